@@ -1,0 +1,52 @@
+import type { Config } from "../config/schema.ts";
+import type { Fault, Location } from "../model/errors.ts";
+import type { App, AppSet, Change, Definition, Fleet, Instance, Pair, Resource, Root } from "../model/fleet.ts";
+import type { Host } from "../model/host.ts";
+import type { FieldPath } from "../model/json.ts";
+import type { RuleName, Severity } from "../model/rules.ts";
+
+/** What a finding is about. `locate` turns it into the line that caused it. */
+export type Subject =
+  /** A field of a rendered object; the whole object with an empty path. `app` is of the side that renders it. */
+  | { readonly app: App; readonly resource: Resource; readonly path: FieldPath }
+  /** A field of an Application, set or project, from the object's top, such as `["spec", "project"]`. */
+  | { readonly definition: Definition; readonly path: FieldPath }
+  /** Why something has no result. */
+  | { readonly failed: App | AppSet | Root; readonly fault: Fault }
+  /** Something of the base that the head lacks: the Application, or one object of it. */
+  | { readonly removed: App; readonly resource?: Resource }
+  | { readonly location: Location };
+
+/** A finding before it is located, compared with the base and put through the gate. */
+export interface Observation {
+  readonly rule: RuleName;
+  readonly severity: Severity;
+  /** What Argo CD will do, to what, and how to fix it. Without the Application's own name, and without any Secret value. */
+  readonly message: string;
+  /** Tells this fault from others of its rule and owner, the same on both sides and after a file move. */
+  readonly identity: string;
+  readonly owner: App | AppSet | undefined;
+  readonly subject: Subject;
+}
+
+export interface RuleContext {
+  /** The side being inspected; the head, for `compare`. */
+  readonly fleet: Fleet;
+  /** Undefined under `check`, which has one side. */
+  readonly change: Change | undefined;
+  /** The trusted config: the base's. */
+  readonly config: Config;
+  readonly host: Host;
+  /** Counts an object that no schema covers. */
+  unvalidated(resource: Resource): void;
+}
+
+/** A rule has any of these. What `inspect` and `inspectInstance` see on both sides is old; what `compare` sees is new. */
+export interface Rule {
+  /** One affected Application on one side. The base is inspected only where the head has an observation. */
+  inspect?(app: App, context: RuleContext): Promise<Observation[]> | Observation[];
+  /** One instance on one side, on every run: it must render nothing. */
+  inspectInstance?(instance: Instance, context: RuleContext): Promise<Observation[]> | Observation[];
+  /** One affected Application across the change. */
+  compare?(pair: Pair, context: RuleContext & { readonly change: Change }): Promise<Observation[]> | Observation[];
+}

@@ -1,0 +1,50 @@
+/** A place in this repository. Lines count from 1. */
+export interface Location {
+  readonly file: string;
+  readonly line: number;
+}
+
+/** The run cannot do its job: an unknown ref, a broken config. The message names the cause and the remedy. Exit 2. */
+export class UsageError extends Error {}
+
+/** Argo CD would refuse this too, so it is the author's to fix. */
+export class RefusedError extends Error {
+  /** The file in the source's repository that the refusal names, if it names one. */
+  readonly file: string | undefined;
+  readonly line: number | undefined;
+
+  constructor(message: string, options: { file?: string; line?: number; cause?: unknown } = {}) {
+    super(message, { cause: options.cause });
+    this.file = options.file;
+    this.line = options.line;
+  }
+}
+
+/** What wetdiff lacked. Only `offline` is excused for an affected Application. */
+export type Lack =
+  "offline" | "network" | "credentials" | "binary" | "plugin" | "fixture" | "clusters" | "limit" | "system";
+
+/** Argo CD might well succeed, but wetdiff could not tell: never the author's fault, and never "no changes". */
+export class NotEvaluatedError extends Error {
+  readonly lack: Lack;
+  readonly remedy: string;
+
+  constructor(message: string, options: { lack: Lack; remedy: string; cause?: unknown }) {
+    super(message, { cause: options.cause });
+    this.lack = options.lack;
+    this.remedy = options.remedy;
+  }
+}
+
+/** Why one Application, set or root has no result. It never ends the run. */
+export type Fault = RefusedError | NotEvaluatedError;
+
+/** For `catch`: keeps a fault as a value, and rethrows anything else. */
+export function asFault(error: unknown): Fault {
+  if (error instanceof RefusedError || error instanceof NotEvaluatedError) return error;
+  throw error;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

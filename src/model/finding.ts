@@ -1,0 +1,28 @@
+import * as z from "zod/mini";
+import { RULE_NAMES, SEVERITIES } from "./rules.ts";
+
+export const Finding = z.object({
+  rule: z.enum(RULE_NAMES),
+  severity: z.enum(SEVERITIES),
+  /** Plain text that may hold users' text. It leaves out the Application's name, so that reports can merge equal ones. */
+  message: z.string(),
+  /** False when the base has it too. */
+  new: z.boolean(),
+  /** It decides the verdict, under this run's `--fail-on`. */
+  blocking: z.boolean(),
+  /** How it was accepted, if it was. */
+  allowed: z.optional(z.string()),
+  /** The narrowest `wetdiff-allow:` line that would accept it. */
+  allowLine: z.optional(z.string()),
+  /** Set when it arises only once the change is promoted to this branch. It never blocks. */
+  promotion: z.optional(z.string()),
+  instance: z.optional(z.string()),
+  application: z.optional(z.string()),
+  environment: z.optional(z.string()),
+  file: z.string(),
+  line: z.number(),
+});
+export type Finding = z.infer<typeof Finding>;
+
+export const Verdict = z.enum(["passed", "blocked", "incomplete"]);
+export type Verdict = z.infer<typeof Verdict>;

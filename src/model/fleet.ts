@@ -1,0 +1,155 @@
+import type { Application, Cluster, RepositoryEntry, Settings } from "./argocd.ts";
+import type { Fault } from "./errors.ts";
+import type { FieldPath, JsonObject } from "./json.ts";
+import type { Preparation, RenderedObject } from "./rendering.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+// One side's Applications, as checks and diffs see them. Nothing is rendered until it is asked for, so ask for little.
+
+export interface Fleet {
+  readonly snapshot: Snapshot;
+  readonly instances: readonly Instance[];
+  readonly applications: readonly App[];
+}
+
+/** One Argo CD. An instance and its Applications have the same names and ids on both sides. */
+export interface Instance {
+  readonly name: string;
+  readonly settings: Settings;
+  readonly roots: readonly Root[];
+  /** Those with a Secret or in the config. The implicit in-cluster is not listed. */
+  readonly clusters: readonly Cluster[];
+  readonly repositories: readonly RepositoryEntry[];
+  /** Every definition, so a name may stand twice. */
+  readonly projects: readonly Definition[];
+  readonly sets: readonly AppSet[];
+  /** One for each id: the definition that wins. */
+  readonly applications: readonly App[];
+  /** Applications that Argo CD cannot even decode, and places where the walk met a limit. */
+  readonly rejects: readonly { readonly definition: Definition; readonly fault: Fault }[];
+  /** The Applications that deploy to a cluster, by `App.cluster.id`. */
+  applicationsOn(clusterId: string): readonly App[];
+  /** The CRD that any Application renders for that cluster. Renders only those whose inputs name the group. */
+  crd(clusterId: string, group: string, kind: string): Promise<{ app: App; resource: Resource } | undefined>;
+}
+
+/** Where Applications first come from. Its objects are taken to be synced, with pruning, by a parent outside git. */
+export interface Root {
+  readonly type: "root";
+  /** The folder or file. */
+  readonly path: string;
+  readonly preparation: Preparation;
+  readonly fault: Fault | undefined;
+}
+
+/** An Application, ApplicationSet or AppProject as one parent gives it. */
+export interface Definition {
+  /** The namespace is the effective one. */
+  readonly namespace: string;
+  readonly name: string;
+  readonly object: JsonObject;
+  readonly parent: Root | App | AppSet;
+  /** Set when a root or an Application rendered it. */
+  readonly rendered?: RenderedObject;
+  /** Set when a set generated it: the index of the generator, its parameters, and the files or folders that gave them. */
+  readonly generated?: {
+    readonly generator: number;
+    readonly parameters: JsonObject;
+    readonly files: readonly string[];
+  };
+}
+
+export interface AppSet {
+  readonly type: "set";
+  /** `instance/namespace/name` */
+  readonly id: string;
+  readonly instance: Instance;
+  readonly namespace: string;
+  readonly name: string;
+  readonly definition: Definition;
+  /** Further definitions of this id, which lost. They may be equal to the winner. */
+  readonly rivals: readonly Definition[];
+  /** All that it generates, a name twice if it does so. Empty with a `fault`, when its Applications are unknown. */
+  readonly generated: readonly Definition[];
+  readonly fault: Fault | undefined;
+  /** It expanded, but perhaps not in full: a cluster generator with no known clusters, a merge element that matches none. */
+  readonly gaps: readonly { readonly message: string; readonly remedy: string }[];
+  /** The files and folders of the side under review that its git generators matched. */
+  readonly inputs: readonly string[];
+}
+
+export interface App {
+  readonly type: "application";
+  /** `instance/namespace/name` */
+  readonly id: string;
+  readonly instance: Instance;
+  readonly namespace: string;
+  readonly name: string;
+  readonly environment: string;
+  readonly manifest: Application;
+  readonly definition: Definition;
+  /** Further definitions of this id, which lost. They may be equal to the winner. */
+  readonly rivals: readonly Definition[];
+  readonly cluster: Target;
+  readonly preparation: Preparation;
+  /** Renders, once. Never rejects with a Fault. */
+  outcome(): Promise<Outcome>;
+  /** The paths that differ from one render to the next, by `Resource.id`. */
+  volatile(): Promise<ReadonlyMap<string, readonly FieldPath[]>>;
+}
+
+/** The cluster that an Application deploys to. */
+export interface Target {
+  /** Within one instance, the same for a cluster's name and its URL, where both are known. */
+  readonly id: string;
+  /** Its name, else its server. */
+  readonly name: string;
+  /** Undefined when the destination names no known cluster. The implicit in-cluster is known. */
+  readonly known: Cluster | undefined;
+  readonly kubeVersion: string;
+}
+
+export type Outcome =
+  | {
+      readonly status: "rendered";
+      /** What Argo CD would apply, hooks included, one for each id. */
+      readonly resources: readonly Resource[];
+      /** Earlier copies of an id, which Argo CD drops. */
+      readonly overridden: readonly Resource[];
+    }
+  | { readonly status: "failed" | "skipped"; readonly fault: Fault };
+
+export interface Resource extends RenderedObject {
+  /** `group/kind/namespace/name`, unique in its Application. With the cluster's id, unique in the instance. */
+  readonly id: string;
+  readonly group: string;
+  readonly version: string;
+  readonly kind: string;
+  /** The effective one: the destination's if the object names none, and "" for a cluster-scoped kind. */
+  readonly namespace: string;
+  /** Its name, else its `generateName`. */
+  readonly name: string;
+  /** Argo CD's phases (PreSync, ..., Skip), with Helm's mapped; "Skip" for those never applied. Empty if it is no hook. */
+  readonly hooks: readonly string[];
+}
+
+/** One Application across the change. At least one side is set. */
+export interface Pair {
+  readonly id: string;
+  readonly base: App | undefined;
+  readonly head: App | undefined;
+  /** The Application itself, its render key, its cluster's version or its project differs. */
+  readonly affected: boolean;
+  /** Set when a side lacks it only because a set, parent or root above it has no result there: unknown, not gone or new. */
+  readonly unknown?: Fault;
+}
+
+/** What a pull request does to the fleet. */
+export interface Change {
+  readonly base: Fleet;
+  readonly head: Fleet;
+  /** Every Application of either side. */
+  readonly pairs: readonly Pair[];
+  /** Added, edited and deleted, in byte order. */
+  readonly changedFiles: readonly string[];
+}

@@ -1,0 +1,53 @@
+import type { ApplicationSource } from "./argocd.ts";
+import type { Fault } from "./errors.ts";
+import type { FieldPath, JsonObject } from "./json.ts";
+import type { Fetched } from "./sources.ts";
+
+/** One object as a renderer gave it, with lists unwrapped. Equal text gives the very same `object`, on either side. */
+export interface RenderedObject {
+  readonly object: JsonObject;
+  /** Its index in `Preparation.sources`. */
+  readonly source: number;
+  /** The manifest, template or Jsonnet file that made it, from its snapshot's root, where the renderer tells. */
+  readonly file?: string;
+  /** The line at which its document starts, for a plain manifest. */
+  readonly line?: number;
+}
+
+/** One source of an Application, resolved. */
+export interface PreparedSource {
+  readonly tool: "helm" | "kustomize" | "directory" | "plugin" | "none";
+  /** After `.argocd-source*.yaml`. */
+  readonly spec: ApplicationSource;
+  /** Where it stands in the Application, such as `["spec", "sources", 1]`. */
+  readonly specPath: FieldPath;
+  /** Undefined when it could not be fetched. */
+  readonly fetched: Fetched | undefined;
+  /** The source's folder, from its snapshot's root. */
+  readonly directory: string;
+  /** Helm's value files that exist, in rising precedence, less the chart's own values.yaml. */
+  readonly valueFiles: readonly { readonly fetched: Fetched; readonly path: string }[];
+  /** The entries of `helm.valueFiles` that `ignoreMissingValueFiles` skipped. */
+  readonly skippedValueFiles: readonly string[];
+}
+
+/** All that is known of an Application's render without running it. */
+export interface Preparation {
+  /** The render key: equal keys give equal objects, random values aside, or the same fault. */
+  readonly key: string;
+  readonly sources: readonly PreparedSource[];
+  /** The files and whole directories that it can read in the side under review. Known even with a `fault`. */
+  readonly inputs: readonly string[];
+  /** Set when it is already known that there will be no objects. */
+  readonly fault: Fault | undefined;
+  /** Whether the output can depend on the cluster's API versions. If not, the key does not either. */
+  readonly readsApiVersions: boolean;
+  /** A rough estimate of the render's milliseconds, from its inputs alone. */
+  readonly cost: number;
+  /** Whether any input matches: files, inline values, fetched charts. True where the inputs cannot be searched. */
+  mentions(pattern: RegExp): Promise<boolean>;
+  /** The objects in order, from the cache or the renderers. Rejects with a Fault. */
+  render(): Promise<readonly RenderedObject[]>;
+  /** The paths that differ from one render to the next, by object. Renders again only if the inputs can be random. */
+  volatile(): Promise<ReadonlyMap<JsonObject, readonly FieldPath[]>>;
+}

@@ -1,0 +1,88 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { Environment } from "../model/host.ts";
+
+export interface StartOptions {
+  readonly cwd?: string;
+  /** The child's whole environment. */
+  readonly env: Environment;
+  readonly signal?: AbortSignal;
+}
+
+export interface RunOptions extends StartOptions {
+  readonly input?: string | Buffer;
+  readonly timeoutMs?: number;
+  /** Of stdout. */
+  readonly maxBytes?: number;
+}
+
+export interface Finished {
+  /** `missing`: no such program. `killed`: by a signal that was not ours. */
+  readonly end: "exited" | "missing" | "timeout" | "overflow" | "killed";
+  /** Undefined unless it exited by itself. */
+  readonly code: number | undefined;
+  readonly stdout: Buffer;
+  readonly stderr: string;
+}
+
+const MAX_STDERR = 1 << 20;
+const HAS_PROCESS_GROUPS = process.platform !== "win32";
+
+/** Runs a program to its end, never through a shell. Rejects only when the run is aborted or the system refuses. */
+export function runProcess(file: string, args: readonly string[], options: RunOptions): Promise<Finished> {
+  return new Promise((resolve, reject) => {
+    const child = startProcess(file, args, options);
+    const chunks: Buffer[] = [];
+    let [size, stderr] = [0, ""];
+    let end: Finished["end"] | undefined;
+    const stop = (reason: Finished["end"]): void => {
+      end ??= reason;
+      killGroup(child);
+    };
+    const timer = options.timeoutMs === undefined ? undefined : setTimeout(stop, options.timeoutMs, "timeout");
+    child.on("error", (error: NodeJS.ErrnoException) => {
+      if (error.code === "ENOENT") end = "missing";
+      else reject(error);
+    });
+    child.on("close", (code) => {
+      clearTimeout(timer);
+      if (options.signal?.aborted) return reject(options.signal.reason as Error);
+      end ??= code === null ? "killed" : "exited";
+      resolve({ end, code: end === "exited" ? (code ?? undefined) : undefined, stdout: Buffer.concat(chunks), stderr });
+    });
+    child.stdout.on("data", (chunk: Buffer) => {
+      size += chunk.length;
+      if (size > (options.maxBytes ?? Infinity)) stop("overflow");
+      else chunks.push(chunk);
+    });
+    child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      if (stderr.length < MAX_STDERR) stderr += text;
+    });
+    child.stdin.end(options.input);
+  });
+}
+
+/** Starts a program in a process group of its own, so that an abort also ends what it starts. */
+export function startProcess(
+  file: string,
+  args: readonly string[],
+  options: StartOptions,
+): ChildProcessWithoutNullStreams {
+  const { cwd, env, signal } = options;
+  signal?.throwIfAborted();
+  const child = spawn(file, args, { cwd, env, detached: HAS_PROCESS_GROUPS, windowsHide: true });
+  const kill = (): void => killGroup(child);
+  signal?.addEventListener("abort", kill);
+  child.on("close", () => signal?.removeEventListener("abort", kill));
+  // A child that exits without reading its input is judged by its exit status.
+  child.stdin.on("error", () => {});
+  return child;
+}
+
+function killGroup(child: ChildProcessWithoutNullStreams): void {
+  if (child.pid === undefined) return;
+  try {
+    process.kill(HAS_PROCESS_GROUPS ? -child.pid : child.pid, "SIGKILL");
+  } catch {
+    // It has already ended.
+  }
+}

@@ -1,0 +1,39 @@
+import { execFileSync } from "node:child_process";
+import { type Files, temporaryFolder, writeFiles } from "./files.ts";
+
+export const REPO_URL = "https://github.com/example/fleet.git";
+
+const IDENTITY = { NAME: "Test", EMAIL: "test@example.com" };
+const env = { ...process.env, GIT_CONFIG_GLOBAL: "/dev/null" };
+for (const role of ["AUTHOR", "COMMITTER"]) {
+  for (const [field, value] of Object.entries(IDENTITY)) Object.assign(env, { [`GIT_${role}_${field}`]: value });
+}
+
+export function git(directory: string, ...args: string[]) {
+  return execFileSync("git", args, { cwd: directory, env, encoding: "utf8", maxBuffer: Infinity }).trim();
+}
+
+/** Commits these edits on the current branch, and gives the commit's id. */
+export function commit(directory: string, files: Files) {
+  writeFiles(directory, files);
+  git(directory, "add", "--all", "--force");
+  git(directory, "commit", "--quiet", "--allow-empty", "--message", "Edit");
+  return git(directory, "rev-parse", "HEAD");
+}
+
+/** A real repository with these files on main. */
+export function createRepository(files: Files, url = REPO_URL) {
+  const directory = temporaryFolder();
+  git(directory, "init", "--quiet", "--initial-branch=main");
+  git(directory, "remote", "add", "origin", url);
+  commit(directory, files);
+  return directory;
+}
+
+/** A repository with `base` on main, checked out on a branch that adds the `head` edits. */
+export function createPullRequest(base: Files, head: Files) {
+  const directory = createRepository(base);
+  git(directory, "checkout", "--quiet", "-b", "pull-request");
+  commit(directory, head);
+  return directory;
+}
