@@ -2,3 +2,36 @@
 
 /** Levels of Applications under a root. */
 export const MAX_APP_OF_APPS_DEPTH = 20;
+
+/** Characters in one YAML or JSON document, with its aliases expanded. */
+export const MAX_DOCUMENT_SIZE = 64 * 2 ** 20;
+
+/** Levels of nesting in one YAML or JSON document, with its aliases expanded. */
+export const MAX_DOCUMENT_DEPTH = 400;
+
+/** Bytes in one download: a chart, a repository's index, an OCI layer or a renderer. */
+export const MAX_DOWNLOAD_BYTES = 256 * 2 ** 20;
+
+/** Bytes in one chart or OCI artifact, unpacked. */
+export const MAX_UNPACKED_BYTES = 512 * 2 ** 20;
+
+/** Files and folders in one chart or OCI artifact. */
+export const MAX_ARCHIVE_ENTRIES = 100_000;
+
+/** Milliseconds for one download or git fetch. */
+export const MAX_FETCH_MS = 300_000;
+
+/** Milliseconds that a server may stay silent. */
+export const MAX_SILENCE_MS = 30_000;
+
+/** Redirects that one download follows. */
+export const MAX_REDIRECTS = 10;
+
+/** Pages of one OCI repository's tags. */
+export const MAX_TAG_PAGES = 1000;
+
+/** Levels of git submodules. */
+export const MAX_SUBMODULE_DEPTH = 10;
+
+/** Bytes of downloads in the cache. Past it, the least recently used go. */
+export const MAX_DOWNLOAD_CACHE_BYTES = 2 ** 30;

@@ -1,0 +1,84 @@
+import { hash } from "node:crypto";
+import { type Event, parseEvents, YAMLException } from "js-yaml";
+import type { Json } from "../../model/json.ts";
+import { MAX_DOCUMENT_DEPTH, MAX_DOCUMENT_SIZE } from "../../model/limits.ts";
+import { remember } from "../../model/memo.ts";
+import { construct } from "./construct.ts";
+import { errorAt, TOO_DEEP, TOO_LARGE, YamlError } from "./errors.ts";
+import { respell } from "./respell.ts";
+
+const parsed = new Map<string, Json>();
+
+/** V8 hashes a longer string by its length alone, so many of one length would make the map quadratic. */
+const LONGEST_KEY = 16_000;
+const UNUSUAL_CHARACTER = /[^\n -~\xA0-\uFFFD]/;
+const CONTROL_CHARACTER = /[^\t\n -~\x85\xA0-\uFFFD]/;
+/** What js-yaml accepts too, but reads otherwise: a colon beside a bracket or a comma. */
+const AMBIGUOUS_COLON = /:[,\]}]/;
+const PROLOGUE = /^(?:(?:[ \t]*(?:#.*)?|%.*)\n)*/;
+const DOCUMENT_MARKER = /\n(?:---|\.\.\.)(?=\s|$)/g;
+
+/** Like `parseYaml`, but equal text gives the very same value, and is parsed once. */
+export function parseDocument(text: string): Json {
+  return remember(parsed, text.length > LONGEST_KEY ? `\0${hash("sha256", text)}` : text, () => parseYaml(text));
+}
+
+/** The first document, as `sigs.k8s.io/yaml` reads it. Null when there is none. */
+export function parseYaml(input: string): Json {
+  if (input.length > MAX_DOCUMENT_SIZE) throw new YamlError(TOO_LARGE, 1);
+  let text = input.startsWith("\uFEFF") ? input.slice(1) : input;
+  const isUnusual = UNUSUAL_CHARACTER.test(text);
+  if (isUnusual) text = withPlainCharacters(text);
+  text = firstDocument(text);
+  if (!(isUnusual && text.includes("\t")) && !AMBIGUOUS_COLON.test(text)) {
+    const events = eventsOf(text);
+    if (Array.isArray(events)) return construct(text, events);
+  }
+  return parseRespelled(respell(text));
+}
+
+function parseRespelled(text: string): Json {
+  const events = eventsOf(text);
+  if (Array.isArray(events)) return construct(text, events);
+  const position = events.mark?.position ?? 0;
+  // go-yaml stops after the root node, so it never sees lines that are indented less than the first.
+  if (
+    events.reason.startsWith("end of the stream") &&
+    /(?:^|\n) +\S|^["'[{]/.test(text.replace(PROLOGUE, "").slice(0, 200).split("\n", 1)[0] ?? "")
+  ) {
+    const root = text.slice(0, position);
+    const rootEvents = eventsOf(root);
+    if (Array.isArray(rootEvents) && text[position] !== ":") return construct(root, rootEvents);
+  }
+  throw errorAt(text, position, reasonOf(events));
+}
+
+function eventsOf(text: string): Event[] | YAMLException {
+  try {
+    return parseEvents(text, { maxDepth: MAX_DOCUMENT_DEPTH });
+  } catch (error) {
+    if (error instanceof YAMLException) return error;
+    throw error;
+  }
+}
+
+function withPlainCharacters(input: string): string {
+  const text = input.replace(/\r\n?|\x85/g, "\n");
+  const control = text.search(CONTROL_CHARACTER);
+  if (control !== -1) throw errorAt(text, control, "control characters are not allowed");
+  return text;
+}
+
+function firstDocument(text: string): string {
+  DOCUMENT_MARKER.lastIndex = 0;
+  if (!DOCUMENT_MARKER.test(text)) return text;
+  DOCUMENT_MARKER.lastIndex = PROLOGUE.exec(text)?.[0].length ?? 0;
+  const end = DOCUMENT_MARKER.exec(text)?.index;
+  return end === undefined ? text : text.slice(0, end + 1);
+}
+
+/** js-yaml's reasons quote the text only where they concern a tag. */
+function reasonOf({ reason }: YAMLException): string {
+  if (reason.startsWith("nesting exceeded")) return TOO_DEEP;
+  return /\btag\b/i.test(reason) ? "a tag is malformed; a value that starts with ! needs quotes" : reason;
+}
