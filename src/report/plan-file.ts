@@ -1,0 +1,26 @@
+import { UsageError } from "../model/errors.ts";
+import { valueAt } from "../model/json.ts";
+import { Plan } from "../model/plan.ts";
+
+const REMEDY = "Give a file that this version of `wetdiff diff --format json` wrote.";
+
+/** Reads a stored plan. It may come from a fork, so unknown fields are dropped and errors quote none of its values. */
+export function parsePlan(text: string, fileName: string): Plan {
+  const value = parseJson(text, fileName);
+  const version = valueAt(value, "schemaVersion");
+  if (typeof version === "number" && version !== 1) {
+    throw new UsageError(`${fileName} is a plan of format ${version}, and this wetdiff reads format 1. ${REMEDY}`);
+  }
+  const result = Plan.safeParse(value);
+  if (result.success) return result.data;
+  const field = result.error.issues[0]?.path.join(".") || "its top level";
+  throw new UsageError(`${fileName} is not a plan: ${field} is missing or wrong. ${REMEDY}`);
+}
+
+function parseJson(text: string, fileName: string): unknown {
+  try {
+    return JSON.parse(text.replace(/^\uFEFF/, ""));
+  } catch (cause) {
+    throw new UsageError(`${fileName} is not JSON, or is cut short. ${REMEDY}`, { cause });
+  }
+}
