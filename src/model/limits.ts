@@ -35,3 +35,18 @@ export const MAX_SUBMODULE_DEPTH = 10;
 
 /** Bytes of downloads in the cache. Past it, the least recently used go. */
 export const MAX_DOWNLOAD_CACHE_BYTES = 2 ** 30;
+
+/** Levels of braces in one glob. A deeper one matches nothing. */
+export const MAX_GLOB_DEPTH = 100;
+
+/** Milliseconds for one jq expression on one object, as in Argo CD. */
+export const MAX_JQ_MS = 1000;
+
+/** Applications from one ApplicationSet, and parameter sets from any one of its generators. */
+export const MAX_APPLICATIONS_PER_SET = 50_000;
+
+/** Milliseconds that the Action waits for GitHub's rate limit to lift, each time. */
+export const MAX_RATE_LIMIT_WAIT_MS = 120_000;
+
+/** Bytes in one stored plan that the Action reads. */
+export const MAX_PLAN_BYTES = 256 * 2 ** 20;

@@ -1,0 +1,31 @@
+import type { Settings } from "../model/argocd.ts";
+import { type Json, listAt } from "../model/json.ts";
+import { matchesGlob } from "./glob.ts";
+import { stringsIn, yamlSetting } from "./settings.ts";
+
+/** What Argo CD leaves out, whatever the settings say. */
+const ALWAYS_EXCLUDED: Json[] = [
+  { apiGroups: ["events.k8s.io", "metrics.k8s.io"] },
+  { apiGroups: [""], kinds: ["Event"] },
+  { apiGroups: ["coordination.k8s.io"], kinds: ["Lease"] },
+];
+
+/** Tells the kinds that `resource.exclusions` and `resource.inclusions` keep Argo CD from applying to a cluster. */
+export function exclusionsFor(settings: Settings, server: string): (group: string, kind: string) => boolean {
+  const forCluster = (key: string): Json[] =>
+    listAt(yamlSetting(settings, key)).filter((rule) => covers(rule, "clusters", (glob) => matchesGlob(glob, server)));
+  const exclusions = [...ALWAYS_EXCLUDED, ...forCluster("resource.exclusions")];
+  const inclusions = forCluster("resource.inclusions");
+  return (group, kind) => {
+    const matches = (rule: Json): boolean =>
+      covers(rule, "kinds", (listed) => listed === "*" || listed === kind) &&
+      covers(rule, "apiGroups", (glob) => matchesGlob(glob, group));
+    return exclusions.some(matches) || (inclusions.length > 0 && !inclusions.some(matches));
+  };
+}
+
+/** An empty list covers everything. */
+function covers(rule: Json, key: string, matches: (item: string) => boolean): boolean {
+  const items = listAt(rule, key);
+  return items.length === 0 || stringsIn(items).some(matches);
+}

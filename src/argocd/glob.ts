@@ -1,0 +1,85 @@
+import { MAX_GLOB_DEPTH } from "../model/limits.ts";
+import { remember } from "../model/memo.ts";
+import {
+  ANYTHING,
+  anyCharacter,
+  appendText,
+  characterClass,
+  matchesPattern,
+  type Pattern,
+  type Piece,
+} from "./pattern.ts";
+
+const compiled = new Map<string, Pattern | undefined>();
+
+/**
+ * Argo CD's everyday glob, gobwas: `*` crosses `/` unless that is the separator, `**` always does, and `?`, `[a-c]`,
+ * `[!a]` and `{a,b}` work. A malformed pattern matches nothing.
+ */
+export function matchesGlob(pattern: string, text: string, options: { separator?: string } = {}): boolean {
+  const { separator } = options;
+  const pieces = remember(compiled, `${separator ?? ""}\n${pattern}`, () =>
+    parseSequence([...pattern].reverse(), separator, 0),
+  );
+  return pieces !== undefined && matchesPattern(withOverlap(pieces, text), text);
+}
+
+/** gobwas tests `prefix**suffix` at each end of the text separately, so the two may overlap. */
+function withOverlap(pattern: Pattern, text: string): Pattern {
+  const [prefix, middle, suffix] = pattern;
+  if (pattern.length === 1 && prefix?.type === "choice") {
+    return [{ type: "choice", options: prefix.options.map((option) => withOverlap(option, text)) }];
+  }
+  if (pattern.length !== 3 || prefix?.type !== "text" || middle !== ANYTHING || suffix?.type !== "text") return pattern;
+  return text.endsWith(suffix.text) ? [prefix, ANYTHING] : pattern;
+}
+
+/** `rest` holds the unread characters, the next one last. */
+function parseSequence(rest: string[], separator: string | undefined, depth: number): Pattern | undefined {
+  if (depth > MAX_GLOB_DEPTH) return undefined;
+  const pieces: Piece[] = [];
+  while (rest.length > 0 && !(depth > 0 && (rest.at(-1) === "," || rest.at(-1) === "}"))) {
+    const character = rest.pop() ?? "";
+    if (character === "*") {
+      const doubled = rest.at(-1) === "*" && rest.pop();
+      pieces.push(doubled || separator === undefined ? ANYTHING : { type: "run", separator });
+    } else if (character === "?") {
+      pieces.push(anyCharacter(separator));
+    } else if (character === "[" || character === "{") {
+      const piece = character === "[" ? parseClass(rest) : parseChoice(rest, separator, depth + 1);
+      if (!piece) return undefined;
+      pieces.push(piece);
+    } else {
+      appendText(pieces, character === "\\" ? (rest.pop() ?? "") : character);
+    }
+  }
+  return pieces;
+}
+
+/** The end of the pattern closes a brace too. */
+function parseChoice(rest: string[], separator: string | undefined, depth: number): Piece | undefined {
+  const options: Pattern[] = [];
+  do {
+    const option = parseSequence(rest, separator, depth);
+    if (!option) return undefined;
+    options.push(option);
+  } while (rest.pop() === ",");
+  return { type: "choice", options };
+}
+
+/** A class is one range or a list of characters, never both. */
+function parseClass(rest: string[]): Piece | undefined {
+  const negated = rest.at(-1) === "!";
+  if (negated) rest.pop();
+  if (rest.at(-1) !== "]" && rest.at(-2) === "-") {
+    const [low = "", , high = "", close] = [rest.pop(), rest.pop(), rest.pop(), rest.pop()];
+    return close === "]" && low <= high ? characterClass([[low, high]], { negated }) : undefined;
+  }
+  const members: [string, string][] = [];
+  while (rest.length > 0 && rest.at(-1) !== "]") {
+    if (rest.at(-1) === "\\") rest.pop();
+    const member = rest.pop() ?? "";
+    members.push([member, member]);
+  }
+  return rest.pop() === "]" && members.length > 0 ? characterClass(members, { negated }) : undefined;
+}

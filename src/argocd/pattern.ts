@@ -1,0 +1,76 @@
+/** What every glob dialect is parsed into. */
+export type Pattern = readonly Piece[];
+
+export type Piece =
+  | { readonly type: "text"; readonly text: string }
+  /** One character. */
+  | { readonly type: "one"; readonly accepts: (codePoint: number) => boolean }
+  /** Any run of characters that holds no separator. */
+  | { readonly type: "run"; readonly separator: string | undefined }
+  | { readonly type: "choice"; readonly options: readonly Pattern[] };
+
+export const ANYTHING: Piece = { type: "run", separator: undefined };
+
+/**
+ * Whether the pattern covers the whole text. It follows every possible position at once instead of backtracking,
+ * so a pattern from a pull request costs at most its length times the text's.
+ */
+export function matchesPattern(pattern: Pattern, text: string): boolean {
+  return advance(pattern, text, [0]).at(-1) === text.length;
+}
+
+export function anyCharacter(separator: string | undefined): Piece {
+  const refused = separator?.codePointAt(0);
+  return { type: "one", accepts: (codePoint) => codePoint !== refused };
+}
+
+/** A character inside one of the inclusive ranges or, negated, outside them all. */
+export function characterClass(ranges: readonly (readonly [string, string])[], options: { negated: boolean }): Piece {
+  const bounds = ranges.map(([low, high]) => [low.codePointAt(0) ?? 0, high.codePointAt(0) ?? 0] as const);
+  return {
+    type: "one",
+    accepts: (codePoint) => bounds.some(([low, high]) => low <= codePoint && codePoint <= high) !== options.negated,
+  };
+}
+
+/** Adds literal text to a pattern that is being parsed. */
+export function appendText(pieces: Piece[], text: string): void {
+  const last = pieces.at(-1);
+  if (last?.type === "text") pieces[pieces.length - 1] = { type: "text", text: last.text + text };
+  else pieces.push({ type: "text", text });
+}
+
+/** Positions are distinct and ascending, going in and coming out. */
+function advance(pattern: Pattern, text: string, starts: readonly number[]): readonly number[] {
+  let positions = starts;
+  for (const piece of pattern) {
+    if (positions.length === 0) break;
+    positions = step(piece, text, positions);
+  }
+  return positions;
+}
+
+function step(piece: Piece, text: string, starts: readonly number[]): number[] {
+  if (piece.type === "choice") {
+    const reached = new Set(piece.options.flatMap((option) => advance(option, text, starts)));
+    return [...reached].sort((a, b) => a - b);
+  }
+  const ends: number[] = [];
+  for (const start of starts) {
+    if (piece.type === "text") {
+      if (text.startsWith(piece.text, start)) ends.push(start + piece.text.length);
+    } else if (piece.type === "one") {
+      const codePoint = text.codePointAt(start);
+      if (codePoint !== undefined && piece.accepts(codePoint)) ends.push(start + widthOf(codePoint));
+    } else if (start > (ends.at(-1) ?? -1)) {
+      const stop = piece.separator === undefined ? -1 : text.indexOf(piece.separator, start);
+      const last = stop < 0 ? text.length : stop;
+      for (let end = start; end <= last; end += widthOf(text.codePointAt(end) ?? 0)) ends.push(end);
+    }
+  }
+  return ends;
+}
+
+function widthOf(codePoint: number): number {
+  return codePoint > 0xffff ? 2 : 1;
+}

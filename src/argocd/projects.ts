@@ -1,0 +1,115 @@
+import { matchesSelector } from "../kubernetes/selector.ts";
+import { asFault } from "../model/errors.ts";
+import type { App, Definition, Instance } from "../model/fleet.ts";
+import { isObject, type Json, type JsonObject, listAt, objectAt, stringAt, stringsAt, valueAt } from "../model/json.ts";
+import { remember } from "../model/memo.ts";
+import { normalizeServer } from "./clusters.ts";
+import { matchesGlob } from "./glob.ts";
+import { stringsIn, yamlSetting } from "./settings.ts";
+
+/** What a project needs of its instance. */
+export type ProjectScope = Pick<Instance, "settings" | "projects" | "clusters" | "repositories">;
+
+export interface SyncWindow {
+  readonly kind: "allow" | "deny";
+  readonly schedule: string;
+  readonly duration: string;
+  readonly timeZone: string | undefined;
+  /** A manual sync is possible even while the window blocks. */
+  readonly manualSync: boolean;
+}
+
+/** The lists that a project inherits from its global projects. */
+const INHERITED = [
+  "sourceRepos",
+  "destinations",
+  "clusterResourceWhitelist",
+  "clusterResourceBlacklist",
+  "namespaceResourceWhitelist",
+  "namespaceResourceBlacklist",
+  "syncWindows",
+];
+
+const definitions = new WeakMap<ProjectScope["projects"], Map<string, Definition>>();
+const effective = new WeakMap<ProjectScope, Map<string, JsonObject | undefined>>();
+
+/** The AppProject with its scoped repositories and clusters and its global projects merged in; undefined if not in git. */
+export function effectiveProject(name: string, instance: ProjectScope): JsonObject | undefined {
+  const known = remember(effective, instance, () => new Map<string, JsonObject | undefined>());
+  return remember(known, name, () => {
+    const project = projectDefinition(name, instance)?.object;
+    if (!project) return undefined;
+    const additions = [scopedEntries(name, instance), ...globalSpecsOf(project, instance)];
+    const spec = { ...objectAt(project, "spec") };
+    for (const key of INHERITED) {
+      // An absent list must stay absent, since it does not mean the same as an empty one.
+      const added = additions.flatMap((addition) => listAt(addition, key));
+      if (added.length > 0) spec[key] = [...listAt(spec, key), ...added];
+    }
+    return { ...project, spec };
+  });
+}
+
+/** Argo CD reads projects from its own namespace only. Of two definitions, the last is applied. */
+export function projectDefinition(name: string, { projects, settings }: ProjectScope): Definition | undefined {
+  return remember(definitions, projects, () => {
+    const own = projects.filter((project) => project.namespace === settings.namespace);
+    return new Map(own.map((project) => [project.name, project]));
+  }).get(name);
+}
+
+/** The windows of an Application's project that apply to it. */
+export function syncWindowsOf(app: App): SyncWindow[] {
+  const { project, destination } = app.manifest.spec;
+  const subjects = {
+    applications: [app.name],
+    namespaces: [destination.namespace ?? ""],
+    clusters: [destination.server, destination.name].filter((value) => value !== undefined),
+  };
+  const applies = (window: JsonObject): boolean => {
+    const verdicts = Object.entries(subjects)
+      .filter(([key]) => listAt(window, key).length > 0)
+      .map(([key, values]) => stringsIn(listAt(window, key)).some((glob) => values.some((v) => matchesGlob(glob, v))));
+    return verdicts.includes(true) && !(window.andOperator === true && verdicts.includes(false));
+  };
+  return listAt(effectiveProject(project, app.instance), "spec", "syncWindows")
+    .filter(isObject)
+    .filter(applies)
+    .map((window) => ({
+      kind: window.kind === "deny" ? "deny" : "allow",
+      schedule: stringAt(window, "schedule") ?? "",
+      duration: stringAt(window, "duration") ?? "",
+      timeZone: stringAt(window, "timeZone"),
+      manualSync: window.manualSync === true,
+    }));
+}
+
+function scopedEntries(name: string, { repositories, clusters }: ProjectScope): JsonObject {
+  return {
+    sourceRepos: repositories.filter(({ project }) => project === name).map(({ url }) => url),
+    destinations: clusters
+      .filter(({ project }) => project === name)
+      .flatMap(({ server, namespaces }) =>
+        (namespaces?.length ? namespaces : ["*"]).map((namespace) => ({ server: normalizeServer(server), namespace })),
+      ),
+  };
+}
+
+function globalSpecsOf(project: JsonObject, instance: ProjectScope): Json[] {
+  const specs: Json[] = [];
+  try {
+    for (const entry of listAt(yamlSetting(instance.settings, "globalProjects"))) {
+      const name = stringAt(entry, "projectName") ?? "";
+      if (name === valueAt(project, "metadata", "name")) continue;
+      if (!matchesSelector(objectAt(entry, "labelSelector"), stringsAt(project, "metadata", "labels"))) continue;
+      const global = projectDefinition(name, instance);
+      // Argo CD gives up on the rest of the list at the first project that is missing.
+      if (!global) break;
+      specs.push(objectAt(global.object, "spec"));
+    }
+  } catch (error) {
+    // Argo CD only logs a setting that it cannot read.
+    asFault(error);
+  }
+  return specs;
+}

@@ -1,0 +1,19 @@
+import type { RepositoryEntry } from "../model/argocd.ts";
+import type { JsonObject } from "../model/json.ts";
+import { isArgoSecret, secretValue } from "./secrets.ts";
+
+/** The repository that a Secret declares, less its credentials. */
+export function repositoryFromSecret(object: JsonObject): RepositoryEntry | undefined {
+  if (!isArgoSecret(object, "repository")) return undefined;
+  const url = secretValue(object, "url");
+  if (!url) return undefined;
+  // The spellings that Go's ParseBool takes.
+  const isOn = (key: string): boolean => /^(1|t|T|true|True|TRUE)$/.test(secretValue(object, key));
+  return {
+    url,
+    name: secretValue(object, "name") || undefined,
+    project: secretValue(object, "project") || undefined,
+    enableOCI: isOn("enableOCI"),
+    plainHttp: isOn("insecureOCIForceHttp"),
+  };
+}

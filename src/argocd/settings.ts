@@ -1,0 +1,19 @@
+import { parseYaml } from "../kubernetes/yaml/index.ts";
+import type { Settings } from "../model/argocd.ts";
+import { messageOf, RefusedError } from "../model/errors.ts";
+import type { Json } from "../model/json.ts";
+
+/** The value of an argocd-cm key that holds YAML; null if it is not set. */
+export function yamlSetting(settings: Settings, key: string): Json {
+  const text = settings.values[key];
+  try {
+    return text ? parseYaml(text) : null;
+  } catch (error) {
+    throw new RefusedError(`${key} in argocd-cm is not valid YAML: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** The strings of a list that may hold anything. */
+export function stringsIn(list: readonly Json[]): string[] {
+  return list.filter((item) => typeof item === "string");
+}

@@ -1,0 +1,77 @@
+import { RefusedError } from "../model/errors.ts";
+import { type FieldPath, isObject, type Json, type JsonObject } from "../model/json.ts";
+
+/** A Go type, as far as reading JSON into it goes. */
+export type Shape =
+  | "string"
+  | "boolean"
+  | "integer"
+  | "integer or string"
+  /** Anything, kept exactly as it is. */
+  | "raw"
+  | { readonly list: Shape }
+  | { readonly map: Shape }
+  | { readonly fields: Readonly<Record<string, Shape>> }
+  /** A field that is written even when it is empty: a pointer, or one without `omitempty`. */
+  | { readonly kept: Shape };
+
+/** A value has the wrong type for its field. */
+export class ShapeError extends RefusedError {
+  readonly path: FieldPath;
+
+  constructor(path: FieldPath, expected: string, value: Json) {
+    const place = path.map((step) => (typeof step === "number" ? `[${step}]` : `.${step}`)).join("");
+    const remedy = expected === "a string" && typeof value !== "object" ? " Put it in quotes." : "";
+    super(`${place.slice(1) || "The value"} must be ${expected}, but is ${typeNameOf(value)}.${remedy}`);
+    this.path = path;
+  }
+}
+
+/** What is left of a value once Go has read and rewritten it: no unknown fields, no nulls and no empty optional fields. */
+export function conform(value: Json | undefined, shape: Shape, path: FieldPath = []): Json {
+  if (value === null || value === undefined) return zeroOf(shape);
+  if (typeof shape === "string") return conformScalar(value, shape, path);
+  if ("kept" in shape) return conform(value, shape.kept, path);
+  if ("list" in shape) {
+    if (!Array.isArray(value)) throw new ShapeError(path, "a list", value);
+    return value.map((item, index) => conform(item, shape.list, [...path, index]));
+  }
+  if (!isObject(value)) throw new ShapeError(path, "a map", value);
+  if ("map" in shape) {
+    const entries = Object.entries(value);
+    return Object.fromEntries(entries.map(([key, item]) => [key, conform(item, shape.map, [...path, key])]));
+  }
+  const result: JsonObject = {};
+  for (const key in value) {
+    const field = Object.hasOwn(shape.fields, key) ? shape.fields[key] : undefined;
+    if (field === undefined || value[key] === null || value[key] === undefined) continue;
+    const item = conform(value[key], field, [...path, key]);
+    const isKept = typeof field === "string" ? field === "raw" : "kept" in field || "fields" in field;
+    if (isKept || !isZero(item)) result[key] = item;
+  }
+  return result;
+}
+
+/** Go's idea of empty: `""`, `false`, `0`, or a list or map with nothing in it. */
+export function isZero(value: Json | undefined): boolean {
+  if (Array.isArray(value)) return value.length === 0;
+  return isObject(value) ? Object.keys(value).length === 0 : !value;
+}
+
+function conformScalar(value: Json, shape: Shape & string, path: FieldPath): Json {
+  const isInteger = Number.isInteger(value) || typeof value === "bigint";
+  if (shape === "raw" || typeof value === shape) return value;
+  if (shape === "integer" && isInteger) return value;
+  if (shape === "integer or string" && (isInteger || typeof value === "string")) return value;
+  throw new ShapeError(path, shape.startsWith("integer") ? `an ${shape}` : `a ${shape}`, value);
+}
+
+function zeroOf(shape: Shape): Json {
+  if (typeof shape === "object") return "list" in shape ? [] : {};
+  return { string: "", boolean: false, integer: 0, "integer or string": 0, raw: null }[shape];
+}
+
+function typeNameOf(value: Json): string {
+  if (typeof value === "object") return Array.isArray(value) ? "a list" : "a map";
+  return typeof value === "bigint" ? "a number" : `a ${typeof value}`;
+}
