@@ -1,0 +1,38 @@
+import { messageOf } from "../model/errors.ts";
+import { stringAt, valueAt } from "../model/json.ts";
+
+/** What a failed request means. `passing` is a 5xx or a lost connection, after which a write may or may not be stored. */
+export type Failure = "rate-limit" | "permission" | "passing" | "refused";
+
+export function failureOf(error: unknown): Failure {
+  const status = valueAt(error, "status");
+  if (typeof status !== "number") return "refused";
+  if (status >= 500) return "passing";
+  if (status === 429) return "rate-limit";
+  if (status !== 403) return "refused";
+  const isLimited =
+    headerOf(error, "retry-after") !== undefined ||
+    headerOf(error, "x-ratelimit-remaining") === "0" ||
+    /rate limit/i.test(messageOf(error));
+  return isLimited ? "rate-limit" : "permission";
+}
+
+export function headerOf(error: unknown, name: string): string | undefined {
+  return stringAt(error, "response", "headers", name);
+}
+
+/** The cause of a failed request and its remedy, given the permission that the request needs. */
+export function explainFailure(error: unknown, permission: string): string {
+  // A gateway's error is a whole HTML page.
+  const answer = messageOf(error).replace(/\s+/g, " ").slice(0, 200);
+  switch (failureOf(error)) {
+    case "permission":
+      return `the token lacks \`${permission}\`. Add that to the workflow's permissions; a fork's token is always read-only.`;
+    case "rate-limit":
+      return "GitHub's rate limit is used up. Re-run the job later.";
+    case "passing":
+      return `GitHub failed or could not be reached (${answer}). Re-run the job.`;
+    case "refused":
+      return `GitHub refused it (${answer}).`;
+  }
+}
