@@ -1,0 +1,23 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ .Release.Name }}
+spec:
+  replicas: {{ .Values.replicas }}
+  selector:
+    matchLabels:
+      app: {{ .Release.Name }}
+  template:
+    metadata:
+      labels:
+        app: {{ .Release.Name }}
+    spec:
+      containers:
+        - name: api
+          image: {{ .Values.image }}
+          env:
+            - name: GATEWAY_URL
+              value: {{ .Values.gateway }}
+          resources:
+            limits:
+              memory: {{ .Values.memory }}

@@ -1,0 +1,6 @@
+resources:
+  - deployment.yaml
+  - service.yaml
+images:
+  - name: registry.example.com/storefront
+    newTag: 2.3.1

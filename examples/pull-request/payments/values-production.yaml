@@ -1,0 +1,3 @@
+replicas: 3
+memory: 1Gi
+gateway: https://gateway.example.com

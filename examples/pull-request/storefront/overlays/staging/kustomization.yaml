@@ -1,0 +1,6 @@
+resources:
+  - ../../base
+  - autoscaler.yaml
+replicas:
+  - name: storefront
+    count: 2
