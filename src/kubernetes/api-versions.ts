@@ -1,0 +1,23 @@
+import { type JsonObject, listAt, stringAt, valueAt } from "../model/json.ts";
+import { builtInKinds, isServedIn, releaseOf } from "./built-in-kinds.ts";
+
+/** What Argo CD tells Helm of a default cluster: `group/version` and `group/version/Kind` of all it can watch, sorted. */
+export function builtInApiVersions(kubeVersion: string): string[] {
+  const release = releaseOf(kubeVersion);
+  const served = builtInKinds().filter((kind) => isServedIn(kind, release));
+  return [...new Set(served.flatMap(({ apiVersion, kind }) => [apiVersion, `${apiVersion}/${kind}`]))].sort();
+}
+
+/** What a CRD adds to that list. */
+export function crdApiVersions(crd: JsonObject): string[] {
+  const group = stringAt(crd, "spec", "group");
+  const kind = stringAt(crd, "spec", "names", "kind");
+  if (!group || !kind) return [];
+  return servedVersionsOf(crd).flatMap((version) => [`${group}/${version}`, `${group}/${version}/${kind}`]);
+}
+
+export function servedVersionsOf(crd: JsonObject): string[] {
+  return listAt(crd, "spec", "versions")
+    .filter((version) => valueAt(version, "served") === true)
+    .flatMap((version) => stringAt(version, "name") ?? []);
+}
