@@ -1,24 +1,57 @@
 // Bundles the CLI and the Action. Usage: node scripts/build.mjs [OUT-DIR]
 import fs from "node:fs";
+import path from "node:path";
 import { build } from "esbuild";
+import { BROWSER_IMPORT, browserModule } from "./build/browser.mjs";
+import { thirdPartyNotices } from "./build/notices.mjs";
+import { ROOT } from "./paths.mjs";
 
-const outdir = process.argv[2] ?? "dist";
-fs.rmSync(outdir, { recursive: true, force: true });
-await build({
+const outdir = path.resolve(process.argv[2] ?? path.join(ROOT, "dist"));
+
+const inlineBrowserCode = {
+  name: "inline-browser-code",
+  setup(bundler) {
+    bundler.onLoad({ filter: /browser[\\/]main\.ts$/ }, async ({ path: file, suffix }) =>
+      suffix === BROWSER_IMPORT ? { contents: await browserModule(file) } : undefined,
+    );
+  },
+};
+
+const { metafile, outputFiles } = await build({
+  absWorkingDir: ROOT,
   entryPoints: Object.fromEntries(
-    Object.entries({ cli: "src/cli/main.ts", action: "src/action/main.ts" }).filter(([, file]) => fs.existsSync(file)),
+    Object.entries({ cli: "src/cli/main.ts", action: "src/action/main.ts" }).filter(([, file]) =>
+      fs.existsSync(path.join(ROOT, file)),
+    ),
   ),
-  outdir,
+  // Chunks are named by a hash that covers their paths, so the real folder must play no part.
+  outdir: "dist",
+  write: false,
   bundle: true,
   splitting: true,
   format: "esm",
   platform: "node",
   target: "node20.19",
   chunkNames: "chunks/[name]-[hash]",
+  // Less to parse at each start. Names are kept for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 400,
+  legalComments: "none",
+  metafile: true,
   logLevel: "warning",
+  plugins: [inlineBrowserCode],
   // Bundled CommonJS packages call require() for Node's own modules.
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
   },
 });
-fs.writeFileSync(`${outdir}/package.json`, '{ "type": "module" }\n');
+
+fs.rmSync(outdir, { recursive: true, force: true });
+fs.mkdirSync(path.join(outdir, "chunks"), { recursive: true });
+for (const file of outputFiles) {
+  const name = path.relative(path.join(ROOT, "dist"), file.path);
+  fs.writeFileSync(path.join(outdir, name), file.contents, { mode: name === "cli.js" ? 0o755 : 0o644 });
+}
+fs.writeFileSync(path.join(outdir, "package.json"), '{ "type": "module" }\n');
+fs.writeFileSync(path.join(outdir, "THIRD-PARTY-NOTICES.txt"), thirdPartyNotices(metafile));
