@@ -29,7 +29,8 @@ export interface ChartReference {
  * A revision, version or chart that does not exist is a RefusedError; the network or a login is a NotEvaluatedError.
  */
 export interface Sources {
-  git(repoURL: string, revision: string): Promise<Fetched>;
+  /** With a source's `tagPrefix`, `revision` is a version or range among the tags that start with it. */
+  git(repoURL: string, revision: string, options?: { tagPrefix?: string }): Promise<Fetched>;
   /** The snapshot's root is the chart's own folder, which holds Chart.yaml. */
   chart(reference: ChartReference): Promise<Fetched>;
   /** An `oci://` artifact, unpacked like a repository. */

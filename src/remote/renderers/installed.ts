@@ -1,0 +1,53 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Environment, Host } from "../../model/host.ts";
+import type { ToolName } from "../../model/sources.ts";
+import { hashOf } from "../../system/hash.ts";
+import { runProcess } from "../../system/process.ts";
+import { writeAtomically } from "../transport/store.ts";
+
+const PROBES: Record<ToolName, { args: string[]; version: RegExp }> = {
+  helm: { args: ["version", "--short"], version: /^v?(\d+\.\d+(?:\.\d+)?)/m },
+  kustomize: { args: ["version"], version: /^(?:\{Version:)?(?:kustomize\/)?v?(\d+\.\d+\.\d+)/m },
+  // The C++ jsonnet prints numbers and errors differently from the Go one that Argo CD embeds.
+  jsonnet: { args: ["--version"], version: /\(Go implementation\) v?(\d+\.\d+\.\d+)/ },
+};
+const PROBE_TIMEOUT_MS = 30_000;
+/** Anything smaller than a Go program is a wrapper. */
+const SMALLEST_PROGRAM_BYTES = 2 ** 20;
+
+/** Every file of this name on PATH, in order. A relative entry would lead into the pull request's checkout. */
+export function findOnPath(fileName: string, env: Environment): string[] {
+  const folders = (env.PATH ?? env.Path ?? "").split(path.delimiter).filter((folder) => path.isAbsolute(folder));
+  return [...new Set(folders)].map((folder) => path.join(folder, fileName)).filter(isExecutable);
+}
+
+/** The version of a renderer, or undefined if the file is not that renderer. A warm run starts no process for it. */
+export async function versionOf(name: ToolName, file: string, host: Host): Promise<string | undefined> {
+  if (!isExecutable(file)) return undefined;
+  const real = fs.realpathSync(file);
+  const { size, mtimeMs } = fs.statSync(real);
+  // A version manager's shim stays the same while the version behind it changes.
+  if (size < SMALLEST_PROGRAM_BYTES || !path.basename(real).includes(name)) return probe(name, file, host);
+  const note = path.join(host.cacheDir, "renderers", "versions", hashOf([name, real, size, mtimeMs]));
+  const noted = await fs.promises.readFile(note, "utf8").catch(() => "");
+  if (/^[\d.]+\n$/.test(noted)) return noted.trim();
+  const version = await probe(name, file, host);
+  if (version) await writeAtomically(note, `${version}\n`).catch(() => undefined);
+  return version;
+}
+
+async function probe(name: ToolName, file: string, host: Host): Promise<string | undefined> {
+  const options = { cwd: host.scratch, env: host.env, signal: host.signal, timeoutMs: PROBE_TIMEOUT_MS };
+  const finished = await runProcess(file, PROBES[name].args, options).catch(() => host.signal.throwIfAborted());
+  return finished?.code === 0 ? PROBES[name].version.exec(finished.stdout.toString())?.[1] : undefined;
+}
+
+function isExecutable(file: string): boolean {
+  try {
+    fs.accessSync(file, fs.constants.X_OK);
+    return fs.statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}

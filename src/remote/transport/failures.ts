@@ -1,0 +1,61 @@
+import { setTimeout } from "node:timers/promises";
+import { NotEvaluatedError } from "../../model/errors.ts";
+import type { Host } from "../../model/host.ts";
+
+const RETRY_DELAYS_MS = [200, 1000, 3000];
+const LONGEST_WAIT_MS = 30_000;
+
+const NETWORK_REMEDY = "Run again, or check that this machine can reach the server (HTTPS_PROXY and NO_PROXY apply).";
+
+/** A failure of the network that may well be gone in a moment. */
+export class PassingFailure extends NotEvaluatedError {
+  /** How long the server asked us to wait. */
+  readonly waitMs: number;
+
+  constructor(url: string, cause: string, waitMs = 0) {
+    super(`Could not fetch ${shownUrl(url)}: ${cause}`, { lack: "network", remedy: NETWORK_REMEDY });
+    this.waitMs = waitMs;
+  }
+}
+
+export async function withRetries<T>(host: Host, attempt: () => Promise<T>): Promise<T> {
+  for (const delay of RETRY_DELAYS_MS) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!(error instanceof PassingFailure) || error.waitMs > LONGEST_WAIT_MS) throw error;
+      await setTimeout(Math.max(delay, error.waitMs), undefined, { signal: host.signal });
+    }
+  }
+  return attempt();
+}
+
+export function networkFailure(url: string, cause: string): NotEvaluatedError {
+  return new NotEvaluatedError(`Could not fetch ${shownUrl(url)}: ${cause}`, {
+    lack: "network",
+    remedy: NETWORK_REMEDY,
+  });
+}
+
+export function loginFailure(url: string, cause: string, remedy: string): NotEvaluatedError {
+  return new NotEvaluatedError(`No access to ${shownUrl(url)}: ${cause}`, { lack: "credentials", remedy });
+}
+
+export function offlineFailure(subject: string): NotEvaluatedError {
+  return new NotEvaluatedError(`${subject} is not in the cache, and this run is offline`, {
+    lack: "offline",
+    remedy: "Run without --offline.",
+  });
+}
+
+export function limitFailure(subject: string, limit: string): NotEvaluatedError {
+  return new NotEvaluatedError(`${subject} passes the limit of ${limit}`, {
+    lack: "limit",
+    remedy: "Make it smaller, or exclude the Application in .wetdiff.yaml.",
+  });
+}
+
+/** A URL less its user, password and query, any of which can be a credential. */
+export function shownUrl(url: string): string {
+  return url.replace(/^([a-z+]+:\/\/)[^/]*@/i, "$1").replace(/\?.*/s, "");
+}

@@ -1,0 +1,122 @@
+import { gunzipSync } from "node:zlib";
+import { messageOf, NotEvaluatedError, RefusedError } from "../../model/errors.ts";
+import type { Host } from "../../model/host.ts";
+import { MAX_DOWNLOAD_BYTES, MAX_FETCH_MS, MAX_REDIRECTS } from "../../model/limits.ts";
+import { isMetadataAddress } from "./addresses.ts";
+import type { TlsFiles } from "./connections.ts";
+import { limitFailure, loginFailure, networkFailure, PassingFailure, shownUrl, withRetries } from "./failures.ts";
+
+export interface Request {
+  readonly headers?: Readonly<Record<string, string>>;
+  /** Used for this origin (scheme, host and port) and no other, wherever a redirect leads. */
+  readonly access?: { readonly origin: string; readonly authorization?: string; readonly tls?: TlsFiles };
+  /** Makes it a POST. It may hold a credential, so no redirect is followed. */
+  readonly form?: URLSearchParams;
+}
+
+export interface Response {
+  /** After any redirects. */
+  readonly url: URL;
+  readonly status: number;
+  header(name: string): string | undefined;
+  readonly body: Buffer;
+}
+
+export interface Explanations {
+  /** The message for a 404. */
+  readonly missing: string;
+  readonly loginRemedy: string;
+}
+
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+const PASSING_STATUSES = new Set([408, 429, 500, 502, 503, 504]);
+const PASSING_CODES =
+  /^(?:ECONNRESET|EPIPE|ETIMEDOUT|EAI_AGAIN|UND_ERR_(?:SOCKET|RES_CONTENT_LENGTH_MISMATCH|\w+_TIMEOUT))$/;
+
+/** Follows redirects, and tries again after a passing failure. Any other status is the caller's to judge. */
+export async function send(address: string, request: Request, host: Host): Promise<Response> {
+  let url = httpUrl(address);
+  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+    const response = await withRetries(host, () => sendOnce(url, request, host));
+    const location = response.header("location");
+    if (!REDIRECTS.has(response.status) || location === undefined || request.form) return response;
+    url = httpUrl(location, url);
+  }
+  throw limitFailure(shownUrl(address), `${MAX_REDIRECTS} redirects`);
+}
+
+/** The body of a success. What does not exist is the author's fault; any other status is ours. */
+export function bodyOf(response: Response, options: Explanations): Buffer {
+  const { status, url } = response;
+  if (status === 200) return response.body;
+  if (status === 404 || status === 410) throw new RefusedError(options.missing);
+  if (status === 401 || status === 403) throw loginFailure(url.href, `HTTP ${status}`, options.loginRemedy);
+  throw networkFailure(url.href, `HTTP ${status}`);
+}
+
+export function basicAuthorization(username: string, password: string): string {
+  return `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}`;
+}
+
+/** Parses a URL that a pull request or a server gave us, and refuses all but HTTP and HTTPS. */
+export function httpUrl(address: string, base?: URL): URL {
+  const url = URL.parse(address, base?.href);
+  if (url?.protocol !== "https:" && url?.protocol !== "http:") {
+    throw new RefusedError(`${shownUrl(address)} is not an http:// or https:// URL`);
+  }
+  if (isMetadataAddress(url.hostname)) throw new RefusedError(`${url.hostname} is a cloud's metadata service`);
+  return url;
+}
+
+async function sendOnce(url: URL, request: Request, host: Host): Promise<Response> {
+  const response = await exchange(url, request, host).catch((error: unknown) => {
+    host.signal.throwIfAborted();
+    if (error instanceof NotEvaluatedError) throw error;
+    const { code = "" } = error as NodeJS.ErrnoException;
+    const cause = messageOf(error) || code;
+    throw PASSING_CODES.test(code) ? new PassingFailure(url.href, cause) : networkFailure(url.href, cause);
+  });
+  if (!PASSING_STATUSES.has(response.status)) return response;
+  throw new PassingFailure(url.href, `HTTP ${response.status}`, waitOf(response.header("retry-after")));
+}
+
+async function exchange(url: URL, request: Request, host: Host): Promise<Response> {
+  const { connectionsFor } = await import("./connections.ts");
+  const access = request.access?.origin === url.origin ? request.access : undefined;
+  const inUrl = url.username && basicAuthorization(decodeURIComponent(url.username), decodeURIComponent(url.password));
+  const authorization = access?.authorization ?? inUrl;
+  const { statusCode, headers, body } = await connectionsFor(url, access?.tls ?? {}, host).request({
+    origin: url.origin,
+    path: url.pathname + url.search,
+    method: request.form ? "POST" : "GET",
+    body: request.form?.toString(),
+    headers: {
+      "user-agent": "wetdiff",
+      ...request.headers,
+      ...(authorization && { authorization }),
+      ...(request.form && { "content-type": "application/x-www-form-urlencoded" }),
+    },
+    signal: AbortSignal.timeout(MAX_FETCH_MS),
+  });
+  const header = (name: string): string | undefined => (headers[name] ? [headers[name]].flat().join(", ") : undefined);
+  const bytes = await readWithinLimit(body, url);
+  const isEncoded = request.headers?.["accept-encoding"] && header("content-encoding") === "gzip" && bytes.length > 0;
+  const decoded = isEncoded ? gunzipSync(bytes, { maxOutputLength: MAX_DOWNLOAD_BYTES }) : bytes;
+  return { url, status: statusCode, header, body: decoded };
+}
+
+async function readWithinLimit(body: AsyncIterable<Buffer>, url: URL): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body) {
+    size += chunk.length;
+    if (size > MAX_DOWNLOAD_BYTES) throw limitFailure(shownUrl(url.href), `${MAX_DOWNLOAD_BYTES / 2 ** 20} MiB`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** `Retry-After` holds seconds or a date. */
+function waitOf(retryAfter = ""): number {
+  return /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now() || 0;
+}

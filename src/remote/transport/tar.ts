@@ -1,0 +1,70 @@
+import { promisify } from "node:util";
+import { gunzip } from "node:zlib";
+import { messageOf, RefusedError } from "../../model/errors.ts";
+import { MAX_ARCHIVE_ENTRIES, MAX_UNPACKED_BYTES } from "../../model/limits.ts";
+import { limitFailure } from "./failures.ts";
+
+export interface ArchivedFile {
+  /** As the archive spells it, and so not to be trusted. */
+  readonly path: string;
+  readonly kind: "file" | "directory" | "symlink";
+  readonly executable: boolean;
+  /** For a symlink, its target. */
+  readonly content: Buffer;
+}
+
+const KINDS: Partial<Record<string, ArchivedFile["kind"]>> = {
+  File: "file",
+  OldFile: "file",
+  ContiguousFile: "file",
+  Directory: "directory",
+  SymbolicLink: "symlink",
+};
+
+/** Reads a tar archive, gzipped or not, in memory. Devices and hard links are left out, as Argo CD leaves them. */
+export async function readTar(archive: Buffer, subject: string): Promise<ArchivedFile[]> {
+  const [{ Parser }, plain] = await Promise.all([import("tar/parse"), decompress(archive, subject)]);
+  // The parser would unpack a second layer itself, past our limit.
+  if (isGzip(plain)) throw new RefusedError(`${subject} is not a valid archive: it is compressed twice`);
+  return new Promise((resolve, reject) => {
+    const files: ArchivedFile[] = [];
+    let count = 0;
+    const parser = new Parser({
+      strict: true,
+      brotli: false,
+      zstd: false,
+      onReadEntry(entry) {
+        if (++count > MAX_ARCHIVE_ENTRIES) return reject(limitFailure(subject, `${MAX_ARCHIVE_ENTRIES} files`));
+        const kind = KINDS[entry.type];
+        const chunks: Buffer[] = kind === "symlink" ? [Buffer.from(entry.linkpath ?? "")] : [];
+        const executable = kind === "file" && ((entry.mode ?? 0) & 0o100) !== 0;
+        entry.on(
+          "end",
+          () => kind && files.push({ path: entry.path, kind, executable, content: Buffer.concat(chunks) }),
+        );
+        entry.on("data", (chunk) => chunks.push(chunk));
+      },
+    });
+    parser.on("error", (error) => reject(invalid(subject, error)));
+    parser.on("end", () => resolve(files));
+    parser.end(plain);
+  });
+}
+
+async function decompress(archive: Buffer, subject: string): Promise<Buffer> {
+  if (!isGzip(archive)) return archive;
+  try {
+    return await promisify(gunzip)(archive, { maxOutputLength: MAX_UNPACKED_BYTES, chunkSize: 1 << 18 });
+  } catch (error) {
+    if (error instanceof RangeError) throw limitFailure(subject, `${MAX_UNPACKED_BYTES / 2 ** 20} MiB unpacked`);
+    throw invalid(subject, error);
+  }
+}
+
+export function isGzip(bytes: Buffer): boolean {
+  return bytes[0] === 0x1f && bytes[1] === 0x8b;
+}
+
+function invalid(subject: string, cause: unknown): RefusedError {
+  return new RefusedError(`${subject} is not a valid archive: ${messageOf(cause)}`, { cause });
+}
