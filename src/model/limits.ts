@@ -30,8 +30,8 @@ export const MAX_REDIRECTS = 10;
 /** Pages of one OCI repository's tags. */
 export const MAX_TAG_PAGES = 1000;
 
-/** Levels of git submodules. */
-export const MAX_SUBMODULE_DEPTH = 10;
+/** Git submodules under one commit, nested ones included. */
+export const MAX_SUBMODULES = 500;
 
 /** Bytes of downloads in the cache. Past it, the least recently used go. */
 export const MAX_DOWNLOAD_CACHE_BYTES = 2 ** 30;
@@ -42,7 +42,7 @@ export const MAX_GLOB_DEPTH = 100;
 /** Milliseconds for one jq expression on one object, as in Argo CD. */
 export const MAX_JQ_MS = 1000;
 
-/** Applications from one ApplicationSet, and parameter sets from any one of its generators. */
+/** Applications from one ApplicationSet. */
 export const MAX_APPLICATIONS_PER_SET = 50_000;
 
 /** Milliseconds that the Action waits for GitHub's rate limit to lift, each time. */
@@ -50,3 +50,15 @@ export const MAX_RATE_LIMIT_WAIT_MS = 120_000;
 
 /** Bytes in one stored plan that the Action reads. */
 export const MAX_PLAN_BYTES = 256 * 2 ** 20;
+
+/** Parameter sets that all the generators of one ApplicationSet produce, those that selectors then drop included. */
+export const MAX_PARAMETER_SETS = 2_000_000;
+
+/** Characters that all the templates of one ApplicationSet print. */
+export const MAX_SET_OUTPUT = 256 * 2 ** 20;
+
+/** Milliseconds that all the templates of one ApplicationSet run. */
+export const MAX_SET_TEMPLATE_MS = 30_000;
+
+/** Milliseconds for one regular expression of a project's `sourceNamespaces`. */
+export const MAX_NAMESPACE_REGEXP_MS = 1000;

@@ -1,3 +1,4 @@
+import type { Fault } from "./errors.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 /** A source at one exact revision. */
@@ -11,6 +12,8 @@ export interface Fetched {
   readonly branch?: string;
   /** It took a credential to fetch, so it must stay out of shared caches and public reports. */
   readonly credentialed: boolean;
+  /** The submodules that could not be fetched, by path. A source that can read one has that fault. */
+  readonly missingSubmodules?: ReadonlyMap<string, Fault>;
 }
 
 export interface ChartReference {

@@ -86,7 +86,7 @@ class Builder {
     for (let event = this.events[this.next]; event && event.type !== EVENT_POP; event = this.events[this.next]) {
       const isBare = event.type === EVENT_SCALAR && event.tagStart === ABSENT && event.style === SCALAR_STYLE_PLAIN;
       const key = isBare && event.anchorStart === ABSENT ? this.bareKey(event as ScalarEvent) : this.otherKey();
-      if (isBare && key === "<<") this.merge(map, this.value());
+      if (key === "<<" && (isBare || this.tagOf(event) === "merge")) this.merge(map, this.value());
       else put(map, key, this.value());
     }
     return map;
@@ -115,12 +115,17 @@ class Builder {
     const text = this.textOf(event);
     let value: Json | undefined = text;
     if (event.tagStart !== ABSENT) {
-      const [, short, long] = YAML_TAG.exec(this.text.slice(event.tagStart, event.tagEnd)) ?? [];
-      value = resolveTagged(text, short ?? long ?? "str");
+      value = resolveTagged(text, this.tagOf(event) ?? "str");
       if (value === undefined) this.refuse("a value does not fit its tag");
     } else if (event.style === SCALAR_STYLE_PLAIN) value = resolvePlain(text);
     if (typeof value === "number" && !Number.isFinite(value)) this.refuse("JSON has no infinity and no NaN");
     return value;
+  }
+
+  /** The name of one of YAML's own tags. Any other is dropped. */
+  private tagOf(event: Event): string | undefined {
+    const [, short, long] = ("tagStart" in event && YAML_TAG.exec(this.text.slice(event.tagStart, event.tagEnd))) || [];
+    return short ?? long;
   }
 
   private textOf(event: ScalarEvent): string {
@@ -128,8 +133,12 @@ class Builder {
     this.position = event.valueStart;
     this.size += event.valueEnd - event.valueStart;
     const text = getScalarValue(this.text, event);
-    if (this.inFlow && event.style === SCALAR_STYLE_PLAIN && text.includes("?")) {
-      this.refuse("a value with ? inside {} or [] needs quotes");
+    if (event.fast && !this.inFlow) return text;
+    // YAML 1.2 imagines a line break at the end of a file that has none.
+    const isCutShort = event.indent !== ABSENT && event.valueEnd === this.text.length && !this.text.endsWith("\n");
+    if (isCutShort && this.text.slice(this.text.lastIndexOf("\n") + 1).trim() !== "") return text.replace(/\n$/, "");
+    if (this.inFlow && event.style === SCALAR_STYLE_PLAIN && /^:|\?/.test(text)) {
+      this.refuse("inside {} or [], a value that holds ? or starts with : needs quotes");
     }
     const hasEscapes = event.style === SCALAR_STYLE_DOUBLE_QUOTED && !event.fast;
     if (hasEscapes && REFUSED_ESCAPE.test(this.text.slice(event.valueStart, event.valueEnd))) {

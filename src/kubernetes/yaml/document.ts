@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { type Event, parseEvents, YAMLException } from "js-yaml";
+import { COLLECTION_STYLE_FLOW, type Event, EVENT_MAPPING, parseEvents, YAMLException } from "js-yaml";
 import type { Json } from "../../model/json.ts";
 import { MAX_DOCUMENT_DEPTH, MAX_DOCUMENT_SIZE } from "../../model/limits.ts";
 import { remember } from "../../model/memo.ts";
@@ -41,16 +41,19 @@ function parseRespelled(text: string): Json {
   const events = eventsOf(text);
   if (Array.isArray(events)) return construct(text, events);
   const position = events.mark?.position ?? 0;
-  // go-yaml stops after the root node, so it never sees lines that are indented less than the first.
-  if (
-    events.reason.startsWith("end of the stream") &&
-    /(?:^|\n) +\S|^["'[{]/.test(text.replace(PROLOGUE, "").slice(0, 200).split("\n", 1)[0] ?? "")
-  ) {
+  // go-yaml stops when the root map ends, so it never sees lines that are indented less than the first.
+  if (events.reason.startsWith("end of the stream")) {
     const root = text.slice(0, position);
     const rootEvents = eventsOf(root);
-    if (Array.isArray(rootEvents) && text[position] !== ":") return construct(root, rootEvents);
+    if (Array.isArray(rootEvents) && endsMap(rootEvents[1], text, position)) return construct(root, rootEvents);
   }
   throw errorAt(text, position, reasonOf(events));
+}
+
+function endsMap(root: Event | undefined, text: string, position: number): boolean {
+  const columnOf = (at: number): number => at - text.slice(0, at).lastIndexOf("\n");
+  if (root?.type !== EVENT_MAPPING || text[position] === ":") return false;
+  return root.style === COLLECTION_STYLE_FLOW || columnOf(position) < columnOf(root.start);
 }
 
 function eventsOf(text: string): Event[] | YAMLException {

@@ -1,4 +1,5 @@
-import { errorAt } from "./errors.ts";
+import { MAX_DOCUMENT_SIZE } from "../../model/limits.ts";
+import { countLines, errorAt, TOO_LARGE } from "./errors.ts";
 
 const SPACES = / */y;
 const BLANKS = /[ \t]*/y;
@@ -7,15 +8,22 @@ const EMPTY_LINES = /(?: *\n)*/y;
 const ENTRY_INDICATOR = /[-?:](?=\s|$) */y;
 const PROPERTIES = /(?:[&!]\S*[ \t]*)*/y;
 const VALUE_INDICATOR = /[ \t]*:(?=\s|$)[ \t]*/y;
-const ALIAS = /\*[\w-]*/y;
 const PLAIN_END = /[ \t]#|:(?=\s|$)|\n|$/g;
-const BLOCK_HEADER = /[|>][-+]?(\d?)[-+]?/y;
-const QUOTED = /"[^"\\]*(?:\\[^][^"\\]*)*"|'[^']*(?:''[^']*)*'/y;
-const FLOW_PLAIN = /[^\s,[\]{}:?#&!*"'](?:[^\s,[\]{}:]|:(?!\s)|\s+(?![\s#,[\]{}]|:\s))*/y;
+const BLOCK_HEADER = /[|>][-+]?\d?[-+]?/y;
+const WHITESPACE = /[ \t\n]*/y;
+const STARTS_PLAIN = /[^\s,[\]{}:?#&!*"']/;
+const QUOTED = /"[^"\\]*(?:\\[^][^"\\]*)*"|'[^']*(?:''[^']*)*'/;
+const REST_OF_PLAIN = /(?:[^\s,[\]{}:]|:(?!\s)|\s+(?![\s#,[\]{}]|:\s))*/;
+const FLOW_TOKEN = new RegExp(
+  `${QUOTED.source}|${STARTS_PLAIN.source}${REST_OF_PLAIN.source}|[&*][\\w-]*|!\\S*|[^]`,
+  "y",
+);
+const TAB = "a tab cannot indent; use spaces";
 
 /**
  * Rewrites what go-yaml accepts and YAML 1.2 does not, keeping every line's number: flow collections and quoted scalars
- * that continue at any indentation, `\'`, a comment with no space before it, `*alias:` as a key, `[a:]`.
+ * that continue at any indentation, `\'`, a comment with no space before it, `*alias:` as a key, `[a:]`, `[-]`,
+ * a `|` below its key and not indented.
  * It also refuses the tabs that only go-yaml refuses. Few documents need this pass.
  */
 export function respell(text: string): string {
@@ -29,6 +37,7 @@ class Respeller {
   private at = 0;
   /** The column of the innermost block collection. */
   private parent = -1;
+  private awaitsValue = false;
 
   constructor(text: string) {
     this.text = text;
@@ -43,24 +52,30 @@ class Respeller {
     const lineStart = this.at;
     this.take(SPACES);
     for (let column = this.at - lineStart; this.take(ENTRY_INDICATOR); column = this.at - lineStart) {
-      this.parent = column;
+      this.openEntry(column);
     }
     this.refuseTab();
     for (;;) {
       const column = this.at - lineStart;
-      this.take(PROPERTIES);
+      this.takeSpaced(PROPERTIES);
       const first = this.text[this.at] ?? "\n";
-      if (first === "|" || first === ">") return this.blockScalar();
+      if (first === "|" || first === ">") return this.blockScalar(column);
       if (first === "#" || first === "\n") break;
+      this.awaitsValue = false;
       const isPlain = !"\"'[{*".includes(first);
       if (isPlain) this.skipPlain();
       else this.flowNode();
-      if (this.take(VALUE_INDICATOR)) this.parent = column;
+      if (this.takeSpaced(VALUE_INDICATOR)) this.openEntry(column);
       else if (isPlain && this.text[this.at] === "\n") return this.plainContinuation();
       else break;
     }
     this.separateComment();
     this.take(REST_OF_LINE);
+  }
+
+  private openEntry(column: number): void {
+    this.parent = column;
+    this.awaitsValue = true;
   }
 
   private skipPlain(): void {
@@ -76,7 +91,9 @@ class Respeller {
     }
   }
 
-  private blockScalar(): void {
+  private blockScalar(column: number): void {
+    if (this.awaitsValue && column === this.parent) this.replace(this.at, " ");
+    this.awaitsValue = false;
     const stated = Number(this.take(BLOCK_HEADER).replace(/\D/g, ""));
     this.separateComment();
     this.take(REST_OF_LINE);
@@ -104,44 +121,49 @@ class Respeller {
     do {
       const start = this.at;
       const first = this.text[start] ?? "";
-      if (this.take(QUOTED)) {
-        if (first === '"') this.replace(start, (token) => this.indented(withoutEscapedApostrophes(token)));
-        else this.replace(start, (token) => this.indented(token));
-      } else if (this.take(ALIAS)) {
-        if (this.text[this.at] === ":") this.replace(start, (token) => `${token} `);
-      } else if (this.take(FLOW_PLAIN)) {
-        const isOpenKey = /^[^\n]*:$/.test(this.text.slice(start, this.at));
-        this.replace(start, (token) => (isOpenKey ? JSON.stringify(token) : this.indented(token)));
-      } else if (first === "#") {
-        this.take(REST_OF_LINE);
-        this.replace(start, (token) => this.indented(` ${token}`));
-      } else {
-        this.at++;
-        if (first === "[" || first === "{") depth++;
-        else if (first === "]" || first === "}") depth--;
-        else if (first === "\n") this.replace(start, (token) => this.indented(token));
-        else if (first === ":" || first === "?") this.replace(start, (token) => `${token} `);
-        else if (first === "&" || first === "!") this.take(first === "&" ? /[\w-]*/y : /\S*/y);
-      }
+      if (first === "[" || first === "{") depth++;
+      else if (first === "]" || first === "}") depth--;
+      const token = this.flowToken(first);
+      const growth = countLines(token, 0, token.length) * (this.parent + 1);
+      if (this.output.length + growth > MAX_DOCUMENT_SIZE) throw errorAt(this.text, start, TOO_LARGE);
+      this.replace(start, growth === 0 ? token : token.replaceAll("\n", `\n${" ".repeat(this.parent + 1)}`));
     } while (depth > 0 && this.at < this.text.length);
   }
 
-  private indented(token: string): string {
-    return token.replaceAll("\n", `\n${" ".repeat(this.parent + 1)}`);
+  /** Moves past one token, and gives its new spelling. */
+  private flowToken(first: string): string {
+    if (first === "#") return ` ${this.take(REST_OF_LINE)}`;
+    const token = this.take(FLOW_TOKEN);
+    if (first === '"') return token.replace(/\\[^]/g, (escape) => (escape === "\\'" ? "'" : escape));
+    if (first === "*" || first === ":" || first === "?") return `${token} `;
+    if (first === "\t") return " ";
+    if (!STARTS_PLAIN.test(first)) return token;
+    const space = this.take(WHITESPACE);
+    const tabIndent = /\n( *)\t/.exec(token + space)?.[1]?.length ?? Infinity;
+    if (tabIndent <= this.parent) throw errorAt(this.text, this.at, TAB);
+    this.at -= space.length;
+    return space === "" && /^(?:-|.*:)$/.test(token) ? JSON.stringify(token) : token;
   }
 
   private separateComment(): void {
-    if (this.text[this.at] === "#") this.replace(this.at, () => " ");
+    if (this.text[this.at] === "#" && /\S/.test(this.text[this.at - 1] ?? "")) this.replace(this.at, " ");
   }
 
   private refuseTab(): void {
-    if (this.text[this.at] === "\t") throw errorAt(this.text, this.at, "a tab cannot indent; use spaces");
+    if (this.text[this.at] === "\t") throw errorAt(this.text, this.at, TAB);
   }
 
   /** Replaces the text from `start` to the current position. */
-  private replace(start: number, rewrite: (token: string) => string): void {
-    this.output += this.text.slice(this.copied, start) + rewrite(this.text.slice(start, this.at));
+  private replace(start: number, replacement: string): void {
+    this.output += this.text.slice(this.copied, start) + replacement;
     this.copied = this.at;
+  }
+
+  /** js-yaml refuses a tab before a flow collection. */
+  private takeSpaced(pattern: RegExp): string {
+    const taken = this.take(pattern);
+    if (taken.includes("\t")) this.replace(this.at - taken.length, taken.replaceAll("\t", " "));
+    return taken;
   }
 
   private take(pattern: RegExp): string {
@@ -150,8 +172,4 @@ class Respeller {
     this.at += taken.length;
     return taken;
   }
-}
-
-function withoutEscapedApostrophes(token: string): string {
-  return token.replace(/\\[^]/g, (escape) => (escape === "\\'" ? "'" : escape));
 }

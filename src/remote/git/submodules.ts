@@ -1,0 +1,98 @@
+import { randomUUID } from "node:crypto";
+import fs from "node:fs/promises";
+import path from "node:path";
+import { runGit } from "../../git/command.ts";
+import { createSnapshot } from "../../git/snapshot.ts";
+import { asFault, type Fault, RefusedError } from "../../model/errors.ts";
+import type { Host } from "../../model/host.ts";
+import { MAX_SUBMODULES } from "../../model/limits.ts";
+import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
+import type { Fetched } from "../../model/sources.ts";
+import { limitFailure } from "../transport/failures.ts";
+import { parseSettings } from "./access.ts";
+
+interface Context {
+  readonly host: Host;
+  /** One commit, without its own submodules. */
+  readonly commitOf: (wanted: { repoURL: string; revision: string }) => Promise<Fetched>;
+}
+
+/** A repository's commit, and where it stands in the whole. */
+interface Mount {
+  readonly prefix: string;
+  readonly repoURL: string;
+  readonly fetched: Fetched;
+}
+
+/** What `git submodule update --init --recursive` makes of a commit. */
+export async function fillSubmodules(fetched: Fetched, repoURL: string, context: Context): Promise<Fetched> {
+  const mounts: Mount[] = [];
+  const missingSubmodules = new Map<string, Fault>();
+  let count = 0;
+
+  async function mount(parent: Mount): Promise<void> {
+    mounts.push(parent);
+    const links = parent.fetched.snapshot.descendants("").filter(({ kind }) => kind === "submodule");
+    if (links.length === 0) return;
+    const modules = declaredModules(parent.fetched.snapshot, context.host);
+    const fill = async (link: TreeEntry): Promise<void> => {
+      const declared = (await modules).get(link.path);
+      if (declared?.update === "none") return;
+      if (!declared?.url) throw new RefusedError(`No url found for submodule path '${link.path}' in .gitmodules`);
+      if (++count > MAX_SUBMODULES) throw limitFailure("The repository", `${MAX_SUBMODULES} submodules`);
+      const url = absoluteUrl(declared.url, parent.repoURL);
+      const inner = await context.commitOf({ repoURL: url, revision: link.id });
+      await mount({ prefix: `${parent.prefix}${link.path}/`, repoURL: url, fetched: inner });
+    };
+    await Promise.all(
+      links.map((link) =>
+        fill(link).catch((error: unknown) => missingSubmodules.set(parent.prefix + link.path, asFault(error))),
+      ),
+    );
+  }
+
+  await mount({ prefix: "", repoURL, fetched });
+  const snapshot = mounts.length === 1 ? fetched.snapshot : await graft(mounts);
+  return { ...fetched, snapshot, credentialed: mounts.some((each) => each.fetched.credentialed), missingSubmodules };
+}
+
+/** Each mount comes after its parent, so its root replaces the parent's link. Ids stay valid: a tree's covers its links. */
+function graft(mounts: readonly Mount[]): Promise<Snapshot> {
+  const placed = new Map<string, { entry: TreeEntry; read: () => Promise<Buffer> }>();
+  for (const { prefix, fetched } of mounts) {
+    const { snapshot } = fetched;
+    for (const original of [snapshot.entry("") ?? [], snapshot.descendants("")].flat()) {
+      const place = (prefix + original.path).replace(/\/$/, "");
+      const entry = { ...original, path: place, name: path.posix.basename(place) };
+      placed.set(place, { entry, read: () => snapshot.read(original) });
+    }
+  }
+  const entries = [...placed.values()].map(({ entry }) => entry);
+  return createSnapshot(entries, async (entry) => placed.get(entry.path)?.read() ?? Buffer.alloc(0));
+}
+
+/** The sections of .gitmodules, by path. Git reads the file, and follows no include in it. */
+async function declaredModules(snapshot: Snapshot, host: Host): Promise<Map<string, Partial<Record<string, string>>>> {
+  const entry = snapshot.entry(".gitmodules");
+  if (entry?.kind !== "file") return new Map();
+  const file = path.join(host.scratch, `gitmodules-${randomUUID()}`);
+  await fs.writeFile(file, await snapshot.read(entry));
+  const { stdout } = await runGit(["config", "--no-includes", "--null", "--list", "--file", file], {
+    cwd: host.scratch,
+    host,
+  });
+  const settings = new Map(parseSettings(stdout));
+  const modules = new Map<string, Partial<Record<string, string>>>();
+  for (const [key, value] of settings) {
+    const section = /^(submodule\..*)\.path$/.exec(key)?.[1];
+    if (section) modules.set(value, { url: settings.get(`${section}.url`), update: settings.get(`${section}.update`) });
+  }
+  return modules;
+}
+
+/** Git takes a relative URL from the parent's, as if that were a folder. */
+function absoluteUrl(url: string, parent: string): string {
+  if (!/^\.\.?\//.test(url)) return url;
+  const [, server = "", folder = ""] = /^([a-z+]+:\/\/[^/]*|[^:/]*:|[^/]*)(.*)$/is.exec(parent) ?? [];
+  return server + path.posix.join(folder, url);
+}

@@ -1,0 +1,86 @@
+import { parseVersion } from "../../gotemplate/semver.ts";
+import { RefusedError } from "../../model/errors.ts";
+import { remember } from "../../model/memo.ts";
+import type { ChartReference } from "../../model/sources.ts";
+import type { Archive, Network } from "../network.ts";
+import { pullChart } from "../oci/pull.ts";
+import { shownUrl } from "../transport/failures.ts";
+import { bodyOf, httpUrl, send } from "../transport/http.ts";
+import { revalidate } from "../transport/revalidate.ts";
+import type { Download } from "../transport/store.ts";
+import { highestMatch, isRange } from "../versions.ts";
+import { type ChartIndex, parseIndex, versionsIn } from "./chart-index.ts";
+import { repositoryLogin, withoutEndSlash } from "./logins.ts";
+
+const FULL_VERSION = /^v?\d+\.\d+\.\d+/;
+const indexes = new WeakMap<Download, ChartIndex>();
+
+/** A chart of a Helm repository, chosen as Argo CD and then `helm pull` choose it. */
+export async function downloadChart(reference: ChartReference, network: Network): Promise<Archive> {
+  const { repoURL, chart } = reference;
+  const isExact = FULL_VERSION.test(reference.version) && parseVersion(reference.version) !== undefined;
+  const version = isExact ? reference.version : (await lookUp(reference, network)).version;
+  const wanted = {
+    key: ["chart", baseOf(repoURL).href, chart, version],
+    subject: `Chart ${chart} ${version} of ${shownUrl(repoURL)}`,
+  };
+  const download = await network.store.fixed(wanted, () => fetchChart({ ...reference, version }, network));
+  // Argo CD hands `1.2` to Helm unresolved, and reports it as the revision.
+  const revision = isRange(reference.version) ? version : reference.version;
+  return { download, revision, subject: wanted.subject, layout: "chart" };
+}
+
+async function fetchChart(reference: ChartReference, network: Network): Promise<Download> {
+  const { repoURL, chart, version } = reference;
+  const { address, credentialed } = await lookUp(reference, network);
+  if (address.startsWith("oci://")) {
+    const [, repository = "", name = "", tag = version] = /^(.*)\/([^/:]*)(?::(.*))?$/.exec(address) ?? [];
+    const { download } = await pullChart({ repoURL: repository, chart: name, version: tag }, network);
+    return { ...download, credentialed: credentialed || download.credentialed };
+  }
+  const base = baseOf(repoURL);
+  const url = inRepository(address, base);
+  const login = await repositoryLogin(repoURL, network.host.env);
+  const access = login && { ...login, origin: login.followsIndex ? url.origin : base.origin };
+  const response = await send(url.href, { access }, network.host);
+  const missing = `chart "${chart}" version "${version}" is in the index, but not at ${shownUrl(url.href)}`;
+  return { bytes: bodyOf(response, { missing, loginRemedy: loginRemedy(repoURL) }), credentialed };
+}
+
+async function lookUp(
+  { repoURL, chart, version: wanted }: ChartReference,
+  { host, store }: Network,
+): Promise<{ version: string; address: string; credentialed: boolean }> {
+  const url = inRepository("index.yaml", baseOf(repoURL));
+  const subject = `The index of ${shownUrl(repoURL)}`;
+  const download = await store.current({ key: ["index", url.href], subject }, async (cached) => {
+    const login = await repositoryLogin(repoURL, host.env);
+    const access = login && { ...login, origin: url.origin };
+    const missing = `${shownUrl(repoURL)} is not a chart repository: it has no index.yaml`;
+    return revalidate(url, { cached, access, missing, loginRemedy: loginRemedy(repoURL) }, host);
+  });
+  const index = remember(indexes, download, () => parseIndex(download.bytes, url));
+  const versions = versionsIn(index, chart);
+  if (versions.size === 0) throw new RefusedError(`chart "${chart}" not found in ${shownUrl(repoURL)}`);
+  const version = versions.has(wanted) ? wanted : highestMatch(wanted, versions.keys());
+  const address = version && versions.get(version);
+  if (!address) throw new RefusedError(`chart "${chart}" version "${wanted}" not found in ${shownUrl(repoURL)}`);
+  return { version, address, credentialed: download.credentialed };
+}
+
+function baseOf(repoURL: string): URL {
+  const url = httpUrl(repoURL);
+  url.pathname = `${withoutEndSlash(url.pathname)}/`;
+  return url;
+}
+
+/** Helm carries the repository's query, which may hold a signature, over to a relative address. */
+function inRepository(address: string, base: URL): URL {
+  const url = httpUrl(address, base);
+  if (!URL.canParse(address) && url.origin === base.origin) url.search = base.search;
+  return url;
+}
+
+function loginRemedy(repoURL: string): string {
+  return `Log in first: helm repo add NAME ${shownUrl(repoURL)} --username USER --password-stdin`;
+}

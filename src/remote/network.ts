@@ -1,0 +1,17 @@
+import type { Host } from "../model/host.ts";
+import type { Download, Store } from "./transport/store.ts";
+
+/** What every kind of remote source works with. */
+export interface Network {
+  readonly host: Host;
+  readonly store: Store;
+}
+
+/** A packed chart or artifact. The same one is the very same `download` throughout a run. */
+export interface Archive {
+  readonly download: Download;
+  readonly revision: string;
+  readonly subject: string;
+  /** A chart's files stand in one folder, which becomes the root. */
+  readonly layout: "chart" | "tree";
+}

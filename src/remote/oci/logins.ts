@@ -1,0 +1,74 @@
+import path from "node:path";
+import { parseJson } from "../../kubernetes/yaml/index.ts";
+import type { Host } from "../../model/host.ts";
+import { type Json, objectAt, stringAt } from "../../model/json.ts";
+import { MAX_SILENCE_MS } from "../../model/limits.ts";
+import { remember } from "../../model/memo.ts";
+import { runProcess } from "../../system/process.ts";
+import { helmConfigHome, homeOf, readLogins } from "../helm/logins.ts";
+import { basicAuthorization } from "../transport/http.ts";
+import { canonicalRegistry, DOCKER_HUB } from "./address.ts";
+
+/** An `Authorization` header, or an OAuth refresh token to trade for one. */
+export type RegistryLogin = { readonly authorization: string } | { readonly identityToken: string };
+
+const logins = new WeakMap<Host, Map<string, Promise<RegistryLogin | undefined>>>();
+
+/** What `helm registry login`, or else `docker login`, has stored for exactly this registry. */
+export function registryLogin(registry: string, host: Host): Promise<RegistryLogin | undefined> {
+  const { env } = host;
+  const known = remember(logins, host, () => new Map<string, Promise<RegistryLogin | undefined>>());
+  return remember(known, registry, async () => {
+    const helm = env.HELM_REGISTRY_CONFIG || path.join(helmConfigHome(env), "registry", "config.json");
+    const docker = path.join(env.DOCKER_CONFIG || path.join(homeOf(env), ".docker"), "config.json");
+    for (const file of [helm, docker]) {
+      const config = await readLogins(file, parseJson);
+      const login = (await fromHelper(config, registry, host)) ?? fromFile(config, registry);
+      if (login) return login;
+    }
+    return undefined;
+  });
+}
+
+async function fromHelper(config: Json, registry: string, host: Host): Promise<RegistryLogin | undefined> {
+  const helper = entryFor(config, "credHelpers", registry) ?? stringAt(config, "credsStore");
+  if (typeof helper !== "string" || helper === "") return undefined;
+  const finished = await runProcess(`docker-credential-${helper}`, ["get"], {
+    input: registry === DOCKER_HUB ? "https://index.docker.io/v1/" : registry,
+    cwd: host.scratch,
+    env: host.env,
+    signal: host.signal,
+    timeoutMs: MAX_SILENCE_MS,
+  });
+  // A helper that holds nothing for the registry exits with 1.
+  if (finished.code !== 0) return undefined;
+  const answer = jsonOrNull(finished.stdout);
+  const [username, secret] = [stringAt(answer, "Username") ?? "", stringAt(answer, "Secret")];
+  if (!secret) return undefined;
+  return username === "<token>" ? { identityToken: secret } : { authorization: basicAuthorization(username, secret) };
+}
+
+function fromFile(config: Json, registry: string): RegistryLogin | undefined {
+  const field = (name: string): string | undefined => stringAt(entryFor(config, "auths", registry), name);
+  const [identityToken, registryToken] = [field("identitytoken"), field("registrytoken")];
+  const [auth, password] = [field("auth"), field("password")];
+  if (identityToken) return { identityToken };
+  if (registryToken) return { authorization: `Bearer ${registryToken}` };
+  if (auth) return { authorization: `Basic ${auth}` };
+  return password ? { authorization: basicAuthorization(field("username") ?? "", password) } : undefined;
+}
+
+/** Keys are hosts, or in older files whole URLs. */
+function entryFor(config: Json, section: string, registry: string): Json | undefined {
+  const hostOf = (key: string): string => canonicalRegistry(key.replace(/^https?:\/\//, "").replace(/\/.*/, ""));
+  return Object.entries(objectAt(config, section)).find(([key]) => hostOf(key) === registry)?.[1];
+}
+
+/** An answer from a registry or a helper. The caller names the field that it then lacks. */
+export function jsonOrNull(bytes: Buffer): Json {
+  try {
+    return parseJson(bytes.toString());
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,117 @@
+import { isIP } from "node:net";
+import type { Host } from "../../model/host.ts";
+import { stringAt } from "../../model/json.ts";
+import { isLoopback } from "../transport/addresses.ts";
+import { loginFailure } from "../transport/failures.ts";
+import { httpUrl, type Request, type Response, send } from "../transport/http.ts";
+import type { RepositoryAddress } from "./address.ts";
+import { jsonOrNull, type RegistryLogin, registryLogin } from "./logins.ts";
+
+/** A few requests to one repository, made within the life of one token. */
+export interface Session {
+  /** Takes an address relative to `/v2/NAME/`. */
+  get(address: string, headers?: Request["headers"]): Promise<Response>;
+  /** Whether the runner's login has been needed so far. */
+  credentialed(): boolean;
+}
+
+interface Challenge {
+  readonly scheme: string;
+  readonly parameters: ReadonlyMap<string, string>;
+}
+
+/** Some registries hide a private repository behind a 404. */
+const DENIALS = new Set([401, 403, 404]);
+
+/** Asks anonymously first, so that a public chart counts as public even on a runner that is logged in. */
+export async function openSession(address: RepositoryAddress, host: Host): Promise<Session> {
+  const base = httpUrl(`${await schemeOf(address, host)}://${address.registry}/v2/${address.name}/`);
+  const scope = `repository:${address.name}:pull`;
+  let authorization: string | undefined;
+  let challenge: Challenge | undefined;
+  let credentialed = false;
+
+  const escalations = [
+    async (asked: Challenge) => (asked.scheme === "bearer" ? tokenFor(asked, { base, scope, host }) : undefined),
+    async (asked: Challenge) => {
+      const login = isSafeForLogin(base) ? await registryLogin(address.registry, host) : undefined;
+      if (!login) return undefined;
+      credentialed = true;
+      const header = "authorization" in login ? login.authorization : undefined;
+      const isReady = asked.scheme !== "bearer" || header?.startsWith("Bearer ");
+      return isReady ? header : tokenFor(asked, { base, scope, host, login });
+    },
+  ];
+
+  async function get(relative: string, headers?: Request["headers"]): Promise<Response> {
+    const access = { origin: base.origin, authorization };
+    const response = await send(httpUrl(relative, base).href, { headers, access }, host);
+    // A host that we were redirected to does not get to say where the registry's login goes.
+    if (!DENIALS.has(response.status) || response.url.origin !== base.origin) return response;
+    challenge = parseChallenge(response.header("www-authenticate")) ?? challenge;
+    if (!challenge) return response;
+    for (let escalate = escalations.shift(); escalate; escalate = escalations.shift()) {
+      const stronger = await escalate(challenge);
+      if (stronger === undefined) continue;
+      authorization = stronger;
+      return get(relative, headers);
+    }
+    return response;
+  }
+
+  return { get, credentialed: () => credentialed };
+}
+
+async function tokenFor(
+  { parameters }: Challenge,
+  { base, scope, host, login }: { base: URL; scope: string; host: Host; login?: RegistryLogin },
+): Promise<string | undefined> {
+  const realm = httpUrl(parameters.get("realm") ?? "");
+  if (login && !isOwnRealm(realm, base)) {
+    const cause = `it wants its login sent to ${realm.origin}, which is not part of its own site`;
+    throw loginFailure(base.origin, cause, "Serve the registry's tokens over HTTPS from the registry's domain.");
+  }
+  const service = parameters.get("service");
+  const query = { scope, ...(service && { service }) };
+  let request: Request;
+  if (login && "identityToken" in login) {
+    const grant = { grant_type: "refresh_token", refresh_token: login.identityToken, client_id: "wetdiff" };
+    request = { form: new URLSearchParams({ ...query, ...grant }) };
+  } else {
+    for (const [name, value] of Object.entries(query)) realm.searchParams.set(name, value);
+    request = { access: { origin: realm.origin, authorization: login?.authorization } };
+  }
+  const response = await send(realm.href, request, host);
+  const answer = response.status === 200 ? jsonOrNull(response.body) : null;
+  const token = stringAt(answer, "token") || stringAt(answer, "access_token");
+  return token ? `Bearer ${token}` : undefined;
+}
+
+function parseChallenge(header = ""): Challenge | undefined {
+  const scheme = (/\bbearer\b/i.exec(header) ?? /\bbasic\b/i.exec(header))?.[0].toLowerCase();
+  const pairs = [...header.matchAll(/\b(\w+)=(?:"([^"]*)"|([^\s,]*))/g)];
+  const parameters = new Map(pairs.map(([, name = "", quoted, bare = ""]) => [name.toLowerCase(), quoted ?? bare]));
+  return scheme ? { scheme, parameters } : undefined;
+}
+
+/** Tokens often come from a sibling host, as auth.docker.io's do for registry-1.docker.io. */
+function isOwnRealm(realm: URL, registry: URL): boolean {
+  const siteOf = ({ hostname }: URL): string => (isIP(hostname) ? hostname : hostname.split(".").slice(-2).join("."));
+  return siteOf(realm) === siteOf(registry) && (realm.protocol === "https:" || registry.protocol === "http:");
+}
+
+/** A pull request can turn plain HTTP on, so a login for a host's usual TLS port never goes out over it. */
+function isSafeForLogin({ protocol, port, hostname }: URL): boolean {
+  return protocol === "https:" || isLoopback(hostname) || !["", "443"].includes(port);
+}
+
+/** Like Docker and Helm 3, we let a registry on loopback go without TLS. */
+async function schemeOf({ registry, plainHttp }: RepositoryAddress, host: Host): Promise<string> {
+  if (plainHttp) return "http";
+  const root = httpUrl(`https://${registry}/v2/`);
+  if (!isLoopback(root.hostname)) return "https";
+  return send(root.href, {}, host).then(
+    () => "https",
+    () => "http",
+  );
+}

@@ -1,0 +1,79 @@
+import { RefusedError } from "../model/errors.ts";
+import type { Host } from "../model/host.ts";
+import { once, remember } from "../model/memo.ts";
+import type { Snapshot } from "../model/snapshot.ts";
+import type { Fetched, Sources } from "../model/sources.ts";
+import type { GitToken } from "./git/access.ts";
+import type { GitReference } from "./git/commits.ts";
+import type { Archive, Network } from "./network.ts";
+import { type Download, openStore } from "./transport/store.ts";
+
+export interface RemoteOptions {
+  readonly host: Host;
+  readonly repoMap?: readonly { readonly url: string; readonly directory: string }[];
+  readonly token?: GitToken;
+  /** Gives the same string for every spelling of one repository's URL. */
+  readonly identify: (url: string) => string;
+}
+
+export interface RemoteSources extends Sources {
+  /**
+   * A commit of the repository at `repoURL` with its submodules filled in, as Argo CD checks it out. `git` has done this
+   * already. A submodule that cannot be had is left in place and listed in `missingSubmodules`.
+   */
+  withSubmodules(fetched: Fetched, repoURL: string): Promise<Fetched>;
+}
+
+/** Everything but this repository. Most pull requests need little of it, so each kind of source loads on first use. */
+export function openRemoteSources({ host, repoMap = [], token, identify }: RemoteOptions): RemoteSources {
+  const network: Network = { host, store: openStore(host) };
+  const directories = new Map(repoMap.map(({ url, directory }) => [identify(url), directory]));
+  const commits = once(async () => (await import("./git/commits.ts")).openCommits(network, token));
+  const clones = once(async () => (await import("./git/clones.ts")).openClones(host));
+  const requests = new Map<string, Promise<Fetched>>();
+  const unpacked = new WeakMap<Download, Promise<Snapshot>>();
+  const filledIn = new WeakMap<Snapshot, Promise<Fetched>>();
+
+  async function commitOf(wanted: Omit<GitReference, "identity">): Promise<Fetched> {
+    const reference = { ...wanted, identity: identify(wanted.repoURL) };
+    const directory = directories.get(reference.identity);
+    return directory === undefined ? (await commits())(reference) : (await clones())(directory, reference);
+  }
+
+  async function withSubmodules(fetched: Fetched, repoURL: string): Promise<Fetched> {
+    if (!fetched.snapshot.entry(".gitmodules")) return fetched;
+    const { fillSubmodules } = await import("./git/submodules.ts");
+    const { snapshot, credentialed, missingSubmodules } = await remember(filledIn, fetched.snapshot, () =>
+      fillSubmodules(fetched, repoURL, { host, commitOf }),
+    );
+    return { ...fetched, snapshot, credentialed, missingSubmodules };
+  }
+
+  async function unpack(archive: Archive): Promise<Fetched> {
+    const { snapshotOf } = await import("./unpack.ts");
+    const { download, revision } = archive;
+    const snapshot = await remember(unpacked, download, () => snapshotOf(archive));
+    return { snapshot, revision, credentialed: download.credentialed };
+  }
+
+  return {
+    withSubmodules,
+    git: (repoURL, revision, { tagPrefix } = {}) =>
+      remember(requests, JSON.stringify(["git", repoURL, revision, tagPrefix]), async () =>
+        withSubmodules(await commitOf({ repoURL, revision, tagPrefix }), repoURL),
+      ),
+    chart: (given) =>
+      remember(requests, JSON.stringify(["chart", given]), async () => {
+        const reference = { ...given, version: given.version || "*" };
+        const isOci = reference.enableOCI || /^oci:\/\/|^(?!.*:\/\/)/.test(reference.repoURL);
+        if (reference.repoURL === "") throw new RefusedError(`chart "${reference.chart}" names no repository`);
+        if (isOci) return unpack(await (await import("./oci/pull.ts")).pullChart(reference, network));
+        return unpack(await (await import("./helm/charts.ts")).downloadChart(reference, network));
+      }),
+    artifact: (repoURL, revision, options) =>
+      remember(requests, JSON.stringify(["artifact", repoURL, revision, options]), async () =>
+        unpack(await (await import("./oci/pull.ts")).pullArtifact({ repoURL, revision, ...options }, network)),
+      ),
+    download: async (url) => (await import("./files.ts")).downloadFile(url, network),
+  };
+}

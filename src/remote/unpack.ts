@@ -1,0 +1,50 @@
+import { hash } from "node:crypto";
+import path from "node:path";
+import { createSnapshot } from "../git/snapshot.ts";
+import { RefusedError } from "../model/errors.ts";
+import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
+import { hashOf } from "../system/hash.ts";
+import type { Archive } from "./network.ts";
+import { type ArchivedFile, readTar } from "./transport/tar.ts";
+
+/** Linux takes none longer. */
+const LONGEST_PATH = 4096;
+
+/** An archive's files, held in memory. Refuses one that could write outside the folder it is checked out in. */
+export async function snapshotOf({ download, subject, layout }: Archive): Promise<Snapshot> {
+  const files = new Map<string, ArchivedFile>();
+  for (const file of await readTar(download.bytes, subject)) {
+    const name = safePath(file.path, layout);
+    if (name === undefined) throw new RefusedError(`${subject} holds an illegal path: ${file.path}`);
+    // Helm unpacks nothing but plain files.
+    if (name !== "" && (layout === "tree" || file.kind === "file")) files.set(name, file);
+  }
+  if (layout === "chart" && !files.has("Chart.yaml")) throw new RefusedError(`${subject}: Chart.yaml file is missing`);
+
+  const archiveId = hash("sha256", download.bytes);
+  const entries = new Map<string, TreeEntry>();
+  const add = (name: string, file?: ArchivedFile): void => {
+    const { kind = "directory", executable = false } = file ?? {};
+    const id = file && kind !== "directory" ? hash("sha256", file.content) : hashOf([archiveId, layout, name]);
+    entries.set(name, { path: name, name: path.posix.basename(name), kind, id, executable });
+  };
+  add("");
+  for (const [name, file] of files) add(name, file);
+  for (const name of files.keys()) {
+    for (let parent = path.posix.dirname(name); parent !== "."; parent = path.posix.dirname(parent)) {
+      const kind = entries.get(parent)?.kind;
+      if (kind === "directory") break;
+      if (kind) throw new RefusedError(`${subject} holds ${name} below a ${kind}`);
+      add(parent);
+    }
+  }
+  return createSnapshot([...entries.values()], async (entry) => files.get(entry.path)?.content ?? Buffer.alloc(0));
+}
+
+/** The path from the snapshot's root, or undefined if it would leave that on any system. */
+function safePath(spelt: string, layout: Archive["layout"]): string | undefined {
+  const names = spelt.split(/[/\\]/).filter((name) => name !== "" && name !== ".");
+  const kept = layout === "chart" ? names.slice(1) : names;
+  const isSafe = !names.includes("..") && !/^[a-z]:/i.test(kept[0] ?? "") && spelt.length <= LONGEST_PATH;
+  return isSafe ? kept.join("/") : undefined;
+}
