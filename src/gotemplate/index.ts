@@ -1,0 +1,48 @@
+// Go's text/template with the functions that Argo CD gives an ApplicationSet: sprig 3.3.0 and a few of its own.
+
+import type { MissingKey } from "./evaluator.ts";
+import { execute } from "./executor.ts";
+import { findFunction } from "./functions/index.ts";
+import { seededRandom } from "./functions/random.ts";
+import { loadRegexEngine } from "./functions/regex.ts";
+import { parseTemplate } from "./parser.ts";
+import type { Template } from "./syntax.ts";
+import type { Value } from "./values.ts";
+
+export { TemplateError } from "./errors.ts";
+export type { MissingKey } from "./evaluator.ts";
+export { quoteString } from "./format/quote.ts";
+export { formatValue } from "./format/value.ts";
+export { normalize, slugify } from "./functions/argocd.ts";
+export { StringList, StringMap } from "./values.ts";
+
+export interface TemplateOptions {
+  readonly missingKey?: MissingKey;
+  /** Reads the first document of a text, for `fromYaml` and `fromYamlArray`. What it throws becomes their error. */
+  readonly parseYaml?: (text: string) => unknown;
+}
+
+const parsed = new Map<string, Template>();
+
+/**
+ * Renders a template, or throws a TemplateError. In `data`, a number is a float64, a bigint an int64, and a plain
+ * object a `map[string]any`. Await `loadFunctionsFor` first.
+ */
+export function executeTemplate(text: string, data: unknown, options: TemplateOptions = {}): string {
+  if (!text.includes("{{")) return text;
+  const template = parsed.get(text) ?? parseTemplate(text, findFunction);
+  parsed.set(text, template);
+  const runtime = { random: seededRandom(), parseYaml: options.parseYaml };
+  return execute(template, (data as Value) ?? undefined, { missingKey: options.missingKey ?? "default", runtime });
+}
+
+/** Loads the libraries that the templates in a text need. Most need none. */
+export async function loadFunctionsFor(text: string): Promise<void> {
+  if (/[rR]egex[FMRS]/.test(text)) await loadRegexEngine();
+}
+
+/** Whether a template in this text may change its data in place, as sprig's `set`, `merge` and `sortAlpha` do. */
+export function mutatesData(text: string): boolean {
+  // The text may be JSON, where a name can follow an escaped line break or tab.
+  return /(?:\b|\\[nrt])(?:set|unset|merge|mustMerge|sortAlpha)(?:Overwrite)?\b/.test(text);
+}

@@ -1,0 +1,97 @@
+import { fn, type TemplateFunction } from "../signature.ts";
+import { Int, type Methods, Struct, type Value } from "../values.ts";
+import { floorTo, formatDuration, HOUR, MILLISECOND, MINUTE, roundTo, SECOND } from "./duration.ts";
+import { formatTime } from "./format.ts";
+import { type Moment, momentAt, MONTHS, readingOf, UTC, WEEKDAYS, ZERO_TIME } from "./moment.ts";
+
+/** Go's time.Time, with the methods that a template can call. */
+export class Time extends Struct {
+  readonly type = "time.Time";
+  readonly kind = "struct";
+  readonly moment: Moment;
+
+  constructor(moment: Moment) {
+    super();
+    this.moment = moment;
+  }
+
+  toString(): string {
+    return formatTime("2006-01-02 15:04:05.999999999 -0700 MST", this.moment);
+  }
+
+  toData(): Value {
+    return formatTime("2006-01-02T15:04:05.999999999Z07:00", this.moment);
+  }
+
+  plus(duration: bigint): Time {
+    return new Time({ ...this.moment, nanoseconds: this.moment.nanoseconds + duration });
+  }
+
+  /** Whole units since 1970. */
+  unix(unit: bigint): bigint {
+    return floorTo(this.moment.nanoseconds, unit) / unit;
+  }
+
+  override methods(): Methods {
+    const { nanoseconds, zone } = this.moment;
+    const reading = readingOf(this.moment);
+    const field = (value: number): TemplateFunction => fn([], () => new Int(value));
+    const comparing = (result: (difference: bigint) => Value): TemplateFunction =>
+      fn(["time.Time"], (other) => result(nanoseconds - (other as Time).moment.nanoseconds));
+    const sinceZero = nanoseconds - ZERO_TIME.nanoseconds;
+    const rounding = (round: typeof roundTo): TemplateFunction =>
+      fn(["time.Duration"], (unit) => (unit > 0n ? this.plus(round(sinceZero, unit) - sinceZero) : this));
+    const inUtc = fn([], () => new Time({ nanoseconds, zone: UTC }));
+    return {
+      Year: field(reading.year),
+      Month: fn([], () => enumerated(reading.month, "time.Month", MONTHS[reading.month - 1])),
+      Day: field(reading.day),
+      Hour: field(reading.hour),
+      Minute: field(reading.minute),
+      Second: field(reading.second),
+      Nanosecond: field(reading.nanosecond),
+      YearDay: field(reading.yearDay),
+      Weekday: fn([], () => enumerated(reading.weekday, "time.Weekday", WEEKDAYS[reading.weekday])),
+      Unix: fn([], () => this.unix(SECOND)),
+      UnixMilli: fn([], () => this.unix(MILLISECOND)),
+      UnixMicro: fn([], () => this.unix(1000n)),
+      UnixNano: fn([], () => BigInt.asIntN(64, nanoseconds)),
+      IsZero: fn([], () => sinceZero === 0n),
+      String: fn([], () => this.toString()),
+      Format: fn(["string"], (layout) => formatTime(layout, this.moment)),
+      UTC: inUtc,
+      Local: inUtc,
+      Add: fn(["time.Duration"], (duration) => this.plus(duration)),
+      AddDate: fn(["int", "int", "int"], (years, months, days) => {
+        const { year, month, day } = reading;
+        return new Time(momentAt({ ...reading, year: year + years, month: month + months, day: day + days }, zone));
+      }),
+      Truncate: rounding(floorTo),
+      Round: rounding(roundTo),
+      Sub: comparing(durationValue),
+      Before: comparing((difference) => difference < 0n),
+      After: comparing((difference) => difference > 0n),
+      Equal: comparing((difference) => difference === 0n),
+      Compare: comparing((difference) => new Int(Math.sign(Number(difference)))),
+    };
+  }
+}
+
+function enumerated(value: number, type: string, text = ""): Int {
+  return new Int(value, type, { text, kind: "int", methods: { String: fn([], () => text) } });
+}
+
+function durationValue(duration: bigint): Int {
+  const text = formatDuration(duration);
+  const measuring = (unit: bigint): TemplateFunction => fn([], () => Number(duration) / Number(unit));
+  const methods = {
+    String: fn([], () => text),
+    Hours: measuring(HOUR),
+    Minutes: measuring(MINUTE),
+    Seconds: measuring(SECOND),
+    Milliseconds: fn([], () => duration / MILLISECOND),
+    Microseconds: fn([], () => duration / 1000n),
+    Nanoseconds: fn([], () => duration),
+  };
+  return new Int(duration, "time.Duration", { text, kind: "int64", methods });
+}
