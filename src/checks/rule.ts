@@ -27,6 +27,8 @@ export interface Observation {
   readonly identity: string;
   readonly owner: App | AppSet | undefined;
   readonly subject: Subject;
+  /** Set by a rule that knows better than a comparison with the base would. */
+  readonly new?: boolean;
 }
 
 export interface RuleContext {
@@ -41,12 +43,16 @@ export interface RuleContext {
   unvalidated(resource: Resource): void;
 }
 
-/** A rule has any of these. What `inspect` and `inspectInstance` see on both sides is old; what `compare` sees is new. */
+export type ChangeContext = RuleContext & { readonly change: Change };
+
+/** A rule has any of these. What is inspected and seen on both sides is old; what a comparison sees is new. */
 export interface Rule {
   /** One affected Application on one side. The base is inspected only where the head has an observation. */
   inspect?(app: App, context: RuleContext): Promise<Observation[]> | Observation[];
   /** One instance on one side, on every run: it must render nothing. */
   inspectInstance?(instance: Instance, context: RuleContext): Promise<Observation[]> | Observation[];
   /** One affected Application across the change. */
-  compare?(pair: Pair, context: RuleContext & { readonly change: Change }): Promise<Observation[]> | Observation[];
+  compare?(pair: Pair, context: ChangeContext): Promise<Observation[]> | Observation[];
+  /** One instance across the change, on every run: it renders only once it has found something. */
+  compareInstance?(base: Instance, head: Instance, context: ChangeContext): Promise<Observation[]> | Observation[];
 }

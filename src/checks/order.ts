@@ -1,0 +1,17 @@
+import type { Finding } from "../model/finding.ts";
+import { RULE_NAMES, SEVERITIES } from "../model/rules.ts";
+
+const TIE_BREAKERS = ["instance", "application", "promotion", "file", "line", "message"] as const;
+
+/** The gravest first, and then an order that depends on nothing but the findings. */
+export function compareFindings(a: Finding, b: Finding): number {
+  const byWeight =
+    Number(b.blocking) - Number(a.blocking) ||
+    Number(b.new) - Number(a.new) ||
+    SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+    RULE_NAMES.indexOf(a.rule) - RULE_NAMES.indexOf(b.rule);
+  if (byWeight !== 0) return byWeight;
+  const key = TIE_BREAKERS.find((name) => (a[name] ?? "") !== (b[name] ?? ""));
+  if (!key) return 0;
+  return (a[key] ?? "") < (b[key] ?? "") ? -1 : 1;
+}

@@ -1,0 +1,24 @@
+import { matchesGlob } from "../argocd/glob.ts";
+import type { Finding } from "../model/finding.ts";
+
+/** Whom a finding or a validator's run is about. */
+export type Target = Pick<Finding, "instance" | "application" | "environment">;
+
+export interface Scope {
+  readonly applications?: readonly string[];
+  readonly environments?: readonly string[];
+}
+
+export function isInScope({ applications, environments }: Scope, target: Target): boolean {
+  const { environment } = target;
+  if (environments && !environments.some((glob) => environment !== undefined && matchesGlob(glob, environment))) {
+    return false;
+  }
+  return applications?.some((glob) => namesApplication(glob, target)) ?? true;
+}
+
+/** Only a glob with a slash is tried on `instance/name`, or `prod*` would take in all of the instance `production`. */
+export function namesApplication(glob: string, { instance, application }: Target): boolean {
+  if (application === undefined) return false;
+  return matchesGlob(glob, glob.includes("/") ? `${instance}/${application}` : application);
+}
