@@ -1,7 +1,7 @@
-import vm from "node:vm";
 import type { Jq } from "jq-wasm/inline";
 import { type FieldPath, isObject, type Json, toJsonText, valueAt } from "../model/json.ts";
 import { MAX_JQ_MS } from "../model/limits.ts";
+import { withTimeLimit } from "./time-limit.ts";
 
 let engine: Promise<Jq> | undefined;
 /** Expressions that ran out of time or memory. Each costs that once, not once for every object. */
@@ -16,9 +16,7 @@ export async function jqPaths(value: Json, expression: string): Promise<FieldPat
   const input = toJsonText(value);
   let paths: unknown;
   try {
-    // The engine is synchronous, so only V8 can interrupt it.
-    const run = (): unknown => jq.raw(input, `[path(${expression})]`, ["-c"]);
-    const result = vm.runInNewContext("run()", { run }, { timeout: MAX_JQ_MS }) as ReturnType<Jq["raw"]>;
+    const result = withTimeLimit(MAX_JQ_MS, () => jq.raw(input, `[path(${expression})]`, ["-c"]));
     paths = result.exitCode === 0 ? JSON.parse(result.stdout) : [];
   } catch {
     // An engine that was stopped midway cannot be trusted again.

@@ -39,7 +39,7 @@ export function effectiveProject(name: string, instance: ProjectScope): JsonObje
   return remember(known, name, () => {
     const project = projectDefinition(name, instance)?.object;
     if (!project) return undefined;
-    const additions = [scopedEntries(name, instance), ...globalSpecsOf(project, instance)];
+    const additions = [scopedEntries(name, instance), ...globalProjectsOf(project, instance).specs];
     const spec = { ...objectAt(project, "spec") };
     for (const key of INHERITED) {
       // An absent list must stay absent, since it does not mean the same as an empty one.
@@ -95,7 +95,8 @@ function scopedEntries(name: string, { repositories, clusters }: ProjectScope): 
   };
 }
 
-function globalSpecsOf(project: JsonObject, instance: ProjectScope): Json[] {
+/** The specs that a project inherits, and the name of a global project that it should inherit but git lacks. */
+export function globalProjectsOf(project: JsonObject, instance: ProjectScope): { specs: Json[]; missing?: string } {
   const specs: Json[] = [];
   try {
     for (const entry of listAt(yamlSetting(instance.settings, "globalProjects"))) {
@@ -104,12 +105,12 @@ function globalSpecsOf(project: JsonObject, instance: ProjectScope): Json[] {
       if (!matchesSelector(objectAt(entry, "labelSelector"), stringsAt(project, "metadata", "labels"))) continue;
       const global = projectDefinition(name, instance);
       // Argo CD gives up on the rest of the list at the first project that is missing.
-      if (!global) break;
+      if (!global) return { specs, missing: name };
       specs.push(objectAt(global.object, "spec"));
     }
   } catch (error) {
     // Argo CD only logs a setting that it cannot read.
     asFault(error);
   }
-  return specs;
+  return { specs };
 }

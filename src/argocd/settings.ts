@@ -17,3 +17,9 @@ export function yamlSetting(settings: Settings, key: string): Json {
 export function stringsIn(list: readonly Json[]): string[] {
   return list.filter((item) => typeof item === "string");
 }
+
+/** Reads a switch of argocd-cmd-params-cm as Argo CD reads its environment: undefined unless it is true or false. */
+export function isSwitchedOn(text: string | undefined): boolean | undefined {
+  const word = text?.toLowerCase();
+  return word === "true" || word === "false" ? word === "true" : undefined;
+}

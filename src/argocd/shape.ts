@@ -1,5 +1,5 @@
-import { RefusedError } from "../model/errors.ts";
 import { type FieldPath, isObject, type Json, type JsonObject } from "../model/json.ts";
+import { FieldError, formatFieldPath } from "./field-error.ts";
 
 /** A Go type, as far as reading JSON into it goes. */
 export type Shape =
@@ -15,28 +15,16 @@ export type Shape =
   /** A field that is written even when it is empty: a pointer, or one without `omitempty`. */
   | { readonly kept: Shape };
 
-/** A value has the wrong type for its field. */
-export class ShapeError extends RefusedError {
-  readonly path: FieldPath;
-
-  constructor(path: FieldPath, expected: string, value: Json) {
-    const place = path.map((step) => (typeof step === "number" ? `[${step}]` : `.${step}`)).join("");
-    const remedy = expected === "a string" && typeof value !== "object" ? " Put it in quotes." : "";
-    super(`${place.slice(1) || "The value"} must be ${expected}, but is ${typeNameOf(value)}.${remedy}`);
-    this.path = path;
-  }
-}
-
 /** What is left of a value once Go has read and rewritten it: no unknown fields, no nulls and no empty optional fields. */
 export function conform(value: Json | undefined, shape: Shape, path: FieldPath = []): Json {
   if (value === null || value === undefined) return zeroOf(shape);
   if (typeof shape === "string") return conformScalar(value, shape, path);
   if ("kept" in shape) return conform(value, shape.kept, path);
   if ("list" in shape) {
-    if (!Array.isArray(value)) throw new ShapeError(path, "a list", value);
+    if (!Array.isArray(value)) throw mismatch(path, "a list", value);
     return value.map((item, index) => conform(item, shape.list, [...path, index]));
   }
-  if (!isObject(value)) throw new ShapeError(path, "a map", value);
+  if (!isObject(value)) throw mismatch(path, "a map", value);
   if ("map" in shape) {
     const entries = Object.entries(value);
     return Object.fromEntries(entries.map(([key, item]) => [key, conform(item, shape.map, [...path, key])]));
@@ -63,12 +51,18 @@ function conformScalar(value: Json, shape: Shape & string, path: FieldPath): Jso
   if (shape === "raw" || typeof value === shape) return value;
   if (shape === "integer" && isInteger) return value;
   if (shape === "integer or string" && (isInteger || typeof value === "string")) return value;
-  throw new ShapeError(path, shape.startsWith("integer") ? `an ${shape}` : `a ${shape}`, value);
+  throw mismatch(path, shape.startsWith("integer") ? `an ${shape}` : `a ${shape}`, value);
 }
 
 function zeroOf(shape: Shape): Json {
   if (typeof shape === "object") return "list" in shape ? [] : {};
   return { string: "", boolean: false, integer: 0, "integer or string": 0, raw: null }[shape];
+}
+
+function mismatch(path: FieldPath, expected: string, value: Json): FieldError {
+  const remedy = expected === "a string" && typeof value !== "object" ? " Put it in quotes." : "";
+  const place = formatFieldPath(path) || "The value";
+  return new FieldError(path, `${place} must be ${expected}, but is ${typeNameOf(value)}.${remedy}`);
 }
 
 function typeNameOf(value: Json): string {

@@ -70,6 +70,8 @@ export type ApplicationSource = {
   targetRevision?: string;
   chart?: string;
   ref?: string;
+  /** What precedes the version in a tag, for a `targetRevision` that is a range. */
+  tagPrefix?: string;
   name?: string;
   helm?: HelmOptions;
   kustomize?: KustomizeOptions;
@@ -96,7 +98,7 @@ export type ApplicationSpec = {
   sources?: ApplicationSource[];
   sourceHydrator?: {
     drySource?: ApplicationSource;
-    syncSource?: { targetBranch?: string; path?: string };
+    syncSource?: { repoURL?: string; targetBranch?: string; path?: string };
     hydrateTo?: { targetBranch?: string };
   };
   syncPolicy?: {

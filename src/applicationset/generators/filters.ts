@@ -1,0 +1,25 @@
+import { FieldError, formatFieldPath } from "../../argocd/field-error.ts";
+import { messageOf } from "../../model/errors.ts";
+import type { FieldPath } from "../../model/json.ts";
+
+/** Tests one condition of a filter, such as `branchMatch`. One that is not set passes; one that is needs a matching text. */
+export type ConditionTest = (pattern: string | undefined, ...texts: string[]) => boolean;
+
+/** Compiles the `...Match` conditions of a generator's filters, which are unanchored RE2 expressions. */
+export async function compileFilters(filters: readonly object[], path: FieldPath): Promise<ConditionTest> {
+  const compiled = new Map<string, (text: string) => boolean>();
+  for (const [index, filter] of filters.entries()) {
+    for (const [key, pattern] of Object.entries(filter)) {
+      if (typeof pattern !== "string") continue;
+      const { RE2JS } = await import("re2js");
+      try {
+        const expression = RE2JS.compile(pattern);
+        compiled.set(pattern, (text) => expression.matcher(text).find());
+      } catch (error) {
+        const place = [...path, "filters", index, key];
+        throw new FieldError(place, `${formatFieldPath(place)}: ${messageOf(error)}`, { cause: error });
+      }
+    }
+  }
+  return (pattern, ...texts) => pattern === undefined || texts.some((text) => compiled.get(pattern)?.(text));
+}

@@ -1,0 +1,47 @@
+import { isAtLeast } from "../../argocd/version.ts";
+import { loadFunctionsFor } from "../../gotemplate/index.ts";
+import { type FieldPath, type JsonObject, listAt, objectAt, stringsAt, toJsonText } from "../../model/json.ts";
+import type { Parameters } from "../parameters.ts";
+import type { Templating } from "../templating.ts";
+import type { GeneratorContext, Invocation } from "./generator.ts";
+
+/** A matrix's second child, rendered with one row of the first. Any other entry is returned as it is. */
+export async function interpolate({ entry, path, outer }: Invocation, context: GeneratorContext): Promise<JsonObject> {
+  if (!outer || Object.keys(outer).length === 0) return entry;
+  const { templating, settings } = context;
+  const rendered = isAtLeast(settings.version, "3.4")
+    ? renderEntry(entry, { path, outer, templating })
+    : templating.renderObject(entry, outer, path);
+  // A parameter can bring in a template of its own, which the child then runs.
+  if (templating.isGo) await loadFunctionsFor(toJsonText(rendered));
+  return rendered;
+}
+
+/** A generator's `values` may be meant for its own parameters, so those that need any are left for its own pass. */
+function renderEntry(
+  entry: JsonObject,
+  using: { path: FieldPath; outer: Parameters; templating: Templating },
+): JsonObject {
+  const { outer, templating } = using;
+  const result: JsonObject = {};
+  for (const kind in entry) {
+    const path = [...using.path, kind];
+    const { values, generators, ...rest } = objectAt(entry, kind);
+    const spec = templating.renderObject(rest, outer, path);
+    if (values) {
+      spec.values = Object.fromEntries(
+        Object.entries(stringsAt(values)).map(([key, text]) => [
+          key,
+          templating.renderIfPossible(text, outer, [...path, "values", key]),
+        ]),
+      );
+    }
+    if (generators) {
+      spec.generators = listAt(generators).map((child, index) =>
+        renderEntry(objectAt(child), { ...using, path: [...path, "generators", index] }),
+      );
+    }
+    result[kind] = spec;
+  }
+  return result;
+}

@@ -1,0 +1,50 @@
+import { FieldError, formatFieldPath } from "../../argocd/field-error.ts";
+import { formatValue } from "../../gotemplate/index.ts";
+import type { FieldPath, JsonObject } from "../../model/json.ts";
+import { MAX_APPLICATIONS_PER_SET } from "../../model/limits.ts";
+import { mergeInto } from "../deep-merge.ts";
+import { entryOf, type Parameters, setEntry } from "../parameters.ts";
+import { pastLimit } from "../templating.ts";
+import type { Generator, Row } from "./generator.ts";
+
+export const matrix: Generator<{ generators?: JsonObject[] }> = {
+  fields: {},
+
+  async generate({ generators = [] }, path, context) {
+    const [first, second] = generators.map((entry, index) => ({ entry, path: [...path, "generators", index] }));
+    if (!first || !second || generators.length > 2) {
+      throw new FieldError(
+        path,
+        `${formatFieldPath(path)}: Matrix support only two generators, and this has ${generators.length}.`,
+      );
+    }
+    const rows: Row[] = [];
+    for (const outer of await context.runChild(first, context)) {
+      for (const inner of await context.runChild({ ...second, outer: outer.parameters }, context)) {
+        // In Go mode the first child wins.
+        const parameters = context.templating.isGo
+          ? mergeInto(inner.parameters, outer.parameters)
+          : combineFlat([outer.parameters, inner.parameters], path);
+        rows.push({ parameters, files: [...outer.files, ...inner.files] });
+      }
+      if (rows.length > MAX_APPLICATIONS_PER_SET) throw pastLimit(`A matrix has over ${MAX_APPLICATIONS_PER_SET} rows`);
+    }
+    return rows;
+  },
+};
+
+function combineFlat(parts: readonly Parameters[], path: FieldPath): Parameters {
+  const combined: Parameters = {};
+  for (const [key, value] of parts.flatMap((part) => Object.entries(part))) {
+    const text = formatValue(value);
+    if ((entryOf(combined, key) ?? text) !== text) {
+      const remedy = "Rename it in one of them; a git generator takes a pathParamPrefix";
+      throw new FieldError(
+        path,
+        `${formatFieldPath(path)}: found duplicate key ${key}, with a different value in each child. ${remedy}.`,
+      );
+    }
+    setEntry(combined, key, text);
+  }
+  return combined;
+}

@@ -1,0 +1,74 @@
+import { FieldError, formatFieldPath } from "../../argocd/field-error.ts";
+import { StringMap } from "../../gotemplate/index.ts";
+import { type FieldPath, isObject, type Json, type JsonObject, listAt, objectAt, valueAt } from "../../model/json.ts";
+import { mergeInto } from "../deep-merge.ts";
+import { entryOf, isFreeMap, type Parameter } from "../parameters.ts";
+import type { Selector } from "../selector.ts";
+import { unknownClusterGap } from "./cluster-gaps.ts";
+import type { Generator, Row } from "./generator.ts";
+
+export const merge: Generator<{ generators?: JsonObject[]; mergeKeys?: string[] }> = {
+  fields: { mergeKeys: { list: "string" } },
+
+  async generate({ generators = [], mergeKeys: keys = [] }, path, context) {
+    const place = formatFieldPath(path);
+    if (generators.length < 2) throw new FieldError(path, `${place}: Merge requires two or more generators.`);
+    if (keys.length === 0)
+      throw new FieldError(path, `${place}: no merge keys were specified, Merge requires at least one.`);
+
+    const children: Map<string, Row>[] = [];
+    for (const [index, entry] of generators.entries()) {
+      const childPath = [...path, "generators", index];
+      children.push(byMergeKey(await context.runChild({ entry, path: childPath }, context), keys, childPath));
+    }
+    const [rows = new Map<string, Row>(), ...overrides] = children;
+    const selector = clusterSelectorIn(generators[0]);
+    for (const [key, override] of overrides.flatMap((child) => [...child])) {
+      const row = rows.get(key);
+      if (row) {
+        const parameters = context.templating.isGo
+          ? mergeInto(row.parameters, override.parameters)
+          : { ...row.parameters, ...override.parameters };
+        rows.set(key, { parameters, files: [...row.files, ...override.files] });
+      } else if (selector) {
+        const gap = unknownClusterGap(override.parameters, { keys, selector, clusters: context.clusters });
+        if (gap) context.addGap(gap);
+      }
+    }
+    return [...rows.values()];
+  },
+};
+
+/** A merge key is a literal top-level lookup, and a missing one is null. */
+function byMergeKey(rows: readonly Row[], keys: readonly string[], path: FieldPath): Map<string, Row> {
+  const result = new Map<string, Row>();
+  for (const row of rows) {
+    const key = keys.map((name) => `${name}: ${canonicalText(entryOf(row.parameters, name) ?? null)}`).join(", ");
+    if (result.has(key)) {
+      const hint = keys.some((name) => name.includes(".") && entryOf(row.parameters, name) === undefined)
+        ? " With goTemplate, a merge key cannot reach into a map."
+        : "";
+      const problem = `the parameters are not unique by the given mergeKeys: two rows have ${key}`;
+      throw new FieldError(path, `${formatFieldPath(path)}: ${problem}.${hint}`);
+    }
+    result.set(key, row);
+  }
+  return result;
+}
+
+/** JSON with sorted keys, as Go writes it. */
+function canonicalText(value: Parameter): string {
+  if (Array.isArray(value)) return `[${Array.from(value, canonicalText).join(",")}]`;
+  if (typeof value === "string") return JSON.stringify(value);
+  if (!(value instanceof StringMap || isFreeMap(value))) return String(value);
+  const entries: [string, Parameter][] = value instanceof StringMap ? [...value] : Object.entries(value);
+  const texts = entries.map(([key, item]) => `${JSON.stringify(key)}:${canonicalText(item)}`);
+  return `{${texts.sort().join(",")}}`;
+}
+
+/** The selector of the cluster generator from which an entry's rows come, if they come from one. */
+function clusterSelectorIn(entry: Json | undefined): Selector | undefined {
+  if (isObject(valueAt(entry, "clusters"))) return objectAt(entry, "clusters", "selector");
+  const children = [...listAt(entry, "matrix", "generators"), ...listAt(entry, "merge", "generators").slice(0, 1)];
+  return children.map(clusterSelectorIn).find((selector) => selector !== undefined);
+}

@@ -1,0 +1,24 @@
+import type { JsonObject } from "../../model/json.ts";
+import { flatten, type Parameters, toParameters } from "../parameters.ts";
+import { fixtureFor } from "./fixtures.ts";
+import type { Generator } from "./generator.ts";
+import { addValues, VALUES_FIELD, type WithValues } from "./values.ts";
+
+export const plugin: Generator<WithValues & { input?: { parameters?: JsonObject } }> = {
+  fields: {
+    configMapRef: { fields: { name: "string" } },
+    input: { fields: { parameters: { map: "raw" } } },
+    ...VALUES_FIELD,
+  },
+
+  generate(spec, path, context) {
+    const { templating } = context;
+    return fixtureFor("plugin", spec, context).items.map((item) => {
+      const answer = toParameters(item as JsonObject);
+      const parameters: Parameters = templating.isGo ? answer : flatten(answer);
+      // Nested in either mode, so flat templates cannot reach it.
+      parameters.generator = { input: { parameters: toParameters(spec.input?.parameters ?? {}) } };
+      return { parameters: addValues(parameters, { spec, path, templating }), files: [] };
+    });
+  },
+};

@@ -1,0 +1,96 @@
+import { FieldError, formatFieldPath } from "../../argocd/field-error.ts";
+import type { Shape } from "../../argocd/shape.ts";
+import { isAtLeast } from "../../argocd/version.ts";
+import type { RepositoryItem } from "../../config/generators.ts";
+import { normalize } from "../../gotemplate/index.ts";
+import type { Settings } from "../../model/argocd.ts";
+import { valueAt } from "../../model/json.ts";
+import { groupBy } from "../../model/memo.ts";
+import type { Parameters } from "../parameters.ts";
+import { compileFilters, type ConditionTest } from "./filters.ts";
+import { fixtureFor } from "./fixtures.ts";
+import type { Generator } from "./generator.ts";
+import { addValues, VALUES_FIELD, type WithValues } from "./values.ts";
+
+type Filter = {
+  repositoryMatch?: string;
+  labelMatch?: string;
+  branchMatch?: string;
+  pathsExist?: string[];
+  pathsDoNotExist?: string[];
+};
+
+const PROVIDERS = ["github", "gitlab", "gitea", "bitbucketServer", "bitbucket", "azureDevOps", "awsCodeCommit"];
+
+// Even an empty condition decides a filter's class.
+const PATTERN: Shape = { kept: "string" };
+const PATHS: Shape = { kept: { list: "string" } };
+
+export const scmProvider: Generator<WithValues & { filters?: Filter[] }> = {
+  fields: {
+    ...Object.fromEntries(PROVIDERS.map((provider) => [provider, "raw"])),
+    cloneProtocol: "string",
+    filters: {
+      list: {
+        fields: {
+          repositoryMatch: PATTERN,
+          labelMatch: PATTERN,
+          branchMatch: PATTERN,
+          pathsExist: PATHS,
+          pathsDoNotExist: PATHS,
+        },
+      },
+    },
+    ...VALUES_FIELD,
+  },
+
+  async generate(spec, path, context) {
+    const { templating, settings } = context;
+    const { filters = [] } = spec;
+    if (!PROVIDERS.some((name) => valueAt(spec, name))) {
+      throw new FieldError(path, `${formatFieldPath(path)} needs one of ${PROVIDERS.join(", ")}.`);
+    }
+    const passes = await compileFilters(filters, path);
+    // Argo CD filters repositories and then branches, so a result must pass one filter of each class.
+    const conditional = filters.filter((filter) => Object.keys(filter).length > 0);
+    const classes = [...groupBy(conditional, isBranchFilter).values()];
+    return fixtureFor("scmProvider", spec, context)
+      .items.filter((item) => classes.every((members) => members.some((filter) => matches(item, filter, passes))))
+      .map((item) => ({ parameters: addValues(parametersOf(item, settings), { spec, path, templating }), files: [] }));
+  },
+};
+
+function isBranchFilter(filter: Filter): boolean {
+  return (filter.branchMatch ?? filter.pathsExist ?? filter.pathsDoNotExist) !== undefined;
+}
+
+function matches(item: RepositoryItem, filter: Filter, passes: ConditionTest): boolean {
+  const exists = (wanted: string): boolean => {
+    const directory = wanted.endsWith("/") ? wanted : `${wanted}/`;
+    return (item.paths ?? []).some((file) => `${file}/`.startsWith(directory));
+  };
+  return (
+    passes(filter.repositoryMatch, item.repository) &&
+    passes(filter.branchMatch, item.branch) &&
+    passes(filter.labelMatch, ...(item.labels ?? [])) &&
+    (filter.pathsExist ?? []).every(exists) &&
+    !(filter.pathsDoNotExist ?? []).some(exists)
+  );
+}
+
+function parametersOf(item: RepositoryItem, settings: Settings): Parameters {
+  const { organization = "", repository, repository_id: id = "", url, branch, sha = "", labels = [] } = item;
+  return {
+    organization,
+    repository,
+    // A provider's numeric id is an integer, which only Go templates can print.
+    ...(isAtLeast(settings.version, "3.1") && { repository_id: typeof id === "number" ? BigInt(id) : id }),
+    url,
+    branch,
+    branchNormalized: normalize(branch),
+    sha,
+    short_sha: sha.slice(0, 8),
+    short_sha_7: sha.slice(0, 7),
+    labels: labels.join(","),
+  };
+}

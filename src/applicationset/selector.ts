@@ -1,0 +1,40 @@
+import { FieldError, formatFieldPath } from "../argocd/field-error.ts";
+import type { Shape } from "../argocd/shape.ts";
+import { qualifiedName, labelValue } from "../kubernetes/names.ts";
+import type { FieldPath } from "../model/json.ts";
+
+export type Selector = {
+  matchLabels?: Record<string, string>;
+  matchExpressions?: { key?: string; operator?: string; values?: string[] }[];
+};
+
+export const SELECTOR_SHAPE: Shape = {
+  fields: {
+    matchLabels: { map: "string" },
+    matchExpressions: { list: { fields: { key: "string", operator: "string", values: { list: "string" } } } },
+  },
+};
+
+/** Refuses what Argo CD cannot compile. A post selector takes any values, a cluster selector only label values. */
+export function assertSelector(selector: Selector, path: FieldPath, options: { anyValues: boolean }): void {
+  const labels = Object.entries(selector.matchLabels ?? {}).map(([key, value]) => ({
+    key,
+    operator: "In",
+    values: [value],
+  }));
+  for (const { key = "", operator = "", values = [] } of [...labels, ...(selector.matchExpressions ?? [])]) {
+    const badValue = options.anyValues ? undefined : values.find((value) => labelValue(value));
+    const problem =
+      (qualifiedName(key) && `"${key}" is not a valid label key`) ||
+      (badValue !== undefined && `"${badValue}" is not a valid label value`) ||
+      operatorProblem(operator, values);
+    if (problem) throw new FieldError(path, `${formatFieldPath(path)} is not a valid label selector: ${problem}.`);
+  }
+}
+
+function operatorProblem(operator: string, values: readonly string[]): string | undefined {
+  if (operator === "In" || operator === "NotIn") return values.length > 0 ? undefined : `${operator} needs values`;
+  if (operator === "Exists" || operator === "DoesNotExist")
+    return values.length > 0 ? `${operator} takes no values` : undefined;
+  return `"${operator}" is not one of In, NotIn, Exists and DoesNotExist`;
+}

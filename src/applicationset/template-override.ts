@@ -1,0 +1,18 @@
+import { isZero } from "../argocd/shape.ts";
+import { isObject, type JsonObject, valueAt } from "../model/json.ts";
+import { setEntry } from "./parameters.ts";
+
+/** A generator's own template wins, and the set's fills its empty fields. So `false`, `0`, `""` and `[]` never override. */
+export function overrideTemplate(own: JsonObject, fallback: JsonObject): JsonObject {
+  const result = { ...own };
+  for (const [key, filler] of Object.entries(fallback)) {
+    const value = valueAt(own, key);
+    if (isObject(value) && isObject(filler)) {
+      // To Go, valuesObject is one run of bytes.
+      if (key !== "valuesObject") setEntry(result, key, overrideTemplate(value, filler));
+    } else if (isZero(value)) {
+      setEntry(result, key, filler);
+    }
+  }
+  return result;
+}

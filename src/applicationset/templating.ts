@@ -1,0 +1,104 @@
+import { FieldError, formatFieldPath } from "../argocd/field-error.ts";
+import { executeTemplate, TemplateError } from "../gotemplate/index.ts";
+import { parseYaml } from "../kubernetes/yaml/index.ts";
+import { NotEvaluatedError, RefusedError } from "../model/errors.ts";
+import { type FieldPath, isObject, type Json, type JsonObject } from "../model/json.ts";
+import { MAX_SET_OUTPUT, MAX_SET_TEMPLATE_MS } from "../model/limits.ts";
+import { executeFasttemplate } from "./fasttemplate.ts";
+import { type Parameters, setEntry } from "./parameters.ts";
+
+const MISSING_KEY_MODES = ["default", "invalid", "zero", "error"] as const;
+type MissingKey = (typeof MISSING_KEY_MODES)[number];
+
+/** One ApplicationSet's template syntax. Each `path` says where the text stands in the set, for errors. */
+export interface Templating {
+  readonly isGo: boolean;
+  renderText(text: string, parameters: Parameters, path: FieldPath): string;
+  /** As `renderText`, but leaves a text that needs a missing parameter whole, for a later pass. */
+  renderIfPossible(text: string, parameters: Parameters, path: FieldPath): string;
+  /** Renders each string and each map key on its own. As in Argo CD, null map entries go and numbers become float64. */
+  renderObject(object: JsonObject, parameters: Parameters, path: FieldPath): JsonObject;
+}
+
+export function openTemplating(spec: { goTemplate?: boolean; goTemplateOptions?: string[] }): Templating {
+  const isGo = spec.goTemplate === true;
+  const configured = isGo ? missingKeyOf(spec.goTemplateOptions ?? []) : "default";
+  const spent = { characters: 0, milliseconds: 0 };
+
+  function execute(text: string, parameters: Parameters, missingKey: MissingKey): string {
+    if (!text.includes("{{")) return text;
+    const started = performance.now();
+    const output = isGo
+      ? executeTemplate(text, parameters, { missingKey, parseYaml })
+      : executeFasttemplate(text, parameters);
+    spent.characters += output.length;
+    spent.milliseconds += performance.now() - started;
+    if (spent.characters > MAX_SET_OUTPUT) throw pastLimit(`Its templates print over ${MAX_SET_OUTPUT} characters`);
+    if (spent.milliseconds > MAX_SET_TEMPLATE_MS)
+      throw pastLimit(`Its templates run for over ${MAX_SET_TEMPLATE_MS} ms`);
+    return output;
+  }
+
+  function renderText(text: string, parameters: Parameters, path: FieldPath): string {
+    try {
+      return execute(text, parameters, configured);
+    } catch (error) {
+      throw faultAt(path, error);
+    }
+  }
+
+  function renderIfPossible(text: string, parameters: Parameters, path: FieldPath): string {
+    try {
+      return execute(text, parameters, "error");
+    } catch (error) {
+      if (error instanceof TemplateError && /map has no entry for key|can't evaluate field/.test(error.message))
+        return text;
+      throw faultAt(path, error);
+    }
+  }
+
+  function renderValue(value: Json, parameters: Parameters, path: FieldPath): Json {
+    if (typeof value === "string") return renderText(value, parameters, path);
+    if (Array.isArray(value)) return value.map((item, index) => renderValue(item, parameters, [...path, index]));
+    if (isObject(value)) return renderObject(value, parameters, path);
+    return typeof value === "bigint" ? Number(value) : value;
+  }
+
+  function renderObject(object: JsonObject, parameters: Parameters, path: FieldPath): JsonObject {
+    const result: JsonObject = {};
+    for (const [key, value] of Object.entries(object)) {
+      if (value === null || value === undefined) continue;
+      const place = [...path, key];
+      const rendered = renderValue(value, parameters, place);
+      setEntry(result, renderText(key, parameters, place), rendered);
+    }
+    return result;
+  }
+
+  return { isGo, renderText, renderIfPossible, renderObject };
+}
+
+/** Argo CD has no such limits, so passing one is not the author's fault. */
+export function pastLimit(what: string): NotEvaluatedError {
+  return new NotEvaluatedError(`${what}, which is past wetdiff's limit for one ApplicationSet.`, {
+    lack: "limit",
+    remedy: "Split the ApplicationSet, or simplify it.",
+  });
+}
+
+function missingKeyOf(options: readonly string[]): MissingKey {
+  const modes = options.map((option, index) => {
+    const mode = MISSING_KEY_MODES.find((candidate) => option === `missingkey=${candidate}`);
+    if (mode) return mode;
+    const message = `The ApplicationSet controller panics on the goTemplateOptions entry "${option}". Only missingkey=default, invalid, zero and error exist.`;
+    throw new FieldError(["spec", "goTemplateOptions", index], message);
+  });
+  return modes.at(-1) ?? "default";
+}
+
+function faultAt(path: FieldPath, error: unknown): unknown {
+  if (!(error instanceof TemplateError || error instanceof RefusedError)) return error;
+  const message = `${formatFieldPath(path)}: ${error.message}`;
+  if (error instanceof TemplateError && error.kind === "limit") return pastLimit(message);
+  return new FieldError(path, message, { cause: error });
+}

@@ -1,0 +1,94 @@
+import type { Settings } from "../model/argocd.ts";
+import { type Json, type JsonObject, listAt, stringAt, valueAt } from "../model/json.ts";
+import { MAX_NAMESPACE_REGEXP_MS } from "../model/limits.ts";
+import { remember } from "../model/memo.ts";
+import { matchesGlob } from "./glob.ts";
+import { matchesPath } from "./path-glob.ts";
+import { normalizeGitUrl } from "./repository-url.ts";
+import { stringsIn } from "./settings.ts";
+import { withTimeLimit } from "./time-limit.ts";
+import { isAtLeast } from "./version.ts";
+
+// What an AppProject permits. Each function takes the effective project.
+
+/** A destination after the cluster lookup. What is undefined is not known, and gets the benefit of the doubt. */
+export interface Place {
+  readonly name: string | undefined;
+  readonly server: string | undefined;
+  readonly namespace: string | undefined;
+}
+
+const regexpVerdicts = new Map<string, boolean>();
+
+/** A `!pattern` that matches denies, and one that does not match allows. */
+export function permitsSource(project: JsonObject, url: string): boolean {
+  const normalized = normalizeGitUrl(url);
+  const verdicts = stringsIn(listAt(project, "spec", "sourceRepos")).map((entry) => {
+    const denies = entry.startsWith("!");
+    const pattern = normalizeGitUrl(denies ? entry.slice(1) : entry);
+    // Only as an allowance does a lone `*` cross `/`.
+    const matches = (!denies && pattern === "*") || matchesGlob(pattern, normalized, { separator: "/" });
+    return { allows: matches !== denies, vetoes: matches && denies };
+  });
+  return verdicts.some(({ allows }) => allows) && !verdicts.some(({ vetoes }) => vetoes);
+}
+
+export function permitsDestination(project: JsonObject, place: Place): boolean {
+  let isAllowed = false;
+  for (const entry of listAt(project, "spec", "destinations")) {
+    const name = testField(entry, "name", place);
+    const server = testField(entry, "server", place);
+    const namespace = testField(entry, "namespace", place);
+    if ((name.passes || server.passes) && namespace.passes) isAllowed = true;
+    else if (name.isDenied || (server.isDenied && namespace.passes)) return false;
+    else if (namespace.isDenied && server.passes && (place.server !== undefined || stringAt(entry, "server") === "*"))
+      return false;
+  }
+  return isAllowed;
+}
+
+/** The list of the project that forbids an object of this scope, if one does. */
+export function listForbidding(
+  project: JsonObject,
+  object: { group: string; kind: string; name: string; isClusterScoped: boolean },
+  settings: Settings,
+): string | undefined {
+  const scope = object.isClusterScoped ? "cluster" : "namespace";
+  const knowsNames = object.isClusterScoped && isAtLeast(settings.version, "3.3");
+  const covers = (entry: Json): boolean =>
+    matchesPath(stringAt(entry, "kind") ?? "", object.kind) &&
+    matchesPath(stringAt(entry, "group") ?? "", object.group) &&
+    (!knowsNames || !stringAt(entry, "name") || matchesPath(stringAt(entry, "name") ?? "", object.name));
+  const [allowList, denyList] = [`${scope}ResourceWhitelist`, `${scope}ResourceBlacklist`];
+  if (listAt(project, "spec", denyList).some(covers)) return denyList;
+  // An absent list allows every namespaced kind, and no other.
+  if (!object.isClusterScoped && !Array.isArray(valueAt(project, "spec", allowList))) return undefined;
+  return listAt(project, "spec", allowList).some(covers) ? undefined : allowList;
+}
+
+/** For `sourceNamespaces` and `application.namespaces`, whose entries are globs or `/regular expressions/`. */
+export function matchesNamespaceList(entries: readonly string[], namespace: string): boolean {
+  return entries.some((entry) =>
+    /^\/.*\/$/s.test(entry) ? matchesRegexp(entry.slice(1, -1), namespace) : matchesGlob(entry, namespace),
+  );
+}
+
+function testField(entry: Json, field: keyof Place, place: Place): { passes: boolean; isDenied: boolean } {
+  const pattern = stringAt(entry, field) ?? "";
+  const value = place[field];
+  if (value === undefined) return { passes: pattern !== "" || field === "namespace", isDenied: false };
+  const denies = pattern.startsWith("!");
+  const passes = matchesGlob(denies ? pattern.slice(1) : pattern, value) !== denies;
+  return { passes, isDenied: denies && !passes };
+}
+
+/** Argo CD's engine here has lookarounds, as JavaScript's has, and backtracks as badly. */
+function matchesRegexp(pattern: string, text: string): boolean {
+  return remember(regexpVerdicts, `${pattern}\n${text}`, () => {
+    try {
+      return withTimeLimit(MAX_NAMESPACE_REGEXP_MS, () => new RegExp(pattern).test(text));
+    } catch {
+      return false;
+    }
+  });
+}
