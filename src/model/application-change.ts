@@ -1,26 +1,106 @@
 import * as z from "zod/mini";
 
-export const ResourceChange = z.object({
+/** The changed lines at one place of an object. */
+export const Hunk = z.object({
+  /** Such as `containers[web].env[LOG_LEVEL]`. Empty for the object's top level. */
+  place: z.string(),
+  /** Each starts with `-`, `+` or a space. */
+  lines: z.array(z.string()),
+});
+export type Hunk = z.infer<typeof Hunk>;
+
+/** Changes that stand in an object's `diff` but not in its `hunks`. */
+export const Fold = z.object({
+  reason: z.enum([
+    "version-label",
+    "checksum",
+    "hash-suffix",
+    "random",
+    "crd-body",
+    "whole-application",
+    "never-applied",
+    "ignore-differences",
+    "config",
+  ]),
+  /** For `config`, which entry of `ignore`, counted from 1. */
+  rule: z.optional(z.number()),
+});
+export type Fold = z.infer<typeof Fold>;
+
+/** What a sync of the change brings about. */
+export const Effect = z.object({
+  type: z.enum(["access", "zero-replicas", "restart", "unexplained-restart", "left-running"]),
+  detail: z.optional(z.string()),
+});
+export type Effect = z.infer<typeof Effect>;
+
+export const VersionMove = z.object({
+  /** `app` is the version label, and `revision` a source's pin. */
+  type: z.enum(["image", "chart", "app", "revision"]),
+  name: z.string(),
+  /** Empty for an image that is new. */
+  from: z.string(),
+  to: z.string(),
+});
+export type VersionMove = z.infer<typeof VersionMove>;
+
+/** One object's change, as a reviewer reads it. */
+export const ObjectChange = z.object({
   group: z.string(),
   kind: z.string(),
   namespace: z.string(),
   name: z.string(),
+  /** Its name at base, where only a hash suffix tells the two apart. */
+  previousName: z.optional(z.string()),
   change: z.enum(["added", "removed", "changed"]),
-  /** A unified diff of the whole object, unfolded, with Secret values masked. */
+  /** What is left to read once noise is folded. A removed object has none. */
+  hunks: z.array(Hunk),
+  folds: z.array(Fold),
+  effects: z.array(Effect),
+  versions: z.array(VersionMove),
+});
+export type ObjectChange = z.infer<typeof ObjectChange>;
+
+export const ResourceChange = z.extend(ObjectChange, {
+  /** A unified diff of the whole object, unfolded, with Secret values and random values masked. */
   diff: z.string(),
 });
 export type ResourceChange = z.infer<typeof ResourceChange>;
+
+/** When and how a change reaches the cluster. */
+export const Sync = z.object({
+  /** `hooks-only`: automated, but Argo CD does not compare hooks, so this change starts no sync. */
+  trigger: z.enum(["automatic", "manual", "hooks-only"]),
+  /** The sync windows that apply, such as `deny 0 22 * * * for 8h`. */
+  windows: z.array(z.string()),
+  /** The hooks that each sync runs, changed or not. */
+  hooks: z.array(z.object({ phase: z.string(), kind: z.string(), name: z.string() })),
+});
+export type Sync = z.infer<typeof Sync>;
 
 export const ApplicationChange = z.object({
   instance: z.string(),
   namespace: z.string(),
   name: z.string(),
   environment: z.string(),
+  /** Its destination's name, else its server. */
+  cluster: z.optional(z.string()),
   status: z.enum(["added", "removed", "changed", "unchanged", "failed", "skipped"]),
+  /** Why it has no result, or none at base. */
   reason: z.optional(z.string()),
+  /** Set when its spec changed, or a file that it can read. */
+  affected: z.optional(z.boolean()),
   resources: z.array(ResourceChange),
+  /** Stands in for `resources` where a public report must not show what took a credential to fetch. */
+  withheld: z.optional(z.object({ added: z.number(), removed: z.number(), changed: z.number() })),
   /** A unified diff of the Application itself. */
   specDiff: z.optional(z.string()),
+  /** The same change, as a reviewer reads it. */
+  specChange: z.optional(ObjectChange),
+  /** The edited files that made it change. */
+  causes: z.optional(z.array(z.string())),
+  /** Set when it has objects to sync. */
+  sync: z.optional(Sync),
   /** What changes once the head reaches the branch that the Application follows. */
   promotion: z.optional(z.object({ branch: z.string(), resources: z.array(ResourceChange) })),
 });

@@ -1,0 +1,22 @@
+import type { ApplicationChange } from "./application-change.ts";
+import type { Plan } from "./plan.ts";
+
+/** Whether the merge changes the Application or its objects. Folded changes count; a promotion preview does not. */
+export function changesOnMerge(app: ApplicationChange): boolean {
+  return app.status === "added" || app.status === "removed" || app.status === "changed" || app.specDiff !== undefined;
+}
+
+export function hasDiff({ applications }: Pick<Plan, "applications">): boolean {
+  return applications.some(changesOnMerge);
+}
+
+/** In promotion order. */
+export function changedEnvironments(plan: Pick<Plan, "applications" | "environments">): string[] {
+  return environmentsOf(plan.applications.filter(changesOnMerge), plan.environments);
+}
+
+/** The environments that hold these Applications, in the given order. */
+export function environmentsOf(applications: readonly ApplicationChange[], order: readonly string[]): string[] {
+  const held = new Set(applications.map(({ environment }) => environment));
+  return [...new Set([...order, ...held])].filter((environment) => held.has(environment));
+}
