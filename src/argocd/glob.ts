@@ -21,7 +21,25 @@ export function matchesGlob(pattern: string, text: string, options: { separator?
   const pieces = remember(compiled, `${separator ?? ""}\n${pattern}`, () =>
     parseSequence([...pattern].reverse(), separator, 0),
   );
-  return pieces !== undefined && matchesPattern(withOverlap(pieces, text), text);
+  return pieces !== undefined && fitsAssumedLength(pieces, text) && matchesPattern(withOverlap(pieces, text), text);
+}
+
+/** gobwas takes `x{a*,b}` to be as long as its last option, and so never matches `xab`. */
+function fitsAssumedLength(pattern: Pattern, text: string): boolean {
+  if (pattern.length < 2 || !pattern.some(({ type }) => type === "choice")) return true;
+  const length = assumedLength(pattern);
+  return Number.isNaN(length) || length === [...text].length;
+}
+
+/** NaN when it varies. */
+function assumedLength(pattern: Pattern): number {
+  return pattern.reduce((sum, piece) => {
+    if (piece.type === "text") return sum + [...piece.text].length;
+    if (piece.type !== "choice") return piece.type === "one" ? sum + 1 : NaN;
+    const lengths = piece.options.map(assumedLength);
+    const rest = lengths.slice(lengths.findIndex((length) => !Number.isNaN(length)));
+    return rest.every((length) => length === rest[0]) ? sum + (rest[0] ?? NaN) : NaN;
+  }, 0);
 }
 
 /** gobwas tests `prefix**suffix` at each end of the text separately, so the two may overlap. */

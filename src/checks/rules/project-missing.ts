@@ -1,0 +1,48 @@
+import { projectDefinition } from "../../argocd/projects.ts";
+import type { App, Change, Definition } from "../../model/fleet.ts";
+import type { Severity } from "../../model/rules.ts";
+import { instanceAtBase, mayBelongElsewhere } from "../project/membership.ts";
+import { hasPlaceholder } from "../project/placeholder.ts";
+import type { Observation, Rule } from "../rule.ts";
+import { byId, resourcesOf } from "../sides.ts";
+
+/** An Application names an AppProject that git does not hold. Projects are often kept elsewhere, so only one that leaves blocks. */
+export const rule: Rule = {
+  async inspect(app, context) {
+    const { instance } = app;
+    const name = app.manifest.spec.project;
+    // Argo CD creates the default project itself.
+    if (name === "default" || hasPlaceholder(name) || projectDefinition(name, instance) || mayBelongElsewhere(app))
+      return [];
+
+    const base = instanceAtBase(app, context);
+    const before = base && projectDefinition(name, base);
+    if (before && context.change) {
+      if (!(await isSurelyGone(before, context.change))) return [];
+      const message = `The project "${name}" leaves git, and Argo CD will not sync an Application whose project does not exist. Keep the project, or move the Application to another.`;
+      return [observe(app, "error", message)];
+    }
+
+    const others = instance.projects.filter((project) => project.namespace === instance.settings.namespace);
+    if (others.length === 0) return [];
+    if (base?.applications.some((member) => member.manifest.spec.project === name)) {
+      return [observe(app, "notice", `The project "${name}" is not in git, so what it permits is not checked.`)];
+    }
+    const message = `The project "${name}" is not among the AppProjects in git. Unless it is created elsewhere, Argo CD will not sync this Application. Correct the name, or add the project.`;
+    return [observe(app, "warning", message)];
+  },
+};
+
+/** A project whose parent has no result at head is unknown, not gone. */
+async function isSurelyGone({ parent }: Definition, change: Change): Promise<boolean> {
+  if (parent.type === "root") {
+    return change.head.instances.every(({ roots }) => !roots.some((root) => root.path === parent.path && root.fault));
+  }
+  const pair = byId(change.pairs).get(parent.id);
+  return pair?.head ? (await resourcesOf(pair.head)) !== undefined : !pair?.unknown;
+}
+
+function observe(app: App, severity: Severity, message: string): Observation {
+  const subject = { definition: app.definition, path: ["spec", "project"] };
+  return { rule: "project-missing", severity, message, identity: app.manifest.spec.project, owner: app, subject };
+}
