@@ -3,7 +3,8 @@ import { integerOf, typeOf, type Value } from "../values.ts";
 import { formatArgument, formatValue } from "./value.ts";
 
 const INDEX = String.raw`(\[[^\]]*\])?`;
-const DIRECTIVE = new RegExp(String.raw`%([-+# 0]*)${INDEX}(\*|\d+)?(?:(\.)${INDEX}(\*|\d+)?)?${INDEX}([^])?`, "gu");
+const SIZE = String.raw`${INDEX}(\*|\d+)?`;
+const DIRECTIVE = new RegExp(String.raw`%([-+# 0]*)${SIZE}(?:(\.)(?!$)${SIZE})?(?:(?<!\])${INDEX})?([^])?`, "gu");
 const MAX_WIDTH = 1e6;
 
 /** Go's `fmt.Sprint`, which puts a space between two arguments unless either is a string. */
@@ -57,7 +58,8 @@ export function printf(format: string, args: readonly Value[]): string {
     if (next >= args.length) return `${complaints}%!${verb}(MISSING)`;
     const formatted = formatArgument(args[next++], {
       verb,
-      flags: width < 0 ? `${flags}-` : flags,
+      flags: (verb === "v" ? flags.replace(/[+#]/g, "") : flags) + (width < 0 ? "-" : ""),
+      asSource: verb === "v" && flags.includes("#"),
       width: Math.abs(width),
       precision: dot && precisionText === undefined ? 0 : precision,
     });

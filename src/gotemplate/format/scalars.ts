@@ -7,6 +7,8 @@ export interface Directive {
   readonly verb: string;
   /** Any of `+-# 0`. */
   readonly flags: string;
+  /** `%#v`, which writes a value as Go source. */
+  readonly asSource?: boolean;
   readonly width?: number;
   readonly precision?: number;
 }
@@ -26,9 +28,8 @@ export function formatString(text: string, directive: Directive): string | undef
   if (verb === "x" || verb === "X") return pad(hexBytes(text, directive), directive);
   if (!"vsq".includes(verb)) return undefined;
   const cut = precision === undefined ? text : [...text].slice(0, precision).join("");
-  const isAlternate = flags.includes("#");
-  if (verb === "s" || (verb === "v" && !isAlternate)) return pad(cut, directive);
-  if (verb === "q" && isAlternate && !/[\0-\x08\n-\x1f`\x7f\ufeff\p{Cs}]/u.test(cut))
+  if (verb === "s" || (verb === "v" && !directive.asSource)) return pad(cut, directive);
+  if (verb === "q" && flags.includes("#") && !/[\0-\x08\n-\x1f`\x7f\ufeff\p{Cs}]/u.test(cut))
     return pad(`\`${cut}\``, directive);
   return pad(quoteString(cut, { asciiOnly: verb === "q" && flags.includes("+") }), directive);
 }
@@ -64,7 +65,7 @@ function floatDigits(size: number, { verb, flags, precision }: Directive): strin
   let text: string;
   if (lower === "e" || lower === "f") text = formatFloat(size, lower, precision ?? 6);
   else text = lower === "g" ? formatFloat(size, "g", precision) : hexadecimalFloat(size, precision);
-  if (flags.includes("#") && verb !== "v") text = withPoint(text, lower === "g" ? (precision ?? 6) : 0);
+  if (flags.includes("#")) text = withPoint(text, lower === "g" ? (precision ?? 6) : 0);
   return "EGX".includes(verb) ? text.toUpperCase() : text;
 }
 
@@ -105,9 +106,9 @@ function hexBytes(text: string, { verb, flags, precision }: Directive): string {
   return verb === "X" ? written.toUpperCase() : written;
 }
 
-function signOf(isNegative: boolean, { verb, flags }: Directive): string {
+function signOf(isNegative: boolean, { flags }: Directive): string {
   if (isNegative) return "-";
-  if (flags.includes("+") && verb !== "v") return "+";
+  if (flags.includes("+")) return "+";
   return flags.includes(" ") ? " " : "";
 }
 

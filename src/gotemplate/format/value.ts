@@ -16,9 +16,8 @@ export function formatArgument(value: Value, directive: Directive): string {
   if (value === undefined || value === null) return verb === "v" ? pad("<nil>", directive) : `%!${verb}(<nil>)`;
   const formatted = formatSuitable(value, directive);
   if (formatted !== undefined) return formatted;
-  const flags = directive.flags.replaceAll("#", "");
   const plain = value instanceof Int ? value.value : value;
-  return `%!${verb}(${typeOf(value)}=${formatArgument(plain, { ...directive, verb: "v", flags })})`;
+  return `%!${verb}(${typeOf(value)}=${formatArgument(plain, { ...directive, verb: "v" })})`;
 }
 
 function formatSuitable(value: NonNullable<Value>, directive: Directive): string | undefined {
@@ -31,14 +30,13 @@ function formatSuitable(value: NonNullable<Value>, directive: Directive): string
     return (value.named && formatString(value.named.text, directive)) ?? formatInteger(value.value, directive);
   }
 
-  const isSource = directive.verb === "v" && directive.flags.includes("#");
   const formatItem = (item: Value): string => {
     if (item !== null && item !== undefined) return formatArgument(item, directive);
-    return isSource ? "interface {}(nil)" : "<nil>";
+    return directive.asSource ? "interface {}(nil)" : "<nil>";
   };
   const items = Array.isArray(value)
     ? value.map(formatItem)
     : entriesOf(value).map(([key, item]) => `${formatItem(key)}:${formatItem(item)}`);
-  if (isSource) return typeOf(value) + (isNil(value) ? "(nil)" : `{${joinWithin(items, ", ")}}`);
+  if (directive.asSource) return typeOf(value) + (isNil(value) ? "(nil)" : `{${joinWithin(items, ", ")}}`);
   return `${Array.isArray(value) ? "" : "map"}[${joinWithin(items, " ")}]`;
 }

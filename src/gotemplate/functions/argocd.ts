@@ -2,12 +2,12 @@ import { fail } from "../errors.ts";
 import { formatYaml } from "../format/yaml.ts";
 import { spend } from "../limits.ts";
 import { fn, type Functions, type Runtime } from "../signature.ts";
-import { asNil, Int, isDict, typeOf, type Value } from "../values.ts";
+import { Int, isDict, typeOf, type Value } from "../values.ts";
 import { toLower } from "./case.ts";
 import { trimWhere } from "./strings.ts";
 
 export interface SlugOptions {
-  /** 50 by default; 0 for no limit. */
+  /** 50 by default; 0 is no limit to a smart cut. */
   readonly maxLength?: number;
   /** Cuts at the last `-` that fits, as by default, rather than inside a word. */
   readonly smart?: boolean;
@@ -24,7 +24,7 @@ export function argocdFunctions(): Functions {
       return isDict(value) ? value : fail(`cannot unmarshal ${typeOf(value)} into a map`);
     }),
     fromYamlArray: fn(["string"], (text, runtime) => {
-      const value = readYaml(text, runtime) ?? asNil([]);
+      const value = readYaml(text, runtime) ?? [];
       return Array.isArray(value) ? value : fail(`cannot unmarshal ${typeOf(value)} into a list`);
     }),
   };
@@ -38,8 +38,9 @@ export function normalize(name: string): string {
 
 /** It normalises first, so `ö` becomes `-` and not `o`. */
 export function slugify(name: string, { maxLength = 50, smart = true }: SlugOptions = {}): string {
-  const slug = normalize(name).replace(/[-.]+/g, "-");
-  if (!smart) return maxLength < 0 ? fail("slice bounds out of range") : slug.slice(0, maxLength || undefined);
+  if (!smart && maxLength < 0) fail("slice bounds out of range");
+  const cut = normalize(name).slice(0, smart ? undefined : maxLength);
+  const slug = cut.replace(/[-.]+/g, "-").replace(/-$/, "");
   if (maxLength <= 0 || slug.length <= maxLength) return slug;
   const boundary = slug.lastIndexOf("-", maxLength);
   return slug.slice(0, boundary < 0 ? maxLength : boundary);

@@ -4,23 +4,7 @@ import { formatJson, type JsonStyle } from "../format/json.ts";
 import { fn, type Functions } from "../signature.ts";
 import type { Value } from "../values.ts";
 
-interface Encoding {
-  readonly name: string;
-  readonly alphabet: string;
-  /** Characters in one padded group. */
-  readonly group: number;
-  /** How many of them can stand before the padding. */
-  readonly partial: readonly number[];
-}
-
-const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
-const BASE32: Encoding = { name: "base32", alphabet: `${LETTERS}234567`, group: 8, partial: [2, 4, 5, 7] };
-const BASE64: Encoding = {
-  name: "base64",
-  alphabet: `${LETTERS}${LETTERS.toLowerCase()}0123456789+/`,
-  group: 4,
-  partial: [2, 3],
-};
+const BASE32 = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
 
 export function encodingFunctions(): Functions {
   const jsonOrNothing = (value: Value, style: JsonStyle): string =>
@@ -51,41 +35,45 @@ export function encodingFunctions(): Functions {
   };
 }
 
+// Node decodes anything. Go wants the padding, skips only line breaks, and names the offset of the first fault.
+
 export function decodeBase64(text: string): Buffer {
-  checkEncoded(toByteString(text), BASE64);
-  return Buffer.from(text, "base64");
+  const [whole = "", data = "", padding = ""] = /^([A-Za-z\d+/\r\n]*)((?:=[\r\n]*)?(?:=[\r\n]*)?)/.exec(text) ?? [];
+  const refuse = (offset: number): never => fail(`illegal base64 data at input byte ${offset}`);
+  const length = toByteString(text).length;
+  const filled = withoutBreaks(data).length % 4;
+  const pads = withoutBreaks(padding).length;
+  if (data.length === length && filled) refuse(length - filled);
+  if (data.length < length && (filled < 2 || !pads)) refuse(data.length);
+  if (filled + pads > 4) refuse(data.length + padding.lastIndexOf("="));
+  if (filled && filled + pads < 4) refuse(whole.length === length ? length : whole.length - 1);
+  return whole.length < length ? refuse(whole.length) : Buffer.from(text, "base64");
+}
+
+function decodeBase32(text: string): Buffer {
+  const [, data = "", rest = ""] = /^([A-Z2-7]*)([^]*)$/.exec(withoutBreaks(toByteString(text))) ?? [];
+  const refuse = (offset: number): never => fail(`illegal base32 data at input byte ${offset}`);
+  const filled = data.length % 8;
+  if (!rest && filled) refuse(data.length - filled);
+  if (rest) {
+    const pads = rest.search(/[^=]|$/);
+    if (!pads || filled < 2 || rest.length > 8) refuse(data.length);
+    if (filled + rest.length < 8) refuse(data.length + rest.length);
+    if (filled + pads < 8) refuse(data.length + pads - 1);
+    if (filled % 3 === 0) refuse(data.length);
+  }
+  const bits = data.replace(/./g, (digit) => BASE32.indexOf(digit).toString(2).padStart(5, "0"));
+  return Buffer.from((bits.match(/.{8}/g) ?? []).map((eight) => Number.parseInt(eight, 2)));
 }
 
 function encodeBase32(bytes: Buffer): string {
   const bits = [...bytes].map((byte) => byte.toString(2).padStart(8, "0")).join("");
-  const text = bits.replace(/.{1,5}/g, (five) => BASE32.alphabet.charAt(Number.parseInt(five.padEnd(5, "0"), 2)));
+  const text = bits.replace(/.{1,5}/g, (five) => BASE32.charAt(Number.parseInt(five.padEnd(5, "0"), 2)));
   return text.padEnd(Math.ceil(text.length / 8) * 8, "=");
 }
 
-function decodeBase32(text: string): Buffer {
-  const joined = toByteString(text).replace(/[\r\n]/g, "");
-  checkEncoded(joined, BASE32);
-  const digits = [...joined.replaceAll("=", "")].map((digit) => BASE32.alphabet.indexOf(digit));
-  const bits = digits.map((digit) => digit.toString(2).padStart(5, "0")).join("");
-  return Buffer.from((bits.match(/.{8}/g) ?? []).map((eight) => Number.parseInt(eight, 2)));
-}
-
-/** Node decodes anything. Go wants the padding, skips only line breaks, and names the offset of the first fault. */
-function checkEncoded(text: string, encoding: Encoding): void {
-  const offset = findFault(text, encoding);
-  if (offset !== undefined) fail(`illegal ${encoding.name} data at input byte ${offset}`);
-}
-
-function findFault(text: string, { alphabet, group, partial }: Encoding): number | undefined {
-  const dataEnd = text.search(new RegExp(`[^${alphabet}\r\n]|$`));
-  const filled = text.slice(0, dataEnd).replace(/[\r\n]/g, "").length % group;
-  if (dataEnd === text.length) return filled ? dataEnd - filled : undefined;
-  if (text[dataEnd] !== "=" || filled < 2) return dataEnd;
-  const padding = new RegExp(`^(?:=[\r\n]*){1,${group - filled}}`).exec(text.slice(dataEnd))?.[0] ?? "";
-  const end = dataEnd + padding.length;
-  if (padding.replace(/[\r\n]/g, "").length < group - filled) return end === text.length ? end : end - 1;
-  if (!partial.includes(filled)) return dataEnd;
-  return end < text.length ? end : undefined;
+function withoutBreaks(text: string): string {
+  return text.replace(/[\r\n]/g, "");
 }
 
 function parseJson(text: string): Value {

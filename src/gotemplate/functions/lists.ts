@@ -34,7 +34,8 @@ export function listFunctions(): Functions {
     list,
     tuple: list,
     concat: fn(["...any"], (lists) => {
-      const items = lists.flatMap(itemsOf);
+      const items = ([] as Value[]).concat(...lists.map(itemsOf));
+      spend(items.length);
       return items.length ? items : asNil([]);
     }),
     // A list that holds strings by type, such as the result of `splitList`, is sorted in place.
