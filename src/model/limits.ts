@@ -62,3 +62,21 @@ export const MAX_SET_TEMPLATE_MS = 30_000;
 
 /** Milliseconds for one regular expression of a project's `sourceNamespaces`. */
 export const MAX_NAMESPACE_REGEXP_MS = 1000;
+
+/** Moved or repeated lines that one line diff aligns. Past it, the differing stretch is shown as replaced whole. */
+export const MAX_LINE_EDITS = 1500;
+
+/** Permissions of one Role that are compared. A larger Role that changes is taken to widen access. */
+export const MAX_ROLE_GRANTS = 100_000;
+
+/** Edited lines in one file that are told from the rest when a finding is placed. Past it, every line counts as edited. */
+export const MAX_LOCATED_EDITS = 2000;
+
+/** Changed fields of one object that are followed back to their edits when a finding is placed. */
+export const MAX_TRACED_FIELDS = 8;
+
+/** Milliseconds for one run of a validator. */
+export const MAX_VALIDATOR_MS = 120_000;
+
+/** Bytes that one run of a validator prints. */
+export const MAX_VALIDATOR_OUTPUT = 64 * 2 ** 20;

@@ -1,16 +1,46 @@
 import type { Rule } from "../rule.ts";
+import { rule as applicationDeleted } from "./application-deleted.ts";
+import { rule as applicationsetFailed } from "./applicationset-failed.ts";
+import { rule as brokenReference } from "./broken-reference.ts";
+import { rule as destructivePrune } from "./destructive-prune.ts";
+import { rule as duplicateApplication } from "./duplicate-application.ts";
+import { rule as duplicateResource } from "./duplicate-resource.ts";
+import { rule as generatePaths } from "./generate-paths.ts";
+import { rule as hookOrder } from "./hook-order.ts";
+import { rule as ignoredChange } from "./ignored-change.ts";
+import { rule as nondeterministic } from "./nondeterministic.ts";
+import { rule as notEvaluated } from "./not-evaluated.ts";
 import { rule as projectDestination } from "./project-destination.ts";
 import { rule as projectMissing } from "./project-missing.ts";
 import { rule as projectResource } from "./project-resource.ts";
 import { rule as projectSource } from "./project-source.ts";
+import { rule as renderFailed } from "./render-failed.ts";
+import { rule as replicasWithAutoscaler } from "./replicas-with-autoscaler.ts";
+import { rule as sharedResource } from "./shared-resource.ts";
 import { rule as trackingLabel } from "./tracking-label.ts";
 import { rule as unresolvedPlaceholder } from "./unresolved-placeholder.ts";
+import { rule as validator } from "./validator.ts";
 
 export const RULES: readonly Rule[] = [
+  applicationDeleted,
+  applicationsetFailed,
+  brokenReference,
+  destructivePrune,
+  duplicateApplication,
+  duplicateResource,
+  generatePaths,
+  hookOrder,
+  ignoredChange,
+  nondeterministic,
+  notEvaluated,
   projectDestination,
   projectMissing,
   projectResource,
   projectSource,
+  renderFailed,
+  replicasWithAutoscaler,
+  sharedResource,
   trackingLabel,
   unresolvedPlaceholder,
+  validator,
 ];

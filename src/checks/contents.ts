@@ -1,0 +1,8 @@
+import { differingPaths } from "../model/fields.ts";
+import type { Resource } from "../model/fleet.ts";
+import type { FieldPath } from "../model/json.ts";
+
+/** Where two copies of one object differ. That one spells out the namespace which the other is given is no difference. */
+export function differencesBetween(a: Resource, b: Resource): FieldPath[] {
+  return differingPaths(a.object, b.object).filter(([first, second]) => first !== "metadata" || second !== "namespace");
+}

@@ -1,0 +1,12 @@
+import type { App, Change, Resource } from "../../model/fleet.ts";
+import { ask, BY_ID, cluesFor, wholeCluster } from "../neighbours.ts";
+import { instanceIn, pairOf } from "../sides.ts";
+
+/** The other Applications that render, at head, an object which this Application of the base gives up. */
+export async function heirsOf(resource: Resource, app: App, change: Change): Promise<App[]> {
+  const instance = instanceIn(change.head, app.instance);
+  if (!instance) return [];
+  const question = { indexer: BY_ID, key: resource.id, clues: cluesFor(resource) };
+  const answers = await ask(wholeCluster(instance, app.cluster.id), pairOf(app, change)?.head ?? app, question);
+  return answers.map((answer) => answer.app).filter(({ id }) => id !== app.id);
+}

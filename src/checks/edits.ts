@@ -1,0 +1,70 @@
+import type { Location } from "../model/errors.ts";
+import { differingPaths, isWithin } from "../model/fields.ts";
+import type { Change, Resource } from "../model/fleet.ts";
+import { type FieldPath, isEqual } from "../model/json.ts";
+import { remember } from "../model/memo.ts";
+import type { Snapshot } from "../model/snapshot.ts";
+import { byId, type RenderedPair } from "./sides.ts";
+
+export interface Edit {
+  readonly before: Resource;
+  readonly after: Resource;
+  readonly paths: readonly FieldPath[];
+}
+
+/** What a change does to one Application's objects. */
+export interface Edits {
+  readonly edited: readonly Edit[];
+  readonly addsOrRemoves: boolean;
+}
+
+const editsByRender = new WeakMap<readonly Resource[], Promise<Edits>>();
+const filesByFolder = new WeakMap<Change, Map<string, string>>();
+
+/** Values that differ on every render are no edit. */
+export function editsOf({ head, before, after }: RenderedPair): Promise<Edits> {
+  return remember(editsByRender, after, async () => {
+    const earlier = byId(before);
+    const edited: Edit[] = [];
+    for (const resource of after) {
+      const previous = earlier.get(resource.id);
+      if (!previous || isEqual(previous.object, resource.object)) continue;
+      const volatile = (await head.volatile()).get(resource.id) ?? [];
+      const paths = differingPaths(previous.object, resource.object).filter((path) => !isCovered(path, volatile));
+      if (paths.length > 0) edited.push({ before: previous, after: resource, paths });
+    }
+    return { edited, addsOrRemoves: before.length !== after.length || after.some(({ id }) => !earlier.has(id)) };
+  });
+}
+
+export function isCovered(path: FieldPath, covers: readonly FieldPath[]): boolean {
+  return covers.some((cover) => isWithin(path, cover));
+}
+
+/** A changed file that is one of these files or lies in one of these folders. Earlier inputs are preferred. */
+export function changedFileAmong(inputs: readonly string[], change: Change): string | undefined {
+  const index = remember(filesByFolder, change, () => {
+    const firstFile = new Map<string, string>();
+    for (const file of change.changedFiles) {
+      const names = file.split("/");
+      for (let depth = 0; depth <= names.length; depth++)
+        remember(firstFile, names.slice(0, depth).join("/"), () => file);
+    }
+    return firstFile;
+  });
+  const input = inputs.find((path) => index.has(path));
+  return input === undefined ? undefined : index.get(input);
+}
+
+/** Where a file first differs from the base's; undefined if the change deletes it. */
+export async function firstEditIn(file: string, { base, head }: Change): Promise<Location | undefined> {
+  const [before, after] = await Promise.all([linesOf(file, base.snapshot), linesOf(file, head.snapshot)]);
+  if (!after) return undefined;
+  const index = after.findIndex((line, at) => line !== before?.[at]);
+  return { file, line: index < 0 ? after.length : index + 1 };
+}
+
+async function linesOf(file: string, snapshot: Snapshot): Promise<string[] | undefined> {
+  const entry = snapshot.resolve(file);
+  return entry?.kind === "file" ? (await snapshot.text(entry)).trimEnd().split(/\r?\n/) : undefined;
+}

@@ -1,0 +1,48 @@
+import { formatFieldPath } from "../../argocd/field-error.ts";
+import { ignoredPaths } from "../../argocd/ignore-differences.ts";
+import { syncOption } from "../../argocd/sync-options.ts";
+import { editsOf, isCovered } from "../edits.ts";
+import type { Observation } from "../rule.ts";
+import type { RenderedPair } from "../sides.ts";
+import { describe, listed, sentences } from "../wording.ts";
+
+/** Edits under `ignoreDifferences`. They start no sync, but go out with any other edit unless the sync respects the rule. */
+export async function ignoredEdits(sides: RenderedPair): Promise<Observation[]> {
+  const { head } = sides;
+  const { edited, addsOrRemoves } = await editsOf(sides);
+  const compared = await Promise.all(
+    edited
+      .filter(({ after }) => after.hooks.length === 0)
+      .map(async ({ before, after, paths }) => {
+        const covers = await Promise.all(
+          [before, after].map((resource) => ignoredPaths(resource, head.manifest, head.instance.settings)),
+        );
+        return { resource: after, paths, ignored: paths.filter((path) => isCovered(path, covers.flat())) };
+      }),
+  );
+  const isRespected = syncOption("RespectIgnoreDifferences", head.manifest) === "true";
+  const startsSync = addsOrRemoves || compared.some(({ paths, ignored }) => paths.length > ignored.length);
+  if (startsSync && !isRespected) return [];
+
+  return compared.flatMap(({ resource, ignored }): Observation[] => {
+    // Nobody expects a status to be applied.
+    const paths = ignored.filter(([field]) => field !== "status");
+    if (!paths[0]) return [];
+    const message = sentences(
+      `ignoreDifferences covers the edit to ${listed(paths.map(formatFieldPath), 3)} of ${describe(resource)}`,
+      isRespected
+        ? "Under RespectIgnoreDifferences=true no sync applies it. Edit the live object too, or narrow the rule"
+        : "Argo CD sees nothing to sync, so it waits for the next sync that something else starts. Sync by hand, or narrow the rule",
+    );
+    return [
+      {
+        rule: "ignored-change",
+        severity: "warning",
+        message,
+        identity: resource.id,
+        owner: head,
+        subject: { app: head, resource, path: paths[0] },
+      },
+    ];
+  });
+}

@@ -1,0 +1,150 @@
+import { withoutHashSuffix } from "../kubernetes/hash-suffix.ts";
+import type { App, Instance, Resource } from "../model/fleet.ts";
+import { toJsonText } from "../model/json.ts";
+import { groupBy, remember } from "../model/memo.ts";
+import { resourcesOf } from "./sides.ts";
+
+// Asking what a cluster's other Applications render, while rendering as few of them as possible.
+
+/** Files one Application's objects under keys. It must be a constant, as its results are remembered. */
+export type Indexer<T> = (resources: readonly Resource[]) => Iterable<readonly [key: string, value: T]>;
+
+export interface Question<T> {
+  readonly indexer: Indexer<T>;
+  readonly key: string;
+  /** Texts that an Application must mention to have an answer, the most widely shared first. None: ask them all. */
+  readonly clues: readonly string[];
+}
+
+export interface Answer<T> {
+  readonly app: App;
+  readonly value: T;
+}
+
+/** Some Applications of one cluster. */
+export interface Neighbourhood {
+  readonly apps: readonly App[];
+  /** The Applications that mention a sequence of clues. */
+  readonly searches: Map<string, Promise<readonly App[]>>;
+  readonly indexes: Map<Indexer<unknown>, Promise<Map<string, Answer<unknown>[]>>>;
+  /** How many more times an Application may be searched. */
+  budget: number;
+}
+
+/** About as many searches of an Application's inputs as one render of it costs. */
+const SEARCHES_PER_RENDER = 100;
+
+const neighbourhoods = new WeakMap<Instance, Map<string, Map<string, Neighbourhood>>>();
+const entriesByRender = new WeakMap<readonly Resource[], Map<Indexer<unknown>, Map<string, unknown[]>>>();
+const manifestTexts = new WeakMap<App, string>();
+
+export const BY_ID: Indexer<Resource> = (resources) => resources.map((resource) => [resource.id, resource]);
+
+/** Every Application that deploys to a cluster. */
+export function wholeCluster(instance: Instance, clusterId: string): Neighbourhood {
+  return divided(instance, clusterId, "whole", () => [""]).get("") ?? neighbourhoodOf([]);
+}
+
+/**
+ * Those cheap enough to ask on an everyday change: no charts or plugins, and sent to the same namespace. For the
+ * namespace of cluster-scoped objects, "", those of plain manifests.
+ */
+export function nextDoor(instance: Instance, clusterId: string, namespace: string): Neighbourhood {
+  const namespacesOf = ({ preparation, manifest }: App): string[] => {
+    const tools = new Set(preparation.sources.map(({ tool }) => tool));
+    if (tools.has("helm") || tools.has("plugin")) return [];
+    const own = manifest.spec.destination.namespace;
+    return [...(own ? [own] : []), ...(tools.has("kustomize") ? [] : [""])];
+  };
+  return divided(instance, clusterId, "near", namespacesOf).get(namespace) ?? neighbourhoodOf([]);
+}
+
+/**
+ * What the inputs must hold for an object of this name to come out. Templates join names from parts, so each word
+ * stands alone; and they compute numbers and hashes, so those are no clue.
+ */
+export function cluesFor({ namespace, kind, name }: Pick<Resource, "namespace" | "kind" | "name">): string[] {
+  const wordsOf = (text: string): string[] => text.split(/[^a-z\d]+/i).filter((word) => /^[a-z]{3,}$/i.test(word));
+  return [...wordsOf(namespace), ...wordsOf(kind), ...wordsOf(withoutHashSuffix(name))];
+}
+
+/** The answers of the neighbourhood's Applications, the asker's own among them if it has any neighbours. */
+export async function ask<T>(
+  neighbourhood: Neighbourhood,
+  asker: App,
+  question: Question<T>,
+): Promise<readonly Answer<T>[]> {
+  if (neighbourhood.apps.every((app) => app === asker)) return [];
+  const { indexer, key, clues } = question;
+  let apps = neighbourhood.apps;
+  for (const [index, clue] of clues.entries()) {
+    if (neighbourhood.budget < 0) break;
+    const remaining = apps;
+    apps = await remember(neighbourhood.searches, clues.slice(0, index + 1).join("\n"), () => {
+      neighbourhood.budget -= remaining.length;
+      return mentioning(remaining, clue);
+    });
+  }
+  neighbourhood.budget -= apps.length;
+  if (clues.length > 0 && neighbourhood.budget >= 0) {
+    const answers = apps.map(
+      async (app) => (await entriesOf(app, indexer)).get(key)?.map((value) => ({ app, value })) ?? [],
+    );
+    return (await Promise.all(answers)).flat();
+  }
+  const index = await remember(neighbourhood.indexes, indexer, () => indexAll(neighbourhood.apps, indexer));
+  return (index.get(key) ?? []) as Answer<T>[];
+}
+
+/** One Application's own index; empty if it does not render. */
+export async function entriesOf<T>(app: App, indexer: Indexer<T>): Promise<ReadonlyMap<string, readonly T[]>> {
+  const resources = await resourcesOf(app);
+  if (!resources) return new Map();
+  const byIndexer = remember(entriesByRender, resources, () => new Map());
+  return remember(byIndexer, indexer, () => {
+    const entries = new Map<string, T[]>();
+    for (const [key, value] of indexer(resources)) remember(entries, key, () => []).push(value);
+    return entries;
+  }) as Map<string, T[]>;
+}
+
+function divided(
+  instance: Instance,
+  clusterId: string,
+  scheme: string,
+  keysOf: (app: App) => string[],
+): Map<string, Neighbourhood> {
+  const schemes = remember(neighbourhoods, instance, () => new Map());
+  return remember(schemes, `${scheme} ${clusterId}`, () => {
+    const members = instance.applicationsOn(clusterId).flatMap((app) => keysOf(app).map((key) => ({ key, app })));
+    const groups = [...groupBy(members, ({ key }) => key)];
+    return new Map(groups.map(([key, group]) => [key, neighbourhoodOf(group.map(({ app }) => app))]));
+  });
+}
+
+function neighbourhoodOf(apps: readonly App[]): Neighbourhood {
+  return { apps, searches: new Map(), indexes: new Map(), budget: apps.length * SEARCHES_PER_RENDER };
+}
+
+async function mentioning(apps: readonly App[], clue: string): Promise<App[]> {
+  const pattern = new RegExp(clue.replace(/\W/g, "\\$&"), "i");
+  const found = await Promise.all(
+    apps.map(async (app) => {
+      const manifest = remember(manifestTexts, app, () => toJsonText(app.manifest));
+      return app.preparation.fault === undefined && (pattern.test(manifest) || app.preparation.mentions(pattern));
+    }),
+  );
+  return apps.filter((_, index) => found[index]);
+}
+
+async function indexAll<T>(apps: readonly App[], indexer: Indexer<T>): Promise<Map<string, Answer<T>[]>> {
+  const index = new Map<string, Answer<T>[]>();
+  for (const [app, entries] of await Promise.all(
+    apps.map(async (app) => [app, await entriesOf(app, indexer)] as const),
+  )) {
+    for (const [key, values] of entries) {
+      for (const value of values) remember(index, key, () => []).push({ app, value });
+    }
+  }
+  return index;
+}

@@ -1,0 +1,30 @@
+import type { App } from "../../model/fleet.ts";
+import { ask, cluesFor, entriesOf, wholeCluster } from "../neighbours.ts";
+import { describe } from "../wording.ts";
+import { BY_PROVISION, type Provision, provides } from "./provisions.ts";
+import { isAutoscaling, type Use } from "./uses.ts";
+
+/** What satisfies a reference on this Application's side: one of its own objects, else one of its cluster's. */
+export async function resolve(
+  { referent, key }: Pick<Use, "referent" | "key">,
+  app: App,
+): Promise<Provision | undefined> {
+  const own = (await entriesOf(app, BY_PROVISION)).get(referent.id);
+  if (own) return own.find((provision) => provides(provision, key));
+  // The kind is no clue: a Certificate need not say "Secret" to make one.
+  const question = { indexer: BY_PROVISION, key: referent.id, clues: cluesFor({ ...referent, kind: "" }) };
+  const answers = await ask(wholeCluster(app.instance, app.cluster.id), app, question);
+  return answers.find(({ value }) => provides(value, key))?.value;
+}
+
+/** Such as "Deployment shop/web needs the key token of Secret shop/api". */
+export function describeUse({ user, referent, key }: Use): string {
+  const part = key === undefined ? "" : `the ${referent.kind === "Service" ? "port" : "key"} ${key} of `;
+  return `${describe(user)} needs ${part}${describe(referent)}`;
+}
+
+export function harmOf(use: Use): string {
+  if (use.weak) return "Its images may fail to pull";
+  if (use.referent.kind === "Service") return "Its traffic will stop";
+  return isAutoscaling(use) ? "Autoscaling will stop" : "New pods will not start";
+}

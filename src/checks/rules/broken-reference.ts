@@ -1,0 +1,104 @@
+import { withoutHashSuffix } from "../../kubernetes/hash-suffix.ts";
+import type { App, Resource } from "../../model/fleet.ts";
+import { groupBy } from "../../model/memo.ts";
+import type { Severity } from "../../model/rules.ts";
+import { entriesOf } from "../neighbours.ts";
+import { BY_PROVISION } from "../references/provisions.ts";
+import { describeUse, harmOf, resolve } from "../references/resolve.ts";
+import { strandedServices } from "../references/selectors.ts";
+import { BY_REFERENT, type Use, usesOf } from "../references/uses.ts";
+import { identityOf, withdrawnReferents } from "../references/withdrawn.ts";
+import type { Observation, Rule } from "../rule.ts";
+import { byId, type RenderedPair, renderedPair, resourcesOf } from "../sides.ts";
+import { describe, sentences } from "../wording.ts";
+
+// A reference that never resolved in git most likely names something made elsewhere, so it takes a regression to block.
+export const rule: Rule = {
+  /** Kustomize rewrites a reference to a generated name only where it recognises the field and the namespace. */
+  async inspect(app) {
+    const hashed = ((await resourcesOf(app)) ?? []).filter(({ name }) => withoutHashSuffix(name) !== name);
+    const observations = hashed.map(async (generated) => {
+      const [use, ...others] = (await entriesOf(app, BY_REFERENT)).get(withoutHashSuffix(generated.id)) ?? [];
+      if (!use || (await resolve(use, app))) return [];
+      const advice = `Only ${generated.name} is rendered: kustomize did not add the hash to this reference. Generate it in the kustomization that holds its user, with the same namespace`;
+      return [use, ...others]
+        .filter(({ key }) => key === undefined)
+        .map((each) => observe(each, app, { severity: "error", advice }));
+    });
+    return (await Promise.all(observations)).flat();
+  },
+
+  async compare(pair, context) {
+    const { base, head, unknown } = pair;
+    if (base && !head && !unknown) return withdrawnReferents(base, undefined, context);
+    const sides = await renderedPair(pair);
+    if (!sides || sides.base.cluster.id !== sides.head.cluster.id) return [];
+    const found = await Promise.all([
+      misdirected(sides),
+      withdrawnReferents(sides.base, sides.head, context),
+      strandedServices(sides, context),
+    ]);
+    return found.flat();
+  },
+};
+
+/** References that were edited from something which git has to something which it lacks. */
+async function misdirected(sides: RenderedPair): Promise<Observation[]> {
+  const observations = sides.after.flatMap((user) => {
+    const earlier = byId(sides.before).get(user.id);
+    if (!earlier || earlier.object === user.object) return [];
+    const dropped = groupBy(usesOnlyIn(earlier, user), slotOf);
+    return usesOnlyIn(user, earlier).map((use) => judgeEdit(use, dropped.get(slotOf(use)) ?? [], sides));
+  });
+  return (await Promise.all(observations)).flat();
+}
+
+async function judgeEdit(
+  use: Use,
+  replaced: readonly Use[],
+  { base, head, before, after }: RenderedPair,
+): Promise<Observation[]> {
+  const own = await entriesOf(head, BY_PROVISION);
+  const isKeyOfOwn = use.key !== undefined && own.has(use.referent.id);
+  if ((replaced.length === 0 && !isKeyOfOwn) || (await resolve(use, head))) return [];
+  // The reference to the whole object speaks for its keys.
+  if (use.key !== undefined && !(await resolve({ ...use, key: undefined }, head))) return [];
+  const resolved = await Promise.all(replaced.map((earlier) => resolve(earlier, base)));
+  const former = replaced.find((_, index) => resolved[index]);
+  if (use.key !== undefined) {
+    return [
+      observe(use, head, {
+        severity: former ? "error" : "warning",
+        advice: "That object does not have it. Add it, or correct the reference",
+      }),
+    ];
+  }
+  if (!former) return [];
+  // When the old object leaves with its reference and none takes its place, as under a chart's `existingSecret`, the new one is made elsewhere.
+  const isHandedOver =
+    !own.has(former.referent.id) && !after.some(({ id, kind }) => kind === use.referent.kind && !byId(before).has(id));
+  const advice = `It used ${describe(former.referent)}, but nothing in git renders the new one. Correct the name, or make sure that it exists before this merges`;
+  return [observe(use, head, { severity: isHandedOver || use.weak ? "warning" : "error", advice })];
+}
+
+function usesOnlyIn(resource: Resource, other: Resource): Use[] {
+  const shared = new Set(usesOf(other).map(identityOf));
+  return usesOf(resource).filter((use) => !shared.has(identityOf(use)));
+}
+
+/** The field, whichever item of a list it is in. */
+function slotOf({ path }: Use): string {
+  return path.filter((step) => typeof step === "string").join(".");
+}
+
+function observe(use: Use, app: App, { severity, advice }: { severity: Severity; advice: string }): Observation {
+  const message = sentences(describeUse(use), harmOf(use), advice);
+  return {
+    rule: "broken-reference",
+    severity,
+    message,
+    identity: identityOf(use),
+    owner: app,
+    subject: { app, resource: use.user, path: use.path },
+  };
+}

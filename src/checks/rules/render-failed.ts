@@ -1,0 +1,99 @@
+import path from "node:path";
+import { FieldError } from "../../argocd/field-error.ts";
+import { type Fault, RefusedError } from "../../model/errors.ts";
+import type { App, Fleet } from "../../model/fleet.ts";
+import type { PreparedSource } from "../../model/rendering.ts";
+import type { Fetched } from "../../model/sources.ts";
+import type { Observation, Rule } from "../rule.ts";
+import { pairOf } from "../sides.ts";
+import { describeParent, sentences } from "../wording.ts";
+
+export const rule: Rule = {
+  async inspect(app, { fleet }) {
+    const outcome = await app.outcome();
+    return outcome.status === "rendered" ? [] : failureOf(app, outcome.fault, fleet);
+  },
+
+  inspectInstance(instance, { fleet, change }) {
+    const untouched = instance.applications
+      .filter((app) => !pairOf(app, change)?.affected)
+      .flatMap((app) => failureOf(app, app.preparation.fault, fleet));
+    const roots = instance.roots.flatMap((root): Observation[] => {
+      const { fault } = root;
+      if (!(fault instanceof RefusedError)) return [];
+      const message = sentences(
+        `Argo CD cannot read ${describeParent(root)}, so the Applications in it are unknown`,
+        fault.message,
+      );
+      return [
+        {
+          rule: "render-failed",
+          severity: "error",
+          message,
+          identity: `root ${root.path}`,
+          owner: undefined,
+          subject: { failed: root, fault },
+        },
+      ];
+    });
+    const rejects = instance.rejects.flatMap(({ definition, fault }): Observation[] => {
+      if (!(fault instanceof RefusedError)) return [];
+      const { parent, namespace, name } = definition;
+      return [
+        {
+          rule: parent.type === "set" ? "applicationset-failed" : "render-failed",
+          severity: "error",
+          message: sentences(
+            `Argo CD cannot load ${name || "an Application"} from ${describeParent(parent)}`,
+            fault.message,
+          ),
+          identity: `definition ${namespace}/${name}`,
+          owner: parent.type === "root" ? undefined : parent,
+          subject: { definition, path: fault instanceof FieldError ? fault.path : [] },
+        },
+      ];
+    });
+    return [...untouched, ...roots, ...rejects];
+  },
+};
+
+function failureOf(app: App, fault: Fault | undefined, fleet: Fleet): Observation[] {
+  if (!(fault instanceof RefusedError)) return [];
+  const waiting = awaitedPath(app, fleet);
+  return [
+    {
+      rule: "render-failed",
+      severity: waiting ? "warning" : "error",
+      message: waiting
+        ? `${waiting.path} is not yet on the branch ${waiting.branch}, which this Application follows. Argo CD reports an error until it is promoted there.`
+        : sentences("Argo CD cannot render this Application, and syncs nothing until it can", fault.message),
+      // Whatever the error: an Application that was stalled already is no worse off, and a repair may take two steps.
+      identity: "render",
+      owner: app,
+      subject: { failed: app, fault },
+    },
+  ];
+}
+
+/** A folder or values file that this side has, but that the Application reads from a branch which lacks it. */
+function awaitedPath({ preparation: { sources } }: App, fleet: Fleet): { path: string; branch: string } | undefined {
+  for (const { fetched, path: wanted } of sources.flatMap((source) => pathsNamedBy(source, sources))) {
+    if (fetched?.branch && !fetched.snapshot.resolve(wanted) && fleet.snapshot.resolve(wanted)) {
+      return { path: wanted, branch: fetched.branch };
+    }
+  }
+  return undefined;
+}
+
+function pathsNamedBy(
+  { spec, fetched }: PreparedSource,
+  sources: readonly PreparedSource[],
+): { fetched: Fetched | undefined; path: string }[] {
+  const folder = spec.path ?? "";
+  const valueFiles = (spec.helm?.ignoreMissingValueFiles ? [] : (spec.helm?.valueFiles ?? [])).map((file) => {
+    const [first = "", ...rest] = file.split("/");
+    if (!first.startsWith("$")) return { fetched, path: first === "" ? rest.join("/") : path.posix.join(folder, file) };
+    return { fetched: sources.find((source) => source.spec.ref === first.slice(1))?.fetched, path: rest.join("/") };
+  });
+  return [{ fetched, path: folder }, ...valueFiles];
+}

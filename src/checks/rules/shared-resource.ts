@@ -1,0 +1,91 @@
+import { formatFieldPath } from "../../argocd/field-error.ts";
+import { syncOption } from "../../argocd/sync-options.ts";
+import type { App, Resource } from "../../model/fleet.ts";
+import { type FieldPath, isEqual, stringAt, valueAt } from "../../model/json.ts";
+import { differencesBetween } from "../contents.ts";
+import { type Answer, ask, BY_ID, cluesFor, nextDoor, wholeCluster } from "../neighbours.ts";
+import type { Observation, Rule } from "../rule.ts";
+import { byId, pairOf, resourcesOf } from "../sides.ts";
+import { describe, listed, sentences } from "../wording.ts";
+
+/** Of a thousand owners each is compared with this many, which still shows up the one that differs. */
+const MOST_COMPARED = 20;
+
+export const rule: Rule = {
+  async inspect(app, { change }) {
+    const pair = pairOf(app, change);
+    const [own, before, after] = await Promise.all([
+      resourcesOf(app),
+      resourcesOf(pair?.base),
+      resourcesOf(pair?.head),
+    ]);
+    const isMoved = pair?.base?.cluster.id !== pair?.head?.cluster.id;
+    const isStricter = failsOnShared(pair?.head) && !failsOnShared(pair?.base);
+    const { instance, cluster } = app;
+
+    // Both sides ask the same questions, so that an old conflict is seen to be old.
+    const ownersOf = (resource: Resource): Promise<readonly Answer<Resource>[]> | undefined => {
+      const question = { indexer: BY_ID, key: resource.id };
+      const [earlier, later] = [before, after].map((resources) => resources && byId(resources).get(resource.id));
+      if (!change) return ask(wholeCluster(instance, cluster.id), app, { ...question, clues: [] });
+      if (!later) return undefined;
+      if (!earlier || isMoved || isStricter)
+        return ask(wholeCluster(instance, cluster.id), app, { ...question, clues: cluesFor(resource) });
+      if (isEqual(earlier.object, later.object)) return undefined;
+      return ask(nextDoor(instance, cluster.id, resource.namespace), app, {
+        ...question,
+        clues: [resource.kind, resource.name],
+      });
+    };
+    const observations = (own ?? [])
+      .filter(isTracked)
+      .map(async (resource) => conflictOver(resource, app, (await ownersOf(resource)) ?? []));
+    return (await Promise.all(observations)).flat();
+  },
+};
+
+function isTracked({ hooks, object }: Resource): boolean {
+  return hooks.length === 0 && Boolean(stringAt(object, "metadata", "name"));
+}
+
+function failsOnShared(app: App | undefined): boolean {
+  return app !== undefined && syncOption("FailOnSharedResource", app.manifest) === "true";
+}
+
+function conflictOver(resource: Resource, app: App, owners: readonly Answer<Resource>[]): Observation[] {
+  const others = owners.slice(0, MOST_COMPARED).filter((other) => other.app !== app && isTracked(other.value));
+  if (others.length === 0) return [];
+  const [clash] = others.flatMap((other) => clashesBetween({ app, value: resource }, other));
+  const isFatal = failsOnShared(app) || others.some((other) => failsOnShared(other.app));
+  const message = sentences(
+    `${describe(resource)} on ${app.cluster.name} is also rendered by ${listed(
+      others.map((other) => other.app.name),
+      3,
+    )}`,
+    clash && `The copies differ at ${formatFieldPath(clash)}, so each sync overwrites the other's`,
+    isFatal && "Under FailOnSharedResource=true the sync fails",
+    "Argo CD tracks one owner at a time, and deleting either can delete the object",
+    "Leave it to one Application, or rename it",
+  );
+  const subject = { app, resource, path: ["metadata", "name"] };
+  return [
+    {
+      rule: "shared-resource",
+      severity: clash || isFatal ? "error" : "warning",
+      message,
+      identity: resource.id,
+      owner: app,
+      subject,
+    },
+  ];
+}
+
+/** With server-side apply, one Application may deliberately set a few fields of another's object. */
+function clashesBetween(a: Answer<Resource>, b: Answer<Resource>): FieldPath[] {
+  const differences = differencesBetween(a.value, b.value);
+  const isPartial = [a, b].some(
+    ({ app, value }) => syncOption("ServerSideApply", app.manifest, value.object) === "true",
+  );
+  if (!isPartial) return differences;
+  return differences.filter((path) => [a, b].every(({ value }) => valueAt(value.object, ...path) !== undefined));
+}

@@ -1,0 +1,55 @@
+import type { Validator } from "../../config/gate.ts";
+import { NotEvaluatedError } from "../../model/errors.ts";
+import type { App } from "../../model/fleet.ts";
+import type { Severity } from "../../model/rules.ts";
+import type { Observation, Rule, RuleContext } from "../rule.ts";
+import { isInScope } from "../scope.ts";
+import { resourcesOf } from "../sides.ts";
+import { describe, sentences } from "../wording.ts";
+
+export const rule: Rule = {
+  async inspect(app, context) {
+    const target = { instance: app.instance.name, application: app.name, environment: app.environment };
+    const validators = (context.config.validators ?? []).filter((validator) => isInScope(validator, target));
+    return (await Promise.all(validators.map((validator) => validate(app, validator, context)))).flat();
+  },
+};
+
+async function validate(app: App, validator: Validator, { fleet, change, host }: RuleContext): Promise<Observation[]> {
+  const resources = (await resourcesOf(app))?.filter(({ hooks }) => !hooks.includes("Skip"));
+  if (!resources?.length) return [];
+  const { name, severity = "error" } = validator;
+  const whole = { definition: app.definition, path: [] };
+  const unanswered = (level: Severity, ...why: string[]): Observation[] => {
+    const message = sentences(`The validator ${name} did not judge this Application`, ...why);
+    return [
+      {
+        rule: "not-evaluated",
+        severity: level,
+        message,
+        identity: `validator ${name}`,
+        owner: app,
+        subject: whole,
+        new: true,
+      },
+    ];
+  };
+  if (validator.needsNetwork && host.offline) return unanswered("notice", "It needs the network");
+
+  const { execute } = await import("../validators/execute.ts");
+  try {
+    const complaints = await execute(validator, { app, resources, host, trusted: (change?.base ?? fleet).snapshot });
+    return complaints.map(({ resource, message, path, isWarning }) => ({
+      rule: "validator",
+      severity: isWarning && severity === "error" ? "warning" : severity,
+      message: `${name}${resource ? ` on ${describe(resource)}` : ""}: ${message}`,
+      identity: [name, resource?.id, message].join("\n"),
+      owner: app,
+      subject: resource ? { app, resource, path } : whole,
+    }));
+  } catch (error) {
+    if (!(error instanceof NotEvaluatedError)) throw error;
+    // An advisory validator that is broken should not stop more than it could when it works.
+    return unanswered(severity, error.message, error.remedy);
+  }
+}
