@@ -29,6 +29,7 @@ interface Anchor {
 }
 
 const ABSENT = -1;
+const BAD_KEY = "a key must be a string, a number or a boolean";
 const YAML_TAG = /^(?:!!(\w+)|!<tag:yaml\.org,2002:(\w+)>)$/;
 const REFUSED_ESCAPE = /(?<!\\)(?:\\\\)*\\(?:\/|(?:u|U0000)[dD][89a-fA-F])/;
 
@@ -83,9 +84,10 @@ class Builder {
 
   private mapping(): JsonObject {
     const map: JsonObject = {};
-    for (let event = this.events[this.next]; event && event.type !== EVENT_POP; event = this.events[this.next]) {
+    while (this.events[this.next]?.type !== EVENT_POP) {
+      const event = this.events[this.next] as NodeEvent | AliasEvent;
       const isBare = event.type === EVENT_SCALAR && event.tagStart === ABSENT && event.style === SCALAR_STYLE_PLAIN;
-      const key = isBare && event.anchorStart === ABSENT ? this.bareKey(event as ScalarEvent) : this.otherKey();
+      const key = isBare && event.anchorStart === ABSENT ? this.bareKey(event) : this.otherKey();
       if (key === "<<" && (isBare || this.tagOf(event) === "merge")) this.merge(map, this.value());
       else put(map, key, this.value());
     }
@@ -95,12 +97,12 @@ class Builder {
   private bareKey(event: ScalarEvent): string {
     this.next++;
     this.nodes++;
-    return resolveKey(this.textOf(event)) ?? this.refuse("a key must be a string, a number or a boolean");
+    return resolveKey(this.textOf(event)) ?? this.refuse(BAD_KEY);
   }
 
   private otherKey(): string {
     const key = this.value();
-    return typeof key === "object" ? this.refuse("a key must be a string, a number or a boolean") : String(key);
+    return typeof key === "object" ? this.refuse(BAD_KEY) : String(key);
   }
 
   /** go-yaml merges where the key stands, over the keys above it. Of several maps the first wins. */

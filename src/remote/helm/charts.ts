@@ -4,10 +4,11 @@ import { remember } from "../../model/memo.ts";
 import type { ChartReference } from "../../model/sources.ts";
 import type { Archive, Network } from "../network.ts";
 import { pullChart } from "../oci/pull.ts";
-import { shownUrl } from "../transport/failures.ts";
+import { networkFailure, shownUrl } from "../transport/failures.ts";
 import { bodyOf, httpUrl, send } from "../transport/http.ts";
 import { revalidate } from "../transport/revalidate.ts";
 import type { Download } from "../transport/store.ts";
+import { isGzip } from "../transport/tar.ts";
 import { highestMatch, isRange } from "../versions.ts";
 import { type ChartIndex, parseIndex, versionsIn } from "./chart-index.ts";
 import { repositoryLogin, withoutEndSlash } from "./logins.ts";
@@ -44,7 +45,10 @@ async function fetchChart(reference: ChartReference, network: Network): Promise<
   const access = login && { ...login, origin: login.followsIndex ? url.origin : base.origin };
   const response = await send(url.href, { access }, network.host);
   const missing = `chart "${chart}" version "${version}" is in the index, but not at ${shownUrl(url.href)}`;
-  return { bytes: bodyOf(response, { missing, loginRemedy: loginRemedy(repoURL) }), credentialed };
+  const bytes = bodyOf(response, { missing, loginRemedy: loginRemedy(repoURL) });
+  // A proxy's login page must not stay in the cache as this version.
+  if (!isGzip(bytes)) throw networkFailure(url.href, "it is not a chart archive");
+  return { bytes, credentialed };
 }
 
 async function lookUp(

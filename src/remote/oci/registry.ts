@@ -21,7 +21,7 @@ export async function listTags(address: RepositoryAddress, { host, store }: Netw
   const { bytes } = await store.current({ key: ["tags", shown], subject: `The tag list of ${shown}` }, async () => {
     const session = await openSession(address, host);
     const pages: unknown[][] = [];
-    for (let next: string | undefined = "tags/list?n=1000"; next;) {
+    for (let next: string | undefined = "tags/list"; next;) {
       if (pages.length === MAX_TAG_PAGES) throw limitFailure(shown, `${MAX_TAG_PAGES} pages of tags`);
       const response = await session.get(next);
       const page = jsonOrNull(bodyOf(response, explanations(address, `${shown} not found`)));

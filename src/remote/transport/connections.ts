@@ -1,7 +1,7 @@
 import dns from "node:dns";
 import fs from "node:fs";
 import type { LookupFunction } from "node:net";
-import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
+import { Agent, type buildConnector, type Dispatcher, EnvHttpProxyAgent } from "undici";
 import type { Host } from "../../model/host.ts";
 import { MAX_SILENCE_MS } from "../../model/limits.ts";
 import { remember } from "../../model/memo.ts";
@@ -43,7 +43,7 @@ function proxiedAgent(tls: TlsFiles, { env }: Host): Dispatcher {
   });
 }
 
-function agentOptions(tls: TlsFiles): Agent.Options & { connect: object } {
+function agentOptions(tls: TlsFiles): Omit<Agent.Options, "connect"> & { connect: buildConnector.BuildOptions } {
   const read = (file: string | undefined): Buffer | undefined => (file ? fs.readFileSync(file) : undefined);
   return {
     connections: CONNECTIONS_PER_SERVER,

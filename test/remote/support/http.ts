@@ -1,0 +1,48 @@
+import http from "node:http";
+import https from "node:https";
+import { afterAll } from "vitest";
+
+export const [USER, PASSWORD] = ["deploy", "s3cret-pw"];
+export const BASIC = `Basic ${btoa(`${USER}:${PASSWORD}`)}`;
+
+const servers: http.Server[] = [];
+afterAll(() => servers.splice(0).forEach((server) => server.close().closeAllConnections()));
+
+/** A loopback server that records what it is asked. With `password`, it demands BASIC. */
+export async function serve(
+  handler: http.RequestListener,
+  options: { password?: boolean; tls?: https.ServerOptions } = {},
+) {
+  const requests: { url: string; authorization?: string }[] = [];
+  const listener: http.RequestListener = (request, response) => {
+    const { authorization } = request.headers;
+    requests.push({ url: request.url, authorization });
+    if (!options.password || authorization === BASIC) return handler(request, response);
+    response.writeHead(401, { "www-authenticate": 'Basic realm="test"' }).end();
+  };
+  const server = options.tls ? https.createServer(options.tls, listener) : http.createServer(listener);
+  servers.push(server);
+  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
+  const { port } = server.address() as { port: number };
+  const address = `127.0.0.1:${port}`;
+  return {
+    port,
+    address,
+    url: `${options.tls ? "https" : "http"}://${address}`,
+    requests,
+    /** The paths asked for since the last call. */
+    asked: () => requests.splice(0).map(({ url }) => url),
+  };
+}
+
+/** Serves these bodies by path, as they stand at each request. */
+export function files(bodies: Record<string, string | Uint8Array>): http.RequestListener {
+  return (request, response) => {
+    const body = bodies[request.url.replace(/\?.*/, "")];
+    response.writeHead(body === undefined ? 404 : 200).end(body);
+  };
+}
+
+export function redirectTo(origin: string): http.RequestListener {
+  return (request, response) => response.writeHead(302, { location: origin + request.url }).end();
+}
