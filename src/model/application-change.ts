@@ -19,6 +19,7 @@ export const Fold = z.object({
     "crd-body",
     "whole-application",
     "never-applied",
+    "environment-name",
     "ignore-differences",
     "config",
   ]),

@@ -1,0 +1,86 @@
+import { stringsIn } from "../argocd/settings.ts";
+import { isEqual, type Json, type JsonObject, listAt, stringAt } from "../model/json.ts";
+import { MAX_ROLE_GRANTS } from "../model/limits.ts";
+import { groupBy } from "../model/memo.ts";
+
+const NAMED = 3;
+
+/** What an RBAC object allows that it did not before, in words. Undefined if nothing. */
+export function widenedAccess(before: JsonObject | undefined, after: JsonObject): string | undefined {
+  if (!stringAt(after, "apiVersion")?.startsWith("rbac.authorization.k8s.io/")) return undefined;
+  return stringAt(after, "kind")?.endsWith("Binding") ? newSubjects(before, after) : newGrants(before, after);
+}
+
+function newSubjects(before: JsonObject | undefined, after: JsonObject): string | undefined {
+  const subjectsOf = (binding: JsonObject | undefined): Map<string, string> =>
+    new Map(
+      listAt(binding, "subjects").map((subject) => {
+        const [kind, namespace, name] = ["kind", "namespace", "name"].map((field) => stringAt(subject, field) ?? "");
+        return [`${kind}/${namespace}/${name}`, `${kind}/${name}`];
+      }),
+    );
+  const roleOf = (binding: JsonObject | undefined): string =>
+    `${stringAt(binding, "roleRef", "kind")}/${stringAt(binding, "roleRef", "name")}`;
+  const old = subjectsOf(roleOf(before) === roleOf(after) ? before : undefined);
+  const added = [...subjectsOf(after)].filter(([id]) => !old.has(id)).map(([, label]) => label);
+  return added.length > 0 ? `grants ${roleOf(after)} to ${firstFew(added, ", ")}` : undefined;
+}
+
+/** An API group, a resource or URL, an object's name, and a verb. */
+type Grant = readonly [string, string, string, string];
+
+function newGrants(before: JsonObject | undefined, after: JsonObject): string | undefined {
+  if (after.aggregationRule && !isEqual(before?.aggregationRule, after.aggregationRule))
+    return "aggregates other roles";
+  if (isEqual(before?.rules, after.rules)) return undefined;
+  const [old, current] = [grantsOf(before), grantsOf(after)];
+  if (!old || !current) return "has too many rules to compare";
+  const held = new Set(old.map((grant) => grant.join(" ")));
+  const added = current.filter(
+    (grant) => !product(grant.map((part) => [part, "*"])).some((wider) => held.has(wider.join(" "))),
+  );
+  const byResource = [...groupBy(added, ([, resource]) => resource)].map(([resource, grants]) => ({
+    resource,
+    verbs: [...new Set(grants.map((grant) => grant[3]))].join(","),
+  }));
+  // Whatever is cut for length, these must not be.
+  const isGrave = ({ resource }: { resource: string }): number => Number(resource === "*" || resource === "secrets");
+  const byVerbs = groupBy(
+    byResource.toSorted((a, b) => isGrave(b) - isGrave(a)),
+    ({ verbs }) => verbs,
+  );
+  const phrases = [...byVerbs].map(
+    ([verbs, items]) =>
+      `${verbs} on ${firstFew(
+        items.map(({ resource }) => resource),
+        ", ",
+      )}`,
+  );
+  return phrases.length > 0 ? `allows ${firstFew(phrases, "; ")}` : undefined;
+}
+
+function grantsOf(role: JsonObject | undefined): Grant[] | undefined {
+  const rules = listAt(role, "rules").map(choicesOf);
+  const count = rules.reduce((sum, choices) => sum + choices.reduce((size, { length }) => size * length, 1), 0);
+  return count > MAX_ROLE_GRANTS ? undefined : (rules.flatMap(product) as unknown as Grant[]);
+}
+
+function choicesOf(rule: Json): string[][] {
+  const field = (name: string): string[] => stringsIn(listAt(rule, name));
+  const urls = field("nonResourceURLs");
+  if (urls.length > 0) return [["url"], urls, ["*"], field("verbs")];
+  const names = field("resourceNames");
+  return [field("apiGroups"), field("resources"), names.length > 0 ? names : ["*"], field("verbs")];
+}
+
+function product(choices: readonly (readonly string[])[]): string[][] {
+  if (choices.some(({ length }) => length === 0)) return [];
+  return choices.reduce<string[][]>(
+    (rows, options) => rows.flatMap((row) => options.map((option) => [...row, option])),
+    [[]],
+  );
+}
+
+function firstFew(items: readonly string[], separator: string): string {
+  return items.slice(0, NAMED).join(separator) + (items.length > NAMED ? ` and ${items.length - NAMED} more` : "");
+}

@@ -1,0 +1,119 @@
+import type { Config } from "../config/schema.ts";
+import type { ApplicationChange, ResourceChange } from "../model/application-change.ts";
+import { type Fault, RefusedError } from "../model/errors.ts";
+import type { App, Change, Outcome, Pair, Resource } from "../model/fleet.ts";
+import { isEqual } from "../model/json.ts";
+import { syncOf } from "./effects.ts";
+import { noiseOf } from "./noise.ts";
+import { diffObject } from "./object.ts";
+import { idLessHash, type ObjectPair, pairObjects } from "./pairing.ts";
+import { differs, diffResources, supersededIn } from "./resources.ts";
+
+export interface DiffContext {
+  readonly change: Change;
+  readonly config: Config;
+  readonly causesOf: (pair: Pair) => Promise<string[]>;
+  /** Render the unaffected Applications too. */
+  readonly all: boolean;
+  /** Give only counts for what took a credential to fetch. */
+  readonly hidePrivate: boolean;
+}
+
+type Result = Pick<ApplicationChange, "status" | "reason" | "resources" | "sync">;
+
+/** What the change does to each Application. Only affected ones are rendered, unless `all`. */
+export function diffApplications(pairs: readonly Pair[], context: DiffContext): Promise<ApplicationChange[]> {
+  return Promise.all(pairs.map((pair) => diffApplication(pair, context)));
+}
+
+/** Whether any of its sources took a credential to fetch. */
+export function isPrivate(app: App): boolean {
+  return app.preparation.sources.some(
+    ({ fetched, valueFiles }) => fetched?.credentialed || valueFiles.some((file) => file.fetched.credentialed),
+  );
+}
+
+export function statusOf(fault: Fault): { status: "failed" | "skipped"; reason: string } {
+  return { status: fault instanceof RefusedError ? "failed" : "skipped", reason: fault.message };
+}
+
+async function diffApplication(pair: Pair, context: DiffContext): Promise<ApplicationChange> {
+  const { base, head, affected } = pair;
+  const { instance, namespace, name, environment, cluster } = (head ?? base) as App;
+  const result = await resultOf(pair, context);
+  const change: ApplicationChange = {
+    instance: instance.name,
+    namespace,
+    name,
+    environment,
+    cluster: cluster.name,
+    ...result,
+    ...(affected && { affected }),
+    ...specChangeOf(pair),
+  };
+  if (change.resources.length > 0 || change.specDiff) change.causes = await context.causesOf(pair);
+  return context.hidePrivate && [base, head].some((app) => app && isPrivate(app)) ? withhold(change) : change;
+}
+
+async function resultOf(pair: Pair, context: DiffContext): Promise<Result> {
+  const { base, head, unknown } = pair;
+  const isRepair = head !== undefined && unknown instanceof RefusedError;
+  if (unknown && !isRepair) return { ...statusOf(unknown), resources: [] };
+  if (base && head && !pair.affected && !context.all) {
+    const { fault } = head.preparation;
+    return { ...(fault ? statusOf(fault) : { status: "unchanged" }), resources: [] };
+  }
+  const [before, after] = await Promise.all([base?.outcome(), head?.outcome()]);
+  if (after && after.status !== "rendered") return { ...statusOf(after.fault), resources: [] };
+  const baseFault = before && before.status !== "rendered" ? before.fault : unknown;
+  if (head && baseFault && !(baseFault instanceof RefusedError)) return { ...statusOf(baseFault), resources: [] };
+
+  const pairs = pairResources(pair, resourcesOf(before), resourcesOf(after));
+  const sides = { base: baseFault ? undefined : base, head, ignore: context.config.ignore ?? [] };
+  const found = [...(await diffResources(pairs, sides)), ...supersededIn(pairs)];
+  // Under `all`, equal inputs may be rendered twice, and a second draw of a random value is no change.
+  const resources = pair.affected ? found : found.filter(({ diff }) => diff !== "");
+  const sync = head && resources.length > 0 && { sync: syncOf(head, resourcesOf(after), pairs.filter(differs)) };
+  if (baseFault) {
+    const reason = `Its objects at base are unknown: ${baseFault.message}`;
+    return { status: head ? "changed" : "removed", reason, resources, ...sync };
+  }
+  if (!base || !head) return { status: head ? "added" : "removed", resources, ...sync };
+  return { status: resources.length > 0 ? "changed" : "unchanged", resources, ...sync };
+}
+
+function resourcesOf(outcome: Outcome | undefined): readonly Resource[] {
+  return outcome?.status === "rendered" ? outcome.resources : [];
+}
+
+/** The cluster is part of an object's identity: on another one, everything is new. */
+function pairResources({ base, head }: Pair, before: readonly Resource[], after: readonly Resource[]): ObjectPair[] {
+  return pairObjects(before, after, base?.cluster.id === head?.cluster.id ? [({ id }) => id, idLessHash] : []);
+}
+
+function specChangeOf({ base, head, unknown }: Pair): Pick<ApplicationChange, "specDiff" | "specChange"> {
+  if (unknown || isEqual(base?.manifest, head?.manifest)) return {};
+  const { namespace, name } = (head ?? base) as App;
+  const { diff, ...read } = diffObject(base?.manifest, head?.manifest, {
+    whole: undefined,
+    foldOf: (edit) => noiseOf(edit, new Map()),
+  });
+  return {
+    specDiff: diff,
+    specChange: { group: "argoproj.io", kind: "Application", namespace, name, effects: [], ...read },
+  };
+}
+
+function withhold({ resources, sync, reason, ...rest }: ApplicationChange): ApplicationChange {
+  const count = (wanted: ResourceChange["change"]): number =>
+    resources.filter(({ change }) => change === wanted).length;
+  return {
+    ...rest,
+    resources: [],
+    ...(resources.length > 0 && {
+      withheld: { added: count("added"), removed: count("removed"), changed: count("changed") },
+    }),
+    ...(sync && { sync: { ...sync, hooks: [] } }),
+    ...(reason && { reason: "The reason is withheld, since a source is private and this report is public." }),
+  };
+}

@@ -1,0 +1,98 @@
+import { sourcesOf } from "../argocd/application.ts";
+import type { Config } from "../config/schema.ts";
+import type { Fold } from "../model/application-change.ts";
+import type { ComparedApplication, Comparison } from "../model/comparison.ts";
+import { UsageError } from "../model/errors.ts";
+import type { App, Fleet, Resource } from "../model/fleet.ts";
+import { groupBy } from "../model/memo.ts";
+import { withoutEnvironment } from "../model/own-name.ts";
+import { statusOf } from "./applications.ts";
+import type { FieldEdit } from "./fields.ts";
+import { idLessHash, pairObjects } from "./pairing.ts";
+import { diffResources } from "./resources.ts";
+import { collectSecrets } from "./secrets.ts";
+
+/** How the Applications of one environment differ from their counterparts in another. Secret values are masked. */
+export async function compareEnvironments(
+  fleet: Fleet,
+  from: string,
+  to: string,
+  { config }: { config: Config },
+): Promise<Comparison> {
+  const [left, right] = [applicationsIn(fleet, from), applicationsIn(fleet, to)];
+  const pairs = pairApplications(left, right);
+  const paired = new Set(pairs.flat());
+  const alone = (apps: App[], side: "from" | "to"): ComparedApplication[] =>
+    apps.filter((app) => !paired.has(app)).map(({ name }) => ({ [side]: name, status: `only-${side}`, resources: [] }));
+  const compared = await Promise.all(pairs.map(([base, head]) => compareApplications(base, head, config)));
+  const applications = [...compared, ...alone(left, "from"), ...alone(right, "to")];
+  return (await collectSecrets([...paired])).scrub({ schemaVersion: 1, from, to, applications });
+}
+
+function applicationsIn(fleet: Fleet, environment: string): App[] {
+  const byEnvironment = groupBy(fleet.applications, (app) => app.environment);
+  const found = byEnvironment.get(environment);
+  if (found) return found;
+  throw new UsageError(
+    `No Application is in "${environment}". The environments are: ${[...byEnvironment.keys()].join(", ")}.`,
+  );
+}
+
+/** By name, then by what they deploy. Where one environment has more clusters, a counterpart serves several times. */
+function pairApplications(left: readonly App[], right: readonly App[]): [App, App][] {
+  const deployed = (app: App): string =>
+    sourcesOf(app.manifest)
+      .map(({ source }) => withoutEnvironment(source.chart ?? source.path ?? "", app.environment))
+      .join(" ");
+  const pairs: [App, App][] = [];
+  const paired = new Set<App>();
+  for (const keyOf of [(app: App): string => neutral(app.name, app), deployed]) {
+    const waiting = (apps: readonly App[]): Map<string, App[]> =>
+      groupBy(
+        apps.filter((app) => !paired.has(app)),
+        keyOf,
+      );
+    const candidates = waiting(right);
+    for (const [key, ours] of waiting(left)) {
+      const theirs = candidates.get(key) ?? [];
+      // Many unrelated Applications can share one chart.
+      if (theirs.length === 0 || (keyOf === deployed && ours.length + theirs.length > 2)) continue;
+      const nth = (apps: App[], index: number): App => (apps[index] ?? apps[0]) as App;
+      for (let index = 0; index < Math.max(ours.length, theirs.length); index++)
+        pairs.push([nth(ours, index), nth(theirs, index)]);
+      for (const app of [...ours, ...theirs]) paired.add(app);
+    }
+  }
+  return pairs;
+}
+
+async function compareApplications(base: App, head: App, config: Config): Promise<ComparedApplication> {
+  const names = { from: base.name, to: head.name };
+  const [before, after] = await Promise.all([base.outcome(), head.outcome()]);
+  if (before.status !== "rendered") return { ...names, ...statusOf(before.fault), resources: [] };
+  if (after.status !== "rendered") return { ...names, ...statusOf(after.fault), resources: [] };
+
+  const counterpart = (resource: Resource, side: "before" | "after"): string => {
+    const name = idLessHash(resource).split("/").slice(3).join("/");
+    return `${resource.group}/${resource.kind}/${neutral(name, side === "before" ? base : head)}`;
+  };
+  const foldOf = (edit: FieldEdit): Fold | undefined => {
+    const [was, is] = [edit.before?.value, edit.after?.value];
+    if (typeof was !== "string" || typeof is !== "string") return undefined;
+    const isOwnName = (was === base.environment && is === head.environment) || neutral(was, base) === neutral(is, head);
+    return isOwnName ? { reason: "environment-name" } : undefined;
+  };
+  const pairs = pairObjects(before.resources, after.resources, [({ id }) => id, counterpart]);
+  const changes = await diffResources(pairs, { base, head, ignore: config.ignore ?? [], foldOf });
+  // Nothing is synced, so nothing follows.
+  const resources = changes.map((change) => ({ ...change, effects: [] }));
+  const isDifferent = resources.some(
+    ({ change, hunks, versions }) => change !== "changed" || hunks.length + versions.length > 0,
+  );
+  return { ...names, status: isDifferent ? "different" : "same", resources };
+}
+
+/** A text less the names of its Application's environment and cluster. */
+function neutral(text: string, app: App): string {
+  return withoutEnvironment(withoutEnvironment(text, app.cluster.name), app.environment);
+}

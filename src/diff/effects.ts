@@ -1,0 +1,57 @@
+import { isAutomated, prunesAutomatically, syncOption } from "../argocd/sync-options.ts";
+import { syncWindowsOf } from "../argocd/projects.ts";
+import { podTemplateOf } from "../kubernetes/pod-spec.ts";
+import type { Effect, Sync } from "../model/application-change.ts";
+import type { App, Resource } from "../model/fleet.ts";
+import { isEqual, type JsonObject, stringAt, valueAt } from "../model/json.ts";
+import { widenedAccess } from "./access.ts";
+import type { ObjectPair } from "./pairing.ts";
+
+const ROLLING_KINDS = new Set(["Deployment", "StatefulSet", "DaemonSet", "Rollout", "DeploymentConfig"]);
+const SYNC_PHASES = ["PreSync", "Sync", "PostSync"];
+
+/** What syncing one object brings about. `head` is undefined when its Application goes. */
+export function effectsOf({ before, after }: ObjectPair, head: App | undefined): Effect[] {
+  if (!after) return before && head && isLeftRunning(before, head) ? [{ type: "left-running" }] : [];
+  if (after.hooks.includes("Skip")) return [];
+  const detail = widenedAccess(before?.object, after.object);
+  if (detail) return [{ type: "access", detail }];
+  if (!before) return [];
+  if (isStopped(after.object)) return isStopped(before.object) ? [] : [{ type: "zero-replicas" }];
+  return restarts(before.object, after.object) ? [{ type: "restart" }] : [];
+}
+
+/** How these changes of an Application's objects reach the cluster. */
+export function syncOf(app: App, resources: readonly Resource[], changed: readonly ObjectPair[]): Sync {
+  const onlyHooks = changed.every(({ before, after }) =>
+    [before, after].every((side) => !side || side.hooks.length > 0),
+  );
+  const automatic = onlyHooks ? "hooks-only" : "automatic";
+  return {
+    trigger: isAutomated(app.manifest) ? automatic : "manual",
+    windows: syncWindowsOf(app).map(({ kind, schedule, duration, timeZone }) =>
+      [kind, schedule, "for", duration, timeZone].filter(Boolean).join(" "),
+    ),
+    hooks: SYNC_PHASES.flatMap((phase) =>
+      resources.filter(({ hooks }) => hooks.includes(phase)).map(({ kind, name }) => ({ phase, kind, name })),
+    ),
+  };
+}
+
+function isLeftRunning({ object, hooks }: Resource, head: App): boolean {
+  return (
+    hooks.length === 0 &&
+    (!prunesAutomatically(head.manifest) || syncOption("Prune", head.manifest, object) === "false")
+  );
+}
+
+function isStopped(object: JsonObject): boolean {
+  return valueAt(object, "spec", "replicas") === 0;
+}
+
+function restarts(before: JsonObject, after: JsonObject): boolean {
+  const isHeld =
+    valueAt(after, "spec", "paused") === true || stringAt(after, "spec", "updateStrategy", "type") === "OnDelete";
+  if (isHeld || isStopped(before) || !ROLLING_KINDS.has(stringAt(after, "kind") ?? "")) return false;
+  return !isEqual(podTemplateOf(before)?.template, podTemplateOf(after)?.template);
+}

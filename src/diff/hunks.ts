@@ -1,0 +1,72 @@
+import { dumpYaml } from "../kubernetes/yaml/index.ts";
+import type { Hunk } from "../model/application-change.ts";
+import type { Json, JsonObject } from "../model/json.ts";
+import { type Field, type FieldEdit, placeOf } from "./fields.ts";
+import { lineHunks } from "./lines.ts";
+
+const UNIFIED_CONTEXT = 3;
+const HUNK_CONTEXT = 2;
+/** JSON on one line is spread over several from this length on. */
+const LONG_JSON = 80;
+
+/** Every container stands under this, so it says nothing. */
+const POD_SPEC = /^spec\.(?:jobTemplate\.spec\.)?template\.spec\.(?=containers|initContainers|volumes)/;
+
+/** One edit as a reviewer reads it. An embedded file or a list shows only the lines around its changes. */
+export function hunksOf(edit: FieldEdit): Hunk[] {
+  const { before, after, key } = edit;
+  const shortened = (place: string): string => place.replace(POD_SPEC, "");
+  const texts = before && after && comparableLines(before.value, after.value);
+  if (texts) {
+    const own = shortened(key === undefined ? edit.place : placeOf(edit.place, key));
+    return lineHunks(...texts, HUNK_CONTEXT).map(({ within, lines }) => ({
+      place: `${own}${within && ` › ${within}`}${edit.reordered ? " (order)" : whitespaceNote(lines)}`,
+      lines,
+    }));
+  }
+  const side = (sign: string, field: Field | undefined): string[] =>
+    field ? yamlLines(key === undefined ? [field.value] : { [key]: field.value }).map((line) => sign + line) : [];
+  return [{ place: shortened(edit.place), lines: [...side("-", before), ...side("+", after)] }];
+}
+
+/** A new object, less what its heading already says. */
+export function bodyHunks(object: JsonObject): Hunk[] {
+  const { apiVersion: _apiVersion, kind: _kind, ...body } = object;
+  return [{ place: "", lines: yamlLines(body).map((line) => `+${line}`) }];
+}
+
+export function unifiedDiff(before: JsonObject | undefined, after: JsonObject | undefined): string {
+  const hunks = lineHunks(before ? yamlLines(before) : [], after ? yamlLines(after) : [], UNIFIED_CONTEXT);
+  return hunks
+    .map(({ range, within, lines }) => `@@ ${range} @@${within && ` ${within}`}\n${lines.join("\n")}\n`)
+    .join("");
+}
+
+function comparableLines(before: Json, after: Json): [string[], string[]] | undefined {
+  if (Array.isArray(before) && Array.isArray(after)) return [yamlLines(before), yamlLines(after)];
+  if (typeof before !== "string" || typeof after !== "string") return undefined;
+  const spread = [spreadJson(before), spreadJson(after)] as const;
+  const [was, is] = spread[0] === spread[1] ? [before, after] : spread;
+  if (!was.includes("\n") && !is.includes("\n")) return undefined;
+  const end = was.endsWith("\n") && is.endsWith("\n") ? -1 : undefined;
+  return [was.slice(0, end).split("\n"), is.slice(0, end).split("\n")];
+}
+
+function spreadJson(text: string): string {
+  if (text.length < LONG_JSON || !/^[{[][^\n]*\n?$/.test(text)) return text;
+  try {
+    return JSON.stringify(JSON.parse(text), undefined, 2);
+  } catch {
+    return text;
+  }
+}
+
+function whitespaceNote(lines: readonly string[]): string {
+  const without = (sign: string): string =>
+    lines.map((line) => (line.startsWith(sign) ? "" : line.slice(1).replace(/\s+/g, ""))).join("");
+  return without("+") === without("-") ? " (whitespace only)" : "";
+}
+
+function yamlLines(value: Json): string[] {
+  return dumpYaml(value).replace(/\n$/, "").split("\n");
+}

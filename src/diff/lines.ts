@@ -1,0 +1,117 @@
+import { diffArrays } from "diff";
+import { MAX_LINE_EDITS } from "../model/limits.ts";
+
+export interface LineHunk {
+  /** As in a unified diff: `-3,7 +3,8`. */
+  readonly range: string;
+  /** The YAML or JSON keys that enclose its first change, going by indentation. */
+  readonly within: string;
+  /** Each starts with `-`, `+` or a space. */
+  readonly lines: string[];
+}
+
+/** The stretches in which two texts differ, each with this many lines around it. */
+export function lineHunks(before: readonly string[], after: readonly string[], context: number): LineHunk[] {
+  const lines = signedLines(before, after);
+  const outline = openOutline();
+  const hunks: LineHunk[] = [];
+  const passed = { lines: 0, before: 0, after: 0 };
+  const advanceTo = (end: number): void => {
+    for (; passed.lines < end; passed.lines++) {
+      const line = lines[passed.lines] as string;
+      if (!line.startsWith("+")) passed.before++;
+      if (!line.startsWith("-")) passed.after++;
+      outline.read(line.slice(1));
+    }
+  };
+  for (const { first, last } of changedStretches(lines, context)) {
+    const [start, end] = [Math.max(0, first - context), Math.min(lines.length, last + 1 + context)];
+    advanceTo(start);
+    const from = { ...passed };
+    advanceTo(first);
+    const within = outline.around((lines[first] as string).slice(1));
+    advanceTo(end);
+    const span = (side: "before" | "after"): string =>
+      `${from[side] + Math.sign(passed[side] - from[side])},${passed[side] - from[side]}`;
+    hunks.push({ range: `-${span("before")} +${span("after")}`, within, lines: lines.slice(start, end) });
+  }
+  return hunks;
+}
+
+function changedStretches(lines: readonly string[], context: number): { first: number; last: number }[] {
+  const stretches: { first: number; last: number }[] = [];
+  for (const [index, line] of lines.entries()) {
+    if (line.startsWith(" ")) continue;
+    const open = stretches.at(-1);
+    if (open && index - open.last <= 2 * context + 1) open.last = index;
+    else stretches.push({ first: index, last: index });
+  }
+  return stretches;
+}
+
+function signedLines(before: readonly string[], after: readonly string[]): string[] {
+  const lines: string[] = [];
+  let [i, j] = [0, 0];
+  for (const [nextI, nextJ] of [...commonLines(before, after), [before.length, after.length] as const]) {
+    while (i < nextI) lines.push(`-${before[i++]}`);
+    while (j < nextJ) lines.push(`+${after[j++]}`);
+    if (i < before.length) lines.push(` ${before[i]}`);
+    i++;
+    j++;
+  }
+  return lines;
+}
+
+/** The indices of the lines that stay, in order. */
+function commonLines(before: readonly string[], after: readonly string[]): (readonly [number, number])[] {
+  const shorter = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && before[head] === after[head]) head++;
+  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  const middle = (lines: readonly string[]): string[] => lines.slice(head, lines.length - tail);
+  return [
+    ...Array.from({ length: head }, (_, n) => [n, n] as const),
+    ...align(middle(before), middle(after)).map(([i, j]) => [head + i, head + j] as const),
+    ...Array.from({ length: tail }, (_, n) => [before.length - tail + n, after.length - tail + n] as const),
+  ];
+}
+
+/** Myers' search is quadratic in the edits, so lines that only one side has are set aside first, and it is capped. */
+function align(before: readonly string[], after: readonly string[]): [number, number][] {
+  const shared = (own: readonly string[], other: ReadonlySet<string>): number[] =>
+    [...own.keys()].filter((index) => other.has(own[index] as string));
+  const [left, right] = [shared(before, new Set(after)), shared(after, new Set(before))];
+  const runs = diffArrays(left, right, { comparator: (i, j) => before[i] === after[j], maxEditLength: MAX_LINE_EDITS });
+  const pairs: [number, number][] = [];
+  let [i, j] = [0, 0];
+  for (const { added, removed, count } of runs ?? []) {
+    if (added) j += count;
+    else if (removed) i += count;
+    else for (let n = 0; n < count; n++) pairs.push([left[i++] as number, right[j++] as number]);
+  }
+  return pairs;
+}
+
+const OPENS_BLOCK = /^[ -]*"?([\w./-]{1,80})"?:(?: *| [|>{[][-+\d]*)$/;
+const NAMES_ITEM = /^ *- (?:name|alert|record|job_name): "?([\w./:-]{1,80})"?$/;
+
+function openOutline(): { read(line: string): void; around(line: string): string } {
+  const open: { depth: number; label: string }[] = [];
+  // A list item lies half a level below its key, since YAML lets both start in one column.
+  const depthOf = (line: string): number => line.search(/\S/) + (/^ *- /.test(line) ? 0.5 : 0);
+  return {
+    read(line) {
+      const depth = depthOf(line);
+      if (depth < 0) return;
+      while ((open.at(-1)?.depth ?? -1) >= depth) open.pop();
+      const [item, key] = [NAMES_ITEM.exec(line)?.[1], OPENS_BLOCK.exec(line)?.[1]];
+      if (item) open.push({ depth, label: `[${item}]` });
+      else if (key) open.push({ depth: line.search(/[^ -]/), label: `.${key}` });
+    },
+    around(line) {
+      const depth = line.trim() ? depthOf(line) : Infinity;
+      const labels = open.filter((entry) => entry.depth < depth).map(({ label }) => label);
+      return labels.join("").replace(/^\./, "");
+    },
+  };
+}

@@ -1,0 +1,53 @@
+import type { Fold, ResourceChange } from "../model/application-change.ts";
+import { isEqual, type JsonObject } from "../model/json.ts";
+import { isCrd, outlineOf, schemaHunks, withoutSchemas } from "./crd.ts";
+import { type FieldEdit, fieldEdits } from "./fields.ts";
+import { bodyHunks, hunksOf, unifiedDiff } from "./hunks.ts";
+import { maskSecret } from "./secret-object.ts";
+import { newImages, versionMoves } from "./versions.ts";
+
+export type ObjectDiff = Pick<ResourceChange, "change" | "diff" | "hunks" | "folds" | "versions">;
+
+export interface Folding {
+  /** Set when none of the object is to be shown. */
+  readonly whole: Fold | undefined;
+  foldOf(edit: FieldEdit): Fold | undefined;
+}
+
+/** The full diff of one object, and what is left of it to read. At least one side is set. */
+export function diffObject(base: JsonObject | undefined, head: JsonObject | undefined, folding: Folding): ObjectDiff {
+  const [before, after] = [base && maskSecret(base), head && maskSecret(head, base)];
+  const diff = unifiedDiff(before, after);
+  if (before && after) return { change: "changed", diff, ...readEdits(before, after, folding) };
+  const folds = folding.whole ? [folding.whole] : [];
+  if (!after) return { change: "removed", diff, hunks: [], folds, versions: [] };
+  const added = { change: "added", diff, versions: newImages(after) } as const;
+  if (folding.whole) return { ...added, hunks: [], folds };
+  if (isCrd(after)) return { ...added, hunks: bodyHunks(outlineOf(after)), folds: [{ reason: "crd-body" }] };
+  return { ...added, hunks: bodyHunks(after), folds };
+}
+
+function readEdits(
+  before: JsonObject,
+  after: JsonObject,
+  folding: Folding,
+): Pick<ObjectDiff, "hunks" | "folds" | "versions"> {
+  if (folding.whole) return { hunks: [], folds: [folding.whole], versions: [] };
+  const [was, is] = isCrd(after) ? [withoutSchemas(before), withoutSchemas(after)] : [before, after];
+  const folds = new Map<string, Fold>();
+  const shown: FieldEdit[] = [];
+  const telling: FieldEdit[] = [];
+  for (const edit of fieldEdits(was, is)) {
+    const fold = folding.foldOf(edit);
+    if (fold) folds.set(JSON.stringify(fold), fold);
+    else shown.push(edit);
+    if (!fold || fold.reason === "version-label") telling.push(edit);
+  }
+  const read = { hunks: shown.flatMap(hunksOf), folds: [...folds.values()], versions: versionMoves(telling, is) };
+  if (!isCrd(after) || isEqual(before.spec, after.spec)) return read;
+  return {
+    ...read,
+    hunks: [...read.hunks, ...schemaHunks(before, after)],
+    folds: [...read.folds, { reason: "crd-body" }],
+  };
+}

@@ -1,0 +1,46 @@
+import type { Resource } from "../model/fleet.ts";
+import { groupBy } from "../model/memo.ts";
+
+/** One object across a change. At least one side is set. */
+export interface ObjectPair {
+  readonly before: Resource | undefined;
+  readonly after: Resource | undefined;
+}
+
+/** kustomize's generators, whose hash has no vowels, and the hex digests that charts and Jsonnet append. */
+const GENERATED_SUFFIX = /-[2456789bcdfghkmt]{10}$/;
+const DIGEST_SUFFIX = /-(?=[a-f]*\d)[\da-f]{6,64}$/;
+
+/** Pairs by the first key, then what is left by the next. Only a key that one object has on each side pairs them. */
+export function pairObjects(
+  before: readonly Resource[],
+  after: readonly Resource[],
+  keys: readonly ((resource: Resource, side: "before" | "after") => string)[],
+): ObjectPair[] {
+  const partners = new Map<Resource, Resource>();
+  const unpaired = new Set(before);
+  for (const keyOf of keys) {
+    const old = groupBy(unpaired, (resource) => keyOf(resource, "before"));
+    const waiting = after.filter((resource) => !partners.has(resource));
+    for (const [key, [resource, ...others]] of groupBy(waiting, (item) => keyOf(item, "after"))) {
+      const [partner, ...rivals] = old.get(key) ?? [];
+      if (!resource || !partner || others.length + rivals.length > 0) continue;
+      partners.set(resource, partner);
+      unpaired.delete(partner);
+    }
+  }
+  return [
+    ...after.map((resource) => ({ before: partners.get(resource), after: resource })),
+    ...[...unpaired].map((resource) => ({ before: resource, after: undefined })),
+  ];
+}
+
+/** An object's id, with a mark in place of a suffix that is a hash of its content. */
+export function idLessHash({ id }: Resource): string {
+  return id.replace(GENERATED_SUFFIX, "-*").replace(DIGEST_SUFFIX, "-*");
+}
+
+/** kustomize treats the two names as one object. Under any other scheme we only guess that they are. */
+export function isGenerated({ group, kind, name }: Resource): boolean {
+  return group === "" && (kind === "ConfigMap" || kind === "Secret") && GENERATED_SUFFIX.test(name);
+}

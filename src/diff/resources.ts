@@ -1,0 +1,99 @@
+import type { IgnoreRule } from "../config/ignore.ts";
+import type { Effect, Fold, ResourceChange } from "../model/application-change.ts";
+import type { App, Resource } from "../model/fleet.ts";
+import { type FieldPath, isEqual } from "../model/json.ts";
+import { effectsOf } from "./effects.ts";
+import type { FieldEdit } from "./fields.ts";
+import { ignoringFor } from "./ignoring.ts";
+import { noiseOf } from "./noise.ts";
+import { diffObject } from "./object.ts";
+import { isGenerated, type ObjectPair } from "./pairing.ts";
+import { withoutRandom } from "./random.ts";
+
+export interface ResourceContext {
+  /** A side is undefined where the Application has no objects there. */
+  readonly base: App | undefined;
+  readonly head: App | undefined;
+  readonly ignore: readonly IgnoreRule[];
+  /** Further noise, known to the caller. */
+  readonly foldOf?: (edit: FieldEdit) => Fold | undefined;
+}
+
+type Volatile = ReadonlyMap<string, readonly FieldPath[]>;
+
+export function differs({ before, after }: ObjectPair): boolean {
+  return !isEqual(before?.object, after?.object);
+}
+
+/** The changes among one Application's paired objects, sorted by kind and name. */
+export async function diffResources(pairs: readonly ObjectPair[], context: ResourceContext): Promise<ResourceChange[]> {
+  if (!pairs.some(differs)) return [];
+  const none: Volatile = new Map();
+  const [old, current] = await Promise.all([context.base?.volatile() ?? none, context.head?.volatile() ?? none]);
+  const renames = new Map<string, string>();
+  for (const { before, after } of pairs)
+    if (before && after && before.name !== after.name) renames.set(before.name, after.name);
+
+  const changes: ResourceChange[] = [];
+  for (const pair of pairs) {
+    const random = { before: old.get(pair.before?.id ?? "") ?? [], after: current.get(pair.after?.id ?? "") ?? [] };
+    // Two draws may agree by chance, and the plan must not depend on it.
+    if (differs(pair) || random.after.length > 0)
+      changes.push(await diffResource(pair, { ...context, renames, random }));
+  }
+  const sortKey = ({ kind, namespace, name }: ResourceChange): string => `${kind} ${namespace} ${name}`;
+  return explainRestarts(changes).sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : Number(sortKey(a) > sortKey(b))));
+}
+
+/** The objects that a digest-suffixed successor replaces. They are pruned, though the two are shown as one edit. */
+export function supersededIn(pairs: readonly ObjectPair[]): ResourceChange[] {
+  return pairs.flatMap(({ before, after }) => {
+    if (!before || !after || before.name === after.name || isGenerated(after)) return [];
+    const { group, kind, namespace, name } = before;
+    const folds: Fold[] = [{ reason: "hash-suffix" }];
+    return [{ group, kind, namespace, name, change: "removed", diff: "", hunks: [], folds, effects: [], versions: [] }];
+  });
+}
+
+interface PairContext extends ResourceContext {
+  readonly renames: ReadonlyMap<string, string>;
+  readonly random: Readonly<Record<"before" | "after", readonly FieldPath[]>>;
+}
+
+async function diffResource(pair: ObjectPair, context: PairContext): Promise<ResourceChange> {
+  const { before, after } = pair;
+  const { base, head, random } = context;
+  const { group, kind, namespace, name, hooks } = (after ?? before) as Resource;
+  const apps = [base, head].filter((app) => app !== undefined);
+  const ignoring = await ignoringFor(pair, apps, context.ignore);
+  const isUnapplied = hooks.includes("Skip") && (before?.hooks.includes("Skip") ?? true);
+  const wholeReason = isUnapplied ? "never-applied" : apps.length < 2 && "whole-application";
+  const diff = diffObject(
+    before && withoutRandom(before.object, random.before),
+    after && withoutRandom(after.object, random.after),
+    {
+      whole: wholeReason ? { reason: wholeReason } : ignoring.whole,
+      foldOf: (edit) => context.foldOf?.(edit) ?? noiseOf(edit, context.renames) ?? ignoring.foldOf(edit),
+    },
+  );
+  return {
+    group,
+    kind,
+    namespace,
+    name,
+    ...(before && before.name !== name && { previousName: before.name }),
+    ...diff,
+    folds: before && random.after.length > 0 ? [...diff.folds, { reason: "random" }] : diff.folds,
+    effects: effectsOf(pair, head),
+  };
+}
+
+/** A checksum restarts pods when their configuration changes. If none is seen to, the reviewer should know. */
+function explainRestarts(changes: ResourceChange[]): ResourceChange[] {
+  if (changes.some(({ kind }) => kind === "ConfigMap" || kind === "Secret")) return changes;
+  const reworded = (effect: Effect): Effect => (effect.type === "restart" ? { type: "unexplained-restart" } : effect);
+  return changes.map((change) => {
+    const onlyChecksum = change.hunks.length === 0 && change.folds.every(({ reason }) => reason === "checksum");
+    return onlyChecksum ? { ...change, effects: change.effects.map(reworded) } : change;
+  });
+}

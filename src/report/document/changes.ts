@@ -1,0 +1,136 @@
+import { groupBy } from "../../model/memo.ts";
+import type { Group, Piece } from "../groups/index.ts";
+import { OWN_NAME } from "../groups/own-names.ts";
+import { applicationsOf, type Target } from "../groups/targets.ts";
+import { type Block, type Line, type Room, section } from "./blocks.ts";
+import { diffLines } from "./diff-lines.ts";
+import { counted, FEW, joined, named, objectName, roster, whereabouts } from "./phrases.ts";
+
+/** Diffs are open until they fill about two screens. */
+const OPEN_LINES = 70;
+/** What a group's heading and margins take, in lines. */
+const GROUP_LINES = 4;
+
+/** The diffs. With `kept`, only so many pieces: every group's first, then every group's second, and so on. */
+export function changesSection(groups: readonly Group[], room: Room, kept = Infinity): Block[] {
+  const ranked = groups
+    .flatMap(({ pieces }) => pieces.map((piece, rank) => ({ piece, rank })))
+    .sort((a, b) => a.rank - b.rank);
+  const cut = new Set(ranked.slice(kept).map(({ piece }) => piece));
+  let open = OPEN_LINES;
+  const blocks = groups.flatMap((group) => {
+    const pieces = group.pieces.filter((piece) => !cut.has(piece));
+    if (pieces.length === 0) return [];
+    const drawn = pieces.map((piece) => ({ piece, lines: diffLines(piece, room) }));
+    const before = open;
+    const inView = drawn.filter(({ lines }) => lines.length <= open && (open -= lines.length) >= 0);
+    open = open < before ? open - GROUP_LINES : open;
+    return groupBlocks(group, { inView, collapsed: drawn.filter((item) => !inView.includes(item)) }, room);
+  });
+  return section("Changes", [...blocks, ...cutNote([...cut], room)]);
+}
+
+export function pieceCount(groups: readonly Group[]): number {
+  return groups.reduce((sum, { pieces }) => sum + pieces.length, 0);
+}
+
+interface Drawn {
+  readonly piece: Piece;
+  readonly lines: readonly string[];
+}
+
+function groupBlocks(
+  group: Group,
+  { inView, collapsed }: Record<"inView" | "collapsed", Drawn[]>,
+  room: Room,
+): Block[] {
+  const diff = (items: readonly Drawn[]): Block => ({ type: "diff", lines: items.flatMap(({ lines }) => lines) });
+  const objects = named(
+    collapsed.flatMap(({ piece }) => piece.targets.map(({ object }) => objectName(object))),
+    3,
+  );
+  const names = roster(group.applications, room);
+  const example = group.pieces.flatMap(({ hunks }) => hunks).find((hunk) => hunk.example)?.example;
+  const legend: Block[] = example
+    ? [
+        {
+          type: "footer",
+          line: [
+            { code: OWN_NAME },
+            " is each target's own, such as ",
+            { code: example.name },
+            " for ",
+            ...whereabouts([example.target.app]),
+            ".",
+          ],
+        },
+      ]
+    : [];
+  if (inView.length === 0) {
+    const blocks: Block[] = [
+      diff(collapsed),
+      ...legend,
+      ...(names ? [{ type: "paragraph", line: names } as const] : []),
+    ];
+    return [{ type: "details", summary: joined([headingOf(group), objects], " · "), blocks }];
+  }
+  return [
+    { type: "paragraph", line: headingOf(group) },
+    diff(inView),
+    ...legend,
+    ...(collapsed.length > 0
+      ? [{ type: "details", summary: ["Also ", ...objects], blocks: [diff(collapsed)] } as const]
+      : []),
+    ...(names
+      ? [
+          {
+            type: "details",
+            summary: [`The ${counted(group.applications.length, "Application")}`],
+            blocks: [{ type: "paragraph", line: names }],
+          } as const,
+        ]
+      : []),
+  ];
+}
+
+function headingOf(group: Group): Line {
+  const byBranch = [...groupBy((group.pieces[0] as Piece).targets, ({ branch }) => branch)];
+  const audiences = byBranch.slice(0, FEW).map(([code, targets]): Line => {
+    const when = code === undefined ? [] : [" when promoted to ", { code }];
+    return [...whereabouts(applicationsOf(targets)), ...when];
+  });
+  const causes = causesOf(group);
+  return [
+    ...(group.differsFrom ? [{ strong: "Differs from the rest:", tone: "doubtful" } as const, " "] : []),
+    ...joined([joined(audiences, "; "), causes.length > 0 ? ["from ", ...named(causes, 2)] : []], " · "),
+  ];
+}
+
+/** The files that all its Applications read, if there are any: a shared edit has a shared cause. */
+function causesOf({ applications }: Group): string[] {
+  const uses = [
+    ...groupBy(
+      applications.flatMap(({ causes = [] }) => causes),
+      (file) => file,
+    ),
+  ];
+  const shared = uses.filter(([, { length }]) => length === applications.length);
+  return (shared.length > 0 ? shared : uses).map(([file]) => file);
+}
+
+function cutNote(cut: readonly Piece[], room: Room): Block[] {
+  if (cut.length === 0) return [];
+  const targets: Target[] = [...new Set(cut.flatMap((piece) => piece.targets))];
+  const names = named(
+    targets.map(({ app }) => app.name),
+    room.names,
+  );
+  const what = ` changes to ${counted(targets.length, "object")} (`;
+  const objects = named(targets.map(({ object }) => objectName(object)));
+  return [
+    {
+      type: "paragraph",
+      line: [{ strong: "Cut for length:" }, what, ...objects, ") of ", ...names, ". The full report has them."],
+    },
+  ];
+}

@@ -1,0 +1,56 @@
+import type { Piece } from "../groups/index.ts";
+import type { Target } from "../groups/targets.ts";
+import type { Room } from "./blocks.ts";
+import { clipped, counted } from "./phrases.ts";
+
+const NAMES_IN_HEADING = 3;
+/** Characters kept before the first difference in a line too long to show. */
+const LEAD = 30;
+
+/** One piece as the lines of a diff, each hunk under a heading that names the object and the place. */
+export function diffLines({ targets, hunks }: Piece, room: Room): string[] {
+  const lines: string[] = [];
+  const objects = objectsLabel(targets);
+  let [total, lastPlace] = [0, undefined as string | undefined];
+  for (const { hunk } of hunks) {
+    total += hunk.lines.length;
+    if (lines.length >= room.lines) continue;
+    const hasContext = hunk.lines.some((line) => line.startsWith(" "));
+    const heading = [lastPlace === undefined || hunk.place === "" ? objects : "", hunk.place]
+      .filter(Boolean)
+      .join(" › ");
+    if (hunk.place !== lastPlace || hasContext) lines.push(`@@ ${clipped(heading, room.width)} @@`);
+    lastPlace = hunk.place;
+    const shown = shortened(hunk.lines, Math.max(2, room.lines - lines.length));
+    lines.push(...narrowed(shown, room.width));
+    total -= shown.length;
+  }
+  return total > 0 ? [...lines, `# ${counted(total, "more line")} in the full report`] : lines;
+}
+
+function objectsLabel(targets: readonly Target[]): string {
+  const { kind, change } = (targets[0] as Target).object;
+  const names = [...new Set(targets.map(({ object }) => object.name))];
+  const more = names.length > NAMES_IN_HEADING ? ` and ${names.length - NAMES_IN_HEADING} more` : "";
+  return `${change === "added" ? "new " : ""}${kind}/${names.slice(0, NAMES_IN_HEADING).join(", ")}${more}`;
+}
+
+/** A long replacement keeps some of what comes as well as of what goes. */
+function shortened(lines: readonly string[], most: number): readonly string[] {
+  if (lines.length <= most) return lines;
+  const added = lines.filter((line) => line.startsWith("+")).length;
+  let removals = Math.max(most - added, Math.floor(most / 2));
+  return lines.filter((line) => !line.startsWith("-") || removals-- > 0).slice(0, most);
+}
+
+/** Where a long line replaces another, what is kept of each starts just before they differ. */
+function narrowed(lines: readonly string[], width: number): string[] {
+  return lines.map((line, index) => {
+    if (line.length <= width) return line;
+    const [offset, sign] = line.startsWith("-") ? [1, "+"] : [-1, "-"];
+    const other = line.startsWith(" ") ? undefined : lines[index + offset];
+    let same = 1;
+    while (other?.startsWith(sign) && same < line.length && other[same] === line[same]) same++;
+    return clipped(same > 3 * LEAD ? `${line.slice(0, LEAD)}…${line.slice(same - LEAD)}` : line, width);
+  });
+}

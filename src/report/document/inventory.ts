@@ -1,0 +1,104 @@
+import type { ApplicationChange, ObjectChange } from "../../model/application-change.ts";
+import { groupBy } from "../../model/memo.ts";
+import { withoutEnvironment } from "../../model/own-name.ts";
+import { applicationsOf, type Target } from "../groups/targets.ts";
+import { type Block, type Line, list, type Room, section } from "./blocks.ts";
+import { enumerated, FEW, joined, named, objectName, overflowing, whereabouts } from "./phrases.ts";
+
+/** Kinds whose loss takes data or other objects with it, the gravest first. */
+const STATEFUL = [
+  "Namespace",
+  "CustomResourceDefinition",
+  "PersistentVolumeClaim",
+  "PersistentVolume",
+  "StatefulSet",
+  "Secret",
+];
+const IN_VIEW = 6;
+const KINDS_NAMED = 10;
+
+/** The Applications and objects that go, the stateful first. */
+export function removalsSection(
+  applications: readonly ApplicationChange[],
+  targets: readonly Target[],
+  room: Room,
+): Block[] {
+  const objects = targets.filter(
+    ({ app, object }) =>
+      object.change === "removed" &&
+      app.status !== "removed" &&
+      !object.folds.some(({ reason }) => reason === "hash-suffix"),
+  );
+  const fates = groupBy(objects, (target) => `${objectName(target.object)} ${fateOf(target)} ${target.branch}`);
+  const alike = groupBy(fates.values(), (own) =>
+    JSON.stringify(own.map((target) => [target.app.instance, target.app.name, fateOf(target), target.branch])),
+  );
+  const objectLines = [...alike.values()]
+    .map((same) => same.flat().sort((a, b) => gravity(a.object) - gravity(b.object)))
+    .sort((a, b) => gravity((a[0] as Target).object) - gravity((b[0] as Target).object))
+    .map((own): Line => {
+      const first = own[0] as Target;
+      const when = first.branch === undefined ? [fateOf(first)] : [", when promoted to ", { code: first.branch }];
+      const names = named(
+        own.map(({ object }) => objectName(object)),
+        Math.min(room.names, KINDS_NAMED * 2),
+      );
+      return [...names, " from ", ...whereabouts(applicationsOf(own)), ...when];
+    });
+  const gone = applicationLines(
+    applications.filter(({ status }) => status === "removed"),
+    room,
+  );
+  return section("Removed", bullets([...gone, ...objectLines], room));
+}
+
+/** New Applications by what they hold. Their objects' bodies are in the full report. */
+export function additionsSection(applications: readonly ApplicationChange[], room: Room): Block[] {
+  const isWhole = ({ status, resources }: ApplicationChange): boolean =>
+    status === "added" ||
+    (status === "changed" && resources.some(({ folds }) => folds.some(({ reason }) => reason === "whole-application")));
+  return section("New", bullets(applicationLines(applications.filter(isWhole), room), room));
+}
+
+function bullets(lines: readonly Line[], room: Room): Block[] {
+  return overflowing(lines, {
+    inView: IN_VIEW,
+    room,
+    draw: (entries) => list(entries.map((line) => ({ lines: [line] }))),
+  });
+}
+
+function applicationLines(apps: readonly ApplicationChange[], room: Room): Line[] {
+  const contentOf = (app: ApplicationChange): string =>
+    app.resources
+      .map((object) => `${object.kind} ${withoutEnvironment(object.name, app.environment).replaceAll(app.name, "")}`)
+      .join();
+  return [...groupBy(apps, contentOf).values()].map((own) => {
+    const who = whereabouts(own, Math.max(FEW, Math.min(room.names, 3 * FEW)));
+    const objects = (own[0] as ApplicationChange).resources;
+    const isNamedAlike = own.every(({ resources }) =>
+      resources.every(({ name }, index) => name === objects[index]?.name),
+    );
+    return joined([[{ strong: "Application" }, " ", ...who], byKind(objects, isNamedAlike)], ": ");
+  });
+}
+
+function byKind(objects: readonly ObjectChange[], isNamedAlike: boolean): Line {
+  const kinds = groupBy(
+    objects.toSorted((a, b) => gravity(a) - gravity(b)),
+    ({ kind }) => kind,
+  );
+  const parts = [...kinds].map(([kind, own]): Line => {
+    const [only] = own;
+    return only && own.length === 1 && isNamedAlike ? [{ code: objectName(only) }] : [`${own.length} `, { code: kind }];
+  });
+  return enumerated(parts, KINDS_NAMED);
+}
+
+function fateOf({ object }: Target): string {
+  return object.effects.some(({ type }) => type === "left-running") ? ", not pruned automatically" : "";
+}
+
+function gravity({ kind }: ObjectChange): number {
+  return STATEFUL.includes(kind) ? STATEFUL.indexOf(kind) : STATEFUL.length;
+}

@@ -1,0 +1,104 @@
+import type { Fold } from "../../model/application-change.ts";
+import { groupBy } from "../../model/memo.ts";
+import type { Plan } from "../../model/plan.ts";
+import { applicationsOf, type Target } from "../groups/targets.ts";
+import { type Block, type Line, list, type Room, section } from "./blocks.ts";
+import { clipped, counted, joined, named, objectName, whereabouts } from "./phrases.ts";
+
+export interface Links {
+  /** Where the full report is. */
+  readonly reportUrl?: string | undefined;
+  /** The head commit's page. */
+  readonly commitUrl?: string | undefined;
+}
+
+const FOLD_WORDS: Readonly<Record<Fold["reason"], string>> = {
+  "version-label": "version labels",
+  checksum: "checksums",
+  "hash-suffix": "hash suffixes of names",
+  random: "values that are random in every render",
+  "crd-body": "CRD schemas, summed up",
+  "whole-application": "the bodies of whole Applications",
+  "never-applied": "hooks that Argo CD never applies",
+  "environment-name": "the environments' own names",
+  "ignore-differences": "fields under ignoreDifferences, which a sync still applies unless it respects them",
+  config: "what the config ignores",
+};
+
+export function foldWords({ reason, rule }: Fold): string {
+  return FOLD_WORDS[reason] + (rule === undefined ? "" : ` (rule ${rule})`);
+}
+
+/** What the diffs leave out, counted. */
+export function foldedSection(targets: readonly Target[], room: Room): Block[] {
+  const folds = targets.flatMap((target) => target.object.folds.map((fold) => ({ fold, target })));
+  const lines = [...groupBy(folds, ({ fold }) => foldWords(fold))]
+    .slice(0, room.items + 10)
+    .map(([words, own]): Line => {
+      const folded = own.map(({ target }) => target);
+      const names = new Set(folded.map(({ object }) => objectName(object)));
+      const objects = names.size > 2 ? [counted(folded.length, "object")] : named(names);
+      return [
+        `${words.charAt(0).toUpperCase()}${words.slice(1)}: `,
+        ...objects,
+        " of ",
+        ...whereabouts(applicationsOf(folded), 2),
+      ];
+    });
+  return section("Folded", list(lines.map((line) => ({ lines: [line] }))));
+}
+
+/** Facts about the run that a reviewer should know before trusting it. */
+export function cautionLines(plan: Plan, room: Room): Line[] {
+  const { changedConfig, unreadFiles } = plan;
+  const withheld = plan.applications.filter((app) => app.withheld);
+  const lines: (Line | false)[] = [
+    changedConfig !== undefined && [
+      "This change edits wetdiff's config, ",
+      { code: changedConfig },
+      ". Its rules apply only once it is merged.",
+    ],
+    unreadFiles.length > 0 && ["No Application reads ", ...named(unreadFiles, Math.min(room.names, 20)), "."],
+    withheld.length > 0 && [
+      "Only counts are given for ",
+      ...whereabouts(withheld),
+      ": a source is private, and this report is public.",
+    ],
+    ...plan.notes.slice(0, room.items).map((note) => [{ prose: clipped(note, 2 * room.width) }]),
+  ];
+  return lines.filter((line) => line !== false);
+}
+
+export function provenanceLines(plan: Plan): Line[] {
+  const tools = plan.tools
+    .slice(0, 10)
+    .map(({ name, version, expected }): Line => [
+      { code: `${name} ${version}` },
+      ...(version.replace(/^v/, "") === expected.replace(/^v/, "")
+        ? []
+        : [" (Argo CD ships ", { code: expected }, ")"]),
+    ]);
+  const lines: (Line | false)[] = [
+    tools.length > 0 && ["Rendered with ", ...joined(tools, ", ")],
+    plan.unvalidated > 0 && [`${counted(plan.unvalidated, "changed object")} not validated, for lack of a schema`],
+  ];
+  return lines.filter((line) => line !== false);
+}
+
+export function footer(plan: Plan, { reportUrl, commitUrl }: Links): Block {
+  const short = (commit: string): string => commit.slice(0, 7);
+  const head =
+    commitUrl && /^[\da-f]+$/.test(plan.head) ? { link: short(plan.head), url: commitUrl } : { code: short(plan.head) };
+  const commits: Line = [
+    plan.workingTree ? "The working tree on " : "Commit ",
+    head,
+    " against ",
+    { code: short(plan.base) },
+    ", for ",
+    { code: plan.targetBranch },
+  ];
+  const report: Line = reportUrl
+    ? [{ link: "Full report", url: reportUrl }]
+    : ["Full report: ", { code: "--format html" }];
+  return { type: "footer", line: joined([report, commits, ...provenanceLines(plan)], " · ") };
+}

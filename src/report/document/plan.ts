@@ -1,0 +1,53 @@
+import type { Plan } from "../../model/plan.ts";
+import { groupChanges } from "../groups/index.ts";
+import { targetsOf } from "../groups/targets.ts";
+import { summaryOf, verdictTitle } from "../verdict.ts";
+import { type Block, list, type Room, section } from "./blocks.ts";
+import { changesSection, pieceCount } from "./changes.ts";
+import { backgroundBlocks, sortFindings, unevaluatedSection } from "./concerns.ts";
+import { consequenceBlocks } from "./consequences.ts";
+import { environmentTable } from "./environments.ts";
+import { findingBlocks } from "./findings.ts";
+import { additionsSection, removalsSection } from "./inventory.ts";
+import { cautionLines, foldedSection, footer, type Links } from "./notes.ts";
+import { capitalised } from "./phrases.ts";
+import { versionTable } from "./versions.ts";
+
+/** A report that can be drawn at any size. */
+export interface Layout {
+  /** How many pieces its diffs can be cut into. */
+  readonly pieces: number;
+  /** Everything above the diffs, the diffs with at most `kept` pieces, and everything below them. */
+  above(room: Room): Block[];
+  diffs(room: Room, kept?: number): Block[];
+  below(room: Room): Block[];
+}
+
+/** The report on a pull request, in the order in which a reviewer needs it. */
+export function planLayout(plan: Plan, links: Links = {}): Layout {
+  const position = new Map(plan.environments.map((environment, index) => [environment, index]));
+  const applications = plan.applications.toSorted(
+    (a, b) => (position.get(a.environment) ?? 0) - (position.get(b.environment) ?? 0),
+  );
+  const targets = targetsOf(applications);
+  const groups = groupChanges(targets);
+  const concerns = sortFindings(plan.findings);
+  const opening: Block[] = [verdictTitle(plan.verdict), { type: "paragraph", line: capitalised(summaryOf(plan)) }];
+  return {
+    pieces: pieceCount(groups),
+    above: (room) => [
+      ...opening,
+      ...section("Blockers", findingBlocks(concerns.blockers, room)),
+      ...removalsSection(applications, targets, room),
+      ...section("Warnings", findingBlocks(concerns.warnings, room)),
+      ...unevaluatedSection(concerns, applications, room),
+      ...list(cautionLines(plan, room).map((line) => ({ lines: [line] }))),
+      ...environmentTable(plan, room),
+      ...versionTable(targets, room),
+      ...consequenceBlocks(applications, targets, room),
+      ...additionsSection(applications, room),
+    ],
+    diffs: (room, kept) => changesSection(groups, room, kept),
+    below: (room) => [...foldedSection(targets, room), ...backgroundBlocks(concerns, room), footer(plan, links)],
+  };
+}

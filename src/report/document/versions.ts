@@ -1,0 +1,74 @@
+import type { VersionMove } from "../../model/application-change.ts";
+import { groupBy } from "../../model/memo.ts";
+import { applicationsOf, type Target } from "../groups/targets.ts";
+import type { Block, Line, Room } from "./blocks.ts";
+import { joined, named, overflowing, whereabouts } from "./phrases.ts";
+
+const HEADER = ["Version of", "From", "To", "Where"];
+const IN_VIEW = 6;
+const TYPES = ["chart", "revision", "image", "app"];
+const NOUNS = { chart: "chart ", revision: "source ", image: "", app: "version label " };
+
+interface Sighting {
+  readonly move: VersionMove;
+  readonly target: Target;
+}
+
+/** Images and charts, old to new, each move once. Major ones come first, and images that are merely new last. */
+export function versionTable(targets: readonly Target[], room: Room): Block[] {
+  const sightings = [...groupBy(targets, ({ app }) => app).values()].flatMap(tellingMoves);
+  const rank = ({ move }: Sighting): number => (isMajor(move) ? 0 : move.from ? 10 : 20) + TYPES.indexOf(move.type);
+  const moves = groupBy(sightings, ({ move }) =>
+    JSON.stringify([move.type, move.from, move.to, move.from ? "" : move.name]),
+  );
+  const rows = [...moves.values()].sort((a, b) => rank(a[0] as Sighting) - rank(b[0] as Sighting));
+  return overflowing(rows, {
+    inView: IN_VIEW,
+    room,
+    draw: (shown) => [{ type: "table", header: HEADER, rows: shown.map(rowOf) }],
+  });
+}
+
+export function isMajor({ from, to }: VersionMove): boolean {
+  // Four digits or more are a year or a build number.
+  const [was, is] = [from, to].map((version) => /^\D{0,12}?(\d{1,3})(?:\.\d|$|-[a-z])/.exec(version)?.[1]);
+  return was !== undefined && is !== undefined && was !== is;
+}
+
+/** A version label says nothing where an image or a chart already shows the same move. */
+function tellingMoves(targets: readonly Target[]): Sighting[] {
+  const all = targets.flatMap((target) => target.object.versions.map((move) => ({ move, target })));
+  const told = [...new Set(all.filter(({ move }) => move.type !== "app").map(({ move }) => move.to))].join(" ");
+  return all.filter(({ move }) => move.type !== "app" || !told.includes(move.to.replace(/^v/, "")));
+}
+
+function rowOf(sightings: readonly Sighting[]): Line[] {
+  const { move } = sightings[0] as Sighting;
+  const names = sightings.map((sighting) => lastPart(sighting.move.name)).filter(Boolean);
+  const places = [
+    ...groupBy(
+      sightings.map(({ target }) => target),
+      ({ branch }) => branch,
+    ),
+  ]
+    .slice(0, 3)
+    .map(([code, targets]): Line => [
+      ...whereabouts(applicationsOf(targets), 3),
+      ...(code === undefined ? [] : [" when promoted to ", { code }]),
+    ]);
+  return [
+    [NOUNS[move.type], ...named(names, 3)],
+    move.from ? [{ code: abridged(move.from) }] : ["new"],
+    [{ code: abridged(move.to) }, ...(isMajor(move) ? [" ", { strong: "major", tone: "doubtful" } as const] : [])],
+    joined(places, "; "),
+  ];
+}
+
+/** The registry and the full digests are in the diff. */
+function lastPart(name: string): string {
+  return name.length > 32 ? name.slice(name.lastIndexOf("/") + 1) : name;
+}
+
+function abridged(version: string): string {
+  return version.replace(/(?:sha256:)?([\da-f]{10})[\da-f]{22,}/g, "$1…");
+}

@@ -1,0 +1,34 @@
+import type { ApplicationChange, ObjectChange } from "../../model/application-change.ts";
+
+/** One changed object of one Application. */
+export interface Target {
+  readonly app: ApplicationChange;
+  readonly object: ObjectChange;
+  /** Set when it changes only once promoted to this branch. */
+  readonly branch?: string;
+}
+
+/** Every change once: an Application that its parent renders too counts for itself alone. */
+export function targetsOf(applications: readonly ApplicationChange[]): Target[] {
+  const idOf = (instance: string, { namespace, name }: { namespace: string; name: string }): string =>
+    `${instance}/${namespace}/${name}`;
+  const toldByItself = new Set(applications.filter((app) => app.specChange).map((app) => idOf(app.instance, app)));
+  return applications.flatMap((app) => {
+    const isTold = (object: ObjectChange): boolean =>
+      isApplication(object) && toldByItself.has(idOf(app.instance, object));
+    const { branch, resources = [] } = app.promotion ?? {};
+    return [
+      ...app.resources.filter((object) => !isTold(object)).map((object) => ({ app, object })),
+      ...(app.specChange ? [{ app, object: app.specChange }] : []),
+      ...resources.map((object) => ({ app, object, branch })),
+    ];
+  });
+}
+
+export function applicationsOf(targets: readonly Target[]): ApplicationChange[] {
+  return [...new Set(targets.map(({ app }) => app))];
+}
+
+export function isApplication({ group, kind }: ObjectChange): boolean {
+  return group === "argoproj.io" && kind === "Application";
+}

@@ -1,0 +1,36 @@
+import type { ApplicationChange, ObjectChange } from "../model/application-change.ts";
+import type { Plan } from "../model/plan.ts";
+import { AMPLE_ROOM, plainText } from "./document/blocks.ts";
+import { EFFECT_WORDS } from "./document/consequences.ts";
+import { syncPhrase } from "./document/environments.ts";
+import { cautionLines, foldWords, provenanceLines } from "./document/notes.ts";
+import { capitalised, named, objectName } from "./document/phrases.ts";
+import { isMajor } from "./document/versions.ts";
+
+// The comment's wording as plain text, for reports that show each object and Application by itself.
+
+export function objectRemarks({ effects, versions, folds, previousName }: ObjectChange): string[] {
+  return [
+    ...effects.map(({ type, detail }) => EFFECT_WORDS[type] + (detail ? `: ${detail}` : "")),
+    ...versions.filter(isMajor).map(({ name, from, to }) => `A major version moves: ${name} ${from} to ${to}`),
+    ...(previousName === undefined ? [] : [`Was ${previousName}`]),
+    ...folds.map((fold) => `Folded in the comment: ${foldWords(fold)}`),
+  ];
+}
+
+export function applicationRemarks({ reason, sync, causes = [], withheld }: ApplicationChange): string[] {
+  const remarks = [
+    reason,
+    withheld &&
+      `A source is private: ${withheld.changed} changed, ${withheld.added} added, ${withheld.removed} removed`,
+    sync && plainText(capitalised([syncPhrase(sync)])),
+    ...(sync?.windows ?? []).map((window) => `Sync window: ${window}`),
+    ...(sync?.hooks ?? []).map((hook) => `${hook.phase} hook: ${objectName(hook)}`),
+    causes.length > 0 ? `From ${plainText(named(causes))}` : undefined,
+  ];
+  return remarks.filter((remark) => remark !== undefined);
+}
+
+export function planNotes(plan: Plan): string[] {
+  return [...cautionLines(plan, AMPLE_ROOM), ...provenanceLines(plan)].map(plainText);
+}
