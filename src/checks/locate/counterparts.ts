@@ -1,5 +1,5 @@
 import type { App, AppSet, Definition, Fleet, Instance, Resource, Root } from "../../model/fleet.ts";
-import { isEqual } from "../../model/json.ts";
+import { isEqual, stringAt } from "../../model/json.ts";
 import { groupBy, remember } from "../../model/memo.ts";
 import { byId, instanceIn, pairOf, resourcesOf } from "../sides.ts";
 import { isBase, otherSide, type Side } from "./side.ts";
@@ -63,5 +63,5 @@ function namesakesIn(instance: Instance, definition: Definition): Definition[] {
 }
 
 function keyOf({ object, namespace, name }: Definition): string {
-  return [object.kind, namespace, name].join("/");
+  return [stringAt(object, "kind"), namespace, name].join("/");
 }

@@ -1,12 +1,13 @@
 import { posix } from "node:path";
 import { FieldError } from "../../argocd/field-error.ts";
+import { TemplateError } from "../../gotemplate/errors.ts";
 import { type Fault, RefusedError } from "../../model/errors.ts";
 import type { App, AppSet, Root } from "../../model/fleet.ts";
 import type { Preparation } from "../../model/rendering.ts";
 import { changedUnder } from "./changed-inputs.ts";
 import { editedInputs, editsIn } from "./edited-inputs.ts";
 import { type Candidate, mentions } from "./evidence.ts";
-import { childOf, nearestTo } from "./outline/node.ts";
+import { childOf, nearestTo, nodesUnder, type OutlineNode } from "./outline/node.ts";
 import { firstEdited, type Leads, type Side, type Spot, spotAt } from "./side.ts";
 import { makerOf } from "./trace.ts";
 import { layersOf } from "./tracers/kustomization-graph.ts";
@@ -34,7 +35,8 @@ async function namedPlace(side: Side, failed: App | AppSet | Root, fault: Fault)
 
 async function* setLeads(side: Side, set: AppSet, fault: Fault, { outline, trace }: Maker): Leads {
   const field = nearestTo(outline, fault instanceof FieldError ? fault.path : ["spec", "generators"]);
-  yield trace(field);
+  const failing = fault.cause instanceof TemplateError ? nodeAtLine(field, fault.cause.line) : undefined;
+  yield trace(failing ?? field);
   // A template that did not change fails because of the parameters that it is now given.
   yield trace(nearestTo(outline, ["spec", "generators"]));
   const { change } = side;
@@ -42,6 +44,11 @@ async function* setLeads(side: Side, set: AppSet, fault: Fault, { outline, trace
   const edits = files.flatMap((each) => each ?? []);
   yield (edits.find(({ node }) => mentions(fault.message, `"${node.key}"`)) ?? edits[0])?.spot;
   yield trace(outline);
+}
+
+/** Within a block of text, such as `helm.values` or a `templatePatch`. */
+function nodeAtLine(block: OutlineNode, line: number): OutlineNode | undefined {
+  return nodesUnder(block).findLast((node) => node !== block && node.line <= line);
 }
 
 async function* renderLeads(side: Side, preparation: Preparation, fault: Fault, maker: Maker | undefined): Leads {

@@ -18,7 +18,7 @@ export interface Spot extends Location {
 }
 
 /** The places that may have caused something, the likeliest first. Undefined stands for one that the head lacks. */
-export type Leads = AsyncIterable<Spot | undefined>;
+export type Leads = AsyncIterable<Spot | undefined, void>;
 
 export function isBase({ fleet, change }: Side): boolean {
   return change !== undefined && fleet !== change.head;
@@ -37,6 +37,11 @@ export async function firstEdited(leads: Leads): Promise<Spot | undefined> {
     likeliest ??= spot;
   }
   return likeliest;
+}
+
+/** For leads that say little unless the pull request touched them. */
+export async function* onlyEdited(leads: Leads): Leads {
+  for await (const spot of leads) if (spot?.edited) yield spot;
 }
 
 export async function firstOf(leads: Leads): Promise<Spot | undefined> {

@@ -53,10 +53,9 @@ function toPascalCase(text: string): string {
     if (!word) return all;
     const kept = isFirst ? lead : lead.slice(0, -1);
     isFirst = false;
-    return (
-      kept +
-      word.replace(/^(\p{Lu})(\p{Lu}*)|^[^]/u, (start, first = start, rest = "") => toUpper(first) + toLower(rest))
-    );
+    const [start = ""] = /^(?:\p{Lu}+|[^])/u.exec(word) ?? [];
+    const [first = "", ...capitals] = start;
+    return kept + toUpper(first) + toLower(capitals.join("")) + word.slice(start.length);
   });
 }
 

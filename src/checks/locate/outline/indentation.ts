@@ -68,6 +68,6 @@ function valueOf(written: string): Pick<OutlineNode, "value" | "literals"> {
   const value = /^(["'])((?:(?!\1).)*)\1$/.exec(code)?.[2];
   if (!code.includes("{{") && (value !== undefined || !/["'([{]/.test(code))) return { value: value ?? code };
   const quoted = [...code.matchAll(QUOTED)].map(([, double, single]) => double ?? single ?? "");
-  const pieces = [...quoted, code].flatMap((piece) => piece.split(/\{\{.*?\}\}|%[sd]/));
+  const pieces = [...quoted, code].flatMap((piece) => piece.split(/\{\{[^{}]*\}\}|%[sd]/));
   return { value: code, literals: pieces.filter((piece) => /\w/.test(piece)) };
 }

@@ -1,5 +1,5 @@
 import type { FieldPath } from "../../../model/json.ts";
-import { remember } from "../../../model/memo.ts";
+import { groupBy, remember } from "../../../model/memo.ts";
 
 /** A map entry or list item, of a file or of a rendered object. One shape for both lets either be sought in the other. */
 export interface OutlineNode {
@@ -12,15 +12,21 @@ export interface OutlineNode {
   readonly value: string | undefined;
   /** Set where the value is computed: the constant pieces of that code. */
   readonly literals?: readonly string[];
-  /** Both are 0 in a rendered object. */
+  /** In a rendered object they are 0, or count within the string that holds the node. */
   readonly line: number;
   readonly endLine: number;
 }
 
+const keyed = new WeakMap<OutlineNode, Map<string | number, OutlineNode[]>>();
 const flattened = new WeakMap<OutlineNode, OutlineNode[]>();
 
 export function childOf(node: OutlineNode | undefined, ...path: FieldPath): OutlineNode | undefined {
-  return path.reduce((current, key) => current?.children.findLast((child) => child.key === key), node);
+  return path.reduce((current, key) => current && childrenAt(current, key).at(-1), node);
+}
+
+/** A template may have a key in both branches of an `if`, so there can be several. */
+export function childrenAt(node: OutlineNode, key: string | number): readonly OutlineNode[] {
+  return remember(keyed, node, () => groupBy(node.children, (child) => child.key)).get(key) ?? [];
 }
 
 /** The node at a path, or as far along it as there is one. */
@@ -64,37 +70,4 @@ export function nodesUnder(root: OutlineNode): readonly OutlineNode[] {
     visit(root);
     return [...seen];
   });
-}
-
-/** The nodes of another tree that stand where these steps lead, or as far along them as any does. */
-export function follow(root: OutlineNode, steps: readonly OutlineNode[]): { nodes: OutlineNode[]; isExact: boolean } {
-  let nodes = [root];
-  for (const step of steps) {
-    const next = [...new Set(nodes.flatMap((node) => counterpartsIn(node, step)))];
-    if (!next.length) return { nodes, isExact: false };
-    nodes = next;
-  }
-  return { nodes, isExact: true };
-}
-
-/** A template may have a key in both branches of an `if`, so there can be several. */
-export function counterpartsIn({ children }: OutlineNode, step: OutlineNode): OutlineNode[] {
-  if (typeof step.key === "string") return children.filter(({ key }) => key === step.key);
-  const items = children.filter(({ key }) => typeof key === "number");
-  const name = itemName(step);
-  const label = name ?? step.value;
-  const alike = label === undefined ? [] : items.filter((item) => (itemName(item) ?? item.value) === label);
-  if (alike.length) return alike.length > 1 ? preferIndex(alike, step) : alike;
-  const isComputed = (item: OutlineNode): boolean =>
-    (childOf(item, "name") ?? item).value?.includes("{{") ?? item.children.some((child) => child.literals);
-  if (name !== undefined) return preferIndex(items.filter(isComputed), step);
-  return preferIndex(
-    items.filter((item) => item.key === step.key || isComputed(item)),
-    step,
-  );
-}
-
-function preferIndex(items: OutlineNode[], step: OutlineNode): OutlineNode[] {
-  const inPlace = items.find(({ key }) => key === step.key);
-  return inPlace ? [inPlace] : items;
 }

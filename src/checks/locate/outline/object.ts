@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from "../../../model/json.ts";
 import { once, remember } from "../../../model/memo.ts";
-import { counterpartsIn, type OutlineNode } from "./node.ts";
+import { counterpartsIn } from "./follow.ts";
+import type { OutlineNode } from "./node.ts";
 import { embeddedIn } from "./yaml.ts";
 
 const outlines = new WeakMap<JsonObject, OutlineNode>();
@@ -17,19 +18,13 @@ export function* differences(node: OutlineNode, counterpart: OutlineNode | undef
     yield node;
     return;
   }
-  const byKey = new Map(counterpart.children.map((child) => [child.key, child]));
-  for (const child of node.children) {
-    yield* differences(
-      child,
-      typeof child.key === "string" ? byKey.get(child.key) : counterpartsIn(counterpart, child)[0],
-    );
-  }
+  for (const child of node.children) yield* differences(child, counterpartsIn(counterpart, child)[0]);
 }
 
 function toNode(value: Json, key: string | number, parent: OutlineNode | undefined): OutlineNode {
   const isScalar = typeof value !== "object" || value === null;
   const children = once((): OutlineNode[] => {
-    if (isScalar) return embeddedIn(node);
+    if (isScalar) return embeddedIn(node, 1);
     const entries: [string | number, Json | undefined][] = Array.isArray(value)
       ? [...value.entries()]
       : Object.entries(value);

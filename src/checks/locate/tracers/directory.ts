@@ -1,4 +1,5 @@
-import { childOf, documentOf, follow, lineageOf, objectName, type OutlineNode } from "../outline/node.ts";
+import { follow } from "../outline/follow.ts";
+import { childOf, documentOf, lineageOf, objectName, type OutlineNode } from "../outline/node.ts";
 import { readSourceFile } from "../outline/file.ts";
 import { rank } from "../evidence.ts";
 import { type Leads, spotAt } from "../side.ts";

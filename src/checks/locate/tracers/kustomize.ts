@@ -1,5 +1,6 @@
 import { mentions, rank, weighValue } from "../evidence.ts";
-import { childOf, documentOf, follow, lineageOf, objectName, type OutlineNode } from "../outline/node.ts";
+import { follow } from "../outline/follow.ts";
+import { childOf, documentOf, lineageOf, objectName, type OutlineNode } from "../outline/node.ts";
 import type { Leads } from "../side.ts";
 import { type Layer, layersOf, patchesOf } from "./kustomization-graph.ts";
 import { type Input, inputsUnder, isUnderReview, leadsTo, type SourceQuestion } from "./tracer.ts";
