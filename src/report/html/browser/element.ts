@@ -1,0 +1,17 @@
+export type Child = Node | string | false | undefined;
+
+/** Makes an element. Strings become text nodes, so nothing in a plan can become markup. */
+export function element<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  properties: Partial<HTMLElementTagNameMap[Tag]> | string,
+  ...children: (Child | readonly Child[])[]
+): HTMLElementTagNameMap[Tag] {
+  const made = document.createElement(tag);
+  Object.assign(made, typeof properties === "string" ? properties && { className: properties } : properties);
+  for (const child of children.flat()) if (child) made.append(child);
+  return made;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -1,0 +1,58 @@
+import "./theme.css";
+import "./layout.css";
+import "./diff.css";
+import type { Page } from "../page.ts";
+import { changesSection } from "./changes.ts";
+import { element } from "./element.ts";
+import { findingsSection } from "./findings.ts";
+import { helpDialog, listenForKeys, shortcutsFor } from "./keyboard.ts";
+import { matrixSection } from "./matrix.ts";
+import { select } from "./selection.ts";
+import { createToolbar } from "./toolbar.ts";
+import { currentView } from "./view.ts";
+
+const page = JSON.parse(document.getElementById("page")?.textContent ?? "") as Page;
+
+const showHelp = (): void => help.showModal();
+const toolbar = createToolbar(page, showHelp);
+const shortcuts = shortcutsFor(toolbar.search, showHelp);
+const help = helpDialog(shortcuts);
+const main = element("main", "");
+const masthead = element(
+  "header",
+  `masthead ${page.verdict}`,
+  element(
+    "p",
+    "",
+    element("strong", "wordmark", "wetdiff"),
+    element("span", `badge ${page.verdict}`, page.verdict),
+    element("span", "muted", page.subject),
+  ),
+  element("h1", "", page.headline),
+  page.notes.length > 0 &&
+    element(
+      "ul",
+      "muted",
+      page.notes.map((note) => element("li", "", note)),
+    ),
+);
+document.body.append(masthead, toolbar.bar, main, help);
+
+let opened = "";
+function draw(): void {
+  const view = currentView();
+  const selection = select(page, view);
+  const changes = changesSection(page, selection.changes, view);
+  toolbar.show(view);
+  main.replaceChildren(findingsSection(page, selection.findings) || "", matrixSection(page, selection, view), changes);
+  if (view.app && view.app + view.object !== opened) {
+    // The link that led here is gone, and the keyboard's place with it.
+    Object.assign(changes, { tabIndex: -1 }).focus({ preventScroll: true });
+    changes.scrollIntoView();
+  }
+  opened = view.app + view.object;
+}
+
+addEventListener("hashchange", draw);
+listenForKeys(shortcuts);
+draw();

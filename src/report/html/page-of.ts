@@ -1,0 +1,104 @@
+import type { ApplicationChange, ResourceChange } from "../../model/application-change.ts";
+import type { Finding } from "../../model/finding.ts";
+import { groupBy, remember } from "../../model/memo.ts";
+import { withoutEnvironment } from "../../model/own-name.ts";
+import { environmentsOf } from "../../model/plan-facts.ts";
+import type { Plan } from "../../model/plan.ts";
+import { mergeFindings, ruleUrl } from "../findings.ts";
+import { applicationRemarks, objectRemarks, planNotes } from "../remarks.ts";
+import { verdictSentence } from "../verdict.ts";
+import type { Page, PageChange, PageFinding } from "./page.ts";
+
+const CHANGE_ORDER = { removed: 0, changed: 1, added: 2 };
+
+/** The plan in the words and the shape that the page shows. */
+export function pageOf(plan: Plan): Page {
+  const environments = environmentsOf(plan.applications, plan.environments);
+  const byEnvironment = groupBy(plan.applications, ({ environment }) => environment);
+  const applications = environments.flatMap((environment) => byEnvironment.get(environment) ?? []);
+  const diffs = new Map<string, number>();
+  const changes = applications.flatMap((app, application) =>
+    changesOf(app).map((change) => ({ ...change, application, diff: remember(diffs, change.diff, () => diffs.size) })),
+  );
+  const head = plan.workingTree ? "the working tree" : plan.head.slice(0, 7);
+  return {
+    verdict: plan.verdict,
+    headline: verdictSentence(plan),
+    subject: `${head} against ${plan.base.slice(0, 7)}, into ${plan.targetBranch}`,
+    environments,
+    applications: applications.map((app) => ({
+      id: `${app.instance}/${app.namespace}/${app.name}`,
+      name: app.name,
+      row: withoutEnvironment(app.name, app.environment),
+      environment: app.environment,
+      status: app.status,
+      remarks: applicationRemarks(app),
+    })),
+    changes: changes.sort((a, b) => CHANGE_ORDER[a.change] - CHANGE_ORDER[b.change]),
+    diffs: [...diffs.keys()],
+    findings: findingsOf(plan.findings, applications),
+    notes: planNotes(plan),
+  };
+}
+
+type Change = Omit<PageChange, "application" | "diff"> & { readonly diff: string };
+
+function changesOf(app: ApplicationChange): Change[] {
+  const { specDiff, specChange, promotion } = app;
+  const own = { id: "spec", kind: "Application", name: app.name, change: specChange?.change ?? "changed" };
+  const promoted = (promotion?.resources ?? []).map(objectChange).map((change) => ({
+    ...change,
+    id: `promoted/${change.id}`,
+    remarks: [`Only when promoted to ${promotion?.branch}`, ...change.remarks],
+  }));
+  return [
+    ...(specDiff === undefined
+      ? []
+      : [{ ...own, diff: specDiff, remarks: specChange ? objectRemarks(specChange) : [] }]),
+    ...app.resources.map(objectChange),
+    ...promoted,
+  ];
+}
+
+function objectChange(resource: ResourceChange): Change {
+  const { group, kind, namespace, name, change, diff } = resource;
+  const shownName = namespace ? `${namespace}/${name}` : name;
+  return {
+    id: `${group ? `${kind}.${group}` : kind}/${shownName}`,
+    kind,
+    name: shownName,
+    change,
+    diff,
+    remarks: objectRemarks(resource),
+  };
+}
+
+function findingsOf(findings: readonly Finding[], applications: readonly ApplicationChange[]): PageFinding[] {
+  const indices = new Map(applications.map(({ instance, name }, index) => [`${instance}/${name}`, index]));
+  return mergeFindings(findings).map(({ finding, all, allowLines }) => {
+    const owners = new Map(
+      all.flatMap(({ instance, application }) =>
+        application ? [[`${instance}/${application}`, application] as const] : [],
+      ),
+    );
+    return {
+      rule: finding.rule,
+      ruleUrl: ruleUrl(finding.rule),
+      severity: finding.severity,
+      message: finding.message,
+      place: finding.file && `${finding.file}:${finding.line}`,
+      standing: standingOf(finding),
+      settled: !finding.new || finding.allowed !== undefined,
+      applications: [...owners.keys()].flatMap((key) => indices.get(key) ?? []),
+      otherOwners: [...owners].flatMap(([key, name]) => (indices.has(key) ? [] : name)),
+      allowLines,
+    };
+  });
+}
+
+function standingOf(finding: Finding): string {
+  if (finding.allowed !== undefined) return `accepted: ${finding.allowed}`;
+  if (finding.promotion !== undefined) return `when promoted to ${finding.promotion}`;
+  if (!finding.new) return "there before this change";
+  return finding.blocking ? "blocks the merge" : "";
+}
