@@ -80,3 +80,9 @@ export const MAX_VALIDATOR_MS = 120_000;
 
 /** Bytes that one run of a validator prints. */
 export const MAX_VALIDATOR_OUTPUT = 64 * 2 ** 20;
+
+/** Bytes of one file read from git. */
+export const MAX_BLOB_BYTES = 256 * 1024 * 1024;
+
+/** Milliseconds for one git command, a fetch included. */
+export const GIT_TIMEOUT_MS = 10 * 60 * 1000;

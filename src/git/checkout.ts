@@ -1,0 +1,62 @@
+import fs from "node:fs";
+import path from "node:path";
+import { messageOf, NotEvaluatedError } from "../model/errors.ts";
+import { remember } from "../model/memo.ts";
+import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
+
+/** `Snapshot.checkout`. The writes are synchronous: for small files that is several times quicker. */
+export function createCheckout(snapshot: Snapshot): Snapshot["checkout"] {
+  const roots = new Map<string, { written: Map<string, Promise<void>>; folders: Set<string> }>();
+
+  return async (paths, root) => {
+    const { written, folders } = remember(roots, root, () => ({ written: new Map(), folders: new Set<string>() }));
+    const makeFolder = (folder: string): void => {
+      if (!folders.has(folder)) fs.mkdirSync(folder, { recursive: true });
+      folders.add(folder);
+    };
+    const write = async (entry: TreeEntry): Promise<void> => {
+      const target = path.join(root, entry.path);
+      const content = entry.kind === "file" ? await snapshot.read(entry) : undefined;
+      const link = snapshot.links.get(entry.path);
+      try {
+        makeFolder(content || link !== undefined ? path.dirname(target) : target);
+        if (content) fs.writeFileSync(target, content, { mode: entry.executable ? 0o755 : 0o644 });
+        else if (link !== undefined) fs.symlinkSync(link, target);
+      } catch (cause) {
+        const reason = (cause as NodeJS.ErrnoException).code ?? messageOf(cause);
+        throw new NotEvaluatedError(`${entry.path} could not be written to the temporary folder (${reason}).`, {
+          lack: "system",
+          remedy: "Free some disk space, or point TMPDIR elsewhere.",
+          cause,
+        });
+      }
+    };
+    await Promise.all(
+      [...reachable(snapshot, paths)].map((entry) => remember(written, entry.path, () => write(entry))),
+    );
+  };
+}
+
+/** The entries at and below these paths, with every symlink on the way to them and all that those lead to. */
+function reachable(snapshot: Snapshot, paths: readonly string[]): Set<TreeEntry> {
+  const found = new Set<TreeEntry>();
+  const wanted = new Set(paths);
+  const add = (entry: TreeEntry, rest: readonly string[]): void => {
+    const link = snapshot.links.get(entry.path);
+    if (link !== undefined && snapshot.escapingLinks.includes(entry.path)) return;
+    found.add(entry);
+    if (link === undefined || !snapshot.resolve(entry.path)) return;
+    wanted.add(path.posix.join(path.posix.dirname(entry.path), link, ...rest));
+  };
+  for (const wish of wanted) {
+    const names = wish.split("/").filter((name) => name !== "" && name !== ".");
+    const entry = snapshot.entry(names.join("/"));
+    if (entry) for (const each of [entry, ...snapshot.descendants(entry.path)]) add(each, []);
+    else if (snapshot.resolve(wish)) {
+      const at = names.findIndex((_, index) => snapshot.links.has(names.slice(0, index + 1).join("/")));
+      const link = snapshot.entry(names.slice(0, at + 1).join("/"));
+      if (link && at >= 0) add(link, names.slice(at + 1));
+    }
+  }
+  return found;
+}

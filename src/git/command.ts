@@ -1,0 +1,59 @@
+import { NotEvaluatedError } from "../model/errors.ts";
+import type { Environment, Host } from "../model/host.ts";
+import { GIT_TIMEOUT_MS } from "../model/limits.ts";
+import { type Finished, runProcess } from "../system/process.ts";
+
+export interface GitToken {
+  /** Git sends the token to URLs under this one, and to no other. */
+  readonly serverUrl: string;
+  readonly token: string;
+}
+
+export interface GitOptions {
+  readonly host: Host;
+  readonly cwd?: string;
+  readonly token?: GitToken;
+  readonly env?: Environment;
+  readonly input?: string;
+}
+
+/** Runs git to its end. A non-zero exit is for the caller to judge. */
+export async function runGit(args: readonly string[], options: GitOptions): Promise<Finished> {
+  const { host, cwd, input } = options;
+  const env = gitEnvironment(options);
+  const finished = await runProcess("git", args, { cwd, env, input, signal: host.signal, timeoutMs: GIT_TIMEOUT_MS });
+  if (finished.end !== "missing") return finished;
+  throw new NotEvaluatedError("git was not found.", { lack: "binary", remedy: "Install git and put it on PATH." });
+}
+
+/** The user's own environment, so that their logins work, less what would point git at another repository. */
+export function gitEnvironment({ host, token, env }: GitOptions): Environment {
+  return {
+    ...host.env,
+    // A git hook that calls us sets these.
+    GIT_DIR: undefined,
+    GIT_WORK_TREE: undefined,
+    GIT_INDEX_FILE: undefined,
+    GIT_TERMINAL_PROMPT: "0",
+    GCM_INTERACTIVE: "never",
+    GIT_OPTIONAL_LOCKS: "0",
+    LC_ALL: "C",
+    ...(host.offline && { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "file" }),
+    ...(token && authorization(token, Number(host.env.GIT_CONFIG_COUNT ?? 0))),
+    ...env,
+  };
+}
+
+/** In the environment, not in the arguments, which any process can read. */
+function authorization({ serverUrl, token }: GitToken, first: number): Environment {
+  const key = `http.${serverUrl.replace(/\/*$/, "/")}.extraheader`;
+  const basic = Buffer.from(`x-access-token:${token}`).toString("base64");
+  return {
+    GIT_CONFIG_COUNT: String(first + 2),
+    // An empty value drops the header that actions/checkout may have left: GitHub refuses two.
+    [`GIT_CONFIG_KEY_${first}`]: key,
+    [`GIT_CONFIG_VALUE_${first}`]: "",
+    [`GIT_CONFIG_KEY_${first + 1}`]: key,
+    [`GIT_CONFIG_VALUE_${first + 1}`]: `AUTHORIZATION: basic ${basic}`,
+  };
+}
