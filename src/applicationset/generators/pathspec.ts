@@ -19,7 +19,8 @@ export function parsePathspec(text: string): Pathspec {
   if (/^(\/|\.\.(\/|$))/.test(normalized))
     throw refusal(text, "it is outside the repository. Write it from the root, with no leading /");
 
-  const fold = (name: string): string => (magic.includes("icase") ? name.toLowerCase() : name);
+  const fold = (name: string): string =>
+    magic.includes("icase") ? name.toLowerCase().replaceAll("[:upper:]", "[:lower:]") : name;
   const pattern = fold(normalized.replace(/^\.\/?$/, ""));
   const directory = pattern === "" || pattern.endsWith("/") ? pattern : `${pattern}/`;
   const selects = (file: string): boolean =>
