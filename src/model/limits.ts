@@ -18,7 +18,7 @@ export const MAX_UNPACKED_BYTES = 512 * 2 ** 20;
 /** Files and folders in one chart or OCI artifact. */
 export const MAX_ARCHIVE_ENTRIES = 100_000;
 
-/** Milliseconds for one download or git fetch. */
+/** Milliseconds for one download. */
 export const MAX_FETCH_MS = 300_000;
 
 /** Milliseconds that a server may stay silent. */
@@ -86,3 +86,6 @@ export const MAX_BLOB_BYTES = 256 * 1024 * 1024;
 
 /** Milliseconds for one git command, a fetch included. */
 export const GIT_TIMEOUT_MS = 10 * 60 * 1000;
+
+/** Milliseconds for a CRD's CEL rules on one object. The rest are left unchecked. */
+export const MAX_CEL_MS = 2000;

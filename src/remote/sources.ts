@@ -1,9 +1,9 @@
+import type { GitToken } from "../git/command.ts";
 import { RefusedError } from "../model/errors.ts";
 import type { Host } from "../model/host.ts";
 import { once, remember } from "../model/memo.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { Fetched, Sources } from "../model/sources.ts";
-import type { GitToken } from "./git/access.ts";
 import type { GitReference } from "./git/commits.ts";
 import type { Archive, Network } from "./network.ts";
 import { type Download, openStore } from "./transport/store.ts";

@@ -16,6 +16,8 @@ export async function snapshotOf({ download, subject, layout }: Archive): Promis
   for (const file of await readTar(download.bytes, subject)) {
     const name = safePath(file.path, layout);
     if (name === undefined) throw new RefusedError(`${subject} holds an illegal path: ${file.path}`);
+    // A checked-out `.git` would configure any git that a plugin runs there.
+    if (/(?:^|\/)\.git(?:\/|$)/i.test(name)) continue;
     // Helm unpacks nothing but plain files.
     if (name !== "" && (layout === "tree" || file.kind === "file")) files.set(name, file);
   }

@@ -116,9 +116,9 @@ describe("a chart's archive", () => {
     return (await createRunner().run().chart(web(url))).snapshot;
   }
 
-  test("gives its plain files, and no symlink", async () => {
+  test("gives its plain files, and no symlink or .git", async () => {
     const snapshot = await unpack(
-      tarball({ "web/Chart.yaml": "", "web\\templates\\a.yaml": "", "web/link": { link: "/" } }),
+      tarball({ "web/Chart.yaml": "", "web\\templates\\a.yaml": "", "web/link": { link: "/" }, "web/.git/config": "" }),
     );
     expect(snapshot.descendants("").map(({ path }) => path)).toEqual(["Chart.yaml", "templates", "templates/a.yaml"]);
   });

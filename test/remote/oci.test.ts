@@ -1,12 +1,11 @@
 import fs from "node:fs";
-import type http from "node:http";
 import path from "node:path";
 import { text } from "node:stream/consumers";
 import { beforeAll, describe, expect, test } from "vitest";
 import { RefusedError } from "../../src/model/errors.ts";
 import { temporaryFolder } from "../support/files.ts";
 import { chartRepository, tarball } from "./support/archives.ts";
-import { BASIC, files, PASSWORD, redirectTo, serve, USER } from "./support/http.ts";
+import { BASIC, files, type Handler, PASSWORD, redirectTo, serve, USER } from "./support/http.ts";
 import { startRegistry } from "./support/registry.ts";
 import { createRunner, registryLogin, textOf } from "./support/runner.ts";
 
@@ -18,7 +17,7 @@ const web = (address: string, version = "1.0.0") => ({
   plainHttp: true,
 });
 const loggedIn = (address = registry.address) => createRunner(registryLogin(address));
-const open: http.RequestListener = (request, response) => registry.forward(request, response, BASIC);
+const open: Handler = (request, response) => registry.forward(request, response, BASIC);
 
 beforeAll(async () => {
   registry = await startRegistry();
@@ -172,7 +171,7 @@ describe("an artifact", () => {
     const digest = await registry.pushArtifact("fleet", "1.4.0", [
       tarball({ "./apps/a.yaml": "a", link: { link: "apps" } }),
     ]);
-    for (const revision of ["1.4.0", "1.x", ">1", digest]) {
+    for (const revision of ["1.4.0", "1.x", ">=1.2", digest]) {
       const fetched = await pull("fleet", revision);
       expect([fetched.revision, await textOf(fetched, "link/a.yaml")]).toEqual([digest, "a"]);
     }

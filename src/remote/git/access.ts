@@ -1,7 +1,7 @@
-import { runGit } from "../../git/command.ts";
+import { type GitToken, runGit } from "../../git/command.ts";
 import { NotEvaluatedError } from "../../model/errors.ts";
 import type { Environment, Host } from "../../model/host.ts";
-import { MAX_FETCH_MS, MAX_SILENCE_MS } from "../../model/limits.ts";
+import { GIT_TIMEOUT_MS, MAX_SILENCE_MS } from "../../model/limits.ts";
 import { once } from "../../model/memo.ts";
 import type { Finished } from "../../system/process.ts";
 import {
@@ -13,11 +13,6 @@ import {
   withRetries,
 } from "../transport/failures.ts";
 import { type Route, routesTo } from "./url.ts";
-
-export interface GitToken {
-  readonly serverUrl: string;
-  readonly token: string;
-}
 
 /** The server was reached. `lacks` is set when it would not give a commit that was asked for. */
 export interface Answer {
@@ -50,15 +45,12 @@ export function openGitAccess(host: Host, token: GitToken | undefined): AskServe
   const settings = once(() => runnerSettings(host));
 
   async function attempt(route: Route, call: Call): Promise<Answer> {
-    const timeout = AbortSignal.timeout(MAX_FETCH_MS);
     const env = { ...(route.credentialed ? host.env : withoutLogins(host)), ...transportRules() };
     const config = configFor(route, await settings(), token).flatMap(([key, value]) => ["-c", `${key}=${value}`]);
     const finished = await runGit([...config, ...call.command, "--", route.url, ...(call.refs ?? [])], {
       cwd: call.cwd,
-      host: { ...host, env, signal: AbortSignal.any([host.signal, timeout]) },
+      host: { ...host, env },
       token: route.credentialed ? token : undefined,
-    }).catch((error: unknown) => {
-      throw timeout.aborted ? limitFailure(`Fetching ${shownUrl(route.url)}`, `${MAX_FETCH_MS / 1000} s`) : error;
     });
     return answerOf(finished, route);
   }
@@ -69,7 +61,7 @@ export function openGitAccess(host: Host, token: GitToken | undefined): AskServe
     // The runner's `insteadOf` may lead to a mirror or add a token, and an anonymous git does not see it.
     const isSkipped = ({ url, credentialed }: Route): boolean =>
       !credentialed && url.startsWith("http") && rewritten.some((prefix) => url.startsWith(prefix));
-    let firstFailure: unknown;
+    let firstFailure: NotEvaluatedError | undefined;
     for (const route of known ? [known] : routesTo(repoURL).filter((each) => !isSkipped(each))) {
       try {
         const answer = await withRetries(host, () => attempt(route, call));
@@ -86,8 +78,9 @@ export function openGitAccess(host: Host, token: GitToken | undefined): AskServe
   };
 }
 
-function answerOf({ code, stdout, stderr }: Finished, { url, credentialed }: Route): Answer {
+function answerOf({ end, code, stdout, stderr }: Finished, { url, credentialed }: Route): Answer {
   if (code === 0) return { stdout, credentialed };
+  if (end === "timeout") throw limitFailure(`Fetching ${shownUrl(url)}`, `${GIT_TIMEOUT_MS / 1000} s`);
   if (/not our ref|couldn't find remote ref/.test(stderr)) return { stdout, credentialed, lacks: "commit" };
   if (stderr.includes("unadvertised object")) return { stdout, credentialed, lacks: "fetching by commit" };
   const cause = causeIn(stderr);
@@ -107,7 +100,6 @@ function transportRules(): Environment {
     GIT_HTTP_LOW_SPEED_LIMIT: "1",
     GIT_HTTP_LOW_SPEED_TIME: String(MAX_SILENCE_MS / 1000),
     SSH_ASKPASS_REQUIRE: "never",
-    LC_ALL: "C",
   };
 }
 

@@ -1,6 +1,6 @@
 import fs from "node:fs/promises";
 import path from "node:path";
-import { runGit } from "../../git/command.ts";
+import { type GitToken, runGit } from "../../git/command.ts";
 import { openRepository } from "../../git/repository.ts";
 import type { Host } from "../../model/host.ts";
 import { MAX_DOWNLOAD_BYTES } from "../../model/limits.ts";
@@ -9,7 +9,7 @@ import type { Fetched } from "../../model/sources.ts";
 import type { Network } from "../network.ts";
 import { limitFailure, shownUrl } from "../transport/failures.ts";
 import type { Download } from "../transport/store.ts";
-import { type AskServer, type GitToken, openGitAccess } from "./access.ts";
+import { type AskServer, openGitAccess } from "./access.ts";
 import { FULL_COMMIT, parseRefs, type Refs, resolveRevision, unknownRevision } from "./revision.ts";
 import { routesTo } from "./url.ts";
 

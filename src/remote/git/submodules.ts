@@ -1,5 +1,3 @@
-import { randomUUID } from "node:crypto";
-import fs from "node:fs/promises";
 import path from "node:path";
 import { runGit } from "../../git/command.ts";
 import { createSnapshot } from "../../git/snapshot.ts";
@@ -75,12 +73,8 @@ function graft(mounts: readonly Mount[]): Promise<Snapshot> {
 async function declaredModules(snapshot: Snapshot, host: Host): Promise<Map<string, Partial<Record<string, string>>>> {
   const entry = snapshot.entry(".gitmodules");
   if (entry?.kind !== "file") return new Map();
-  const file = path.join(host.scratch, `gitmodules-${randomUUID()}`);
-  await fs.writeFile(file, await snapshot.read(entry));
-  const { stdout } = await runGit(["config", "--no-includes", "--null", "--list", "--file", file], {
-    cwd: host.scratch,
-    host,
-  });
+  const options = { cwd: host.scratch, host, input: await snapshot.text(entry) };
+  const { stdout } = await runGit(["config", "--no-includes", "--null", "--list", "--file", "-"], options);
   const settings = new Map(parseSettings(stdout));
   const modules = new Map<string, Partial<Record<string, string>>>();
   for (const [key, value] of settings) {

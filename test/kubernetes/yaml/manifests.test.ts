@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { parseManifests, readManifests, splitDocuments } from "../../../src/kubernetes/yaml/index.ts";
 
-const kindsAndLines = (text: string) => parseManifests(text).map(({ object, line }) => `${object.kind}@${line}`);
+const kindsAndLines = (text: string) =>
+  parseManifests(text).map(({ object, line }) => `${object.kind as string}@${line}`);
 
 test("separators may carry comments, and documents without a value are dropped", () => {
   const text = "# head\n---\n---\nkind: A\n--- # note\nkind: B\n---  \n# nothing\n---\nnull\n---#tight\nkind: C\n---";

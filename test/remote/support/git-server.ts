@@ -1,15 +1,12 @@
 import { spawn } from "node:child_process";
 import fs from "node:fs";
-import type http from "node:http";
 import path from "node:path";
 import { buffer } from "node:stream/consumers";
 import { temporaryFolder } from "../../support/files.ts";
+import type { Handler } from "./http.ts";
 
 /** `git http-backend` over these repositories, each at `/NAME.git`. */
-export function gitBackend(
-  repositories: Record<string, string>,
-  { protocol = "version=2" } = {},
-): http.RequestListener {
+export function gitBackend(repositories: Record<string, string>, { protocol = "version=2" } = {}): Handler {
   const root = temporaryFolder();
   for (const [name, directory] of Object.entries(repositories)) {
     fs.symlinkSync(path.join(directory, ".git"), path.join(root, `${name}.git`));

@@ -5,16 +5,15 @@ import { afterAll } from "vitest";
 export const [USER, PASSWORD] = ["deploy", "s3cret-pw"];
 export const BASIC = `Basic ${btoa(`${USER}:${PASSWORD}`)}`;
 
+export type Handler = (request: http.IncomingMessage, response: http.ServerResponse) => unknown;
+
 const servers: http.Server[] = [];
 afterAll(() => servers.splice(0).forEach((server) => server.close().closeAllConnections()));
 
 /** A loopback server that records what it is asked. With `password`, it demands BASIC. */
-export async function serve(
-  handler: http.RequestListener,
-  options: { password?: boolean; tls?: https.ServerOptions } = {},
-) {
+export async function serve(handler: Handler, options: { password?: boolean; tls?: https.ServerOptions } = {}) {
   const requests: { url: string; authorization?: string }[] = [];
-  const listener: http.RequestListener = (request, response) => {
+  const listener: Handler = (request, response) => {
     const { authorization } = request.headers;
     requests.push({ url: request.url, authorization });
     if (!options.password || authorization === BASIC) return handler(request, response);
@@ -36,13 +35,13 @@ export async function serve(
 }
 
 /** Serves these bodies by path, as they stand at each request. */
-export function files(bodies: Record<string, string | Uint8Array>): http.RequestListener {
+export function files(bodies: Record<string, string | Uint8Array>): Handler {
   return (request, response) => {
     const body = bodies[request.url.replace(/\?.*/, "")];
     response.writeHead(body === undefined ? 404 : 200).end(body);
   };
 }
 
-export function redirectTo(origin: string): http.RequestListener {
+export function redirectTo(origin: string): Handler {
   return (request, response) => response.writeHead(302, { location: origin + request.url }).end();
 }

@@ -1,0 +1,238 @@
+import fs from "node:fs";
+import path from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { RefusedError } from "../../src/model/errors.ts";
+import { routesTo } from "../../src/remote/git/url.ts";
+import { type Files, temporaryFolder } from "../support/files.ts";
+import { commit, createRepository, git } from "../support/repository.ts";
+import { gitBackend } from "./support/git-server.ts";
+import { BASIC, PASSWORD, redirectTo, serve, USER } from "./support/http.ts";
+import { createRunner, gitLogin, textOf } from "./support/runner.ts";
+
+let directory: string;
+const commits: Record<string, string> = {};
+
+beforeAll(() => {
+  directory = createRepository({});
+  commits.untagged = commit(directory, { "which.txt": "untagged" });
+  for (const name of ["v1.2.0", "v1.10.0", "v2.0.0-rc.1", "api/1.3.0"]) {
+    commits[name] = commit(directory, { "which.txt": name });
+    git(directory, "tag", "--annotate", "--message", "Release", name);
+  }
+  commits.release = commit(directory, { "which.txt": "release" });
+  git(directory, "branch", "release");
+  commits.main = commit(directory, { "which.txt": "main" });
+});
+
+async function served(options: { password?: boolean; protocol?: string } = {}) {
+  const server = await serve(gitBackend({ other: directory }, options), options);
+  return { ...server, repoURL: `${server.url}/other.git` };
+}
+
+describe.each(["a server", "a mapped clone"])("from %s", (kind) => {
+  async function open() {
+    const server = await served();
+    const repoMap = kind === "a server" ? [] : [{ url: `${server.url}/OTHER/`, directory }];
+    return { ...server, sources: createRunner().run({ repoMap, offline: repoMap.length > 0 }) };
+  }
+
+  test("branches, tags, ranges and commits resolve as in Argo CD", async () => {
+    const { sources, repoURL } = await open();
+    const expected = {
+      "": "main",
+      HEAD: "main",
+      release: "release",
+      "refs/heads/release": "release",
+      "v1.2.0": "v1.2.0",
+      "1.*": "v1.10.0",
+      ">=1.0.0-0": "v2.0.0-rc.1",
+      [commits.untagged]: "untagged",
+      [commits.untagged.slice(0, 7)]: "untagged",
+    };
+    for (const [revision, name] of Object.entries(expected)) {
+      const fetched = await sources.git(repoURL, revision);
+      expect([fetched.revision, await textOf(fetched, "which.txt"), fetched.credentialed]).toEqual([
+        commits[name],
+        name,
+        false,
+      ]);
+    }
+    expect(await sources.git(repoURL, "1.*", { tagPrefix: "api/" })).toMatchObject({ revision: commits["api/1.3.0"] });
+  });
+
+  test("a revision that does not exist is the author's fault, and is never an option", async () => {
+    const { sources, repoURL } = await open();
+    const marker = path.join(temporaryFolder(), "ran");
+    for (const revision of [
+      "absent",
+      "1.2.0",
+      "3.*",
+      "main~1",
+      "abcdef1",
+      "1".repeat(40),
+      `--upload-pack=touch ${marker}`,
+    ]) {
+      await expect(sources.git(repoURL, revision)).rejects.toThrow(RefusedError);
+    }
+    expect(fs.existsSync(marker)).toBe(false);
+  });
+});
+
+test("a second run asks only where the branch is; for a commit, or offline, it asks nothing", async () => {
+  const [{ repoURL, asked }, runner] = [await served(), createRunner()];
+  const first = runner.run();
+  const [main, head] = await Promise.all([first.git(repoURL, "main"), first.git(`${repoURL}/`, "HEAD")]);
+  expect(main.snapshot).toBe(head.snapshot);
+  const conversations = () => asked().filter((url) => url.includes("/info/refs")).length;
+  expect(conversations()).toBe(2);
+  expect(await textOf(runner.run().git(repoURL, "main"), "which.txt")).toBe("main");
+  expect(conversations()).toBe(1);
+  await runner.run().git(repoURL, commits.main);
+  await runner.run({ offline: true }).git(repoURL, "main");
+  await expect(runner.run({ offline: true }).git(repoURL, "release")).rejects.toMatchObject({ lack: "offline" });
+  expect(conversations()).toBe(0);
+});
+
+test("a commit is found on a server that gives only what its refs name", async () => {
+  const { repoURL } = await served({ protocol: "version=0" });
+  expect(await textOf(createRunner().run().git(repoURL, commits.untagged), "which.txt")).toBe("untagged");
+});
+
+test("a passing failure is tried again", async () => {
+  const backend = gitBackend({ other: directory });
+  const server = await serve((request, response) =>
+    server.requests.length === 1 ? response.writeHead(502).end() : backend(request, response),
+  );
+  expect(await createRunner().run().git(`${server.url}/other.git`, "main")).toMatchObject({ credentialed: false });
+});
+
+describe("logins", () => {
+  const header = (section: string) => ({ ".gitconfig": `[${section}]\n\textraHeader = Authorization: ${BASIC}\n` });
+
+  test("a private repository takes git's own, of any kind, and is cached apart", async () => {
+    const { url, address, repoURL } = await served({ password: true });
+    await expect(createRunner().run().git(repoURL, "main")).rejects.toMatchObject({ lack: "credentials" });
+    for (const home of [
+      gitLogin(url),
+      header(`http "${url}/"`),
+      { ".netrc": `machine 127.0.0.1 login ${USER} password ${PASSWORD}\n` },
+      { ".gitconfig": `[url "http://${USER}:${PASSWORD}@${address}/"]\n\tinsteadOf = ${url}/\n` },
+    ]) {
+      const runner = createRunner(home);
+      expect(await runner.run().git(repoURL, "main")).toMatchObject({ revision: commits.main, credentialed: true });
+      expect(fs.readdirSync(runner.cacheDir)).toEqual(["private"]);
+    }
+  });
+
+  test("a public repository gets none", async () => {
+    const { url, repoURL, requests } = await served();
+    const sources = createRunner(header(`http "${url}/"`)).run({ token: { serverUrl: url, token: "job-token" } });
+    expect(await sources.git(repoURL, "main")).toMatchObject({ credentialed: false });
+    expect(requests.filter(({ authorization }) => authorization)).toEqual([]);
+  });
+
+  test("the job's token goes to its own server only, and a header that names no server goes nowhere", async () => {
+    const [own, other] = [await served({ password: true }), await served({ password: true })];
+    const sources = createRunner(header("http")).run({ token: { serverUrl: own.url, token: "job-token" } });
+    for (const { repoURL } of [own, other])
+      await expect(sources.git(repoURL, "main")).rejects.toMatchObject({ lack: "credentials" });
+    const sent = ({ requests }) =>
+      requests.flatMap(({ authorization }) => (authorization ? atob(authorization.split(" ")[1]) : []));
+    expect([sent(own), sent(other)]).toEqual([[expect.stringContaining("job-token")], []]);
+  });
+
+  test("none follows a redirect to another host", async () => {
+    const other = await served();
+    const { url } = await serve(redirectTo(other.url.replace("127.0.0.1", "localhost")), { password: true });
+    const fetchWith = (home: Files) => createRunner(home).run().git(`${url}/other.git`, "main");
+    await expect(fetchWith(header(`http "${url}/"`))).rejects.toThrow("302");
+    expect(await fetchWith(gitLogin(url))).toMatchObject({ revision: commits.main });
+    expect(other.requests.filter(({ authorization }) => authorization)).toEqual([]);
+  });
+});
+
+describe("SSH", () => {
+  /** Stands in for ssh: git gives it the host, and last the command to run there. */
+  function sshThat(script: string) {
+    const file = path.join(temporaryFolder(), "ssh");
+    fs.writeFileSync(file, `#!/bin/sh\nfor command; do :; done\n${script}\n`, { mode: 0o755 });
+    return { GIT_SSH_COMMAND: file };
+  }
+
+  test("takes each form of URL, through the runner's own ssh", async () => {
+    const ssh = sshThat('exec sh -c "$command"');
+    for (const start of ["git@127.0.0.1:", "ssh://git@127.0.0.1:2222", "git@127.0.0.1"]) {
+      expect(
+        await createRunner({}, ssh)
+          .run()
+          .git(start + directory, "v1.2.0"),
+      ).toMatchObject({ revision: commits["v1.2.0"], credentialed: true });
+    }
+  });
+
+  test("turns to HTTPS when the runner has no key, and names the first failure if that fails too", async () => {
+    const { url } = await served();
+    const ssh = sshThat('echo "Permission denied (publickey)." >&2; exit 255');
+    const sources = createRunner({ ".gitconfig": `[url "${url}/"]\n\tinsteadOf = https://127.0.0.1/\n` }, ssh).run();
+    expect(await sources.git("git@127.0.0.1:other.git", "main")).toMatchObject({ revision: commits.main });
+    await expect(sources.git("git@127.0.0.1:absent.git", "main")).rejects.toThrow("Permission denied (publickey)");
+  });
+});
+
+test.each([
+  "",
+  "/srv/repo",
+  "./repo",
+  "../a:b",
+  "C:\\repo",
+  "c:/repo",
+  "file:///srv/repo",
+  "ext::sh -c id",
+  "fd::3",
+  "s3://bucket/repo",
+  "--upload-pack=id",
+  "ssh://-oProxyCommand=id/repo",
+  "ssh://-a@host/repo",
+  "git@-host:repo",
+  "git@host:-repo",
+  "git@host:repo\nx",
+])("%j is no URL that a pull request may name", (url) => expect(() => routesTo(url)).toThrow(RefusedError));
+
+describe("submodules", () => {
+  function repositoryWith(modules: Record<string, { url: string; commit: string; update?: string }>) {
+    const sections = Object.entries(modules).map(
+      ([at, { url, update = "checkout" }]) => `[submodule "${at}"]\npath = ${at}\nurl = ${url}\nupdate = ${update}\n`,
+    );
+    const parent = createRepository({ ".gitmodules": sections.join("") });
+    for (const [at, module] of Object.entries(modules))
+      git(parent, "update-index", "--add", "--cacheinfo", `160000,${module.commit},${at}`);
+    git(parent, "commit", "--quiet", "--message", "Add submodules");
+    return parent;
+  }
+
+  test("are filled in at their commits, nested and by relative URL, and a private one makes the whole private", async () => {
+    const inner = await served({ password: true });
+    const middle = repositoryWith({ inner: { url: inner.repoURL, commit: commits.release } });
+    const top = repositoryWith({ "vendor/middle": { url: "../middle.git", commit: git(middle, "rev-parse", "HEAD") } });
+    const { url } = await serve(gitBackend({ top, middle }));
+    const fetched = await createRunner(gitLogin(inner.url)).run().git(`${url}/top.git`, "main");
+    expect(fetched).toMatchObject({ credentialed: true, missingSubmodules: new Map() });
+    const root = temporaryFolder();
+    await fetched.snapshot.checkout(["vendor"], root);
+    expect(fs.readFileSync(`${root}/vendor/middle/inner/which.txt`, "utf8")).toBe("release");
+  });
+
+  test("that cannot be had are listed with their fault, and a local path is never read", async () => {
+    const top = repositoryWith({
+      local: { url: directory, commit: commits.main },
+      locked: { url: (await served({ password: true })).repoURL, commit: commits.main },
+      unwanted: { url: directory, commit: commits.main, update: "none" },
+    });
+    const { url } = await serve(gitBackend({ top }));
+    const { missingSubmodules } = await createRunner().run().git(`${url}/top.git`, "main");
+    expect(Object.fromEntries(missingSubmodules)).toEqual({
+      local: expect.any(RefusedError),
+      locked: expect.objectContaining({ lack: "credentials" }),
+    });
+  });
+});
