@@ -1,3 +1,4 @@
+import { groupVersionOf } from "../kubernetes/identity.ts";
 import type { Hunk } from "../model/application-change.ts";
 import {
   isObject,
@@ -15,9 +16,7 @@ const NEW_FIELDS_SHOWN = 8;
 const NOT_CONSTRAINTS = new Set(["description", "title", "example", "externalDocs", "properties", "required", "type"]);
 
 export function isCrd(object: JsonObject): boolean {
-  return (
-    object.kind === "CustomResourceDefinition" && /^apiextensions\.k8s\.io\//.test(stringAt(object, "apiVersion") ?? "")
-  );
+  return object.kind === "CustomResourceDefinition" && groupVersionOf(object).group === "apiextensions.k8s.io";
 }
 
 /** A CRD less its schemas, which `schemaHunks` sums up. */

@@ -22,8 +22,21 @@ const OPEN_MAPS = new Set(["labels", "annotations", "data", "stringData"]);
 
 /** What tells a list's items apart, the best first. */
 const NAMING_KEYS = [
-  ...["name", "key", "secretKey", "alert", "record", "containerPort", "port", "mountPath", "host", "path"],
-  ...["chart", "cluster", "resources", "kind", "type"],
+  "name",
+  "key",
+  "secretKey",
+  "alert",
+  "record",
+  "containerPort",
+  "port",
+  "mountPath",
+  "host",
+  "path",
+  "chart",
+  "cluster",
+  "resources",
+  "kind",
+  "type",
 ];
 
 /** The smallest fields in which two objects differ, in the order of their sorted keys. */

@@ -1,3 +1,4 @@
+import { withHashMasked, withoutHashSuffix } from "../kubernetes/hash-suffix.ts";
 import type { Resource } from "../model/fleet.ts";
 import { groupBy } from "../model/memo.ts";
 
@@ -6,10 +7,6 @@ export interface ObjectPair {
   readonly before: Resource | undefined;
   readonly after: Resource | undefined;
 }
-
-/** kustomize's generators, whose hash has no vowels, and the hex digests that charts and Jsonnet append. */
-const GENERATED_SUFFIX = /-[2456789bcdfghkmt]{10}$/;
-const DIGEST_SUFFIX = /-(?=[a-f]*\d)[\da-f]{6,64}$/;
 
 /** Pairs by the first key, then what is left by the next. Only a key that one object has on each side pairs them. */
 export function pairObjects(
@@ -37,10 +34,10 @@ export function pairObjects(
 
 /** An object's id, with a mark in place of a suffix that is a hash of its content. */
 export function idLessHash({ id }: Resource): string {
-  return id.replace(GENERATED_SUFFIX, "-*").replace(DIGEST_SUFFIX, "-*");
+  return withHashMasked(id);
 }
 
 /** kustomize treats the two names as one object. Under any other scheme we only guess that they are. */
 export function isGenerated({ group, kind, name }: Resource): boolean {
-  return group === "" && (kind === "ConfigMap" || kind === "Secret") && GENERATED_SUFFIX.test(name);
+  return group === "" && (kind === "ConfigMap" || kind === "Secret") && withoutHashSuffix(name) !== name;
 }

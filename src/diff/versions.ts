@@ -54,7 +54,8 @@ function parseImage(image = ""): { name: string; version: string } | undefined {
 }
 
 function chartMove(before: string, after: string): VersionMove[] {
-  const [[, , from] = [], [, name, to] = []] = [CHART_LABEL.exec(before) ?? [], CHART_LABEL.exec(after) ?? []];
+  const from = CHART_LABEL.exec(before)?.[2];
+  const [, name, to] = CHART_LABEL.exec(after) ?? [];
   return name && from && to && from !== to ? [{ type: "chart", name, from, to }] : [];
 }
 
