@@ -1,20 +1,37 @@
 import { RefusedError } from "../model/errors.ts";
+import { remember } from "../model/memo.ts";
 import { entryOf, type Parameters } from "./parameters.ts";
+
+/** Literal text, or a tag with the parameter that it names. */
+interface Part {
+  readonly written: string;
+  readonly name?: string;
+}
+
+const parsed = new Map<string, Part[]>();
 
 /** Argo CD's default syntax: `{{name}}` is looked up literally, and stays as written unless that gives a string. */
 export function executeFasttemplate(text: string, parameters: Parameters): string {
-  if (!text.split("\n").some(hasTag)) return text;
   let output = "";
+  for (const { written, name } of remember(parsed, text, () => parse(text))) {
+    const value = name ? entryOf(parameters, name) : undefined;
+    output += typeof value === "string" ? value : written;
+  }
+  return output;
+}
+
+function parse(text: string): Part[] {
+  if (!text.split("\n").some(hasTag)) return [{ written: text }];
+  const parts: Part[] = [];
   let position = 0;
   for (let open = text.indexOf("{{"); open >= 0; open = text.indexOf("{{", position)) {
     const close = text.indexOf("}}", open + 2);
     if (close < 0) throw new RefusedError('invalid template: a "{{" is never closed by "}}"');
-    const name = text.slice(open + 2, close).trim();
-    const value = name ? entryOf(parameters, name) : undefined;
-    output += typeof value === "string" ? text.slice(position, open) + value : text.slice(position, close + 2);
+    parts.push({ written: text.slice(position, open) });
     position = close + 2;
+    parts.push({ written: text.slice(open, position), name: text.slice(open + 2, close).trim() });
   }
-  return output + text.slice(position);
+  return [...parts, { written: text.slice(position) }];
 }
 
 function hasTag(line: string): boolean {

@@ -2,10 +2,10 @@ import { FieldError, formatFieldPath } from "../argocd/field-error.ts";
 import { executeTemplate, TemplateError } from "../gotemplate/index.ts";
 import { parseYaml } from "../kubernetes/yaml/index.ts";
 import { NotEvaluatedError, RefusedError } from "../model/errors.ts";
-import { type FieldPath, isObject, type Json, type JsonObject } from "../model/json.ts";
+import type { FieldPath } from "../model/json.ts";
 import { MAX_SET_OUTPUT, MAX_SET_TEMPLATE_MS } from "../model/limits.ts";
 import { executeFasttemplate } from "./fasttemplate.ts";
-import { type Parameters, setEntry } from "./parameters.ts";
+import type { Parameters } from "./parameters.ts";
 
 const MISSING_KEY_MODES = ["default", "invalid", "zero", "error"] as const;
 type MissingKey = (typeof MISSING_KEY_MODES)[number];
@@ -16,8 +16,6 @@ export interface Templating {
   renderText(text: string, parameters: Parameters, path: FieldPath): string;
   /** As `renderText`, but leaves a text that needs a missing parameter whole, for a later pass. */
   renderIfPossible(text: string, parameters: Parameters, path: FieldPath): string;
-  /** Renders each string and each map key on its own. As in Argo CD, null map entries go and numbers become float64. */
-  renderObject(object: JsonObject, parameters: Parameters, path: FieldPath): JsonObject;
 }
 
 export function openTemplating(spec: { goTemplate?: boolean; goTemplateOptions?: string[] }): Templating {
@@ -27,16 +25,21 @@ export function openTemplating(spec: { goTemplate?: boolean; goTemplateOptions?:
 
   function execute(text: string, parameters: Parameters, missingKey: MissingKey): string {
     if (!text.includes("{{")) return text;
-    const started = performance.now();
-    const output = isGo
-      ? executeTemplate(text, parameters, { missingKey, parseYaml })
-      : executeFasttemplate(text, parameters);
+    const output = isGo ? executeGo(text, parameters, missingKey) : executeFasttemplate(text, parameters);
     spent.characters += output.length;
-    spent.milliseconds += performance.now() - started;
     if (spent.characters > MAX_SET_OUTPUT) throw pastLimit(`Its templates print over ${MAX_SET_OUTPUT} characters`);
+    return output;
+  }
+
+  function executeGo(text: string, parameters: Parameters, missingKey: MissingKey): string {
     if (spent.milliseconds > MAX_SET_TEMPLATE_MS)
       throw pastLimit(`Its templates run for over ${MAX_SET_TEMPLATE_MS} ms`);
-    return output;
+    const started = performance.now();
+    try {
+      return executeTemplate(text, parameters, { missingKey, parseYaml });
+    } finally {
+      spent.milliseconds += performance.now() - started;
+    }
   }
 
   function renderText(text: string, parameters: Parameters, path: FieldPath): string {
@@ -57,25 +60,7 @@ export function openTemplating(spec: { goTemplate?: boolean; goTemplateOptions?:
     }
   }
 
-  function renderValue(value: Json, parameters: Parameters, path: FieldPath): Json {
-    if (typeof value === "string") return renderText(value, parameters, path);
-    if (Array.isArray(value)) return value.map((item, index) => renderValue(item, parameters, [...path, index]));
-    if (isObject(value)) return renderObject(value, parameters, path);
-    return typeof value === "bigint" ? Number(value) : value;
-  }
-
-  function renderObject(object: JsonObject, parameters: Parameters, path: FieldPath): JsonObject {
-    const result: JsonObject = {};
-    for (const [key, value] of Object.entries(object)) {
-      if (value === null || value === undefined) continue;
-      const place = [...path, key];
-      const rendered = renderValue(value, parameters, place);
-      setEntry(result, renderText(key, parameters, place), rendered);
-    }
-    return result;
-  }
-
-  return { isGo, renderText, renderIfPossible, renderObject };
+  return { isGo, renderText, renderIfPossible };
 }
 
 /** Argo CD has no such limits, so passing one is not the author's fault. */

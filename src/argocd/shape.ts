@@ -41,7 +41,7 @@ export function conform(value: Json | undefined, shape: Shape, path: FieldPath =
 }
 
 /** Go's idea of empty: `""`, `false`, `0`, or a list or map with nothing in it. */
-export function isZero(value: Json | undefined): boolean {
+export function isZero(value: unknown): boolean {
   if (Array.isArray(value)) return value.length === 0;
   return isObject(value) ? Object.keys(value).length === 0 : !value;
 }

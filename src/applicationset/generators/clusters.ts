@@ -11,8 +11,11 @@ import { noClustersGap } from "./cluster-gaps.ts";
 import type { Generator } from "./generator.ts";
 import { addValues, VALUES_FIELD, type WithValues } from "./values.ts";
 
+const METADATA_FIELDS = ["annotations", "labels"] as const;
+
 /** Hundreds of sets use the same few selectors. */
 const selections = new WeakMap<readonly Cluster[], Map<string, readonly Cluster[]>>();
+const flattened = new WeakMap<Cluster, Parameters>();
 
 export const clusters: Generator<WithValues & { selector?: Selector; flatList?: boolean }> = {
   fields: { selector: SELECTOR_SHAPE, flatList: "boolean", ...VALUES_FIELD },
@@ -27,7 +30,7 @@ export const clusters: Generator<WithValues & { selector?: Selector; flatList?: 
     });
     if (context.clusters.length === 0) context.addGap(noClustersGap(selector));
 
-    const all = selected.map((cluster) => clusterParameters(cluster, templating));
+    const all = selected.map(templating.isGo ? nestedParameters : flatParameters);
     // The controller looks for the exact URL here, and does not ask whether the local cluster is enabled.
     if (
       !selector.matchLabels &&
@@ -55,14 +58,22 @@ function identityOf({ name, server, project = "" }: Cluster): Parameters {
   return { name, nameNormalized: normalize(name), server, project };
 }
 
-function clusterParameters(cluster: Cluster, { isGo }: { isGo: boolean }): Parameters {
-  const parameters = identityOf(cluster);
+function nestedParameters(cluster: Cluster): Parameters {
   const metadata: Parameters = {};
-  for (const field of ["annotations", "labels"] as const) {
+  for (const field of METADATA_FIELDS) {
     const entries = Object.entries(cluster[field]);
-    if (!isGo) for (const [key, value] of entries) parameters[`metadata.${field}.${key}`] = value;
-    else if (entries.length > 0) metadata[field] = new StringMap(entries);
+    if (entries.length > 0) metadata[field] = new StringMap(entries);
   }
-  if (isGo) parameters.metadata = metadata;
-  return parameters;
+  return { ...identityOf(cluster), metadata };
+}
+
+function flatParameters(cluster: Cluster): Parameters {
+  const shared = remember(flattened, cluster, () => {
+    const entries = METADATA_FIELDS.flatMap((field) =>
+      Object.entries(cluster[field]).map(([key, value]) => [`metadata.${field}.${key}`, value] as const),
+    );
+    return { ...identityOf(cluster), ...Object.fromEntries(entries) };
+  });
+  // Keys are added to the copy, which is several times slower after a spread.
+  return Object.assign({}, shared);
 }

@@ -1,6 +1,7 @@
 import { isAtLeast } from "../../argocd/version.ts";
 import { loadFunctionsFor } from "../../gotemplate/index.ts";
 import { type FieldPath, type JsonObject, listAt, objectAt, stringsAt, toJsonText } from "../../model/json.ts";
+import { compileObject } from "../object-template.ts";
 import type { Parameters } from "../parameters.ts";
 import type { Templating } from "../templating.ts";
 import type { GeneratorContext, Invocation } from "./generator.ts";
@@ -11,7 +12,7 @@ export async function interpolate({ entry, path, outer }: Invocation, context: G
   const { templating, settings } = context;
   const rendered = isAtLeast(settings.version, "3.4")
     ? renderEntry(entry, { path, outer, templating })
-    : templating.renderObject(entry, outer, path);
+    : compileObject(entry, path, templating)(outer);
   // A parameter can bring in a template of its own, which the child then runs.
   if (templating.isGo) await loadFunctionsFor(toJsonText(rendered));
   return rendered;
@@ -27,7 +28,7 @@ function renderEntry(
   for (const kind in entry) {
     const path = [...using.path, kind];
     const { values, generators, ...rest } = objectAt(entry, kind);
-    const spec = templating.renderObject(rest, outer, path);
+    const spec = { ...compileObject(rest, path, templating)(outer) };
     if (values) {
       spec.values = Object.fromEntries(
         Object.entries(stringsAt(values)).map(([key, text]) => [
