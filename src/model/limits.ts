@@ -89,3 +89,21 @@ export const GIT_TIMEOUT_MS = 10 * 60 * 1000;
 
 /** Milliseconds for a CRD's CEL rules on one object. The rest are left unchecked. */
 export const MAX_CEL_MS = 2000;
+
+/** Milliseconds for one run of a renderer or plugin. Argo CD allows 90 seconds. */
+export const MAX_RENDER_MS = 120_000;
+
+/** Bytes that one run of a renderer or plugin prints. */
+export const MAX_RENDER_BYTES = 256 * 2 ** 20;
+
+/** Files that one source reads, counting each again for every symlink that leads to it. */
+export const MAX_SOURCE_FILES = 100_000;
+
+/** Levels of subcharts under one chart. */
+export const MAX_SUBCHART_DEPTH = 20;
+
+/** Remote documents that one chart's values schema refers to. */
+export const MAX_SCHEMA_DOCUMENTS = 200;
+
+/** Bytes of render results in the cache. Past it, the least recently used go. */
+export const MAX_RENDER_CACHE_BYTES = 256 * 2 ** 20;

@@ -1,0 +1,88 @@
+import { matchesGlob } from "../../argocd/glob.ts";
+import { isAtLeast } from "../../argocd/version.ts";
+import { ONE, parseQuantity } from "../../kubernetes/quantity.ts";
+import { RefusedError } from "../../model/errors.ts";
+import type { TreeEntry } from "../../model/snapshot.ts";
+import type { Emitted, Part, Source } from "../contract.ts";
+import { type Input, inputOf, textOf } from "../inputs.ts";
+import { prepareJsonnet } from "../jsonnet/index.ts";
+import { follow } from "../paths.ts";
+import { isEnabled } from "../source-type.ts";
+import { manifestsIn } from "./manifests.ts";
+
+/** A file by the path that it was found at, which may be a symlink's. */
+export interface Matched {
+  readonly path: string;
+  readonly file: Input;
+}
+
+const MANIFEST_NAME = /\.(?:yaml|yml|json|jsonnet)$/;
+const SKIP_MARKER = "+argocd:skip-file-rendering";
+/** Argo CD's default for `reposerver.max.combined.directory.manifests.size`. */
+const COMBINED_SIZE = "10M";
+
+export async function prepareDirectory(source: Source): Promise<Part[]> {
+  const matched = matchedFiles(source);
+  const programs: Matched[] = [];
+  for (const each of matched.filter(isJsonnet)) {
+    if (isEnabled("jsonnet", source.request.settings) && !(await isSkipped(each.file, source))) programs.push(each);
+  }
+  const jsonnet = await prepareJsonnet(source, programs);
+  const plain = matched.filter((each) => !isJsonnet(each));
+  // The parts of a directory fail together if it is too large, so its size is a part of its own.
+  return [
+    sizeCheck(plain, source),
+    ...matched.flatMap((each) => (isJsonnet(each) ? (jsonnet.get(each) ?? []) : [plainPart(each, source)])),
+  ];
+}
+
+function matchedFiles({ fetched, directory, file, spec, notes }: Source): Matched[] {
+  if (file) return [{ path: file.path, file: inputOf(fetched, file) }];
+  const { recurse, include, exclude } = spec.directory ?? {};
+  const isWanted = ({ path, name, kind }: TreeEntry): boolean => {
+    if (kind === "submodule") return recurse === true;
+    if (kind === "directory" || !MANIFEST_NAME.test(name)) return false;
+    const relative = directory ? path.slice(directory.length + 1) : path;
+    return !(exclude && matchesGlob(exclude, relative)) && (!include || matchesGlob(include, relative));
+  };
+  const entries = recurse ? fetched.snapshot.descendants(directory) : fetched.snapshot.children(directory);
+  const found = entries.filter(isWanted).map(({ path }) => ({ path, ...follow(fetched, path) }));
+  notes.inputs.push(found.flatMap(({ inputs }) => inputs));
+  return found.flatMap(({ path, file: input }) => (input ? [{ path, file: input }] : []));
+}
+
+function isJsonnet({ path }: Matched): boolean {
+  return path.endsWith(".jsonnet");
+}
+
+function honoursMarker({ request }: Source): boolean {
+  return isAtLeast(request.settings.version, "3.1");
+}
+
+async function isSkipped(file: Input, source: Source): Promise<boolean> {
+  return honoursMarker(source) && (await textOf(file)).includes(SKIP_MARKER);
+}
+
+function plainPart({ path, file }: Matched, source: Source): Part {
+  const format = path.endsWith(".json") ? "json" : "yaml";
+  return {
+    key: `${format} ${file.id} ${honoursMarker(source)}`,
+    cost: 0.5,
+    render: async () => ((await isSkipped(file, source)) ? [] : manifestsIn(file, format)),
+  };
+}
+
+function sizeCheck(files: readonly Matched[], source: Source): Part {
+  const { root, settings } = source.request;
+  const limit = settings.parameters["reposerver.max.combined.directory.manifests.size"] || COMBINED_SIZE;
+  // No Argo CD renders a root, and to Argo CD zero means no limit.
+  const maxBytes = (!root && Number((parseQuantity(limit) ?? 0n) / ONE)) || Infinity;
+  const sizeOf = async ({ file }: Matched): Promise<number> =>
+    (await isSkipped(file, source)) ? 0 : Buffer.byteLength(await textOf(file));
+  const render = async (): Promise<Emitted[]> => {
+    const sizes = await Promise.all(files.map(sizeOf));
+    if (sizes.reduce((sum, size) => sum + size, 0) <= maxBytes) return [];
+    throw new RefusedError(`${source.directory || "."}: exceeded max combined manifest file size (${limit})`);
+  };
+  return { key: `size ${maxBytes}`, cost: 0, render };
+}

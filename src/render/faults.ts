@@ -1,0 +1,48 @@
+import { NotEvaluatedError, RefusedError } from "../model/errors.ts";
+import { type Input, locationOf } from "./inputs.ts";
+
+const MAX_MESSAGE_LENGTH = 600;
+
+/** A refusal that names a file, and points at it. */
+export function refusalIn(input: Input, message: string, line?: number): RefusedError {
+  return new RefusedError(`${input.path}: ${message}`, locationOf(input, line));
+}
+
+/** Runs a parser, and adds the file to its refusal. */
+export function parsing<T>(input: Input, parse: () => T): T {
+  try {
+    return parse();
+  } catch (error) {
+    throw error instanceof RefusedError ? refusalIn(input, error.message, error.line) : error;
+  }
+}
+
+export function limitFault(message: string): NotEvaluatedError {
+  return new NotEvaluatedError(message, {
+    lack: "limit",
+    remedy: "Split the Application, or exclude it in the config.",
+  });
+}
+
+/** For what Argo CD would run, but a pull request must not make us run. */
+export function pluginFault(message: string): NotEvaluatedError {
+  const remedy = "Declare a plugin for it under `plugins` in the target branch's .wetdiff.yaml.";
+  return new NotEvaluatedError(message, { lack: "plugin", remedy });
+}
+
+/** A program's complaint as one short line, without the values that Go prints into errors: they may be a Secret's. */
+export function shorten(text: string): string {
+  const line = text
+    .slice(0, 20 * MAX_MESSAGE_LENGTH)
+    .replace(/(unmarshal !!\w+) `[^`]*`/g, "$1")
+    .replace(/(?:\bmap\[[^\]]*[^[\]]\]interface \{\}\{|\bmap\[(?!string\]|interface \{\}\])|\{")[^]*/, "…")
+    .replace(/\s+/g, " ")
+    .trim();
+  return line.length > MAX_MESSAGE_LENGTH ? `${line.slice(0, MAX_MESSAGE_LENGTH)}…` : line;
+}
+
+/** The line on which some text first stands. */
+export function lineOf(text: string, part: string): number | undefined {
+  const at = text.indexOf(part);
+  return at === -1 ? undefined : text.slice(0, at).split("\n").length;
+}

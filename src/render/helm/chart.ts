@@ -1,0 +1,130 @@
+import { parseDocument } from "../../kubernetes/yaml/index.ts";
+import { RefusedError } from "../../model/errors.ts";
+import { isObject, type JsonObject } from "../../model/json.ts";
+import { MAX_SUBCHART_DEPTH } from "../../model/limits.ts";
+import { groupBy } from "../../model/memo.ts";
+import type { Fetched } from "../../model/sources.ts";
+import { limitFault, parsing } from "../faults.ts";
+import { byContent, type Input, type Layout, locationOf, textOf } from "../inputs.ts";
+import { childOf, follow, walk } from "../paths.ts";
+import { type IsIgnored, parseIgnoreFile } from "./ignore.ts";
+import { type Dependency, dependenciesIn, textAt } from "./metadata.ts";
+
+/** A chart as Helm loads it: through symlinks, without what it ignores, and with its archives unpacked. */
+export interface Chart {
+  readonly name: string;
+  readonly version: string;
+  readonly apiVersion: string;
+  readonly dependencies: readonly Dependency[];
+  /** Its own files, by their paths in the chart. */
+  readonly files: Layout;
+  readonly subcharts: readonly Subchart[];
+  /** What shaped it, though Helm is not given it: symlinks, archives, the .helmignore. */
+  readonly scaffolding: readonly Input[];
+}
+
+export interface Subchart {
+  /** Its name in `charts/`. */
+  readonly folder: string;
+  readonly chart: Chart;
+  /** Set when it came as an archive: the file to point at in place of one of its own. */
+  readonly packedIn?: Input;
+}
+
+const unpack = byContent(async (archive) => {
+  const { snapshotOf } = await import("../../remote/unpack.ts");
+  return snapshotOf({
+    download: { bytes: await archive.read(), credentialed: false },
+    revision: "",
+    subject: archive.path,
+    layout: "chart",
+  });
+});
+
+/** The chart in a folder. */
+export async function loadChart(fetched: Fetched, directory: string): Promise<Chart & { isIgnored: IsIgnored }> {
+  const rules = follow(fetched, childOf(directory, ".helmignore"));
+  const text = rules.file ? await textOf(rules.file) : "";
+  const isIgnored = rules.file ? parsing(rules.file, () => parseIgnoreFile(text)) : parseIgnoreFile("");
+  const { files, scaffolding } = listFiles(fetched, directory, isIgnored);
+  if (rules.file) scaffolding.push(...rules.inputs);
+  return { ...(await assemble(files, 0)), scaffolding, isIgnored };
+}
+
+/** A chart that was an archive, in which Helm ignores nothing. */
+export function loadPackedChart(fetched: Fetched, depth = 0): Promise<Chart> {
+  return assemble(listFiles(fetched, "", () => false).files, depth);
+}
+
+/** A chart and all its subcharts, each with its folder below the first. */
+export function familyOf(chart: Chart, folder = ""): { chart: Chart; folder: string }[] {
+  const below = chart.subcharts.flatMap((sub) => familyOf(sub.chart, childOf(folder, `charts/${sub.folder}`)));
+  return [{ chart, folder }, ...below];
+}
+
+function listFiles(fetched: Fetched, directory: string, isIgnored: IsIgnored): { files: Layout; scaffolding: Input[] } {
+  const files = new Map<string, Input>();
+  const scaffolding: Input[] = [];
+  for (const { name, entry, file, inputs } of walk(fetched, directory, (folder) => !isIgnored(folder, "directory"))) {
+    if (!entry) {
+      throw new RefusedError(`${childOf(directory, name)}: the symlink leads nowhere`, locationOf(inputs[0], 1));
+    }
+    if (isIgnored(name, file ? "file" : "directory")) continue;
+    if (file) files.set(name, file);
+    scaffolding.push(...inputs.filter((input) => input !== file));
+  }
+  return { files, scaffolding };
+}
+
+async function assemble(all: Layout, depth: number): Promise<Chart> {
+  if (depth > MAX_SUBCHART_DEPTH) throw limitFault(`subcharts are nested more than ${MAX_SUBCHART_DEPTH} deep`);
+  const files = new Map(all);
+  const loading: Promise<Subchart>[] = [];
+  for (const [folder, members] of groupBy(all, ([path]) => /^charts\/([^/_.][^/]*)/.exec(path)?.[1])) {
+    const prefix = `charts/${folder}`;
+    const archive = folder?.endsWith(".tgz") ? all.get(prefix) : undefined;
+    // Whatever else stands in charts/ stays there, for Helm to refuse.
+    if (folder === undefined || !(archive || all.has(`${prefix}/Chart.yaml`))) continue;
+    for (const [path] of members) files.delete(path);
+    const own = new Map(members.map(([path, file]) => [path.slice(prefix.length + 1), file]));
+    loading.push(
+      archive ? fromArchive(folder, archive, depth) : assemble(own, depth + 1).then((chart) => ({ folder, chart })),
+    );
+  }
+  const [subcharts, main, legacy] = await Promise.all([
+    Promise.all(loading),
+    metadataIn(files.get("Chart.yaml")),
+    metadataIn(files.get("requirements.yaml")),
+  ]);
+  return {
+    name: textAt(main, "name"),
+    version: textAt(main, "version"),
+    apiVersion: textAt(main, "apiVersion") || "v1",
+    dependencies: dependenciesIn(legacy.dependencies === undefined ? main : legacy),
+    files,
+    subcharts,
+    scaffolding: [],
+  };
+}
+
+async function fromArchive(name: string, archive: Input, depth: number): Promise<Subchart> {
+  const credentialed = archive.fetched?.credentialed ?? false;
+  const chart = await loadPackedChart({ snapshot: await unpack(archive), revision: "", credentialed }, depth + 1);
+  return { folder: packedFolder(name), chart: { ...chart, scaffolding: [archive] }, packedIn: archive };
+}
+
+/** Helm takes a name that ends in `.tgz` for an archive, and the bare name may be a folder's already. */
+export function packedFolder(archiveName: string): string {
+  return `${archiveName}.unpacked`;
+}
+
+/** Empty if it does not parse, which Helm then reports in its own words. */
+export async function metadataIn(file: Input | undefined): Promise<JsonObject> {
+  const text = file ? await textOf(file) : "";
+  try {
+    const value = parseDocument(text);
+    return isObject(value) ? value : {};
+  } catch {
+    return {};
+  }
+}

@@ -1,0 +1,118 @@
+import { asFault, type Fault, RefusedError } from "../../model/errors.ts";
+import { groupBy } from "../../model/memo.ts";
+import { hashOf } from "../../system/hash.ts";
+import type { Part, Source } from "../contract.ts";
+import { capabilitiesOf, digestOfApiVersions } from "../environment.ts";
+import { type Input, inputAt, inputFrom, snapshotMemo } from "../inputs.ts";
+import type { Task } from "../run/runner.ts";
+import { partOf, taskOf } from "../task.ts";
+import { bundleOf, everyInputOf } from "./bundle.ts";
+import { type Chart, loadChart } from "./chart.ts";
+import { withDependencies } from "./dependencies.ts";
+import { flagsOf, VALUES_FOLDER } from "./flags.ts";
+import { objectsIn, refusalOf } from "./output.ts";
+import { checkRefRevisions } from "./refs.ts";
+import { resolveValues, type Values } from "./values.ts";
+
+type Built = { readonly chart: Chart } | { readonly fault: Fault; readonly inputs: readonly Input[] };
+
+const builtCharts = snapshotMemo<Promise<Built>>();
+
+export async function prepareHelm(source: Source): Promise<Part[]> {
+  const { request, fetched, directory, notes, spec } = source;
+  const key = JSON.stringify([directory, request.repositories]);
+  const [built, values] = await Promise.all([
+    builtCharts(request.sources, fetched, key, () => buildChart(source)),
+    resolveValues(source).catch(asFault),
+  ]);
+  if ("fault" in built) {
+    notes.inputs.push(built.inputs);
+    throw values instanceof RefusedError ? values : built.fault;
+  }
+  if (values instanceof Error) {
+    notes.inputs.push(
+      (await bundleOf(built.chart, { values: [], sources: request.sources, skipsSchema: true })).inputs,
+    );
+    throw values;
+  }
+  const part = await chartPart(source, built.chart, values);
+  await checkRefRevisions(source);
+  if (!["", "v3", "v4"].includes(spec.helm?.version ?? "")) {
+    throw new RefusedError(`helm chart version '${spec.helm?.version}' is not supported`);
+  }
+  const readings = readingsOf(built.chart);
+  if (readings.length === 0) return [part];
+  const variants: Part["variants"] = async () => {
+    const quiet = { ...source, notes: { ...notes, inputs: [...notes.inputs] } };
+    const others = readings.map(async (chart) => (await chartPart(quiet, chart, values)).render());
+    return [...(await Promise.all(others)), ...((await part.variants?.()) ?? [])];
+  };
+  return [{ ...part, variants }];
+}
+
+async function buildChart({ request, fetched, directory }: Source): Promise<Built> {
+  const tried: Input[] = [];
+  let chart: Awaited<ReturnType<typeof loadChart>> | undefined;
+  try {
+    chart = await loadChart(fetched, directory);
+    if (!chart.files.has("Chart.yaml")) throw new RefusedError(`${directory || "."}: Chart.yaml file is missing`);
+    return { chart: await withDependencies(chart, { request, fetched, directory, tried }) };
+  } catch (error) {
+    return {
+      fault: asFault(error),
+      inputs: [...(chart ? everyInputOf(chart) : [inputAt(fetched, directory)]), ...tried],
+    };
+  }
+}
+
+async function chartPart(source: Source, chart: Chart, values: Values): Promise<Part> {
+  const { request, spec, services, notes } = source;
+  const { kubeVersion, apiVersions, areTheClusters } = capabilitiesOf(request, spec.helm);
+  const flags = flagsOf(source, values, kubeVersion);
+  const valueFiles = [...values.layers, ...values.fileParameters.values()];
+  const { layout, digest, inputs, traits } = await bundleOf(chart, {
+    values: spec.helm?.parameters ? [...valueFiles, inputFrom("helm.parameters", flags.join("\n"))] : valueFiles,
+    sources: request.sources,
+    skipsSchema: spec.helm?.skipSchemaValidation,
+  });
+  notes.inputs.push(inputs);
+  const binary = await services.binaries.find("helm", request.settings.version);
+  const told = traits.readsApiVersions ? apiVersions : undefined;
+  const task: Task = {
+    ...taskOf(source, "helm"),
+    key: hashOf(["helm", binary.version, digest, flags, told && digestOfApiVersions(told)]),
+    cost: 30 + layout.size,
+    readsClock: traits.readsClock,
+    async perform(execute) {
+      const [cwd] = await Promise.all([
+        services.workspace.write(`chart-${digest}`, layout),
+        services.workspace.write(VALUES_FOLDER, new Map(valueFiles.map((file) => [file.id, file]))),
+      ]);
+      const args = ["template", ".", ...flags, ...(told ?? []).map((version) => `--api-versions=${version}`)];
+      return execute({ program: binary.path, args, cwd });
+    },
+  };
+  const part = partOf(source, task, {
+    mayVary: traits.isRandom || traits.readsClock || spec.helm?.releaseName?.includes("{{"),
+    interpret: ({ ok, text }) => {
+      if (!ok) throw refusalOf(text, chart, valueFiles);
+      return objectsIn(text, chart);
+    },
+  });
+  return { ...part, readsApiVersions: traits.readsApiVersions && areTheClusters };
+}
+
+/**
+ * Of a subchart that is there both packed and unpacked, Helm takes either by chance, and one far more often, so a second
+ * render would seldom show it. These are the chart with only the one, and with only the other.
+ */
+function readingsOf(chart: Chart): Chart[] {
+  const twins = [...groupBy(chart.subcharts, (sub) => sub.chart.name).values()]
+    .filter((group) => group.some((sub) => sub.packedIn) && group.some((sub) => !sub.packedIn))
+    .flat();
+  if (twins.length === 0) return [];
+  return [true, false].map((keepsPacked) => ({
+    ...chart,
+    subcharts: chart.subcharts.filter((sub) => !twins.includes(sub) || (sub.packedIn !== undefined) === keepsPacked),
+  }));
+}

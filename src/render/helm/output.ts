@@ -1,0 +1,72 @@
+import { readManifests } from "../../kubernetes/yaml/index.ts";
+import { RefusedError } from "../../model/errors.ts";
+import type { Emitted } from "../contract.ts";
+import { refusalIn, shorten } from "../faults.ts";
+import type { Input } from "../inputs.ts";
+import type { Chart } from "./chart.ts";
+import { pathOf } from "./flags.ts";
+
+const SOURCE_COMMENT = /^# Source: (.*)$/m;
+/** A template as Helm names it, perhaps with a line. */
+const TEMPLATE_NAME = /([^\s:("']+\/templates\/[^\s:)"']+)(?::(\d+))?/g;
+
+/** The objects that Helm printed, each with the template that made it. */
+export function objectsIn(output: string, chart: Chart): Emitted[] {
+  const emitted: Emitted[] = [];
+  let file: Input | undefined;
+  try {
+    for (const { object, text } of readManifests(output)) {
+      // The later documents of a file in crds/ have no comment of their own.
+      const name = SOURCE_COMMENT.exec(text)?.[1];
+      if (name !== undefined) file = fileNamed(name, chart);
+      emitted.push({ object, file: file?.path });
+    }
+  } catch (error) {
+    throw error instanceof RefusedError ? outputRefusal(error, output, chart) : error;
+  }
+  return emitted;
+}
+
+/** Helm's complaint, pointing at the file that it names. */
+export function refusalOf(complaint: string, chart: Chart, valueFiles: readonly Input[]): RefusedError {
+  const text = complaint
+    .slice(Math.max(0, complaint.search(/^Error: /m)))
+    .replace(/^Error: |\s*Use --debug flag[^]*/g, "");
+  const yamlLine = Number(/yaml: line (\d+)/.exec(text)?.[1]) || undefined;
+  const valueFile = valueFiles.find((file) => text.includes(pathOf(file)));
+  if (valueFile) return refusalIn(valueFile, shorten(text.split(`${pathOf(valueFile)}: `).at(-1) ?? ""), yamlLine);
+
+  // Of templates that include one another, the last named is where it went wrong.
+  const named = [...text.matchAll(TEMPLATE_NAME)].map(([, name = "", line]) => ({
+    name,
+    line,
+    file: fileNamed(name, chart),
+  }));
+  const template = named.findLast(({ file, line }) => file && line) ?? named.find(({ file }) => file);
+  if (template?.file) {
+    const isOwnLine = template.line !== undefined && template.file.path.includes("templates/");
+    return refusalIn(template.file, shorten(text), isOwnLine ? Number(template.line) : undefined);
+  }
+  const unloadable = /subchart/.test(text) ? undefined : /cannot load (\S+):/.exec(text)?.[1];
+  const file = chart.files.get(unloadable ?? (/^validation: |^chart requires/.test(text) ? "Chart.yaml" : ""));
+  return file ? refusalIn(file, shorten(text), yamlLine) : new RefusedError(shorten(text));
+}
+
+/** The line is one of the output, so only the template can be named. */
+function outputRefusal(error: RefusedError, output: string, chart: Chart): RefusedError {
+  const before = output.split("\n", error.line ?? 0).findLast((line) => SOURCE_COMMENT.test(line));
+  const file = fileNamed(SOURCE_COMMENT.exec(before ?? "")?.[1] ?? "", chart);
+  const message = `in the output of helm: ${error.message.replace(/ at line \d+/, "")}`;
+  return file ? refusalIn(file, message) : new RefusedError(message);
+}
+
+/** Helm names a file by its charts' names or aliases. For one in an archive or another repository, gives what brought it. */
+function fileNamed(name: string, chart: Chart): Input | undefined {
+  const path = name.slice(name.indexOf("/") + 1);
+  const [, subname] = /^charts\/([^/]+)\//.exec(path) ?? [];
+  if (subname === undefined) return chart.files.get(path);
+  const realName = chart.dependencies.find(({ alias }) => alias === subname)?.name ?? subname;
+  const sub = chart.subcharts.find((each) => each.chart.name === realName);
+  const file = sub && fileNamed(path.slice("charts/".length), sub.chart);
+  return file?.fetched?.snapshot === chart.files.get("Chart.yaml")?.fetched?.snapshot ? file : sub?.packedIn;
+}

@@ -1,0 +1,134 @@
+import { isAtLeast } from "../../argocd/version.ts";
+import type { HelmOptions } from "../../model/argocd.ts";
+import { asFault, type Fault, RefusedError } from "../../model/errors.ts";
+import { toJsonText } from "../../model/json.ts";
+import type { Fetched } from "../../model/sources.ts";
+import type { Source } from "../contract.ts";
+import { buildEnvironment, substitute } from "../environment.ts";
+import { pluginFault } from "../faults.ts";
+import { type Input, inputFrom } from "../inputs.ts";
+import { expandGlob, follow, isGlob, joinFromRoot } from "../paths.ts";
+import { fetchRef, refNameIn } from "./refs.ts";
+
+export interface Values {
+  /** Value files, then the inline values: in rising precedence. */
+  readonly layers: readonly Input[];
+  readonly fileParameters: ReadonlyMap<string, Input>;
+}
+
+/** Without `fetched`, the chart could not be had, and only refs lead anywhere. */
+type Context = Pick<Source, "request" | "spec" | "variables" | "notes"> &
+  Partial<Pick<Source, "fetched" | "directory">>;
+type Address = { readonly fetched: Fetched; readonly path: string } | { readonly url: string };
+
+/** JSON is YAML, except that go-yaml refuses these characters, or takes them for line breaks. */
+const NEEDS_ESCAPE = /[\x7F-\x9F\u2028\u2029\uFEFF\uFFFE\uFFFF]/g;
+
+/** Notes every file that it can, before it throws the first fault. */
+export async function resolveValues(context: Context): Promise<Values> {
+  const { helm = {} } = context.spec;
+  const faults: Fault[] = [];
+  const attempt = <T>(work: Promise<T>): Promise<T | undefined> =>
+    work.catch((error: unknown) => void faults.push(asFault(error)));
+
+  const layers = await valueFilesOf(context, attempt);
+  const fileParameters = new Map<string, Input>();
+  for (const { name = "", path = "" } of helm.fileParameters ?? []) {
+    const file = await attempt(addressOf(path, context).then((address) => read(address, context)));
+    if (file) fileParameters.set(name, file);
+  }
+  if (faults[0]) throw faults[0];
+  return { layers: [...layers, ...inlineValues(helm)], fileParameters };
+}
+
+/** For a chart that could not be fetched: an edit to its values here still affects the Application. */
+export async function noteReferencedValues({ request, spec, notes }: Omit<Context, "variables">): Promise<void> {
+  const variables = buildEnvironment(request, spec, spec.targetRevision ?? "");
+  await resolveValues({ request, spec, notes, variables }).catch(asFault);
+}
+
+async function valueFilesOf(
+  context: Context,
+  attempt: <T>(work: Promise<T>) => Promise<T | undefined>,
+): Promise<Input[]> {
+  const { valueFiles = [], ignoreMissingValueFiles } = context.spec.helm ?? {};
+  const hasGlobs = isAtLeast(context.request.settings.version, "3.4");
+  const addresses: (Address | undefined)[] = [];
+  for (const entry of valueFiles) addresses.push(await attempt(addressOf(entry, context)));
+  const isPattern = (address: Address): boolean => hasGlobs && "path" in address && isGlob(address.path);
+  const explicit = addresses.filter((address) => address !== undefined).filter((address) => !isPattern(address));
+
+  const chosen: Address[] = [];
+  for (const [index, address] of addresses.entries()) {
+    if (!address) continue;
+    const found = existing(address, isPattern(address));
+    if (found.length === 0 && ignoreMissingValueFiles) context.notes.skippedValueFiles.push(valueFiles[index] ?? "");
+    // A missing file is kept, to be refused when it is read.
+    else if (found.length === 0 || !isPattern(address)) chosen.push(address);
+    else chosen.push(...found.filter((match) => !explicit.some((other) => isSame(match, other))));
+  }
+
+  const files: Input[] = [];
+  for (const [index, address] of chosen.entries()) {
+    if (hasGlobs && chosen.findIndex((other) => isSame(address, other)) < index) continue;
+    const file = await attempt(read(address, context));
+    if (file) files.push(file);
+    if (file?.fetched) context.notes.valueFiles.push({ fetched: file.fetched, path: file.path });
+  }
+  return files;
+}
+
+function existing(address: Address, isPattern: boolean): Address[] {
+  if ("url" in address) return [address];
+  const { fetched, path } = address;
+  if (isPattern) return expandGlob(fetched, path).map((match) => ({ fetched, path: match }));
+  const isInMissingSubmodule = [...(fetched.missingSubmodules?.keys() ?? [])].some((each) =>
+    path.startsWith(`${each}/`),
+  );
+  return fetched.snapshot.resolve(path) || isInMissingSubmodule ? [address] : [];
+}
+
+function isSame(a: Address, b: Address): boolean {
+  if ("url" in a || "url" in b) return "url" in a && "url" in b && a.url === b.url;
+  return a.path === b.path && a.fetched.snapshot === b.fetched.snapshot;
+}
+
+async function addressOf(entry: string, { request, variables, fetched, directory = "" }: Context): Promise<Address> {
+  const ref = refNameIn(entry, request);
+  const text = substitute(entry.slice(ref?.length ?? 0), variables);
+  const scheme = /^[a-z][a-z\d+.-]*(?=:)/i.exec(text)?.[0].toLowerCase();
+  if (scheme) {
+    const allowed = (request.settings.values["helm.valuesFileSchemes"] ?? "https, http").toLowerCase().split(",");
+    if (!allowed.some((each) => each.trim() === scheme))
+      throw new RefusedError(`the URL scheme '${scheme}' is not allowed`);
+    if (!/^https?$/.test(scheme)) throw pluginFault(`a value file with the scheme ${scheme} needs a Helm plugin`);
+    return { url: text };
+  }
+  const root = ref ? await fetchRef(ref, request) : fetched;
+  const path = joinFromRoot(ref ? "" : directory, text);
+  if (!root || path === undefined) throw new RefusedError(`file '${text}' resolved to outside repository root`);
+  return { fetched: root, path };
+}
+
+async function read(address: Address, { request, notes }: Context): Promise<Input> {
+  if ("url" in address) {
+    const download = inputFrom(
+      address.url.replace(/\/\/[^/]*@|\?.*/g, ""),
+      await request.sources.download(address.url),
+    );
+    notes.inputs.push([download]);
+    return download;
+  }
+  const { entry, file, inputs } = follow(address.fetched, address.path);
+  notes.inputs.push(inputs);
+  if (file) return file;
+  const absence = isGlob(address.path) ? "matched no files" : "does not exist";
+  throw new RefusedError(`values file ${address.path || "."} ${entry ? "is a directory" : absence}`);
+}
+
+/** `valuesObject` replaces `values`. */
+function inlineValues({ values, valuesObject }: HelmOptions): Input[] {
+  if (valuesObject === undefined) return values ? [inputFrom("helm.values", values)] : [];
+  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return [inputFrom("helm.valuesObject", toJsonText(valuesObject).replace(NEEDS_ESCAPE, escape))];
+}

@@ -1,0 +1,89 @@
+import { hash } from "node:crypto";
+import type { Location } from "../model/errors.ts";
+import { remember } from "../model/memo.ts";
+import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
+import type { Fetched, Sources } from "../model/sources.ts";
+
+/** Something that a render depends on: a file, a symlink, a path that is absent, or text from elsewhere. */
+export interface Input {
+  /** Equal ids mean equal content. */
+  readonly id: string;
+  /** From the root of `fetched`; else a name for messages. */
+  readonly path: string;
+  readonly fetched?: Fetched;
+  /** A symlink's target. */
+  readonly target?: string;
+  /** Gives no bytes unless it has content. */
+  read(): Promise<Buffer>;
+}
+
+/** Files by the paths at which a renderer is to find them. */
+export type Layout = ReadonlyMap<string, Input>;
+
+const NO_BYTES = Buffer.alloc(0);
+
+export function inputAt(fetched: Fetched, path: string): Input {
+  const entry = fetched.snapshot.entry(path);
+  return entry ? inputOf(fetched, entry) : { id: "absent", path, fetched, read: async () => NO_BYTES };
+}
+
+export function inputOf(fetched: Fetched, entry: TreeEntry): Input {
+  const { snapshot } = fetched;
+  return {
+    id: entry.id,
+    path: entry.path,
+    fetched,
+    target: entry.kind === "symlink" ? snapshot.links.get(entry.path) : undefined,
+    read: async () => (entry.kind === "file" ? snapshot.read(entry) : NO_BYTES),
+  };
+}
+
+/** Inline values, a download, or a file that we rewrote. */
+export function inputFrom(name: string, content: string | Buffer): Input {
+  return { id: hash("sha256", content), path: name, read: async () => Buffer.from(content) };
+}
+
+/** Like Argo CD, takes a file for UTF-8 unless its byte order mark says UTF-16. */
+export const textOf = byContent(async (input) => {
+  const bytes = await input.read();
+  const mark = bytes.toString("hex", 0, 2);
+  if (mark === "fffe" || mark === "feff")
+    return new TextDecoder(mark === "fffe" ? "utf-16le" : "utf-16be").decode(bytes);
+  return bytes.toString("utf8").replace(/^\uFEFF/, "");
+});
+
+/** A function of a file's content, computed once, however many sides and Applications have that file. */
+export function byContent<T>(compute: (input: Input) => Promise<T>): (input: Input) => Promise<T> {
+  const results = new Map<string, Promise<T>>();
+  return (input) =>
+    remember(results, input.id, () => {
+      const result = compute(input);
+      // A failure may name the path, or be a passing one.
+      result.catch(() => results.delete(input.id));
+      return result;
+    });
+}
+
+/** A memo for what depends on one snapshot, and on where the side under review gets other files. */
+export function snapshotMemo<T>(): (sources: Sources, fetched: Fetched, key: string, compute: () => T) => T {
+  const sides = new WeakMap<Sources, WeakMap<Snapshot, Map<string, T>>>();
+  return (sources, { snapshot, local, credentialed }, key, compute) => {
+    const snapshots = remember(sides, sources, () => new WeakMap<Snapshot, Map<string, T>>());
+    const results = remember(snapshots, snapshot, () => new Map<string, T>());
+    return remember(results, `${local} ${credentialed} ${key}`, compute);
+  };
+}
+
+export function digestOf(layout: Layout): string {
+  const lines = [...layout].map(([path, { id, target }]) => `${path}\0${id}\0${target ?? ""}`);
+  return hash("sha256", lines.sort().join("\0"));
+}
+
+/** Where a refusal points: only a file of this repository can be annotated. */
+export function locationOf(input: Input | undefined, line?: number): Partial<Location> {
+  return input?.fetched?.local ? { file: input.path, line } : {};
+}
+
+export function isCredentialed(groups: readonly (readonly Input[])[]): boolean {
+  return groups.some((inputs) => inputs.some((input) => input.fetched?.credentialed));
+}

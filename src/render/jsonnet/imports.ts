@@ -1,0 +1,70 @@
+import { MAX_SOURCE_FILES } from "../../model/limits.ts";
+import type { Fetched } from "../../model/sources.ts";
+import { limitFault, lineOf, refusalIn } from "../faults.ts";
+import { byContent, type Input, type Layout, textOf } from "../inputs.ts";
+import { follow, joinInside, parentOf } from "../paths.ts";
+import { type Import, importsIn } from "./lexer.ts";
+
+/** Jsonnet code, and the folder where its imports are tried first. */
+export interface Importer {
+  readonly code: Input;
+  readonly directory: string;
+}
+
+export interface Search {
+  readonly fetched: Fetched;
+  /** Where imports are tried next, in order. */
+  readonly libraries: readonly string[];
+  /** Receives all that is read. */
+  readonly inputs: Input[];
+}
+
+const importsOf = byContent(async (code) => importsIn((await code.read()).toString()));
+
+/**
+ * Every file that the code can import, directly or not, by the path at which Jsonnet looks for it. An import is always
+ * a literal, so this is exact. One that is missing is left to Jsonnet, which minds only if it comes to evaluate it.
+ */
+export async function importClosure(start: readonly Importer[], search: Search): Promise<Layout> {
+  const layout = new Map<string, Input>();
+  const scanned = new Set<string>();
+  for (let wave = start; wave.length > 0;) {
+    const imports = await Promise.all(wave.map(({ code }) => importsOf(code)));
+    const next: Importer[] = [];
+    for (const [index, importer] of wave.entries()) {
+      for (const wanted of imports[index] ?? []) {
+        const found = locate(wanted, importer, search);
+        if (found === "outside") throw await escapeRefusal(wanted, importer);
+        if (!found) continue;
+        layout.set(found.path, found.file);
+        if (!wanted.isCode || scanned.has(found.path)) continue;
+        scanned.add(found.path);
+        next.push({ code: found.file, directory: parentOf(found.path) });
+      }
+    }
+    if (layout.size > MAX_SOURCE_FILES) throw limitFault(`Jsonnet imports more than ${MAX_SOURCE_FILES} files`);
+    wave = next;
+  }
+  return layout;
+}
+
+function locate(
+  wanted: Import,
+  importer: Importer,
+  { fetched, libraries, inputs }: Search,
+): { path: string; file: Input } | "outside" | undefined {
+  const absent: Input[] = [];
+  for (const directory of [importer.directory, ...libraries]) {
+    const path = joinInside(directory, wanted.path);
+    if (path === undefined) return "outside";
+    const followed = follow(fetched, path);
+    (followed.file ? inputs : absent).push(...followed.inputs);
+    if (followed.file) return { path, file: followed.file };
+  }
+  inputs.push(...absent);
+  return undefined;
+}
+
+async function escapeRefusal({ path, literal }: Import, { code }: Importer): Promise<Error> {
+  return refusalIn(code, `the import of ${path} leads outside the repository`, lineOf(await textOf(code), literal));
+}

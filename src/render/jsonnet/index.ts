@@ -1,0 +1,106 @@
+import path from "node:path";
+import { parseJson, parseManifests } from "../../kubernetes/yaml/index.ts";
+import type { JsonnetVariable } from "../../model/argocd.ts";
+import { RefusedError } from "../../model/errors.ts";
+import { stringAt, toJsonText } from "../../model/json.ts";
+import { hashOf } from "../../system/hash.ts";
+import type { Emitted, Part, Source } from "../contract.ts";
+import type { Matched } from "../directory/index.ts";
+import { substitute } from "../environment.ts";
+import { parsing, refusalIn, shorten } from "../faults.ts";
+import { digestOf, type Input, inputFrom, type Layout } from "../inputs.ts";
+import { joinFromRoot, parentOf } from "../paths.ts";
+import type { Task } from "../run/runner.ts";
+import { partOf, taskOf } from "../task.ts";
+import { importClosure } from "./imports.ts";
+
+interface Variable extends Required<JsonnetVariable> {
+  readonly kind: "tla" | "ext";
+}
+
+/** A part for each program, since Argo CD evaluates each file alone. */
+export async function prepareJsonnet(source: Source, programs: readonly Matched[]): Promise<Map<Matched, Part>> {
+  const { tlas = [], extVars = [] } = source.spec.directory?.jsonnet ?? {};
+  let variables = [...tlas.map((each) => variableOf("tla", each)), ...extVars.map((each) => variableOf("ext", each))];
+  const parts = programs.map(async (program) => {
+    // Argo CD substitutes in place, so each further file sees the values substituted once more.
+    variables = variables.map((each) => ({ ...each, value: substitute(each.value, source.variables) }));
+    return [program, await prepareProgram(source, program, variables)] as const;
+  });
+  await Promise.allSettled(parts);
+  return new Map(await Promise.all(parts));
+}
+
+function variableOf(kind: Variable["kind"], { name = "", value = "", code = false }: JsonnetVariable): Variable {
+  return { kind, name, value, code };
+}
+
+async function prepareProgram(source: Source, program: Matched, variables: readonly Variable[]): Promise<Part> {
+  const { fetched, directory, services, request } = source;
+  const libraries = librariesOf(source);
+  const inputs: Input[] = [];
+  source.notes.inputs.push(inputs);
+  const snippets = variables
+    .filter(({ code }) => code)
+    .map(({ name, value }) => ({ code: inputFrom(name, value), directory }));
+  const start = [{ code: program.file, directory: parentOf(program.path) }, ...snippets];
+  const imported = await importClosure(start, { fetched, libraries: libraries.toReversed(), inputs });
+  const layout = new Map([...imported, [program.path, program.file]]);
+
+  const binary = await services.binaries.find("jsonnet", request.settings.version);
+  const flags = variables.flatMap(flagsOf);
+  const task: Task = {
+    ...taskOf(source, "jsonnet"),
+    key: hashOf(["jsonnet", binary.version, program.path, libraries, flags, digestOf(layout)]),
+    cost: 10 + 3 * layout.size,
+    async perform(execute) {
+      const root = await services.workspace.write(services.workspace.nameFor(fetched.snapshot, "jsonnet"), layout);
+      const search = libraries.flatMap((library) => ["--jpath", path.join(root, library)]);
+      const args = [...search, ...flags, "--", path.join(root, program.path)];
+      return execute({ program: binary.path, args, cwd: path.join(root, directory) });
+    },
+  };
+  return partOf(source, task, {
+    interpret: ({ ok, text }) => {
+      if (!ok) throw refusalOf(text, program, layout);
+      return parsing(program.file, () => objectsIn(text, program.file));
+    },
+  });
+}
+
+/** In rising precedence, as Jsonnet takes them. */
+function librariesOf({ spec, directory }: Source): string[] {
+  const libraries = (spec.directory?.jsonnet?.libs ?? []).map((library) => {
+    const inside = joinFromRoot("", library);
+    if (inside === undefined) throw new RefusedError(`file '${library}' resolved to outside repository root`);
+    return inside;
+  });
+  return [directory, ...libraries];
+}
+
+function flagsOf({ kind, name, value, code }: Variable): string[] {
+  // What follows the sign would be taken for the value, and so for code that was never searched for imports.
+  if (name.includes("=")) throw new RefusedError(`the name of the Jsonnet variable ${name} holds an equals sign`);
+  return [`--${kind}-${code ? "code" : "str"}`, `${name}=${value}`];
+}
+
+function objectsIn(output: string, file: Input): Emitted[] {
+  const values = [parseJson(output)].flat().filter((value) => value !== null);
+  if (values.some((value) => !stringAt(value, "kind"))) {
+    throw new RefusedError("Jsonnet must give an object with a kind, or a flat list of such objects");
+  }
+  // Parsed one by one, so that an object that has not changed is the very same on both sides.
+  return values
+    .flatMap((value) => parseManifests(toJsonText(value)))
+    .map(({ object }) => ({ object, file: file.path }));
+}
+
+/** Points at the innermost frame of the trace that is in one of the files. */
+function refusalOf(complaint: string, program: Matched, layout: Layout): RefusedError {
+  const text = complaint.replace(/^TRACE: .*\n/gm, "");
+  const frames = [...text.matchAll(/^\t?([^\t\n:]+):\(?(\d+):\d/gm)];
+  const [, name = "", line] = frames.find(([, file = ""]) => layout.has(file.replaceAll("\\", "/"))) ?? [];
+  const [reason = ""] = text.replace(/^RUNTIME ERROR: |^[^\n:]+:[\d():-]+ /, "").split(/\n[\t\n]/);
+  const file = layout.get(name.replaceAll("\\", "/")) ?? program.file;
+  return refusalIn(file, shorten(reason), line ? Number(line) : undefined);
+}

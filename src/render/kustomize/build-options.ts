@@ -1,0 +1,71 @@
+import { isAtLeast } from "../../argocd/version.ts";
+import { NotEvaluatedError, RefusedError } from "../../model/errors.ts";
+import type { Source } from "../contract.ts";
+
+export interface BuildOptions {
+  /** Those that kustomize is given. */
+  readonly flags: readonly string[];
+  readonly enablesHelm: boolean;
+  /** Argo CD's kustomize may run plugins. Ours never does, since the pull request would choose the program. */
+  readonly enablesPlugins: boolean;
+  /** Set when the load restrictions are lifted, but not yet on the target branch, and so stay in force. */
+  readonly withheld?: string;
+}
+
+const TAKES_VALUE =
+  /^(?:-[oe]|--(?:load[-_]restrictor|reorder|helm-(?:command|kube-version|api-versions)|output|env|mount|network-name))$/;
+const HARMLESS =
+  /^--(?:enable-helm|enable-managedby-label|helm-debug|stack-trace|reorder|helm-kube-version|helm-api-versions)(?:=|$)|^--load[-_]restrictor=LoadRestrictionsRootOnly$/;
+const FOR_PLUGINS =
+  /^(?:-e|--(?:enable[-_]alpha[-_]plugins|enable-exec|enable-star|network|network-name|mount|env|as-current-user))(?:=|$)/;
+/** It names a program in Argo CD's image, for which our Helm stands in. */
+const HELM_COMMAND = /^--helm-command(?:=|$)/;
+const LOAD_RESTRICTOR = /^--load[-_]restrictor=/;
+const WRITES_FILES = /^(?:-o|--output)/;
+
+export async function buildOptionsOf(source: Source): Promise<BuildOptions> {
+  const all = splitOptions(configuredOptions(source));
+  const wanted = all.filter((option) => !FOR_PLUGINS.test(option) && !HELM_COMMAND.test(option));
+  const doubtful = wanted.filter((option) => !HARMLESS.test(option));
+  const trusted = doubtful.length > 0 ? splitOptions((await source.request.trustedBuildOptions()).join(" ")) : [];
+  const disobeyed = doubtful.filter((option) => WRITES_FILES.test(option) || !trusted.includes(option));
+  // A build that succeeds under the restrictions gives what it would give without them. Of others we cannot say so.
+  const unknown = disobeyed.find((option) => !LOAD_RESTRICTOR.test(option));
+  if (unknown) throw untrustedOptionFault(unknown);
+  return {
+    flags: wanted.filter((option) => !disobeyed.includes(option)),
+    enablesHelm: all.some((option) => /^--enable-helm(?:=(?:true|True|TRUE|t|T|1))?$/.test(option)),
+    enablesPlugins: all.some((option) => /^--enable[-_]alpha[-_]plugins/.test(option)),
+    withheld: disobeyed[0],
+  };
+}
+
+export function untrustedOptionFault(option: string): NotEvaluatedError {
+  return new NotEvaluatedError(`kustomize.buildOptions has ${option.split("=")[0]}, which wetdiff does not obey here`, {
+    lack: "plugin",
+    remedy:
+      "An option that could read or write other files counts only once it is on the target branch. Merge it first.",
+  });
+}
+
+function configuredOptions({ spec, request: { settings } }: Source): string {
+  const { values } = settings;
+  const version = spec.kustomize?.version;
+  if (!version) return values["kustomize.buildOptions"] ?? "";
+  if (values[`kustomize.path.${version}`] === undefined && values[`kustomize.version.${version}`] === undefined) {
+    throw new RefusedError(`kustomize version ${version} is not registered`);
+  }
+  return (
+    values[isAtLeast(settings.version, "3.2") ? "kustomize.buildOptions" : `kustomize.buildOptions.${version}`] ?? ""
+  );
+}
+
+/** One word for each option, with its value after an equals sign. */
+function splitOptions(text: string): string[] {
+  const words = text.split(/\s+/).filter(Boolean).reverse();
+  const options: string[] = [];
+  for (let word = words.pop(); word !== undefined; word = words.pop()) {
+    options.push(TAKES_VALUE.test(word) ? `${word}=${words.pop() ?? ""}` : word);
+  }
+  return options;
+}

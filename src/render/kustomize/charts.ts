@@ -1,0 +1,96 @@
+import { posix } from "node:path";
+import { RefusedError } from "../../model/errors.ts";
+import { type Json, type JsonObject, toJsonText } from "../../model/json.ts";
+import { fetchChart } from "../fetch.ts";
+import { bundleOf } from "../helm/bundle.ts";
+import { loadChart } from "../helm/chart.ts";
+import { checkedNameTemplate } from "../helm/flags.ts";
+import { inputFrom } from "../inputs.ts";
+import { childOf } from "../paths.ts";
+import { select } from "./references.ts";
+import { inside, layLocal, type Place, type Survey } from "./survey.ts";
+
+/** A chart that kustomize has Helm render. */
+export interface Inflation {
+  readonly name: string;
+  readonly version: string;
+  readonly repo: string;
+  readonly chartHome: string;
+  readonly configHome: string;
+  readonly entry: Json | undefined;
+}
+
+/** Those of `helmCharts`, and of the older `helmChartInflationGenerator`. */
+export function inflationsIn(kustomization: JsonObject): Inflation[] {
+  const legacy = select(kustomization, "helmChartInflationGenerator.*");
+  // The last entry of the older form sets the homes of all.
+  const last = legacy.at(-1)?.value;
+  const chartHome = fieldOf(kustomization, "helmGlobals.chartHome") || fieldOf(last, "chartHome");
+  const homes = {
+    chartHome,
+    configHome: fieldOf(kustomization, "helmGlobals.configHome") || fieldOf(last, "helmHome"),
+  };
+  return [
+    ...select(kustomization, "helmCharts.*").map(({ value }) => ({ ...inflationOf(value), ...homes })),
+    ...legacy.map(({ value: entry }) => ({
+      name: fieldOf(entry, "chartName"),
+      version: fieldOf(entry, "chartVersion"),
+      repo: fieldOf(entry, "chartRepoUrl"),
+      entry,
+      ...homes,
+    })),
+  ];
+}
+
+export function inflationOf(entry: Json | undefined): Inflation {
+  const [name = "", version = "", repo = "", chartHome = "", configHome = ""] = [
+    "name",
+    "version",
+    "repo",
+    "chartHome",
+    "configHome",
+  ].map((field) => fieldOf(entry, field));
+  return { name, version, repo, chartHome, configHome, entry };
+}
+
+/** Puts the chart where kustomize looks before it would pull. Kustomize builds no dependencies. */
+export async function layChart(survey: Survey, place: Place, inflation: Inflation): Promise<void> {
+  const { name, version, repo, chartHome, entry } = inflation;
+  checkSafety(inflation, place);
+  const path = posix.join(chartHome || "charts", version && repo ? `${name}-${version}` : "", name);
+  const absences = survey.inputs.length;
+  const local = layLocal(survey, place, path);
+  const folder = local && "folder" in local ? local.folder : undefined;
+  if (!folder && !repo) throw new RefusedError(`no repo specified for pull, no chart found at ${path}`);
+  if (!folder) survey.inputs.length = absences;
+
+  const wanted = version || (select(entry, "devel")[0]?.value === true ? ">0.0.0-0" : "");
+  const fetched =
+    folder?.fetched ?? (await fetchChart(survey.request, { repoURL: repo, chart: name, version: wanted }));
+  const chart = await loadChart(fetched, folder?.directory ?? "");
+  // Its values are among the kustomization's own files, which are all laid out by now.
+  const values = [...survey.layout.values(), inputFrom("valuesInline", toJsonText(entry))];
+  const bundle = await bundleOf(chart, { values, sources: survey.request.sources });
+  const root = childOf(place.mount, folder?.directory ?? inside(place, path));
+  if (!bundle.layout.has("Chart.yaml")) throw new RefusedError(`${path}: Chart.yaml file is missing`);
+  for (const [file, input] of bundle.layout) survey.layout.set(childOf(root, file), input);
+  for (const input of bundle.inputs) survey.inputs.push(input);
+  survey.charts.push(bundle.traits);
+}
+
+/** Kustomize hands these to Helm, or makes paths of them, unchecked. */
+function checkSafety({ name, version, configHome, entry }: Inflation, place: Place): void {
+  if (name === "") throw new RefusedError("chart name cannot be empty");
+  if (`${name}/${version}`.split(/[/\\]/).includes(".."))
+    throw new RefusedError(`the chart name ${name} climbs out of its folder`);
+  if (fieldOf(entry, "releaseName").startsWith("-")) throw new RefusedError("a release name cannot start with a dash");
+  checkedNameTemplate(fieldOf(entry, "nameTemplate"));
+  inside(place, configHome);
+}
+
+/** Of a field spelt in two cases, we could check the one while kustomize uses the other. */
+function fieldOf(entry: Json | undefined, path: string): string {
+  const [first, second] = select(entry, path);
+  if (second) throw new RefusedError(`${path} is given twice`);
+  return first?.value === undefined || typeof first.value === "object" ? "" : String(first.value);
+}

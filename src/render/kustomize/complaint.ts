@@ -1,0 +1,36 @@
+import { posix } from "node:path";
+import { RefusedError } from "../../model/errors.ts";
+import { refusalIn, shorten } from "../faults.ts";
+import type { Input } from "../inputs.ts";
+import { childOf } from "../paths.ts";
+import { KUSTOMIZATION_NAMES } from "../source-type.ts";
+import { type Graph, MOUNT } from "./graph.ts";
+
+/** Kustomize wraps an error once for each folder on the way to it, with its failed try to read that as a file. */
+const WRAPPING = /^[^]*(?:recursed (?:accumulation of|merging from) path|couldn't make target for path) '([^']*)': /;
+const NOISE =
+  /accumulating (?:resources|components): |accumulation err='|(?:': )?must build at directory[^]*|: unable to run: [^]*/g;
+/** Where kustomize goes on to quote a patch, a generator's literals or an object. */
+const QUOTATION =
+  /(\[patch: |literal sources|invalid literal source|unable to parse SM or JSON patch from \[(?!path)|in object )[^]*/;
+
+/** Kustomize's complaint, less its wrapping, pointing at the file that it names or else at the nearest kustomization. */
+export function refusalOf(complaint: string, graph: Graph, directory: string): RefusedError {
+  const whole = complaint.slice(Math.max(0, complaint.search(/^Error: /m))).replace(/^Error: /, "");
+  const folder = WRAPPING.exec(whole)?.[1]?.replaceAll("\\", "/") ?? childOf(MOUNT, directory);
+  const text = whole.replace(WRAPPING, "").replace(NOISE, "").replace(QUOTATION, "$1…");
+  const message = shorten(text.replaceAll(`${MOUNT}/`, "").replaceAll(MOUNT, "."));
+  const names = [...text.matchAll(/in File: ([^\s']+)|(?:from|path:?) ['"]([^'"]+)['"]/g)].map(
+    (match) => match[1] ?? match[2] ?? "",
+  );
+  const named = names.map((name) => originalAt(posix.join(folder, name), graph)).find(Boolean);
+  const file = named ?? KUSTOMIZATION_NAMES.map((name) => originalAt(posix.join(folder, name), graph)).find(Boolean);
+  const line = named && Number(/yaml: line (\d+)/.exec(text)?.[1]);
+  return file ? refusalIn(file, message, line || undefined) : new RefusedError(message);
+}
+
+/** The file that was laid out at a path, or of which a rewritten copy was. */
+function originalAt(path: string, graph: Graph): Input | undefined {
+  const laid = graph.layout.get(path);
+  return laid && (laid.fetched ? laid : graph.inputs.flat().find((input) => input.path === laid.path));
+}

@@ -1,0 +1,85 @@
+import path from "node:path";
+import { asFault } from "../../model/errors.ts";
+import { hashOf } from "../../system/hash.ts";
+import type { Part, Source } from "../contract.ts";
+import { capabilitiesOf, digestOfApiVersions } from "../environment.ts";
+import type { Execute, Outcome } from "../run/program.ts";
+import type { Task } from "../run/runner.ts";
+import { parseOutput, partOf, taskOf } from "../task.ts";
+import { type BuildOptions, buildOptionsOf, untrustedOptionFault } from "./build-options.ts";
+import { refusalOf } from "./complaint.ts";
+import { editsOf } from "./edits.ts";
+import { type Graph, graphOf, MOUNT } from "./graph.ts";
+
+interface Build {
+  readonly program: string;
+  readonly graph: Graph;
+  readonly edits: readonly string[][];
+  readonly flags: readonly string[];
+}
+
+const NO_OPTIONS: BuildOptions = { flags: [], enablesHelm: false, enablesPlugins: false };
+
+export async function prepareKustomize(source: Source): Promise<Part[]> {
+  const { request, spec, services, directory } = source;
+  const options = await buildOptionsOf(source).catch(asFault);
+  const graph = await graphOf(source, options instanceof Error ? NO_OPTIONS : options);
+  for (const inputs of graph.inputs) source.notes.inputs.push(inputs);
+  if (options instanceof Error) throw options;
+  if (graph.fault) throw graph.fault;
+
+  const { charts } = graph;
+  const { kubeVersion, apiVersions, areTheClusters } = capabilitiesOf(request, spec.kustomize);
+  const edits = editsOf(spec.kustomize ?? {}, source.variables);
+  const kustomize = await services.binaries.find("kustomize", request.settings.version);
+  const helm = charts && (await services.binaries.find("helm", request.settings.version));
+  const told = charts?.readsApiVersions ? apiVersions : undefined;
+  const flags = [...options.flags, ...(helm && kubeVersion ? [`--helm-kube-version=${kubeVersion}`] : [])];
+  const task: Task = {
+    ...taskOf(source, "kustomize"),
+    key: hashOf([
+      kustomize.version,
+      helm?.version,
+      directory,
+      graph.digest,
+      edits,
+      flags,
+      told && digestOfApiVersions(told),
+    ]),
+    cost: 15 * (1 + edits.length) + 3 * graph.layout.size + (helm ? 100 : 0),
+    readsClock: charts?.readsClock,
+    perform: (execute) => {
+      const forHelm = helm
+        ? [`--helm-command=${helm.path}`, ...(told ?? []).map((each) => `--helm-api-versions=${each}`)]
+        : [];
+      return build(source, { program: kustomize.path, graph, edits, flags: [...flags, ...forHelm] }, execute);
+    },
+  };
+  const part = partOf(source, task, {
+    mayVary: charts && (charts.isRandom || charts.readsClock),
+    interpret: ({ ok, text }) => {
+      if (ok) return parseOutput("kustomize", text).map(({ object }) => ({ object }));
+      if (options.withheld && text.includes("security; file")) throw untrustedOptionFault(options.withheld);
+      throw refusalOf(text, graph, directory);
+    },
+  });
+  return [{ ...part, readsApiVersions: told !== undefined && areTheClusters }];
+}
+
+/** Builds that change no file share one copy of their snapshot. Any other gets a copy of its own. */
+async function build(source: Source, { program, graph, edits, flags }: Build, execute: Execute): Promise<Outcome> {
+  const { workspace } = source.services;
+  const isShared = graph.isVerbatim && edits.length === 0;
+  const name = isShared ? workspace.nameFor(source.fetched.snapshot, "kustomize") : workspace.freshName();
+  try {
+    const root = path.join(await workspace.write(name, graph.layout), MOUNT);
+    const folder = path.join(root, source.directory);
+    for (const args of edits) {
+      const outcome = await execute({ program, args, cwd: folder });
+      if (!outcome.ok) return outcome;
+    }
+    return await execute({ program, args: ["build", folder, ...flags], cwd: root });
+  } finally {
+    if (!isShared) workspace.remove(name);
+  }
+}

@@ -1,0 +1,143 @@
+import { posix } from "node:path";
+import { parseDocument } from "../../kubernetes/yaml/index.ts";
+import { asFault, type Fault, RefusedError } from "../../model/errors.ts";
+import { isObject, type JsonObject } from "../../model/json.ts";
+import type { Fetched } from "../../model/sources.ts";
+import { hashOf } from "../../system/hash.ts";
+import type { RenderRequest } from "../contract.ts";
+import { lineOf, parsing, refusalIn } from "../faults.ts";
+import type { Traits } from "../helm/traits.ts";
+import { type Input, inputFrom, textOf } from "../inputs.ts";
+import { childOf, follow, joinInside } from "../paths.ts";
+import { KUSTOMIZATION_NAMES } from "../source-type.ts";
+import type { BuildOptions } from "./build-options.ts";
+import type { Reference } from "./references.ts";
+import { isUrl, parseRemoteBase, type RemoteBase } from "./remote.ts";
+
+/** A folder, and where its repository is laid out for kustomize. */
+export interface Place {
+  readonly fetched: Fetched;
+  readonly mount: string;
+  readonly directory: string;
+}
+
+/** What one kustomization reads, but for the insides of the folders that it names. */
+export interface Survey {
+  readonly request: RenderRequest;
+  readonly options: BuildOptions;
+  readonly layout: Map<string, Input>;
+  readonly inputs: Input[];
+  readonly folders: Place[];
+  /** Of each chart that it inflates. */
+  readonly charts: Traits[];
+  readonly faults: Fault[];
+}
+
+/** What a reference leads to. `rewritten` is set when kustomize must be told another path. */
+export type Target = ({ readonly file: Input; readonly laidAt: string } | { readonly folder: Place }) & {
+  readonly rewritten?: string;
+};
+
+export interface Kustomization {
+  readonly file: Input;
+  readonly laidAt: string;
+  readonly document: JsonObject;
+}
+
+export async function readKustomization(survey: Survey, place: Place): Promise<Kustomization> {
+  const { fetched, directory } = place;
+  const names = KUSTOMIZATION_NAMES.filter((name) => fetched.snapshot.entry(childOf(directory, name)));
+  // If there are several, kustomize is to refuse them.
+  const [target] = (names.length > 0 ? names : KUSTOMIZATION_NAMES).map((name) => layLocal(survey, place, name));
+  if (!target || !("file" in target)) throw new RefusedError(`${directory || "."} has no kustomization.yaml`);
+  const text = await textOf(target.file);
+  const document = parsing(target.file, () => parseDocument(text));
+  return { ...target, document: isObject(document) ? document : {} };
+}
+
+/**
+ * Finds what a reference names, and lays it out. Whatever is not found is refused here, so that kustomize never goes
+ * looking for it, be that outside the repository or on the network.
+ */
+export async function locate(
+  survey: Survey,
+  place: Place,
+  { role, value }: Pick<Reference, "role" | "value">,
+): Promise<Target> {
+  const mayBeFolder = role === "resource" || role === "component" || role === "config";
+  const base = mayBeFolder ? parseRemoteBase(value) : undefined;
+  const download = (): Promise<Target> => layDownload(survey, place, value);
+  const clone = async (): Promise<Target> => (base ? layRemoteBase(survey, place, base) : download());
+  if (isUrl(value)) {
+    // Kustomize tries the one and then the other. Start with the likelier, and report its fault.
+    const [first, second] = /\.(?:ya?ml|json)$/.test(value) ? [download, clone] : [clone, download];
+    return first().catch((error: unknown) => {
+      const fault = asFault(error);
+      return base && role !== "component" ? second().catch(() => Promise.reject(fault)) : Promise.reject(fault);
+    });
+  }
+  if (/^(?:git::)?file:\/\//i.test(value)) throw new RefusedError(`${value} is outside the repository`);
+  const target = layLocal(survey, place, value);
+  if (target && "file" in target) return target;
+  if (base) return clone();
+  if (target && mayBeFolder) return target;
+  throw new RefusedError(`${value} ${target ? "is a folder, where a file is needed" : "does not exist"}`);
+}
+
+/** Keeps the fault of some work, at the line that names its subject, so that the rest is still surveyed. */
+export async function attempt<T>(
+  survey: Survey,
+  where: { file: Input; text: string },
+  work: () => Promise<T>,
+): Promise<T | undefined> {
+  try {
+    return await work();
+  } catch (error) {
+    const fault = asFault(error);
+    const isBare = fault instanceof RefusedError && fault.file === undefined;
+    survey.faults.push(
+      isBare ? refusalIn(where.file, fault.message, lineOf(await textOf(where.file), where.text)) : fault,
+    );
+    return undefined;
+  }
+}
+
+export function inside(place: Place, path: string): string {
+  const joined = joinInside(place.directory, path);
+  if (joined === undefined) throw new RefusedError(`${path.split("\n")[0]} is outside the repository`);
+  return joined;
+}
+
+/** Symlinks are laid out as such, since the load restrictions look through them. */
+export function layLocal(survey: Survey, place: Place, path: string): Target | undefined {
+  const { entry, file, inputs } = follow(place.fetched, inside(place, path));
+  survey.inputs.push(...inputs);
+  if (!file && entry?.kind !== "directory") return undefined;
+  for (const input of inputs) survey.layout.set(childOf(place.mount, input.path), input);
+  return file
+    ? { file, laidAt: childOf(place.mount, file.path) }
+    : { folder: { ...place, directory: entry?.path ?? "" } };
+}
+
+/** It goes inside the kustomization's folder, under its own name, which a generator may use as a key. */
+async function layDownload(survey: Survey, place: Place, url: string): Promise<Target> {
+  const name = posix.basename(url).replace(/[^\w.-]|^\.+$/g, "_");
+  const file = inputFrom(name, await survey.request.sources.download(url));
+  if (/^\s*<(?:!doctype|html)/i.test(await textOf(file)) && parseRemoteBase(url) && !/\.html?$/.test(name)) {
+    throw new RefusedError(`${url} is a web page`);
+  }
+  const rewritten = `.remote-${file.id.slice(0, 16)}/${name}`;
+  const laidAt = posix.join(place.mount, place.directory, rewritten);
+  survey.inputs.push(file);
+  survey.layout.set(laidAt, file);
+  return { file, laidAt, rewritten };
+}
+
+async function layRemoteBase(survey: Survey, from: Place, { repoURL, revision, path }: RemoteBase): Promise<Target> {
+  const fetched = await survey.request.sources.git(repoURL, revision);
+  const mount = `remote-${hashOf([repoURL, revision]).slice(0, 16)}`;
+  const target = layLocal(survey, { fetched, mount, directory: "" }, path);
+  if (!target || !("folder" in target)) throw new RefusedError(`${path} is not a folder of ${repoURL} at ${revision}`);
+  const rewritten = posix.relative(`/${from.mount}/${from.directory}`, `/${mount}/${target.folder.directory}`);
+  return { ...target, rewritten: rewritten || "." };
+}

@@ -1,0 +1,19 @@
+import { remember } from "../model/memo.ts";
+import { byContent, type Input, textOf } from "./inputs.ts";
+
+export type Search = (groups: readonly (readonly Input[])[], pattern: RegExp) => Promise<boolean>;
+
+/** Searches each file, and each group of files, at most once for a pattern. */
+export function openSearch(): Search {
+  const searches = new Map<string, (inputs: readonly Input[]) => Promise<boolean>>();
+  return async (groups, pattern) => {
+    const search = remember(searches, String(pattern), () => searchFor(pattern));
+    return (await Promise.all(groups.map(search))).includes(true);
+  };
+}
+
+function searchFor(pattern: RegExp): (inputs: readonly Input[]) => Promise<boolean> {
+  const matches = byContent(async (input) => (await textOf(input)).search(pattern) !== -1);
+  const results = new WeakMap<readonly Input[], Promise<boolean>>();
+  return (inputs) => remember(results, inputs, async () => (await Promise.all(inputs.map(matches))).includes(true));
+}

@@ -1,0 +1,103 @@
+import { posix } from "node:path";
+import { matchesDoublestar } from "../argocd/path-glob.ts";
+import { MAX_SOURCE_FILES } from "../model/limits.ts";
+import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
+import type { Fetched } from "../model/sources.ts";
+import { limitFault } from "./faults.ts";
+import { type Input, inputAt, inputOf } from "./inputs.ts";
+
+/** Joins without regard to symlinks, as Go does. Undefined if the path is absolute or climbs out, on any system. */
+export function joinInside(directory: string, path: string): string | undefined {
+  if (/^(?:[/\\]|[a-z]:[/\\])/i.test(path)) return undefined;
+  const joined = posix.join(directory || ".", path).replace(/\/$/, "");
+  const onWindows = joined.includes("\\") ? posix.join(directory || ".", path.replaceAll("\\", "/")) : joined;
+  if ([joined, onWindows].some((each) => each === ".." || each.startsWith("../"))) return undefined;
+  return joined === "." ? "" : joined;
+}
+
+/** As Argo CD reads the paths of a spec: a leading `/` is the repository's root. */
+export function joinFromRoot(directory: string, path: string): string | undefined {
+  return path.startsWith("/") ? joinInside("", path.replace(/^\/+/, "")) : joinInside(directory, path);
+}
+
+export function childOf(directory: string, name: string): string {
+  return directory && name ? `${directory}/${name}` : directory || name;
+}
+
+export function parentOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}
+
+export function isWithin(path: string, directory: string): boolean {
+  return directory === "" || path === directory || path.startsWith(`${directory}/`);
+}
+
+export interface Followed {
+  /** Undefined when nothing is there. */
+  readonly entry: TreeEntry | undefined;
+  /** Set when it is a file. */
+  readonly file: Input | undefined;
+  /** The symlinks on the way, then the file or the absent path. A folder is no input: its files are. */
+  readonly inputs: readonly Input[];
+}
+
+export function follow(fetched: Fetched, path: string): Followed {
+  const entry = fetched.snapshot.resolve(path);
+  const links = entry?.path === path ? [] : [...linksOn(fetched.snapshot, path)].map((link) => inputAt(fetched, link));
+  if (entry?.kind === "directory") return { entry, file: undefined, inputs: links };
+  const last = entry ? inputOf(fetched, entry) : inputAt(fetched, path);
+  return { entry, file: entry?.kind === "file" ? last : undefined, inputs: [...links, last] };
+}
+
+function linksOn(snapshot: Snapshot, path: string, found = new Set<string>()): Set<string> {
+  let directory: string | undefined = "";
+  for (const name of path.split("/")) {
+    const next: string | undefined = directory === undefined ? undefined : joinInside(directory, name);
+    if (next === undefined) break;
+    const target = snapshot.links.get(next);
+    if (target !== undefined && !found.has(next)) linksOn(snapshot, childOf(parentOf(next), target), found.add(next));
+    directory = snapshot.resolve(next)?.path;
+  }
+  return found;
+}
+
+export interface Walked extends Followed {
+  /** From the folder that is walked, by the names of any symlinks. */
+  readonly name: string;
+}
+
+/** Everything below a folder, through symlinks, depth first. `enters` is asked about each subfolder. */
+export function walk(fetched: Fetched, directory: string, enters: (name: string) => boolean): Walked[] {
+  const found: Walked[] = [];
+  const visit = (folders: readonly string[], prefix: string): void => {
+    for (const child of fetched.snapshot.children(folders.at(-1) ?? "")) {
+      const { entry, file, inputs } = follow(fetched, child.path);
+      const name = childOf(prefix, child.name);
+      // A link back to a folder above leads nowhere new.
+      const isLoop = entry?.kind === "directory" && folders.includes(entry.path);
+      if (found.push({ entry: isLoop ? undefined : entry, file, inputs, name }) > MAX_SOURCE_FILES) {
+        throw limitFault(`${directory || "."} holds more than ${MAX_SOURCE_FILES} files`);
+      }
+      if (entry?.kind === "directory" && !isLoop && enters(name)) visit([...folders, entry.path], name);
+    }
+  };
+  visit([directory], "");
+  return found;
+}
+
+export function isGlob(path: string): boolean {
+  return /[*?[]/.test(path);
+}
+
+/** The paths that a doublestar pattern matches, in its order: a folder's own entries before its subfolders'. */
+export function expandGlob(fetched: Fetched, pattern: string): string[] {
+  const base = parentOf(/^[^*?[{\\]*/.exec(pattern)?.[0] ?? "");
+  const start = fetched.snapshot.resolve(base);
+  if (start?.kind !== "directory") return [];
+  const depth = pattern.includes("**") ? Infinity : pattern.split("/").length;
+  const sortKey = (path: string): string => `${parentOf(path).replaceAll("/", "\x01")}\0${path}`;
+  return walk(fetched, start.path, (name) => childOf(base, name).split("/").length < depth)
+    .map(({ name }) => childOf(base, name))
+    .filter((path) => matchesDoublestar(pattern, path))
+    .sort((a, b) => Buffer.compare(Buffer.from(sortKey(a)), Buffer.from(sortKey(b))));
+}

@@ -1,0 +1,55 @@
+import path from "node:path";
+import { asFault } from "../../model/errors.ts";
+import type { ToolName } from "../../model/sources.ts";
+import { hashOf } from "../../system/hash.ts";
+import type { Source } from "../contract.ts";
+import type { Outcome } from "../run/program.ts";
+import type { Task } from "../run/runner.ts";
+import { taskOf } from "../task.ts";
+import { pluginEnvironment } from "./environment.ts";
+
+export interface PluginCommand {
+  readonly command?: readonly string[];
+  readonly args?: readonly string[];
+}
+
+const RENDERERS: readonly ToolName[] = ["helm", "kustomize", "jsonnet"];
+
+/** Runs commands in turn, in the source's folder of a fresh copy of its repository. The outcome is the last one's. */
+export function commandTask(source: Source, commands: readonly PluginCommand[]): Task {
+  const { fetched, directory, services } = source;
+  const { workspace } = services;
+  const variables = pluginEnvironment(source);
+  const lines = commands.map(({ command = [], args = [] }) => [...command, ...args]);
+  return {
+    ...taskOf(source, "plugin"),
+    // A plugin can read anything, the network and the clock included.
+    shelf: undefined,
+    key: hashOf(["plugin", lines, variables, directory, fetched.snapshot.entry("")?.id]),
+    cost: 500,
+    async perform(execute) {
+      const folders = await rendererFolders(source, lines.flat().join(" "));
+      const name = workspace.freshName();
+      try {
+        await fetched.snapshot.checkout([""], workspace.folder(name));
+        const cwd = path.join(workspace.folder(name), directory);
+        let outcome: Outcome = { ok: true, text: "" };
+        for (const [program = "", ...args] of lines) {
+          if (outcome.ok) outcome = await execute({ program, args, cwd, variables, path: folders });
+        }
+        return outcome;
+      } finally {
+        workspace.remove(name);
+      }
+    },
+  };
+}
+
+/** A command that names a renderer gets the one that we would use, even if we had to download it. */
+async function rendererFolders({ services, request }: Source, text: string): Promise<string[]> {
+  const named = RENDERERS.filter((name) => text.includes(name));
+  const found = await Promise.all(
+    named.map((name) => services.binaries.find(name, request.settings.version).catch(asFault)),
+  );
+  return found.flatMap((binary) => (binary instanceof Error ? [] : [path.dirname(binary.path)]));
+}

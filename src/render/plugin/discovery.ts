@@ -1,0 +1,33 @@
+import type { Plugin } from "../../config/plugins.ts";
+import type { Source } from "../contract.ts";
+import { expandGlob, joinInside } from "../paths.ts";
+import { commandTask } from "./commands.ts";
+
+/** The first plugin, by name, whose discovery rule accepts the source. */
+export async function discoverPlugin(source: Source): Promise<Plugin | undefined> {
+  // Argo CD lists its plugins' sockets.
+  const socketOf = (plugin: Plugin): string => `${nameOf(plugin)}.sock`;
+  for (const plugin of source.services.plugins.toSorted((a, b) => (socketOf(a) < socketOf(b) ? -1 : 1))) {
+    if (await accepts(plugin, source)) return plugin;
+  }
+  return undefined;
+}
+
+/** The name by which an Application asks for it. */
+export function nameOf({ metadata, spec }: Plugin): string {
+  return spec.version ? `${metadata.name}-${spec.version}` : metadata.name;
+}
+
+/** By the first rule that it has. Undefined if it has none. */
+export async function accepts(plugin: Plugin, source: Source): Promise<boolean | undefined> {
+  const { fileName, find } = plugin.spec.discover ?? {};
+  // In a simple glob, two stars are no more than one.
+  const glob = fileName?.replace(/\*+/g, "*") || find?.glob;
+  if (glob) {
+    const pattern = joinInside(source.directory, glob.replace(/^\/+/, ""));
+    return pattern !== undefined && expandGlob(source.fetched, pattern).length > 0;
+  }
+  if (!find?.command?.length) return undefined;
+  const { ok, text } = await source.services.runner.run(commandTask(source, [find]));
+  return ok && text.replace(/\n$/, "") !== "";
+}

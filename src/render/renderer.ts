@@ -1,0 +1,97 @@
+import { sourcesOf } from "../argocd/application.ts";
+import type { Plugin } from "../config/plugins.ts";
+import { RefusedError } from "../model/errors.ts";
+import type { Host } from "../model/host.ts";
+import { toJsonText } from "../model/json.ts";
+import { once } from "../model/memo.ts";
+import type { Preparation, PreparedSource } from "../model/rendering.ts";
+import type { Binaries } from "../model/sources.ts";
+import { hashOf } from "../system/hash.ts";
+import type { RenderRequest, Services } from "./contract.ts";
+import { openSearch, type Search } from "./mentions.ts";
+import { renderParts, volatilePaths } from "./results.ts";
+import { openRunner } from "./run/runner.ts";
+import { openWorkspace } from "./run/workspace.ts";
+import { type ResolvedSource, resolveSource } from "./source.ts";
+import { specProblem } from "./validation.ts";
+
+export type { RenderRequest } from "./contract.ts";
+
+export interface RendererOptions {
+  readonly host: Host;
+  readonly binaries: Binaries;
+  /** From the trusted config. No other plugin is ever run. */
+  readonly plugins: readonly Plugin[];
+}
+
+export interface Renderer {
+  /** Never rejects with a Fault. */
+  prepare(request: RenderRequest): Promise<Preparation>;
+  /** Finishes writing to the cache, and keeps it within its size. */
+  close(): Promise<void>;
+}
+
+/** One serves both sides of a change, so that what they have in common is done once. */
+export function openRenderer({ host, binaries, plugins }: RendererOptions): Renderer {
+  const workspace = openWorkspace(host);
+  const services: Services = { binaries, plugins, workspace, runner: openRunner(host, workspace) };
+  const search = openSearch();
+  return { prepare: (request) => prepare(request, services, search), close: () => services.runner.close() };
+}
+
+async function prepare(request: RenderRequest, services: Services, search: Search): Promise<Preparation> {
+  const problem = request.root ? undefined : specProblem(request.application);
+  const listed = problem ? [] : sourcesOf(request.application);
+  const resolved = await Promise.all(listed.map(({ source }) => resolveSource(source, request, services)));
+  const faults = problem ? [new RefusedError(problem)] : resolved.flatMap((source) => source.fault ?? []);
+  // What Argo CD would refuse is certain, whatever else we could not evaluate.
+  const fault = faults.find((each) => each instanceof RefusedError) ?? faults[0];
+  const parts = resolved.flatMap((source) => source.parts);
+  const groups = resolved.flatMap((source) => source.notes.inputs);
+  const bySource = resolved.map((source) => source.parts);
+  const inputs = once(() => {
+    const paths = groups.flat().flatMap(({ fetched, path }) => (fetched?.local === "side" ? [path] : []));
+    return [...new Set(paths)].sort();
+  });
+  return {
+    key: hashOf([problem, resolved.map(keyOf)]),
+    sources: resolved.map((source, index) => described(source, listed[index]?.specPath ?? [])),
+    get inputs() {
+      return inputs();
+    },
+    fault,
+    readsApiVersions: parts.some((part) => part.readsApiVersions),
+    cost: fault ? 0 : parts.reduce((sum, part) => sum + part.cost, 0),
+    mentions: async (pattern) =>
+      parts.some((part) => part.isOpaque) ||
+      resolved.some((source) => toolOptionsOf(source).search(pattern) !== -1) ||
+      search(groups, pattern),
+    render: once(() => (fault ? Promise.reject(fault) : renderParts(bySource))),
+    volatile: once(() => volatilePaths(fault ? [] : parts)),
+  };
+}
+
+/** A source with a fault has changed when any of its inputs has, though we cannot tell how. */
+function keyOf({ fault, spec, notes, parts }: ResolvedSource): unknown {
+  if (!fault) return parts.map((part) => part.key);
+  return [
+    fault.message,
+    spec,
+    notes.inputs
+      .flat()
+      .map(({ path, id }) => `${path} ${id}`)
+      .sort(),
+  ];
+}
+
+function described(
+  { tool, spec, fetched, directory, notes }: ResolvedSource,
+  specPath: PreparedSource["specPath"],
+): PreparedSource {
+  const { valueFiles, skippedValueFiles } = notes;
+  return { tool, spec, specPath, fetched, directory, valueFiles, skippedValueFiles };
+}
+
+function toolOptionsOf({ spec: { helm, kustomize, directory, plugin } }: ResolvedSource): string {
+  return toJsonText(helm ?? kustomize ?? directory ?? plugin ?? {});
+}

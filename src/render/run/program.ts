@@ -1,0 +1,86 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { NotEvaluatedError, RefusedError } from "../../model/errors.ts";
+import type { Environment, Host } from "../../model/host.ts";
+import { MAX_RENDER_BYTES, MAX_RENDER_MS } from "../../model/limits.ts";
+import { once } from "../../model/memo.ts";
+import { inheritedEnvironment } from "../../system/environment.ts";
+import { type Finished, runProcess } from "../../system/process.ts";
+import { limitFault, shorten } from "../faults.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface Command {
+  readonly program: string;
+  readonly args: readonly string[];
+  readonly cwd: string;
+  /** Folders to search for programs before the run's own PATH. Without any, it gets no PATH, so kustomize finds no git. */
+  readonly path?: readonly string[];
+  readonly variables?: Environment;
+}
+
+/** What a program that ended by its own choice had to say: its output, or else its complaint. */
+export interface Outcome {
+  readonly ok: boolean;
+  readonly text: string;
+}
+
+export type Execute = (command: Command) => Promise<Outcome>;
+
+/** Past this, collecting garbage is cheaper than asking the system for more memory. */
+const MAX_GO_HEAP_BYTES = 512 * 2 ** 20;
+/** The shell's status for a command that it cannot find, and for one that was killed. */
+const [NOT_FOUND, KILLED] = [127, 137];
+const OUT_OF_RESOURCES =
+  /no space left on device|disk quota exceeded|too many open files|cannot allocate memory|resource temporarily unavailable|out of memory|failed to create new OS thread|signal: (?:killed|terminated)/i;
+
+/** Runs renderers with an environment of their own, within the limits on time and output. */
+export function createExecutor(host: Host, workspace: Workspace): Execute {
+  const environment = once(() => environmentOf(host, workspace.folder("home")));
+  return async ({ program, args, cwd, path: folders, variables }) => {
+    const name = path.basename(program);
+    if ([...args, ...Object.entries(variables ?? {}).flat()].some((text) => text?.includes("\0"))) {
+      throw new RefusedError(`an argument for ${name} holds a NUL character`);
+    }
+    const PATH = folders && [...folders, host.env.PATH ?? host.env.Path ?? ""].join(path.delimiter);
+    const env = { ...environment(), PATH: PATH ?? "", ...variables };
+    const limits = { timeoutMs: MAX_RENDER_MS, maxBytes: MAX_RENDER_BYTES };
+    const finished = await runProcess(program, args, { cwd, env, signal: host.signal, ...limits });
+    return outcomeOf(name, { ...finished, stderr: workspace.hide(finished.stderr) });
+  };
+}
+
+export function systemFault(message: string, cause?: unknown): NotEvaluatedError {
+  const remedy = "Run again, with more memory or disk space, or with a lower --concurrency.";
+  return new NotEvaluatedError(message, { lack: "system", remedy, cause });
+}
+
+function outcomeOf(name: string, { end, code, stdout, stderr }: Finished): Outcome {
+  if (code === 0) return { ok: true, text: stdout.toString() };
+  if (end === "timeout") throw limitFault(`${name} passed the limit of ${MAX_RENDER_MS / 1000} seconds`);
+  if (end === "overflow") throw limitFault(`${name} passed the limit of ${MAX_RENDER_BYTES / 2 ** 20} MiB of output`);
+  if (end === "killed" || code === KILLED) throw systemFault(`${name} was killed`);
+  if (end === "missing" || code === NOT_FOUND) {
+    const remedy = "Install the program, and put it on PATH.";
+    throw new NotEvaluatedError(shorten(stderr) || `${name} was not found`, { lack: "binary", remedy });
+  }
+  const shortage = OUT_OF_RESOURCES.exec(stderr)?.[0];
+  if (shortage) throw systemFault(`${name} failed: ${shortage}`);
+  return { ok: false, text: stderr || `${name} exited with status ${code}` };
+}
+
+function environmentOf(host: Host, home: string): Environment {
+  fs.mkdirSync(home, { recursive: true });
+  const memory = Math.min(process.constrainedMemory() || Infinity, os.totalmem());
+  return {
+    ...inheritedEnvironment(host.env),
+    ...Object.fromEntries(["HOME", "USERPROFILE", "APPDATA", "TMPDIR", "TEMP", "TMP"].map((name) => [name, home])),
+    // A kustomization can move Helm's home into the repository. This keeps it from bringing plugins along.
+    HELM_PLUGINS: path.join(home, "plugins"),
+    TZ: "UTC",
+    // A renderer lives for milliseconds and has a core to itself at best, so Go's collector and threads only cost time.
+    GOGC: "off",
+    GOMEMLIMIT: String(Math.floor(Math.min(MAX_GO_HEAP_BYTES, memory / (2 * host.concurrency)))),
+    GOMAXPROCS: "1",
+  };
+}

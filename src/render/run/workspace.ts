@@ -1,0 +1,65 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Host } from "../../model/host.ts";
+import { once, remember } from "../../model/memo.ts";
+import type { Snapshot } from "../../model/snapshot.ts";
+import type { Input, Layout } from "../inputs.ts";
+
+/** The part of the scratch folder where renderers find their files. */
+export interface Workspace {
+  /** The folder of this name, which need not exist yet. Every such folder is a sibling of the others. */
+  folder(name: string): string;
+  /** A name that no one else has. */
+  freshName(): string;
+  /** The name of the one folder in which a tool reads a snapshot's files as they are. */
+  nameFor(snapshot: Snapshot, tool: string): string;
+  /** Writes the files that the folder does not have yet, and gives its path. */
+  write(name: string, layout: Layout): Promise<string>;
+  remove(name: string): void;
+  /** A program's message without our folders' paths. */
+  hide(text: string): string;
+}
+
+export function openWorkspace(host: Host): Workspace {
+  const root = once(() => fs.mkdtempSync(path.join(host.scratch, "render-")));
+  const folder = (name: string): string => path.join(root(), name);
+  const snapshots = new WeakMap<Snapshot, string>();
+  const folders = new Map<string, { files: Map<string, Promise<void>>; parents: Set<string> }>();
+  let count = 0;
+  const freshName = (): string => `w${++count}`;
+
+  async function write(name: string, layout: Layout): Promise<string> {
+    const { files, parents } = remember(folders, name, () => ({ files: new Map(), parents: new Set<string>() }));
+    const place = ([file, input]: [string, Input]): Promise<void> =>
+      remember(files, file, () => writeInput(path.join(folder(name), file), input, parents));
+    // Links come last, so that nothing of this layout is written through one.
+    await Promise.all([...layout].filter(([, input]) => input.target === undefined).map(place));
+    await Promise.all([...layout].filter(([, input]) => input.target !== undefined).map(place));
+    return folder(name);
+  }
+
+  return {
+    folder,
+    freshName,
+    write,
+    nameFor: (snapshot, tool) => `${tool}-${remember(snapshots, snapshot, freshName)}`,
+    remove(name) {
+      folders.delete(name);
+      fs.rmSync(folder(name), { recursive: true, force: true, maxRetries: 3 });
+    },
+    hide(text) {
+      const [first = "", ...rest] = text.split(root());
+      return first + rest.map((piece) => piece.replace(/^[/\\][\w-]+[/\\]?/, "")).join("");
+    },
+  };
+}
+
+/** The files are small, and writing them at once is several times cheaper than a trip to the thread pool. */
+async function writeInput(file: string, input: Input, parents: Set<string>): Promise<void> {
+  const content = await input.read();
+  const parent = path.dirname(file);
+  if (!parents.has(parent)) fs.mkdirSync(parent, { recursive: true });
+  parents.add(parent);
+  if (input.target === undefined) fs.writeFileSync(file, content);
+  else if (!fs.existsSync(file)) fs.symlinkSync(input.target, file);
+}

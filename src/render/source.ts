@@ -1,0 +1,114 @@
+import { isAtLeast } from "../argocd/version.ts";
+import type { ApplicationSource } from "../model/argocd.ts";
+import { asFault, type Fault, RefusedError } from "../model/errors.ts";
+import type { PreparedSource } from "../model/rendering.ts";
+import type { Fetched } from "../model/sources.ts";
+import type { Notes, Part, RenderRequest, Services, Source } from "./contract.ts";
+import { buildEnvironment } from "./environment.ts";
+import { escapingLinkRefusal, fetchSource, isArtifact } from "./fetch.ts";
+import { noteReferencedValues } from "./helm/values.ts";
+import { inputAt } from "./inputs.ts";
+import { withOverrides } from "./overrides.ts";
+import { follow, isWithin, joinInside, parentOf } from "./paths.ts";
+import { discoverPlugin } from "./plugin/discovery.ts";
+import { preparePlugin } from "./plugin/index.ts";
+import { detectedType, explicitType, KUSTOMIZATION_NAMES } from "./source-type.ts";
+import { BUILT_IN_TOOLS } from "./tools.ts";
+
+/** As much as could be learnt of one source. It has either parts or a fault. */
+export interface ResolvedSource {
+  tool: PreparedSource["tool"];
+  spec: ApplicationSource;
+  fetched?: Fetched;
+  directory: string;
+  parts: readonly Part[];
+  fault?: Fault;
+  readonly notes: Notes;
+}
+
+export async function resolveSource(
+  spec: ApplicationSource,
+  request: RenderRequest,
+  services: Services,
+): Promise<ResolvedSource> {
+  const notes: Notes = { inputs: [], valueFiles: [], skippedValueFiles: [] };
+  const resolved: ResolvedSource = { tool: "none", spec: asRendered(spec, request), directory: "", parts: [], notes };
+  try {
+    await resolveInto(resolved, request, services);
+  } catch (error) {
+    resolved.fault = asFault(error);
+    if (!resolved.fetched) await noteReferencedValues({ request, spec, notes });
+  }
+  resolved.fault = repositoryFault(resolved) ?? resolved.fault;
+  return resolved;
+}
+
+async function resolveInto(resolved: ResolvedSource, request: RenderRequest, services: Services): Promise<void> {
+  const { spec, notes } = resolved;
+  const isChart = spec.chart !== undefined && !isArtifact(request, spec);
+  if (isChart) resolved.tool = "helm";
+  const fetched = await fetchSource(request, spec);
+  resolved.fetched = fetched;
+  if (isOnlyRef(spec)) return;
+
+  resolved.directory = isChart ? "" : pathOf(spec);
+  const variables = buildEnvironment(request, spec, fetched.revision);
+  let source = located({ request, services, spec, fetched, directory: resolved.directory, variables, notes });
+  resolved.directory = source.directory;
+  if (!source.file) source = { ...source, spec: await withOverrides(source) };
+  resolved.spec = source.spec;
+
+  const explicit = source.file ? "directory" : explicitType(source);
+  const plugin = explicit ? undefined : await discoverPlugin(source);
+  const type = explicit ?? (plugin ? "plugin" : detectedType(source));
+  resolved.tool = type;
+  resolved.parts = await (type === "plugin" ? preparePlugin(source, plugin) : BUILT_IN_TOOLS[type](source));
+}
+
+/** A dry source had no tool blocks before Argo CD 3.3. */
+function asRendered(spec: ApplicationSource, { application, settings }: RenderRequest): ApplicationSource {
+  if (!application.spec.sourceHydrator || isAtLeast(settings.version, "3.3")) return spec;
+  return { repoURL: spec.repoURL, path: spec.path, targetRevision: spec.targetRevision };
+}
+
+function isOnlyRef({ ref, path, chart }: ApplicationSource): boolean {
+  return ref !== undefined && !path && !chart;
+}
+
+function pathOf({ path = "" }: ApplicationSource): string {
+  const inside = joinInside("", path);
+  if (inside !== undefined) return inside;
+  throw new RefusedError(`${path}: ${path.startsWith("/") ? "app path is absolute" : "app path outside root"}`);
+}
+
+function located(source: Source): Source {
+  const { entry, inputs } = follow(source.fetched, source.directory);
+  source.notes.inputs.push(inputs);
+  if (!entry) throw new RefusedError(`${source.spec.path}: app path does not exist`);
+  if (entry.kind === "directory") return { ...source, directory: entry.path };
+  if (entry.kind !== "file" || !source.request.root) {
+    throw new RefusedError(`${source.spec.path}: app path is not a directory`);
+  }
+  const standsForFolder = entry.name === "Chart.yaml" || KUSTOMIZATION_NAMES.includes(entry.name);
+  return { ...source, directory: parentOf(entry.path), file: standsForFolder ? undefined : entry };
+}
+
+/** These come first, since what else went wrong may follow from them. */
+function repositoryFault({ spec, fetched, notes }: ResolvedSource): Fault | undefined {
+  if (!fetched || isOnlyRef(spec)) return undefined;
+  const refusal = escapingLinkRefusal(fetched);
+  if (refusal) notes.inputs.push(fetched.snapshot.escapingLinks.map((link) => inputAt(fetched, link)));
+  return refusal ?? missingSubmoduleFault(notes);
+}
+
+function missingSubmoduleFault(notes: Notes): Fault | undefined {
+  for (const inputs of notes.inputs) {
+    for (const { fetched, path } of inputs) {
+      if (!fetched?.missingSubmodules) continue;
+      for (const [submodule, fault] of fetched.missingSubmodules) {
+        if (isWithin(path, submodule) || isWithin(submodule, path)) return fault;
+      }
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,35 @@
+import { type Manifest, parseManifests } from "../kubernetes/yaml/index.ts";
+import { RefusedError } from "../model/errors.ts";
+import type { Emitted, Part, Source } from "./contract.ts";
+import { isCredentialed } from "./inputs.ts";
+import type { Outcome } from "./run/program.ts";
+import type { Task } from "./run/runner.ts";
+
+/** What every task of a source has in common. Call it once the source's inputs are noted. */
+export function taskOf({ request, notes }: Source, stage: string): Pick<Task, "stage" | "subject" | "shelf"> {
+  const shelf = isCredentialed(notes.inputs) ? "private" : "shared";
+  return { stage, subject: request.application.metadata.name, shelf };
+}
+
+/** A part whose objects come from a task. `interpret` throws a Fault for an outcome that holds none. */
+export function partOf(
+  { services: { runner } }: Source,
+  task: Task,
+  { interpret, mayVary }: { interpret: (outcome: Outcome) => readonly Emitted[]; mayVary?: boolean },
+): Part {
+  return {
+    key: task.key,
+    cost: task.cost,
+    render: async () => interpret(await runner.run(task)),
+    variants: mayVary ? async () => [interpret(await runner.runAgain(task))] : undefined,
+  };
+}
+
+/** The lines of a program's output are in no file, so a refusal points nowhere. */
+export function parseOutput(program: string, output: string): Manifest[] {
+  try {
+    return parseManifests(output);
+  } catch (error) {
+    throw error instanceof RefusedError ? new RefusedError(`in the output of ${program}: ${error.message}`) : error;
+  }
+}
