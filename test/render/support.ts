@@ -1,0 +1,124 @@
+import { decodeApplication } from "../../src/argocd/application.ts";
+import type { Plugin } from "../../src/config/plugins.ts";
+import { builtInApiVersions } from "../../src/kubernetes/api-versions.ts";
+import type { Settings } from "../../src/model/argocd.ts";
+import { RefusedError } from "../../src/model/errors.ts";
+import type { JsonObject } from "../../src/model/json.ts";
+import type { Preparation } from "../../src/model/rendering.ts";
+import type { Binaries, Fetched, Sources } from "../../src/model/sources.ts";
+import { openBinaries } from "../../src/remote/binaries.ts";
+import { openRemoteSources } from "../../src/remote/sources.ts";
+import { openRenderer, type RenderRequest } from "../../src/render/renderer.ts";
+import { repositoryIdentity } from "../../src/argocd/repository-url.ts";
+import type { HostOptions } from "../../src/system/host.ts";
+import type { Files } from "../support/files.ts";
+import { REPO_URL } from "../support/repository.ts";
+import { snapshotOf, testHost } from "../support/snapshot.ts";
+
+const API_VERSIONS = builtInApiVersions("1.34");
+const realBinaries = openBinaries({ host: testHost() });
+
+export type RequestOptions = Partial<Omit<RenderRequest, "settings">> & {
+  settings?: Record<string, string>;
+  parameters?: Record<string, string>;
+  version?: string;
+};
+
+/** A renderer that records the tasks it starts. Each `side` is a commit that Applications can be prepared against. */
+export function testRenderer(options: Partial<HostOptions> & { plugins?: Plugin[]; binaries?: Binaries } = {}) {
+  const tasks: string[] = [];
+  const observer = { task: (stage: string) => (tasks.push(stage), () => {}) };
+  const host = testHost({ observer, ...options });
+  const renderer = openRenderer({ host, binaries: options.binaries ?? realBinaries, plugins: options.plugins ?? [] });
+  const remote = openRemoteSources({ host, identify: repositoryIdentity });
+
+  /** `others` are further repositories by URL, or by `URL@revision`. Anything else is really fetched. */
+  async function side(
+    files: Files,
+    { others = {}, ...own }: Partial<Fetched> & { others?: Record<string, Files> } = {},
+  ) {
+    const here: Fetched = {
+      snapshot: await snapshotOf(files, host),
+      revision: "a".repeat(40),
+      local: "side",
+      credentialed: false,
+      ...own,
+    };
+    const sources: Sources = {
+      ...remote,
+      async git(url, revision) {
+        const other = others[`${url}@${revision}`] ?? others[url];
+        if (other)
+          return { snapshot: await snapshotOf(other, host), revision: `${revision}-commit`, credentialed: false };
+        if (repositoryIdentity(url) === repositoryIdentity(REPO_URL)) return here;
+        if (Object.keys(others).length > 0) throw new RefusedError(`${url} has no ${revision}`);
+        return remote.git(url, revision);
+      },
+    };
+    const prepareApplication = (
+      manifest: JsonObject,
+      { settings = {}, parameters = {}, version = "3.5", ...rest }: RequestOptions = {},
+    ) =>
+      renderer.prepare({
+        application: decodeApplication(manifest, "argocd"),
+        settings: { version, namespace: "argocd", values: settings, parameters } satisfies Settings,
+        sources,
+        repositories: [],
+        kubeVersion: "1.34.0",
+        apiVersions: API_VERSIONS,
+        trustedBuildOptions: async () => [settings["kustomize.buildOptions"] ?? ""],
+        ...rest,
+      });
+    const prepare = (source: JsonObject, request?: RequestOptions) =>
+      prepareApplication(application({ source }), request);
+    return { prepare, prepareApplication };
+  }
+  return { host, tasks, side, close: () => renderer.close() };
+}
+
+/** The Application `web`. Its sources are in this repository unless they name another. */
+export function application({
+  source,
+  sources,
+  ...spec
+}: { source?: JsonObject; sources?: JsonObject[] } & JsonObject) {
+  const here = (given: JsonObject) => ({ repoURL: REPO_URL, targetRevision: "HEAD", ...given });
+  return {
+    apiVersion: "argoproj.io/v1alpha1",
+    kind: "Application",
+    metadata: { name: "web" },
+    spec: { destination: { namespace: "shop" }, source: source && here(source), sources: sources?.map(here), ...spec },
+  };
+}
+
+export async function prepare(files: Files, source: JsonObject, request?: RequestOptions) {
+  return (await testRenderer().side(files)).prepare(source, request);
+}
+
+export async function objectsOf(preparation: Preparation | Promise<Preparation>) {
+  return (await (await preparation).render()).map(({ object }) => object as Record<string, any>);
+}
+
+export async function namesOf(preparation: Preparation | Promise<Preparation>) {
+  return (await objectsOf(preparation)).map((object) => object.metadata.name);
+}
+
+/** The error that a render rejects with. */
+export async function faultOf(preparation: Preparation | Promise<Preparation>) {
+  const objects = await (await preparation).render().catch((error) => error);
+  if (!(objects instanceof Error)) throw new Error(`it rendered ${JSON.stringify(objects)}`);
+  return objects as Error & { file?: string; line?: number; lack?: string };
+}
+
+export function configMap(name: string, data = "{}") {
+  return `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\ndata: ${data}\n`;
+}
+
+/** A chart whose one ConfigMap has this `data`, which is a template. */
+export function chart(folder: string, data: string, metadata = "") {
+  const name = folder.split("/").at(-1);
+  return {
+    [`${folder}/Chart.yaml`]: `apiVersion: v2\nname: ${name}\nversion: 1.0.0\n${metadata}`,
+    [`${folder}/templates/settings.yaml`]: configMap("{{ .Chart.Name }}", `\n  ${data}`),
+  };
+}
