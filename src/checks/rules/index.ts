@@ -1,4 +1,5 @@
 import type { Rule } from "../rule.ts";
+import { rule as apiNotServed } from "./api-not-served.ts";
 import { rule as applicationDeleted } from "./application-deleted.ts";
 import { rule as applicationsetFailed } from "./applicationset-failed.ts";
 import { rule as brokenReference } from "./broken-reference.ts";
@@ -8,8 +9,11 @@ import { rule as duplicateResource } from "./duplicate-resource.ts";
 import { rule as generatePaths } from "./generate-paths.ts";
 import { rule as hookOrder } from "./hook-order.ts";
 import { rule as ignoredChange } from "./ignored-change.ts";
+import { rule as immutableField } from "./immutable-field.ts";
+import { rule as invalidObject } from "./invalid-object.ts";
 import { rule as nondeterministic } from "./nondeterministic.ts";
 import { rule as notEvaluated } from "./not-evaluated.ts";
+import { rule as objectTooLarge } from "./object-too-large.ts";
 import { rule as projectDestination } from "./project-destination.ts";
 import { rule as projectMissing } from "./project-missing.ts";
 import { rule as projectResource } from "./project-resource.ts";
@@ -22,6 +26,7 @@ import { rule as unresolvedPlaceholder } from "./unresolved-placeholder.ts";
 import { rule as validator } from "./validator.ts";
 
 export const RULES: readonly Rule[] = [
+  apiNotServed,
   applicationDeleted,
   applicationsetFailed,
   brokenReference,
@@ -31,8 +36,11 @@ export const RULES: readonly Rule[] = [
   generatePaths,
   hookOrder,
   ignoredChange,
+  immutableField,
+  invalidObject,
   nondeterministic,
   notEvaluated,
+  objectTooLarge,
   projectDestination,
   projectMissing,
   projectResource,

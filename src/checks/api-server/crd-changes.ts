@@ -1,0 +1,60 @@
+import { isCrd } from "../../kubernetes/identity.ts";
+import type { App, Pair, Resource } from "../../model/fleet.ts";
+import { isEqual } from "../../model/json.ts";
+import { ask, type Indexer, wholeCluster } from "../neighbours.ts";
+import type { ChangeContext } from "../rule.ts";
+import { instanceIn } from "../sides.ts";
+import {
+  appliedResources,
+  applyMethodOf,
+  counterpartOf,
+  definedKind,
+  isUntouched,
+  kindKey,
+  ownDefinition,
+  type Submission,
+} from "./applying.ts";
+
+/** An object that a change leaves alone, under its CRD as it was and as it will be. */
+export interface Bystander {
+  /** Undefined when the base renders no such CRD. */
+  readonly before: Submission | undefined;
+  readonly after: Submission;
+  /** The CRD at head, which is where the cause lies. */
+  readonly cause: { readonly app: App; readonly resource: Resource };
+}
+
+const BY_KIND: Indexer<Resource> = (resources) =>
+  resources.filter(({ hooks }) => !hooks.includes("Skip")).map((resource) => [kindKey(resource), resource]);
+
+/** The untouched objects, in the cluster's other Applications, whose CRD this one adds or changes. */
+export async function bystandersOf({ head }: Pair, context: ChangeContext): Promise<Bystander[]> {
+  if (!head) return [];
+  const crds = (await appliedResources(head)).filter(isCrd);
+  const found = crds.map(async (crd) => {
+    const old = (await counterpartOf(head, crd, context))?.resource;
+    return isEqual(old?.object.spec, crd.object.spec) ? [] : usersOf(head, crd, old, context);
+  });
+  return (await Promise.all(found)).flat();
+}
+
+async function usersOf(
+  owner: App,
+  crd: Resource,
+  old: Resource | undefined,
+  context: ChangeContext,
+): Promise<Bystander[]> {
+  const { group, kind } = definedKind(crd);
+  const question = { indexer: BY_KIND, key: kindKey({ group, kind }), clues: [group, kind] };
+  const bystanders: Bystander[] = [];
+  for (const { app, value: resource } of await ask(wholeCluster(owner.instance, owner.cluster.id), owner, question)) {
+    if ((await ownDefinition(app, resource)) || !(await isUntouched(app, resource, context))) continue;
+    // The CRD may have moved here from another Application.
+    const earlier =
+      old ?? (await instanceIn(context.change.base, owner.instance)?.crd(owner.cluster.id, group, kind))?.resource;
+    const request = { kubeVersion: app.cluster.kubeVersion, method: applyMethodOf(app, resource.object) };
+    const under = ({ object }: Resource): Submission => ({ app, resource, request: { ...request, crd: object } });
+    bystanders.push({ before: earlier && under(earlier), after: under(crd), cause: { app: owner, resource: crd } });
+  }
+  return bystanders;
+}

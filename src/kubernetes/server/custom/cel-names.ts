@@ -1,0 +1,31 @@
+const RESERVED = new Set(
+  "true false null in as break const continue else for function if import let loop package namespace return var void while".split(
+    " ",
+  ),
+);
+const ESCAPES = new Map([
+  ["__", "__underscores__"],
+  [".", "__dot__"],
+  ["-", "__dash__"],
+  ["/", "__slash__"],
+]);
+
+/** The names by which a CEL rule can reach a property. A reserved word has two. */
+export function celNamesOf(property: string): string[] {
+  if (RESERVED.has(property)) return [property, `__${property}__`];
+  return [property.replace(/__|[-./]/g, (part) => ESCAPES.get(part) ?? part)];
+}
+
+const STRING_LITERAL =
+  /[rR](?:"""[^]*?"""|'''[^]*?'''|"[^"]*"|'[^']*')|"""[^]*?"""|'''[^]*?'''|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\/\/.*/;
+
+/** A rule cut into code and, at the odd indices, its strings and comments. */
+export function splitLiterals(rule: string): string[] {
+  return rule.split(new RegExp(`(${STRING_LITERAL.source})`));
+}
+
+export function codeOf(rule: string): string {
+  return splitLiterals(rule)
+    .filter((_, index) => index % 2 === 0)
+    .join('""');
+}

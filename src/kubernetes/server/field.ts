@@ -1,0 +1,95 @@
+import { type FieldPath, isObject, type Json, valueAt } from "../../model/json.ts";
+import type { Problem } from "./problem.ts";
+
+/** One pass over one object. */
+export interface Review {
+  /** The cluster's minor version: 34 is 1.34. */
+  readonly release: number;
+  readonly problems: Problem[];
+}
+
+/** A place in a decoded object, present or not, from which a check can look around and object. */
+export class Field {
+  readonly value: Json | undefined;
+  readonly review: Review;
+  readonly #parent: Field | undefined;
+  readonly key: string | number | undefined;
+
+  constructor(value: Json | undefined, review: Review, parent?: Field, key?: string | number) {
+    this.value = value;
+    this.review = review;
+    this.#parent = parent;
+    this.key = key;
+  }
+
+  get parent(): Field {
+    return this.#parent ?? this;
+  }
+
+  get root(): Field {
+    return this.#parent?.root ?? this;
+  }
+
+  get path(): FieldPath {
+    return this.key === undefined ? [] : [...this.parent.path, this.key];
+  }
+
+  get release(): number {
+    return this.review.release;
+  }
+
+  /** Go cannot tell an empty string from a missing one, unless the field is a pointer. */
+  get isSet(): boolean {
+    return this.value !== undefined && this.value !== "";
+  }
+
+  get text(): string {
+    return typeof this.value === "string" ? this.value : "";
+  }
+
+  get number(): number | undefined {
+    return typeof this.value === "number" || typeof this.value === "bigint" ? Number(this.value) : undefined;
+  }
+
+  /** A decoded quantity, in billionths. */
+  get quantity(): bigint | undefined {
+    return typeof this.value === "bigint" ? this.value : undefined;
+  }
+
+  /** A list's items, or a map's values. */
+  get items(): Field[] {
+    const { value } = this;
+    if (Array.isArray(value)) return value.map((item, index) => new Field(item, this.review, this, index));
+    return isObject(value) ? Object.keys(value).map((key) => new Field(value[key], this.review, this, key)) : [];
+  }
+
+  at(key: string | number, ...further: FieldPath): Field {
+    const child = new Field(valueAt(this.value, key), this.review, this, key);
+    return further.reduce<Field>((field, step) => field.at(step), child);
+  }
+
+  /** One field of each item. */
+  pluck(key: string): Field[] {
+    return this.items.map((item) => item.at(key));
+  }
+
+  is(...values: readonly Json[]): boolean {
+    return this.value !== undefined && values.includes(this.value);
+  }
+
+  /** What a check would say of this field, without it counting. */
+  trial(check: (field: Field) => void): Problem[] {
+    const review: Review = { release: this.release, problems: [] };
+    check(new Field(this.value, review, this.#parent, this.key));
+    return review.problems;
+  }
+
+  refuse(requirement: string, about: Problem["about"] = "value"): void {
+    this.review.problems.push({ path: this.path, requirement, about, refused: true });
+  }
+
+  /** For what the server accepts, though it cannot work. */
+  warn(requirement: string): void {
+    this.review.problems.push({ path: this.path, requirement, about: "value", refused: false });
+  }
+}

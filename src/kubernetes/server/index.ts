@@ -1,0 +1,80 @@
+import { type FieldPath, type JsonObject, stringAt } from "../../model/json.ts";
+import { remember } from "../../model/memo.ts";
+import { releaseOf } from "../built-in-kinds.ts";
+import { customProblems, customUpdateProblems } from "./custom/index.ts";
+import { loadPatterns } from "./custom/patterns.ts";
+import { Field, type Review } from "./field.ts";
+import { checkFor } from "./kinds/index.ts";
+import { isUnderAny, type Problem } from "./problem.ts";
+import type { Request } from "./request.ts";
+import { decode, type Decoded } from "./schema/decode.ts";
+import { typeOfKind } from "./schema/types.ts";
+import { updateCheckFor } from "./updates/index.ts";
+
+// The API server's validation, with no server. This module holds the schemas, so import it only when needed.
+
+export { servingOf } from "./serving.ts";
+
+type Verdicts = Map<string, Promise<readonly Problem[] | undefined>>;
+const verdicts = new WeakMap<JsonObject, WeakMap<JsonObject, Verdicts>>();
+
+/** What the server has against an object, whatever it replaces; undefined when no schema covers it. */
+export function problemsOf(
+  object: JsonObject,
+  request: Request & { isNew?: boolean },
+): Promise<readonly Problem[] | undefined> {
+  const { crd, isNew = false } = request;
+  const options = { release: releaseOf(request.kubeVersion), serverSide: request.method === "server-side" };
+  const byCrd = remember(verdicts, object, () => new WeakMap<JsonObject, Verdicts>());
+  const byOptions = remember(byCrd, crd ?? object, (): Verdicts => new Map());
+  return remember(byOptions, [options.release, options.serverSide, crd && isNew].join(), () =>
+    crd ? customProblems(object, { ...options, crd, isNew }) : builtInProblems(object, options),
+  );
+}
+
+/** What the server has against the step from one valid version to another. `kept` fields keep their live values. */
+export async function updateProblemsOf(
+  [before, after]: readonly [JsonObject, JsonObject],
+  request: Request & { kept?: readonly FieldPath[] },
+): Promise<readonly Problem[]> {
+  const { crd, method, kept = [] } = request;
+  const release = releaseOf(request.kubeVersion);
+  const isKept = (path: FieldPath): boolean => isUnderAny(path, kept);
+  const review: Review = { release, problems: [] };
+  const check = updateCheckFor(stringAt(after, "kind") ?? "");
+  if (crd) {
+    review.problems.push(
+      ...(await customUpdateProblems(before, after, { crd, release, serverSide: method === "server-side" })),
+    );
+  } else if (check) {
+    const [old, current] = [before, after].map((object) => decodeObject(object, { release, serverSide: false }));
+    // An unreadable version was never applied, or never will be.
+    if (!old?.isReadable || !current?.isReadable) return [];
+    check({
+      before: new Field(old.value, review),
+      after: new Field(current.value, review),
+      written: [before, after],
+      method,
+      isKept,
+    });
+  }
+  return review.problems.filter(({ path }) => !isKept(path));
+}
+
+async function builtInProblems(
+  object: JsonObject,
+  options: { release: number; serverSide: boolean },
+): Promise<Problem[] | undefined> {
+  const decoded = decodeObject(object, options);
+  if (!decoded?.isReadable) return decoded && [...decoded.problems];
+  const kind = stringAt(object, "kind") ?? "";
+  if (kind === "CustomResourceDefinition") await loadPatterns();
+  const review: Review = { release: options.release, problems: [] };
+  checkFor(kind)(new Field(decoded.value, review));
+  return [...review.problems, ...decoded.problems];
+}
+
+function decodeObject(object: JsonObject, options: { release: number; serverSide: boolean }): Decoded | undefined {
+  const type = typeOfKind(stringAt(object, "apiVersion") ?? "", stringAt(object, "kind") ?? "", options.release);
+  return type && decode(object, type, options);
+}

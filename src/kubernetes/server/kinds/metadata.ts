@@ -1,0 +1,45 @@
+import type { Syntax } from "../../names.ts";
+import { all, type Check, each, fields, matches, notNegative, required } from "../checks.ts";
+import type { Field } from "../field.ts";
+import { annotations, asPrefix, label, labels, qualified } from "./common.ts";
+
+const ownerReferences: Check = all(
+  each(fields({ apiVersion: required(), kind: required(), name: required(), uid: required() })),
+  (list) =>
+    list
+      .pluck("controller")
+      .filter((flag) => flag.is(true))[1]
+      ?.refuse("can be true for one owner only"),
+);
+
+/** An object's own metadata, with its kind's syntax for names. */
+export function metadata(name: Syntax): Check {
+  return required(
+    fields(
+      {
+        name: matches(name),
+        generateName: matches(asPrefix(name)),
+        namespace: label,
+        labels,
+        annotations,
+        finalizers: each(qualified),
+        generation: notNegative,
+        ownerReferences,
+      },
+      needsName,
+    ),
+  );
+}
+
+function needsName(meta: Field): void {
+  if (!meta.at("generateName").isSet) required()(meta.at("name"));
+}
+
+/** The older kinds take no finalizer without a domain, but for Kubernetes' own. */
+export const domainFinalizers: Check = each(
+  matches((name) =>
+    name.includes("/") || ["kubernetes", "orphan", "foregroundDeletion"].includes(name)
+      ? undefined
+      : "must have a domain, as in example.com/name",
+  ),
+);

@@ -1,0 +1,181 @@
+import { dnsSubdomain } from "../../names.ts";
+import { cidr, ipAddress, parseIp, reachableIpAddress } from "../addresses.ts";
+import {
+  all,
+  atMost,
+  between,
+  type Check,
+  each,
+  fields,
+  forAll,
+  forbidden,
+  matches,
+  notEmpty,
+  oneOf,
+  onlyWhen,
+  refuseRepeats,
+  required,
+  siblingIs,
+  since,
+  unique,
+  when,
+} from "../checks.ts";
+import type { Field } from "../field.ts";
+import { label, labels, portNumber, portNumberOrName, protocol, qualified, subdomain } from "./common.ts";
+
+const SOURCE_RANGES = "service.beta.kubernetes.io/load-balancer-source-ranges";
+
+const nodePort: Check = (field) => {
+  if (field.number && (field.number < 30000 || field.number > 32767)) {
+    field.refuse("must be between 30000 and 32767, unless the cluster has another --service-node-port-range");
+  }
+};
+
+function namedIfSeveral(ports: Field): void {
+  if (ports.items.length < 2) return;
+  for (const name of ports.pluck("name"))
+    if (!name.isSet) name.refuse("is required when there are several ports", "key");
+}
+
+const ports: Check = all(
+  each(
+    fields({
+      name: label,
+      port: required(portNumber),
+      targetPort: portNumberOrName,
+      protocol,
+      appProtocol: notEmpty(qualified),
+      nodePort,
+    }),
+  ),
+  namedIfSeveral,
+  unique("name"),
+  unique("port", "protocol"),
+  (list) => {
+    const exposed = list.items.filter((port) => port.at("nodePort").number);
+    if (list.parent.at("type").is("ClusterIP"))
+      for (const port of exposed) forbidden("when type is ClusterIP")(port.at("nodePort"));
+    refuseRepeats(exposed, "nodePort", "protocol");
+  },
+);
+
+const clusterIp: Check = all(
+  matches((text) => (text === "None" ? undefined : ipAddress(text))),
+  (field) => {
+    const type = field.root.at("spec", "type");
+    if (field.is("None") && type.is("NodePort", "LoadBalancer"))
+      field.refuse(`must not be None when type is ${type.text}`);
+  },
+);
+
+const sourceRange: Check = matches((text) => cidr(text.trim()));
+const isExternalName = siblingIs("type", "ExternalName");
+
+function unlessExternalName(check: Check): Check {
+  return when(isExternalName, forbidden("when type is ExternalName"), check);
+}
+
+function addressesAgree(spec: Field): void {
+  const [primary, first] = [spec.at("clusterIP"), spec.at("clusterIPs", 0)];
+  if (first.isSet && first.value !== primary.value) first.refuse("must be the same as clusterIP");
+  const isPair = spec.at("clusterIPs").items.length > 1 || spec.at("ipFamilies").items.length > 1;
+  const policy = spec.at("ipFamilyPolicy");
+  if (isPair && policy.is("SingleStack")) policy.refuse("must allow two IP families when two are given");
+  const family = parseIp(primary.text)?.family;
+  const named = spec.at("ipFamilies", 0);
+  if (family && named.isSet && !named.is(`IPv${family}`)) named.refuse("must be the family of clusterIP");
+}
+
+function trafficRules(spec: Field): void {
+  const type = spec.at("type");
+  const isReachable = type.is("NodePort", "LoadBalancer") || (type.is("ClusterIP") && spec.at("externalIPs").isSet);
+  const policy = spec.at("externalTrafficPolicy");
+  if (!isReachable) forbidden("unless type is NodePort or LoadBalancer, or there are externalIPs")(policy);
+  const healthPort = spec.at("healthCheckNodePort");
+  if (healthPort.number && !(type.is("LoadBalancer") && policy.is("Local"))) {
+    healthPort.refuse("needs type: LoadBalancer and externalTrafficPolicy: Local");
+  }
+}
+
+const spec: Check = fields(
+  {
+    type: oneOf("ClusterIP", "NodePort", "LoadBalancer", "ExternalName"),
+    ports: when((field) => isExternalName(field) || siblingIs("clusterIP", "None")(field), ports, required(ports)),
+    selector: labels,
+    clusterIP: unlessExternalName(clusterIp),
+    clusterIPs: unlessExternalName(all(atMost(2), each(clusterIp))),
+    ipFamilies: unlessExternalName(all(each(oneOf("IPv4", "IPv6")), unique())),
+    ipFamilyPolicy: unlessExternalName(notEmpty(oneOf("SingleStack", "PreferDualStack", "RequireDualStack"))),
+    externalName: when(isExternalName, required(matches((name) => dnsSubdomain(name.replace(/\.$/, ""))))),
+    externalIPs: each(matches(reachableIpAddress)),
+    sessionAffinity: oneOf("None", "ClientIP"),
+    sessionAffinityConfig: when(
+      siblingIs("sessionAffinity", "ClientIP"),
+      fields({ clientIP: fields({ timeoutSeconds: between(1, 86400) }) }),
+    ),
+    externalTrafficPolicy: oneOf("Cluster", "Local"),
+    internalTrafficPolicy: when(isExternalName, all(), notEmpty(oneOf("Cluster", "Local"))),
+    healthCheckNodePort: nodePort,
+    loadBalancerSourceRanges: onlyWhen("type", ["LoadBalancer"], each(sourceRange)),
+    loadBalancerClass: notEmpty(onlyWhen("type", ["LoadBalancer"], qualified)),
+    allocateLoadBalancerNodePorts: onlyWhen("type", ["LoadBalancer"]),
+    trafficDistribution: since(34, notEmpty(oneOf("PreferClose", "PreferSameZone", "PreferSameNode"))),
+  },
+  addressesAgree,
+  trafficRules,
+);
+
+export const service: Check = fields({ spec: required(spec) }, (field) => {
+  const ranges = field.at("metadata", "annotations", SOURCE_RANGES);
+  if (ranges.value === undefined || field.at("spec", "loadBalancerSourceRanges").isSet) return;
+  if (!field.at("spec", "type").is("LoadBalancer")) ranges.refuse("must not be set unless type is LoadBalancer", "key");
+  else if (ranges.text.trim() && ranges.text.split(",").some((range) => cidr(range.trim())))
+    ranges.refuse("must be CIDR ranges, joined by commas");
+});
+
+const endpointAddresses: Check = each(
+  fields({ ip: required(matches(reachableIpAddress)), hostname: label, nodeName: notEmpty(subdomain) }),
+);
+
+export const endpoints: Check = fields({
+  subsets: each(
+    fields(
+      {
+        ...forAll("addresses notReadyAddresses", endpointAddresses),
+        ports: all(
+          each(fields({ name: label, port: required(portNumber), protocol, appProtocol: notEmpty(qualified) })),
+          namedIfSeveral,
+        ),
+      },
+      (subset) => {
+        if (!subset.at("notReadyAddresses").isSet) required()(subset.at("addresses"));
+      },
+    ),
+  ),
+});
+
+const sliceAddress: Check = (field) => {
+  const type = field.root.at("addressType");
+  if (type.is("FQDN")) return;
+  matches(reachableIpAddress)(field);
+  const family = parseIp(field.text)?.family;
+  if (family && !type.is(`IPv${family}`)) field.refuse("must be of the slice's addressType");
+};
+
+export const endpointSlice: Check = fields({
+  addressType: required(oneOf("IPv4", "IPv6", "FQDN")),
+  endpoints: all(
+    atMost(1000),
+    each(
+      fields({
+        addresses: required(atMost(100), each(sliceAddress)),
+        hostname: notEmpty(label),
+        nodeName: notEmpty(subdomain),
+      }),
+    ),
+  ),
+  ports: all(
+    each(fields({ name: label, protocol: notEmpty(protocol), appProtocol: notEmpty(qualified) })),
+    unique("name"),
+  ),
+});
