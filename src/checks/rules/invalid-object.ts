@@ -4,7 +4,6 @@ import { podTemplateOf } from "../../kubernetes/pod-spec.ts";
 import { type FieldPath, isEqual, listAt, stringAt, valueAt } from "../../model/json.ts";
 import {
   counterpartOf,
-  isCustom,
   isForced,
   loadServer,
   type Submission,
@@ -37,17 +36,32 @@ async function inspectObject(submission: Submission, context: RuleContext): Prom
   const other = await counterpartOf(app, resource, context);
   const problems = await problemsWith(submission, { isNew: context.change !== undefined && !other });
   if (!problems) context.unvalidated(resource);
-  const earlier =
-    other && isCustom(resource) && problems?.length ? await submissionOf(other.app, other.resource) : undefined;
-  const isRedefined =
-    earlier?.request.crd !== undefined && !isEqual(earlier.request.crd.spec, submission.request.crd?.spec);
-  return [...(problems ?? []), ...syncProblems(submission), ...mangledImages(submission)].map((problem) => {
-    const place = problem.about === "key" ? problem.path.slice(0, -1) : problem.path;
-    const isTolerated =
-      isRedefined && isEqual(valueAt(earlier.resource.object, ...place), valueAt(resource.object, ...place));
-    const verdict = isTolerated ? toleratedVerdict(problem, submission) : verdictOn(problem, resource);
-    return { ...verdict, owner: app, subject: { app, resource, path: problem.path } };
+  const live =
+    other && problems?.length && context.fleet === context.change?.head
+      ? await submissionOf(other.app, other.resource)
+      : undefined;
+  const observe = (problem: Problem, verdict = verdictOn(problem, resource)): Observation => ({
+    ...verdict,
+    owner: app,
+    subject: { app, resource, path: problem.path },
   });
+  return [
+    ...(problems ?? []).map((problem) =>
+      observe(
+        problem,
+        live && isTolerated(problem, live, submission) ? toleratedVerdict(problem, submission) : undefined,
+      ),
+    ),
+    ...[...syncProblems(submission), ...mangledImages(submission)].map((problem) => observe(problem)),
+  ];
+}
+
+/** The server lets a live object keep a value that a stricter CRD no longer allows, and waives a few rules of creation. */
+function isTolerated(problem: Problem, live: Submission, { resource, request }: Submission): boolean {
+  if (problem.isWaivedOver) return problem.isWaivedOver(live.resource.object);
+  const place = problem.about === "key" ? problem.path.slice(0, -1) : problem.path;
+  const isRedefined = live.request.crd !== undefined && !isEqual(live.request.crd.spec, request.crd?.spec);
+  return isRedefined && isEqual(valueAt(live.resource.object, ...place), valueAt(resource.object, ...place));
 }
 
 /** Undefined when no schema covers the object. One whose version is not served has that rule's finding instead. */
@@ -73,13 +87,12 @@ async function recheck({ before, after, cause }: Bystander): Promise<Observation
     }));
 }
 
-/** The server lets a live object keep a value that a stricter CRD no longer allows, but for fields that it no longer has. */
+/** Nothing excuses an unknown field, which server-side apply refuses before it looks at the live object. */
 function toleratedVerdict(problem: Problem, { resource }: Submission): ReturnType<typeof verdictOn> {
   const verdict = verdictOn(problem, resource);
   if (!problem.refused || problem.isUnknownField) return verdict;
   const message = sentences(
-    `${describe(resource)} does not fit its changed CRD: ${describeProblem(problem, resource.object)}`,
-    "The live object stays, but could not be created again as it is",
+    `${describe(resource)} can stay, but the API server would refuse to create it again${problem.isWaivedOver ? "" : " under its changed CRD"}: ${describeProblem(problem, resource.object)}`,
   );
   return { ...verdict, severity: "warning", message };
 }

@@ -88,6 +88,11 @@ export class Field {
     this.review.problems.push({ path: this.path, requirement, about, refused: true });
   }
 
+  /** For what the server will not create, though it may let a live object become so. */
+  refuseCreation(requirement: string, isWaivedOver: Problem["isWaivedOver"] = () => true): void {
+    this.review.problems.push({ path: this.path, requirement, about: "value", refused: true, isWaivedOver });
+  }
+
   /** For what the server accepts, though it cannot work. */
   warn(requirement: string): void {
     this.review.problems.push({ path: this.path, requirement, about: "value", refused: false });

@@ -10,6 +10,8 @@ export interface Problem {
   /** False where the server takes the object all the same, though not as its author meant. */
   readonly refused: boolean;
   readonly isUnknownField?: true;
+  /** For a rule of creation: whether the server waives it when it updates this live object. */
+  readonly isWaivedOver?: (live: JsonObject) => boolean;
 }
 
 const SHOWN_LENGTH = 80;

@@ -6,6 +6,9 @@ import { compilePattern } from "./patterns.ts";
 /** The library's own `matches` uses JavaScript's expressions and cannot be replaced, so rules call this name instead. */
 export const MATCHES = "matchesGo";
 
+/** An argument that Kubernetes' own function refuses too, which fails the rule. */
+export class ArgumentError extends Error {}
+
 class Quantity {
   readonly value: bigint;
 
@@ -54,5 +57,5 @@ function matcherOf(
 }
 
 function fail(): never {
-  throw new RangeError("The argument is not valid");
+  throw new ArgumentError();
 }

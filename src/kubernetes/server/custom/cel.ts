@@ -4,7 +4,7 @@ import { isObject, type Json, listAt, stringAt, toJsonText, valueAt } from "../.
 import { MAX_CEL_MS } from "../../../model/limits.ts";
 import { once, remember } from "../../../model/memo.ts";
 import type { Field } from "../field.ts";
-import { createEnvironment, MATCHES } from "./cel-library.ts";
+import { ArgumentError, createEnvironment, MATCHES } from "./cel-library.ts";
 import { celNamesOf, codeOf, splitLiterals } from "./cel-names.ts";
 import { childOf, hasProperty, isText, listKeysOf, type Schema } from "./schema.ts";
 
@@ -58,7 +58,8 @@ function breach(rule: Schema, variables: () => Record<string, unknown>): string 
   try {
     if (evaluate(source, variables()) !== false) return undefined;
   } catch (error) {
-    // Any other error may be a gap in our evaluator. This one the server meets too, and refuses the object for.
+    // Any other error may be a gap in our evaluator. These two the server meets too, and refuses the object for.
+    if (error instanceof ArgumentError) return `has a value that a rule of its CRD cannot read: ${source}`;
     const lacksField = error instanceof EvaluationError && error.code === "no_such_key";
     return lacksField ? `lacks a field that a rule of its CRD reads: ${source}` : undefined;
   }

@@ -6,6 +6,7 @@ import { Field, type Review } from "../field.ts";
 import { metadata } from "../kinds/metadata.ts";
 import { type Problem, unknownField } from "../problem.ts";
 import { decode } from "../schema/decode.ts";
+import { OBJECT_META } from "../schema/types.ts";
 import type { RuleSelection } from "./cel.ts";
 import { loadPatterns } from "./patterns.ts";
 import { prune } from "./prune.ts";
@@ -65,11 +66,7 @@ export async function customUpdateProblems(
 }
 
 function checkedMetadata(written: Json, { release, serverSide }: CustomRequest): Problem[] {
-  const decoded = decode(
-    written,
-    { is: "struct", name: "meta.v1.ObjectMeta" },
-    { release, serverSide, path: ["metadata"] },
-  );
+  const decoded = decode(written, OBJECT_META, { release, serverSide, path: ["metadata"] });
   const review: Review = { release, problems: [...decoded.problems] };
   if (decoded.isReadable) ownMetadata(new Field({ metadata: decoded.value }, review).at("metadata"));
   return review.problems;

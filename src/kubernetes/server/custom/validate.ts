@@ -1,7 +1,11 @@
 import { isEqual, isObject, type Json, listAt, stringAt, toJsonText } from "../../../model/json.ts";
-import { listed, refuseRepeats, required } from "../checks.ts";
+import { dnsLabelFromLetter } from "../../names.ts";
+import { listed, matches, refuseRepeats, required } from "../checks.ts";
 import type { Field } from "../field.ts";
+import { anyCase } from "../kinds/common.ts";
 import { wrongType } from "../problem.ts";
+import { decode } from "../schema/decode.ts";
+import { OBJECT_META } from "../schema/types.ts";
 import { hasFormat } from "./formats.ts";
 import { compilePattern } from "./patterns.ts";
 import { childOf, isText, listKeysOf, type Schema } from "./schema.ts";
@@ -83,8 +87,15 @@ function validateCollection(field: Field, schema: Schema): void {
     const child = childOf(schema, item.key);
     if (child) validate(item, child);
   }
-  if (schema["x-kubernetes-embedded-resource"] === true)
-    for (const key of ["apiVersion", "kind"]) required()(field.at(key));
+  if (schema["x-kubernetes-embedded-resource"] === true && field !== field.root) validateEmbedded(field);
+}
+
+/** An object inside another needs its own type, and metadata that can be read. */
+function validateEmbedded(field: Field): void {
+  for (const key of ["apiVersion", "kind"]) required((part) => validate(part, { type: "string" }))(field.at(key));
+  matches(anyCase(dnsLabelFromLetter))(field.at("kind"));
+  const { value = null, path, release, review } = field.at("metadata");
+  review.problems.push(...decode(value, OBJECT_META, { release, serverSide: false, path }).problems);
 }
 
 function validateSize(field: Field, size: number, [least, most]: (Json | undefined)[], unit: string): void {

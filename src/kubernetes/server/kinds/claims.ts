@@ -1,5 +1,5 @@
 import { isEqual } from "../../../model/json.ts";
-import { type Check, each, fields, forAll, notEmpty, oneOf, required } from "../checks.ts";
+import { type Check, each, fields, forAll, notEmpty, oneOf, required, since } from "../checks.ts";
 import type { Field } from "../field.ts";
 import { labelSelector, subdomain } from "./common.ts";
 import { positiveQuantity } from "./resources.ts";
@@ -20,6 +20,7 @@ export const claimSpec: Check = fields(
     selector: labelSelector,
     resources: required(fields({ requests: required(fields({ storage: required(positiveQuantity) })) })),
     storageClassName: subdomain,
+    volumeAttributesClassName: since(34, subdomain),
     volumeMode,
     dataSourceRef: fields({ ...forAll("name kind", required()), apiGroup: subdomain }, coreSourceIsClaim),
   },

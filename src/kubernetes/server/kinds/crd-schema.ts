@@ -156,7 +156,8 @@ function defaultFits(schema: Field): void {
 /** The commonest reason why a rule does not compile. We do not type-check rules beyond it. */
 function readsKnownFields(rule: Field): void {
   const schema = rule.parent.parent.parent;
-  if (!schema.at("properties").isSet || schema.at("additionalProperties").isSet) return;
+  const hasKnownFields = schema.at("type").is("object") ? schema.at("properties").isSet : schema.at("type").isSet;
+  if (!hasKnownFields || schema.at("additionalProperties").isSet) return;
   const properties = Object.keys(objectAt(schema.value, "properties"));
   const known = new Set(["apiVersion", "kind", "metadata", ...properties.flatMap(celNamesOf)]);
   for (const [, name = ""] of codeOf(rule.text).matchAll(/(?<![\w.])(?:self|oldSelf)\.(\w+)\b(?!\s*\()/g)) {

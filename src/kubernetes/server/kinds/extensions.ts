@@ -166,6 +166,9 @@ export const apiService: Check = fields(
         versionPriority: required(between(1, 1000)),
         service: fields({ ...forAll("name namespace", required(segment)), port: portNumber }),
         caBundle: when(siblingIs("insecureSkipTLSVerify", true), forbidden("with insecureSkipTLSVerify")),
+        insecureSkipTLSVerify: (field) => {
+          if (field.is(true) && !field.parent.at("service").isSet) field.refuse("needs a service");
+        },
       }),
     ),
   },

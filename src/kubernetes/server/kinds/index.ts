@@ -30,7 +30,7 @@ const BY_KIND = new Map<string, Check>(
     ClusterRoleBinding: kind(clusterRoleBinding, pathSegment),
     ConfigMap: kind(configMap),
     CronJob: kind(cronJob),
-    CSIDriver: laxKind(csiDriver, pathSegment),
+    CSIDriver: laxKind(csiDriver),
     CustomResourceDefinition: laxKind(customResourceDefinition),
     DaemonSet: kind(daemonSet),
     Deployment: kind(deployment),

@@ -89,7 +89,7 @@ export const ingress: Check = fields(
     const annotation = field.at("metadata", "annotations", "kubernetes.io/ingress.class");
     const className = field.at("spec", "ingressClassName");
     if (annotation.value !== undefined && className.isSet && annotation.value !== className.value) {
-      annotation.refuse("must be the same as spec.ingressClassName");
+      annotation.refuseCreation("must be the same as spec.ingressClassName");
     }
   },
 );

@@ -125,7 +125,7 @@ export const priorityClass: Check = fields({ preemptionPolicy }, (object) => {
 export const runtimeClass: Check = fields({
   handler: required(label),
   overhead: fields({ podFixed: resourceList }),
-  scheduling: fields({ nodeSelector: labels, tolerations }),
+  scheduling: fields({ nodeSelector: labels, tolerations: all(tolerations, unique()) }),
 });
 
 const securityLevel: Check = notEmpty(oneOf("privileged", "baseline", "restricted"));

@@ -1,3 +1,4 @@
+import { stringAt } from "../../../model/json.ts";
 import { dnsSubdomain } from "../../names.ts";
 import { cidr, ipAddress, parseIp, reachableIpAddress } from "../addresses.ts";
 import {
@@ -75,6 +76,11 @@ function unlessExternalName(check: Check): Check {
   return when(isExternalName, forbidden("when type is ExternalName"), check);
 }
 
+function needsPorts(spec: Field): void {
+  if (spec.at("ports").isSet || spec.at("type").is("ExternalName") || spec.at("clusterIP").is("None")) return;
+  spec.at("ports").refuseCreation("is required", (live) => stringAt(live, "spec", "clusterIP") === "None");
+}
+
 function addressesAgree(spec: Field): void {
   const [primary, first] = [spec.at("clusterIP"), spec.at("clusterIPs", 0)];
   if (first.isSet && first.value !== primary.value) first.refuse("must be the same as clusterIP");
@@ -100,7 +106,7 @@ function trafficRules(spec: Field): void {
 const spec: Check = fields(
   {
     type: oneOf("ClusterIP", "NodePort", "LoadBalancer", "ExternalName"),
-    ports: when((field) => isExternalName(field) || siblingIs("clusterIP", "None")(field), ports, required(ports)),
+    ports,
     selector: labels,
     clusterIP: unlessExternalName(clusterIp),
     clusterIPs: unlessExternalName(all(atMost(2), each(clusterIp))),
@@ -121,6 +127,7 @@ const spec: Check = fields(
     allocateLoadBalancerNodePorts: onlyWhen("type", ["LoadBalancer"]),
     trafficDistribution: since(34, notEmpty(oneOf("PreferClose", "PreferSameZone", "PreferSameNode"))),
   },
+  needsPorts,
   addressesAgree,
   trafficRules,
 );

@@ -72,7 +72,10 @@ export const storageClass: Check = fields({
   volumeBindingMode: notEmpty(oneOf("Immediate", "WaitForFirstConsumer")),
   allowedTopologies: each(
     fields({
-      matchLabelExpressions: all(each(fields({ key: required(qualified), values: required(unique()) })), unique("key")),
+      matchLabelExpressions: required(
+        each(fields({ key: required(qualified), values: required(unique()) })),
+        unique("key"),
+      ),
     }),
   ),
 });

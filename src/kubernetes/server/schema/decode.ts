@@ -36,6 +36,8 @@ function read(value: Json, type: Type, decoding: Decoding): Json | undefined {
     case "scalar": {
       if (value === null) return SCALARS[type.name].zero;
       const fault = SCALARS[type.name].fault(value);
+      if (fault && type.name === "int32" && decoding.serverSide && Number.isInteger(value))
+        return wrapAround(Number(value), fault, decoding);
       if (fault) return fail(fault, decoding);
       return type.name === "quantity" ? parseQuantity(value) : value;
     }
@@ -114,4 +116,10 @@ function fail(requirement: string, decoding: Decoding): undefined {
   decoding.problems.push({ path: [...decoding.path], requirement, about: "value", refused: true });
   decoding.isReadable = false;
   return undefined;
+}
+
+/** Server-side apply does not refuse too large a number: it keeps the low bits. */
+function wrapAround(value: number, requirement: string, { path, problems }: Decoding): number {
+  problems.push({ path: [...path], requirement, about: "value", refused: false });
+  return value | 0;
 }

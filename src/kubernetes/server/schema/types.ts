@@ -14,6 +14,8 @@ export type Type =
   /** `keys` tell the items apart for server-side apply: none for the whole item, undefined if nothing does. */
   | { readonly is: "list"; readonly of: Type; readonly keys: readonly string[] | undefined };
 
+export const OBJECT_META: Type = { is: "struct", name: "meta.v1.ObjectMeta" };
+
 const kinds: Readonly<Record<string, string>> = generated.kinds;
 const types: Readonly<Record<string, string>> = generated.types;
 const structs = new Map<string, ReadonlyMap<string, Type>>();

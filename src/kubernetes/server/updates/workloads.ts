@@ -1,4 +1,5 @@
-import { type FieldPath, isEqual, valueAt } from "../../../model/json.ts";
+import { type FieldPath, valueAt } from "../../../model/json.ts";
+import type { Field } from "../field.ts";
 import { frozen, IMMUTABLE, refuseChange, type Update } from "./update.ts";
 
 export function deployment(update: Update): void {
@@ -71,10 +72,9 @@ export function pod(update: Update): void {
     (path) => POD_MUTABLE.test(path.join(".")) || (isGated && WHILE_SUSPENDED.test(path.join("."))),
   );
   const tolerations = update.after.at("spec", "tolerations");
-  const keys = tolerations.pluck("key");
-  const isLost = update.before
-    .at("spec", "tolerations")
-    .pluck("key")
-    .some((old) => !keys.some((key) => isEqual(key.value, old.value)));
+  const identityOf = (item: Field): string =>
+    ["key", "operator", "value", "effect"].map((key) => item.at(key).text).join();
+  const current = new Set(tolerations.items.map(identityOf));
+  const isLost = update.before.at("spec", "tolerations").items.some((old) => !current.has(identityOf(old)));
   if (isLost) tolerations.refuse(`${IMMUTABLE}, except by additions`);
 }

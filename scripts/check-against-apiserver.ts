@@ -1,0 +1,118 @@
+// Compares wetdiff's verdicts on seeded mutations of real objects with those of a real kube-apiserver.
+// Usage: npx tsx scripts/check-against-apiserver.ts [--seed N] [--count N] [--kind REGEX] [--record FILE] INPUT...
+// An input is the output of `wetdiff render --format json`, or a folder of manifests.
+import fs from "node:fs";
+import path from "node:path";
+import { parseArgs } from "node:util";
+import { groupVersionOf, isBuiltInClusterScoped } from "../src/kubernetes/identity.ts";
+import { formatPath } from "../src/kubernetes/server/problem.ts";
+import { parseManifests } from "../src/kubernetes/yaml/index.ts";
+import { type FieldPath, isObject, type JsonObject, listAt, stringAt, toJsonText, valueAt } from "../src/model/json.ts";
+import { groupBy } from "../src/model/memo.ts";
+import { apply, installCrd, isDefinition, NAMESPACE, type Trial, withMetadata } from "./apiserver/apply.ts";
+import { startCluster } from "./apiserver/cluster.ts";
+import { createMutator, seededChooser } from "./apiserver/mutate.ts";
+import { predict } from "./apiserver/predict.ts";
+
+/** Refusals that come from how this one cluster is set up, and not from the object. */
+const CLUSTER_SPECIFIC = /failed to allocate IP|already allocated/;
+/** Once created, these would linger, or have the server call out. */
+const CREATE_ONLY = new Set(["APIService", "CustomResourceDefinition", "Namespace"]);
+const METHODS = ["client-side", "client-side", "client-side", "server-side", "server-side", "replace"] as const;
+
+const { values: flags, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    seed: { type: "string", default: "1" },
+    count: { type: "string", default: "1000" },
+    kind: { type: "string", default: "" },
+    record: { type: "string" },
+  },
+});
+const objects = positionals.flatMap(readObjects).filter((object) => stringAt(object, "metadata", "name"));
+const crds = new Map(
+  objects
+    .filter(isDefinition)
+    .map((crd) => [`${stringAt(crd, "spec", "group")}/${stringAt(crd, "spec", "names", "kind")}`, crd]),
+);
+const originals = objects.flatMap(asOriginal).filter(({ object }) => new RegExp(flags.kind).test(String(object.kind)));
+if (originals.length === 0) throw new Error("Name a folder of manifests, or the JSON that `wetdiff render` prints.");
+
+const cluster = await startCluster();
+await cluster.request("POST", "/api/v1/namespaces", toJsonText({ metadata: { name: NAMESPACE } }));
+const installed = new Map<JsonObject, boolean>();
+const tally = { compared: 0, refused: 0, missed: 0, falseAlarms: 0 };
+const recorded: object[] = [];
+for (const trial of trials()) {
+  if (trial.crd && !installed.has(trial.crd)) installed.set(trial.crd, await installCrd(cluster, trial.crd));
+  const theirs = trial.crd && !installed.get(trial.crd) ? null : await apply(cluster, trial);
+  if (theirs === null || CLUSTER_SPECIFIC.test(theirs ?? "")) continue;
+  const ours = await predict(trial, cluster.kubeVersion);
+  tally.compared++;
+  if (theirs) tally.refused++;
+  const value = valueAt(trial.object, ...trial.path);
+  const { kind, metadata } = trial.original;
+  const subject = { kind, name: stringAt(metadata, "name"), method: trial.method, update: trial.before !== undefined };
+  recorded.push({ ...subject, path: trial.path, value, accepted: !theirs });
+  if (!ours === !theirs) continue;
+  tally[theirs ? "missed" : "falseAlarms"]++;
+  const edit = `${formatPath(trial.path)} = ${toJsonText(value)?.slice(0, 200)}`;
+  console.log(
+    `${theirs ? "Missed" : "False alarm"}: ${Object.values(subject).join(" ")}: ${edit}\n    ${(theirs ?? ours)?.trim().slice(-300)}`,
+  );
+}
+cluster.stop();
+if (flags.record) fs.writeFileSync(flags.record, `[\n${recorded.map((entry) => toJsonText(entry)).join(",\n")}\n]\n`);
+const agreement = (100 * (tally.compared - tally.missed - tally.falseAlarms)) / tally.compared;
+console.log(
+  `${cluster.kubeVersion}: ${agreement.toFixed(1)}% of ${tally.compared} verdicts agree. The server refused ${tally.refused}; ` +
+    `wetdiff missed ${tally.missed} of those, and refused ${tally.falseAlarms} that it accepted.`,
+);
+process.exit(tally.falseAlarms > 0 ? 1 : 0);
+
+function readObjects(input: string): JsonObject[] {
+  if (fs.statSync(input).isFile()) {
+    const applications = listAt(JSON.parse(fs.readFileSync(input, "utf8")), "applications");
+    return applications.flatMap((application) => listAt(application, "objects")).filter(isObject);
+  }
+  const files = fs
+    .readdirSync(input, { recursive: true, encoding: "utf8" })
+    .filter((name) => /\.ya?ml$/.test(name))
+    .sort();
+  return files.flatMap((name) =>
+    parseManifests(fs.readFileSync(path.join(input, name), "utf8")).map(({ object }) => object),
+  );
+}
+
+/** An object ready to be mutated, unless it is a custom resource without its CRD. */
+function asOriginal(object: JsonObject): { object: JsonObject; crd?: JsonObject }[] {
+  const [{ group }, kind] = [groupVersionOf(object), String(object.kind)];
+  const crd = crds.get(`${group}/${kind}`);
+  const isClusterScoped = crd ? stringAt(crd, "spec", "scope") === "Cluster" : isBuiltInClusterScoped(group, kind);
+  if (isClusterScoped === undefined) return [];
+  const cleaned = withMetadata(object, { namespace: isClusterScoped ? undefined : NAMESPACE, finalizers: undefined });
+  return [{ object: cleaned, crd }];
+}
+
+/** Each built-in kind is drawn as often as any other, and custom resources as often as eight of them. */
+function trials(): (Trial & { original: JsonObject; path: FieldPath })[] {
+  const choose = seededChooser(Number(flags.seed));
+  const pools = [...groupBy(originals, ({ object, crd }) => (crd ? "" : object.kind))].flatMap(([kind, pool]) =>
+    new Array<typeof pool>(kind ? 1 : 8).fill(pool),
+  );
+  const drawn = Array.from({ length: Number(flags.count) }, () => choose(choose(pools)));
+  const mutate = createMutator([...new Set(drawn.map(({ object }) => object))], choose);
+  const all = drawn.map(({ object: original, crd }) => {
+    const mutation = mutate(original);
+    const isSameObject = mutation.path.join() !== "metadata,name" && !CREATE_ONLY.has(String(original.kind));
+    return {
+      ...mutation,
+      original,
+      crd,
+      method: choose(METHODS),
+      before: choose([false, false, isSameObject]) ? original : undefined,
+    };
+  });
+  // A mutated CRD must be tried before the original is installed.
+  return all.toSorted((a, b) => Number(a.crd !== undefined) - Number(b.crd !== undefined));
+}
