@@ -22,7 +22,7 @@ async function differ(
   snapshot: Snapshot,
   { archive, unpacked }: { archive: TreeEntry; unpacked: TreeEntry },
 ): Promise<boolean> {
-  const { readTar } = await import("../remote/transport/tar.ts");
+  const { readTar } = await import("../git/tar.ts");
   try {
     const files = (await readTar(await snapshot.read(archive), archive.path)).filter(({ kind }) => kind === "file");
     const packed = new Map(files.map((file) => [file.path.slice(file.path.indexOf("/") + 1), file.content]));

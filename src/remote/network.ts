@@ -1,3 +1,4 @@
+import type { Packed } from "../git/unpack.ts";
 import type { Host } from "../model/host.ts";
 import type { Download, Store } from "./transport/store.ts";
 
@@ -8,10 +9,7 @@ export interface Network {
 }
 
 /** A packed chart or artifact. The same one is the very same `download` throughout a run. */
-export interface Archive {
+export interface Archive extends Omit<Packed, "bytes"> {
   readonly download: Download;
   readonly revision: string;
-  readonly subject: string;
-  /** A chart's files stand in one folder, which becomes the root. */
-  readonly layout: "chart" | "tree";
 }

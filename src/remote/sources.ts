@@ -50,9 +50,11 @@ export function openRemoteSources({ host, repoMap = [], token, identify }: Remot
   }
 
   async function unpack(archive: Archive): Promise<Fetched> {
-    const { snapshotOf } = await import("./unpack.ts");
-    const { download, revision } = archive;
-    const snapshot = await remember(unpacked, download, () => snapshotOf(archive));
+    const { unpackArchive } = await import("../git/unpack.ts");
+    const { download, revision, subject, layout } = archive;
+    const snapshot = await remember(unpacked, download, () =>
+      unpackArchive({ bytes: download.bytes, subject, layout }),
+    );
     return { snapshot, revision, credentialed: download.credentialed };
   }
 

@@ -146,7 +146,7 @@ describe("logins", () => {
     const { url } = await serve(redirectTo(other.url.replace("127.0.0.1", "localhost")), { password: true });
     const fetchWith = (home: Files) => createRunner(home).run().git(`${url}/other.git`, "main");
     await expect(fetchWith(header(`http "${url}/"`))).rejects.toThrow("302");
-    expect(await fetchWith(gitLogin(url))).toMatchObject({ revision: commits.main });
+    await expect(fetchWith(gitLogin(url))).rejects.toThrow("302");
     expect(other.requests.filter(({ authorization }) => authorization)).toEqual([]);
   });
 });

@@ -1,3 +1,4 @@
+import { isGzip } from "../../git/tar.ts";
 import { parseVersion } from "../../gotemplate/semver.ts";
 import { RefusedError } from "../../model/errors.ts";
 import { remember } from "../../model/memo.ts";
@@ -8,7 +9,6 @@ import { networkFailure, shownUrl } from "../transport/failures.ts";
 import { bodyOf, httpUrl, send } from "../transport/http.ts";
 import { revalidate } from "../transport/revalidate.ts";
 import type { Download } from "../transport/store.ts";
-import { isGzip } from "../transport/tar.ts";
 import { highestMatch, isRange } from "../versions.ts";
 import { type ChartIndex, parseIndex, versionsIn } from "./chart-index.ts";
 import { repositoryLogin, withoutEndSlash } from "./logins.ts";

@@ -1,11 +1,11 @@
 import { hash } from "node:crypto";
 import path from "node:path";
+import { readTar } from "../../git/tar.ts";
 import { NotEvaluatedError } from "../../model/errors.ts";
 import type { Host } from "../../model/host.ts";
+import { writeAtomically } from "../../system/cache-files.ts";
 import { networkFailure, shownUrl } from "../transport/failures.ts";
 import { send } from "../transport/http.ts";
-import { writeAtomically } from "../transport/store.ts";
-import { readTar } from "../transport/tar.ts";
 import { RECORDED_DIGESTS } from "./digests.ts";
 import type { Release } from "./releases.ts";
 

@@ -2,9 +2,9 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Environment, Host } from "../../model/host.ts";
 import type { ToolName } from "../../model/sources.ts";
+import { writeAtomically } from "../../system/cache-files.ts";
 import { hashOf } from "../../system/hash.ts";
 import { runProcess } from "../../system/process.ts";
-import { writeAtomically } from "../transport/store.ts";
 
 const PROBES: Record<ToolName, { args: string[]; version: RegExp }> = {
   helm: { args: ["version", "--short"], version: /^v?(\d+\.\d+(?:\.\d+)?)/m },

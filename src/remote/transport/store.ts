@@ -1,9 +1,10 @@
-import { hash, randomUUID } from "node:crypto";
+import { hash } from "node:crypto";
 import fs from "node:fs/promises";
 import path from "node:path";
 import type { Host } from "../../model/host.ts";
 import { MAX_DOWNLOAD_CACHE_BYTES } from "../../model/limits.ts";
 import { once, remember } from "../../model/memo.ts";
+import { evict, writeAtomically } from "../../system/cache-files.ts";
 import { hashOf } from "../../system/hash.ts";
 import { offlineFailure } from "./failures.ts";
 
@@ -60,18 +61,6 @@ export function openStore(host: Host, options: { maxBytes?: number } = {}): Stor
   };
 }
 
-/** Writes a file whole or not at all, so that concurrent runs never see a part of it. */
-export async function writeAtomically(file: string, content: Buffer | string, mode = 0o644): Promise<void> {
-  const partial = `${file}.${randomUUID()}.partial`;
-  await fs.mkdir(path.dirname(file), { recursive: true });
-  try {
-    await fs.writeFile(partial, content, { mode });
-    await fs.rename(partial, file);
-  } finally {
-    await fs.rm(partial, { force: true });
-  }
-}
-
 /** An entry is the SHA-256 of all that follows, the ETag, a newline and the content. */
 function writeEntry(file: string, { bytes, etag = "", credentialed }: Download): Promise<void> {
   const rest = Buffer.concat([Buffer.from(`${etag}\n`), bytes]);
@@ -85,21 +74,4 @@ async function readEntry(file: string, credentialed: boolean): Promise<Download 
   await fs.utimes(file, new Date(), new Date()).catch(() => undefined);
   const newline = rest.indexOf("\n");
   return { bytes: rest.subarray(newline + 1), credentialed, etag: rest.toString("utf8", 0, newline) || undefined };
-}
-
-/** Removes the least recently used entries. Another run may be removing them too. */
-async function evict(folders: readonly string[], maxBytes: number): Promise<void> {
-  const entries: { file: string; size: number; usedAt: number }[] = [];
-  for (const folder of folders) {
-    for (const name of await fs.readdir(folder).catch(() => [])) {
-      const file = path.join(folder, name);
-      const stat = await fs.stat(file).catch(() => undefined);
-      if (stat) entries.push({ file, size: stat.size, usedAt: stat.mtimeMs });
-    }
-  }
-  let total = 0;
-  for (const { file, size } of entries.sort((a, b) => b.usedAt - a.usedAt)) {
-    total += size;
-    if (total > maxBytes) await fs.rm(file, { force: true, recursive: true });
-  }
 }

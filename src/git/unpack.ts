@@ -1,19 +1,27 @@
 import { hash } from "node:crypto";
 import path from "node:path";
-import { createSnapshot } from "../git/snapshot.ts";
 import { RefusedError } from "../model/errors.ts";
+import { MAX_ARCHIVE_ENTRIES } from "../model/limits.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import { hashOf } from "../system/hash.ts";
-import type { Archive } from "./network.ts";
-import { type ArchivedFile, readTar } from "./transport/tar.ts";
+import { createSnapshot } from "./snapshot.ts";
+import { type ArchivedFile, readTar, tooManyFiles } from "./tar.ts";
+
+export interface Packed {
+  readonly bytes: Buffer;
+  /** Names it in messages. */
+  readonly subject: string;
+  /** A chart's files stand in one folder, which becomes the root. */
+  readonly layout: "chart" | "tree";
+}
 
 /** Linux takes none longer. */
 const LONGEST_PATH = 4096;
 
 /** An archive's files, held in memory. Refuses one that could write outside the folder it is checked out in. */
-export async function snapshotOf({ download, subject, layout }: Archive): Promise<Snapshot> {
+export async function unpackArchive({ bytes, subject, layout }: Packed): Promise<Snapshot> {
   const files = new Map<string, ArchivedFile>();
-  for (const file of await readTar(download.bytes, subject)) {
+  for (const file of await readTar(bytes, subject)) {
     const name = safePath(file.path, layout);
     if (name === undefined) throw new RefusedError(`${subject} holds an illegal path: ${file.path}`);
     // A checked-out `.git` would configure any git that a plugin runs there.
@@ -23,9 +31,10 @@ export async function snapshotOf({ download, subject, layout }: Archive): Promis
   }
   if (layout === "chart" && !files.has("Chart.yaml")) throw new RefusedError(`${subject}: Chart.yaml file is missing`);
 
-  const archiveId = hash("sha256", download.bytes);
+  const archiveId = hash("sha256", bytes);
   const entries = new Map<string, TreeEntry>();
   const add = (name: string, file?: ArchivedFile): void => {
+    if (entries.size > MAX_ARCHIVE_ENTRIES) throw tooManyFiles(subject);
     const { kind = "directory", executable = false } = file ?? {};
     const id = file && kind !== "directory" ? hash("sha256", file.content) : hashOf([archiveId, layout, name]);
     entries.set(name, { path: name, name: path.posix.basename(name), kind, id, executable });
@@ -44,7 +53,7 @@ export async function snapshotOf({ download, subject, layout }: Archive): Promis
 }
 
 /** The path from the snapshot's root, or undefined if it would leave that on any system. */
-function safePath(spelt: string, layout: Archive["layout"]): string | undefined {
+function safePath(spelt: string, layout: Packed["layout"]): string | undefined {
   const names = spelt.split(/[/\\]/).filter((name) => name !== "" && name !== ".");
   const kept = layout === "chart" ? names.slice(1) : names;
   const isSafe = !names.includes("..") && !/^[a-z]:/i.test(kept[0] ?? "") && spelt.length <= LONGEST_PATH;

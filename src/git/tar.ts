@@ -1,8 +1,7 @@
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
-import { messageOf, RefusedError } from "../../model/errors.ts";
-import { MAX_ARCHIVE_ENTRIES, MAX_UNPACKED_BYTES } from "../../model/limits.ts";
-import { limitFailure } from "./failures.ts";
+import { messageOf, NotEvaluatedError, RefusedError } from "../model/errors.ts";
+import { MAX_ARCHIVE_ENTRIES, MAX_UNPACKED_BYTES } from "../model/limits.ts";
 
 export interface ArchivedFile {
   /** As the archive spells it, and so not to be trusted. */
@@ -34,7 +33,7 @@ export async function readTar(archive: Buffer, subject: string): Promise<Archive
       brotli: false,
       zstd: false,
       onReadEntry(entry) {
-        if (++count > MAX_ARCHIVE_ENTRIES) return reject(limitFailure(subject, `${MAX_ARCHIVE_ENTRIES} files`));
+        if (++count > MAX_ARCHIVE_ENTRIES) return reject(tooManyFiles(subject));
         const kind = KINDS[entry.type];
         const chunks: Buffer[] = kind === "symlink" ? [Buffer.from(entry.linkpath ?? "")] : [];
         const executable = kind === "file" && ((entry.mode ?? 0) & 0o100) !== 0;
@@ -56,13 +55,22 @@ async function decompress(archive: Buffer, subject: string): Promise<Buffer> {
   try {
     return await promisify(gunzip)(archive, { maxOutputLength: MAX_UNPACKED_BYTES, chunkSize: 1 << 18 });
   } catch (error) {
-    if (error instanceof RangeError) throw limitFailure(subject, `${MAX_UNPACKED_BYTES / 2 ** 20} MiB unpacked`);
+    if (error instanceof RangeError) throw tooLarge(subject, `${MAX_UNPACKED_BYTES / 2 ** 20} MiB unpacked`);
     throw invalid(subject, error);
   }
 }
 
 export function isGzip(bytes: Buffer): boolean {
   return bytes[0] === 0x1f && bytes[1] === 0x8b;
+}
+
+export function tooManyFiles(subject: string): NotEvaluatedError {
+  return tooLarge(subject, `${MAX_ARCHIVE_ENTRIES} files and folders`);
+}
+
+function tooLarge(subject: string, limit: string): NotEvaluatedError {
+  const remedy = "Leave out of the archive what rendering does not need.";
+  return new NotEvaluatedError(`${subject} passes the limit of ${limit}`, { lack: "limit", remedy });
 }
 
 function invalid(subject: string, cause: unknown): RefusedError {
