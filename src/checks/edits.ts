@@ -19,7 +19,6 @@ export interface Edits {
 }
 
 const editsByRender = new WeakMap<readonly Resource[], Promise<Edits>>();
-const filesByFolder = new WeakMap<Change, Map<string, string>>();
 
 /** Values that differ on every render are no edit. */
 export function editsOf({ head, before, after }: RenderedPair): Promise<Edits> {
@@ -39,21 +38,6 @@ export function editsOf({ head, before, after }: RenderedPair): Promise<Edits> {
 
 export function isCovered(path: FieldPath, covers: readonly FieldPath[]): boolean {
   return covers.some((cover) => isWithin(path, cover));
-}
-
-/** A changed file that is one of these files or lies in one of these folders. Earlier inputs are preferred. */
-export function changedFileAmong(inputs: readonly string[], change: Change): string | undefined {
-  const index = remember(filesByFolder, change, () => {
-    const firstFile = new Map<string, string>();
-    for (const file of change.changedFiles) {
-      const names = file.split("/");
-      for (let depth = 0; depth <= names.length; depth++)
-        remember(firstFile, names.slice(0, depth).join("/"), () => file);
-    }
-    return firstFile;
-  });
-  const input = inputs.find((path) => index.has(path));
-  return input === undefined ? undefined : index.get(input);
 }
 
 /** Where a file first differs from the base's; undefined if the change deletes it. */

@@ -1,3 +1,4 @@
+import { namesApplication } from "../argocd/application-glob.ts";
 import { matchesGlob } from "../argocd/glob.ts";
 import type { Finding } from "../model/finding.ts";
 
@@ -15,10 +16,4 @@ export function isInScope({ applications, environments }: Scope, target: Target)
     return false;
   }
   return applications?.some((glob) => namesApplication(glob, target)) ?? true;
-}
-
-/** Only a glob with a slash is tried on `instance/name`, or `prod*` would take in all of the instance `production`. */
-export function namesApplication(glob: string, { instance, application }: Target): boolean {
-  if (application === undefined) return false;
-  return matchesGlob(glob, glob.includes("/") ? `${instance}/${application}` : application);
 }

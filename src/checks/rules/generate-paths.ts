@@ -2,7 +2,8 @@ import path from "node:path";
 import { matchesPath } from "../../argocd/path-glob.ts";
 import type { App, Change } from "../../model/fleet.ts";
 import { isEqual } from "../../model/json.ts";
-import { changedFileAmong, editsOf, firstEditIn } from "../edits.ts";
+import { editsOf, firstEditIn } from "../edits.ts";
+import { changedInputs, changedUnder } from "../locate/changed-inputs.ts";
 import type { Rule } from "../rule.ts";
 import { renderedPair } from "../sides.ts";
 import { sentences } from "../wording.ts";
@@ -16,7 +17,7 @@ export const rule: Rule = {
     if (!base || !head || !isEqual(base.manifest.spec, head.manifest.spec)) return [];
     const watched = watchedPaths(head);
     if (watched.length === 0 || isTouched(watched, change)) return [];
-    const file = changedFileAmong([...head.preparation.inputs, ...base.preparation.inputs], change);
+    const [file] = [head, base].flatMap(({ preparation }) => changedInputs(preparation, change));
     const sides = await renderedPair(pair);
     if (file === undefined || !sides) return [];
     const { edited, addsOrRemoves } = await editsOf(sides);
@@ -49,6 +50,6 @@ function watchedPaths({ manifest, preparation }: App): string[] {
 
 /** A path takes in all below it, but a glob must match a whole file. */
 function isTouched(watched: readonly string[], change: Change): boolean {
-  if (changedFileAmong(watched, change) !== undefined) return true;
+  if (changedUnder(watched, change).length > 0) return true;
   return watched.some((glob) => /[*?[]/.test(glob) && change.changedFiles.some((file) => matchesPath(glob, file)));
 }

@@ -1,9 +1,10 @@
 import { differingPaths } from "../../model/fields.ts";
 import type { Change } from "../../model/fleet.ts";
-import { changedFileAmong, editsOf, firstEditIn } from "../edits.ts";
+import { editsOf, firstEditIn } from "../edits.ts";
 import { ignoredEdits } from "../ignored/differences.ts";
 import { droppedInlineValues, newlySkippedValueFiles } from "../ignored/helm-values.ts";
 import { unwrittenUpdates } from "../ignored/set-updates.ts";
+import { changedInputs } from "../locate/changed-inputs.ts";
 import type { Observation, Rule, Subject } from "../rule.ts";
 import { pairOf, type RenderedPair, renderedPair } from "../sides.ts";
 
@@ -41,10 +42,7 @@ async function withoutEffect(sides: RenderedPair, change: Change): Promise<Obser
   const isOption = (step: string | number): boolean => step === "helm" || step === "kustomize" || step === "jsonnet";
   const option = differingPaths(base.manifest, head.manifest).find((path) => path[0] === "spec" && path.some(isOption));
   if (option) return notice("the source's options", { definition: head.definition, path: option });
-  const valueFiles = head.preparation.sources
-    .flatMap((source) => source.valueFiles)
-    .filter(({ fetched }) => fetched.local === "side");
-  const file = changedFileAmong([...valueFiles.map(({ path }) => path), ...head.preparation.inputs], change);
+  const [file] = changedInputs(head.preparation, change);
   const location = file === undefined ? undefined : await firstEditIn(file, change);
   return location ? notice(location.file, { location }) : [];
 }
