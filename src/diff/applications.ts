@@ -6,8 +6,9 @@ import { isEqual } from "../model/json.ts";
 import { syncOf } from "./effects.ts";
 import { noiseOf } from "./noise.ts";
 import { diffObject } from "./object.ts";
-import { idLessHash, type ObjectPair, pairObjects } from "./pairing.ts";
-import { differs, diffResources, supersededIn } from "./resources.ts";
+import { differs, idLessHash, type ObjectPair, pairObjects } from "./pairing.ts";
+import { findRandom } from "./random.ts";
+import { diffResources, supersededIn } from "./resources.ts";
 
 export interface DiffContext {
   readonly change: Change;
@@ -68,12 +69,16 @@ async function resultOf(pair: Pair, context: DiffContext): Promise<Result> {
   const baseFault = before && before.status !== "rendered" ? before.fault : unknown;
   if (head && baseFault && !(baseFault instanceof RefusedError)) return { ...statusOf(baseFault), resources: [] };
 
-  const pairs = pairResources(pair, resourcesOf(before), resourcesOf(after));
+  const [old, current] = [resourcesOf(before), resourcesOf(after)];
+  const isSame = !pairResources(pair, old, current).some(differs);
+  const pairs = isSame
+    ? []
+    : pairResources(pair, ...(await Promise.all([findRandom(base, old), findRandom(head, current)])));
   const sides = { base: baseFault ? undefined : base, head, ignore: context.config.ignore ?? [] };
   const found = [...(await diffResources(pairs, sides)), ...supersededIn(pairs)];
   // Under `all`, equal inputs may be rendered twice, and a second draw of a random value is no change.
   const resources = pair.affected ? found : found.filter(({ diff }) => diff !== "");
-  const sync = head && resources.length > 0 && { sync: syncOf(head, resourcesOf(after), pairs.filter(differs)) };
+  const sync = head && resources.length > 0 && { sync: syncOf(head, pairs) };
   if (baseFault) {
     const reason = `Its objects at base are unknown: ${baseFault.message}`;
     return { status: head ? "changed" : "removed", reason, resources, ...sync };

@@ -9,6 +9,7 @@ import { withoutEnvironment } from "../model/own-name.ts";
 import { statusOf } from "./applications.ts";
 import type { FieldEdit } from "./fields.ts";
 import { idLessHash, pairObjects } from "./pairing.ts";
+import { findRandom } from "./random.ts";
 import { diffResources } from "./resources.ts";
 import { collectSecrets } from "./secrets.ts";
 
@@ -82,7 +83,8 @@ async function compareApplications(base: App, head: App, config: Config): Promis
     const isOwnName = (was === base.environment && is === head.environment) || neutral(was, base) === neutral(is, head);
     return isOwnName ? { reason: "environment-name" } : undefined;
   };
-  const pairs = pairObjects(before.resources, after.resources, [({ id }) => id, counterpart]);
+  const [left, right] = await Promise.all([findRandom(base, before.resources), findRandom(head, after.resources)]);
+  const pairs = pairObjects(left, right, [({ id }) => id, counterpart]);
   const changes = await diffResources(pairs, { base, head, ignore: config.ignore ?? [], foldOf });
   // Nothing is synced, so nothing follows.
   const resources = changes.map((change) => ({ ...change, effects: [] }));

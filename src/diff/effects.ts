@@ -5,7 +5,7 @@ import type { Effect, Sync } from "../model/application-change.ts";
 import type { App, Resource } from "../model/fleet.ts";
 import { isEqual, type JsonObject, stringAt, valueAt } from "../model/json.ts";
 import { widenedAccess } from "./access.ts";
-import type { ObjectPair } from "./pairing.ts";
+import { differs, type ObjectPair } from "./pairing.ts";
 
 const ROLLING_KINDS = new Set(["Deployment", "StatefulSet", "DaemonSet", "Rollout", "DeploymentConfig"]);
 const SYNC_PHASES = ["PreSync", "Sync", "PostSync"];
@@ -21,11 +21,12 @@ export function effectsOf({ before, after }: ObjectPair, head: App | undefined):
   return restarts(before.object, after.object) ? [{ type: "restart" }] : [];
 }
 
-/** How these changes of an Application's objects reach the cluster. */
-export function syncOf(app: App, resources: readonly Resource[], changed: readonly ObjectPair[]): Sync {
-  const onlyHooks = changed.every(({ before, after }) =>
-    [before, after].every((side) => !side || side.hooks.length > 0),
-  );
+/** How the changes among an Application's objects reach the cluster. */
+export function syncOf(app: App, pairs: readonly ObjectPair[]): Sync {
+  const resources = pairs.flatMap(({ after }) => after ?? []);
+  const onlyHooks = pairs
+    .filter(differs)
+    .every(({ before, after }) => [before, after].every((side) => !side || side.hooks.length > 0));
   const automatic = onlyHooks ? "hooks-only" : "automatic";
   return {
     trigger: isAutomated(app.manifest) ? automatic : "manual",

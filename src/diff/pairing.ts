@@ -1,11 +1,13 @@
 import { withHashMasked, withoutHashSuffix } from "../kubernetes/hash-suffix.ts";
 import type { Resource } from "../model/fleet.ts";
+import { isEqual } from "../model/json.ts";
 import { groupBy } from "../model/memo.ts";
+import type { Drawn } from "./random.ts";
 
 /** One object across a change. At least one side is set. */
 export interface ObjectPair {
-  readonly before: Resource | undefined;
-  readonly after: Resource | undefined;
+  readonly before: Drawn | undefined;
+  readonly after: Drawn | undefined;
 }
 
 /** Pairs by the first key, then what is left by the next. Only a key that one object has on each side pairs them. */
@@ -30,6 +32,11 @@ export function pairObjects(
     ...after.map((resource) => ({ before: partners.get(resource), after: resource })),
     ...[...unpaired].map((resource) => ({ before: resource, after: undefined })),
   ];
+}
+
+/** Two draws of a random value may agree by chance, and the plan must not depend on it. */
+export function differs({ before, after }: ObjectPair): boolean {
+  return after?.random !== undefined || !isEqual(before?.object, after?.object);
 }
 
 /** An object's id, with a mark in place of a suffix that is a hash of its content. */

@@ -1,13 +1,12 @@
 import type { IgnoreRule } from "../config/ignore.ts";
 import type { Effect, Fold, ResourceChange } from "../model/application-change.ts";
 import type { App, Resource } from "../model/fleet.ts";
-import { type FieldPath, isEqual } from "../model/json.ts";
 import { effectsOf } from "./effects.ts";
 import type { FieldEdit } from "./fields.ts";
 import { ignoringFor } from "./ignoring.ts";
 import { noiseOf } from "./noise.ts";
 import { diffObject } from "./object.ts";
-import { isGenerated, type ObjectPair } from "./pairing.ts";
+import { differs, isGenerated, type ObjectPair } from "./pairing.ts";
 import { withoutRandom } from "./random.ts";
 
 export interface ResourceContext {
@@ -19,28 +18,14 @@ export interface ResourceContext {
   readonly foldOf?: (edit: FieldEdit) => Fold | undefined;
 }
 
-type Volatile = ReadonlyMap<string, readonly FieldPath[]>;
-
-export function differs({ before, after }: ObjectPair): boolean {
-  return !isEqual(before?.object, after?.object);
-}
-
 /** The changes among one Application's paired objects, sorted by kind and name. */
 export async function diffResources(pairs: readonly ObjectPair[], context: ResourceContext): Promise<ResourceChange[]> {
-  if (!pairs.some(differs)) return [];
-  const none: Volatile = new Map();
-  const [old, current] = await Promise.all([context.base?.volatile() ?? none, context.head?.volatile() ?? none]);
   const renames = new Map<string, string>();
   for (const { before, after } of pairs)
     if (before && after && before.name !== after.name) renames.set(before.name, after.name);
 
   const changes: ResourceChange[] = [];
-  for (const pair of pairs) {
-    const random = { before: old.get(pair.before?.id ?? "") ?? [], after: current.get(pair.after?.id ?? "") ?? [] };
-    // Two draws may agree by chance, and the plan must not depend on it.
-    if (differs(pair) || random.after.length > 0)
-      changes.push(await diffResource(pair, { ...context, renames, random }));
-  }
+  for (const pair of pairs.filter(differs)) changes.push(await diffResource(pair, context, renames));
   const sortKey = ({ kind, namespace, name }: ResourceChange): string => `${kind} ${namespace} ${name}`;
   return explainRestarts(changes).sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : Number(sortKey(a) > sortKey(b))));
 }
@@ -55,27 +40,22 @@ export function supersededIn(pairs: readonly ObjectPair[]): ResourceChange[] {
   });
 }
 
-interface PairContext extends ResourceContext {
-  readonly renames: ReadonlyMap<string, string>;
-  readonly random: Readonly<Record<"before" | "after", readonly FieldPath[]>>;
-}
-
-async function diffResource(pair: ObjectPair, context: PairContext): Promise<ResourceChange> {
+async function diffResource(
+  pair: ObjectPair,
+  context: ResourceContext,
+  renames: ReadonlyMap<string, string>,
+): Promise<ResourceChange> {
   const { before, after } = pair;
-  const { base, head, random } = context;
+  const { base, head } = context;
   const { group, kind, namespace, name, hooks } = (after ?? before) as Resource;
   const apps = [base, head].filter((app) => app !== undefined);
   const ignoring = await ignoringFor(pair, apps, context.ignore);
   const isUnapplied = hooks.includes("Skip") && (before?.hooks.includes("Skip") ?? true);
   const wholeReason = isUnapplied ? "never-applied" : apps.length < 2 && "whole-application";
-  const diff = diffObject(
-    before && withoutRandom(before.object, random.before),
-    after && withoutRandom(after.object, random.after),
-    {
-      whole: wholeReason ? { reason: wholeReason } : ignoring.whole,
-      foldOf: (edit) => context.foldOf?.(edit) ?? noiseOf(edit, context.renames) ?? ignoring.foldOf(edit),
-    },
-  );
+  const diff = diffObject(before && withoutRandom(before), after && withoutRandom(after), {
+    whole: wholeReason ? { reason: wholeReason } : ignoring.whole,
+    foldOf: (edit) => context.foldOf?.(edit) ?? noiseOf(edit, renames) ?? ignoring.foldOf(edit),
+  });
   return {
     group,
     kind,
@@ -83,7 +63,7 @@ async function diffResource(pair: ObjectPair, context: PairContext): Promise<Res
     name,
     ...(before && before.name !== name && { previousName: before.name }),
     ...diff,
-    folds: before && random.after.length > 0 ? [...diff.folds, { reason: "random" }] : diff.folds,
+    folds: before && after?.random ? [...diff.folds, { reason: "random" }] : diff.folds,
     effects: effectsOf(pair, head),
   };
 }
