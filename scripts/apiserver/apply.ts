@@ -36,26 +36,35 @@ export async function apply(cluster: Cluster, { object, before, method }: Trial)
           `${collection}?${query}`,
           toJsonText(method === "replace" ? manifest : withLastApplied(manifest)),
         );
-  if (!before) return verdictOf(await create(object, "dryRun=All"));
+  // A dry run does not allocate a Service's ports, so it misses some refusals.
+  const isDry = object.kind !== "Service";
+  const dryRun = isDry ? "dryRun=All" : "";
+  if (!before && isDry) return verdictOf(await create(object, dryRun));
 
-  if ((await create(before)).status !== 201) return null;
+  if (before && (await create(before)).status !== 201) return null;
   try {
+    if (!before) return verdictOf(await create(object));
     if (object.kind === "PersistentVolumeClaim") {
       const status = { phase: "Bound", capacity: valueAt(before, "spec", "resources", "requests") };
       await cluster.request("PATCH", `${item}/status`, toJsonText({ status }), MERGE);
     }
-    if (method === "server-side") return verdictOf(await serverSide(object, "dryRun=All"));
+    if (method === "server-side") return verdictOf(await serverSide(object, dryRun));
     if (method === "replace") {
       const resourceVersion = stringAt((await cluster.request("GET", item)).body, "metadata", "resourceVersion");
       return verdictOf(
-        await cluster.request("PUT", `${item}?dryRun=All`, toJsonText(withMetadata(object, { resourceVersion }))),
+        await cluster.request("PUT", `${item}?${dryRun}`, toJsonText(withMetadata(object, { resourceVersion }))),
       );
     }
     // This is what `kubectl auth reconcile` comes to.
-    if (!isEqual(before.roleRef, object.roleRef)) return verdictOf(await create(object, "dryRun=All"));
-    return cluster.kubectl(["apply", "--validate=false", "--dry-run=server", "--filename=-"], toJsonText(object));
+    if (!isEqual(before.roleRef, object.roleRef)) return verdictOf(await create(object, dryRun));
+    return cluster.kubectl(
+      ["apply", "--validate=false", `--dry-run=${isDry ? "server" : "none"}`, "--filename=-"],
+      toJsonText(object),
+    );
   } finally {
-    await cluster.request("DELETE", `${item}?propagationPolicy=Background&gracePeriodSeconds=0`);
+    // Without a name, this would delete the whole collection.
+    if (!item.endsWith("/"))
+      await cluster.request("DELETE", `${item}?propagationPolicy=Background&gracePeriodSeconds=0`);
   }
 }
 

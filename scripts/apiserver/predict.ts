@@ -13,6 +13,6 @@ export async function predict({ object, before, method, crd }: Trial, kubeVersio
     ...((await problemsOf(object, { ...request, isNew: !before })) ?? []),
     ...(before ? await updateProblemsOf([before, object], request) : []),
   ];
-  const refusal = problems.find(({ refused, isWaivedOver }) => refused && !(before && isWaivedOver?.(before)));
+  const refusal = problems.find(({ refused, isWaivedOver }) => refused && !(before && isWaivedOver?.(before, method)));
   return refusal && describeProblem(refusal, object);
 }

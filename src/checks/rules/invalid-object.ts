@@ -58,7 +58,7 @@ async function inspectObject(submission: Submission, context: RuleContext): Prom
 
 /** The server lets a live object keep a value that a stricter CRD no longer allows, and waives a few rules of creation. */
 function isTolerated(problem: Problem, live: Submission, { resource, request }: Submission): boolean {
-  if (problem.isWaivedOver) return problem.isWaivedOver(live.resource.object);
+  if (problem.isWaivedOver) return problem.isWaivedOver(live.resource.object, request.method);
   const place = problem.about === "key" ? problem.path.slice(0, -1) : problem.path;
   const isRedefined = live.request.crd !== undefined && !isEqual(live.request.crd.spec, request.crd?.spec);
   return isRedefined && isEqual(valueAt(live.resource.object, ...place), valueAt(resource.object, ...place));
@@ -90,7 +90,7 @@ async function recheck({ before, after, cause }: Bystander): Promise<Observation
 /** Nothing excuses an unknown field, which server-side apply refuses before it looks at the live object. */
 function toleratedVerdict(problem: Problem, { resource }: Submission): ReturnType<typeof verdictOn> {
   const verdict = verdictOn(problem, resource);
-  if (!problem.refused || problem.isUnknownField) return verdict;
+  if (!problem.refused || problem.sort === "unknown-field") return verdict;
   const message = sentences(
     `${describe(resource)} can stay, but the API server would refuse to create it again${problem.isWaivedOver ? "" : " under its changed CRD"}: ${describeProblem(problem, resource.object)}`,
   );

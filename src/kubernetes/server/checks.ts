@@ -92,13 +92,13 @@ export function unique(...names: string[]): Check {
 }
 
 export function refuseRepeats(items: readonly Field[], ...names: string[]): void {
+  const alike = names.length > 1 ? ` with the same ${names.slice(1).join(" and ")}` : "";
   const seen = new Set<string>();
   for (const item of items) {
     const [first = item, ...others] = names.map((name) => item.at(name));
-    if (!first.isSet) continue;
+    if (first.value === undefined || (first.value === "" && names.length > 0)) continue;
     const identity = toJsonText([first, ...others].map(({ value }) => value));
-    if (seen.has(identity))
-      first.refuse(`is used twice${others.length > 0 ? ` with the same ${names.slice(1).join(" and ")}` : ""}`);
+    if (seen.has(identity)) first.refuse(`is used twice${alike}`, "value", "repeat");
     seen.add(identity);
   }
 }

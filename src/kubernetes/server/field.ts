@@ -68,6 +68,11 @@ export class Field {
     return further.reduce<Field>((field, step) => field.at(step), child);
   }
 
+  /** The closest map around this field that has the key, else the whole object. */
+  nearestWith(key: string): Field {
+    return this.at(key).isSet ? this : (this.#parent?.nearestWith(key) ?? this);
+  }
+
   /** One field of each item. */
   pluck(key: string): Field[] {
     return this.items.map((item) => item.at(key));
@@ -84,8 +89,8 @@ export class Field {
     return review.problems;
   }
 
-  refuse(requirement: string, about: Problem["about"] = "value"): void {
-    this.review.problems.push({ path: this.path, requirement, about, refused: true });
+  refuse(requirement: string, about: Problem["about"] = "value", sort?: Problem["sort"]): void {
+    this.review.problems.push({ path: this.path, requirement, about, refused: true, sort });
   }
 
   /** For what the server will not create, though it may let a live object become so. */

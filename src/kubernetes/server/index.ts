@@ -1,4 +1,4 @@
-import { type FieldPath, type JsonObject, stringAt } from "../../model/json.ts";
+import { type FieldPath, type JsonObject, listAt, stringAt } from "../../model/json.ts";
 import { remember } from "../../model/memo.ts";
 import { releaseOf } from "../built-in-kinds.ts";
 import { customProblems, customUpdateProblems } from "./custom/index.ts";
@@ -71,7 +71,18 @@ async function builtInProblems(
   if (kind === "CustomResourceDefinition") await loadPatterns();
   const review: Review = { release: options.release, problems: [] };
   checkFor(kind)(new Field(decoded.value, review));
-  return [...review.problems, ...decoded.problems];
+  const repeats = decoded.problems.filter(({ sort }) => sort === "repeat").map(({ path }) => path.slice(0, -1));
+  return [...review.problems.map((problem) => waivedIfMerged(problem, repeats)), ...decoded.problems];
+}
+
+/** kubectl's patch merges the items of one key into one, so the server never sees a repeat in a list that it already holds. */
+function waivedIfMerged(problem: Problem, repeatedItems: readonly FieldPath[]): Problem {
+  const item = problem.sort === "repeat" ? repeatedItems.find((path) => isUnderAny(problem.path, [path])) : undefined;
+  if (!item) return problem;
+  return {
+    ...problem,
+    isWaivedOver: (live, method) => method === "client-side" && listAt(live, ...item.slice(0, -1)).length > 0,
+  };
 }
 
 function decodeObject(object: JsonObject, options: { release: number; serverSide: boolean }): Decoded | undefined {

@@ -1,4 +1,5 @@
 import { type FieldPath, type Json, type JsonObject, stringAt, toJsonText, valueAt } from "../../model/json.ts";
+import type { ApplyMethod } from "./request.ts";
 
 /** One thing that the API server would object to. */
 export interface Problem {
@@ -9,9 +10,10 @@ export interface Problem {
   readonly about: "value" | "key";
   /** False where the server takes the object all the same, though not as its author meant. */
   readonly refused: boolean;
-  readonly isUnknownField?: true;
+  /** Set for the two sorts that the method of applying decides on. */
+  readonly sort?: "unknown-field" | "repeat";
   /** For a rule of creation: whether the server waives it when it updates this live object. */
-  readonly isWaivedOver?: (live: JsonObject) => boolean;
+  readonly isWaivedOver?: (live: JsonObject, method: ApplyMethod) => boolean;
 }
 
 const SHOWN_LENGTH = 80;
@@ -62,7 +64,7 @@ export function unknownField(path: FieldPath, options: { serverSide: boolean }):
     requirement: `is not a known field, ${effect}`,
     about: "key",
     refused: options.serverSide,
-    isUnknownField: true,
+    sort: "unknown-field",
   };
 }
 

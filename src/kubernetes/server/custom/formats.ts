@@ -14,7 +14,7 @@ function uuid(version: string): (text: string) => boolean {
 const FORMATS = new Map<string, (text: string) => boolean>(
   Object.entries({
     bsonobjectid: (text) => /^[0-9a-f]{24}$/i.test(text),
-    byte: isBase64,
+    byte: (text) => text !== "" && isBase64(text),
     cidr: (text) => parseCidr(text) !== undefined,
     date: isDate,
     datetime: (text) => {

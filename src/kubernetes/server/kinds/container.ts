@@ -51,15 +51,17 @@ const restartingProbe: Check = all(probe, (field) => {
   if ((field.at("successThreshold").number ?? 1) > 1) field.at("successThreshold").refuse("must be 1 in this probe");
 });
 
-const hook: Check = fields(
-  { ...actions, sleep: since(30, fields({ seconds: sleepSeconds })) },
-  exactlyOneOf("exec", "httpGet", "tcpSocket", "sleep"),
+const hook: Check = since(
+  30,
+  fields(
+    { ...actions, sleep: fields({ seconds: sleepSeconds }) },
+    exactlyOneOf("exec", "httpGet", "tcpSocket", "sleep"),
+  ),
+  fields(actions, exactlyOneOf("exec", "httpGet", "tcpSocket")),
 );
 
 function sleepSeconds(seconds: Field): void {
-  let spec = seconds;
-  while (spec !== spec.root && !spec.at("containers").isSet) spec = spec.parent;
-  const grace = spec.at("terminationGracePeriodSeconds").number ?? Infinity;
+  const grace = seconds.nearestWith("containers").at("terminationGracePeriodSeconds").number ?? Infinity;
   between(seconds.release >= 33 ? 0 : 1)(seconds);
   if ((seconds.number ?? 0) > grace) seconds.refuse("must not be more than terminationGracePeriodSeconds");
 }
@@ -86,6 +88,18 @@ function bidirectionalNeedsPrivilege(container: Field): void {
   if (container.at("securityContext", "privileged").is(true)) return;
   for (const propagation of container.at("volumeMounts").pluck("mountPropagation")) {
     if (propagation.is("Bidirectional")) propagation.refuse("needs a privileged container");
+  }
+}
+
+function devicesAvoidMounts(container: Field): void {
+  for (const path of container.at("volumeDevices").pluck("devicePath")) {
+    if (
+      container
+        .at("volumeMounts")
+        .pluck("mountPath")
+        .some((mounted) => mounted.is(path.text))
+    )
+      path.refuse("is also a mountPath");
   }
 }
 
@@ -125,6 +139,7 @@ const anyContainer: Check = fields(
     securityContext: containerSecurity,
   },
   bidirectionalNeedsPrivilege,
+  devicesAvoidMounts,
 );
 
 const longRunning: Check = fields({
@@ -133,17 +148,17 @@ const longRunning: Check = fields({
   lifecycle: fields(forAll("postStart preStop", hook)),
 });
 
-const ownRestartPolicy: Check = notEmpty(oneOf("Always", "OnFailure", "Never"));
+const ownRestartPolicy: Check = since(35, notEmpty(oneOf("Always", "OnFailure", "Never")));
 
 export const container: Check = all(
   anyContainer,
   longRunning,
-  fields({ restartPolicy: since(35, ownRestartPolicy, notEmpty(forbidden("outside init containers"))) }),
+  fields({ restartPolicy: since(34, ownRestartPolicy, notEmpty(forbidden("outside init containers"))) }),
 );
 
 export const initContainer: Check = all(
   anyContainer,
-  fields({ restartPolicy: since(35, ownRestartPolicy, notEmpty(oneOf("Always"))) }),
+  fields({ restartPolicy: since(34, ownRestartPolicy, notEmpty(oneOf("Always"))) }),
   when(
     (field) => field.at("restartPolicy").is("Always"),
     longRunning,

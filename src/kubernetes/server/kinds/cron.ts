@@ -18,6 +18,8 @@ const COLUMNS: readonly Column[] = [
 const MACRO =
   /^@(yearly|annually|monthly|weekly|daily|midnight|hourly|every [-+]?(0|((\d+(\.\d*)?|\.\d+)(ns|us|µs|ms|s|m|h))+))$/;
 
+const SHORT_ZONES = new Set("CET EET EST GMT HST MET MST PRC ROC ROK UCT UTC WET".split(" "));
+
 export function cronSchedule(schedule: string): string | undefined {
   if (schedule.includes("TZ")) return "must not name a time zone: use spec.timeZone";
   if (schedule.startsWith("@"))
@@ -48,8 +50,8 @@ function numberOf(text: string): number {
 
 export function timeZone(name: string): string | undefined {
   const requirement = "must be a time zone of the IANA database, such as Europe/Oslo";
-  // Intl also takes offsets and any case, and Go does neither.
-  if (!/^[A-Z]/.test(name)) return requirement;
+  // Intl also takes offsets, any case and Java's abbreviations, and Go does not.
+  if (!/^[A-Z]/.test(name) || (name.length === 3 && !SHORT_ZONES.has(name))) return requirement;
   try {
     const known = new Intl.DateTimeFormat("en", { timeZone: name }).resolvedOptions().timeZone;
     return known !== name && known.toLowerCase() === name.toLowerCase() ? requirement : undefined;

@@ -1,6 +1,8 @@
+import { valueAt } from "../../../model/json.ts";
 import { dataKey } from "../../names.ts";
 import { type Check, fields, forAll, keys } from "../checks.ts";
 import type { Field } from "../field.ts";
+import type { Problem } from "../problem.ts";
 
 const MAX_DATA_BYTES = 2 ** 20;
 
@@ -35,15 +37,21 @@ export const configMap: Check = fields(forAll("data binaryData", keys(dataKey)),
 export const secret: Check = fields(forAll("data stringData", keys(dataKey)), withinSize, (object) => {
   const entries = entriesOf(object);
   const type = object.at("type").text;
-  const need = (field: Field): void => field.refuse(`is required in a Secret of type ${type}`, "key");
-  const needKey = (key: string): void => (entries.has(key) ? undefined : need(object.at("data", key)));
+  const requirement = `is required in a Secret of type ${type}`;
+  const needKey = (key: string): void => {
+    // The server moved stringData into data, where an apply does not remove it.
+    const stays: Problem["isWaivedOver"] = (live, method) =>
+      method !== "replace" && valueAt(live, "stringData", key) !== undefined;
+    if (!entries.has(key)) object.at("data", key).refuseCreation(requirement, stays);
+  };
   switch (type) {
     case "kubernetes.io/tls":
       return ["tls.crt", "tls.key"].forEach(needKey);
     case "kubernetes.io/basic-auth":
       return entries.has("username") ? undefined : needKey("password");
     case "kubernetes.io/ssh-auth":
-      return entries.get("ssh-privatekey")?.bytes.length ? undefined : need(object.at("data", "ssh-privatekey"));
+      if (entries.get("ssh-privatekey")?.bytes.length === 0) entries.delete("ssh-privatekey");
+      return needKey("ssh-privatekey");
     case "kubernetes.io/dockercfg":
     case "kubernetes.io/dockerconfigjson": {
       const key = type.replace("kubernetes.io/", ".");
@@ -53,7 +61,7 @@ export const secret: Check = fields(forAll("data stringData", keys(dataKey)), wi
     }
     case "kubernetes.io/service-account-token": {
       const account = object.at("metadata", "annotations", "kubernetes.io/service-account.name");
-      return account.isSet ? undefined : need(account);
+      return account.isSet ? undefined : account.refuse(requirement);
     }
   }
 });

@@ -18,7 +18,7 @@ import {
   when,
 } from "../checks.ts";
 import type { Field } from "../field.ts";
-import { labelSelector, portNumber, qualified, segment, subdomain } from "./common.ts";
+import { labelSelector, portNumber, qualified, subdomain } from "./common.ts";
 
 // Webhooks, admission policies and aggregated APIs.
 
@@ -164,7 +164,7 @@ export const apiService: Check = fields(
         version: required(matches(dnsLabelFromLetter)),
         groupPriorityMinimum: required(between(1, 20000)),
         versionPriority: required(between(1, 1000)),
-        service: fields({ ...forAll("name namespace", required(segment)), port: portNumber }),
+        service: fields({ ...forAll("name namespace", required()), port: portNumber }),
         caBundle: when(siblingIs("insecureSkipTLSVerify", true), forbidden("with insecureSkipTLSVerify")),
         insecureSkipTLSVerify: (field) => {
           if (field.is(true) && !field.parent.at("service").isSet) field.refuse("needs a service");

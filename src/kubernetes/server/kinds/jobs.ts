@@ -1,5 +1,7 @@
+import { dnsLabel } from "../../names.ts";
 import {
   all,
+  atLeastOneOf,
   atMost,
   between,
   type Check,
@@ -39,6 +41,24 @@ const failureRule: Check = fields(
   },
   exactlyOneOf("onExitCodes", "onPodConditions"),
 );
+
+const successRule: Check = fields(
+  { succeededCount: (count) => between(0, completionsAbove(count))(count), succeededIndexes },
+  atLeastOneOf("succeededCount", "succeededIndexes"),
+);
+
+function completionsAbove(field: Field): number {
+  return field.nearestWith("template").at("completions").number ?? Infinity;
+}
+
+function succeededIndexes(field: Field): void {
+  if (!field.isSet) return;
+  const completions = completionsAbove(field);
+  const indexes = field.text.split(/[-,]/).map(Number);
+  const isRising = indexes.every((index, place) => index > (indexes[place - 1] ?? -1) && index < completions);
+  if (!isRising || !field.text.split(",").every((range) => /^\+?\d+(-\+?\d+)?$/.test(range)))
+    field.refuse("must be rising indexes below completions, such as 0,2-4");
+}
 
 function exitCodes(values: Field): void {
   const codes = values.items;
@@ -86,7 +106,10 @@ const jobSpec: Check = fields(
       if ((field.number ?? 0) > (field.parent.at("completions").number ?? Infinity))
         field.refuse("must not be more than completions");
     }),
-    successPolicy: since(31, onlyWhen("completionMode", ["Indexed"], fields({ rules: required(atMost(20)) }))),
+    successPolicy: since(
+      31,
+      onlyWhen("completionMode", ["Indexed"], fields({ rules: required(atMost(20), each(successRule)) })),
+    ),
     podFailurePolicy: fields({ rules: all(atMost(20), each(failureRule)) }),
     podReplacementPolicy: notEmpty(oneOf("Failed", "TerminatingOrFailed")),
     managedBy: since(32, notEmpty(domainPrefixedPath, maxLength(63))),
@@ -97,13 +120,24 @@ const jobSpec: Check = fields(
 
 export const job: Check = fields({ spec: required(jobSpec) }, (field) => {
   const spec = field.at("spec");
+  const name = field.at("metadata", "name");
+  const completions = spec.at("completions").number ?? 0;
+  if (
+    spec.at("completionMode").is("Indexed") &&
+    completions > 0 &&
+    name.isSet &&
+    dnsLabel(`${name.text}-${completions - 1}`)
+  ) {
+    name.refuse("must have no dots, and leave room within 63 characters for each pod's index");
+  }
   if (spec.at("manualSelector").is(true)) {
     required(labelSelector)(spec.at("selector"));
     return selectsOwnPods(spec);
   }
   // The server labels the pods with the Job's name and uid, and selects them by that.
-  const name = field.at("metadata", "name");
   maxLength(63)(name);
+  for (const key of ["controller-uid", "batch.kubernetes.io/controller-uid"])
+    forbidden("without manualSelector: true")(spec.at("template", "metadata", "labels", key));
   for (const key of ["job-name", "batch.kubernetes.io/job-name"]) {
     const own = spec.at("template", "metadata", "labels", key);
     if (name.isSet && own.value !== undefined && !own.is(name.text)) own.refuse("must be the Job's name");

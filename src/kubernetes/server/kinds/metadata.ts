@@ -1,3 +1,4 @@
+import { isEqual } from "../../../model/json.ts";
 import type { Syntax } from "../../names.ts";
 import { all, type Check, each, fields, matches, notNegative, required } from "../checks.ts";
 import type { Field } from "../field.ts";
@@ -5,11 +6,14 @@ import { annotations, asPrefix, label, labels, qualified } from "./common.ts";
 
 const ownerReferences: Check = all(
   each(fields({ apiVersion: required(), kind: required(), name: required(), uid: required() })),
-  (list) =>
-    list
-      .pluck("controller")
-      .filter((flag) => flag.is(true))[1]
-      ?.refuse("can be true for one owner only"),
+  (list) => {
+    const [first, ...others] = list.items.filter((owner) => owner.at("controller").is(true));
+    // The server drops exact repeats first.
+    others
+      .find((owner) => !isEqual(owner.value, first?.value))
+      ?.at("controller")
+      .refuse("can be true for one owner only");
+  },
 );
 
 /** An object's own metadata, with its kind's syntax for names. */

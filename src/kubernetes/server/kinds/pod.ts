@@ -23,12 +23,11 @@ import {
 import type { Field } from "../field.ts";
 import { annotations, label, labels, qualified, subdomain } from "./common.ts";
 import { container, initContainer } from "./container.ts";
-import { resourceList } from "./resources.ts";
+import { podAnnotations } from "./pod-annotations.ts";
+import { resourceList, resources } from "./resources.ts";
 import { affinity, tolerations, topologySpread } from "./scheduling.ts";
 import { platformRules, podSecurity } from "./security.ts";
 import { mountsResolve, volumes } from "./volumes.ts";
-
-const APP_ARMOR_PREFIX = "container.apparmor.security.beta.kubernetes.io/";
 
 const searchDomain: Check = since(
   33,
@@ -70,6 +69,7 @@ const podSpec: Check = fields(
     securityContext: podSecurity,
     os: fields({ name: required(oneOf("linux", "windows")) }),
     overhead: resourceList,
+    resources: since(34, resources),
     readinessGates: each(fields({ conditionType: required(qualified) })),
     schedulingGates: all(each(fields({ name: required(qualified) })), unique("name")),
     resourceClaims: since(
@@ -88,7 +88,7 @@ const podSpec: Check = fields(
   (spec) => refuseRepeats(containersOf(spec), "name"),
   hostPorts,
   platformRules,
-  since(34, claimsResolve),
+  since(34, all(claimsResolve, withinPodLimits)),
 );
 
 /** A pod's `metadata` and `spec`, as they stand in a workload. */
@@ -107,19 +107,20 @@ function containersOf(spec: Field): Field[] {
   return [...spec.at("containers").items, ...spec.at("initContainers").items];
 }
 
+/** The names of the claims that a StatefulSet adds to its pods' volumes. */
+export function claimNamesBeside(template: Field): string[] {
+  return template.parent.at("volumeClaimTemplates").items.map((claim) => claim.at("metadata", "name").text);
+}
+
 function references(template: Field): void {
-  const spec = template.at("spec");
-  const claims = template.parent.at("volumeClaimTemplates").items.map((claim) => claim.at("metadata", "name").text);
-  mountsResolve(spec, claims);
-  for (const annotation of template.at("metadata", "annotations").items) {
-    const key = String(annotation.key);
-    if (!key.startsWith(APP_ARMOR_PREFIX)) continue;
-    const name = key.slice(APP_ARMOR_PREFIX.length);
-    if (!containersOf(spec).some((item) => item.at("name").is(name)))
-      annotation.refuse("names no container of the pod", "key");
-    if (!/^(runtime\/default$|unconfined$|localhost\/|$)/.test(annotation.text)) {
-      annotation.refuse("must be runtime/default, unconfined or localhost/NAME");
-    }
+  mountsResolve(template.at("spec"), claimNamesBeside(template));
+  podAnnotations(template.at("metadata", "annotations"), containersOf(template.at("spec")));
+}
+
+function withinPodLimits(spec: Field): void {
+  for (const limit of spec.at("containers").items.flatMap((item) => item.at("resources", "limits").items)) {
+    const most = spec.at("resources", "limits", String(limit.key)).quantity ?? Infinity;
+    if ((limit.quantity ?? 0n) > most) limit.refuse("must not be more than the pod's own limit");
   }
 }
 

@@ -1,5 +1,5 @@
 import { qualifiedName } from "../../names.ts";
-import { ONE } from "../../quantity.ts";
+import { ONE, parseQuantity } from "../../quantity.ts";
 import { all, type Check, each, fields, keys, required, unique } from "../checks.ts";
 import type { Field } from "../field.ts";
 
@@ -41,7 +41,7 @@ export const resources: Check = fields(
     claims: all(each(fields({ name: required() })), unique("name", "request")),
   },
   requestsWithinLimits,
-  hugePagesNeedCompany,
+  hugePages,
 );
 
 function requestsWithinLimits(field: Field): void {
@@ -56,10 +56,16 @@ function requestsWithinLimits(field: Field): void {
   }
 }
 
-function hugePagesNeedCompany(field: Field): void {
+function hugePages(field: Field): void {
   const entries = [...field.at("limits").items, ...field.at("requests").items];
+  const pages = entries.filter(({ key }) => String(key).startsWith("hugepages-"));
+  for (const amount of pages) {
+    const size = parseQuantity(String(amount.key).replace("hugepages-", ""));
+    if (!size || (amount.quantity ?? 0n) % size !== 0n)
+      amount.refuse("must be a multiple of the page size in its name");
+  }
   if (entries.some(({ key }) => key === "cpu" || key === "memory")) return;
-  entries.find(({ key }) => String(key).startsWith("hugepages-"))?.refuse("needs cpu or memory beside it");
+  pages[0]?.refuse("needs cpu or memory beside it");
 }
 
 /** The server rounds resources up to thousandths. */

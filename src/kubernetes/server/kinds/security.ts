@@ -11,6 +11,7 @@ import {
   notEmpty,
   oneOf,
   required,
+  since,
   unique,
 } from "../checks.ts";
 import type { Field } from "../field.ts";
@@ -48,6 +49,8 @@ export const podSecurity: Check = fields({
   fsGroup: id,
   supplementalGroups: each(id),
   fsGroupChangePolicy: notEmpty(oneOf("OnRootMismatch", "Always")),
+  seLinuxChangePolicy: since(33, notEmpty(oneOf("MountOption", "Recursive"))),
+  supplementalGroupsPolicy: since(33, notEmpty(oneOf("Merge", "Strict"))),
   sysctls: all(each(fields({ name: required(matches(sysctlName)) })), unique("name")),
 });
 

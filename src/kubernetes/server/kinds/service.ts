@@ -1,4 +1,4 @@
-import { stringAt } from "../../../model/json.ts";
+import { isEqual, stringAt, valueAt } from "../../../model/json.ts";
 import { dnsSubdomain } from "../../names.ts";
 import { cidr, ipAddress, parseIp, reachableIpAddress } from "../addresses.ts";
 import {
@@ -22,6 +22,7 @@ import {
   when,
 } from "../checks.ts";
 import type { Field } from "../field.ts";
+import type { Problem } from "../problem.ts";
 import { label, labels, portNumber, portNumberOrName, protocol, qualified, subdomain } from "./common.ts";
 
 const SOURCE_RANGES = "service.beta.kubernetes.io/load-balancer-source-ranges";
@@ -132,7 +133,25 @@ const spec: Check = fields(
   trafficRules,
 );
 
-export const service: Check = fields({ spec: required(spec) }, (field) => {
+const BY_TYPE = new Set(
+  "nodePort externalTrafficPolicy healthCheckNodePort loadBalancerClass allocateLoadBalancerNodePorts clusterIP clusterIPs ipFamilies ipFamilyPolicy".split(
+    " ",
+  ),
+);
+
+/** When a Service's type changes, the server drops the unchanged fields that only the old type had. */
+function specOfAnyType(field: Field): void {
+  for (const problem of field.trial(spec)) {
+    const isDropped: Problem["isWaivedOver"] = (live) =>
+      !field.at("type").is(stringAt(live, "spec", "type") ?? "ClusterIP") &&
+      isEqual(valueAt(live, ...problem.path), valueAt(field.root.value, ...problem.path));
+    field.review.problems.push(
+      BY_TYPE.has(String(problem.path.at(-1))) ? { ...problem, isWaivedOver: isDropped } : problem,
+    );
+  }
+}
+
+export const service: Check = fields({ spec: required(specOfAnyType) }, (field) => {
   const ranges = field.at("metadata", "annotations", SOURCE_RANGES);
   if (ranges.value === undefined || field.at("spec", "loadBalancerSourceRanges").isSet) return;
   if (!field.at("spec", "type").is("LoadBalancer")) ranges.refuse("must not be set unless type is LoadBalancer", "key");

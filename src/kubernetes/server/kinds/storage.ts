@@ -2,6 +2,7 @@ import { qualifiedName } from "../../names.ts";
 import {
   all,
   atMost,
+  between,
   type Check,
   each,
   exactlyOneOf,
@@ -70,13 +71,16 @@ export const storageClass: Check = fields({
   parameters,
   reclaimPolicy: oneOf("Delete", "Retain"),
   volumeBindingMode: notEmpty(oneOf("Immediate", "WaitForFirstConsumer")),
-  allowedTopologies: each(
-    fields({
-      matchLabelExpressions: required(
-        each(fields({ key: required(qualified), values: required(unique()) })),
-        unique("key"),
-      ),
-    }),
+  allowedTopologies: all(
+    each(
+      fields({
+        matchLabelExpressions: required(
+          each(fields({ key: required(qualified), values: required(unique()) })),
+          unique("key"),
+        ),
+      }),
+    ),
+    unique(),
   ),
 });
 
@@ -89,6 +93,6 @@ export const csiDriver: Check = fields({
   spec: fields({
     fsGroupPolicy: notEmpty(oneOf("ReadWriteOnceWithFSType", "File", "None")),
     volumeLifecycleModes: each(oneOf("Persistent", "Ephemeral")),
-    tokenRequests: unique("audience"),
+    tokenRequests: all(each(fields({ expirationSeconds: between(600, 2 ** 32) })), unique("audience")),
   }),
 });

@@ -16,7 +16,7 @@ import {
 } from "../checks.ts";
 import type { Field } from "../field.ts";
 import { claimSpec } from "./claims.ts";
-import { annotations, label, labels, relativePath } from "./common.ts";
+import { annotations, label, labels, relativePath, subdomain } from "./common.ts";
 import { downwardContent } from "./environment.ts";
 import { csiDriverName, STORAGE_SOURCES } from "./volume-sources.ts";
 
@@ -69,7 +69,7 @@ const volume: Check = fields(
     emptyDir: fields({ sizeLimit: notNegative }),
     persistentVolumeClaim: fields({ claimName: required() }),
     ephemeral: fields({ volumeClaimTemplate: required(claimTemplate) }),
-    csi: fields({ driver: required(csiDriverName), nodePublishSecretRef: fields({ name: required() }) }),
+    csi: fields({ driver: required(csiDriverName), nodePublishSecretRef: fields({ name: required(subdomain) }) }),
     gitRepo: fields({ repository: required(), directory: relativePath }),
     image: fields({ pullPolicy: oneOf("Always", "IfNotPresent", "Never") }),
   },

@@ -16,9 +16,10 @@ import {
   when,
 } from "../checks.ts";
 import type { Field } from "../field.ts";
+import { isUnderAny } from "../problem.ts";
 import { claimSpec } from "./claims.ts";
 import { amountOf, countOrPercent, countOrShare, label, labels, labelSelector } from "./common.ts";
-import { podTemplate } from "./pod.ts";
+import { claimNamesBeside, podTemplate } from "./pod.ts";
 
 const counts = forAll("replicas minReadySeconds revisionHistoryLimit", notNegative);
 
@@ -106,9 +107,20 @@ function onceValidated(check: Check): Check {
   });
 }
 
+/** The controller overwrites each pod's hostname and subdomain, and any volume that has a claim's name. */
+function statefulTemplate(template: Field): void {
+  const claims = new Set(claimNamesBeside(template));
+  const spec = template.at("spec");
+  const shadowed = spec.at("volumes").items.filter((volume) => claims.has(volume.at("name").text));
+  const overwritten = [spec.at("hostname"), spec.at("subdomain"), ...shadowed].map(({ path }) => path);
+  template.review.problems.push(...template.trial(podTemplate).filter(({ path }) => !isUnderAny(path, overwritten)));
+}
+
 export const statefulSet: Check = workload({
-  template: required(onceValidated(podTemplate), keptRunning, fields({ metadata: fields({ labels }) })),
-  volumeClaimTemplates: onceValidated(each(fields({ spec: required(claimSpec) }))),
+  template: required(onceValidated(statefulTemplate), keptRunning, fields({ metadata: fields({ labels }) })),
+  volumeClaimTemplates: onceValidated(
+    each(fields({ metadata: required(fields({ name: required(label) })), spec: required(claimSpec) })),
+  ),
   revisionHistoryLimit: all(),
   serviceName: since(33, label),
   podManagementPolicy: oneOf("OrderedReady", "Parallel"),

@@ -106,7 +106,8 @@ function noteRepeats(items: readonly Json[], keys: readonly string[], { path, pr
   for (const [index, item] of items.entries()) {
     const identity = toJsonText(keys.length > 0 ? keys.map((key) => valueAt(item, key)) : item);
     if (seen.has(identity)) {
-      problems.push({ path: [...path, index, ...keys.slice(0, 1)], requirement, about: "value", refused: serverSide });
+      const place = [...path, index, ...keys.slice(0, 1)];
+      problems.push({ path: place, requirement, about: "value", refused: serverSide, sort: "repeat" });
     }
     seen.add(identity);
   }

@@ -80,19 +80,20 @@ function service(update: Update): void {
     refuseChange(update, ["spec", "ipFamilies", 0]);
 }
 
+const SOURCES = ["dataSource", "dataSourceRef"];
+
 function claim(update: Update): void {
   const before = update.before.at("spec");
+  const hasSource = SOURCES.some((name) => before.at(name).isSet);
   const mutable = [
     "spec.resources.requests.storage",
     "spec.volumeAttributesClassName",
     ...(before.at("storageClassName").value === undefined ? ["spec.storageClassName"] : []),
     ...(before.at("volumeName").isSet ? [] : ["spec.volumeName"]),
-    // The server copies each of these two to the other.
-    ...(before.at("dataSource").isSet
-      ? ["spec.dataSourceRef"]
-      : before.at("dataSourceRef").isSet
-        ? ["spec.dataSource"]
-        : []),
+    // The server keeps these two alike, so one that is left out comes back from the other.
+    ...SOURCES.filter((name) => hasSource && !(before.at(name).isSet && update.after.at("spec", name).isSet)).map(
+      (name) => `spec.${name}`,
+    ),
   ];
   refuseChange(update, ["spec"], (path) => mutable.includes(path.join(".")));
   const size = update.after.at("spec", "resources", "requests", "storage");

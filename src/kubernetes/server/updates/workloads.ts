@@ -71,6 +71,9 @@ export function pod(update: Update): void {
     ["spec"],
     (path) => POD_MUTABLE.test(path.join(".")) || (isGated && WHILE_SUSPENDED.test(path.join("."))),
   );
+  const deadline = update.after.at("spec", "activeDeadlineSeconds");
+  if ((deadline.number ?? Infinity) > (update.before.at("spec", "activeDeadlineSeconds").number ?? Infinity))
+    deadline.refuse("can only be lowered");
   const tolerations = update.after.at("spec", "tolerations");
   const identityOf = (item: Field): string =>
     ["key", "operator", "value", "effect"].map((key) => item.at(key).text).join();
