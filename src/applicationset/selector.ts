@@ -1,6 +1,7 @@
-import { FieldError, formatFieldPath } from "../argocd/field-error.ts";
+import { FieldError } from "../argocd/field-error.ts";
 import type { Shape } from "../argocd/shape.ts";
 import { qualifiedName, labelValue } from "../kubernetes/names.ts";
+import { formatPath } from "../kubernetes/server/problem.ts";
 import type { FieldPath } from "../model/json.ts";
 
 export type Selector = {
@@ -28,7 +29,7 @@ export function assertSelector(selector: Selector, path: FieldPath, options: { a
       (qualifiedName(key) && `"${key}" is not a valid label key`) ||
       (badValue !== undefined && `"${badValue}" is not a valid label value`) ||
       operatorProblem(operator, values);
-    if (problem) throw new FieldError(path, `${formatFieldPath(path)} is not a valid label selector: ${problem}.`);
+    if (problem) throw new FieldError(path, `${formatPath(path)} is not a valid label selector: ${problem}.`);
   }
 }
 

@@ -1,5 +1,6 @@
-import { FieldError, formatFieldPath } from "../argocd/field-error.ts";
+import { FieldError } from "../argocd/field-error.ts";
 import { executeTemplate, TemplateError } from "../gotemplate/index.ts";
+import { formatPath } from "../kubernetes/server/problem.ts";
 import { parseYaml } from "../kubernetes/yaml/index.ts";
 import { NotEvaluatedError, RefusedError } from "../model/errors.ts";
 import type { FieldPath } from "../model/json.ts";
@@ -83,7 +84,7 @@ function missingKeyOf(options: readonly string[]): MissingKey {
 
 function faultAt(path: FieldPath, error: unknown): unknown {
   if (!(error instanceof TemplateError || error instanceof RefusedError)) return error;
-  const message = `${formatFieldPath(path)}: ${error.message}`;
+  const message = `${formatPath(path)}: ${error.message}`;
   if (error instanceof TemplateError && error.kind === "limit") return pastLimit(message);
   return new FieldError(path, message, { cause: error });
 }

@@ -1,5 +1,6 @@
+import { formatPath, wrongType } from "../kubernetes/server/problem.ts";
 import { type FieldPath, isObject, type Json, type JsonObject } from "../model/json.ts";
-import { FieldError, formatFieldPath } from "./field-error.ts";
+import { FieldError } from "./field-error.ts";
 
 /** A Go type, as far as reading JSON into it goes. */
 export type Shape =
@@ -60,12 +61,5 @@ function zeroOf(shape: Shape): Json {
 }
 
 function mismatch(path: FieldPath, expected: string, value: Json): FieldError {
-  const remedy = expected === "a string" && typeof value !== "object" ? " Put it in quotes." : "";
-  const place = formatFieldPath(path) || "The value";
-  return new FieldError(path, `${place} must be ${expected}, but is ${typeNameOf(value)}.${remedy}`);
-}
-
-function typeNameOf(value: Json): string {
-  if (typeof value === "object") return Array.isArray(value) ? "a list" : "a map";
-  return typeof value === "bigint" ? "a number" : `a ${typeof value}`;
+  return new FieldError(path, `${formatPath(path) || "The value"} ${wrongType(expected, value)}.`);
 }

@@ -2,13 +2,14 @@ import type { Application } from "../model/argocd.ts";
 import { type JsonObject, stringAt } from "../model/json.ts";
 
 /** Once the Application turns one of these on, no object can turn it off. */
-const ONE_WAY_OPTIONS = new Set(["Replace", "Force", "PruneLast", "SkipDryRunOnMissingResource"]);
+const ONE_WAY_OPTIONS = new Set(["Replace", "PruneLast", "SkipDryRunOnMissingResource"]);
 
 /** The value of an option such as `Prune` or `ServerSideApply`: the object's own, else the Application's. */
 export function syncOption(name: string, application: Application, object?: JsonObject): string | undefined {
   const valueIn = (options: readonly string[] = []): string | undefined =>
     options.find((option) => option.startsWith(`${name}=`))?.slice(name.length + 1);
-  const inherited = valueIn(application.spec.syncPolicy?.syncOptions);
+  // Argo CD reads Force from an object only.
+  const inherited = name === "Force" ? undefined : valueIn(application.spec.syncPolicy?.syncOptions);
   if (!object || (inherited === "true" && ONE_WAY_OPTIONS.has(name))) return inherited;
   return valueIn(annotationItems(object, "argocd.argoproj.io/sync-options")) ?? inherited;
 }

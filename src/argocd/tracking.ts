@@ -1,3 +1,4 @@
+import { isCrd } from "../kubernetes/identity.ts";
 import type { Application, Settings } from "../model/argocd.ts";
 import { RefusedError } from "../model/errors.ts";
 import type { Resource } from "../model/fleet.ts";
@@ -30,8 +31,8 @@ export function trackingLabel(
 }
 
 /** Argo CD marks everything but CRDs. */
-export function isTracked({ group, kind }: Pick<Resource, "group" | "kind">): boolean {
-  return group !== "apiextensions.k8s.io" || kind !== "CustomResourceDefinition";
+export function isTracked(resource: Pick<Resource, "group" | "kind">): boolean {
+  return !isCrd(resource);
 }
 
 /** Argo CD reads the map that it is about to edit as strings, and fails the whole Application if it cannot. */

@@ -36,7 +36,7 @@ describe("an Application", () => {
 
   test("is refused with the field that has the wrong type", () => {
     expect(() => applicationOf({ sources: [{ targetRevision: 1.2 }] })).toThrow(
-      "spec.sources[0].targetRevision must be a string, but is a number. Put it in quotes.",
+      "spec.sources[0].targetRevision must be a string, but is a number (put it in quotes).",
     );
     expect(() => decodeApplication({ spec: {} }, "argocd")).toThrow("metadata.name");
   });
@@ -66,12 +66,12 @@ test("versions compare as numbers", () => {
 });
 
 describe("sync options", () => {
-  test("an object overrides its Application, but cannot turn Replace off", () => {
+  test("an object overrides its Application, which can turn Replace on for good, and Force not at all", () => {
     const application = applicationOf({
-      syncPolicy: { syncOptions: ["ServerSideApply=true", "Replace=true", "Prune=false"] },
+      syncPolicy: { syncOptions: ["ServerSideApply=true", "Replace=true", "Prune=false", "Force=true"] },
     });
     const object = annotated({ "argocd.argoproj.io/sync-options": "ServerSideApply=false, Replace=false" });
-    const values = ["ServerSideApply", "Replace", "Prune", "PruneLast"].map((name) =>
+    const values = ["ServerSideApply", "Replace", "Prune", "Force"].map((name) =>
       syncOption(name, application, object),
     );
     expect(values).toEqual(["false", "true", "false", undefined]);

@@ -1,7 +1,8 @@
 import { IN_CLUSTER } from "../../argocd/clusters.ts";
-import { FieldError, formatFieldPath } from "../../argocd/field-error.ts";
+import { FieldError } from "../../argocd/field-error.ts";
 import { isZero } from "../../argocd/shape.ts";
 import { formatValue } from "../../gotemplate/index.ts";
+import { formatPath } from "../../kubernetes/server/problem.ts";
 import { type Selector, SELECTOR_SHAPE } from "../selector.ts";
 import { unknownDecisionGap } from "./cluster-gaps.ts";
 import { fixtureFor } from "./fixtures.ts";
@@ -13,7 +14,7 @@ export const clusterDecisionResource: Generator<WithValues & { name?: string; la
 
   generate(spec, path, context) {
     if (isZero(spec.name) === isZero(spec.labelSelector)) {
-      throw new FieldError(path, `${formatFieldPath(path)} needs either a name or a labelSelector, and not both.`);
+      throw new FieldError(path, `${formatPath(path)} needs either a name or a labelSelector, and not both.`);
     }
     const { items, matchKey = "clusterName" } = fixtureFor("clusterDecisionResource", spec, context);
     const hasLocal = context.clusters.some(({ server }) => server === IN_CLUSTER.server);

@@ -1,4 +1,5 @@
-import { FieldError, formatFieldPath } from "../../argocd/field-error.ts";
+import { FieldError } from "../../argocd/field-error.ts";
+import { formatPath } from "../../kubernetes/server/problem.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { FieldPath } from "../../model/json.ts";
 
@@ -17,7 +18,7 @@ export async function compileFilters(filters: readonly object[], path: FieldPath
         compiled.set(pattern, (text) => expression.matcher(text).find());
       } catch (error) {
         const place = [...path, "filters", index, key];
-        throw new FieldError(place, `${formatFieldPath(place)}: ${messageOf(error)}`, { cause: error });
+        throw new FieldError(place, `${formatPath(place)}: ${messageOf(error)}`, { cause: error });
       }
     }
   }

@@ -1,8 +1,9 @@
 import path from "node:path";
-import { FieldError, formatFieldPath } from "../../argocd/field-error.ts";
+import { FieldError } from "../../argocd/field-error.ts";
 import type { Shape } from "../../argocd/shape.ts";
 import { isAtLeast } from "../../argocd/version.ts";
 import { normalize, StringList } from "../../gotemplate/index.ts";
+import { formatPath } from "../../kubernetes/server/problem.ts";
 import { parseYaml } from "../../kubernetes/yaml/index.ts";
 import type { Settings } from "../../model/argocd.ts";
 import { asFault, RefusedError } from "../../model/errors.ts";
@@ -46,7 +47,7 @@ export const git: Generator<GitSpec> = {
       throw new FieldError(["spec", "template", "spec", "project"], message);
     }
     if (!spec.directories && !spec.files) {
-      throw new FieldError(place, `${formatFieldPath(place)}: ApplicationSet is empty. Give it directories or files.`);
+      throw new FieldError(place, `${formatPath(place)}: ApplicationSet is empty. Give it directories or files.`);
     }
     const { templating } = context;
     const fetched = await context.sources.git(spec.repoURL ?? "", spec.revision ?? "");

@@ -1,8 +1,9 @@
 import { APPLICATION_SHAPE } from "../../argocd/application-shape.ts";
-import { FieldError, formatFieldPath } from "../../argocd/field-error.ts";
+import { FieldError } from "../../argocd/field-error.ts";
 import type { Shape } from "../../argocd/shape.ts";
 import { isAtLeast } from "../../argocd/version.ts";
 import { matchesSelector } from "../../kubernetes/selector.ts";
+import { formatPath } from "../../kubernetes/server/problem.ts";
 import { isObject, type JsonObject, objectAt } from "../../model/json.ts";
 import { MAX_PARAMETER_SETS } from "../../model/limits.ts";
 import { flatten } from "../parameters.ts";
@@ -64,7 +65,7 @@ export function runChild(child: Invocation, context: GeneratorContext): Promise<
   const problem = kind
     ? `found more than one generator (${kind} and ${further}). Give each its own list item`
     : "child generator generated no parameters: it names no generator, or nests a matrix or merge too deeply";
-  throw new FieldError(child.path, `${formatFieldPath(child.path)}: ${problem}.`);
+  throw new FieldError(child.path, `${formatPath(child.path)}: ${problem}.`);
 }
 
 function appliesSelector({ path }: Invocation, { settings, applyNestedSelectors }: GeneratorContext): boolean {

@@ -1,4 +1,5 @@
-import { FieldError, formatFieldPath } from "../../argocd/field-error.ts";
+import { FieldError } from "../../argocd/field-error.ts";
+import { formatPath } from "../../kubernetes/server/problem.ts";
 import { parseYaml } from "../../kubernetes/yaml/index.ts";
 import { asFault } from "../../model/errors.ts";
 import { type FieldPath, isObject, type Json, type JsonObject } from "../../model/json.ts";
@@ -51,5 +52,5 @@ function asElement(item: Json, path: FieldPath): JsonObject {
 }
 
 function refusal(path: FieldPath, problem: string): FieldError {
-  return new FieldError(path, `${formatFieldPath(path)}: ${problem}.`);
+  return new FieldError(path, `${formatPath(path)}: ${problem}.`);
 }

@@ -1,5 +1,6 @@
-import { FieldError, formatFieldPath } from "../../argocd/field-error.ts";
+import { FieldError } from "../../argocd/field-error.ts";
 import { formatValue } from "../../gotemplate/index.ts";
+import { formatPath } from "../../kubernetes/server/problem.ts";
 import type { FieldPath, JsonObject } from "../../model/json.ts";
 import { MAX_APPLICATIONS_PER_SET } from "../../model/limits.ts";
 import { mergeInto } from "../deep-merge.ts";
@@ -15,7 +16,7 @@ export const matrix: Generator<{ generators?: JsonObject[] }> = {
     if (!first || !second || generators.length > 2) {
       throw new FieldError(
         path,
-        `${formatFieldPath(path)}: Matrix support only two generators, and this has ${generators.length}.`,
+        `${formatPath(path)}: Matrix support only two generators, and this has ${generators.length}.`,
       );
     }
     const rows: Row[] = [];
@@ -41,7 +42,7 @@ function combineFlat(parts: readonly Parameters[], path: FieldPath): Parameters 
       const remedy = "Rename it in one of them; a git generator takes a pathParamPrefix";
       throw new FieldError(
         path,
-        `${formatFieldPath(path)}: found duplicate key ${key}, with a different value in each child. ${remedy}.`,
+        `${formatPath(path)}: found duplicate key ${key}, with a different value in each child. ${remedy}.`,
       );
     }
     setEntry(combined, key, text);

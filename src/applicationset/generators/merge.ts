@@ -1,5 +1,6 @@
-import { FieldError, formatFieldPath } from "../../argocd/field-error.ts";
+import { FieldError } from "../../argocd/field-error.ts";
 import { StringMap } from "../../gotemplate/index.ts";
+import { formatPath } from "../../kubernetes/server/problem.ts";
 import { type FieldPath, isObject, type Json, type JsonObject, listAt, objectAt, valueAt } from "../../model/json.ts";
 import { mergeInto } from "../deep-merge.ts";
 import { entryOf, isFreeMap, type Parameter } from "../parameters.ts";
@@ -11,7 +12,7 @@ export const merge: Generator<{ generators?: JsonObject[]; mergeKeys?: string[] 
   fields: { mergeKeys: { list: "string" } },
 
   async generate({ generators = [], mergeKeys: keys = [] }, path, context) {
-    const place = formatFieldPath(path);
+    const place = formatPath(path);
     if (generators.length < 2) throw new FieldError(path, `${place}: Merge requires two or more generators.`);
     if (keys.length === 0)
       throw new FieldError(path, `${place}: no merge keys were specified, Merge requires at least one.`);
@@ -49,7 +50,7 @@ function byMergeKey(rows: readonly Row[], keys: readonly string[], path: FieldPa
         ? " With goTemplate, a merge key cannot reach into a map."
         : "";
       const problem = `the parameters are not unique by the given mergeKeys: two rows have ${key}`;
-      throw new FieldError(path, `${formatFieldPath(path)}: ${problem}.${hint}`);
+      throw new FieldError(path, `${formatPath(path)}: ${problem}.${hint}`);
     }
     result.set(key, row);
   }

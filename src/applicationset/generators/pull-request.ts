@@ -1,8 +1,9 @@
-import { FieldError, formatFieldPath } from "../../argocd/field-error.ts";
+import { FieldError } from "../../argocd/field-error.ts";
 import { stringsIn } from "../../argocd/settings.ts";
 import { isAtLeast } from "../../argocd/version.ts";
 import type { PullRequestItem } from "../../config/generators.ts";
 import { slugify, StringList } from "../../gotemplate/index.ts";
+import { formatPath } from "../../kubernetes/server/problem.ts";
 import { listAt, valueAt } from "../../model/json.ts";
 import type { Parameters } from "../parameters.ts";
 import { compileFilters } from "./filters.ts";
@@ -30,7 +31,7 @@ export const pullRequest: Generator<WithValues & { filters?: Filter[] }> = {
     const { templating, settings } = context;
     const { filters = [] } = spec;
     const provider = PROVIDERS.find((name) => valueAt(spec, name));
-    if (!provider) throw new FieldError(path, `${formatFieldPath(path)} needs one of ${PROVIDERS.join(", ")}.`);
+    if (!provider) throw new FieldError(path, `${formatPath(path)} needs one of ${PROVIDERS.join(", ")}.`);
     const passes = await compileFilters(filters, path);
     const requiredLabels = stringsIn(listAt(spec, provider, "labels"));
     const matches = (item: PullRequestItem, filter: Filter): boolean =>

@@ -1,8 +1,9 @@
-import { FieldError, formatFieldPath } from "../../argocd/field-error.ts";
+import { FieldError } from "../../argocd/field-error.ts";
 import type { Shape } from "../../argocd/shape.ts";
 import { isAtLeast } from "../../argocd/version.ts";
 import type { RepositoryItem } from "../../config/generators.ts";
 import { normalize } from "../../gotemplate/index.ts";
+import { formatPath } from "../../kubernetes/server/problem.ts";
 import type { Settings } from "../../model/argocd.ts";
 import { valueAt } from "../../model/json.ts";
 import { groupBy } from "../../model/memo.ts";
@@ -48,7 +49,7 @@ export const scmProvider: Generator<WithValues & { filters?: Filter[] }> = {
     const { templating, settings } = context;
     const { filters = [] } = spec;
     if (!PROVIDERS.some((name) => valueAt(spec, name))) {
-      throw new FieldError(path, `${formatFieldPath(path)} needs one of ${PROVIDERS.join(", ")}.`);
+      throw new FieldError(path, `${formatPath(path)} needs one of ${PROVIDERS.join(", ")}.`);
     }
     const passes = await compileFilters(filters, path);
     // Argo CD filters repositories and then branches, so a result must pass one filter of each class.

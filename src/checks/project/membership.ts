@@ -23,7 +23,13 @@ export function membershipOf(app: App): Membership | undefined {
   const name = app.manifest.spec.project;
   const definition = projectDefinition(name, app.instance);
   const project = effectiveProject(name, app.instance);
-  if (!definition || !project || isForAnotherNamespace(app) || homeOf(definition) !== homeOf(app.definition))
+  if (
+    !definition ||
+    !project ||
+    app.foreign ||
+    isForAnotherNamespace(app) ||
+    homeOf(definition) !== homeOf(app.definition)
+  )
     return undefined;
   const { missing } = globalProjectsOf(project, app.instance);
   if (missing === undefined) return { name, project, severity: "error", caveat: "" };

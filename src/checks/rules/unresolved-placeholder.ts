@@ -1,4 +1,4 @@
-import { formatFieldPath } from "../../argocd/field-error.ts";
+import { formatPath } from "../../kubernetes/server/problem.ts";
 import type { App, AppSet, Definition } from "../../model/fleet.ts";
 import { type FieldPath, isObject, type Json, stringAt } from "../../model/json.ts";
 import type { Severity } from "../../model/rules.ts";
@@ -7,7 +7,7 @@ import type { Observation, Rule } from "../rule.ts";
 
 /** Fields in which braces can be meant for no later tool. */
 const IDENTITY_FIELD =
-  /^metadata\.(name$|labels\.)|^spec\.(project|destination\.\w+|(source|sources\[\d+\]|sourceHydrator\.\w+)\.(repoURL|path|chart|targetRevision|targetBranch))$/;
+  /^metadata\.(name$|labels\b)|^spec\.(project|destination\.\w+|(source|sources\[\d+\]|sourceHydrator\.\w+)\.(repoURL|path|chart|targetRevision|targetBranch))$/;
 
 /** A generated Application still holds a piece of its template. */
 export const rule: Rule = {
@@ -26,7 +26,7 @@ export const rule: Rule = {
 function inspectDefinition(definition: Definition, owner: App | AppSet): Observation[] {
   const observations: Observation[] = [];
   const observe = (path: FieldPath, severity: Severity, message: string): void => {
-    const identity = formatFieldPath(path);
+    const identity = formatPath(path);
     observations.push({
       rule: "unresolved-placeholder",
       severity,
@@ -45,11 +45,11 @@ function inspectDefinition(definition: Definition, owner: App | AppSet): Observa
     observe(
       path,
       "error",
-      `The generated ${formatFieldPath(path)} is empty, so Argo CD will not create the Application. Give the template a value for it.`,
+      `The generated ${formatPath(path)} is empty, so Argo CD will not create the Application. Give the template a value for it.`,
     );
   }
   for (const { path, text } of unfilledTexts(definition.object, [])) {
-    const field = formatFieldPath(path);
+    const field = formatPath(path);
     const remedy = text.includes(NO_VALUE)
       ? 'The generator lacks a parameter that the template uses. Supply it; goTemplateOptions: ["missingkey=error"] names it.'
       : "No parameter of the generator has that name and a string value. Correct the name, or supply the parameter.";
