@@ -42,6 +42,8 @@ export interface Preparation {
   readonly fault: Fault | undefined;
   /** Whether the output can depend on the cluster's API versions. If not, the key does not either. */
   readonly readsApiVersions: boolean;
+  /** Some input took a credential to fetch: a source, a value file, a chart's dependency or a remote base. */
+  readonly credentialed: boolean;
   /** A rough estimate of the render's milliseconds, from its inputs alone. */
   readonly cost: number;
   /** Whether any input matches: files, inline values, fetched charts. True where the inputs cannot be searched. */

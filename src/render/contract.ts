@@ -1,10 +1,14 @@
 import type { Plugin } from "../config/plugins.ts";
 import type { Application, ApplicationSource, RepositoryEntry, Settings } from "../model/argocd.ts";
+import type { Host } from "../model/host.ts";
 import type { PreparedSource, RenderedObject } from "../model/rendering.ts";
 import type { TreeEntry } from "../model/snapshot.ts";
 import type { Binaries, Fetched, Sources } from "../model/sources.ts";
 import type { Variables } from "./environment.ts";
+import type { BuiltChart } from "./helm/build.ts";
 import type { Input } from "./inputs.ts";
+import type { Graph } from "./kustomize/graph.ts";
+import type { Memo } from "./reuse.ts";
 import type { Runner } from "./run/runner.ts";
 import type { Workspace } from "./run/workspace.ts";
 
@@ -24,10 +28,13 @@ export interface RenderRequest {
 
 /** What all the renders of a run share. */
 export interface Services {
+  readonly host: Host;
   readonly binaries: Binaries;
   readonly plugins: readonly Plugin[];
   readonly runner: Runner;
   readonly workspace: Workspace;
+  readonly charts: Memo<BuiltChart>;
+  readonly graphs: Memo<Graph>;
 }
 
 /** One source of an Application, fetched and found. */

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import type { Location } from "../model/errors.ts";
 import { remember } from "../model/memo.ts";
-import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
-import type { Fetched, Sources } from "../model/sources.ts";
+import type { TreeEntry } from "../model/snapshot.ts";
+import type { Fetched } from "../model/sources.ts";
 
 /** Something that a render depends on: a file, a symlink, a path that is absent, or text from elsewhere. */
 export interface Input {
@@ -62,16 +62,6 @@ export function byContent<T>(compute: (input: Input) => Promise<T>): (input: Inp
       result.catch(() => results.delete(input.id));
       return result;
     });
-}
-
-/** A memo for what depends on one snapshot, and on where the side under review gets other files. */
-export function snapshotMemo<T>(): (sources: Sources, fetched: Fetched, key: string, compute: () => T) => T {
-  const sides = new WeakMap<Sources, WeakMap<Snapshot, Map<string, T>>>();
-  return (sources, { snapshot, local, credentialed }, key, compute) => {
-    const snapshots = remember(sides, sources, () => new WeakMap<Snapshot, Map<string, T>>());
-    const results = remember(snapshots, snapshot, () => new Map<string, T>());
-    return remember(results, `${local} ${credentialed} ${key}`, compute);
-  };
 }
 
 export function digestOf(layout: Layout): string {

@@ -1,9 +1,10 @@
+import { asFault } from "../model/errors.ts";
 import { remember } from "../model/memo.ts";
 import { byContent, type Input, textOf } from "./inputs.ts";
 
 export type Search = (groups: readonly (readonly Input[])[], pattern: RegExp) => Promise<boolean>;
 
-/** Searches each file, and each group of files, at most once for a pattern. */
+/** Searches each file, and each group of files, at most once for a pattern. One that cannot be read matches. */
 export function openSearch(): Search {
   const searches = new Map<string, (inputs: readonly Input[]) => Promise<boolean>>();
   return async (groups, pattern) => {
@@ -13,7 +14,10 @@ export function openSearch(): Search {
 }
 
 function searchFor(pattern: RegExp): (inputs: readonly Input[]) => Promise<boolean> {
-  const matches = byContent(async (input) => (await textOf(input)).search(pattern) !== -1);
+  const matches = byContent(async (input) => {
+    const text = await textOf(input).catch(asFault);
+    return text instanceof Error || text.search(pattern) !== -1;
+  });
   const results = new WeakMap<readonly Input[], Promise<boolean>>();
   return (inputs) => remember(results, inputs, async () => (await Promise.all(inputs.map(matches))).includes(true));
 }

@@ -6,8 +6,12 @@ import type { Fetched } from "../model/sources.ts";
 import { limitFault } from "./faults.ts";
 import { type Input, inputAt, inputOf } from "./inputs.ts";
 
+/** Most paths need no normalising. */
+const PLAIN_PATH = /^\w[\w.-]*(?:\/\w[\w.-]*)*$/;
+
 /** Joins without regard to symlinks, as Go does. Undefined if the path is absolute or climbs out, on any system. */
 export function joinInside(directory: string, path: string): string | undefined {
+  if (PLAIN_PATH.test(path)) return childOf(directory, path);
   if (/^(?:[/\\]|[a-z]:[/\\])/i.test(path)) return undefined;
   const joined = posix.join(directory || ".", path).replace(/\/$/, "");
   const onWindows = joined.includes("\\") ? posix.join(directory || ".", path.replaceAll("\\", "/")) : joined;
@@ -43,7 +47,10 @@ export interface Followed {
 
 export function follow(fetched: Fetched, path: string): Followed {
   const entry = fetched.snapshot.resolve(path);
-  const links = entry?.path === path ? [] : [...linksOn(fetched.snapshot, path)].map((link) => inputAt(fetched, link));
+  const links =
+    entry?.path === path || fetched.snapshot.links.size === 0
+      ? []
+      : [...linksOn(fetched.snapshot, path)].map((link) => inputAt(fetched, link));
   if (entry?.kind === "directory") return { entry, file: undefined, inputs: links };
   const last = entry ? inputOf(fetched, entry) : inputAt(fetched, path);
   return { entry, file: entry?.kind === "file" ? last : undefined, inputs: [...links, last] };

@@ -1,6 +1,6 @@
 import { sourcesOf } from "../argocd/application.ts";
 import type { Plugin } from "../config/plugins.ts";
-import { RefusedError } from "../model/errors.ts";
+import { NotEvaluatedError, RefusedError } from "../model/errors.ts";
 import type { Host } from "../model/host.ts";
 import { toJsonText } from "../model/json.ts";
 import { once } from "../model/memo.ts";
@@ -8,8 +8,10 @@ import type { Preparation, PreparedSource } from "../model/rendering.ts";
 import type { Binaries } from "../model/sources.ts";
 import { hashOf } from "../system/hash.ts";
 import type { RenderRequest, Services } from "./contract.ts";
+import { isCredentialed } from "./inputs.ts";
 import { openSearch, type Search } from "./mentions.ts";
 import { renderParts, volatilePaths } from "./results.ts";
+import { memoAcrossViews } from "./reuse.ts";
 import { openRunner } from "./run/runner.ts";
 import { openWorkspace } from "./run/workspace.ts";
 import { type ResolvedSource, resolveSource } from "./source.ts";
@@ -34,9 +36,18 @@ export interface Renderer {
 /** One serves both sides of a change, so that what they have in common is done once. */
 export function openRenderer({ host, binaries, plugins }: RendererOptions): Renderer {
   const workspace = openWorkspace(host);
-  const services: Services = { binaries, plugins, workspace, runner: openRunner(host, workspace) };
+  const runner = openRunner(host, workspace);
+  const services: Services = {
+    host,
+    binaries,
+    plugins,
+    workspace,
+    runner,
+    charts: memoAcrossViews(),
+    graphs: memoAcrossViews(),
+  };
   const search = openSearch();
-  return { prepare: (request) => prepare(request, services, search), close: () => services.runner.close() };
+  return { prepare: (request) => prepare(request, services, search), close: () => runner.close() };
 }
 
 async function prepare(request: RenderRequest, services: Services, search: Search): Promise<Preparation> {
@@ -60,9 +71,11 @@ async function prepare(request: RenderRequest, services: Services, search: Searc
       return inputs();
     },
     fault,
+    credentialed: isCredentialed(groups),
     readsApiVersions: parts.some((part) => part.readsApiVersions),
     cost: fault ? 0 : parts.reduce((sum, part) => sum + part.cost, 0),
     mentions: async (pattern) =>
+      fault instanceof NotEvaluatedError ||
       parts.some((part) => part.isOpaque) ||
       resolved.some((source) => toolOptionsOf(source).search(pattern) !== -1) ||
       search(groups, pattern),

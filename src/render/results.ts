@@ -1,6 +1,6 @@
 import { asFault, RefusedError } from "../model/errors.ts";
 import { differingPaths } from "../model/fields.ts";
-import { type FieldPath, isObject, type JsonObject, valueAt } from "../model/json.ts";
+import { type FieldPath, isObject, type JsonObject, stringAt } from "../model/json.ts";
 import { groupBy } from "../model/memo.ts";
 import type { RenderedObject } from "../model/rendering.ts";
 import type { Emitted, Part } from "./contract.ts";
@@ -52,7 +52,7 @@ function counterparts(first: readonly Emitted[], second: readonly Emitted[]): [J
   let [left, right] = [first, second];
   for (const fields of [["namespace", "name"], []]) {
     const keyOf = ({ object }: Emitted): string =>
-      JSON.stringify([object.kind, ...fields.map((field) => valueAt(object, "metadata", field)?.toString())]);
+      JSON.stringify([object.kind, ...fields.map((field) => stringAt(object, "metadata", field))]);
     const waiting = groupBy(right.toReversed(), keyOf);
     left = left.filter((each) => {
       const other = waiting.get(keyOf(each))?.pop();

@@ -1,14 +1,17 @@
 import { type Manifest, parseManifests } from "../kubernetes/yaml/index.ts";
 import { RefusedError } from "../model/errors.ts";
 import type { Emitted, Part, Source } from "./contract.ts";
-import { isCredentialed } from "./inputs.ts";
+import { type Input, isCredentialed } from "./inputs.ts";
 import type { Outcome } from "./run/program.ts";
 import type { Task } from "./run/runner.ts";
 
-/** What every task of a source has in common. Call it once the source's inputs are noted. */
-export function taskOf({ request, notes }: Source, stage: string): Pick<Task, "stage" | "subject" | "shelf"> {
-  const shelf = isCredentialed(notes.inputs) ? "private" : "shared";
-  return { stage, subject: request.application.metadata.name, shelf };
+/** What every task of a source has in common. Unless it is given its inputs, call it once they are all noted. */
+export function taskOf(
+  { request, notes }: Source,
+  stage: string,
+  inputs: readonly (readonly Input[])[] = notes.inputs,
+): Pick<Task, "stage" | "subject" | "shelf"> {
+  return { stage, subject: request.application.metadata.name, shelf: isCredentialed(inputs) ? "private" : "shared" };
 }
 
 /** A part whose objects come from a task. `interpret` throws a Fault for an outcome that holds none. */

@@ -1,3 +1,9 @@
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import http from "node:http";
+import type { AddressInfo } from "node:net";
+import path from "node:path";
+import { onTestFinished } from "vitest";
 import { decodeApplication } from "../../src/argocd/application.ts";
 import type { Plugin } from "../../src/config/plugins.ts";
 import { builtInApiVersions } from "../../src/kubernetes/api-versions.ts";
@@ -11,12 +17,14 @@ import { openRemoteSources } from "../../src/remote/sources.ts";
 import { openRenderer, type RenderRequest } from "../../src/render/renderer.ts";
 import { repositoryIdentity } from "../../src/argocd/repository-url.ts";
 import type { HostOptions } from "../../src/system/host.ts";
-import type { Files } from "../support/files.ts";
+import { type Files, temporaryFolder, writeFiles } from "../support/files.ts";
 import { REPO_URL } from "../support/repository.ts";
 import { snapshotOf, testHost } from "../support/snapshot.ts";
 
 const API_VERSIONS = builtInApiVersions("1.34");
-const realBinaries = openBinaries({ host: testHost() });
+const onPath = openBinaries({ host: testHost() });
+/** The renderers on PATH stand in for those of every version of Argo CD. */
+const realBinaries: Binaries = { ...onPath, find: (name) => onPath.find(name, "3.5") };
 
 export type RequestOptions = Partial<Omit<RenderRequest, "settings">> & {
   settings?: Record<string, string>;
@@ -71,7 +79,7 @@ export function testRenderer(options: Partial<HostOptions> & { plugins?: Plugin[
       });
     const prepare = (source: JsonObject, request?: RequestOptions) =>
       prepareApplication(application({ source }), request);
-    return { prepare, prepareApplication };
+    return { prepare, prepareApplication, sources };
   }
   return { host, tasks, side, close: () => renderer.close() };
 }
@@ -96,7 +104,7 @@ export async function prepare(files: Files, source: JsonObject, request?: Reques
 }
 
 export async function objectsOf(preparation: Preparation | Promise<Preparation>) {
-  return (await (await preparation).render()).map(({ object }) => object as Record<string, any>);
+  return (await (await preparation).render()).map(({ object }) => object as ReturnType<typeof JSON.parse>);
 }
 
 export async function namesOf(preparation: Preparation | Promise<Preparation>) {
@@ -120,5 +128,43 @@ export function chart(folder: string, data: string, metadata = "") {
   return {
     [`${folder}/Chart.yaml`]: `apiVersion: v2\nname: ${name}\nversion: 1.0.0\n${metadata}`,
     [`${folder}/templates/settings.yaml`]: configMap("{{ .Chart.Name }}", `\n  ${data}`),
+  };
+}
+
+/** A chart's archive, as `helm package` makes it. */
+export function packed(files: Files, folder: string) {
+  const destination = temporaryFolder();
+  execFileSync("helm", [
+    "package",
+    path.join(writeFiles(temporaryFolder(), files), folder),
+    "--destination",
+    destination,
+  ]);
+  return fs.readFileSync(path.join(destination, fs.readdirSync(destination)[0] ?? ""));
+}
+
+/** Serves these bodies by path on loopback until the test ends, and records what is asked for. */
+export async function serve(bodies: Record<string, string | Buffer>) {
+  const requests: string[] = [];
+  const server = http.createServer(({ url = "", headers }, response) => {
+    requests.push(`${headers["user-agent"]?.split("/")[0]} ${url}`);
+    response.writeHead(url in bodies ? 200 : 404).end(bodies[url]);
+  });
+  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
+  onTestFinished(() => server.close().closeAllConnections());
+  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, requests };
+}
+
+/** A Helm repository with one chart, at these versions. Its ConfigMap shows the version. */
+export function chartRepository(name: string, versions: string[]) {
+  const archives = versions.map((version) => {
+    const files = { ...chart(name, "version: {{ .Chart.Version }}"), [`${name}/values.yaml`]: "{}" };
+    const metadata = { [`${name}/Chart.yaml`]: `apiVersion: v2\nname: ${name}\nversion: ${version}\n` };
+    return [`/${version}.tgz`, packed({ ...files, ...metadata }, name)];
+  });
+  const entries = versions.map((version) => ({ apiVersion: "v2", name, version, urls: [`${version}.tgz`] }));
+  return {
+    ...Object.fromEntries(archives),
+    "/index.yaml": JSON.stringify({ apiVersion: "v1", entries: { [name]: entries } }),
   };
 }

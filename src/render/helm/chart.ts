@@ -32,13 +32,8 @@ export interface Subchart {
 }
 
 const unpack = byContent(async (archive) => {
-  const { snapshotOf } = await import("../../remote/unpack.ts");
-  return snapshotOf({
-    download: { bytes: await archive.read(), credentialed: false },
-    revision: "",
-    subject: archive.path,
-    layout: "chart",
-  });
+  const { unpackArchive } = await import("../../git/unpack.ts");
+  return unpackArchive({ bytes: await archive.read(), subject: archive.path, layout: "chart" });
 });
 
 /** The chart in a folder. */
@@ -60,6 +55,11 @@ export function loadPackedChart(fetched: Fetched, depth = 0): Promise<Chart> {
 export function familyOf(chart: Chart, folder = ""): { chart: Chart; folder: string }[] {
   const below = chart.subcharts.flatMap((sub) => familyOf(sub.chart, childOf(folder, `charts/${sub.folder}`)));
   return [{ chart, folder }, ...below];
+}
+
+/** The symlinks through which a chart's files were found. */
+export function linksIn(root: Chart): string[] {
+  return familyOf(root).flatMap(({ chart }) => chart.scaffolding.flatMap(({ path, target }) => (target ? [path] : [])));
 }
 
 function listFiles(fetched: Fetched, directory: string, isIgnored: IsIgnored): { files: Layout; scaffolding: Input[] } {

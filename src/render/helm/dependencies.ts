@@ -12,6 +12,8 @@ import { dependenciesIn, type Dependency, lockDigestOf, textAt } from "./metadat
 type Context = Pick<Source, "request" | "fetched" | "directory"> & {
   /** Receives the paths that were tried. */
   readonly tried: Input[];
+  /** Receives the folders of local dependencies. */
+  readonly watched: string[];
 };
 
 /**
@@ -98,11 +100,12 @@ async function obtain(dependency: Dependency, parent: Chart, context: Context): 
 }
 
 /** Its own dependencies are not built: Helm packs it as it stands. */
-async function loadLocal(path: string, { fetched, directory, tried }: Context): Promise<Chart> {
+async function loadLocal(path: string, { fetched, directory, tried, watched }: Context): Promise<Chart> {
   const inside = joinInside(directory, path);
   if (inside === undefined) throw new RefusedError(`the dependency at file://${path} is outside the repository`);
   const { entry, inputs } = follow(fetched, inside);
   tried.push(...inputs);
+  watched.push(inside);
   if (entry?.kind !== "directory") throw new RefusedError(`directory ${inside} not found`);
   const chart = await loadChart(fetched, entry.path);
   const metadata = chart.files.get("Chart.yaml");

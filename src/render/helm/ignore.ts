@@ -2,15 +2,23 @@ import { posix } from "node:path";
 import { matchesPath } from "../../argocd/path-glob.ts";
 import { RefusedError } from "../../model/errors.ts";
 
+import { remember } from "../../model/memo.ts";
+
 export type IsIgnored = (path: string, kind: "file" | "directory") => boolean;
 
 const DEFAULT_RULE = "templates/.?*";
 
+const parsed = new Map<string, IsIgnored>();
+
 /** The rules of a .helmignore. They are Helm's own, and much simpler than git's. */
 export function parseIgnoreFile(text: string): IsIgnored {
-  const lines = text.split("\n").map((line) => line.trim());
-  const rules = [...lines, DEFAULT_RULE].flatMap((line, index) => (/^(?:#|$)/.test(line) ? [] : [ruleOf(line, index)]));
-  return (path, kind) => rules.some((rule) => rule(path, kind));
+  // Most charts have the file that `helm create` writes, and much the same names in them.
+  return remember(parsed, text, () => {
+    const lines = [...text.split("\n").map((line) => line.trim()), DEFAULT_RULE];
+    const rules = lines.flatMap((line, index) => (/^(?:#|$)/.test(line) ? [] : [ruleOf(line, index)]));
+    const answers = new Map<string, boolean>();
+    return (path, kind) => remember(answers, `${kind} ${path}`, () => rules.some((rule) => rule(path, kind)));
+  });
 }
 
 /** A negated rule brings nothing back: it ignores all that it does not match. */
@@ -19,7 +27,10 @@ function ruleOf(line: string, index: number): IsIgnored {
   const isNegated = line.startsWith("!");
   const needsFolder = line.endsWith("/");
   const pattern = line.replace(/^!|\/$/g, "");
+  const glob = pattern.replace(/^\//, "");
+  const literal = /^[^*?[\\]*/.exec(glob)?.[0] || /[^*?\]\\]*$/.exec(glob)?.[0] || "";
+  // The search for some of its plain text spares nearly every match.
   const matches = (path: string): boolean =>
-    pattern.includes("/") ? matchesPath(pattern.replace(/^\//, ""), path) : matchesPath(pattern, posix.basename(path));
+    path.includes(literal) && matchesPath(glob, pattern.includes("/") ? path : posix.basename(path));
   return (path, kind) => ((!needsFolder || kind === "directory") && matches(path)) !== isNegated;
 }

@@ -1,30 +1,23 @@
-import { asFault, type Fault, RefusedError } from "../../model/errors.ts";
+import { isAtLeast } from "../../argocd/version.ts";
+import { asFault, RefusedError } from "../../model/errors.ts";
 import { groupBy } from "../../model/memo.ts";
 import { hashOf } from "../../system/hash.ts";
 import type { Part, Source } from "../contract.ts";
 import { capabilitiesOf, digestOfApiVersions } from "../environment.ts";
-import { type Input, inputAt, inputFrom, snapshotMemo } from "../inputs.ts";
+import { inputFrom } from "../inputs.ts";
 import type { Task } from "../run/runner.ts";
 import { partOf, taskOf } from "../task.ts";
-import { bundleOf, everyInputOf } from "./bundle.ts";
-import { type Chart, loadChart } from "./chart.ts";
-import { withDependencies } from "./dependencies.ts";
+import { builtChartOf } from "./build.ts";
+import { bundleOf } from "./bundle.ts";
+import type { Chart } from "./chart.ts";
 import { flagsOf, VALUES_FOLDER } from "./flags.ts";
 import { objectsIn, refusalOf } from "./output.ts";
 import { checkRefRevisions } from "./refs.ts";
 import { resolveValues, type Values } from "./values.ts";
 
-type Built = { readonly chart: Chart } | { readonly fault: Fault; readonly inputs: readonly Input[] };
-
-const builtCharts = snapshotMemo<Promise<Built>>();
-
 export async function prepareHelm(source: Source): Promise<Part[]> {
-  const { request, fetched, directory, notes, spec } = source;
-  const key = JSON.stringify([directory, request.repositories]);
-  const [built, values] = await Promise.all([
-    builtCharts(request.sources, fetched, key, () => buildChart(source)),
-    resolveValues(source).catch(asFault),
-  ]);
+  const { request, notes, spec } = source;
+  const [built, values] = await Promise.all([builtChartOf(source), resolveValues(source).catch(asFault)]);
   if ("fault" in built) {
     notes.inputs.push(built.inputs);
     throw values instanceof RefusedError ? values : built.fault;
@@ -37,7 +30,8 @@ export async function prepareHelm(source: Source): Promise<Part[]> {
   }
   const part = await chartPart(source, built.chart, values);
   await checkRefRevisions(source);
-  if (!["", "v3", "v4"].includes(spec.helm?.version ?? "")) {
+  const versions = ["", "v3", ...(isAtLeast(request.settings.version, "3.5") ? ["v4"] : [])];
+  if (!versions.includes(spec.helm?.version ?? "")) {
     throw new RefusedError(`helm chart version '${spec.helm?.version}' is not supported`);
   }
   const readings = readingsOf(built.chart);
@@ -48,21 +42,6 @@ export async function prepareHelm(source: Source): Promise<Part[]> {
     return [...(await Promise.all(others)), ...((await part.variants?.()) ?? [])];
   };
   return [{ ...part, variants }];
-}
-
-async function buildChart({ request, fetched, directory }: Source): Promise<Built> {
-  const tried: Input[] = [];
-  let chart: Awaited<ReturnType<typeof loadChart>> | undefined;
-  try {
-    chart = await loadChart(fetched, directory);
-    if (!chart.files.has("Chart.yaml")) throw new RefusedError(`${directory || "."}: Chart.yaml file is missing`);
-    return { chart: await withDependencies(chart, { request, fetched, directory, tried }) };
-  } catch (error) {
-    return {
-      fault: asFault(error),
-      inputs: [...(chart ? everyInputOf(chart) : [inputAt(fetched, directory)]), ...tried],
-    };
-  }
 }
 
 async function chartPart(source: Source, chart: Chart, values: Values): Promise<Part> {

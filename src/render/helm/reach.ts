@@ -9,10 +9,12 @@ const PRINTED = /^(printf?)\s+"([^"\\]*)"/;
 const VARIABLE = /^\$\w+(?![\w.])/;
 const LONGEST_EXPRESSION = 1000;
 
-const SERIALISER = String.raw`(?:(?:mustT|t)o(?:Yaml|YamlPretty|Json|PrettyJson|RawJson|Toml|String))`;
-const serialising = (context: string): RegExp =>
-  new RegExp(String.raw`\b${SERIALISER}\s+${context}(?![\w.])|(?:^|[\s({])${context}\s*\|\s*${SERIALISER}`);
-const [SERIALISES_ROOT, SERIALISES_DOT] = [serialising(String.raw`\$`), serialising(String.raw`\.`)];
+const SERIALISER = "o(?:Yaml|YamlPretty|Json|PrettyJson|RawJson|Toml|String)";
+/** The dot or `$`, alone, handed to a function such as `toYaml`. */
+const SERIALISED = new RegExp(
+  String.raw`${SERIALISER}(?:\s+([$.])(?![\w.])|(?<=(?<![^\s({])([$.])\s*\|\s*(?:mustT|t)o\w+))`,
+  "g",
+);
 
 /** The prefixes of the paths that some template text can read. */
 export function reachOf(text: string): string[] {
@@ -29,17 +31,17 @@ export function reachOf(text: string): string[] {
 
 /** The top-level context holds the files too. Outside `with`, `range` and `define`, the dot is that context. */
 function printsContext(text: string): boolean {
-  if (SERIALISES_ROOT.test(text)) return true;
-  if (!SERIALISES_DOT.test(text)) return false;
-  const blocks: boolean[] = [];
-  let moved = 0;
+  const serialises = (code: string, context: string): boolean =>
+    [...code.matchAll(SERIALISED)].some(([, argument, piped]) => (argument ?? piped) === context);
+  if (text.search(SERIALISED) === -1) return false;
+  if (serialises(text, "$")) return true;
+  /** For each open block, whether the dot is still the top-level context inside it. */
+  const blocks = [true];
   for (const [, action = ""] of text.matchAll(/\{\{-?\s*([^{}]*)/g)) {
-    if (moved === 0 && SERIALISES_DOT.test(action)) return true;
-    const keyword = /^(?:if|with|range|define|block|end|else\s+with)\b/.exec(action)?.[0];
-    if (keyword === undefined) continue;
-    if ((keyword === "end" || keyword.startsWith("else")) && blocks.pop()) moved--;
-    if (keyword !== "end") blocks.push(keyword !== "if");
-    if (keyword !== "end" && keyword !== "if") moved++;
+    if (blocks.at(-1) && serialises(action, ".")) return true;
+    const [, closing, opening] = /^(?:(end|else)\b\s*)?(?:(if|with|range|define|block)\b)?/.exec(action) ?? [];
+    if (closing && blocks.length > 1) blocks.pop();
+    if (opening || closing === "else") blocks.push(blocks.at(-1) === true && (opening ?? "if") === "if");
   }
   return false;
 }

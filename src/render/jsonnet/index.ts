@@ -8,8 +8,8 @@ import type { Emitted, Part, Source } from "../contract.ts";
 import type { Matched } from "../directory/index.ts";
 import { substitute } from "../environment.ts";
 import { parsing, refusalIn, shorten } from "../faults.ts";
-import { digestOf, type Input, inputFrom, type Layout } from "../inputs.ts";
-import { joinFromRoot, parentOf } from "../paths.ts";
+import { digestOf, type Input, inputFrom } from "../inputs.ts";
+import { joinFromRoot, joinInside, parentOf } from "../paths.ts";
 import type { Task } from "../run/runner.ts";
 import { partOf, taskOf } from "../task.ts";
 import { importClosure } from "./imports.ts";
@@ -50,19 +50,24 @@ async function prepareProgram(source: Source, program: Matched, variables: reado
   const binary = await services.binaries.find("jsonnet", request.settings.version);
   const flags = variables.flatMap(flagsOf);
   const task: Task = {
-    ...taskOf(source, "jsonnet"),
+    ...taskOf(source, "jsonnet", [[program.file]]),
     key: hashOf(["jsonnet", binary.version, program.path, libraries, flags, digestOf(layout)]),
     cost: 10 + 3 * layout.size,
     async perform(execute) {
       const root = await services.workspace.write(services.workspace.nameFor(fetched.snapshot, "jsonnet"), layout);
-      const search = libraries.flatMap((library) => ["--jpath", path.join(root, library)]);
-      const args = [...search, ...flags, "--", path.join(root, program.path)];
+      // Relative paths keep our folders out of `std.thisFile`. Their leading dot keeps them from passing for flags.
+      const relative = (to: string): string => `./${path.posix.relative(`/${directory}`, `/${to}`)}`;
+      const args = [
+        ...libraries.flatMap((library) => ["--jpath", relative(library)]),
+        ...flags,
+        relative(program.path),
+      ];
       return execute({ program: binary.path, args, cwd: path.join(root, directory) });
     },
   };
   return partOf(source, task, {
     interpret: ({ ok, text }) => {
-      if (!ok) throw refusalOf(text, program, layout);
+      if (!ok) throw refusalOf(text, (name) => layout.get(joinInside(directory, name) ?? ""), program.file);
       return parsing(program.file, () => objectsIn(text, program.file));
     },
   });
@@ -79,8 +84,8 @@ function librariesOf({ spec, directory }: Source): string[] {
 }
 
 function flagsOf({ kind, name, value, code }: Variable): string[] {
-  // What follows the sign would be taken for the value, and so for code that was never searched for imports.
-  if (name.includes("=")) throw new RefusedError(`the name of the Jsonnet variable ${name} holds an equals sign`);
+  // The command line would make a flag of it, or code that was never searched for imports.
+  if (/^-|=/.test(name)) throw new RefusedError(`the Jsonnet variable ${name} has a leading dash or an equals sign`);
   return [`--${kind}-${code ? "code" : "str"}`, `${name}=${value}`];
 }
 
@@ -96,11 +101,11 @@ function objectsIn(output: string, file: Input): Emitted[] {
 }
 
 /** Points at the innermost frame of the trace that is in one of the files. */
-function refusalOf(complaint: string, program: Matched, layout: Layout): RefusedError {
+function refusalOf(complaint: string, fileNamed: (name: string) => Input | undefined, program: Input): RefusedError {
   const text = complaint.replace(/^TRACE: .*\n/gm, "");
-  const frames = [...text.matchAll(/^\t?([^\t\n:]+):\(?(\d+):\d/gm)];
-  const [, name = "", line] = frames.find(([, file = ""]) => layout.has(file.replaceAll("\\", "/"))) ?? [];
+  const frame = [...text.matchAll(/^\t?([^\t\n:]+):\(?(\d+):\d/gm)]
+    .map(([, name = "", line]) => ({ file: fileNamed(name.replaceAll("\\", "/")), line: Number(line) }))
+    .find(({ file }) => file);
   const [reason = ""] = text.replace(/^RUNTIME ERROR: |^[^\n:]+:[\d():-]+ /, "").split(/\n[\t\n]/);
-  const file = layout.get(name.replaceAll("\\", "/")) ?? program.file;
-  return refusalIn(file, shorten(reason), line ? Number(line) : undefined);
+  return refusalIn(frame?.file ?? program, shorten(reason), frame?.line);
 }

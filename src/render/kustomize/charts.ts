@@ -3,7 +3,7 @@ import { RefusedError } from "../../model/errors.ts";
 import { type Json, type JsonObject, toJsonText } from "../../model/json.ts";
 import { fetchChart } from "../fetch.ts";
 import { bundleOf } from "../helm/bundle.ts";
-import { loadChart } from "../helm/chart.ts";
+import { linksIn, loadChart } from "../helm/chart.ts";
 import { checkedNameTemplate } from "../helm/flags.ts";
 import { inputFrom } from "../inputs.ts";
 import { childOf } from "../paths.ts";
@@ -75,6 +75,7 @@ export async function layChart(survey: Survey, place: Place, inflation: Inflatio
   if (!bundle.layout.has("Chart.yaml")) throw new RefusedError(`${path}: Chart.yaml file is missing`);
   for (const [file, input] of bundle.layout) survey.layout.set(childOf(root, file), input);
   for (const input of bundle.inputs) survey.inputs.push(input);
+  survey.watched.push(...linksIn(chart));
   survey.charts.push(bundle.traits);
 }
 

@@ -10,6 +10,7 @@ import { type Graph, MOUNT } from "./graph.ts";
 const WRAPPING = /^[^]*(?:recursed (?:accumulation of|merging from) path|couldn't make target for path) '([^']*)': /;
 const NOISE =
   /accumulating (?:resources|components): |accumulation err='|(?:': )?must build at directory[^]*|: unable to run: [^]*/g;
+const CONFIGURATION = / with config: `[^]*`: /;
 /** Where kustomize goes on to quote a patch, a generator's literals or an object. */
 const QUOTATION =
   /(\[patch: |literal sources|invalid literal source|unable to parse SM or JSON patch from \[(?!path)|in object )[^]*/;
@@ -18,7 +19,7 @@ const QUOTATION =
 export function refusalOf(complaint: string, graph: Graph, directory: string): RefusedError {
   const whole = complaint.slice(Math.max(0, complaint.search(/^Error: /m))).replace(/^Error: /, "");
   const folder = WRAPPING.exec(whole)?.[1]?.replaceAll("\\", "/") ?? childOf(MOUNT, directory);
-  const text = whole.replace(WRAPPING, "").replace(NOISE, "").replace(QUOTATION, "$1…");
+  const text = whole.replace(WRAPPING, "").replace(CONFIGURATION, ": ").replace(NOISE, "").replace(QUOTATION, "$1…");
   const message = shorten(text.replaceAll(`${MOUNT}/`, "").replaceAll(MOUNT, "."));
   const names = [...text.matchAll(/in File: ([^\s']+)|(?:from|path:?) ['"]([^'"]+)['"]/g)].map(
     (match) => match[1] ?? match[2] ?? "",
@@ -31,6 +32,6 @@ export function refusalOf(complaint: string, graph: Graph, directory: string): R
 
 /** The file that was laid out at a path, or of which a rewritten copy was. */
 function originalAt(path: string, graph: Graph): Input | undefined {
-  const laid = graph.layout.get(path);
+  const laid = graph.layout().get(path);
   return laid && (laid.fetched ? laid : graph.inputs.flat().find((input) => input.path === laid.path));
 }

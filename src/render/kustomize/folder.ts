@@ -47,7 +47,17 @@ export async function surveyFolder(
   place: Place,
   { request, options, additions }: { request: RenderRequest; options: BuildOptions; additions?: Additions },
 ): Promise<Survey> {
-  const survey: Survey = { request, options, layout: new Map(), inputs: [], folders: [], charts: [], faults: [] };
+  const survey: Survey = {
+    request,
+    options,
+    layout: new Map(),
+    inputs: [],
+    folders: [],
+    charts: [],
+    faults: [],
+    watched: [place.directory],
+    clones: [],
+  };
   const scope: Scope = { survey, place, inflations: [], configFolders: new Set() };
   try {
     const kustomization = await readKustomization(survey, place);

@@ -1,52 +1,54 @@
-import { type Fault, RefusedError } from "../../model/errors.ts";
+import { asFault, type Fault, RefusedError } from "../../model/errors.ts";
 import { MAX_SOURCE_FILES } from "../../model/limits.ts";
+import { once, remember } from "../../model/memo.ts";
+import type { Snapshot } from "../../model/snapshot.ts";
+import type { Sources } from "../../model/sources.ts";
+import { hashOf } from "../../system/hash.ts";
 import type { Source } from "../contract.ts";
 import { limitFault } from "../faults.ts";
 import { combine, type Traits } from "../helm/traits.ts";
-import { digestOf, type Input, type Layout, snapshotMemo } from "../inputs.ts";
+import { digestOf, type Input, type Layout } from "../inputs.ts";
 import { childOf } from "../paths.ts";
+import { type Derived, memoByView } from "../reuse.ts";
 import type { BuildOptions } from "./build-options.ts";
-import { additionsOf, type Additions } from "./edits.ts";
+import { additionsOf } from "./edits.ts";
 import { surveyFolder } from "./folder.ts";
-import type { Place, Survey } from "./survey.ts";
+import type { Clone, Place, Survey } from "./survey.ts";
 
 /** Where the source's own repository is laid out. Remote bases stand beside it. */
 export const MOUNT = "wetdiff-source";
 
 /** All that one `kustomize build` reads. */
-export interface Graph {
-  readonly layout: Layout;
+export interface Graph extends Derived {
+  layout(): Layout;
+  readonly size: number;
   readonly digest: string;
   /** By kustomization. */
   readonly inputs: readonly (readonly Input[])[];
   /** Set when it inflates charts. */
   readonly charts: Traits | undefined;
-  /** Every file is the source's own, unchanged and at its own path. */
-  readonly isVerbatim: boolean;
+  /** Set when every file is one of this snapshot's, unchanged and at its own path. */
+  verbatimFrom(): Snapshot | undefined;
   readonly fault: Fault | undefined;
 }
 
-const surveys = snapshotMemo<Promise<Survey>>();
-const graphs = snapshotMemo<Promise<Graph>>();
+const surveys = memoByView<Survey>();
+const digests = new WeakMap<Survey, string>();
 
 export function graphOf(source: Source, options: BuildOptions): Promise<Graph> {
-  const { request, fetched, directory } = source;
+  const { request, fetched, directory, services } = source;
+  const { sources } = request;
   const additions = additionsOf(source);
-  const variant = JSON.stringify([
-    options.enablesHelm,
-    options.enablesPlugins,
-    options.enablesHelm && request.repositories,
-  ]);
+  const variant = JSON.stringify([options.enablesPlugins, options.enablesHelm && request.repositories]);
   const survey = (place: Place): Promise<Survey> =>
-    surveys(request.sources, place.fetched, `${variant} ${nameOf(place)}`, () =>
+    surveys({ sources, fetched: place.fetched }, `${variant} ${nameOf(place)}`, () =>
       surveyFolder(place, { request, options }),
     );
   const start: Place = { fetched, mount: MOUNT, directory };
-  const first = (given?: Additions): Promise<Survey> =>
-    given ? surveyFolder(start, { request, options, additions: given }) : survey(start);
-  return graphs(request.sources, fetched, JSON.stringify([variant, directory, additions]), async () =>
-    joined(await closure(start, await first(additions), survey), start),
-  );
+  return services.graphs({ sources, fetched }, JSON.stringify([variant, directory, additions]), async () => {
+    const first = await (additions ? surveyFolder(start, { request, options, additions }) : survey(start));
+    return joined(await closure(start, first, survey), fetched.snapshot);
+  });
 }
 
 /** A cycle ends here, and is left for kustomize to refuse. */
@@ -54,34 +56,51 @@ async function closure(start: Place, first: Survey, survey: (place: Place) => Pr
   const seen = new Set([nameOf(start)]);
   const all = [first];
   for (let wave = [first]; wave.length > 0 && seen.size <= MAX_SOURCE_FILES; all.push(...wave)) {
-    const fresh = wave
-      .flatMap(({ folders }) => folders)
-      .filter((place) => !seen.has(nameOf(place)) && seen.add(nameOf(place)));
-    wave = await Promise.all(fresh.map(survey));
+    const named = wave.flatMap(({ folders }) => folders);
+    wave = await Promise.all(named.filter((place) => !seen.has(nameOf(place)) && seen.add(nameOf(place))).map(survey));
   }
   return all;
 }
 
-function joined(all: readonly Survey[], start: Place): Graph {
-  const layout = new Map<string, Input>();
-  for (const survey of all) {
-    // A file that was rewritten for one kustomization stays so, though another names it too.
-    for (const [path, input] of survey.layout) if (!layout.has(path) || !input.fetched) layout.set(path, input);
-  }
+function joined(all: readonly Survey[], snapshot: Snapshot): Graph {
+  const size = all.reduce((sum, survey) => sum + survey.layout.size, 0);
   const faults = all.flatMap((survey) => survey.faults);
-  if (layout.size > MAX_SOURCE_FILES)
-    faults.push(limitFault(`kustomize would read more than ${MAX_SOURCE_FILES} files`));
+  if (size > MAX_SOURCE_FILES) faults.push(limitFault(`kustomize would read more than ${MAX_SOURCE_FILES} files`));
   const charts = all.flatMap((survey) => survey.charts);
+  const clones = all.flatMap((survey) => survey.clones);
+  const layout = once(() => mergedLayout(all));
   const isOwn = ([path, input]: [string, Input]): boolean =>
-    input.fetched?.snapshot === start.fetched.snapshot && path === childOf(MOUNT, input.path);
+    input.fetched?.snapshot === snapshot && path === childOf(MOUNT, input.path);
   return {
     layout,
-    digest: digestOf(layout),
+    size,
+    digest: hashOf(all.map((survey) => remember(digests, survey, () => digestOf(survey.layout)))),
     inputs: all.map((survey) => survey.inputs),
     charts: charts.length > 0 ? combine(charts) : undefined,
-    isVerbatim: charts.length === 0 && [...layout].every(isOwn),
+    verbatimFrom: () => (charts.length === 0 && [...layout()].every(isOwn) ? snapshot : undefined),
     fault: faults.find((fault) => fault instanceof RefusedError) ?? faults[0],
+    watched: all.flatMap((survey) => survey.watched),
+    holdsFor: clones.length > 0 ? (sources) => areSame(clones, sources) : undefined,
   };
+}
+
+/** A file that was rewritten for one kustomization stays so, though another names it too. */
+function mergedLayout(all: readonly Survey[]): Layout {
+  const layout = new Map<string, Input>();
+  for (const survey of all) {
+    for (const [path, input] of survey.layout) if (!layout.has(path) || !input.fetched) layout.set(path, input);
+  }
+  return layout;
+}
+
+/** A remote base may be this very repository, and so differ from side to side. */
+async function areSame(clones: readonly Clone[], sources: Sources): Promise<boolean> {
+  const isSame = async ({ repoURL, revision, result }: Clone): Promise<boolean> => {
+    const now = await sources.git(repoURL, revision).catch(asFault);
+    if (now instanceof Error || result instanceof Error) return now === result;
+    return now.snapshot === result.snapshot && now.local === result.local;
+  };
+  return (await Promise.all(clones.map(isSame))).every(Boolean);
 }
 
 function nameOf({ mount, directory }: Place): string {

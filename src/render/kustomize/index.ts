@@ -46,7 +46,7 @@ export async function prepareKustomize(source: Source): Promise<Part[]> {
       flags,
       told && digestOfApiVersions(told),
     ]),
-    cost: 15 * (1 + edits.length) + 3 * graph.layout.size + (helm ? 100 : 0),
+    cost: 15 * (1 + edits.length) + 3 * graph.size + (helm ? 100 : 0),
     readsClock: charts?.readsClock,
     perform: (execute) => {
       const forHelm = helm
@@ -69,10 +69,10 @@ export async function prepareKustomize(source: Source): Promise<Part[]> {
 /** Builds that change no file share one copy of their snapshot. Any other gets a copy of its own. */
 async function build(source: Source, { program, graph, edits, flags }: Build, execute: Execute): Promise<Outcome> {
   const { workspace } = source.services;
-  const isShared = graph.isVerbatim && edits.length === 0;
-  const name = isShared ? workspace.nameFor(source.fetched.snapshot, "kustomize") : workspace.freshName();
+  const shared = edits.length === 0 ? graph.verbatimFrom() : undefined;
+  const name = shared ? workspace.nameFor(shared, "kustomize") : workspace.freshName();
   try {
-    const root = path.join(await workspace.write(name, graph.layout), MOUNT);
+    const root = path.join(await workspace.write(name, graph.layout()), MOUNT);
     const folder = path.join(root, source.directory);
     for (const args of edits) {
       const outcome = await execute({ program, args, cwd: folder });
@@ -80,6 +80,6 @@ async function build(source: Source, { program, graph, edits, flags }: Build, ex
     }
     return await execute({ program, args: ["build", folder, ...flags], cwd: root });
   } finally {
-    if (!isShared) workspace.remove(name);
+    if (!shared) workspace.remove(name);
   }
 }

@@ -31,6 +31,16 @@ export interface Survey {
   /** Of each chart that it inflates. */
   readonly charts: Traits[];
   readonly faults: Fault[];
+  /** The folders and paths that decide all the above. */
+  readonly watched: string[];
+  readonly clones: Clone[];
+}
+
+/** A remote base's repository, as it was found. */
+export interface Clone {
+  readonly repoURL: string;
+  readonly revision: string;
+  readonly result: Fetched | Fault;
 }
 
 /** What a reference leads to. `rewritten` is set when kustomize must be told another path. */
@@ -77,10 +87,10 @@ export async function locate(
     });
   }
   if (/^(?:git::)?file:\/\//i.test(value)) throw new RefusedError(`${value} is outside the repository`);
+  // An address such as `github.com/owner/name` is a path only if there is such a file.
+  if (base && place.fetched.snapshot.resolve(inside(place, value))?.kind !== "file") return clone();
   const target = layLocal(survey, place, value);
-  if (target && "file" in target) return target;
-  if (base) return clone();
-  if (target && mayBeFolder) return target;
+  if (target && ("file" in target || mayBeFolder)) return target;
   throw new RefusedError(`${value} ${target ? "is a folder, where a file is needed" : "does not exist"}`);
 }
 
@@ -110,7 +120,9 @@ export function inside(place: Place, path: string): string {
 
 /** Symlinks are laid out as such, since the load restrictions look through them. */
 export function layLocal(survey: Survey, place: Place, path: string): Target | undefined {
-  const { entry, file, inputs } = follow(place.fetched, inside(place, path));
+  const joined = inside(place, path);
+  const { entry, file, inputs } = follow(place.fetched, joined);
+  survey.watched.push(joined);
   survey.inputs.push(...inputs);
   if (!file && entry?.kind !== "directory") return undefined;
   for (const input of inputs) survey.layout.set(childOf(place.mount, input.path), input);
@@ -134,7 +146,9 @@ async function layDownload(survey: Survey, place: Place, url: string): Promise<T
 }
 
 async function layRemoteBase(survey: Survey, from: Place, { repoURL, revision, path }: RemoteBase): Promise<Target> {
-  const fetched = await survey.request.sources.git(repoURL, revision);
+  const fetched = await survey.request.sources.git(repoURL, revision).catch(asFault);
+  survey.clones.push({ repoURL, revision, result: fetched });
+  if (fetched instanceof Error) throw fetched;
   const mount = `remote-${hashOf([repoURL, revision]).slice(0, 16)}`;
   const target = layLocal(survey, { fetched, mount, directory: "" }, path);
   if (!target || !("folder" in target)) throw new RefusedError(`${path} is not a folder of ${repoURL} at ${revision}`);

@@ -3,7 +3,7 @@ import { asFault } from "../../model/errors.ts";
 import type { ToolName } from "../../model/sources.ts";
 import { hashOf } from "../../system/hash.ts";
 import type { Source } from "../contract.ts";
-import type { Outcome } from "../run/program.ts";
+import { HOME_FOLDER, type Outcome } from "../run/program.ts";
 import type { Task } from "../run/runner.ts";
 import { taskOf } from "../task.ts";
 import { pluginEnvironment } from "./environment.ts";
@@ -29,13 +29,17 @@ export function commandTask(source: Source, commands: readonly PluginCommand[]):
     cost: 500,
     async perform(execute) {
       const folders = await rendererFolders(source, lines.flat().join(" "));
+      const home = workspace.folder(HOME_FOLDER);
+      const PATH = [...folders, services.host.env.PATH ?? services.host.env.Path ?? ""].join(path.delimiter);
+      // Unlike our own renderers, a plugin may fetch what it needs.
+      const all = { ...variables, PATH, HOME: home, USERPROFILE: home, GIT_ALLOW_PROTOCOL: "https:ssh" };
       const name = workspace.freshName();
       try {
         await fetched.snapshot.checkout([""], workspace.folder(name));
         const cwd = path.join(workspace.folder(name), directory);
         let outcome: Outcome = { ok: true, text: "" };
         for (const [program = "", ...args] of lines) {
-          if (outcome.ok) outcome = await execute({ program, args, cwd, variables, path: folders });
+          if (outcome.ok) outcome = await execute({ program, args, cwd, variables: all });
         }
         return outcome;
       } finally {

@@ -3,8 +3,11 @@ import { asFault, RefusedError } from "../../model/errors.ts";
 import type { Sources } from "../../model/sources.ts";
 import type { Part, Source } from "../contract.ts";
 import { pluginFault, shorten } from "../faults.ts";
+import type { BuiltChart } from "../helm/build.ts";
 import { inputAt } from "../inputs.ts";
+import type { Graph } from "../kustomize/graph.ts";
 import { expandGlob, isGlob, joinFromRoot, walk } from "../paths.ts";
+import { memoAcrossViews } from "../reuse.ts";
 import { detectedType } from "../source-type.ts";
 import { parseOutput, partOf } from "../task.ts";
 import { BUILT_IN_TOOLS } from "../tools.ts";
@@ -55,6 +58,8 @@ async function noteLikelyInputs(source: Source): Promise<void> {
     walk(fetched, directory, () => true).flatMap(({ inputs }) => inputs),
   );
   const type = detectedType(source);
-  if (type !== "directory")
-    await BUILT_IN_TOOLS[type]({ ...source, request: { ...request, sources: NO_SOURCES } }).catch(asFault);
+  if (type === "directory") return;
+  // What is found without fetching must not be remembered for the Applications that do fetch.
+  const services = { ...source.services, charts: memoAcrossViews<BuiltChart>(), graphs: memoAcrossViews<Graph>() };
+  await BUILT_IN_TOOLS[type]({ ...source, services, request: { ...request, sources: NO_SOURCES } }).catch(asFault);
 }

@@ -4,7 +4,7 @@ import path from "node:path";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Host } from "../../model/host.ts";
 import { MAX_RENDER_CACHE_BYTES } from "../../model/limits.ts";
-import { writeAtomically } from "../../remote/transport/store.ts";
+import { evict, writeAtomically } from "../../system/cache-files.ts";
 
 /** `private` is for what took a credential: the Action leaves it out of the Actions cache, which forks can read. */
 export type Shelf = "shared" | "private";
@@ -50,7 +50,7 @@ export function openCache(host: Host, maxBytes = MAX_RENDER_CACHE_BYTES): Cache 
     },
     async close() {
       const finished = await Promise.all(writes.splice(0));
-      if (finished.length > 0) void maxBytes;
+      if (finished.length > 0) await evict(Object.values(folders), maxBytes).catch(() => {});
     },
   };
 }

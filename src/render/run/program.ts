@@ -14,8 +14,6 @@ export interface Command {
   readonly program: string;
   readonly args: readonly string[];
   readonly cwd: string;
-  /** Folders to search for programs before the run's own PATH. Without any, it gets no PATH, so kustomize finds no git. */
-  readonly path?: readonly string[];
   readonly variables?: Environment;
 }
 
@@ -27,8 +25,12 @@ export interface Outcome {
 
 export type Execute = (command: Command) => Promise<Outcome>;
 
+/** The workspace folder for what programs write for themselves. */
+export const HOME_FOLDER = "home";
+
 /** Past this, collecting garbage is cheaper than asking the system for more memory. */
 const MAX_GO_HEAP_BYTES = 512 * 2 ** 20;
+const OWN_FOLDERS = ["HELM_CONFIG_HOME", "HELM_CACHE_HOME", "HELM_DATA_HOME", "TMPDIR", "TEMP", "TMP"];
 /** The shell's status for a command that it cannot find, and for one that was killed. */
 const [NOT_FOUND, KILLED] = [127, 137];
 const OUT_OF_RESOURCES =
@@ -36,14 +38,13 @@ const OUT_OF_RESOURCES =
 
 /** Runs renderers with an environment of their own, within the limits on time and output. */
 export function createExecutor(host: Host, workspace: Workspace): Execute {
-  const environment = once(() => environmentOf(host, workspace.folder("home")));
-  return async ({ program, args, cwd, path: folders, variables }) => {
+  const environment = once(() => environmentOf(host, workspace.folder(HOME_FOLDER)));
+  return async ({ program, args, cwd, variables }) => {
     const name = path.basename(program);
     if ([...args, ...Object.entries(variables ?? {}).flat()].some((text) => text?.includes("\0"))) {
       throw new RefusedError(`an argument for ${name} holds a NUL character`);
     }
-    const PATH = folders && [...folders, host.env.PATH ?? host.env.Path ?? ""].join(path.delimiter);
-    const env = { ...environment(), PATH: PATH ?? "", ...variables };
+    const env = { ...environment(), ...variables };
     const limits = { timeoutMs: MAX_RENDER_MS, maxBytes: MAX_RENDER_BYTES };
     const finished = await runProcess(program, args, { cwd, env, signal: host.signal, ...limits });
     return outcomeOf(name, { ...finished, stderr: workspace.hide(finished.stderr) });
@@ -73,10 +74,14 @@ function environmentOf(host: Host, home: string): Environment {
   fs.mkdirSync(home, { recursive: true });
   const memory = Math.min(process.constrainedMemory() || Infinity, os.totalmem());
   return {
-    ...inheritedEnvironment(host.env),
-    ...Object.fromEntries(["HOME", "USERPROFILE", "APPDATA", "TMPDIR", "TEMP", "TMP"].map((name) => [name, home])),
+    // A version manager's shim needs the real home to find its program. Helm is kept out of it below.
+    ...inheritedEnvironment(host.env, ["HOME", "USERPROFILE", "LOCALAPPDATA"]),
+    ...Object.fromEntries(OWN_FOLDERS.map((name) => [name, home])),
     // A kustomization can move Helm's home into the repository. This keeps it from bringing plugins along.
     HELM_PLUGINS: path.join(home, "plugins"),
+    KUBECONFIG: path.join(home, "no-cluster"),
+    // We fetch remote bases ourselves. Should kustomize find one that we missed, it cannot clone it.
+    GIT_ALLOW_PROTOCOL: "none",
     TZ: "UTC",
     // A renderer lives for milliseconds and has a core to itself at best, so Go's collector and threads only cost time.
     GOGC: "off",

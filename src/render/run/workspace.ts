@@ -29,7 +29,10 @@ export function openWorkspace(host: Host): Workspace {
   const freshName = (): string => `w${++count}`;
 
   async function write(name: string, layout: Layout): Promise<string> {
-    const { files, parents } = remember(folders, name, () => ({ files: new Map(), parents: new Set<string>() }));
+    const { files, parents } = remember(folders, name, () => ({
+      files: new Map<string, Promise<void>>(),
+      parents: new Set<string>(),
+    }));
     const place = ([file, input]: [string, Input]): Promise<void> =>
       remember(files, file, () => writeInput(path.join(folder(name), file), input, parents));
     // Links come last, so that nothing of this layout is written through one.

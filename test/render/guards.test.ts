@@ -1,0 +1,159 @@
+import fs from "node:fs";
+import path from "node:path";
+import { describe, expect, it } from "vitest";
+import { RefusedError } from "../../src/model/errors.ts";
+import type { JsonObject } from "../../src/model/json.ts";
+import { importsIn } from "../../src/render/jsonnet/lexer.ts";
+import { joinInside } from "../../src/render/paths.ts";
+import { type Files, temporaryFolder, writeFiles } from "../support/files.ts";
+import { chart, configMap, faultOf, namesOf, prepare, testRenderer } from "./support.ts";
+
+const outside = writeFiles(temporaryFolder(), {
+  "secret.yaml": configMap("canary"),
+  "schema.json": '{"const": "canary"}',
+  ...chart("chart", "a: canary"),
+});
+const secret = path.join(outside, "secret.yaml");
+const climbing = `${"../".repeat(20)}${secret.slice(1)}`;
+const LIFTED = {
+  settings: {
+    "kustomize.buildOptions":
+      "--load-restrictor LoadRestrictionsNone --enable-helm --enable-alpha-plugins --enable-exec",
+  },
+};
+const kustomization = (fields: object) => ({
+  "app/kustomization.yaml": JSON.stringify(fields),
+  "app/a.yaml": configMap("a"),
+  ...chart("app/charts/web", "a: b"),
+});
+const generator = (fields: string) =>
+  `apiVersion: builtin\nkind: ConfigMapGenerator\nmetadata: { name: a }\n${fields}\n`;
+const jsonnet = (code: string) => ({ "app/main.jsonnet": `{ kind: 'A', a: ${code} }` });
+
+describe.concurrent("nothing outside the repository is read", () => {
+  it.each<[string, Files, JsonObject?]>([
+    ["a resource", kustomization({ resources: [climbing] })],
+    ["an absolute resource", kustomization({ resources: [secret] })],
+    ["a field in another case", kustomization({ reſources: [secret] })],
+    ["a file:// base", kustomization({ resources: [`file://${outside}`] })],
+    ["a generator's file", kustomization({ configMapGenerator: [{ name: "a", files: [`key=${secret}`] }] })],
+    ["a patch that is a path too", kustomization({ patchesStrategicMerge: [`a\n/../${climbing}`] })],
+    ["an inline configuration's file", kustomization({ generators: [generator(`files: [${secret}]`)] })],
+    [
+      "a listed configuration's file",
+      {
+        ...kustomization({ generators: ["g.yaml"] }),
+        "app/g.yaml": `kind: List\nitems:\n- ${generator(`files: [${secret}]`).replaceAll("\n", "\n  ")}`,
+      },
+    ],
+    [
+      "the Application's patch",
+      kustomization({ resources: ["a.yaml"] }),
+      { kustomize: { patches: [{ path: secret }] } },
+    ],
+    [
+      "the Application's component",
+      kustomization({ resources: ["a.yaml"] }),
+      { kustomize: { components: [path.dirname(climbing)] } },
+    ],
+    ["a chart home", kustomization({ helmGlobals: { chartHome: outside }, helmCharts: [{ name: "chart" }] })],
+    ["an inflated chart's values", kustomization({ helmCharts: [{ name: "web", valuesFile: secret }] })],
+    ["a flag as a release name", kustomization({ helmCharts: [{ name: "web", releaseName: `--values=${secret}` }] })],
+    [
+      "a path in a file parameter's name",
+      chart("app", "a: b"),
+      { helm: { fileParameters: [{ name: `a=${secret},b`, path: "Chart.yaml" }] } },
+    ],
+    [
+      "a dependency",
+      chart("app", "a: b", `dependencies: [{ name: chart, version: 1.0.0, repository: "file://${outside}/chart" }]`),
+    ],
+    [
+      "a schema's reference",
+      { ...chart("app", "a: b"), "app/values.schema.json": JSON.stringify({ $ref: `file://${outside}/schema.json` }) },
+    ],
+    [
+      "a schema's escaped reference",
+      { ...chart("app", "a: b"), "app/values.schema.json": `{"\\u0024ref": "${outside}/schema.json"}` },
+    ],
+    ["an import", jsonnet(`importstr '${climbing}'`)],
+    ["an import after a text block", jsonnet(`|||\n  '\n||| + importstr @'${secret}'`)],
+    [
+      "an import in a variable",
+      jsonnet("std.extVar('a')"),
+      { directory: { jsonnet: { extVars: [{ name: "a", code: true, value: `importstr '${secret}'` }] } } },
+    ],
+    [
+      "an import in a variable's name",
+      jsonnet("std.extVar('a')"),
+      { directory: { jsonnet: { extVars: [{ name: `a=importstr '${secret}' //`, code: true }] } } },
+    ],
+  ])("through %s", async (_, files, source) => {
+    const { fault } = await prepare(files, { path: "app", ...source }, LIFTED);
+    expect(fault).toBeInstanceOf(RefusedError);
+    expect(fault?.message).toMatch(/outside the (repository|chart)|dash|= in its name|equals sign/);
+  });
+
+  it.each(["..", "a/../..", "/a", "\\a", "C:/a", "a\\..\\..\\b"])("by the path %s, on any system", (name) => {
+    expect(joinInside("", name)).toBeUndefined();
+  });
+});
+
+describe.concurrent("no command is run", () => {
+  it("by a kustomize plugin, even if the target branch enables them", async () => {
+    const ran = path.join(temporaryFolder(), "ran");
+    const annotations = { "config.kubernetes.io/function": `exec: { path: /usr/bin/touch, args: [${ran}] }` };
+    const config = JSON.stringify({
+      apiVersion: "example.com/v1",
+      kind: "Toucher",
+      metadata: { name: "a", annotations },
+    });
+    expect(await faultOf(prepare(kustomization({ generators: [config] }), { path: "app" }, LIFTED))).toMatchObject({
+      lack: "plugin",
+    });
+    expect(fs.existsSync(ran)).toBe(false);
+  });
+
+  it("by a configuration that a patch could turn into anything", async () => {
+    const files = {
+      ...kustomization({ generators: ["../made"] }),
+      "made/kustomization.yaml": "patches: [{ patch: x }]",
+    };
+    expect((await prepare(files, { path: "app" })).fault).toMatchObject({ lack: "plugin" });
+  });
+
+  it("and no name passes for a flag", async () => {
+    const files = {
+      "--help/kustomization.yaml": "resources: [a.yaml]",
+      "--help/a.yaml": configMap("a"),
+      "-e/--x.jsonnet": "{ kind: 'A', metadata: { name: 'j' } }",
+    };
+    const side = await testRenderer().side(files);
+    expect(await namesOf(side.prepare({ path: "--help", kustomize: { nameSuffix: "--help" } }))).toEqual(["a--help"]);
+    expect(await namesOf(side.prepare({ path: "-e" }))).toEqual(["j"]);
+    expect(await faultOf(side.prepare({ path: "--help", kustomize: { nameSuffix: "\0" } }))).toBeInstanceOf(
+      RefusedError,
+    );
+  });
+});
+
+it("keeps the job's environment from a release name, which Helm runs as a template", async () => {
+  const side = await testRenderer({ env: { ...process.env, TOKEN: "canary" } }).side(
+    chart("app", "a: {{ .Release.Name }}"),
+  );
+  const preparation = await side.prepare({ path: "app", helm: { releaseName: 'x{{ env "TOKEN" }}' } });
+  expect((await preparation.render())[0]?.object.data).toEqual({ a: "x" });
+});
+
+it("sees Jsonnet's imports, and none in comments or strings", () => {
+  const code = [
+    "// import 'no'\n# import 'no'\n/* import 'no' */ \"import 'no'\" @'import ''no'''",
+    "|||\n  import 'no'\n\n  |||\n|||",
+    "reimport 'no' import /* ' */ \"\\u0061\\\\\" importstr @'it''s' importbin\n'c'",
+  ].join("\n");
+  expect(importsIn(code).map(({ path: name, isCode }) => [name, isCode])).toEqual([
+    ["a\\", true],
+    ["it's", false],
+    ["c", false],
+  ]);
+});
