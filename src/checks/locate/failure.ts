@@ -16,24 +16,23 @@ import { type Input, inputsUnder, isUnderReview, leadsTo, type Maker } from "./t
 /** Where a fault says it is; else the edit that its message quotes; else the likeliest edit to what was read. */
 export async function traceFailure(side: Side, failed: App | AppSet | Root, fault: Fault): Promise<Spot | undefined> {
   const maker = failed.type === "root" ? undefined : makerOf(side, failed.definition);
-  const named = await namedPlace(side, failed, fault);
+  const named = await namedPlace(side, fault);
   if (named) return named;
   if (failed.type === "set") return maker && firstEdited(setLeads(side, failed, fault, maker));
   if (fault instanceof FieldError && maker) return maker.trace(nearestTo(maker.outline, fault.path));
   return firstEdited(renderLeads(side, failed.preparation, fault, maker));
 }
 
-async function namedPlace(side: Side, failed: App | AppSet | Root, fault: Fault): Promise<Spot | undefined> {
+async function namedPlace(side: Side, fault: Fault): Promise<Spot | undefined> {
   if (!(fault instanceof RefusedError) || fault.file === undefined) return undefined;
   const { file, line } = fault;
-  // The file may be another repository's, with a namesake here.
-  if (failed.type !== "set" && !failed.preparation.sources.some(isUnderReview)) return undefined;
   if (line !== undefined) return spotAt(side, file, line);
   const edits = (side.change && (await editsIn(file, side.change))) ?? [];
-  return (quotedIn(fault.message, edits)[0] ?? edits[0])?.spot ?? (side.change ? undefined : spotAt(side, file, 1));
+  return (quotedIn(fault.message, edits)[0] ?? edits[0])?.spot;
 }
 
 async function* setLeads(side: Side, set: AppSet, fault: Fault, { outline, trace }: Maker): Leads {
+  if (fault instanceof RefusedError && fault.file !== undefined) yield spotAt(side, fault.file, 1);
   const field = nearestTo(outline, fault instanceof FieldError ? fault.path : ["spec", "generators"]);
   const failing = fault.cause instanceof TemplateError ? nodeAtLine(field, fault.cause.line) : undefined;
   yield trace(failing ?? field);
@@ -52,6 +51,7 @@ function nodeAtLine(block: OutlineNode, line: number): OutlineNode | undefined {
 }
 
 async function* renderLeads(side: Side, preparation: Preparation, fault: Fault, maker: Maker | undefined): Leads {
+  if (fault instanceof RefusedError && fault.file !== undefined) yield spotAt(side, fault.file, 1);
   const { message } = fault;
   const spec = childOf(maker?.outline, "spec");
   const sources = ["source", "sources", "sourceHydrator"].flatMap((key) => childOf(spec, key) ?? []);
@@ -67,7 +67,6 @@ async function* renderLeads(side: Side, preparation: Preparation, fault: Fault, 
   yield* leadsTo([...places.slice(0, 1), ...sources.map((node) => ({ node }))], { side, maker });
   if (!edits.hasDeletion) yield edits.first;
   if (maker) yield maker.trace(nearestTo(maker.outline, ["spec", "destination"]));
-  if (fault instanceof RefusedError && fault.file !== undefined) yield spotAt(side, fault.file, 1);
 }
 
 /** The lines by which the build's kustomizations name other files. Not folders: an error quotes each one on its way. */

@@ -29,7 +29,8 @@ export async function* traceHelm(question: SourceQuestion): Leads {
     !node.literals && node.value !== undefined && node.value === target.value;
   yield* leadsTo(ownLines.filter(isConstant), question);
 
-  const values = await remember(winners, source, () => winningValues(question));
+  const overriding = await remember(winners, source, () => winningValues(question));
+  const values = [...overriding, ...(await subchartDefaults(question))];
   const names = [maker?.definition.name ?? ""];
   const scopes = controls.filter(({ text }) => /^(?:with|range)\b/.test(text));
   const code = written.map(({ value = "" }) => value);
@@ -98,6 +99,12 @@ async function winningValues({ side, source, spec }: SourceQuestion): Promise<In
     for (const { input, key } of winning) if (!input.node.children.length) taken.add(key);
     return winning.map(({ input }) => input);
   });
+}
+
+async function subchartDefaults({ side, source, rendered }: SourceQuestion): Promise<Input[]> {
+  const file = rendered.file?.replace(/(^|\/)templates\/.*/, "$1values.yaml");
+  const isSubchart = file !== rendered.file && file !== posix.join(source.directory, "values.yaml");
+  return file && isSubchart && isUnderReview(source) ? inputsInFile(side.fleet.snapshot, file) : [];
 }
 
 function settingsOf(inputs: readonly Input[], depth: number): Setting[] {
