@@ -6,8 +6,8 @@ import type { Binaries, Fetched } from "../../src/model/sources.ts";
 import { openCache } from "../../src/render/run/cache.ts";
 import { createQueue } from "../../src/render/run/queue.ts";
 import { type Files, temporaryFolder, writeFiles } from "../support/files.ts";
-import { snapshotOf, testHost } from "../support/snapshot.ts";
-import { chart, faultOf, objectsOf, testRenderer } from "./support.ts";
+import { testHost } from "../support/snapshot.ts";
+import { chart, faultOf, objectsOf, testRenderer, treeOf } from "./support.ts";
 
 const entriesIn = (folder: string) =>
   (fs.readdirSync(folder, { recursive: true }) as string[]).filter((name) =>
@@ -110,7 +110,7 @@ it("knows that a render took a credential, even if only a dependency did", async
     chart("app", "a: b", "dependencies: [{ name: db, version: 1.0.0, repository: 'oci://example.com' }]"),
   );
   const fetched = {
-    snapshot: await snapshotOf({ "Chart.yaml": "name: db\nversion: 1.0.0" }),
+    snapshot: await treeOf({ "Chart.yaml": "name: db\nversion: 1.0.0" }),
     revision: "1.0.0",
     credentialed: true,
   };

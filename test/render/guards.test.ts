@@ -56,6 +56,10 @@ describe.concurrent("nothing outside the repository is read", () => {
       kustomization({ resources: ["a.yaml"] }),
       { kustomize: { components: [path.dirname(climbing)] } },
     ],
+    [
+      "another spelling of builtin",
+      kustomization({ generators: [generator(`files: [${secret}]`).replace("builtin", "/builtin")] }),
+    ],
     ["a chart home", kustomization({ helmGlobals: { chartHome: outside }, helmCharts: [{ name: "chart" }] })],
     ["an inflated chart's values", kustomization({ helmCharts: [{ name: "web", valuesFile: secret }] })],
     ["a flag as a release name", kustomization({ helmCharts: [{ name: "web", releaseName: `--values=${secret}` }] })],
@@ -92,6 +96,12 @@ describe.concurrent("nothing outside the repository is read", () => {
     const { fault } = await prepare(files, { path: "app", ...source }, LIFTED);
     expect(fault).toBeInstanceOf(RefusedError);
     expect(fault?.message).toMatch(/outside the (repository|chart)|dash|= in its name|equals sign/);
+  });
+
+  it("through a merge key that kustomize would read differently", async () => {
+    const files = kustomization({ generators: [generator(`files: [${secret}]\n<<: { files: [a.yaml] }`)] });
+    const rendered = await (await prepare(files, { path: "app" }, LIFTED)).render();
+    expect(rendered.map(({ object }) => object.data)).toEqual([{ "a.yaml": configMap("a") }]);
   });
 
   it.each(["..", "a/../..", "/a", "\\a", "C:/a", "a\\..\\..\\b"])("by the path %s, on any system", (name) => {

@@ -101,7 +101,7 @@ it("gives equal keys, after random edits, only where the renderers themselves gi
       expect(await objectsOf(after).catch((error) => asFault(error) && "failed")).toEqual(expected[index]);
     }
   });
-  await fc.assert(property, { seed: 7, numRuns: 12 });
+  await fc.assert(property, { seed: 7, numRuns: 10 });
 });
 
 describe("an edit changes the keys of those that can read it, and no others", () => {

@@ -6,10 +6,12 @@ import path from "node:path";
 import { onTestFinished } from "vitest";
 import { decodeApplication } from "../../src/argocd/application.ts";
 import type { Plugin } from "../../src/config/plugins.ts";
+import { openRepository } from "../../src/git/repository.ts";
 import { builtInApiVersions } from "../../src/kubernetes/api-versions.ts";
 import type { Settings } from "../../src/model/argocd.ts";
 import { RefusedError } from "../../src/model/errors.ts";
 import type { JsonObject } from "../../src/model/json.ts";
+import { once } from "../../src/model/memo.ts";
 import type { Preparation } from "../../src/model/rendering.ts";
 import type { Binaries, Fetched, Sources } from "../../src/model/sources.ts";
 import { openBinaries } from "../../src/remote/binaries.ts";
@@ -18,13 +20,23 @@ import { openRenderer, type RenderRequest } from "../../src/render/renderer.ts";
 import { repositoryIdentity } from "../../src/argocd/repository-url.ts";
 import type { HostOptions } from "../../src/system/host.ts";
 import { type Files, temporaryFolder, writeFiles } from "../support/files.ts";
-import { REPO_URL } from "../support/repository.ts";
-import { snapshotOf, testHost } from "../support/snapshot.ts";
+import { createRepository, git, REPO_URL } from "../support/repository.ts";
+import { testHost } from "../support/snapshot.ts";
 
 const API_VERSIONS = builtInApiVersions("1.34");
 const onPath = openBinaries({ host: testHost() });
 /** The renderers on PATH stand in for those of every version of Argo CD. */
 const realBinaries: Binaries = { ...onPath, find: (name) => onPath.find(name, "3.5") };
+
+const store = once(() => openRepository(createRepository({}), testHost()));
+
+/** A snapshot of a real git tree. All are kept in one repository, which halves the processes that each takes. */
+export async function treeOf(files: Files) {
+  const repository = await store();
+  fs.rmSync(repository.paths.index, { force: true });
+  git(repository.directory, "--work-tree", writeFiles(temporaryFolder(), files), "add", "--all", "--force");
+  return repository.snapshot(git(repository.directory, "write-tree"));
+}
 
 export type RequestOptions = Partial<Omit<RenderRequest, "settings">> & {
   settings?: Record<string, string>;
@@ -46,7 +58,7 @@ export function testRenderer(options: Partial<HostOptions> & { plugins?: Plugin[
     { others = {}, ...own }: Partial<Fetched> & { others?: Record<string, Files> } = {},
   ) {
     const here: Fetched = {
-      snapshot: await snapshotOf(files, host),
+      snapshot: await treeOf(files),
       revision: "a".repeat(40),
       local: "side",
       credentialed: false,
@@ -56,8 +68,7 @@ export function testRenderer(options: Partial<HostOptions> & { plugins?: Plugin[
       ...remote,
       async git(url, revision) {
         const other = others[`${url}@${revision}`] ?? others[url];
-        if (other)
-          return { snapshot: await snapshotOf(other, host), revision: `${revision}-commit`, credentialed: false };
+        if (other) return { snapshot: await treeOf(other), revision: `${revision}-commit`, credentialed: false };
         if (repositoryIdentity(url) === repositoryIdentity(REPO_URL)) return here;
         if (Object.keys(others).length > 0) throw new RefusedError(`${url} has no ${revision}`);
         return remote.git(url, revision);

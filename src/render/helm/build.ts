@@ -12,7 +12,7 @@ export type BuiltChart = Derived &
 
 export function builtChartOf(source: Source): Promise<BuiltChart> {
   const { request, fetched, directory, services } = source;
-  const key = JSON.stringify([directory, request.repositories]);
+  const key = JSON.stringify([directory, fetched.snapshot.entry(directory)?.id, request.repositories]);
   return services.charts({ sources: request.sources, fetched }, key, () => build(source));
 }
 

@@ -18,7 +18,7 @@ const ESCAPES = new Map(Object.entries({ b: "\b", f: "\f", n: "\n", r: "\r", t: 
 
 /** The imports of some Jsonnet code, less those in comments and strings. */
 export function importsIn(code: string): Import[] {
-  if (!code.includes("import")) return [];
+  if (!/import(?:str|bin)?\b/.test(code)) return [];
   const imports: Import[] = [];
   let previous = "";
   for (const { 0: token, groups = {} } of code.matchAll(TOKEN)) {

@@ -58,11 +58,11 @@ export async function layChart(survey: Survey, place: Place, inflation: Inflatio
   const { name, version, repo, chartHome, entry } = inflation;
   checkSafety(inflation, place);
   const path = posix.join(chartHome || "charts", version && repo ? `${name}-${version}` : "", name);
-  const absences = survey.inputs.length;
-  const local = layLocal(survey, place, path);
+  const isPulled = repo !== "" && place.fetched.snapshot.resolve(inside(place, path))?.kind !== "directory";
+  const local = isPulled ? undefined : layLocal(survey, place, path);
   const folder = local && "folder" in local ? local.folder : undefined;
-  if (!folder && !repo) throw new RefusedError(`no repo specified for pull, no chart found at ${path}`);
-  if (!folder) survey.inputs.length = absences;
+  if (!folder && !isPulled) throw new RefusedError(`no repo specified for pull, no chart found at ${path}`);
+  survey.watched.push(inside(place, path));
 
   const wanted = version || (select(entry, "devel")[0]?.value === true ? ">0.0.0-0" : "");
   const fetched =

@@ -15,6 +15,7 @@ import {
   locate,
   type Place,
   readKustomization,
+  startSurvey,
   type Survey,
   type Target,
 } from "./survey.ts";
@@ -27,44 +28,34 @@ interface Scope {
   readonly configFolders: Set<string>;
 }
 
+/** Follows a reference, and gives the text to put in its place, if any. */
+type Visit = (reference: Reference) => Promise<string | undefined>;
+
 /** Fields that could change which files a configuration names, so that only running kustomize would tell. */
 const REWRITING_FIELDS = [
-  "patches",
-  "patchesStrategicMerge",
-  "patchesJson6902",
-  "replacements",
-  "vars",
-  "components",
-  "generators",
-  "transformers",
-  "configurations",
-  "helmCharts",
-  "helmChartInflationGenerator",
+  ..."patches patchesStrategicMerge patchesJson6902 replacements vars components configurations".split(" "),
+  ..."generators transformers helmCharts helmChartInflationGenerator".split(" "),
 ];
+
+/**
+ * Kustomize reads configurations with another YAML library, which differs on merge keys, tags, document ends and odd
+ * line breaks. Text with any of these is written out afresh, so that kustomize uses what we checked.
+ */
+const AMBIGUOUS = /<<|!!|!<|^\.\.\.|\r(?!\n)|[\x85\u2028\u2029]/m;
 
 /** Surveys the kustomization in one folder. Never rejects with a Fault. */
 export async function surveyFolder(
   place: Place,
   { request, options, additions }: { request: RenderRequest; options: BuildOptions; additions?: Additions },
 ): Promise<Survey> {
-  const survey: Survey = {
-    request,
-    options,
-    layout: new Map(),
-    inputs: [],
-    folders: [],
-    charts: [],
-    faults: [],
-    watched: [place.directory],
-    clones: [],
-  };
+  const survey = startSurvey(place, request, options);
   const scope: Scope = { survey, place, inflations: [], configFolders: new Set() };
   try {
-    const kustomization = await readKustomization(survey, place);
-    const { file } = kustomization;
-    const document = additions ? withAdditions(kustomization.document, additions) : kustomization.document;
-    const references = referencesInKustomization(document);
-    lay(survey, kustomization, await resolved(document, references, file, (each) => visit(scope, each, file), survey));
+    const original = await readKustomization(survey, place);
+    const { file } = original;
+    const document = additions ? withAdditions(original.document, additions) : original.document;
+    if (additions) layRewritten(survey, original, dumpYaml(document));
+    await visitKustomization(survey, { ...original, document }, (reference) => visit(scope, reference, file));
     // Without the option, kustomize refuses charts before it looks for them.
     for (const inflation of options.enablesHelm ? [...inflationsIn(document), ...scope.inflations] : []) {
       await attempt(survey, { file, text: inflation.name }, () => layChart(survey, place, inflation));
@@ -80,28 +71,29 @@ function withAdditions(document: JsonObject, additions: Additions): JsonObject {
   return { ...document, patches: [...listAt(document, "patches"), ...additions.patches], components };
 }
 
-function lay(survey: Survey, original: Kustomization, document: JsonObject): void {
-  if (document !== original.document)
-    survey.layout.set(original.laidAt, inputFrom(original.file.path, dumpYaml(document)));
+async function visitKustomization(survey: Survey, kustomization: Kustomization, visitOne: Visit): Promise<void> {
+  const { document, file } = kustomization;
+  const replacements = await visitAll(survey, { file, references: referencesInKustomization(document) }, visitOne);
+  if (replacements.size > 0) layRewritten(survey, kustomization, dumpYaml(withReplaced(document, replacements)));
 }
 
-/** The document with each reference as kustomize is to see it: the very same one, if none had to change. */
-async function resolved(
-  document: JsonObject,
-  references: readonly Reference[],
-  file: Input,
-  resolve: (reference: Reference) => Promise<string | undefined>,
+async function visitAll(
   survey: Survey,
-): Promise<JsonObject> {
+  { file, references }: { file: Input; references: readonly Reference[] },
+  visitOne: Visit,
+): Promise<Map<Reference, string>> {
   const replacements = new Map<Reference, string>();
   for (const reference of references) {
-    const value = await attempt(survey, { file, text: reference.value }, () => resolve(reference));
+    const value = await attempt(survey, { file, text: reference.value }, () => visitOne(reference));
     if (value !== undefined) replacements.set(reference, value);
   }
-  return replacements.size > 0 ? withReplaced(document, replacements) : document;
+  return replacements;
 }
 
-/** Gives the text to put in the reference's place, if any. */
+function layRewritten(survey: Survey, { file, laidAt }: { file: Input; laidAt: string }, text: string): void {
+  survey.layout.set(laidAt, inputFrom(file.path, text));
+}
+
 async function visit(scope: Scope, { role, value }: Reference, file: Input): Promise<string | undefined> {
   const { survey, place } = scope;
   if ((role === "patch" || role === "config") && /\n|^\s*\{/.test(value)) {
@@ -120,23 +112,20 @@ async function visitConfigTarget(scope: Scope, target: Target): Promise<void> {
   const { survey, configFolders } = scope;
   if ("file" in target) {
     const text = await visitConfigs(scope, await textOf(target.file), target.file);
-    if (text !== undefined) survey.layout.set(target.laidAt, inputFrom(target.file.path, text));
+    if (text !== undefined) layRewritten(survey, target, text);
     return;
   }
   const name = `${target.folder.mount}/${target.folder.directory}`;
   if (configFolders.has(name)) return;
   configFolders.add(name);
   const kustomization = await readKustomization(survey, target.folder);
-  const { document, file } = kustomization;
-  const rewriting = REWRITING_FIELDS.find((field) => select(document, `${field}.*`).length > 0);
-  if (rewriting)
-    throw pluginFault(`${file.path} builds generators or transformers with ${rewriting}, so what they read is unknown`);
-  const visitMember = async (reference: Reference): Promise<string | undefined> => {
+  const field = REWRITING_FIELDS.find((each) => select(kustomization.document, `${each}.*`).length > 0);
+  if (field) throw pluginFault(`${kustomization.file.path} uses ${field} to make generators or transformers`);
+  await visitKustomization(survey, kustomization, async (reference) => {
     const member = await locate(survey, target.folder, reference);
     if (reference.role === "resource") await visitConfigTarget(scope, member);
     return member.rewritten;
-  };
-  lay(survey, kustomization, await resolved(document, referencesInKustomization(document), file, visitMember, survey));
+  });
 }
 
 /** Gives the configurations' new text, if any had to change. */
@@ -145,19 +134,20 @@ async function visitConfigs(scope: Scope, text: string, file: Input): Promise<st
   const configs = parsing(file, () => parseManifests(text)).flatMap(({ object }) => withoutLists(object));
   const results: JsonObject[] = [];
   for (const config of configs) {
-    const isBuiltIn = config.apiVersion === "builtin";
+    const isBuiltIn = /^\/?builtin$/.test(stringAt(config, "apiVersion") ?? "");
     if (!isBuiltIn && survey.options.enablesPlugins) {
       throw pluginFault(`${file.path} runs the kustomize plugin ${stringAt(config, "kind")}`);
     }
     if (isBuiltIn && config.kind === "HelmChartInflationGenerator") scope.inflations.push(inflationOf(config));
     const references = isBuiltIn ? referencesInConfig(config) : [];
-    results.push(await resolved(config, references, file, (each) => visit(scope, each, file), survey));
+    const replacements = await visitAll(survey, { file, references }, (each) => visit(scope, each, file));
+    results.push(replacements.size > 0 ? withReplaced(config, replacements) : config);
   }
-  return results.some((result, index) => result !== configs[index]) ? results.map(dumpYaml).join("---\n") : undefined;
+  const isChanged = results.some((result, index) => result !== configs[index]);
+  return isChanged || AMBIGUOUS.test(text) ? results.map(dumpYaml).join("---\n") : undefined;
 }
 
 function withoutLists(object: JsonObject): JsonObject[] {
-  return stringAt(object, "kind")?.endsWith("List")
-    ? listAt(object, "items").filter(isObject).flatMap(withoutLists)
-    : [object];
+  const isList = stringAt(object, "kind")?.endsWith("List");
+  return isList ? listAt(object, "items").filter(isObject).flatMap(withoutLists) : [object];
 }

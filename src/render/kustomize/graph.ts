@@ -45,7 +45,8 @@ export function graphOf(source: Source, options: BuildOptions): Promise<Graph> {
       surveyFolder(place, { request, options }),
     );
   const start: Place = { fetched, mount: MOUNT, directory };
-  return services.graphs({ sources, fetched }, JSON.stringify([variant, directory, additions]), async () => {
+  const key = JSON.stringify([variant, directory, fetched.snapshot.entry(directory)?.id, additions]);
+  return services.graphs({ sources, fetched }, key, async () => {
     const first = await (additions ? surveyFolder(start, { request, options, additions }) : survey(start));
     return joined(await closure(start, first, survey), fetched.snapshot);
   });

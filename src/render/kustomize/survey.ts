@@ -54,6 +54,11 @@ export interface Kustomization {
   readonly document: JsonObject;
 }
 
+export function startSurvey({ directory }: Place, request: RenderRequest, options: BuildOptions): Survey {
+  const found = { inputs: [], folders: [], charts: [], faults: [], clones: [] };
+  return { request, options, layout: new Map(), watched: [directory], ...found };
+}
+
 export async function readKustomization(survey: Survey, place: Place): Promise<Kustomization> {
   const { fetched, directory } = place;
   const names = KUSTOMIZATION_NAMES.filter((name) => fetched.snapshot.entry(childOf(directory, name)));
