@@ -1,17 +1,18 @@
 // Compares wetdiff's verdicts on seeded mutations of real objects with those of a real kube-apiserver.
 // Usage: npx tsx scripts/check-against-apiserver.ts [--seed N] [--count N] [--kind REGEX] [--record FILE] INPUT...
 // An input is the output of `wetdiff render --format json`, or a folder of manifests.
+// `--record` keeps the verdicts that we share, for test/kubernetes/recorded.test.ts.
 import fs from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
 import { groupVersionOf, isBuiltInClusterScoped } from "../src/kubernetes/identity.ts";
 import { formatPath } from "../src/kubernetes/server/problem.ts";
 import { parseManifests } from "../src/kubernetes/yaml/index.ts";
-import { type FieldPath, isObject, type JsonObject, listAt, stringAt, toJsonText, valueAt } from "../src/model/json.ts";
+import { isObject, type JsonObject, listAt, stringAt, toJsonText } from "../src/model/json.ts";
 import { groupBy } from "../src/model/memo.ts";
 import { apply, installCrd, isDefinition, NAMESPACE, type Trial, withMetadata } from "./apiserver/apply.ts";
 import { startCluster } from "./apiserver/cluster.ts";
-import { createMutator, seededChooser } from "./apiserver/mutate.ts";
+import { createMutator, type Mutation, seededChooser } from "./apiserver/mutate.ts";
 import { predict } from "./apiserver/predict.ts";
 
 /** Refusals that come from how this one cluster is set up, and not from the object. */
@@ -50,11 +51,13 @@ for (const trial of trials()) {
   const ours = await predict(trial, cluster.kubeVersion);
   tally.compared++;
   if (theirs) tally.refused++;
-  const value = valueAt(trial.object, ...trial.path);
+  const { value } = trial;
   const { kind, metadata } = trial.original;
   const subject = { kind, name: stringAt(metadata, "name"), method: trial.method, update: trial.before !== undefined };
-  recorded.push({ ...subject, path: trial.path, value, accepted: !theirs });
-  if (!ours === !theirs) continue;
+  if (!ours === !theirs) {
+    recorded.push({ ...subject, edits: [{ path: trial.path, value }], accepted: !theirs });
+    continue;
+  }
   tally[theirs ? "missed" : "falseAlarms"]++;
   const edit = `${formatPath(trial.path)} = ${toJsonText(value)?.slice(0, 200)}`;
   console.log(
@@ -95,7 +98,7 @@ function asOriginal(object: JsonObject): { object: JsonObject; crd?: JsonObject 
 }
 
 /** Each built-in kind is drawn as often as any other, and custom resources as often as eight of them. */
-function trials(): (Trial & { original: JsonObject; path: FieldPath })[] {
+function trials(): (Trial & Mutation & { original: JsonObject })[] {
   const choose = seededChooser(Number(flags.seed));
   const pools = [...groupBy(originals, ({ object, crd }) => (crd ? "" : object.kind))].flatMap(([kind, pool]) =>
     new Array<typeof pool>(kind ? 1 : 8).fill(pool),

@@ -25,6 +25,7 @@ const MERGE = "application/merge-patch+json";
 export async function apply(cluster: Cluster, { object, before, method }: Trial): Promise<Verdict | null> {
   const collection = await collectionOf(cluster, object);
   if (!collection) return "no such kind";
+  if (!stringAt(object, "metadata", "name")) return "Argo CD needs a name";
   const item = `${collection}/${encodeURIComponent(stringAt(object, "metadata", "name") ?? "")}`;
   const serverSide = (manifest: JsonObject, query: string): Promise<Reply> =>
     cluster.request("PATCH", `${item}?fieldManager=argocd&force=true&${query}`, toJsonText(manifest), APPLY);
@@ -62,9 +63,7 @@ export async function apply(cluster: Cluster, { object, before, method }: Trial)
       toJsonText(object),
     );
   } finally {
-    // Without a name, this would delete the whole collection.
-    if (!item.endsWith("/"))
-      await cluster.request("DELETE", `${item}?propagationPolicy=Background&gracePeriodSeconds=0`);
+    await cluster.request("DELETE", `${item}?propagationPolicy=Background&gracePeriodSeconds=0`);
   }
 }
 

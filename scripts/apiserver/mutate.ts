@@ -7,6 +7,8 @@ export type Chooser = <T>(items: readonly T[]) => T;
 export interface Mutation {
   readonly object: JsonObject;
   readonly path: FieldPath;
+  /** Undefined when the field was removed. */
+  readonly value: Json | undefined;
 }
 
 interface Place {
@@ -66,7 +68,8 @@ export function createMutator(donors: readonly JsonObject[], choose: Chooser): (
     const place = choose(
       placesIn(object).filter(({ path }) => !/^(apiVersion|kind|metadata|metadata,namespace)$/.test(path.join())),
     );
-    return { object: replaced(object, place.path, edit(place)) as JsonObject, path: place.path };
+    const value = edit(place);
+    return { object: replaced(object, place.path, value) as JsonObject, path: place.path, value };
   };
 }
 
@@ -82,7 +85,12 @@ function roleOf(path: FieldPath): string {
   return typeof path.at(-1) === "number" ? `${path.at(-2)}[]` : String(path.at(-1));
 }
 
-function replaced(value: Json | undefined, [key, ...rest]: FieldPath, replacement: Json | undefined): Json | undefined {
+/** A copy with another value at a path, or with none. */
+export function replaced(
+  value: Json | undefined,
+  [key, ...rest]: FieldPath,
+  replacement: Json | undefined,
+): Json | undefined {
   if (key === undefined) return replacement;
   const child = replaced(valueAt(value, key), rest, replacement);
   if (Array.isArray(value))

@@ -72,7 +72,7 @@ const mount: Check = fields(
     mountPath: required(),
     ...forAll("subPath subPathExpr", relativePath),
     mountPropagation: notEmpty(oneOf("None", "HostToContainer", "Bidirectional")),
-    recursiveReadOnly: since(33, notEmpty(oneOf("Disabled", "IfPossible", "Enabled"), recursiveNeedsReadOnly)),
+    recursiveReadOnly: since(31, notEmpty(oneOf("Disabled", "IfPossible", "Enabled"), recursiveNeedsReadOnly)),
   },
   atMostOneOf("subPath", "subPathExpr"),
 );

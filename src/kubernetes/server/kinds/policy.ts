@@ -92,8 +92,12 @@ function boundsRise(limit: Field): void {
 function fitsLimitType(limit: Field): void {
   const type = limit.at("type");
   if (type.is("Pod")) fields(forAll("default defaultRequest", forbidden("when type is Pod")))(limit);
-  if (type.is("Pod", "Container"))
-    fields(forAll(`${RISING_BOUNDS.join(" ")} maxLimitRequestRatio`, keys(containerResourceName)))(limit);
+  const names = keys(
+    type.is("Pod", "Container")
+      ? containerResourceName
+      : (name) => (name === "storage" ? undefined : quotaResourceName(name)),
+  );
+  for (const bound of [...RISING_BOUNDS, "maxLimitRequestRatio"]) names(limit.at(bound));
   if (type.is("PersistentVolumeClaim") && !limit.at("min", "storage").isSet && !limit.at("max", "storage").isSet) {
     limit.refuse("must have a min or max for storage");
   }

@@ -40,7 +40,7 @@ const shared: Record<string, Check> = {
 };
 
 export const containerSecurity: Check = fields(
-  { ...shared, procMount: notEmpty(oneOf("Default", "Unmasked")) },
+  { ...shared, procMount: since(33, notEmpty(oneOf("Default", "Unmasked"))) },
   escalation,
 );
 

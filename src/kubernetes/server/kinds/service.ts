@@ -126,7 +126,11 @@ const spec: Check = fields(
     loadBalancerSourceRanges: onlyWhen("type", ["LoadBalancer"], each(sourceRange)),
     loadBalancerClass: notEmpty(onlyWhen("type", ["LoadBalancer"], qualified)),
     allocateLoadBalancerNodePorts: onlyWhen("type", ["LoadBalancer"]),
-    trafficDistribution: since(34, notEmpty(oneOf("PreferClose", "PreferSameZone", "PreferSameNode"))),
+    trafficDistribution: since(
+      34,
+      notEmpty(oneOf("PreferClose", "PreferSameZone", "PreferSameNode")),
+      since(31, notEmpty(oneOf("PreferClose"))),
+    ),
   },
   needsPorts,
   addressesAgree,

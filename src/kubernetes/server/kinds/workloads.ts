@@ -18,7 +18,7 @@ import {
 import type { Field } from "../field.ts";
 import { isUnderAny } from "../problem.ts";
 import { claimSpec } from "./claims.ts";
-import { amountOf, countOrPercent, countOrShare, label, labels, labelSelector } from "./common.ts";
+import { amountOf, annotations, countOrPercent, countOrShare, label, labels, labelSelector } from "./common.ts";
 import { claimNamesBeside, podTemplate } from "./pod.ts";
 
 const counts = forAll("replicas minReadySeconds revisionHistoryLimit", notNegative);
@@ -117,7 +117,11 @@ function statefulTemplate(template: Field): void {
 }
 
 export const statefulSet: Check = workload({
-  template: required(onceValidated(statefulTemplate), keptRunning, fields({ metadata: fields({ labels }) })),
+  template: required(
+    onceValidated(statefulTemplate),
+    keptRunning,
+    fields({ metadata: fields({ labels, annotations }) }),
+  ),
   volumeClaimTemplates: onceValidated(
     each(fields({ metadata: required(fields({ name: required(label) })), spec: required(claimSpec) })),
   ),

@@ -7,7 +7,7 @@ const BY_KIND = new Map<string, UpdateCheck>(
   Object.entries({
     ClusterRoleBinding: binding,
     ConfigMap: immutableData,
-    CSIDriver: frozen("spec.attachRequired", "spec.volumeLifecycleModes"),
+    CSIDriver: csiDriver,
     CustomResourceDefinition: frozen("spec.scope", "spec.names.kind"),
     DaemonSet: frozen("spec.selector"),
     Deployment: deployment,
@@ -38,6 +38,11 @@ export function updateCheckFor(kind: string): UpdateCheck | undefined {
 /** Before a client-side apply Argo CD runs `kubectl auth reconcile`, which recreates a binding whose role changed. */
 function binding(update: Update): void {
   if (update.method !== "client-side") frozen("roleRef")(update);
+}
+
+function csiDriver(update: Update): void {
+  frozen("spec.attachRequired", "spec.volumeLifecycleModes")(update);
+  if (update.after.release < 30) frozen("spec.podInfoOnMount", "spec.fsGroupPolicy")(update);
 }
 
 function secret(update: Update): void {

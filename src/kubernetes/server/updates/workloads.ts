@@ -18,7 +18,7 @@ function defaultedRollingUpdateStays(update: Update, strategy: string, newType: 
 
 export function statefulSet(update: Update): void {
   frozen("spec.selector", "spec.serviceName", "spec.podManagementPolicy")(update);
-  if (update.after.release < 31) frozen("spec.revisionHistoryLimit")(update);
+  if (update.after.release < 33) frozen("spec.revisionHistoryLimit")(update);
   refuseChange(
     update,
     ["spec", "volumeClaimTemplates"],

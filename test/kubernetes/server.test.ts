@@ -1,0 +1,143 @@
+import * as fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { createMutator, seededChooser } from "../../scripts/apiserver/mutate.ts";
+import { problemsOf, servingOf, updateProblemsOf } from "../../src/kubernetes/server/index.ts";
+import { describeProblem } from "../../src/kubernetes/server/problem.ts";
+import { type Json, type JsonObject, toJsonText } from "../../src/model/json.ts";
+import { edited, example, EXAMPLES, KILN_CRD, set } from "./examples.ts";
+
+const requestFor = (object: JsonObject, overrides = {}) => ({
+  kubeVersion: "1.34",
+  method: "client-side" as const,
+  crd: object.kind === "Kiln" ? KILN_CRD : undefined,
+  ...overrides,
+});
+
+async function said(object: JsonObject, overrides = {}) {
+  return (await problemsOf(object, requestFor(object, overrides)))?.map((problem) => describeProblem(problem, object));
+}
+
+test("has nothing against valid objects, or against applying them again", async () => {
+  for (const object of EXAMPLES) {
+    expect(await said(object, { method: "server-side" })).toEqual([]);
+    expect(await updateProblemsOf([object, structuredClone(object)], requestFor(object))).toEqual([]);
+  }
+});
+
+test("gives a verdict on anything, and changes nothing that it is given", async () => {
+  const untouched = toJsonText(EXAMPLES);
+  const junk = fc.jsonValue({ maxDepth: 2 }) as fc.Arbitrary<Json>;
+  const property = fc.asyncProperty(fc.constantFrom(...EXAMPLES), fc.nat(), junk, async (original, seed, value) => {
+    const { path } = createMutator([original], seededChooser(seed))(original);
+    const object = edited(original, [{ path, value }]);
+    expect(await said(object)).toBeInstanceOf(Array);
+    expect(await updateProblemsOf([original, object], requestFor(object))).toBeInstanceOf(Array);
+  });
+  await fc.assert(property, { seed: 7, numRuns: 600 });
+  expect(toJsonText(EXAMPLES)).toBe(untouched);
+});
+
+test("says which field, its value and what it must be", async () => {
+  expect(
+    await said(example("Deployment", "containers", [set("spec.template.spec.containers.0.env.0.value", false)])),
+  ).toEqual([
+    "spec.template.spec.containers[0].env[0].value (false) must be a string, but is a boolean (put it in quotes)",
+  ]);
+});
+
+test.each([
+  ["data", "hunter 2"],
+  ["stringData", 271828],
+  ["dataa", "hunter2"],
+])("never quotes a Secret's %s", async (field, value) => {
+  const problems = await said(example("Secret", "registry", [set(field, { ".dockerconfigjson": value })]));
+  expect(problems).not.toEqual([]);
+  expect(problems?.join()).not.toContain(String(value));
+});
+
+test("takes keys that JavaScript treats specially as any others", async () => {
+  const odd = JSON.parse('{"__proto__": "a", "constructor": "b"}');
+  expect(await said(example("ConfigMap", "frozen", [set("data", odd)]))).toEqual([]);
+  expect(await said(example("Kiln", "big", [set("spec.notes", odd)]))).toEqual([]);
+  expect(await said(example("Kiln", "big", [set("spec.constructor", 1)]))).toEqual([
+    "spec.constructor is not a known field, so it will be dropped",
+  ]);
+});
+
+describe("releases", () => {
+  const withOverride = example("Pod", "single", [set("spec.hostnameOverride", "a")]);
+
+  test("a field is unknown before the release that adds it", async () => {
+    expect(await said(withOverride, { kubeVersion: "1.34" })).toEqual([]);
+    expect(await said(withOverride, { kubeVersion: "1.33" })).toHaveLength(1);
+  });
+
+  test("a release without schemas uses the nearest, and refuses no field for being unknown", async () => {
+    const object = edited(withOverride, [set("spec.future", 1)]);
+    expect(await problemsOf(object, requestFor(object, { kubeVersion: "1.50", method: "server-side" }))).toMatchObject([
+      { refused: false },
+    ]);
+  });
+
+  test.each([
+    ["flowcontrol.apiserver.k8s.io/v1beta3", "FlowSchema", "1.31", "deprecated"],
+    ["flowcontrol.apiserver.k8s.io/v1beta3", "FlowSchema", "1.32", "not-served"],
+    ["admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "1.29", "not-served"],
+    ["storage.k8s.io/v1beta1", "VolumeAttributesClass", "1.32", "optional"],
+    ["apps/v1", "Deploymnet", "1.34", "not-served"],
+    ["app/v1", "Deployment", "1.34", "not-served"],
+    ["networking.k8s.io/v1alpha9", "Addon", "1.34", "unknown"],
+    ["apps/v1", "Novelty", "1.50", "unknown"],
+    ["example.com/v1", "Deployment", "1.34", "unknown"],
+  ])("%s %s on %s is %s", (apiVersion, kind, kubeVersion, status) => {
+    expect(servingOf({ apiVersion, kind }, { kubeVersion }).status).toBe(status);
+  });
+});
+
+describe("a CRD's rules", () => {
+  const under = (schema: JsonObject, value: Json) =>
+    said(example("Kiln", "big", [set("spec", value)]), {
+      crd: edited(KILN_CRD, [set("spec.versions.0.schema.openAPIV3Schema.properties.spec", schema)]),
+    });
+  const ruled = (rule: string, schema: JsonObject) => ({ ...schema, "x-kubernetes-validations": [{ rule }] });
+  const text = { type: "string" };
+  const numbers = { type: "array", items: { type: "integer" } };
+
+  test.each([
+    ["self.isSorted() && self.sum() < 10 && self.max() > 1", numbers, [1, 2], [2, 1]],
+    ["isCIDR(self) || isIP(self)", text, "10.0.0.0/8", "ten"],
+    ["self.matches('(?i)^a[[:digit:]]$') && self != '.matches('", text, "A1", "b1"],
+    ["self < duration('1h')", { ...text, format: "duration" }, "30m", "2h"],
+    [
+      "self > timestamp('2020-01-01T00:00:00Z')",
+      { ...text, format: "date-time" },
+      "2021-01-01T00:00:00Z",
+      "2019-01-01T00:00:00Z",
+    ],
+    ["self * 2.0 > 3.0", { type: "number" }, 2, 1],
+    ["self.all(key, key.startsWith('a'))", { type: "object", additionalProperties: text }, { "a-b": "c" }, { b: "c" }],
+    [
+      "self.?__namespace__.orValue('a') == 'a'",
+      { type: "object", properties: { namespace: text } },
+      {},
+      { namespace: "b" },
+    ],
+    ["self.a == 'x' || self.b == 'x'", { type: "object", properties: { a: text, b: text } }, { b: "x" }, { b: "y" }],
+  ] as [string, JsonObject, Json, Json][])("%s", async (rule, schema, good, bad) => {
+    expect(await under(ruled(rule, schema), good)).toEqual([]);
+    expect(await under(ruled(rule, schema), bad)).toHaveLength(1);
+  });
+
+  test("one that we cannot evaluate is unchecked", async () => {
+    expect(await under(ruled("semver(self).major() > 9", text), "1.0.0")).toEqual([]);
+  });
+
+  test("one that would run for hours is given up", async () => {
+    const rule = "self.all(a, self.all(b, self.all(c, self.all(d, a + b + c + d >= 0)))) && false";
+    expect(await under(ruled(rule, numbers), [...new Array(1000).keys()])).toEqual([]);
+  });
+
+  test("a pattern does not backtrack", async () => {
+    expect(await under({ ...text, pattern: "^(a+)+$" }, `${"a".repeat(5000)}b`)).toHaveLength(1);
+  });
+});
