@@ -27,13 +27,6 @@ export function diffApplications(pairs: readonly Pair[], context: DiffContext): 
   return Promise.all(pairs.map((pair) => diffApplication(pair, context)));
 }
 
-/** Whether any of its sources took a credential to fetch. */
-export function isPrivate(app: App): boolean {
-  return app.preparation.sources.some(
-    ({ fetched, valueFiles }) => fetched?.credentialed || valueFiles.some((file) => file.fetched.credentialed),
-  );
-}
-
 export function statusOf(fault: Fault): { status: "failed" | "skipped"; reason: string } {
   return { status: fault instanceof RefusedError ? "failed" : "skipped", reason: fault.message };
 }
@@ -53,7 +46,7 @@ async function diffApplication(pair: Pair, context: DiffContext): Promise<Applic
     ...specChangeOf(pair),
   };
   if (change.resources.length > 0 || change.specDiff) change.causes = await context.causesOf(pair);
-  return context.hidePrivate && [base, head].some((app) => app && isPrivate(app)) ? withhold(change) : change;
+  return context.hidePrivate && [base, head].some((app) => app?.preparation.credentialed) ? withhold(change) : change;
 }
 
 async function resultOf(pair: Pair, context: DiffContext): Promise<Result> {

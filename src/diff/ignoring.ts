@@ -1,3 +1,4 @@
+import { namesApplication } from "../argocd/application-glob.ts";
 import { matchesGlob } from "../argocd/glob.ts";
 import { ignoredPaths, selectPaths } from "../argocd/ignore-differences.ts";
 import type { IgnoreRule } from "../config/ignore.ts";
@@ -31,9 +32,9 @@ export async function ignoringFor(
 }
 
 function appliesTo(rule: IgnoreRule, app: App, resource: Resource): boolean {
-  const names = [app.name, `${app.instance.name}/${app.name}`];
+  const target = { instance: app.instance.name, application: app.name };
   return (
-    (rule.applications ?? ["*"]).some((glob) => names.some((name) => matchesGlob(glob, name))) &&
+    (rule.applications ?? ["*"]).some((glob) => namesApplication(glob, target)) &&
     (["group", "kind", "name"] as const).every((field) => matchesGlob(rule[field] ?? "*", resource[field]))
   );
 }

@@ -17,8 +17,8 @@ const ARGO_PUBLIC_KEYS = new Set(["name", "server", "url", "type", "project", "n
 const ASSIGNMENT = /^[-\s]*(?:export )?["']?([\w./-]{1,80})["']?\s*[:=]\s*(?!\/\/)(.*)$/s;
 const JSON_MEMBER = /"([\w./-]{1,80})"\s*:\s*"([^"\\]*(?:\\.[^"\\]*)*)"/g;
 const URL_PASSWORD = /:\/\/[^\s:/@]{0,200}:([^\s/@]{1,500})@/g;
-const BOILERPLATE = /^(?:-----(?:BEGIN|END) |[-\s]*(?:apiVersion|kind|name|namespace):)/;
-/** A whole line of a file is telling from this length on, whatever its parts. */
+const BOILERPLATE = /^(?:-----(?:BEGIN|END) |[-\s]*(?:apiVersion|kind|name|namespace):|[a-zA-Z]+:$)/;
+/** A shorter line that sets a commonplace value, such as `port: 25`, tells nothing. */
 const TELLING_LINE = 16;
 
 /** Every text that would give away one of a Secret's values. `publicNames` stand in the reports anyway. */
@@ -68,7 +68,8 @@ function partsOf(value: string): [string, string][] {
     const [, key, text = ""] = ASSIGNMENT.exec(line) ?? [];
     const isAssignment = key !== undefined && /[^=]/.test(text);
     if (isAssignment) addValue(key, text.replace(/^["']|["']?[,;]?$/g, ""));
-    if (line !== value.trim() && (!isAssignment || line.length >= TELLING_LINE)) parts.push(["", line]);
+    const isSetting = isAssignment && line.length < TELLING_LINE && !/\d/.test(key) && COMMONPLACE.test(text);
+    if (line !== value.trim() && !isSetting) parts.push(["", line]);
   }
   return parts;
 }
@@ -86,12 +87,19 @@ function base64Forms(value: string): string[] {
   return [bytes.toString("base64"), ...inner.filter((text) => text.length >= 8)];
 }
 
-/** As it stands plain, in a URL, and between the quotes of JSON or YAML, once or twice over. */
+/** As it may stand in a field (plain, in JSON, in a URL), and as a diff or a message may then quote that field. */
 function quotedForms(text: string): string[] {
   if (/^[\w.-]*$/.test(text)) return [text];
-  const inJson = (inner: string): string => JSON.stringify(inner).slice(1, -1);
-  const inYaml = /^"(.*)"\n$/s.exec(dumpYaml(`\t${text}`))?.[1]?.slice("\\t".length) ?? text;
   const inGoJson = inJson(text).replace(/[<>&]/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`);
-  const inUrl = encodeURIComponent(Buffer.from(text).toString());
-  return [text, inJson(text), inJson(inJson(text)), inYaml, inGoJson, inUrl, text.replaceAll("'", "''")];
+  const inFields = new Set([text, inJson(text), inGoJson, encodeURIComponent(Buffer.from(text).toString())]);
+  return [...inFields].flatMap((form) => [form, inJson(form), inYaml(form), form.replaceAll("'", "''")]);
+}
+
+function inJson(text: string): string {
+  return JSON.stringify(text).slice(1, -1);
+}
+
+/** YAML escapes more than JSON does, though only outside ASCII's printable characters. A leading tab forces quotes. */
+function inYaml(text: string): string {
+  return /^[ -~\n]*$/.test(text) ? inJson(text) : dumpYaml(`\t${text}`).slice('"\\t'.length, -'"\n'.length);
 }

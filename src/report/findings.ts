@@ -5,7 +5,7 @@ import { type RuleName, SEVERITIES } from "../model/rules.ts";
 
 /** One fault, however many Applications render it. */
 export interface MergedFinding {
-  /** The first of them. They differ only in their Application. */
+  /** The first of them. They differ only in their Application, and perhaps in their place. */
   readonly finding: Finding;
   readonly all: readonly Finding[];
   readonly applications: readonly string[];
@@ -13,14 +13,13 @@ export interface MergedFinding {
 }
 
 /** The worst first: what blocks, then what is new by severity, then what was accepted or was there before. */
-export function mergeFindings(findings: readonly Finding[]): MergedFinding[] {
+export function mergeFindings(findings: readonly Finding[], { acrossFiles = false } = {}): MergedFinding[] {
   const groups = groupBy(findings, (f) =>
     JSON.stringify([
       f.rule,
       f.severity,
       f.message,
-      f.file,
-      f.line,
+      acrossFiles || [f.file, f.line],
       f.new,
       f.blocking,
       f.allowed !== undefined,

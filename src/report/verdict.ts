@@ -22,39 +22,61 @@ export function verdictTitle(verdict: Verdict): Block {
 
 export function summaryOf(plan: Plan): Line {
   const { applications, unreadFiles } = plan;
-  const count = (status: ApplicationChange["status"]): number =>
-    applications.filter((app) => app.status === status).length;
-  const unevaluatedSets = mergeFindings(
-    plan.findings.filter((f) => f.rule === "not-evaluated" && !f.application),
-  ).length;
+  const count = (status: ApplicationChange["status"], affected = true): number =>
+    applications.filter((app) => app.status === status && (app.affected ?? false) === affected).length;
+  const { blockers, others } = findingTally(plan.findings);
+  const untouched = count("skipped", false) + count("failed", false);
+  const parents = unevaluatedParents(plan);
   const clauses = [
-    ...findingClauses(plan.findings),
-    clause(count("removed"), "Application", "is removed", "are removed"),
+    blockers,
+    clause(count("removed") + count("removed", false), "Application", "is removed", "are removed"),
     changeClause(plan),
     ...promotionClauses(plan),
     clause(count("failed"), "Application", "does not render", "do not render"),
     clause(count("skipped"), "Application", "was not evaluated", "were not evaluated"),
-    clause(unevaluatedSets, "set or root", "was not evaluated in full", "were not evaluated in full"),
+    others,
+    clause(untouched, "untouched Application", "was not evaluated", "were not evaluated"),
+    parents > 0 ? [`${parents} ${parents === 1 ? "set or root was" : "sets or roots were"} not fully evaluated`] : [],
     clause(unreadFiles.length, "changed file", "is read by no Application", "are read by no Application"),
     plan.verdict === "blocked" && plan.failOn === "diff" ? ["this run blocks on any change"] : [],
   ];
   return [...joined(clauses, "; "), "."];
 }
 
-export function findingClauses(findings: readonly Finding[]): Line[] {
-  const merged = mergeFindings(findings).map(({ finding }) => finding);
+/** How many faults block, and how many new ones do not. */
+export function findingTally(findings: readonly Finding[]): { blockers: Line; others: Line } {
+  const merged = mergeFindings(findings, { acrossFiles: true }).map(({ finding }) => finding);
   const open = merged.filter((f) => f.new && !f.blocking && f.allowed === undefined && f.rule !== "not-evaluated");
-  const tally = (severity: Finding["severity"]): Line => {
-    const { length } = open.filter((finding) => finding.severity === severity);
-    return length > 0 ? [counted(length, severity === "error" ? "non-blocking error" : severity)] : [];
+  const tally = ({ length }: readonly Finding[], noun: string): Line => (length > 0 ? [counted(length, noun)] : []);
+  const errors = tally(
+    open.filter(({ severity }) => severity === "error"),
+    "non-blocking error",
+  );
+  const warnings = tally(
+    open.filter(({ severity }) => severity === "warning"),
+    "warning",
+  );
+  return {
+    blockers: tally(
+      merged.filter(({ blocking }) => blocking),
+      "blocker",
+    ),
+    others: joined([errors, warnings], ", "),
   };
-  const blockers = merged.filter(({ blocking }) => blocking).length;
-  return [joined([blockers > 0 ? [counted(blockers, "blocker")] : [], tally("error"), tally("warning")], ", ")];
+}
+
+/** The sets and roots whose Applications are not all known. */
+function unevaluatedParents({ applications, findings }: Plan): number {
+  const skipped = applications.filter(({ status }) => status === "skipped");
+  const known = new Set(skipped.map(({ instance, name }) => `${instance}/${name}`));
+  const subjects = findings
+    .filter(({ rule }) => rule === "not-evaluated")
+    .map((f) => `${f.instance}/${f.application ?? f.file}`);
+  return new Set(subjects.filter((subject) => !known.has(subject))).size;
 }
 
 function clause(count: number, noun: string, singular: string, plural: string): Line {
-  if (count === 0) return [];
-  return [`${counted(count, noun).replace("set or roots", "sets or roots")} ${count === 1 ? singular : plural}`];
+  return count > 0 ? [`${counted(count, noun)} ${count === 1 ? singular : plural}`] : [];
 }
 
 function changeClause(plan: Plan): Line {
@@ -75,7 +97,9 @@ function changeClause(plan: Plan): Line {
     added === changing.length
       ? [isOne ? "is added" : "are added", ""]
       : [isOne ? "changes" : "change", added > 0 ? ` (${added} new)` : ""];
-  const onlySpecs = changing.every(({ status }) => status === "unchanged") ? ", but none of the rendered objects" : "";
+  const onlySpecs = changing.every(({ status }) => status === "unchanged")
+    ? " (the spec only, no rendered object)"
+    : "";
   return [
     `${counted(changing.length, "Application")}${note} ${verb} in `,
     ...environmentPhrase(changing, plan),

@@ -1,5 +1,5 @@
 import type { Finding, Verdict } from "../../model/finding.ts";
-import { findingClauses, verdictTitle } from "../verdict.ts";
+import { findingTally, verdictTitle } from "../verdict.ts";
 import { section } from "./blocks.ts";
 import { sortFindings } from "./concerns.ts";
 import { findingBlocks } from "./findings.ts";
@@ -17,7 +17,7 @@ export function checkLayout({ verdict, findings }: CheckResult): Layout {
   const gaps = unevaluated.flatMap(({ all }) => all).length;
   const tally = joined(
     [
-      ...findingClauses(findings),
+      ...Object.values(findingTally(findings)),
       background.length > 0 ? [counted(background.length, "notice")] : [],
       gaps > 0 ? [`${gaps} not evaluated`] : [],
     ],

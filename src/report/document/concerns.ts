@@ -6,6 +6,8 @@ import { type Block, type Item, list, type Room, section } from "./blocks.ts";
 import { findingBlocks, splitMessage } from "./findings.ts";
 import { counted, named, overflowing } from "./phrases.ts";
 
+const BACKGROUND_PER_RULE = 3;
+
 export interface Concerns {
   readonly blockers: readonly MergedFinding[];
   readonly unevaluated: readonly MergedFinding[];
@@ -15,7 +17,7 @@ export interface Concerns {
 }
 
 export function sortFindings(findings: readonly Finding[]): Concerns {
-  const sorted = groupBy(mergeFindings(findings), ({ finding }): keyof Concerns => {
+  const sorted = groupBy(mergeFindings(findings, { acrossFiles: true }), ({ finding }): keyof Concerns => {
     if (finding.blocking) return "blockers";
     if (finding.rule === "not-evaluated") return "unevaluated";
     return finding.new && (finding.severity !== "notice" || finding.allowed !== undefined) ? "warnings" : "background";
@@ -29,59 +31,57 @@ export function sortFindings(findings: readonly Finding[]): Concerns {
   };
 }
 
-/** What has no result: in view where the change touches it, and collapsed where it does not. */
+/** What has no result: in full where the change touches it, and in brief where it does not. */
 export function unevaluatedSection(
   concerns: Concerns,
   applications: readonly ApplicationChange[],
   room: Room,
 ): Block[] {
   const idOf = (instance: string | undefined, name: string | undefined): string => `${instance}/${name}`;
-  const touched = new Set(applications.filter((app) => app.affected).map((app) => idOf(app.instance, app.name)));
+  const affected = applications.filter((app) => app.affected && app.status !== "changed");
+  const touched = new Set(affected.map((app) => idOf(app.instance, app.name)));
   const isPressing = ({ finding, all }: MergedFinding): boolean =>
-    finding.severity !== "notice" || all.some((item) => touched.has(idOf(item.instance, item.application)));
+    finding.new || all.some((item) => touched.has(idOf(item.instance, item.application)));
   const explained = new Set(
-    Object.values(concerns)
-      .flat()
-      .flatMap(({ all }: MergedFinding) =>
-        all.filter(({ rule }) => rule === "not-evaluated" || rule === "render-failed"),
-      )
+    [concerns.blockers, concerns.unevaluated, concerns.warnings]
+      .flatMap((merged) => merged.flatMap(({ all }) => all))
+      .filter(({ rule }) => rule === "not-evaluated" || rule === "render-failed")
       .map((finding) => idOf(finding.instance, finding.application)),
   );
-  const silent = applications.filter(
-    (app) => app.reason !== undefined && (app.status === "changed" || !explained.has(idOf(app.instance, app.name))),
+  const unexplained = affected.filter(
+    (app) => app.reason !== undefined && !explained.has(idOf(app.instance, app.name)),
   );
-  const pressing = [
-    ...findingBlocks(concerns.unevaluated.filter(isPressing), room),
-    ...reasonBlocks(
-      silent.filter((app) => app.affected),
+  return [
+    ...section("Not evaluated", [
+      ...findingBlocks(concerns.unevaluated.filter(isPressing), room),
+      ...reasonBlocks(unexplained, room),
+    ]),
+    ...untouchedBlocks(
+      concerns.unevaluated.filter((item) => !isPressing(item)),
+      applications,
       room,
     ),
   ];
+}
 
-  // Nobody needs hundreds of these, whatever the room.
-  const little = { ...room, items: Math.min(room.items, 10), names: Math.min(room.names, 10) };
-  const aside = [
-    ...findingBlocks(
-      concerns.unevaluated.filter((item) => !isPressing(item)),
-      little,
-    ),
-    ...reasonBlocks(
-      silent.filter((app) => !app.affected),
-      little,
-    ),
+/** A fleet can have hundreds of these, on every pull request, so they get their names and one example. */
+function untouchedBlocks(
+  findings: readonly MergedFinding[],
+  applications: readonly ApplicationChange[],
+  room: Room,
+): Block[] {
+  const apps = applications.filter((app) => !app.affected && app.reason !== undefined);
+  const names = [...apps.map(({ name }) => name), ...findings.flatMap((merged) => merged.applications)];
+  const [example] = findings;
+  if (names.length === 0 && !example) return [];
+  const blocks: Block[] = [
+    {
+      type: "paragraph",
+      line: names.length > 0 ? [...named(names, Math.min(room.names, 10)), ". For example:"] : ["For example:"],
+    },
+    ...(example ? findingBlocks([example], room) : reasonBlocks(apps.slice(0, 1), room)),
   ];
-  const count = applications.filter(
-    (app) => !app.affected && (app.status === "skipped" || app.status === "failed"),
-  ).length;
-  const summary = [
-    count > 0
-      ? `No result for ${counted(count, "Application")} that this change does not touch`
-      : "Not evaluated, and not touched by this change",
-  ];
-  return [
-    ...section("Not evaluated", pressing),
-    ...(aside.length > 0 ? [{ type: "details", summary, blocks: aside } as const] : []),
-  ];
+  return [{ type: "details", summary: ["Not evaluated, and not touched by this change"], blocks }];
 }
 
 export function backgroundBlocks({ background }: Concerns, room: Room): Block[] {
@@ -91,7 +91,8 @@ export function backgroundBlocks({ background }: Concerns, room: Room): Block[] 
     old < background.length && counted(background.length - old, "notice"),
     old > 0 && `${counted(old, "finding")} that the base has too`,
   ];
-  const blocks = findingBlocks(background, { ...room, items: Math.min(room.items, Math.ceil(room.items / 200) + 2) });
+  // They stand on every pull request that touches their Applications, so a few must do.
+  const blocks = findingBlocks(background, { ...room, items: Math.min(room.items, BACKGROUND_PER_RULE) });
   return [{ type: "details", summary: [parts.filter(Boolean).join(", and ")], blocks }];
 }
 

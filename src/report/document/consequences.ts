@@ -7,6 +7,8 @@ import { clipped, counted, named, objectName, overflowing, whereabouts } from ".
 const IN_VIEW = 6;
 const NAMED = 3;
 
+type Where = (apps: readonly ApplicationChange[]) => Line;
+
 export const EFFECT_WORDS: Readonly<Record<Effect["type"], string>> = {
   "zero-replicas": "Replicas go to zero",
   access: "RBAC widens",
@@ -25,6 +27,9 @@ export function consequenceBlocks(
     target.branch === undefined ? target.object.effects.map((effect) => ({ effect, target })) : [],
   );
   const byType = groupBy(sightings, ({ effect }) => effect.type);
+  // With one Application, the table has said where.
+  const isSingle = applications.filter(({ resources }) => resources.length > 0).length === 1;
+  const where: Where = (apps) => (isSingle ? [] : [" (", ...whereabouts(apps, NAMED), ")"]);
   const linesOf = (type: Effect["type"]): Line[] =>
     [...groupBy(byType.get(type) ?? [], ({ effect }) => effect.detail)]
       .sort(([a], [b]) => Number(isSweeping(b)) - Number(isSweeping(a)))
@@ -33,6 +38,7 @@ export function consequenceBlocks(
           type,
           own.map(({ target }) => target),
           detail && clipped(detail, room.width),
+          where,
         ),
       );
   const draw = (lines: readonly Line[]): Block[] => list(lines.map((line) => ({ lines: [line] })));
@@ -41,8 +47,8 @@ export function consequenceBlocks(
     [
       ...linesOf("unexplained-restart"),
       ...linesOf("restart"),
-      ...hookLines(applications),
-      ...windowLines(applications),
+      ...hookLines(applications, where),
+      ...windowLines(applications, where),
     ],
   ];
   const lines = [...linesOf("zero-replicas"), ...access.slice(0, NAMED), ...routine, ...access.slice(NAMED)];
@@ -53,7 +59,7 @@ function isSweeping(detail = ""): boolean {
   return /\*|cluster-admin|\bsecrets\b/.test(detail);
 }
 
-function effectLine(type: Effect["type"], targets: readonly Target[], detail: string | undefined): Line {
+function effectLine(type: Effect["type"], targets: readonly Target[], detail: string | undefined, where: Where): Line {
   const isGrave = type === "access" || type === "zero-replicas";
   return [
     { strong: `${EFFECT_WORDS[type]}:`, ...(isGrave && { tone: "doubtful" }) },
@@ -62,12 +68,12 @@ function effectLine(type: Effect["type"], targets: readonly Target[], detail: st
       targets.map(({ object }) => objectName(object)),
       NAMED,
     ),
-    ...(detail ? [" ", { prose: detail }, ", in "] : [" of "]),
-    ...whereabouts(applicationsOf(targets), NAMED),
+    ...(detail ? [" ", { prose: detail }] : []),
+    ...where(applicationsOf(targets)),
   ];
 }
 
-function hookLines(applications: readonly ApplicationChange[]): Line[] {
+function hookLines(applications: readonly ApplicationChange[], where: Where): Line[] {
   const hooks = applications.flatMap((app) => (app.sync?.hooks ?? []).map((hook) => ({ app, hook })));
   // The other hooks are what those need: accounts, roles, config.
   const running = hooks.filter(({ hook }) => /^(?:Job|Pod|Workflow|PipelineRun|TaskRun)$/.test(hook.kind));
@@ -80,21 +86,14 @@ function hookLines(applications: readonly ApplicationChange[]): Line[] {
     ),
     " at ",
     { code },
-    ", in ",
-    ...whereabouts([...new Set(own.map(({ app }) => app))], NAMED),
+    ...where([...new Set(own.map(({ app }) => app))]),
   ]);
 }
 
-function windowLines(applications: readonly ApplicationChange[]): Line[] {
+function windowLines(applications: readonly ApplicationChange[], where: Where): Line[] {
   const governed = applications.filter(({ sync }) => sync && sync.windows.length > 0);
   return [...groupBy(governed, ({ sync }) => sync?.windows.join("\n")).values()].map((own) => {
     const windows = own[0]?.sync?.windows ?? [];
-    return [
-      { strong: `${counted(windows.length, "sync window")}:` },
-      " ",
-      ...named(windows),
-      " for ",
-      ...whereabouts(own, NAMED),
-    ];
+    return [{ strong: `${counted(windows.length, "sync window")}:` }, " ", ...named(windows), ...where(own)];
   });
 }

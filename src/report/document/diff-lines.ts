@@ -1,9 +1,9 @@
 import type { Piece } from "../groups/index.ts";
 import type { Target } from "../groups/targets.ts";
 import type { Room } from "./blocks.ts";
-import { clipped, counted } from "./phrases.ts";
+import { clipped, counted, objectName } from "./phrases.ts";
 
-const NAMES_IN_HEADING = 3;
+const NAMES_IN_HEADING = 2;
 /** Characters kept before the first difference in a line too long to show. */
 const LEAD = 30;
 
@@ -29,10 +29,9 @@ export function diffLines({ targets, hunks }: Piece, room: Room): string[] {
 }
 
 function objectsLabel(targets: readonly Target[]): string {
-  const { kind, change } = (targets[0] as Target).object;
-  const names = [...new Set(targets.map(({ object }) => object.name))];
+  const names = [...new Set(targets.map(({ object }) => objectName(object)))];
   const more = names.length > NAMES_IN_HEADING ? ` and ${names.length - NAMES_IN_HEADING} more` : "";
-  return `${change === "added" ? "new " : ""}${kind}/${names.slice(0, NAMES_IN_HEADING).join(", ")}${more}`;
+  return `${targets[0]?.object.change === "added" ? "new " : ""}${names.slice(0, NAMES_IN_HEADING).join(", ")}${more}`;
 }
 
 /** A long replacement keeps some of what comes as well as of what goes. */

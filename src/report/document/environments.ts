@@ -4,7 +4,7 @@ import { changesOnMerge } from "../../model/plan-facts.ts";
 import type { Plan } from "../../model/plan.ts";
 import { isPromoted } from "../verdict.ts";
 import type { Block, Line, Room } from "./blocks.ts";
-import { counted, FEW, joined, named, overflowing } from "./phrases.ts";
+import { FEW, joined, named, overflowing } from "./phrases.ts";
 
 const HEADER = ["Environment", "Applications", "Objects", "Sync"];
 /** Up to this many environments each have a row. Beyond it, those that fare alike share one. */
@@ -58,7 +58,7 @@ export function environmentTable(plan: Plan, room: Room): Block[] {
 
 function cellsOf(apps: readonly ApplicationChange[], { byName }: { byName: boolean }): Line[] {
   const standingOf = (app: ApplicationChange): string => {
-    if (app.status === "failed") return "failing";
+    if (app.status === "failed") return app.affected ? "failing" : "unknown";
     if (app.status === "skipped") return app.affected ? "not evaluated" : "unknown";
     if (app.status === "added" || app.status === "removed") return app.status;
     return changesOnMerge(app) || isPromoted(app) ? "changed" : "same";
@@ -93,9 +93,7 @@ function syncWords(apps: readonly ApplicationChange[]): Line {
   );
   const branches = apps.filter(isPromoted).map((app) => app.promotion?.branch ?? "");
   const isMixed = ways.size + Math.min(branches.length, 1) > 1;
-  const parts = [...ways].map(([phrase, { length }]): Line => [
-    isMixed ? `${counted(length, "app")}: ${phrase}` : phrase,
-  ]);
+  const parts = [...ways].map(([phrase, { length }]): Line => [isMixed ? `${phrase} (${length})` : phrase]);
   return joined([...parts, branches.length > 0 ? ["when promoted to ", ...named(branches)] : []], "; ");
 }
 

@@ -27,7 +27,10 @@ export function findingBlocks(findings: readonly MergedFinding[], room: Room): B
 function findingItem({ finding, all, applications, allowLines }: MergedFinding, room: Room): Item {
   const environments = named(all.flatMap(({ environment }) => environment ?? []));
   const where = joined([named(applications, Math.min(room.names, 2 * FEW)), environments], " in ");
-  const place = finding.file ? [{ code: `${finding.file}:${finding.line}` }] : [];
+  const place = named(
+    all.flatMap(({ file, line }) => (file ? `${file}:${line}` : [])),
+    2,
+  );
   const title = [
     { mark: finding.allowed === undefined ? TONES[finding.severity] : "good" },
     " ",

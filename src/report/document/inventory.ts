@@ -52,12 +52,22 @@ export function removalsSection(
   return section("Removed", bullets([...gone, ...objectLines], room));
 }
 
-/** New Applications by what they hold. Their objects' bodies are in the full report. */
+/** New and repaired Applications, by what they hold. Their objects' bodies are in the full report. */
 export function additionsSection(applications: readonly ApplicationChange[], room: Room): Block[] {
-  const isWhole = ({ status, resources }: ApplicationChange): boolean =>
-    status === "added" ||
-    (status === "changed" && resources.some(({ folds }) => folds.some(({ reason }) => reason === "whole-application")));
-  return section("New", bullets(applicationLines(applications.filter(isWhole), room), room));
+  const repaired = applications.filter(({ status, reason }) => status === "changed" && reason !== undefined);
+  return [
+    ...section(
+      "New",
+      bullets(
+        applicationLines(
+          applications.filter(({ status }) => status === "added"),
+          room,
+        ),
+        room,
+      ),
+    ),
+    ...section("Repaired (the base does not render)", bullets(applicationLines(repaired, room), room)),
+  ];
 }
 
 function bullets(lines: readonly Line[], room: Room): Block[] {
@@ -74,12 +84,19 @@ function applicationLines(apps: readonly ApplicationChange[], room: Room): Line[
       .map((object) => `${object.kind} ${withoutEnvironment(object.name, app.environment).replaceAll(app.name, "")}`)
       .join();
   return [...groupBy(apps, contentOf).values()].map((own) => {
-    const who = whereabouts(own, Math.max(FEW, Math.min(room.names, 3 * FEW)));
+    const names = named(
+      own.map(({ name }) => name),
+      Math.min(room.names, 10 * FEW),
+    );
+    const who = [...names, " in ", ...named(own.map(({ environment }) => environment))];
     const objects = (own[0] as ApplicationChange).resources;
     const isNamedAlike = own.every(({ resources }) =>
       resources.every(({ name }, index) => name === objects[index]?.name),
     );
-    return joined([[{ strong: "Application" }, " ", ...who], byKind(objects, isNamedAlike)], ": ");
+    return joined(
+      [[{ strong: own.length > 1 ? "Applications" : "Application" }, " ", ...who], byKind(objects, isNamedAlike)],
+      ": ",
+    );
   });
 }
 

@@ -40,7 +40,7 @@ export function whereabouts(apps: readonly Placed[], most = FEW): Line {
   return [
     ...who,
     " in ",
-    ...(environments.size > most ? [counted(environments.size, "environment")] : named(environments, most)),
+    ...(environments.size > most + 2 ? [counted(environments.size, "environment")] : named(environments, most + 2)),
   ];
 }
 
@@ -51,7 +51,7 @@ export function roster(apps: readonly Placed[], room: Room): Line | undefined {
     ...new Set(byName.get(name)?.map(({ environment }) => environment)),
   ];
   const sets = [...groupBy(byName.keys(), (name) => environmentsOf(name).join("\n")).values()];
-  if (byName.size <= FEW && new Set(apps.map(({ environment }) => environment)).size <= FEW) return undefined;
+  if (byName.size <= FEW && new Set(apps.map(({ environment }) => environment)).size <= FEW + 2) return undefined;
   const each = Math.max(FEW, Math.floor(room.names / sets.length));
   const parts = sets.map((names) => [
     ...named(names, each),

@@ -52,7 +52,7 @@ function markOutliers(groups: readonly Group[]): Group[] {
   const tiesOf = ({ pieces }: Group): unknown[] =>
     pieces.flatMap(({ hunks, targets }) => [
       ...hunks.flatMap(({ subject, hunk }) =>
-        hunk.place === "" ? [] : targets.slice(0, 1).map(({ object }) => `${object.name} ${subject}`),
+        hunk.place === "" ? [] : targets.slice(0, 1).map(({ object }) => `${object.kind}/${object.name} ${subject}`),
       ),
       ...targets,
     ]);

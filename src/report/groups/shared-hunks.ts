@@ -13,6 +13,9 @@ export interface SharedHunk {
   readonly example?: { readonly name: string; readonly target: Target };
 }
 
+const CONTAINER = /^(containers|initContainers)\[([^\]]*)\]/;
+const CONTAINERS_NAMED = 3;
+
 interface Occurrence {
   readonly target: Target;
   readonly hunk: Hunk;
@@ -30,7 +33,8 @@ interface Variant {
  */
 export function shareHunks(targets: readonly Target[]): SharedHunk[] {
   const occurrences = targets.flatMap((target) => target.object.hunks.map((hunk) => ({ target, hunk })));
-  const headOf = ({ target: { object } }: Occurrence): string => `${object.group}/${object.kind} ${object.change}\n`;
+  // A new object's lines leave out its kind.
+  const headOf = ({ target: { object } }: Occurrence): string => `${object.change === "added" ? object.kind : ""}\n`;
   const variants = [...groupBy(occurrences, (item) => headOf(item) + signatureOf(item.hunk)).values()].map((same) => ({
     occurrences: same,
     parts: splitAtNames(signatureOf((same[0] as Occurrence).hunk), sharedNames(same.map(({ target }) => target))),
@@ -41,7 +45,7 @@ export function shareHunks(targets: readonly Target[]): SharedHunk[] {
 }
 
 function signatureOf({ place, lines }: Hunk): string {
-  return [place.replace(/\[\d+\]/g, "[]"), ...lines.filter(isChanged)]
+  return [place.replace(CONTAINER, "$1[]").replace(/\[\d+\]/g, "[]"), ...lines.filter(isChanged)]
     .map((line) => line.replaceAll("\n", " "))
     .join("\n");
 }
@@ -69,9 +73,21 @@ function joinVariants(variants: Variant[]): SharedHunk {
     : changed;
   const name = first.parts[varies.indexOf(true)];
   return {
-    hunk: { place: occurrences.every((item) => item.hunk.place === hunk.place) ? hunk.place : place, lines },
+    hunk: {
+      place: occurrences.every((item) => item.hunk.place === hunk.place)
+        ? hunk.place
+        : withContainers(place, occurrences),
+      lines,
+    },
     targets: [...new Set(occurrences.map((item) => item.target))],
-    subject: `${target.object.kind} ${place} ${/^.[ -]*([^:]*):/.exec(changed[0] ?? "")?.[1] ?? ""}`,
+    subject: `${place} ${/^.[ -]*([^:]*):/.exec(changed[0] ?? "")?.[1] ?? ""}`,
     ...(name !== undefined && { example: { name, target } }),
   };
+}
+
+/** Names the containers that share an edit. */
+function withContainers(place: string, occurrences: readonly Occurrence[]): string {
+  const names = [...new Set(occurrences.flatMap(({ hunk }) => CONTAINER.exec(hunk.place)?.[2] ?? []))];
+  const label = [...names.slice(0, CONTAINERS_NAMED), ...(names.length > CONTAINERS_NAMED ? ["…"] : [])].join(", ");
+  return place.replace(CONTAINER, (_, list: string) => `${list}[${label}]`);
 }
