@@ -41,7 +41,7 @@ function newGrants(before: JsonObject | undefined, after: JsonObject): string | 
   );
   const byResource = [...groupBy(added, ([, resource]) => resource)].map(([resource, grants]) => ({
     resource,
-    verbs: [...new Set(grants.map((grant) => grant[3]))].join(","),
+    verbs: grants.some((grant) => grant[3] === "*") ? "*" : [...new Set(grants.map((grant) => grant[3]))].join(", "),
   }));
   // Whatever is cut for length, these must not be.
   const isGrave = ({ resource }: { resource: string }): number => Number(resource === "*" || resource === "secrets");
@@ -56,7 +56,9 @@ function newGrants(before: JsonObject | undefined, after: JsonObject): string | 
         ", ",
       )}`,
   );
-  return phrases.length > 0 ? `allows ${firstFew(phrases, "; ")}` : undefined;
+  return phrases.length > 0
+    ? `allows ${phrases.slice(0, 2).join("; ")}${phrases.length > 2 ? "; and more" : ""}`
+    : undefined;
 }
 
 function grantsOf(role: JsonObject | undefined): Grant[] | undefined {

@@ -9,6 +9,8 @@ import { diffObject } from "./object.ts";
 import { differs, isGenerated, type ObjectPair } from "./pairing.ts";
 import { withoutRandom } from "./random.ts";
 
+const FEW_OBJECTS = 5;
+
 export interface ResourceContext {
   /** A side is undefined where the Application has no objects there. */
   readonly base: App | undefined;
@@ -24,8 +26,11 @@ export async function diffResources(pairs: readonly ObjectPair[], context: Resou
   for (const { before, after } of pairs)
     if (before && after && before.name !== after.name) renames.set(before.name, after.name);
 
+  // An Application that held nothing and now holds much is as good as new.
+  const isFilled = pairs.length > FEW_OBJECTS && pairs.every(({ before }) => !before);
+  const known = { ...context, renames, isWhole: isFilled || !context.base || !context.head };
   const changes: ResourceChange[] = [];
-  for (const pair of pairs.filter(differs)) changes.push(await diffResource(pair, context, renames));
+  for (const pair of pairs.filter(differs)) changes.push(await diffResource(pair, known));
   const sortKey = ({ kind, namespace, name }: ResourceChange): string => `${kind} ${namespace} ${name}`;
   return explainRestarts(changes).sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : Number(sortKey(a) > sortKey(b))));
 }
@@ -40,18 +45,21 @@ export function supersededIn(pairs: readonly ObjectPair[]): ResourceChange[] {
   });
 }
 
-async function diffResource(
-  pair: ObjectPair,
-  context: ResourceContext,
-  renames: ReadonlyMap<string, string>,
-): Promise<ResourceChange> {
+interface PairContext extends ResourceContext {
+  /** Hash-suffixed names, and their successors. */
+  readonly renames: ReadonlyMap<string, string>;
+  /** The Application comes or goes as a whole. */
+  readonly isWhole: boolean;
+}
+
+async function diffResource(pair: ObjectPair, context: PairContext): Promise<ResourceChange> {
   const { before, after } = pair;
-  const { base, head } = context;
+  const { base, head, renames, isWhole } = context;
   const { group, kind, namespace, name, hooks } = (after ?? before) as Resource;
   const apps = [base, head].filter((app) => app !== undefined);
   const ignoring = await ignoringFor(pair, apps, context.ignore);
   const isUnapplied = hooks.includes("Skip") && (before?.hooks.includes("Skip") ?? true);
-  const wholeReason = isUnapplied ? "never-applied" : apps.length < 2 && "whole-application";
+  const wholeReason = isUnapplied ? "never-applied" : isWhole && "whole-application";
   const diff = diffObject(before && withoutRandom(before), after && withoutRandom(after), {
     whole: wholeReason ? { reason: wholeReason } : ignoring.whole,
     foldOf: (edit) => context.foldOf?.(edit) ?? noiseOf(edit, renames) ?? ignoring.foldOf(edit),

@@ -44,28 +44,11 @@ function groupBlocks(
   { inView, collapsed }: Record<"inView" | "collapsed", Drawn[]>,
   room: Room,
 ): Block[] {
-  const diff = (items: readonly Drawn[]): Block => ({ type: "diff", lines: items.flatMap(({ lines }) => lines) });
   const objects = named(
     collapsed.flatMap(({ piece }) => piece.targets.map(({ object }) => objectName(object))),
     3,
   );
   const names = roster(group.applications, room);
-  const example = group.pieces.flatMap(({ hunks }) => hunks).find((hunk) => hunk.example)?.example;
-  const legend: Block[] = example
-    ? [
-        {
-          type: "footer",
-          line: [
-            { code: OWN_NAME },
-            " is each target's own, such as ",
-            { code: example.name },
-            " for ",
-            ...whereabouts([example.target.app]),
-            ".",
-          ],
-        },
-      ]
-    : [];
   if (inView.length === 0) {
     const blocks: Block[] = [
       diff(collapsed),
@@ -76,10 +59,9 @@ function groupBlocks(
   }
   return [
     { type: "paragraph", line: headingOf(group) },
-    diff(inView),
-    ...legend,
+    ...diffBlocks(inView),
     ...(collapsed.length > 0
-      ? [{ type: "details", summary: ["Also ", ...objects], blocks: [diff(collapsed)] } as const]
+      ? [{ type: "details", summary: ["Also ", ...objects], blocks: diffBlocks(collapsed) } as const]
       : []),
     ...(names
       ? [
@@ -90,6 +72,19 @@ function groupBlocks(
           } as const,
         ]
       : []),
+  ];
+}
+
+function diffBlocks(items: readonly Drawn[]): Block[] {
+  const diff: Block = { type: "diff", lines: items.flatMap(({ lines }) => lines) };
+  const example = items.flatMap(({ piece }) => piece.hunks).find((hunk) => hunk.example)?.example;
+  if (!example) return [diff];
+  return [
+    diff,
+    {
+      type: "footer",
+      line: [{ code: OWN_NAME }, " stands for each target's own name, such as ", { code: example }, "."],
+    },
   ];
 }
 

@@ -5,6 +5,7 @@ import { type Block, type Line, list, type Room } from "./blocks.ts";
 import { clipped, counted, named, objectName, overflowing, whereabouts } from "./phrases.ts";
 
 const IN_VIEW = 6;
+const ACCESS_IN_VIEW = 2;
 const NAMED = 3;
 
 type Where = (apps: readonly ApplicationChange[]) => Line;
@@ -42,17 +43,19 @@ export function consequenceBlocks(
         ),
       );
   const draw = (lines: readonly Line[]): Block[] => list(lines.map((line) => ({ lines: [line] })));
-  const [access, routine] = [
-    linesOf("access"),
-    [
-      ...linesOf("unexplained-restart"),
-      ...linesOf("restart"),
-      ...hookLines(applications, where),
-      ...windowLines(applications, where),
-    ],
+  const routine = [
+    ...linesOf("unexplained-restart"),
+    ...linesOf("restart"),
+    ...hookLines(applications, where),
+    ...windowLines(applications, where),
   ];
-  const lines = [...linesOf("zero-replicas"), ...access.slice(0, NAMED), ...routine, ...access.slice(NAMED)];
-  return overflowing(lines, { inView: IN_VIEW, room, draw });
+  const access = linesOf("access");
+  const lines = [...linesOf("zero-replicas"), ...access.slice(0, ACCESS_IN_VIEW), ...routine];
+  const sumUp = (): Line => ["RBAC widens"];
+  return [
+    ...overflowing(lines, { inView: IN_VIEW, room, draw }),
+    ...overflowing(access.slice(ACCESS_IN_VIEW), { inView: 0, room, draw, sumUp }),
+  ];
 }
 
 function isSweeping(detail = ""): boolean {

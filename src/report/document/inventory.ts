@@ -56,18 +56,14 @@ export function removalsSection(
 export function additionsSection(applications: readonly ApplicationChange[], room: Room): Block[] {
   const repaired = applications.filter(({ status, reason }) => status === "changed" && reason !== undefined);
   return [
-    ...section(
-      "New",
-      bullets(
-        applicationLines(
-          applications.filter(({ status }) => status === "added"),
-          room,
-        ),
-        room,
-      ),
-    ),
+    ...section("New", bullets(applicationLines(applications.filter(isNew), room), room)),
     ...section("Repaired (the base does not render)", bullets(applicationLines(repaired, room), room)),
   ];
+}
+
+function isNew({ status, reason, resources }: ApplicationChange): boolean {
+  const isFoldedWhole = resources.some(({ folds }) => folds.some((fold) => fold.reason === "whole-application"));
+  return status === "added" || (status === "changed" && reason === undefined && isFoldedWhole);
 }
 
 function bullets(lines: readonly Line[], room: Room): Block[] {

@@ -10,7 +10,7 @@ export interface SharedHunk {
   /** Equal for edits of one field, whatever its values. */
   readonly subject: string;
   /** Set when the hunk holds `OWN_NAME`: what that is for one of the targets. */
-  readonly example?: { readonly name: string; readonly target: Target };
+  readonly example: string | undefined;
 }
 
 const CONTAINER = /^(containers|initContainers)\[([^\]]*)\]/;
@@ -56,7 +56,7 @@ function isChanged(line: string): boolean {
 
 function joinVariants(variants: Variant[]): SharedHunk {
   const first = variants[0] as Variant;
-  const { hunk, target } = first.occurrences[0] as Occurrence;
+  const { hunk } = first.occurrences[0] as Occurrence;
   const occurrences = variants.flatMap((variant) => variant.occurrences);
   const varies = first.parts.map((part, index) => variants.some(({ parts }) => parts[index] !== part));
   const [place = "", ...changed] = first.parts
@@ -71,7 +71,6 @@ function joinVariants(variants: Variant[]): SharedHunk {
   const lines = isContextShared
     ? hunk.lines.map((line) => (isChanged(line) ? (pending.next().value ?? line) : line))
     : changed;
-  const name = first.parts[varies.indexOf(true)];
   return {
     hunk: {
       place: occurrences.every((item) => item.hunk.place === hunk.place)
@@ -81,7 +80,7 @@ function joinVariants(variants: Variant[]): SharedHunk {
     },
     targets: [...new Set(occurrences.map((item) => item.target))],
     subject: `${place} ${/^.[ -]*([^:]*):/.exec(changed[0] ?? "")?.[1] ?? ""}`,
-    ...(name !== undefined && { example: { name, target } }),
+    example: first.parts[varies.indexOf(true)],
   };
 }
 

@@ -17,8 +17,14 @@ export function inlineMarkdown(line: Line, setting: Setting = "text"): string {
   return line.map((part) => partOf(part, setting)).join("");
 }
 
+export function fenced(raw: string, language: string): string {
+  const text = printable(raw);
+  const fence = backticksFor(text, 3);
+  return `${fence}${language}\n${text}\n${fence}`;
+}
+
 /** A run of backticks that nothing in this text can close. */
-export function backticksFor(text: string, least: number): string {
+function backticksFor(text: string, least: number): string {
   let longest = least - 1;
   for (const [run] of text.matchAll(/`+/g)) longest = Math.max(longest, run.length);
   return "`".repeat(longest + 1);

@@ -1,6 +1,5 @@
 import type { Block, Item } from "../document/blocks.ts";
-import { printable } from "../printable.ts";
-import { backticksFor, inlineMarkdown } from "./inline.ts";
+import { fenced, inlineMarkdown } from "./inline.ts";
 
 /** Blocks as GitHub's Markdown, each followed by a blank line. */
 export function printMarkdown(blocks: readonly Block[]): string {
@@ -36,10 +35,4 @@ function printBlock(block: Block): string {
 function printItem({ lines, verbatim }: Item): string {
   const text = `- ${lines.map((line) => inlineMarkdown(line)).join("<br>")}`;
   return verbatim === undefined ? text : `${text}\n${fenced(verbatim, "").replace(/^/gm, "  ")}`;
-}
-
-function fenced(raw: string, language: string): string {
-  const text = printable(raw);
-  const fence = backticksFor(text, 3);
-  return `${fence}${language}\n${text}\n${fence}`;
 }
