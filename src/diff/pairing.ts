@@ -10,6 +10,9 @@ export interface ObjectPair {
   readonly after: Drawn | undefined;
 }
 
+/** The loss of any other kind must stay in view, whatever takes its place. */
+const NAMED_BY_CONTENT = /(?:ConfigMap|Secret|^Job)$/;
+
 /** Pairs by the first key, then what is left by the next. Only a key that one object has on each side pairs them. */
 export function pairObjects(
   before: readonly Resource[],
@@ -40,8 +43,8 @@ export function differs({ before, after }: ObjectPair): boolean {
 }
 
 /** An object's id, with a mark in place of a suffix that is a hash of its content. */
-export function idLessHash({ id }: Resource): string {
-  return withHashMasked(id);
+export function idLessHash({ id, kind }: Resource): string {
+  return NAMED_BY_CONTENT.test(kind) ? withHashMasked(id) : id;
 }
 
 /** kustomize treats the two names as one object. Under any other scheme we only guess that they are. */

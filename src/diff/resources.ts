@@ -55,7 +55,7 @@ interface PairContext extends ResourceContext {
 async function diffResource(pair: ObjectPair, context: PairContext): Promise<ResourceChange> {
   const { before, after } = pair;
   const { base, head, renames, isWhole } = context;
-  const { group, kind, namespace, name, hooks } = (after ?? before) as Resource;
+  const { group, kind, namespace, name, hooks, file } = (after ?? before) as Resource;
   const apps = [base, head].filter((app) => app !== undefined);
   const ignoring = await ignoringFor(pair, apps, context.ignore);
   const isUnapplied = hooks.includes("Skip") && (before?.hooks.includes("Skip") ?? true);
@@ -70,6 +70,7 @@ async function diffResource(pair: ObjectPair, context: PairContext): Promise<Res
     namespace,
     name,
     ...(before && before.name !== name && { previousName: before.name }),
+    ...(file && { file }),
     ...diff,
     folds: before && after?.random ? [...diff.folds, { reason: "random" }] : diff.folds,
     effects: effectsOf(pair, head),

@@ -53,6 +53,8 @@ export const ObjectChange = z.object({
   name: z.string(),
   /** Its name at base, where only a hash suffix tells the two apart. */
   previousName: z.optional(z.string()),
+  /** The manifest, template or Jsonnet file that makes it, where the renderer tells. */
+  file: z.optional(z.string()),
   change: z.enum(["added", "removed", "changed"]),
   /** What is left to read once noise is folded. A removed object has none. */
   hunks: z.array(Hunk),

@@ -50,11 +50,7 @@ function groupBlocks(
   );
   const names = roster(group.applications, room);
   if (inView.length === 0) {
-    const blocks: Block[] = [
-      diff(collapsed),
-      ...legend,
-      ...(names ? [{ type: "paragraph", line: names } as const] : []),
-    ];
+    const blocks: Block[] = [...diffBlocks(collapsed), ...(names ? [{ type: "paragraph", line: names } as const] : [])];
     return [{ type: "details", summary: joined([headingOf(group), objects], " · "), blocks }];
   }
   return [
@@ -101,8 +97,8 @@ function headingOf(group: Group): Line {
   ];
 }
 
-/** The files that all its Applications read, if there are any: a shared edit has a shared cause. */
-function causesOf({ applications }: Group): string[] {
+/** The edited files behind a group: those that all its Applications read, if any, and its objects' own first. */
+function causesOf({ applications, pieces }: Group): string[] {
   const uses = [
     ...groupBy(
       applications.flatMap(({ causes = [] }) => causes),
@@ -110,7 +106,9 @@ function causesOf({ applications }: Group): string[] {
     ),
   ];
   const shared = uses.filter(([, { length }]) => length === applications.length);
-  return (shared.length > 0 ? shared : uses).map(([file]) => file);
+  const own = new Set(pieces.flatMap(({ targets }) => targets.map(({ object }) => object.file)));
+  const rank = (file: string): number => (own.has(file) ? 0 : /\.(?:ya?ml|json|\w+sonnet)$/.test(file) ? 1 : 2);
+  return (shared.length > 0 ? shared : uses).map(([file]) => file).sort((a, b) => rank(a) - rank(b));
 }
 
 function cutNote(cut: readonly Piece[], room: Room): Block[] {

@@ -2,6 +2,7 @@ import type { ApplicationChange, Sync } from "../../model/application-change.ts"
 import { groupBy } from "../../model/memo.ts";
 import { changesOnMerge } from "../../model/plan-facts.ts";
 import type { Plan } from "../../model/plan.ts";
+import { isSuperseded } from "../groups/targets.ts";
 import { isPromoted } from "../verdict.ts";
 import type { Block, Line, Room } from "./blocks.ts";
 import { FEW, joined, named, overflowing } from "./phrases.ts";
@@ -79,7 +80,8 @@ function cellsOf(apps: readonly ApplicationChange[], { byName }: { byName: boole
 function objectCounts(apps: readonly ApplicationChange[]): Line {
   const counts = { removed: 0, added: 0, changed: 0 };
   for (const { resources, promotion, withheld } of apps) {
-    for (const { change } of [...resources, ...(promotion?.resources ?? [])]) counts[change]++;
+    for (const object of [...resources, ...(promotion?.resources ?? [])])
+      if (!isSuperseded(object)) counts[object.change]++;
     for (const change of ["removed", "added", "changed"] as const) counts[change] += withheld?.[change] ?? 0;
   }
   const parts = Object.entries(counts).filter(([, count]) => count > 0);

@@ -23,12 +23,7 @@ export function removalsSection(
   targets: readonly Target[],
   room: Room,
 ): Block[] {
-  const objects = targets.filter(
-    ({ app, object }) =>
-      object.change === "removed" &&
-      app.status !== "removed" &&
-      !object.folds.some(({ reason }) => reason === "hash-suffix"),
-  );
+  const objects = targets.filter(({ app, object }) => object.change === "removed" && app.status !== "removed");
   const fates = groupBy(objects, (target) => `${objectName(target.object)} ${fateOf(target)} ${target.branch}`);
   const alike = groupBy(fates.values(), (own) =>
     JSON.stringify(own.map((target) => [target.app.instance, target.app.name, fateOf(target), target.branch])),

@@ -26,10 +26,14 @@ export function splitAtNames(text: string, names: readonly string[]): string[] {
 }
 
 function namesOf({ app, object }: Target): string[] {
-  const parts = app.name.split("-", MOST_PARTS);
-  const ends = parts.flatMap((_, index) => [parts.slice(0, index).join("-"), parts.slice(index).join("-")]);
+  const ends = [app.name, object.name].flatMap(endsOf);
   const names = [app.name, app.environment, app.instance, app.cluster ?? "", object.name, object.namespace];
   return [
     ...new Set([...names.filter((name) => /[a-z]./i.test(name)), ...ends.filter((name) => TELLING_PART.test(name))]),
   ];
+}
+
+function endsOf(name: string): string[] {
+  const parts = name.split("-", MOST_PARTS);
+  return parts.flatMap((_, index) => [parts.slice(0, index).join("-"), parts.slice(index).join("-")]);
 }

@@ -18,9 +18,9 @@ export function targetsOf(applications: readonly ApplicationChange[]): Target[] 
       isApplication(object) && toldByItself.has(idOf(app.instance, object));
     const { branch, resources = [] } = app.promotion ?? {};
     return [
-      ...app.resources.filter((object) => !isTold(object)).map((object) => ({ app, object })),
+      ...app.resources.filter((object) => !isTold(object) && !isSuperseded(object)).map((object) => ({ app, object })),
       ...(app.specChange ? [{ app, object: app.specChange }] : []),
-      ...resources.map((object) => ({ app, object, branch })),
+      ...resources.filter((object) => !isSuperseded(object)).map((object) => ({ app, object, branch })),
     ];
   });
 }
@@ -31,4 +31,9 @@ export function applicationsOf(targets: readonly Target[]): ApplicationChange[] 
 
 export function isApplication({ group, kind }: ObjectChange): boolean {
   return group === "argoproj.io" && kind === "Application";
+}
+
+/** It goes, but is shown as an edit of the object that takes its place. */
+export function isSuperseded({ change, folds }: ObjectChange): boolean {
+  return change === "removed" && folds.some(({ reason }) => reason === "hash-suffix");
 }
