@@ -12,14 +12,12 @@ export interface GitHub {
 export interface GitHubOptions {
   readonly apiUrl: string;
   readonly token: string;
-  /** `owner/name` */
-  readonly slug: string;
+  readonly repository: GitHub["repository"];
   /** Knows the runner's proxy. */
   readonly fetch: unknown;
 }
 
-export function openGitHub({ apiUrl, token, slug, fetch }: GitHubOptions): GitHub {
-  const [owner = "", repo = ""] = slug.split("/");
+export function openGitHub({ apiUrl, token, repository, fetch }: GitHubOptions): GitHub {
   const silent = (): void => {};
   const api = new Octokit({
     auth: token,
@@ -38,5 +36,5 @@ export function openGitHub({ apiUrl, token, slug, fetch }: GitHubOptions): GitHu
       { repeatable: options.request.repeatable !== false },
     ),
   );
-  return { api, repository: { owner, repo } };
+  return { api, repository };
 }

@@ -3,9 +3,6 @@ import type { GitHub } from "./client.ts";
 import { readPullRequest } from "./pull-request.ts";
 import { writeOnce } from "./retry.ts";
 
-/** Bytes of text in a comment or a check run's summary. GitHub takes 65,535, and the marker needs some. */
-export const COMMENT_BUDGET = 65_000;
-
 const WORKFLOW_BOT = "github-actions[bot]";
 
 export interface Comment {

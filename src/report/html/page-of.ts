@@ -4,9 +4,11 @@ import { groupBy, remember } from "../../model/memo.ts";
 import { withoutEnvironment } from "../../model/own-name.ts";
 import { environmentsOf } from "../../model/plan-facts.ts";
 import type { Plan } from "../../model/plan.ts";
+import { plainText } from "../document/blocks.ts";
+import { capitalised } from "../document/phrases.ts";
 import { mergeFindings, ruleUrl } from "../findings.ts";
 import { applicationRemarks, objectRemarks, planNotes } from "../remarks.ts";
-import { verdictSentence } from "../verdict.ts";
+import { summaryOf } from "../verdict.ts";
 import type { Page, PageChange, PageFinding } from "./page.ts";
 
 const CHANGE_ORDER = { removed: 0, changed: 1, added: 2 };
@@ -23,7 +25,7 @@ export function pageOf(plan: Plan): Page {
   const head = plan.workingTree ? "the working tree" : plan.head.slice(0, 7);
   return {
     verdict: plan.verdict,
-    headline: verdictSentence(plan),
+    headline: plainText(capitalised(summaryOf(plan))),
     subject: `${head} against ${plan.base.slice(0, 7)}, into ${plan.targetBranch}`,
     environments,
     applications: applications.map((app) => ({

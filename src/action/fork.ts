@@ -1,0 +1,45 @@
+import * as core from "@actions/core";
+import { publishComment } from "../github/comment.ts";
+import { explainFailure } from "../github/failure.ts";
+import { findPullRequest } from "../github/pull-request.ts";
+import { messageOf, UsageError } from "../model/errors.ts";
+import { renderMarkdown } from "../report/markdown/index.ts";
+import { deservesComment, failureMarkdown } from "./comment.ts";
+import type { Event } from "./event.ts";
+import type { Job } from "./job.ts";
+import { readStoredPlan } from "./stored-plans.ts";
+
+type ForkRun = Extract<Event, { kind: "workflow-run" }>;
+
+/**
+ * Comments for a run whose own token could not. The fork wrote the plan, so it is only ever shown: the event says which
+ * pull request it belongs to, and no check run comes of it, since one could stand in for a required check.
+ */
+export async function publishForkPlan(job: Job, run: ForkRun): Promise<void> {
+  const { plans, commentId } = job.inputs;
+  if (plans === undefined)
+    throw new UsageError("On workflow_run, set the input plans to the downloaded plan's folder.");
+  const comment = { id: commentId, commit: run.commit, started: run.started, ...(await textOf(job, run, plans)) };
+  try {
+    const pullRequest = await findPullRequest(job.github, run);
+    if (pullRequest === undefined) return core.info("No open pull request stands at that commit any more.");
+    core.info(`The comment is ${await publishComment(job.github, { ...comment, pullRequest })}.`);
+  } catch (cause) {
+    throw new UsageError(`The comment was not published: ${explainFailure(cause, "pull-requests: write")}`, { cause });
+  }
+}
+
+async function textOf(job: Job, run: ForkRun, folder: string): Promise<{ text: string; create: boolean }> {
+  try {
+    const plan = await readStoredPlan(folder, run.commit);
+    const notes = [
+      "The fork's own run made this plan. Trust it only as far as you trust its workflow files.",
+      ...plan.notes,
+    ];
+    const links = { reportUrl: run.url, commitUrl: `${job.repositoryUrl}/commit/${run.commit}` };
+    return { text: renderMarkdown({ ...plan, notes }, links), create: deservesComment(plan) };
+  } catch (error) {
+    core.warning(messageOf(error));
+    return { text: failureMarkdown(messageOf(error), { commit: run.commit, runUrl: run.url }), create: true };
+  }
+}

@@ -1,0 +1,24 @@
+import fs from "node:fs/promises";
+import path from "node:path";
+import * as core from "@actions/core";
+import type { SecretHandling } from "../model/listing.ts";
+import type { Plan } from "../model/plan.ts";
+import type { DiffOptions } from "../plan/options.ts";
+import { renderFleet } from "../plan/render-fleet.ts";
+import { writeTree } from "../report/tree.ts";
+import type { Job } from "./job.ts";
+
+/** Writes both sides' rendered trees for later steps, and names them in the outputs. */
+export async function writeManifests(
+  job: Job,
+  plan: Plan,
+  options: DiffOptions & { readonly secrets: SecretHandling },
+): Promise<void> {
+  const folder = await fs.mkdtemp(path.join(job.temporary, "wetdiff-manifests-"));
+  for (const side of ["base", "head"] as const) {
+    // The head's own config could name a plugin to run.
+    const rendering = await renderFleet({ ...options, ref: plan[side], trustedRef: plan.base });
+    await writeTree(rendering, path.join(folder, side), {});
+    core.setOutput(`${side}-manifests`, path.join(folder, side));
+  }
+}

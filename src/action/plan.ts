@@ -1,0 +1,70 @@
+import path from "node:path";
+import { allowancesIn } from "../checks/allowances.ts";
+import { openRepository } from "../git/repository.ts";
+import type { Finding } from "../model/finding.ts";
+import type { Plan } from "../model/plan.ts";
+import type { DiffOptions } from "../plan/options.ts";
+import { planChange } from "../plan/plan-change.ts";
+import { openHost } from "../system/host.ts";
+import { hasActionsCache, planRestoringIfWorthwhile, startWarming, warmsCache } from "./cache.ts";
+import { findCommits } from "./commits.ts";
+import { readDescription } from "./description.ts";
+import { toHeadLines } from "./head-lines.ts";
+import { readPlanInputs } from "./inputs.ts";
+import type { Job } from "./job.ts";
+
+export interface Planned {
+  /** About the event's commit, with that commit's line numbers. */
+  readonly plan: Plan;
+  /** With the test merge's line numbers, which is where code scanning looks. */
+  readonly mergeFindings?: readonly Finding[];
+  /** Work that the reviewer should not wait for. */
+  readonly afterwards?: () => Promise<void>;
+}
+
+/** Plans the event's change from the checkout. */
+export async function planJob(job: Job): Promise<Planned> {
+  const { event, env, signal } = job;
+  const inputs = readPlanInputs();
+  const given = inputs.options;
+  const gitToken = { serverUrl: job.serverUrl, token: job.inputs.token };
+  const host = openHost({ env, signal });
+  try {
+    const repository = await openRepository(given.repo, host, { token: gitToken });
+    const [commits, { description, labels, note }] = await Promise.all([
+      given.head === undefined ? findCommits(job, repository) : undefined,
+      readDescription(job),
+    ]);
+    const options = {
+      ...given,
+      base: given.base ?? commits?.base,
+      head: given.head ?? commits?.head,
+      targetBranch: given.targetBranch ?? event.targetBranch,
+      defaultBranch: job.defaultBranch,
+      allow: [...(given.allow ?? []), ...allowancesIn(description)],
+      labels,
+      // What was pushed is already on its branch, so there is nothing left to stop.
+      failOn: job.eventName === "push" ? "never" : given.failOn,
+      cacheDir: path.join(job.temporary, "wetdiff-cache"),
+      publicReport: job.isPublic,
+      gitToken,
+      env,
+      signal,
+    } satisfies DiffOptions;
+
+    const usesCache = inputs.cache && hasActionsCache(job);
+    const afterwards = usesCache && warmsCache(job, options) ? await startWarming(job, options) : undefined;
+    const made = await (usesCache && !afterwards ? planRestoringIfWorthwhile(job, options) : planChange(options));
+    if (inputs.manifests) {
+      const { writeManifests } = await import("./manifests.ts");
+      await writeManifests(job, made, { ...options, secrets: inputs.manifests });
+    }
+
+    const plan = { ...made, notes: note === undefined ? made.notes : [...made.notes, note] };
+    if (event.kind !== "pull-request" || plan.head !== event.merge) return { plan, afterwards };
+    const findings = await toHeadLines(plan.findings, { repository, merge: event.merge, head: event.commit });
+    return { plan: { ...plan, head: event.commit, findings }, mergeFindings: plan.findings };
+  } finally {
+    host.close();
+  }
+}

@@ -1,0 +1,34 @@
+import * as core from "@actions/core";
+import { messageOf, UsageError } from "../model/errors.ts";
+import type { Environment } from "../model/host.ts";
+import { publishForkPlan } from "./fork.ts";
+import { type Job, openJob } from "./job.ts";
+import { type Planned, planJob } from "./plan.ts";
+import { publishFailure, publishPlan } from "./publish.ts";
+import { readStoredPlan } from "./stored-plans.ts";
+
+/** One run of the Action's main step, or of its post step when the main one never finished. */
+export async function runAction(env: Environment, signal: AbortSignal): Promise<void> {
+  const unfinished = Number(core.getState("started"));
+  const job = openJob({ env, signal, started: unfinished || Date.now() });
+  core.saveState("started", job.started);
+  if (job.event.kind === "workflow-run") return publishForkPlan(job, job.event);
+  if (unfinished)
+    return publishFailure(job, "The step was killed, perhaps for its memory or its time. Re-run the job.");
+
+  const planned = await planAndPublish(job);
+  await planned?.afterwards?.();
+}
+
+async function planAndPublish(job: Job): Promise<Planned | undefined> {
+  try {
+    const { plans } = job.inputs;
+    const planned = plans === undefined ? await planJob(job) : { plan: await readStoredPlan(plans, job.event.commit) };
+    await publishPlan(job, planned);
+    return planned;
+  } catch (error) {
+    if (!(error instanceof UsageError) && error instanceof Error) core.debug(String(error.stack));
+    await publishFailure(job, messageOf(job.signal.aborted ? job.signal.reason : error));
+    return undefined;
+  }
+}
