@@ -28,9 +28,9 @@ export function consequenceBlocks(
     target.branch === undefined ? target.object.effects.map((effect) => ({ effect, target })) : [],
   );
   const byType = groupBy(sightings, ({ effect }) => effect.type);
-  // With one Application, the table has said where.
-  const isSingle = applications.filter(({ resources }) => resources.length > 0).length === 1;
-  const where: Where = (apps) => (isSingle ? [] : [" (", ...whereabouts(apps, NAMED), ")"]);
+  // What holds for every Application that changes needs no list: the table has it.
+  const changing = applications.filter(({ resources }) => resources.length > 0).length;
+  const where: Where = (apps) => (apps.length === changing ? [] : [" (", ...whereabouts(apps, NAMED), ")"]);
   const linesOf = (type: Effect["type"]): Line[] =>
     [...groupBy(byType.get(type) ?? [], ({ effect }) => effect.detail)]
       .sort(([a], [b]) => Number(isSweeping(b)) - Number(isSweeping(a)))

@@ -4,6 +4,8 @@ import type { Room } from "./blocks.ts";
 import { clipped, counted, objectName } from "./phrases.ts";
 
 const NAMES_IN_HEADING = 2;
+/** A comment shows about so many characters of a line before it scrolls. */
+const HEADING_WIDTH = 96;
 /** Characters kept before the first difference in a line too long to show. */
 const LEAD = 30;
 
@@ -16,16 +18,20 @@ export function diffLines({ targets, hunks }: Piece, room: Room): string[] {
     total += hunk.lines.length;
     if (lines.length >= room.lines) continue;
     const hasContext = hunk.lines.some((line) => line.startsWith(" "));
-    const heading = [lastPlace === undefined || hunk.place === "" ? objects : "", hunk.place]
-      .filter(Boolean)
-      .join(" › ");
-    if (hunk.place !== lastPlace || hasContext) lines.push(`@@ ${clipped(heading, room.width)} @@`);
+    const subject = lastPlace === undefined || hunk.place === "" ? objects : "";
+    if (hunk.place !== lastPlace || hasContext) lines.push(...headings(subject, hunk.place, room));
     lastPlace = hunk.place;
     const shown = shortened(hunk.lines, Math.max(2, room.lines - lines.length));
     lines.push(...narrowed(shown, room.width));
     total -= shown.length;
   }
   return total > 0 ? [...lines, `# ${counted(total, "more line")} in the full report`] : lines;
+}
+
+function headings(subject: string, place: string, room: Room): string[] {
+  const parts = [subject, place].filter(Boolean);
+  const texts = subject.length + place.length > HEADING_WIDTH ? parts : [parts.join(" › ")];
+  return texts.map((text) => `@@ ${clipped(text, room.width)} @@`);
 }
 
 function objectsLabel(targets: readonly Target[]): string {

@@ -43,7 +43,7 @@ export function environmentTable(plan: Plan, room: Room): Block[] {
     .map((alike) => [
       named(
         alike.map(({ name }) => name),
-        Math.min(room.names, 2 * FEW),
+        alike[0]?.isQuiet ? FEW : Math.min(room.names, 2 * FEW),
       ),
       ...cellsOf(
         alike.flatMap(({ apps }) => apps),
