@@ -21,7 +21,9 @@ export interface GitOptions {
 export async function runGit(args: readonly string[], options: GitOptions): Promise<Finished> {
   const { host, cwd, input } = options;
   const env = gitEnvironment(options);
-  const finished = await runProcess("git", args, { cwd, env, input, signal: host.signal, timeoutMs: GIT_TIMEOUT_MS });
+  // On SIGTERM git removes its lock files, which would otherwise break the next fetch.
+  const limits = { signal: host.signal, timeoutMs: GIT_TIMEOUT_MS, killSignal: "SIGTERM" } as const;
+  const finished = await runProcess("git", args, { cwd, env, input, ...limits });
   if (finished.end !== "missing") return finished;
   throw new NotEvaluatedError("git was not found.", { lack: "binary", remedy: "Install git and put it on PATH." });
 }

@@ -14,6 +14,7 @@ export interface Repository {
   /** The top of the work tree, or the git directory where there is none. */
   readonly directory: string;
   readonly hasWorkTree: boolean;
+  readonly isBare: boolean;
   readonly isShallow: boolean;
   /** The git directory's `objects` folder and index file. */
   readonly paths: { readonly objects: string; readonly index: string };
@@ -34,7 +35,7 @@ export async function openRepository(
   options: { token?: GitToken; env?: Environment } = {},
 ): Promise<Repository> {
   if (!fs.existsSync(folder)) throw new UsageError(`${folder} does not exist. Name a git repository with --repo.`);
-  const questions = ["--is-inside-work-tree", "--is-shallow-repository", "--absolute-git-dir"];
+  const questions = ["--is-inside-work-tree", "--is-bare-repository", "--is-shallow-repository", "--absolute-git-dir"];
   const places = ["--git-path", "objects", "--git-path", "index", "--show-cdup"];
   const found = await runGit(["rev-parse", ...questions, ...places], { host, cwd: folder });
   if (found.code !== 0) {
@@ -44,7 +45,9 @@ export async function openRepository(
       .split("\n")[0];
     throw new UsageError(`${path.resolve(folder)}: ${reason}. Run wetdiff in a git clone, or name one with --repo.`);
   }
-  const [inWorkTree, shallow, gitDir = "", objects = "", index = "", up = ""] = found.stdout.toString().split("\n");
+  const [inWorkTree, bare, shallow, gitDir = "", objects = "", index = "", up = ""] = found.stdout
+    .toString()
+    .split("\n");
   const real = fs.realpathSync(folder);
   const directory = inWorkTree === "true" ? path.resolve(real, up) : gitDir;
   const common = { host, cwd: directory, ...options };
@@ -82,6 +85,7 @@ export async function openRepository(
   return {
     directory,
     hasWorkTree: inWorkTree === "true",
+    isBare: bare === "true",
     isShallow: shallow === "true",
     paths: { objects: path.resolve(real, objects), index: path.resolve(real, index) },
     git: (args, extra) => runGit(args, { ...common, ...extra, env: { ...options.env, ...extra?.env } }),

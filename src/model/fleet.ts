@@ -76,6 +76,8 @@ export interface AppSet {
   readonly gaps: readonly { readonly message: string; readonly remedy: string }[];
   /** The files and folders of the side under review that its git generators matched. */
   readonly inputs: readonly string[];
+  /** The branch of this repository, other than the target branch, that its git generators read. */
+  readonly branch?: string;
 }
 
 export interface App {
@@ -91,6 +93,10 @@ export interface App {
   /** Further definitions of this id, which lost. They may be equal to the winner. */
   readonly rivals: readonly Definition[];
   readonly cluster: Target;
+  /** Its parent sends it to another cluster, so another Argo CD may own it, with other projects and clusters. */
+  readonly foreign?: boolean;
+  /** The branch of this repository, other than the target branch, that it or something above it follows. */
+  readonly branch?: string;
   readonly preparation: Preparation;
   /** Renders, once. Never rejects with a Fault. */
   outcome(): Promise<Outcome>;

@@ -20,4 +20,6 @@ export interface Host {
 export interface Observer {
   /** Announces a task (`stage` is "helm", "fetch", "check", ...); call the result when it is done. */
   task(stage: string, subject: string): () => void;
+  /** Tells why an Application's objects are needed. */
+  rendered?(application: string, reason: string): void;
 }

@@ -107,3 +107,9 @@ export const MAX_SCHEMA_DOCUMENTS = 200;
 
 /** Bytes of render results in the cache. Past it, the least recently used go. */
 export const MAX_RENDER_CACHE_BYTES = 256 * 2 ** 20;
+
+/** Applications in one instance. */
+export const MAX_APPLICATIONS = 100_000;
+
+/** Walks of one instance, each with the settings and clusters that the one before it found. */
+export const MAX_WALK_PASSES = 5;

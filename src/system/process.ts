@@ -6,6 +6,8 @@ export interface StartOptions {
   /** The child's whole environment. */
   readonly env: Environment;
   readonly signal?: AbortSignal;
+  /** What ends it on an abort or past a limit. Default: SIGKILL. */
+  readonly killSignal?: NodeJS.Signals;
 }
 
 export interface RunOptions extends StartOptions {
@@ -36,7 +38,7 @@ export function runProcess(file: string, args: readonly string[], options: RunOp
     let end: Finished["end"] | undefined;
     const stop = (reason: Finished["end"]): void => {
       end ??= reason;
-      killGroup(child);
+      killGroup(child, options.killSignal);
     };
     const timer = options.timeoutMs === undefined ? undefined : setTimeout(stop, options.timeoutMs, "timeout");
     child.on("error", (error: NodeJS.ErrnoException) => {
@@ -70,7 +72,7 @@ export function startProcess(
   const { cwd, env, signal } = options;
   signal?.throwIfAborted();
   const child = spawn(file, args, { cwd, env, detached: HAS_PROCESS_GROUPS, windowsHide: true });
-  const kill = (): void => killGroup(child);
+  const kill = (): void => killGroup(child, options.killSignal);
   signal?.addEventListener("abort", kill);
   child.on("close", () => signal?.removeEventListener("abort", kill));
   // A child that exits without reading its input is judged by its exit status.
@@ -78,10 +80,10 @@ export function startProcess(
   return child;
 }
 
-function killGroup(child: ChildProcessWithoutNullStreams): void {
+function killGroup(child: ChildProcessWithoutNullStreams, signal: NodeJS.Signals = "SIGKILL"): void {
   if (child.pid === undefined) return;
   try {
-    process.kill(HAS_PROCESS_GROUPS ? -child.pid : child.pid, "SIGKILL");
+    process.kill(HAS_PROCESS_GROUPS ? -child.pid : child.pid, signal);
   } catch {
     // It has already ended.
   }

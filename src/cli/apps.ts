@@ -1,0 +1,17 @@
+import { toJsonText } from "../model/json.ts";
+import { listFleet } from "../plan/list-fleet.ts";
+import { renderListing } from "../report/listing.ts";
+import type { RefFlags } from "./flags.ts";
+import { completenessOf } from "./listing-verdict.ts";
+import { withOptions } from "./run-options.ts";
+import { conclude, type Terminal, wantsColour } from "./terminal.ts";
+
+export async function run(flags: RefFlags, terminal: Terminal): Promise<void> {
+  const { ref, format } = flags;
+  const listing = await withOptions(flags, terminal, (options) => listFleet({ ...options, ref }));
+  const report =
+    format === "json"
+      ? toJsonText(listing, 2)
+      : renderListing(listing, { markdown: format === "markdown", colour: wantsColour(terminal) });
+  conclude(terminal, report, completenessOf(listing.findings.filter(({ environment }) => environment === undefined)));
+}

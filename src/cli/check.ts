@@ -1,0 +1,23 @@
+import { parseAllowFlag } from "../checks/allowances.ts";
+import { toJsonText } from "../model/json.ts";
+import { checkFleet } from "../plan/check-fleet.ts";
+import { renderFindingsMarkdown } from "../report/markdown/index.ts";
+import { renderSarif } from "../report/sarif.ts";
+import { renderFindingsText } from "../report/terminal.ts";
+import type { GateFlags, RefFlags } from "./flags.ts";
+import { withOptions } from "./run-options.ts";
+import { conclude, type Terminal, wantsColour } from "./terminal.ts";
+
+export async function run(flags: RefFlags & GateFlags, terminal: Terminal): Promise<void> {
+  const { ref, failOn, format } = flags;
+  const allow = flags.allow?.map(parseAllowFlag);
+  const result = await withOptions(flags, terminal, (options) => checkFleet({ ...options, ref, failOn, allow }));
+  const report = (): string => {
+    if (format === "json") return toJsonText(result, 2);
+    if (format === "sarif") return renderSarif(result);
+    return format === "markdown"
+      ? renderFindingsMarkdown(result)
+      : renderFindingsText(result, { colour: wantsColour(terminal) });
+  };
+  conclude(terminal, report(), result.verdict);
+}

@@ -1,0 +1,45 @@
+#!/usr/bin/env node
+import { constants } from "node:os";
+import { CommanderError } from "commander";
+import { messageOf, UsageError } from "../model/errors.ts";
+import { PROJECT_URL } from "../model/project.ts";
+import { printable } from "../report/printable.ts";
+import { buildProgram } from "./program.ts";
+
+const COULD_NOT_DO_THE_JOB = 2;
+const cancellation = new AbortController();
+
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+  process.once(signal, () => {
+    // Aborting kills the run's children and removes its temporary folder before it returns.
+    cancellation.abort();
+    process.exit(128 + constants.signals[signal]);
+  });
+}
+// A reader that has had enough, such as `head`, changes no verdict. A full disk does.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") fail(new UsageError(`The report could not be written: ${error.message}`));
+});
+process.stderr.on("error", () => {});
+process.on("uncaughtException", (error) => {
+  cancellation.abort();
+  fail(error);
+  process.exit();
+});
+
+// Until a command says otherwise, so that a run which stops short never passes.
+process.exitCode = COULD_NOT_DO_THE_JOB;
+const { env, stdout, stderr } = process;
+const exit = (status: number): void => void (process.exitCode = status);
+await buildProgram({ env, stdout, stderr, signal: cancellation.signal, exit }).parseAsync().catch(fail);
+
+function fail(error: unknown): void {
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : COULD_NOT_DO_THE_JOB;
+  if (error instanceof CommanderError) return;
+  const isExpected = error instanceof UsageError || (error instanceof Error && "syscall" in error);
+  const advice = isExpected
+    ? ""
+    : `\nThis is a fault in wetdiff. Please report it at ${PROJECT_URL}/issues, with what WETDIFF_DEBUG=1 prints.`;
+  const text = process.env.WETDIFF_DEBUG && error instanceof Error ? (error.stack ?? error.message) : messageOf(error);
+  process.stderr.write(`wetdiff: ${printable(text)}${advice}\n`);
+}

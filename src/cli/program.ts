@@ -1,0 +1,75 @@
+import { Command, Option } from "commander";
+import { version } from "../../package.json";
+import { SECRET_HANDLINGS } from "../model/listing.ts";
+import { addGateFlags, addRefFlag, addSharedFlags, type Format } from "./flags.ts";
+import type { Terminal } from "./terminal.ts";
+
+const PLAN_FORMATS: Format[] = ["text", "markdown", "json", "html", "sarif"];
+const LIST_FORMATS: Format[] = ["text", "markdown", "json"];
+
+/** The commands and their flags. Each command's code is loaded when it runs, so that `--help` costs nothing. */
+export function buildProgram(terminal: Terminal): Command {
+  const program = new Command("wetdiff")
+    .description("The plan step for Argo CD: what a change does to each environment, and whether it will sync.")
+    .version(version)
+    .addHelpText("after", "\nExit status: 0 passed, 1 blocked, 2 could not do the job.")
+    .exitOverride();
+  const command = (
+    name: string,
+    description: string,
+    load: () => Promise<{ run(flags: never, terminal: Terminal, operands: string[]): Promise<void> }>,
+  ): Command => {
+    const added = program.command(name).description(description);
+    return added.action(async () => (await load()).run(added.opts<never>(), terminal, added.args));
+  };
+
+  const diff = command("diff", "show what a change does to each environment, and check it", () => import("./diff.ts"))
+    .option("--base <ref>", "the commit before the change (default: the merge base with the target branch)")
+    .option("--head <ref>", "the commit after it (default: the working tree)")
+    .option("--all", "render every Application on both sides, even where the inputs are equal")
+    .option("--shard <i/n>", "do one part of the work, for `wetdiff merge`");
+  addSharedFlags(addGateFlags(diff), PLAN_FORMATS);
+
+  addSharedFlags(
+    addRefFlag(command("apps", "list the Applications, with where each came from", () => import("./apps.ts"))),
+    LIST_FORMATS,
+  );
+
+  const render = addRefFlag(
+    command("render", "print the manifests that Argo CD would apply", () => import("./render.ts")),
+  )
+    .option("--out <dir>", "write a tree of files: environment, Application, object")
+    .option("--check", "with --out: write nothing, and fail if the tree is out of date")
+    .addOption(
+      new Option("--secrets <how>", "what to do with Secrets' values (default on stdout: mask)").choices(
+        SECRET_HANDLINGS,
+      ),
+    );
+  addSharedFlags(render, LIST_FORMATS);
+
+  const check = command("check", "run the rules that need one side only, on everything", () => import("./check.ts"));
+  addSharedFlags(addGateFlags(addRefFlag(check)), [...LIST_FORMATS, "sarif"]);
+
+  addSharedFlags(
+    addRefFlag(command("compare <from> <to>", "show how two environments differ", () => import("./compare.ts"))),
+    LIST_FORMATS,
+  );
+
+  const merge = command(
+    "merge <files...>",
+    "join the JSON plans of `diff --shard` into one report",
+    () => import("./merge.ts"),
+  );
+  addSharedFlags(merge, PLAN_FORMATS);
+
+  const init = command(
+    "init",
+    "write the workflow, and a config holding what discovery found",
+    () => import("./init.ts"),
+  )
+    .option("--clusters <file>", "the output of `argocd cluster list -o json` or `kubectl get secret -o yaml`")
+    .option("--force", "overwrite files that exist")
+    .option("--stdout", "print the config, and write nothing");
+  addSharedFlags(addRefFlag(init), ["text"]);
+  return program;
+}

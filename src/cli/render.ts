@@ -1,0 +1,58 @@
+import { UsageError } from "../model/errors.ts";
+import { objectAt, toJsonText } from "../model/json.ts";
+import type { Rendering, SecretHandling } from "../model/listing.ts";
+import { renderFleet } from "../plan/render-fleet.ts";
+import { renderManifests, renderOmissions } from "../report/manifests.ts";
+import { printable } from "../report/printable.ts";
+import { writeTree } from "../report/tree.ts";
+import type { RefFlags } from "./flags.ts";
+import { completenessOf } from "./listing-verdict.ts";
+import { withOptions } from "./run-options.ts";
+import { conclude, type Terminal } from "./terminal.ts";
+
+interface RenderFlags extends RefFlags {
+  readonly out?: string;
+  readonly check?: boolean;
+  readonly secrets?: SecretHandling;
+}
+
+export async function run(flags: RenderFlags, terminal: Terminal): Promise<void> {
+  const { ref, out, check, secrets, format } = flags;
+  if (check && out === undefined) throw new UsageError("--check compares a tree of files: name it with --out.");
+  const rendering = await withOptions(flags, terminal, (options) => renderFleet({ ...options, ref, secrets }));
+  const verdict = completenessOf(rendering.findings);
+  if (out === undefined && format === "json") return conclude(terminal, toJsonText(rendering), verdict);
+  terminal.stderr.write(renderOmissions(rendering));
+  if (out === undefined)
+    return conclude(terminal, renderManifests(rendering, { markdown: format === "markdown" }), verdict);
+
+  if (!secrets) assertNoSecretData(rendering);
+  const isPartial = Boolean(flags.app ?? flags.env);
+  const { written, removed } = await writeTree(rendering, out, { dryRun: check, isPartial });
+  const stale = [...written, ...removed];
+  if (!check)
+    return conclude(
+      terminal,
+      printable(`${out}: ${written.length} files written, ${removed.length} removed.`),
+      verdict,
+    );
+  if (stale.length === 0) return conclude(terminal, printable(`${out} is up to date.`), verdict);
+  const report = [`${out} is out of date. Run the same command without --check.`, ...stale.map((file) => `  ${file}`)];
+  conclude(terminal, printable(report.join("\n")), verdict === "passed" ? "blocked" : verdict);
+}
+
+/** A masked Secret would break a cluster that syncs the tree, and a plain one would leak once it is committed. */
+function assertNoSecretData({ applications }: Rendering): void {
+  const holder = applications.find(({ objects }) =>
+    objects.some(
+      (object) =>
+        object.apiVersion === "v1" &&
+        object.kind === "Secret" &&
+        ["data", "stringData"].some((key) => Object.keys(objectAt(object, key)).length > 0),
+    ),
+  );
+  if (holder)
+    throw new UsageError(
+      `${holder.name} renders a Secret with data. Choose --secrets mask, --secrets include or --secrets omit.`,
+    );
+}

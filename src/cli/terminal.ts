@@ -1,0 +1,25 @@
+import type { Verdict } from "../model/finding.ts";
+import type { Environment } from "../model/host.ts";
+
+/** The process that a command runs in. */
+export interface Terminal {
+  readonly env: Environment;
+  readonly stdout: NodeJS.WriteStream;
+  readonly stderr: NodeJS.WriteStream;
+  readonly signal: AbortSignal;
+  /** Sets the status that the process will end with. */
+  exit(status: number): void;
+}
+
+export const EXIT_STATUS: Record<Verdict, number> = { passed: 0, blocked: 1, incomplete: 2 };
+
+export function wantsColour({ env, stdout }: Terminal): boolean {
+  if (env.FORCE_COLOR !== undefined) return env.FORCE_COLOR !== "0";
+  return stdout.isTTY && stdout.hasColors(env);
+}
+
+/** Prints the report, which goes to stdout alone, and sets the exit status. */
+export function conclude(terminal: Terminal, report: string, verdict: Verdict = "passed"): void {
+  terminal.exit(EXIT_STATUS[verdict]);
+  if (report) terminal.stdout.write(report.endsWith("\n") ? report : `${report}\n`);
+}

@@ -1,0 +1,100 @@
+import type { App, AppSet, Definition, Instance, Root, Target } from "../model/fleet.ts";
+import { groupBy, once, remember } from "../model/memo.ts";
+import type { Preparation } from "../model/rendering.ts";
+import { hashOf } from "../system/hash.ts";
+import { defines, openCatalogue } from "./crds.ts";
+import { environmentOf, type Grouping } from "./environments.ts";
+import type { Knowledge } from "./knowledge.ts";
+import { outcomeOf, volatileOf } from "./outcome.ts";
+import type { Prepare } from "./preparations.ts";
+
+export type Draft<T> = { -readonly [Key in keyof T]: T[Key] extends readonly (infer Item)[] ? Item[] : T[Key] };
+
+/** An instance that the walk fills in. */
+export interface InstanceDraft {
+  readonly instance: Instance & {
+    roots: Root[];
+    projects: Definition[];
+    sets: AppSet[];
+    rejects: Draft<Instance>["rejects"];
+  };
+  add(parts: Pick<App, "manifest" | "definition" | "rivals" | "cluster" | "preparation" | "foreign" | "branch">): App;
+  /** Once every Application is known: lets those that ask for API versions see their cluster's CRDs. */
+  complete(): Promise<void>;
+}
+
+export function draftInstance(
+  name: string,
+  context: { knowledge: Knowledge; prepare: Prepare; grouping: Grouping },
+): InstanceDraft {
+  const applications: Draft<App>[] = [];
+  const withoutCrds = new Map<App, Preparation>();
+  const byCluster = once(() => groupBy(applications, ({ cluster }) => cluster.id));
+  const catalogues = new Map<string, ReturnType<typeof openCatalogue<App>>>();
+  const catalogueOf = (id: Target["id"]): ReturnType<typeof openCatalogue<App>> =>
+    remember(catalogues, id, () =>
+      openCatalogue(() =>
+        instance
+          .applicationsOn(id)
+          .map((owner) => ({ owner, preparation: withoutCrds.get(owner) ?? owner.preparation })),
+      ),
+    );
+
+  const instance: InstanceDraft["instance"] = {
+    name,
+    ...context.knowledge,
+    roots: [],
+    projects: [],
+    sets: [],
+    rejects: [],
+    applications,
+    applicationsOn: (id) => byCluster().get(id) ?? [],
+    async crd(id, group, kind) {
+      const found = await catalogueOf(id).find(group, kind);
+      const outcome = await found?.owner.outcome();
+      if (!found || outcome?.status !== "rendered") return undefined;
+      const resource = outcome.resources.find(
+        ({ object }) => object.kind === found.crd.kind && defines(object, group, kind),
+      );
+      return resource && { app: found.owner, resource };
+    },
+  };
+
+  /** The CRDs are rendered only if this Application is, so its key stands in for them with their own keys. */
+  async function seeingCrds({ manifest, cluster, preparation }: App): Promise<Preparation> {
+    const catalogue = catalogueOf(cluster.id);
+    const final = once(async () => context.prepare(manifest, cluster, { apiVersions: await catalogue.apiVersions() }));
+    return {
+      ...preparation,
+      key: `${preparation.key} ${hashOf(await catalogue.fingerprint())}`,
+      render: async () => (await final()).render(),
+      volatile: async () => (await final()).volatile(),
+    };
+  }
+
+  return {
+    instance,
+    add(parts) {
+      const { name: appName, namespace } = parts.manifest.metadata;
+      const app: Draft<App> = {
+        ...parts,
+        rivals: parts.rivals as Definition[],
+        type: "application",
+        id: `${name}/${namespace}/${appName}`,
+        instance,
+        namespace,
+        name: appName,
+        environment: environmentOf({ ...parts, instance, name: appName }, context.grouping),
+        outcome: once(() => outcomeOf(app, catalogueOf(app.cluster.id))),
+        volatile: once(() => volatileOf(app)),
+      };
+      applications.push(app);
+      return app;
+    },
+    async complete() {
+      const asking = applications.filter(({ preparation }) => preparation.readsApiVersions && !preparation.fault);
+      for (const app of asking) withoutCrds.set(app, app.preparation);
+      await Promise.all(asking.map(async (app) => (app.preparation = await seeingCrds(app))));
+    },
+  };
+}

@@ -1,0 +1,53 @@
+import { argoKindOf } from "../argocd/application.ts";
+import { toResources } from "../argocd/resources.ts";
+import { groupVersionOf, isBuiltInClusterScoped } from "../kubernetes/identity.ts";
+import { asFault, RefusedError } from "../model/errors.ts";
+import type { App, Outcome } from "../model/fleet.ts";
+import { type FieldPath, type JsonObject, stringAt } from "../model/json.ts";
+import type { RenderedObject } from "../model/rendering.ts";
+import { type CrdCatalogue, crdsAmong, defines } from "./crds.ts";
+
+/** Renders an Application, and does to the objects what Argo CD does before it applies them. */
+export async function outcomeOf(app: App, catalogue: CrdCatalogue<{ crd: JsonObject }>): Promise<Outcome> {
+  try {
+    const rendered = await app.preparation.render();
+    const custom = await clusterScopedCustomKinds(rendered, catalogue);
+    const resources = toResources(rendered, {
+      application: app.manifest,
+      settings: app.instance.settings,
+      cluster: { server: app.cluster.id },
+      isClusterScoped: (group, kind) => isBuiltInClusterScoped(group, kind) ?? custom.has(`${group}/${kind}`),
+    });
+    return { status: "rendered", ...resources };
+  } catch (error) {
+    const fault = asFault(error);
+    return { status: fault instanceof RefusedError ? "failed" : "skipped", fault };
+  }
+}
+
+export async function volatileOf(app: App): Promise<Map<string, readonly FieldPath[]>> {
+  const outcome = await app.outcome();
+  if (outcome.status !== "rendered") return new Map();
+  const byObject = await app.preparation.volatile();
+  return new Map(
+    outcome.resources.flatMap(({ id, object }) => (byObject.has(object) ? [[id, byObject.get(object) ?? []]] : [])),
+  );
+}
+
+async function clusterScopedCustomKinds(
+  rendered: readonly RenderedObject[],
+  catalogue: CrdCatalogue<{ crd: JsonObject }>,
+): Promise<Set<string>> {
+  const kinds = new Map<string, { group: string; kind: string }>();
+  for (const { object } of rendered) {
+    const [{ group }, kind] = [groupVersionOf(object), stringAt(object, "kind") ?? ""];
+    const isCustom = group !== "" && isBuiltInClusterScoped(group, kind) === undefined && !argoKindOf(object);
+    if (isCustom) kinds.set(`${group}/${kind}`, { group, kind });
+  }
+  const own = crdsAmong(rendered);
+  const scoped = [...kinds].map(async ([id, { group, kind }]) => {
+    const crd = own.findLast((each) => defines(each, group, kind)) ?? (await catalogue.find(group, kind))?.crd;
+    return stringAt(crd, "spec", "scope") === "Cluster" ? [id] : [];
+  });
+  return new Set((await Promise.all(scoped)).flat());
+}

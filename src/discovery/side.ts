@@ -1,0 +1,23 @@
+import type { Config } from "../config/schema.ts";
+import type { Application } from "../model/argocd.ts";
+import type { Snapshot } from "../model/snapshot.ts";
+import type { Sources } from "../model/sources.ts";
+import type { Renderer } from "../render/renderer.ts";
+
+/** What the walk needs of one side of a change. */
+export interface Side {
+  readonly snapshot: Snapshot;
+  /** Reads this repository by the table of revisions, and fetches the rest. */
+  readonly sources: Sources;
+  /** A URL and a revision for which `sources` gives this side. */
+  readonly self: { readonly repoURL: string; readonly targetRevision: string };
+  readonly renderer: Renderer;
+  /** The fleet as this side describes it, and all else as the base does. */
+  readonly config: Config;
+}
+
+/** The kustomize build options that may be obeyed: those that the base vouches for, or the instance's own. */
+export type BuildTrust = "own" | (() => Promise<string[]>);
+
+/** The Application of that name which the cluster holds now: the base's. */
+export type FindLive = (namespace: string, name: string) => Promise<Application | undefined>;

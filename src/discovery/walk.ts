@@ -1,0 +1,214 @@
+import { argoKindOf } from "../argocd/application.ts";
+import { namesApplication } from "../argocd/application-glob.ts";
+import { IN_CLUSTER } from "../argocd/clusters.ts";
+import { asFault, RefusedError } from "../model/errors.ts";
+import type { App, Definition, Instance, Target } from "../model/fleet.ts";
+import { isEqual, stringAt } from "../model/json.ts";
+import { MAX_APP_OF_APPS_DEPTH, MAX_APPLICATIONS, MAX_WALK_PASSES } from "../model/limits.ts";
+import { groupBy } from "../model/memo.ts";
+import type { RenderedObject } from "../model/rendering.ts";
+import { branchFollowedBy, carrierOf, definitionsIn, isRival, manifestOf } from "./definitions.ts";
+import type { Grouping } from "./environments.ts";
+import type { Installation } from "./installation.ts";
+import { draftInstance, type InstanceDraft } from "./instance.ts";
+import { type Evidence, type Knowledge, knowledgeOf } from "./knowledge.ts";
+import { type Prepare, preparer } from "./preparations.ts";
+import { renderRoot } from "./roots.ts";
+import { type Expand, expander } from "./sets.ts";
+import type { BuildTrust, FindLive, Side } from "./side.ts";
+import { type InstanceSpec, missingPartOf } from "./spec.ts";
+import { isHome, targetOf } from "./target.ts";
+import { readInstallations } from "./unrendered.ts";
+
+export interface WalkOptions {
+  readonly side: Side;
+  readonly grouping: Grouping;
+  readonly trust: BuildTrust;
+  /** Set at the head of a change. */
+  readonly findLive?: FindLive;
+}
+
+interface Walk extends WalkOptions {
+  readonly spec: InstanceSpec;
+  readonly knowledge: Knowledge;
+  readonly draft: InstanceDraft;
+  readonly prepare: Prepare;
+  readonly expand: Expand;
+  /** By kind, namespace and name. */
+  readonly winners: Map<string, { definition: Definition; rivals: Definition[] }>;
+}
+
+/** What a root or an Application gives. */
+interface Yield {
+  readonly definitions: Definition[];
+  readonly objects: Evidence["objects"];
+  readonly installations: Installation[];
+}
+
+/** An Application is rendered during the walk only if its inputs name something that Argo CD itself would read. */
+const MAY_CONCERN_ARGO_CD =
+  /kind["']?\s*:\s*["']?(?:Application|ApplicationSet|AppProject|ArgoCD)\b|["']argoproj\.io\/v1alpha1["']\s*,|argocd\.argoproj\.io\/secret-type|argocd-(?:cmd-params-)?cm\b/;
+
+/** Walks from the roots down, again and again until the settings and clusters that it finds are those that it used. */
+export async function walkInstance(spec: InstanceSpec, options: WalkOptions): Promise<Instance> {
+  let knowledge = knowledgeOf(spec);
+  for (let pass = 1; ; pass++) {
+    const prepare = preparer(options.side, spec, knowledge, options.trust);
+    const draft = draftInstance(spec.name, { knowledge, prepare, grouping: options.grouping });
+    const expand = expander(options.side, knowledge);
+    const found = knowledgeOf(
+      spec,
+      await descend({ ...options, spec, knowledge, draft, prepare, expand, winners: new Map() }),
+    );
+    if (pass === MAX_WALK_PASSES || isEqual(found, knowledge)) {
+      await draft.complete();
+      return draft.instance;
+    }
+    knowledge = found;
+  }
+}
+
+/** Level by level, so that which of two definitions wins never depends on timing. */
+async function descend(walk: Walk): Promise<Evidence> {
+  const all: Yield[][] = [];
+  let level = await visitRoots(walk);
+  for (let depth = 0; level.length > 0; depth++) {
+    all.push(level);
+    const apps = await admit(
+      level.flatMap(({ definitions }) => definitions),
+      depth,
+      walk,
+    );
+    level = (await Promise.all(apps.map((app) => visit(app, walk)))).flat();
+  }
+  return {
+    objects: all.flat().flatMap(({ objects }) => objects),
+    installations: all.flat().flatMap(({ installations }) => installations),
+  };
+}
+
+async function visitRoots({ side, spec, knowledge, prepare, draft }: Walk): Promise<Yield[]> {
+  const { namespace } = spec;
+  const home = targetOf({ server: IN_CLUSTER.server }, spec, knowledge);
+  const present = spec.roots.filter((root) => root.targetRevision || !missingPartOf(root, side.snapshot));
+  const rendered = await Promise.all(present.map((root) => renderRoot(root, { side, namespace, home, prepare })));
+  return Promise.all(
+    rendered.map(async ({ root, objects }) => {
+      draft.instance.roots.push(root);
+      const installations = root.fault ? await readInstallations(root.preparation, side.snapshot) : [];
+      return {
+        definitions: definitionsIn(objects, root, namespace),
+        objects: placed(objects, namespace),
+        installations,
+      };
+    }),
+  );
+}
+
+async function visit(app: App, { side, spec }: Walk): Promise<Yield[]> {
+  const { preparation, cluster } = app;
+  const namespace = app.manifest.spec.destination.namespace || spec.namespace;
+  // A cluster that is not known may be the control plane's, under another name.
+  const mayBeHome = !app.foreign && (isHome(cluster) || !cluster.known);
+  try {
+    if (preparation.fault) throw preparation.fault;
+    if (!(await preparation.mentions(MAY_CONCERN_ARGO_CD))) return [];
+    const objects = await preparation.render();
+    return [
+      {
+        definitions: definitionsIn(objects, app, namespace),
+        objects: mayBeHome ? placed(objects, namespace) : [],
+        installations: [],
+      },
+    ];
+  } catch (error) {
+    if (asFault(error) instanceof RefusedError || !mayBeHome || namespace !== spec.namespace) return [];
+    return [{ definitions: [], objects: [], installations: await readInstallations(preparation, side.snapshot) }];
+  }
+}
+
+/** Takes one level's definitions into the instance, and gives the Applications that are new. */
+async function admit(definitions: readonly Definition[], depth: number, walk: Walk): Promise<App[]> {
+  const { instance } = walk.draft;
+  const byKind = groupBy(definitions, ({ object }) => argoKindOf(object));
+  for (const project of byKind.get("AppProject") ?? []) if (!isSentAway(project)) instance.projects.push(project);
+  const newSets = contest(byKind.get("ApplicationSet") ?? [], walk);
+  const sets = await Promise.all(newSets.map(({ definition, rivals }) => walk.expand(definition, rivals, instance)));
+  for (const set of sets) instance.sets.push(set);
+
+  const excluded = walk.side.config.exclude?.applications ?? [];
+  const candidates = [...(byKind.get("Application") ?? []), ...sets.flatMap(({ generated }) => generated)].filter(
+    ({ name }) => !excluded.some((glob) => namesApplication(glob, { instance: instance.name, application: name })),
+  );
+  const entrants = contest(candidates, walk);
+  const limit = limitPassed(depth, instance.applications.length + entrants.length);
+  if (limit && entrants[0]) {
+    instance.rejects.push({ definition: entrants[0].definition, fault: limit });
+    return [];
+  }
+  const prepared = await Promise.all(entrants.map(({ definition }) => prepareApp(definition, walk).catch(asFault)));
+  return entrants.flatMap((entrant, index) => {
+    const parts = prepared[index];
+    if (parts && !(parts instanceof Error)) return walk.draft.add({ ...entrant, ...parts });
+    if (parts) instance.rejects.push({ definition: entrant.definition, fault: parts });
+    return [];
+  });
+}
+
+/** Of one name, the first parent wins, and within a parent the last copy, as in Argo CD. */
+function contest(
+  definitions: readonly Definition[],
+  { winners }: Walk,
+): { definition: Definition; rivals: Definition[] }[] {
+  const entrants = [];
+  for (const definition of definitions) {
+    const key = `${argoKindOf(definition.object)}/${definition.namespace}/${definition.name}`;
+    const held = winners.get(key);
+    if (!held) {
+      const entrant = { definition, rivals: [] };
+      winners.set(key, entrant);
+      entrants.push(entrant);
+    } else if (held.definition.parent === definition.parent && definition.rendered) {
+      held.rivals.push(held.definition);
+      held.definition = definition;
+    } else if (isRival(definition, held.definition)) held.rivals.push(definition);
+  }
+  return entrants;
+}
+
+async function prepareApp(
+  definition: Definition,
+  walk: Walk,
+): Promise<Pick<App, "manifest" | "cluster" | "preparation" | "foreign" | "branch">> {
+  const manifest = await manifestOf(definition, walk.knowledge.settings, walk.findLive);
+  const named = targetOf(manifest.spec.destination, walk.spec, walk.knowledge);
+  const foreign = isSentAway(definition);
+  // To the Argo CD on another cluster, in-cluster means that one.
+  const cluster: Target = (foreign && isHome(named) && carrierOf(definition)?.cluster) || named;
+  const preparation = await walk.prepare(manifest, cluster);
+  return { manifest, cluster, preparation, foreign, branch: branchFollowedBy(preparation) ?? branchAbove(definition) };
+}
+
+function isSentAway(definition: Definition): boolean {
+  const carrier = carrierOf(definition);
+  return carrier?.cluster.known !== undefined && !isHome(carrier.cluster);
+}
+
+function branchAbove({ parent }: Definition): string | undefined {
+  if (parent.type === "root") return branchFollowedBy(parent.preparation);
+  return parent.branch ?? (parent.type === "set" ? branchAbove(parent.definition) : undefined);
+}
+
+function limitPassed(depth: number, count: number): RefusedError | undefined {
+  if (depth > MAX_APP_OF_APPS_DEPTH) {
+    return new RefusedError(
+      `Applications are nested beyond the limit of ${MAX_APP_OF_APPS_DEPTH} levels. Does a chart make a new name at each level?`,
+    );
+  }
+  if (count <= MAX_APPLICATIONS) return undefined;
+  return new RefusedError(`The instance has more than the limit of ${MAX_APPLICATIONS} Applications.`);
+}
+
+function placed(objects: readonly RenderedObject[], namespace: string): Evidence["objects"] {
+  return objects.map(({ object }) => ({ object, namespace: stringAt(object, "metadata", "namespace") || namespace }));
+}

@@ -1,0 +1,42 @@
+import { UsageError } from "../model/errors.ts";
+import type { Repository } from "./repository.ts";
+
+/** The URLs of all the remotes. */
+export async function remoteUrls(repository: Repository): Promise<string[]> {
+  const { stdout } = await repository.git(["config", "--get-regexp", String.raw`^remote\..*\.url$`]);
+  return [...stdout.toString().matchAll(/^\S+ (.+)$/gm)].map(([, url = ""]) => url);
+}
+
+/** `origin/HEAD`, else main, else master; in a bare repository, its own HEAD. */
+export async function findDefaultBranch(repository: Repository): Promise<string | undefined> {
+  const pointsTo = async (ref: string): Promise<string> => {
+    const { stdout } = await repository.git(["symbolic-ref", "--quiet", ref]);
+    return stdout
+      .toString()
+      .trim()
+      .replace(/^refs\/(heads|remotes\/origin)\//, "");
+  };
+  const named = (await pointsTo("refs/remotes/origin/HEAD")) || (repository.isBare ? await pointsTo("HEAD") : "");
+  for (const name of [named, "main", "master"]) if (name && (await branchTip(repository, name))) return name;
+  return undefined;
+}
+
+/** Origin's branch of that name, else the local one. */
+export async function branchTip(repository: Repository, name: string): Promise<string | undefined> {
+  if (!isRefName(name)) return undefined;
+  return (await repository.commitOf(`refs/remotes/origin/${name}`)) ?? repository.commitOf(`refs/heads/${name}`);
+}
+
+/** Git would read anything else, such as `main~1`, as an expression. */
+export function isRefName(name: string): boolean {
+  return !/^-|[\s~^:?*[\\]|\.\.|@\{/.test(name);
+}
+
+export async function mergeBase(repository: Repository, head: string, branch: string): Promise<string> {
+  const tip = await branchTip(repository, branch);
+  if (!tip) throw new UsageError(`There is no branch ${branch} here. Fetch it, or pass --target-branch or --base.`);
+  const { code, stdout } = await repository.git(["merge-base", tip, head]);
+  if (code === 0) return stdout.toString().trim();
+  const remedy = repository.isShallow ? "Run `git fetch --unshallow`, or pass --base." : "Pass --base.";
+  throw new UsageError(`The head has no commit in common with ${branch}. ${remedy}`);
+}

@@ -1,0 +1,56 @@
+import { runChecks } from "../checks/run.ts";
+import type { Config } from "../config/schema.ts";
+import type { Finding } from "../model/finding.ts";
+import type { App, Fleet } from "../model/fleet.ts";
+import type { RuleName } from "../model/rules.ts";
+import { evaluate, type Evaluation } from "./evaluation.ts";
+import type { RunOptions } from "./options.ts";
+import { selector } from "./selection.ts";
+import { openRevision, type Session, withSession } from "./session.ts";
+
+export interface RefOptions extends RunOptions {
+  /** Default: the working tree. */
+  readonly ref?: string;
+  /** The commit whose config says what may run and what is left out. Default: the ref itself. */
+  readonly trustedRef?: string;
+}
+
+/** The fleet at one ref. */
+export interface View {
+  readonly session: Session;
+  readonly evaluation: Evaluation;
+  readonly fleet: Fleet;
+  readonly config: Config;
+  /** Those that `--app` and `--env` leave. */
+  readonly applications: readonly App[];
+  /** Checks those, and the instances. `only` narrows the rules; without `render`, only what is known already is told. */
+  findings(scope: { render: boolean; only?: readonly RuleName[] }): Promise<Finding[]>;
+}
+
+export function atRef<T>(options: RefOptions, command: (view: View) => Promise<T>): Promise<T> {
+  return withSession(options, async (session) => {
+    const revision = await openRevision(session, options.ref);
+    const isOwn = options.trustedRef === undefined || options.trustedRef === options.ref;
+    const evaluation = await evaluate(
+      session,
+      isOwn ? revision : await openRevision(session, options.trustedRef),
+      revision,
+    );
+    const { head: fleet } = evaluation;
+    const config = evaluation.ends.configs.head;
+    const selected = selector(options, fleet.applications);
+    const findings: View["findings"] = async ({ render, only }) => {
+      const scope = { fleet, change: undefined, instanceWide: true, config, host: session.host, only };
+      const checked = await runChecks({ ...scope, selected: (app) => render && selected.app(app) });
+      return [...evaluation.findings, ...checked.findings.filter(selected.finding)];
+    };
+    return command({
+      session,
+      evaluation,
+      fleet,
+      config,
+      applications: fleet.applications.filter(selected.app),
+      findings,
+    });
+  });
+}

@@ -1,0 +1,100 @@
+import { effectiveProject } from "../argocd/projects.ts";
+import { trackingLabel } from "../argocd/tracking.ts";
+import { changedFiles } from "../git/changed-files.ts";
+import { type Fault, NotEvaluatedError } from "../model/errors.ts";
+import type { App, Change, Definition, Fleet, Instance, Pair } from "../model/fleet.ts";
+import { isEqual } from "../model/json.ts";
+import { once, remember } from "../model/memo.ts";
+import type { Evaluation } from "./evaluation.ts";
+import { abandonedRoots } from "./run-findings.ts";
+
+/** The keys of argocd-cm that decide which rendered objects Argo CD applies. */
+const FILTERS = ["resource.exclusions", "resource.inclusions"];
+
+/** Pairs the two sides' Applications by id, and tells which are affected. */
+export async function changeBetween(
+  base: Fleet,
+  head: Fleet,
+  { ends, survey }: Pick<Evaluation, "ends" | "survey">,
+): Promise<Change> {
+  const perInstance = head.instances.map((after, index) => {
+    const [before, specs] = [base.instances[index], survey.pairs[index]];
+    const abandoned = specs ? abandonedRoots(specs, ends).map(({ path }) => path) : [];
+    return before ? pairsOf(before, after, new Set(abandoned)) : Promise.resolve([]);
+  });
+  const pairs = (await Promise.all(perInstance)).flat();
+  return { base, head, pairs, changedFiles: changedFiles(base.snapshot, head.snapshot) };
+}
+
+async function pairsOf(base: Instance, head: Instance, abandoned: ReadonlySet<string>): Promise<Pair[]> {
+  const [before, after] = [indexOf(base), indexOf(head)];
+  const projects = new Map<string, boolean>();
+  const sameProject = (name: string): boolean =>
+    remember(projects, name, () => isEqual(effectiveProject(name, base), effectiveProject(name, head)));
+  const isAffected = (a: App, b: App): boolean =>
+    a.preparation.key !== b.preparation.key ||
+    !isEqual(a.manifest, b.manifest) ||
+    !isEqual(a.definition.object, b.definition.object) ||
+    !isEqual(circumstancesOf(a), circumstancesOf(b)) ||
+    !sameProject(b.manifest.spec.project);
+
+  const ids = new Set([...head.applications, ...base.applications].map(({ id }) => id));
+  return Promise.all(
+    [...ids].map(async (id): Promise<Pair> => {
+      const [a, b] = [before.apps.get(id), after.apps.get(id)];
+      if (a && b) return { id, base: a, head: b, affected: isAffected(a, b) };
+      const unknown = a
+        ? await faultAbove(a.definition, after, abandoned)
+        : b && (await faultAbove(b.definition, before, new Set()));
+      return { id, base: a, head: b, affected: true, ...(unknown && { unknown }) };
+    }),
+  );
+}
+
+function circumstancesOf({ cluster, manifest, instance: { settings } }: App): unknown {
+  const { name, server, project } = cluster.known ?? {};
+  return [
+    cluster.id,
+    cluster.kubeVersion,
+    name,
+    server,
+    project,
+    trackingLabel(manifest, settings),
+    FILTERS.map((key) => settings.values[key]),
+  ];
+}
+
+interface Index {
+  readonly instance: Instance;
+  readonly apps: ReadonlyMap<string, App>;
+  sets(): ReadonlyMap<string, Instance["sets"][number]>;
+}
+
+function indexOf(instance: Instance): Index {
+  const byId = <T extends { id: string }>(items: readonly T[]): Map<string, T> =>
+    new Map(items.map((item) => [item.id, item]));
+  return { instance, apps: byId(instance.applications), sets: once(() => byId(instance.sets)) };
+}
+
+/** Why the other side cannot tell whether it has this definition: the nearest thing above it has no result there. */
+async function faultAbove(
+  { parent, namespace, name }: Definition,
+  other: Index,
+  abandoned: ReadonlySet<string>,
+): Promise<Fault | undefined> {
+  const { rejects, roots } = other.instance;
+  const rejected = rejects.find(({ definition }) => definition.namespace === namespace && definition.name === name);
+  if (rejected) return rejected.fault;
+  if (parent.type === "root") {
+    if (!abandoned.has(parent.path)) return roots.find(({ path, fault }) => fault && path === parent.path)?.fault;
+    return new NotEvaluatedError(`Its root, ${parent.path}, is no longer checked.`, {
+      lack: "clusters",
+      remedy: "If it is still deployed, list it in the config.",
+    });
+  }
+  const counterpart = parent.type === "set" ? other.sets().get(parent.id) : other.apps.get(parent.id);
+  if (!counterpart) return faultAbove(parent.definition, other, abandoned);
+  if (counterpart.type === "set") return counterpart.fault;
+  const outcome = await counterpart.outcome();
+  return outcome.status === "rendered" ? undefined : outcome.fault;
+}

@@ -1,0 +1,60 @@
+import { locate } from "../checks/locate/index.ts";
+import { inPromotionOrder } from "../discovery/environments.ts";
+import type { Definition, Fleet } from "../model/fleet.ts";
+import type { ListedOrigin, Listing } from "../model/listing.ts";
+import { atRef, type RefOptions } from "./at-ref.ts";
+import { inOrder } from "./plan-parts.ts";
+import { EVALUATION_RULES } from "./render-fleet.ts";
+
+/** The Applications at one ref, with where each came from. Only parents are rendered. */
+export function listFleet(options: RefOptions): Promise<Listing> {
+  return atRef(options, async (view) => {
+    const { fleet, evaluation } = view;
+    const applications = view.applications.map(
+      async ({ instance, namespace, name, environment, manifest, definition, cluster }) => ({
+        instance: instance.name,
+        namespace,
+        name,
+        environment,
+        cluster: cluster.name,
+        ...(await originOf(definition, fleet)),
+        manifest,
+      }),
+    );
+    const sets = fleet.instances.flatMap((instance) =>
+      instance.sets.map(async ({ namespace, name, definition }) => ({
+        instance: instance.name,
+        namespace,
+        name,
+        ...(await originOf(definition, fleet)),
+      })),
+    );
+    return {
+      schemaVersion: 1,
+      instances: fleet.instances.map(({ name, settings, roots, clusters }) => ({
+        name,
+        namespace: settings.namespace,
+        argocdVersion: settings.version,
+        roots: [...new Set(roots.map(({ path }) => path))],
+        clusters: clusters.map((cluster) => cluster.name),
+      })),
+      environments: inPromotionOrder(
+        view.applications.map(({ environment }) => environment),
+        view.config.environments,
+      ),
+      applicationSets: inOrder(await Promise.all(sets)),
+      applications: inOrder(await Promise.all(applications)),
+      passedOver: [...evaluation.survey.discovery.passedOver],
+      notes: [...evaluation.notes],
+      findings: await view.findings({ render: false, only: [...EVALUATION_RULES, "duplicate-application"] }),
+    };
+  });
+}
+
+async function originOf(definition: Definition, fleet: Fleet): Promise<ListedOrigin> {
+  const { parent } = definition;
+  return {
+    parent: { type: parent.type, id: parent.type === "root" ? parent.path : `${parent.namespace}/${parent.name}` },
+    ...(await locate({ definition, path: ["metadata", "name"] }, { fleet, change: undefined })),
+  };
+}

@@ -1,0 +1,107 @@
+import { applyGate } from "../checks/gate.ts";
+import { compareFindings } from "../checks/order.ts";
+import { collectSecrets } from "../diff/secrets.ts";
+import { inPromotionOrder } from "../discovery/environments.ts";
+import { mergeBase } from "../git/history.ts";
+import { UsageError } from "../model/errors.ts";
+import type { App, Change, Pair } from "../model/fleet.ts";
+import type { Plan } from "../model/plan.ts";
+import { hasDiff } from "../model/plan-facts.ts";
+import { hashOf } from "../system/hash.ts";
+import { changeBetween } from "./change.ts";
+import { evaluate } from "./evaluation.ts";
+import type { DiffOptions } from "./options.ts";
+import { inOrder, toolsOf } from "./plan-parts.ts";
+import { branchOf, previewPromotion, withPromotion } from "./promotion.ts";
+import { review } from "./review.ts";
+import { appsOf, pairsOfShard, selector } from "./selection.ts";
+import { openRevision, type Revision, type Session, withSession } from "./session.ts";
+import { unreadFiles } from "./unread-files.ts";
+
+const NAMES_SECRET = /kind["']?\s*:\s*["']?Secret\b|secretGenerator/;
+
+/** The main job: what a change does to each Application, and whether it may merge. */
+export function planChange(options: DiffOptions): Promise<Plan> {
+  return withSession(options, async (session) => {
+    const { base, head } = await openEnds(session, options);
+    const evaluation = await evaluate(session, base, head);
+    const { configs } = evaluation.ends;
+    const config = configs.base;
+    const [change, preview] = await Promise.all([
+      changeBetween(evaluation.base, evaluation.head, evaluation),
+      previewPromotion(evaluation),
+    ]);
+
+    const { shard, all = false, allow = [], labels = [], failOn = "error" } = options;
+    const selected = selector(options, appsOf([...change.pairs, ...(preview?.pairs ?? [])]));
+    const chosen = (pairs: readonly Pair[]): Pair[] => pairs.filter((pair) => appsOf([pair]).some(selected.app));
+    const isFirst = (shard?.index ?? 1) === 1;
+    const hidePrivate = options.publicReport === true && !config.showPrivateSources;
+    const common = { config, host: session.host, hidePrivate };
+    const pairs = pairsOfShard(chosen(change.pairs), shard);
+    const promoted = pairsOfShard(
+      chosen(preview?.pairs ?? []).filter((pair) => pair.affected && branchOf(pair)),
+      shard,
+    );
+    const [now, later] = await Promise.all([
+      review(change, pairs, { ...common, all, instanceWide: isFirst }),
+      preview && review(preview, promoted, { ...common, all: false, instanceWide: false }),
+    ]);
+    const { applications, findings, unvalidated } = later ? withPromotion(now, later, promoted) : now;
+
+    const found = [...(isFirst ? evaluation.findings : []), ...findings.filter(selected.finding)].sort(compareFindings);
+    const mask = await collectSecrets(
+      await holdersOfSecrets([change, preview ?? []].flat(), new Set([...pairs, ...promoted])),
+    );
+    return mask.scrub<Plan>({
+      schemaVersion: 1,
+      ...applyGate(found, { config, allow, labels, failOn, hasDiff: hasDiff({ applications }) }),
+      failOn,
+      targetBranch: session.targetBranch,
+      base: base.commit,
+      head: head.commit,
+      workingTree: head.workingTree,
+      environments: inPromotionOrder(
+        chosen(change.pairs).flatMap((pair) => (pair.head ?? pair.base)?.environment ?? []),
+        config.environments,
+      ),
+      applications: inOrder(applications),
+      unreadFiles: await unreadFiles(change, preview),
+      ...(change.changedFiles.includes(configs.path) && { changedConfig: configs.path }),
+      unvalidated,
+      notes: [...evaluation.notes],
+      tools: toolsOf(session.binaries.used()),
+      ...(shard && { shard: { ...shard, run: runOf(change, { failOn, config }) } }),
+    });
+  });
+}
+
+async function openEnds(session: Session, options: DiffOptions): Promise<{ base: Revision; head: Revision }> {
+  if (options.base !== undefined) {
+    const [base, head] = await Promise.all([openRevision(session, options.base), openRevision(session, options.head)]);
+    return { base, head };
+  }
+  const head = await openRevision(session, options.head);
+  if (!head.commit)
+    throw new UsageError("This repository has no commit to compare with. Commit first, or run `wetdiff check`.");
+  return {
+    base: await openRevision(session, await mergeBase(session.repository, head.commit, session.targetBranch)),
+    head,
+  };
+}
+
+/** A Secret's value may stand in another Application's diff, so those that this run does not report on count too. */
+async function holdersOfSecrets(changes: readonly Change[], reported: ReadonlySet<Pair>): Promise<App[]> {
+  const affected = changes.flatMap(({ pairs }) => pairs).filter((pair) => pair.affected);
+  const others = appsOf(affected.filter((pair) => !reported.has(pair)));
+  const hold = await Promise.all(
+    others.map(async ({ preparation }) => !preparation.fault && preparation.mentions(NAMES_SECRET)),
+  );
+  return [...appsOf(affected.filter((pair) => reported.has(pair))), ...others.filter((_, index) => hold[index])];
+}
+
+/** Equal in shards that dealt out the same work under the same rules. */
+function runOf({ base, head, pairs }: Change, rules: unknown): string {
+  const dealt = pairs.map(({ id, affected, head: app }) => [id, affected, affected && app?.preparation.cost]);
+  return hashOf([base.snapshot.entry("")?.id, head.snapshot.entry("")?.id, dealt, rules]).slice(0, 16);
+}

@@ -1,0 +1,51 @@
+import { causesOf } from "../checks/locate/index.ts";
+import { runChecks } from "../checks/run.ts";
+import type { Config } from "../config/schema.ts";
+import { diffApplications } from "../diff/applications.ts";
+import type { ApplicationChange } from "../model/application-change.ts";
+import type { Finding } from "../model/finding.ts";
+import type { App, Change, Pair } from "../model/fleet.ts";
+import type { Host } from "../model/host.ts";
+import { appsOf } from "./selection.ts";
+
+export interface ReviewOptions {
+  readonly config: Config;
+  readonly host: Host;
+  readonly all: boolean;
+  readonly hidePrivate: boolean;
+  readonly instanceWide: boolean;
+}
+
+export interface Review {
+  /** One for each pair, in their order. */
+  readonly applications: ApplicationChange[];
+  readonly findings: Finding[];
+  readonly unvalidated: number;
+}
+
+/** Diffs and checks these pairs of a change. */
+export async function review(change: Change, pairs: readonly Pair[], options: ReviewOptions): Promise<Review> {
+  const { config, host, all, hidePrivate, instanceWide } = options;
+  const apps = new Set<App>(appsOf(pairs));
+  const [applications, checked] = await Promise.all([
+    diffApplications(pairs, { change, config, all, hidePrivate, causesOf: (pair) => causesOf(pair, change) }),
+    runChecks({ fleet: change.head, change, selected: (app) => apps.has(app), instanceWide, config, host }),
+  ]);
+  return {
+    applications,
+    ...checked,
+    findings: hidePrivate ? withheld(checked.findings, appsOf(change.pairs)) : checked.findings,
+  };
+}
+
+/** A finding's message quotes the objects that it is about. */
+function withheld(findings: readonly Finding[], apps: readonly App[]): Finding[] {
+  const hidden = new Set(
+    apps.filter(({ preparation }) => preparation.credentialed).map(({ instance, name }) => `${instance.name}/${name}`),
+  );
+  const message =
+    "The details are withheld, since a source is private and this report is public. Run `wetdiff diff` to see them.";
+  return findings.map((finding) =>
+    hidden.has(`${finding.instance}/${finding.application}`) ? { ...finding, message } : finding,
+  );
+}

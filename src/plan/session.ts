@@ -1,0 +1,102 @@
+import { repositoryIdentity } from "../argocd/repository-url.ts";
+import type { Config } from "../config/schema.ts";
+import { findDefaultBranch, remoteUrls } from "../git/history.ts";
+import { openOrigin, type Origin } from "../git/origin.ts";
+import { openRepository, type Repository } from "../git/repository.ts";
+import { snapshotWorkingTree } from "../git/working-tree.ts";
+import { NotEvaluatedError, UsageError } from "../model/errors.ts";
+import type { Host } from "../model/host.ts";
+import type { Snapshot } from "../model/snapshot.ts";
+import type { Binaries } from "../model/sources.ts";
+import { openBinaries } from "../remote/binaries.ts";
+import { FULL_COMMIT } from "../remote/git/revision.ts";
+import { openRemoteSources, type RemoteSources } from "../remote/sources.ts";
+import { openRenderer, type Renderer } from "../render/renderer.ts";
+import { openHost } from "../system/host.ts";
+import type { RunOptions } from "./options.ts";
+
+/** What one command's sides have in common. */
+export interface Session {
+  readonly options: RunOptions;
+  readonly host: Host;
+  readonly repository: Repository;
+  readonly origin: Origin;
+  readonly remote: RemoteSources;
+  readonly binaries: Binaries;
+  /** The URLs of this repository that flags or remotes give. */
+  readonly urls: readonly string[];
+  readonly defaultBranch: string;
+  readonly targetBranch: string;
+  /** The run's one renderer. The first call decides which plugins it has. */
+  renderer(trusted: Config): Renderer;
+}
+
+/** A commit, or the working tree on top of one. */
+export interface Revision {
+  readonly commit: string;
+  readonly snapshot: Snapshot;
+  readonly workingTree: boolean;
+}
+
+/** Runs a command, and leaves no process and no temporary file behind, however it ends. */
+export async function withSession<T>(options: RunOptions, command: (session: Session) => Promise<T>): Promise<T> {
+  const host = openHost(options);
+  let renderer: Renderer | undefined;
+  try {
+    const token = options.gitToken;
+    const repository = await openRepository(options.repo, host, { token });
+    const [urls, defaultBranch] = await Promise.all([
+      options.repoUrls?.length ? options.repoUrls : remoteUrls(repository),
+      options.defaultBranch ?? findDefaultBranch(repository),
+    ]);
+    const targetBranch = (options.targetBranch ?? defaultBranch ?? "main").replace(/^(refs\/heads|origin)\//, "");
+    const binaries = openBinaries({ host, paths: options.binaries });
+    const result = await command({
+      options,
+      host,
+      repository,
+      origin: openOrigin(repository),
+      remote: openRemoteSources({ host, repoMap: options.repoMap, token, identify: repositoryIdentity }),
+      binaries,
+      urls,
+      defaultBranch: defaultBranch ?? targetBranch,
+      targetBranch,
+      renderer: ({ plugins = [] }) => (renderer ??= openRenderer({ host, binaries, plugins })),
+    });
+    await renderer?.close();
+    // A result that was reached with its processes killed is no result.
+    options.signal?.throwIfAborted();
+    return result;
+  } catch (error) {
+    options.signal?.throwIfAborted();
+    throw error instanceof NotEvaluatedError
+      ? new UsageError(`${error.message} ${error.remedy}`, { cause: error })
+      : error;
+  } finally {
+    host.close();
+  }
+}
+
+/** With no ref, the working tree; in a repository that has none, HEAD. */
+export async function openRevision(session: Session, ref: string | undefined): Promise<Revision> {
+  const { repository, host } = session;
+  if (ref === undefined && repository.hasWorkTree) {
+    const [commit = "", snapshot] = await Promise.all([
+      repository.commitOf("HEAD"),
+      snapshotWorkingTree(repository, host),
+    ]);
+    return { commit, snapshot, workingTree: true };
+  }
+  const commit = await commitNamed(session, ref ?? "HEAD");
+  return { commit, snapshot: await repository.snapshot(commit), workingTree: false };
+}
+
+async function commitNamed({ repository, origin, host, options }: Session, ref: string): Promise<string> {
+  const found = (await repository.commitOf(ref)) ?? (await repository.commitOf(`refs/remotes/origin/${ref}`));
+  if (found) return found;
+  // The Action's base is never in a depth-1 checkout, so it is fetched even where sources are not.
+  const mayFetch = FULL_COMMIT.test(ref) && (!host.offline || options.gitToken !== undefined);
+  if (mayFetch && (await origin.fetch(ref))) return ref;
+  const remedy = mayFetch ? "It could not be fetched from origin either." : "Check its spelling, or fetch it.";
+  throw new UsageError(`"${ref}" names no commit in ${repository.directory}. ${remedy}`);
+}

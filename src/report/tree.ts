@@ -1,0 +1,125 @@
+import fs from "node:fs";
+import path from "node:path";
+import { groupVersionOf } from "../kubernetes/identity.ts";
+import { dumpYaml } from "../kubernetes/yaml/index.ts";
+import { UsageError } from "../model/errors.ts";
+import { type JsonObject, stringAt } from "../model/json.ts";
+import type { RenderedApplication, Rendering } from "../model/listing.ts";
+import { groupBy } from "../model/memo.ts";
+import { hashOf } from "../system/hash.ts";
+
+/** Starts each file that we write. No file without it is ever overwritten or removed. */
+const MARK = "# Rendered by wetdiff. Edit the sources, not this file.\n";
+const MAX_NAME_LENGTH = 200;
+
+export interface TreeOptions {
+  /** Only tell what would change. */
+  readonly dryRun?: boolean;
+  /** A filter chose the Applications, so the others' files are not stale. */
+  readonly isPartial?: boolean;
+}
+
+/** Writes ENVIRONMENT/APPLICATION/OBJECT.yaml, and removes the stale files of earlier runs. Gives the paths that changed. */
+export async function writeTree(
+  rendering: Rendering,
+  directory: string,
+  options: TreeOptions,
+): Promise<{ written: string[]; removed: string[] }> {
+  const folders = distinctNames(rendering.applications, [
+    ({ environment, name }) => `${safeName(environment)}/${safeName(name)}`,
+    ({ environment, instance, namespace, name }) =>
+      `${safeName(environment)}/${safeName(`${instance}_${namespace}_${name}`)}`,
+  ]);
+  const wanted = new Map([...folders].flatMap(([app, folder]) => filesOf(app, folder)));
+  const present = await readTree(directory);
+
+  const written = [...wanted.keys()].filter((file) => present.get(file) !== wanted.get(file));
+  const foreign = written.find((file) => present.has(file) && !present.get(file)?.startsWith(MARK));
+  if (foreign)
+    throw new UsageError(
+      `${path.join(directory, foreign)} was not written by wetdiff. Move it, or choose another folder.`,
+    );
+  // An Application or set without a result is unknown, not gone.
+  const isUnsure =
+    options.isPartial ||
+    rendering.findings.some(({ environment, severity }) => environment === undefined && severity !== "warning");
+  const statuses = new Map([...folders].map(([{ status }, folder]) => [folder, status]));
+  const isStale = (file: string): boolean =>
+    (statuses.get(path.posix.dirname(file)) ?? (isUnsure ? "skipped" : "rendered")) === "rendered";
+  const removed = [...present]
+    .filter(([file, text]) => !wanted.has(file) && text.startsWith(MARK) && isStale(file))
+    .map(([file]) => file);
+  if (options.dryRun) return { written, removed };
+
+  fs.mkdirSync(directory, { recursive: true });
+  for (const file of removed) removeWithEmptyParents(directory, file);
+  for (const file of written) {
+    fs.mkdirSync(path.dirname(path.join(directory, file)), { recursive: true });
+    fs.writeFileSync(path.join(directory, file), wanted.get(file) ?? "");
+  }
+  return { written, removed };
+}
+
+function filesOf({ objects }: RenderedApplication, folder: string): [string, string][] {
+  const words = (object: JsonObject): string[] => [
+    stringAt(object, "kind")?.toLowerCase() ?? "",
+    stringAt(object, "metadata", "name") ?? stringAt(object, "metadata", "generateName") ?? "",
+  ];
+  const names = distinctNames(objects, [
+    (object) => safeName(words(object).join("-")),
+    (object) =>
+      safeName(
+        [...words(object), stringAt(object, "metadata", "namespace"), groupVersionOf(object).group]
+          .filter(Boolean)
+          .join("-"),
+      ),
+    (object) => `${safeName(words(object).join("-"))}-${hashOf(object).slice(0, 8)}`,
+  ]);
+  return [...names].map(([object, name]) => [`${folder}/${name}.yaml`, MARK + dumpYaml(object)]);
+}
+
+/** The first naming that tells each item from the others, also where the file system ignores case. */
+function distinctNames<T>(items: readonly T[], [naming, ...longer]: ((item: T) => string)[]): Map<T, string> {
+  if (!naming) return new Map();
+  const groups = [...groupBy(items, (item) => naming(item).toLowerCase()).values()];
+  return new Map(
+    groups.flatMap((group) =>
+      group.length > 1 && longer.length > 0
+        ? [...distinctNames(group, longer)]
+        : group.map((item) => [item, naming(item)] as const),
+    ),
+  );
+}
+
+/** One path segment that every system can hold. */
+function safeName(text: string): string {
+  const name = text.replace(/[^\w.-]+|^\.|\.$|^$/g, "_").replace(/^(con|prn|aux|nul|com\d|lpt\d)$/i, "$1_");
+  return name.length > MAX_NAME_LENGTH ? `${name.slice(0, MAX_NAME_LENGTH)}-${hashOf(text).slice(0, 8)}` : name;
+}
+
+/** The YAML files at the depth that we write, by path. A symlink there could lead a write out of the tree. */
+async function readTree(directory: string): Promise<Map<string, string>> {
+  const found = new Map<string, string>();
+  const visit = async (folder: string, depth: number): Promise<void> => {
+    for (const entry of await fs.promises.readdir(path.join(directory, folder), { withFileTypes: true })) {
+      const file = path.posix.join(folder, entry.name);
+      if (entry.name.startsWith(".")) continue;
+      if (entry.isSymbolicLink())
+        throw new UsageError(`${path.join(directory, file)} is a symlink. Remove it, or choose another folder.`);
+      if (depth < 2 && entry.isDirectory()) await visit(file, depth + 1);
+      if (depth < 2 || !entry.isFile() || !entry.name.endsWith(".yaml")) continue;
+      // Git may have checked it out with CRLF.
+      found.set(file, fs.readFileSync(path.join(directory, file), "utf8").replaceAll("\r\n", "\n"));
+    }
+  };
+  if (fs.existsSync(directory)) await visit("", 0);
+  return found;
+}
+
+function removeWithEmptyParents(directory: string, file: string): void {
+  fs.rmSync(path.join(directory, file));
+  for (let folder = path.posix.dirname(file); folder !== "."; folder = path.posix.dirname(folder)) {
+    if (fs.readdirSync(path.join(directory, folder)).length > 0) return;
+    fs.rmdirSync(path.join(directory, folder));
+  }
+}
