@@ -11,8 +11,3 @@ export class FieldError extends RefusedError {
     this.path = path;
   }
 }
-
-/** Such as `spec.sources[1].path`. */
-export function formatFieldPath(path: FieldPath): string {
-  return path.map((step, index) => (typeof step === "number" ? `[${step}]` : index ? `.${step}` : step)).join("");
-}

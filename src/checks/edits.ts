@@ -1,6 +1,6 @@
 import type { Location } from "../model/errors.ts";
 import { differingPaths, isWithin } from "../model/fields.ts";
-import type { Change, Resource } from "../model/fleet.ts";
+import type { App, Change, Resource } from "../model/fleet.ts";
 import { type FieldPath, isEqual } from "../model/json.ts";
 import { remember } from "../model/memo.ts";
 import type { Snapshot } from "../model/snapshot.ts";
@@ -18,11 +18,11 @@ export interface Edits {
   readonly addsOrRemoves: boolean;
 }
 
-const editsByRender = new WeakMap<readonly Resource[], Promise<Edits>>();
+const editsByHead = new WeakMap<App, Promise<Edits>>();
 
 /** Values that differ on every render are no edit. */
 export function editsOf({ head, before, after }: RenderedPair): Promise<Edits> {
-  return remember(editsByRender, after, async () => {
+  return remember(editsByHead, head, async () => {
     const earlier = byId(before);
     const edited: Edit[] = [];
     for (const resource of after) {
@@ -34,6 +34,11 @@ export function editsOf({ head, before, after }: RenderedPair): Promise<Edits> {
     }
     return { edited, addsOrRemoves: before.length !== after.length || after.some(({ id }) => !earlier.has(id)) };
   });
+}
+
+export async function changesObjects(sides: RenderedPair): Promise<boolean> {
+  const { edited, addsOrRemoves } = await editsOf(sides);
+  return edited.length > 0 || addsOrRemoves;
 }
 
 export function isCovered(path: FieldPath, covers: readonly FieldPath[]): boolean {

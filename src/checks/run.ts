@@ -3,13 +3,14 @@ import type { Finding } from "../model/finding.ts";
 import type { App, Change, Fleet, Instance, Pair, Resource } from "../model/fleet.ts";
 import type { Host } from "../model/host.ts";
 import { groupBy } from "../model/memo.ts";
-import { SEVERITIES } from "../model/rules.ts";
+import { type RuleName, SEVERITIES } from "../model/rules.ts";
 import { allowLineFor } from "./allowances.ts";
+import { changedUnder } from "./locate/changed-inputs.ts";
 import { locate } from "./locate/index.ts";
 import { compareFindings } from "./order.ts";
 import type { ChangeContext, Observation, Rule, RuleContext } from "./rule.ts";
 import { RULES } from "./rules/index.ts";
-import { instanceIn } from "./sides.ts";
+import { instanceIn, pairOf } from "./sides.ts";
 
 export interface CheckOptions {
   /** The head, or the one side that `check` has. */
@@ -19,6 +20,8 @@ export interface CheckOptions {
   readonly selected: (app: App) => boolean;
   /** Whether to run the rules that look at a whole instance, which only one shard should. */
   readonly instanceWide: boolean;
+  /** The rules to run. Default: all. */
+  readonly only?: readonly RuleName[];
   /** The trusted config: the base's. */
   readonly config: Config;
   readonly host: Host;
@@ -32,15 +35,20 @@ type Found = Observation & { readonly instance?: Instance };
 /** Runs every rule over the affected Applications, or over all of them when there is one side. */
 export async function runChecks(options: CheckOptions): Promise<{ findings: Finding[]; unvalidated: number }> {
   const { fleet, change, selected, config, host } = options;
+  const rules = Object.entries(RULES).flatMap(([name, rule]) =>
+    options.only?.some((wanted) => wanted === name) === false ? [] : [rule],
+  );
   const unvalidated = new Set<Resource>();
   const context: RuleContext = { fleet, change, config, host, unvalidated: (resource) => unvalidated.add(resource) };
 
   const perApplication = change
     ? change.pairs
         .filter(({ affected, base, head }) => affected && [head ?? base].some((app) => app && selected(app)))
-        .map((pair) => observePair(pair, { ...context, change }))
-    : fleet.applications.filter(selected).map((app) => underEachRule((rule) => rule.inspect?.(app, context)));
-  const perInstance = options.instanceWide ? fleet.instances.map((instance) => observeInstance(instance, context)) : [];
+        .map((pair) => observePair(pair, rules, { ...context, change }))
+    : fleet.applications.filter(selected).map((app) => underEach(rules, (rule) => rule.inspect?.(app, context)));
+  const perInstance = options.instanceWide
+    ? fleet.instances.map((instance) => observeInstance(instance, rules, context))
+    : [];
   const observations = (await Promise.all([...perApplication, ...perInstance])).flat();
 
   const distinct = [...groupBy(observations, keyOf).values()].map((group) => group.reduce(graver));
@@ -52,9 +60,9 @@ export async function runChecks(options: CheckOptions): Promise<{ findings: Find
   };
 }
 
-function observePair(pair: Pair, context: ChangeContext): Promise<Observation[]> {
+function observePair(pair: Pair, rules: readonly Rule[], context: ChangeContext): Promise<Observation[]> {
   const { base, head } = pair;
-  return underEachRule(async (rule) => {
+  return underEach(rules, async (rule) => {
     const [inspected, compared = []] = await Promise.all([
       head && rule.inspect?.(head, context),
       rule.compare?.(pair, context),
@@ -64,10 +72,10 @@ function observePair(pair: Pair, context: ChangeContext): Promise<Observation[]>
   });
 }
 
-async function observeInstance(head: Instance, context: RuleContext): Promise<Found[]> {
+async function observeInstance(head: Instance, rules: readonly Rule[], context: RuleContext): Promise<Found[]> {
   const { change } = context;
   const base = change && instanceIn(change.base, head);
-  const observations = await underEachRule(async (rule) => {
+  const observations = await underEach(rules, async (rule) => {
     const inspected = (await rule.inspectInstance?.(head, context)) ?? [];
     if (!base) return inspected;
     const dated = await withAges(inspected, () => rule.inspectInstance?.(base, atBase({ ...context, change })));
@@ -76,8 +84,11 @@ async function observeInstance(head: Instance, context: RuleContext): Promise<Fo
   return observations.map((observation) => ({ ...observation, instance: head }));
 }
 
-async function underEachRule(observe: (rule: Rule) => Observations | undefined): Promise<Observation[]> {
-  return (await Promise.all(RULES.map(async (rule) => (await observe(rule)) ?? []))).flat();
+async function underEach(
+  rules: readonly Rule[],
+  observe: (rule: Rule) => Observations | undefined,
+): Promise<Observation[]> {
+  return (await Promise.all(rules.map(async (rule) => (await observe(rule)) ?? []))).flat();
 }
 
 function atBase(context: ChangeContext): RuleContext {
@@ -112,11 +123,18 @@ function graver(kept: Found, other: Found): Found {
 async function toFinding(observation: Found, { fleet, change }: RuleContext): Promise<Finding> {
   const { rule, severity, message, owner, subject } = observation;
   const { file, line } = await locate(subject, { fleet, change });
+  // While a parent is broken at base there is nothing to compare with. Its repair answers only for the files that it edits.
+  const isInherited =
+    owner?.type === "application" &&
+    rule !== "not-evaluated" &&
+    change &&
+    pairOf(owner, change)?.unknown &&
+    changedUnder([file], change).length === 0;
   const finding: Finding = {
     rule,
     severity,
     message,
-    new: observation.new ?? true,
+    new: !isInherited && (observation.new ?? true),
     blocking: false,
     instance: (owner?.instance ?? observation.instance)?.name,
     application: owner?.name,

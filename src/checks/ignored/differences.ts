@@ -1,4 +1,4 @@
-import { formatFieldPath } from "../../argocd/field-error.ts";
+import { formatPath } from "../../kubernetes/server/problem.ts";
 import { ignoredPaths } from "../../argocd/ignore-differences.ts";
 import { syncOption } from "../../argocd/sync-options.ts";
 import { editsOf, isCovered } from "../edits.ts";
@@ -29,7 +29,7 @@ export async function ignoredEdits(sides: RenderedPair): Promise<Observation[]> 
     const paths = ignored.filter(([field]) => field !== "status");
     if (!paths[0]) return [];
     const message = sentences(
-      `ignoreDifferences covers the edit to ${listed(paths.map(formatFieldPath), 3)} of ${describe(resource)}`,
+      `ignoreDifferences covers the edit to ${listed(paths.map(formatPath), 3)} of ${describe(resource)}`,
       isRespected
         ? "Under RespectIgnoreDifferences=true no sync applies it. Edit the live object too, or narrow the rule"
         : "Argo CD sees nothing to sync, so it waits for the next sync that something else starts. Sync by hand, or narrow the rule",

@@ -1,5 +1,5 @@
 import { sourcesOf } from "../../argocd/application.ts";
-import { formatFieldPath } from "../../argocd/field-error.ts";
+import { formatPath } from "../../kubernetes/server/problem.ts";
 import type { App } from "../../model/fleet.ts";
 import { type FieldPath, isObject, type Json, valueAt } from "../../model/json.ts";
 import type { Observation } from "../rule.ts";
@@ -17,7 +17,7 @@ export function droppedInlineValues(app: App): Observation[] {
       warning(
         app,
         [...path, ...field],
-        `helm.valuesObject sets ${formatFieldPath(field)} to null. ${fateOfNull}, which leaves the chart's default in force. Put the null in a values file.`,
+        `helm.valuesObject sets ${formatPath(field)} to null. ${fateOfNull}, which leaves the chart's default in force. Put the null in a values file.`,
       ),
     );
     if (!helm?.values?.trim() || helm.valuesObject === undefined || helm.valuesObject === null) return observations;

@@ -1,6 +1,6 @@
 import { setPolicy } from "../../applicationset/policy.ts";
 import { decodeApplication } from "../../argocd/application.ts";
-import { formatFieldPath } from "../../argocd/field-error.ts";
+import { formatPath } from "../../kubernetes/server/problem.ts";
 import { differingPaths } from "../../model/fields.ts";
 import type { App } from "../../model/fleet.ts";
 import { type FieldPath, isEqual, valueAt } from "../../model/json.ts";
@@ -19,7 +19,7 @@ export function unwrittenUpdates(base: App, head: App): Observation[] {
 
   const observe = (paths: FieldPath[], explain: (fields: string) => string): Observation[] =>
     paths.slice(0, 1).map((path) => {
-      const message = explain(listed(paths.map(formatFieldPath), 3));
+      const message = explain(listed(paths.map(formatPath), 3));
       return {
         rule: "ignored-change",
         severity: "warning",

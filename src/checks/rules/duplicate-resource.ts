@@ -1,4 +1,4 @@
-import { formatFieldPath } from "../../argocd/field-error.ts";
+import { formatPath } from "../../kubernetes/server/problem.ts";
 import { differencesBetween } from "../contents.ts";
 import type { Observation, Rule } from "../rule.ts";
 import { byId, pairOf, resourcesOf } from "../sides.ts";
@@ -12,7 +12,7 @@ export const rule: Rule = {
     return outcome.overridden.flatMap((loser): Observation[] => {
       const winner = byId(outcome.resources).get(loser.id);
       if (!winner || loser.hooks.includes("Skip")) return [];
-      const differences = differencesBetween(loser, winner).map(formatFieldPath);
+      const differences = differencesBetween(loser, winner).map(formatPath);
       // Overriding an earlier source's object is what several sources are documented to be for.
       const isOverride = loser.source !== winner.source;
       const places =

@@ -2,7 +2,7 @@ import path from "node:path";
 import { matchesPath } from "../../argocd/path-glob.ts";
 import type { App, Change } from "../../model/fleet.ts";
 import { isEqual } from "../../model/json.ts";
-import { editsOf, firstEditIn } from "../edits.ts";
+import { changesObjects, firstEditIn } from "../edits.ts";
 import { changedInputs, changedUnder } from "../locate/changed-inputs.ts";
 import type { Rule } from "../rule.ts";
 import { renderedPair } from "../sides.ts";
@@ -19,9 +19,7 @@ export const rule: Rule = {
     if (watched.length === 0 || isTouched(watched, change)) return [];
     const [file] = [head, base].flatMap(({ preparation }) => changedInputs(preparation, change));
     const sides = await renderedPair(pair);
-    if (file === undefined || !sides) return [];
-    const { edited, addsOrRemoves } = await editsOf(sides);
-    if (edited.length === 0 && !addsOrRemoves) return [];
+    if (file === undefined || !sides || !(await changesObjects(sides))) return [];
 
     const location = await firstEditIn(file, change);
     const message = sentences(

@@ -1,3 +1,4 @@
+import type { RuleName } from "../../model/rules.ts";
 import type { Rule } from "../rule.ts";
 import { rule as apiNotServed } from "./api-not-served.ts";
 import { rule as applicationDeleted } from "./application-deleted.ts";
@@ -25,30 +26,31 @@ import { rule as trackingLabel } from "./tracking-label.ts";
 import { rule as unresolvedPlaceholder } from "./unresolved-placeholder.ts";
 import { rule as validator } from "./validator.ts";
 
-export const RULES: readonly Rule[] = [
-  apiNotServed,
-  applicationDeleted,
-  applicationsetFailed,
-  brokenReference,
-  destructivePrune,
-  duplicateApplication,
-  duplicateResource,
-  generatePaths,
-  hookOrder,
-  ignoredChange,
-  immutableField,
-  invalidObject,
+/** The pipeline itself reports on the config. */
+export const RULES: Readonly<Record<Exclude<RuleName, "config">, Rule>> = {
+  "api-not-served": apiNotServed,
+  "application-deleted": applicationDeleted,
+  "applicationset-failed": applicationsetFailed,
+  "broken-reference": brokenReference,
+  "destructive-prune": destructivePrune,
+  "duplicate-application": duplicateApplication,
+  "duplicate-resource": duplicateResource,
+  "generate-paths": generatePaths,
+  "hook-order": hookOrder,
+  "ignored-change": ignoredChange,
+  "immutable-field": immutableField,
+  "invalid-object": invalidObject,
   nondeterministic,
-  notEvaluated,
-  objectTooLarge,
-  projectDestination,
-  projectMissing,
-  projectResource,
-  projectSource,
-  renderFailed,
-  replicasWithAutoscaler,
-  sharedResource,
-  trackingLabel,
-  unresolvedPlaceholder,
+  "not-evaluated": notEvaluated,
+  "object-too-large": objectTooLarge,
+  "project-destination": projectDestination,
+  "project-missing": projectMissing,
+  "project-resource": projectResource,
+  "project-source": projectSource,
+  "render-failed": renderFailed,
+  "replicas-with-autoscaler": replicasWithAutoscaler,
+  "shared-resource": sharedResource,
+  "tracking-label": trackingLabel,
+  "unresolved-placeholder": unresolvedPlaceholder,
   validator,
-];
+};

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { formatFieldPath } from "../../argocd/field-error.ts";
+import { formatPath } from "../../kubernetes/server/problem.ts";
 import { ignoredPaths } from "../../argocd/ignore-differences.ts";
 import { isAutomated } from "../../argocd/sync-options.ts";
 import { podTemplateOf } from "../../kubernetes/pod-spec.ts";
@@ -36,7 +36,7 @@ async function randomFields(resource: Resource, volatile: readonly FieldPath[], 
   const isNameRandom = isCovered(["metadata", "name"], paths);
   const what = isNameRandom
     ? `The name of a ${resource.kind}`
-    : `In ${describe(resource)}, ${listed(paths.map(formatFieldPath), 3)}`;
+    : `In ${describe(resource)}, ${listed(paths.map(formatPath), 3)}`;
   return [
     {
       rule: "nondeterministic",

@@ -4,7 +4,7 @@ import type { Host } from "../../model/host.ts";
 import type { Severity } from "../../model/rules.ts";
 import { isRootAffected, isSetAffected } from "../affected.ts";
 import type { Observation, Rule, RuleContext } from "../rule.ts";
-import { instanceIn, pairOf } from "../sides.ts";
+import { instanceIn, pairOf, setIn } from "../sides.ts";
 import { describeParent, sentences } from "../wording.ts";
 
 export const rule: Rule = {
@@ -111,15 +111,20 @@ function unknownOfSet(set: AppSet, { change, host }: RuleContext): Observation[]
   const affected = isSetAffected(set, change);
   if (fault)
     return unknown(fault, { what: "This ApplicationSet", affected, host, owner: set, subject: { failed: set, fault } });
-  // A repository with no cluster inventory has hundreds of gaps, so one line stands for all of an untouched set's.
-  return gaps.slice(0, affected ? undefined : 1).map(({ message, remedy }) => ({
-    rule: "not-evaluated",
-    severity: affected ? "warning" : "notice",
-    message: sentences(message, remedy),
-    identity: message,
-    owner: set,
-    subject: { definition, path: ["spec", "generators"] },
-  }));
+  // A repository with no cluster inventory has hundreds of gaps, so one stands for all that this change does not add.
+  const earlier = new Set((change ? setIn(change.base, set) : set)?.gaps.map(({ message }) => message));
+  const standing = gaps.find(({ message }) => earlier.has(message));
+  return gaps
+    .filter((gap) => gap === standing || !earlier.has(gap.message))
+    .map(({ message, remedy }) => ({
+      new: !change || !earlier.has(message),
+      rule: "not-evaluated",
+      severity: affected || !earlier.has(message) ? "warning" : "notice",
+      message: sentences(message, remedy),
+      identity: message,
+      owner: set,
+      subject: { definition, path: ["spec", "generators"] },
+    }));
 }
 
 function unknownRejects(instance: Instance, { change, host }: RuleContext): Observation[] {

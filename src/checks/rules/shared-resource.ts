@@ -1,4 +1,4 @@
-import { formatFieldPath } from "../../argocd/field-error.ts";
+import { formatPath } from "../../kubernetes/server/problem.ts";
 import { syncOption } from "../../argocd/sync-options.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import { type FieldPath, isEqual, stringAt, valueAt } from "../../model/json.ts";
@@ -62,7 +62,7 @@ function conflictOver(resource: Resource, app: App, owners: readonly Answer<Reso
       others.map((other) => other.app.name),
       3,
     )}`,
-    clash && `The copies differ at ${formatFieldPath(clash)}, so each sync overwrites the other's`,
+    clash && `The copies differ at ${formatPath(clash)}, so each sync overwrites the other's`,
     isFatal && "Under FailOnSharedResource=true the sync fails",
     "Argo CD tracks one owner at a time, and deleting either can delete the object",
     "Leave it to one Application, or rename it",

@@ -71,6 +71,9 @@ async function start(validator: Validator, folder: string, { app, trusted, host 
   );
   const kubeVersion = `1.${releaseOf(app.cluster.kubeVersion)}.0`;
   const env = {
+    // Some tools cannot start without a home, and the real one holds credentials.
+    HOME: cwd,
+    USERPROFILE: cwd,
     ...inheritedEnvironment(host.env, [...(validator.env ?? []), ...(validator.needsNetwork ? NETWORK_VARIABLES : [])]),
     WETDIFF_APPLICATION: app.name,
     WETDIFF_ENVIRONMENT: app.environment,

@@ -36,6 +36,21 @@ describe("ignored-change", () => {
     expect(await check({ ...shop({ ignoreDifferences, ...spec }), ...scaled(2) }, head)).toEqual(expected);
   });
 
+  test("notes an edit without effect, unless it has one on another Application", async () => {
+    const readers = yaml(
+      application("shop", helmSource({})),
+      application("cart", helmSource({ valuesObject: { mode: "fixed" } })),
+    );
+    const templates = yaml(configMap("NAME", { mode: "MODE" }))
+      .replace("NAME", "{{ .Release.Name }}")
+      .replace("MODE", "{{ .Values.mode }}");
+    const base = { ...chart("shop", templates), "argocd/shop.yaml": readers, "apps/shop/values.yaml": "mode: one\n" };
+    expect(await check(base, { "apps/shop/values.yaml": "mode: two\n" })).toEqual([]);
+    expect(await check(base, { "apps/shop/values.yaml": "mode: one\nmood: two\n" })).toEqual(
+      like(/^notice cart: /, /^notice shop: /),
+    );
+  });
+
   test("a set that may not update leaves its Applications as they are", async () => {
     const frozen = (project: string) => ({
       "argocd/shop.yaml": yaml(
