@@ -36,7 +36,7 @@ const crds = new Map(
     .filter(isDefinition)
     .map((crd) => [`${stringAt(crd, "spec", "group")}/${stringAt(crd, "spec", "names", "kind")}`, crd]),
 );
-const originals = objects.flatMap(asOriginal).filter(({ object }) => new RegExp(flags.kind).test(String(object.kind)));
+const originals = objects.flatMap(asOriginal).filter(({ object }) => new RegExp(flags.kind).test(kindOf(object)));
 if (originals.length === 0) throw new Error("Name a folder of manifests, or the JSON that `wetdiff render` prints.");
 
 const cluster = await startCluster();
@@ -52,8 +52,8 @@ for (const trial of trials()) {
   tally.compared++;
   if (theirs) tally.refused++;
   const { value } = trial;
-  const { kind, metadata } = trial.original;
-  const subject = { kind, name: stringAt(metadata, "name"), method: trial.method, update: trial.before !== undefined };
+  const [kind, name] = [kindOf(trial.original), stringAt(trial.original, "metadata", "name")];
+  const subject = { kind, name, method: trial.method, update: trial.before !== undefined };
   if (!ours === !theirs) {
     recorded.push({ ...subject, edits: [{ path: trial.path, value }], accepted: !theirs });
     continue;
@@ -61,7 +61,7 @@ for (const trial of trials()) {
   tally[theirs ? "missed" : "falseAlarms"]++;
   const edit = `${formatPath(trial.path)} = ${toJsonText(value)?.slice(0, 200)}`;
   console.log(
-    `${theirs ? "Missed" : "False alarm"}: ${Object.values(subject).join(" ")}: ${edit}\n    ${(theirs ?? ours)?.trim().slice(-300)}`,
+    `${theirs ? "Missed" : "False alarm"}: ${kind} ${name}, ${trial.method} ${trial.before ? "update" : "create"}: ${edit}\n    ${(theirs ?? ours)?.trim().slice(-300)}`,
   );
 }
 cluster.stop();
@@ -89,7 +89,7 @@ function readObjects(input: string): JsonObject[] {
 
 /** An object ready to be mutated, unless it is a custom resource without its CRD. */
 function asOriginal(object: JsonObject): { object: JsonObject; crd?: JsonObject }[] {
-  const [{ group }, kind] = [groupVersionOf(object), String(object.kind)];
+  const [{ group }, kind] = [groupVersionOf(object), kindOf(object)];
   const crd = crds.get(`${group}/${kind}`);
   const isClusterScoped = crd ? stringAt(crd, "spec", "scope") === "Cluster" : isBuiltInClusterScoped(group, kind);
   if (isClusterScoped === undefined) return [];
@@ -107,7 +107,7 @@ function trials(): (Trial & Mutation & { original: JsonObject })[] {
   const mutate = createMutator([...new Set(drawn.map(({ object }) => object))], choose);
   const all = drawn.map(({ object: original, crd }) => {
     const mutation = mutate(original);
-    const isSameObject = mutation.path.join() !== "metadata,name" && !CREATE_ONLY.has(String(original.kind));
+    const isSameObject = mutation.path.join() !== "metadata,name" && !CREATE_ONLY.has(kindOf(original));
     return {
       ...mutation,
       original,
@@ -118,4 +118,8 @@ function trials(): (Trial & Mutation & { original: JsonObject })[] {
   });
   // A mutated CRD must be tried before the original is installed.
   return all.toSorted((a, b) => Number(a.crd !== undefined) - Number(b.crd !== undefined));
+}
+
+function kindOf(object: JsonObject): string {
+  return stringAt(object, "kind") ?? "";
 }

@@ -1,4 +1,4 @@
-import { type FieldPath, isObject, type Json, type JsonObject, valueAt } from "../../src/model/json.ts";
+import { type FieldPath, isObject, type Json, type JsonObject, objectAt, valueAt } from "../../src/model/json.ts";
 import { groupBy } from "../../src/model/memo.ts";
 
 /** Picks one of its items. */
@@ -53,7 +53,7 @@ export function createMutator(donors: readonly JsonObject[], choose: Chooser): (
       if (Array.isArray(value))
         return choose([[], value[0] ?? "", [...value, choose(value) ?? null], [...value, borrow([...path, 0])]]);
       if (!isObject(value)) return choose(NUMBERS);
-      const [key = "extra", pasted = "x"] = choose(Object.entries(Object(borrow(path)) as JsonObject)) ?? [];
+      const [key, pasted = null] = choose(Object.entries(objectAt(borrow(path)))) ?? ["extra", "x"];
       return choose<Json>([
         {},
         [value],

@@ -163,7 +163,13 @@ function projectSpec(): JsonObject {
 
 function fromShape(shape: Shape, name: string): JsonObject {
   if (typeof shape === "string")
-    return { string: text, boolean: flag, integer, "integer or string": intOrString, raw: anything }[shape];
+    return {
+      string: text,
+      boolean: flag,
+      integer,
+      "integer or string": intOrString,
+      raw: { type: "object", ...anything },
+    }[shape];
   if ("kept" in shape) return fromShape(shape.kept, name);
   if ("list" in shape) return list(fromShape(shape.list, name));
   if ("map" in shape) return map(fromShape(shape.map, name));

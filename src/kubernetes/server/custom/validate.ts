@@ -72,8 +72,11 @@ function validateNumber(field: Field, number: number, { minimum, maximum, multip
 function validateCollection(field: Field, schema: Schema): void {
   const { items } = field;
   if (Array.isArray(field.value)) {
-    validateSize(field, items.length, [schema.minItems, schema.maxItems], "items");
     const keys = listKeysOf(schema);
+    // Server-side apply removes a keyed list that it has emptied.
+    const vanishes = keys && items.length === 0 && Number(schema.minItems) > 0;
+    if (vanishes) field.refuseCreation("must not be empty", (_, method) => method === "server-side");
+    else validateSize(field, items.length, [schema.minItems, schema.maxItems], "items");
     if (keys) refuseRepeats(items, ...keys);
   } else {
     validateSize(field, items.length, [schema.minProperties, schema.maxProperties], "keys");

@@ -137,11 +137,9 @@ const spec: Check = fields(
   trafficRules,
 );
 
-const BY_TYPE = new Set(
-  "nodePort externalTrafficPolicy healthCheckNodePort loadBalancerClass allocateLoadBalancerNodePorts clusterIP clusterIPs ipFamilies ipFamilyPolicy".split(
-    " ",
-  ),
-);
+const OF_EXPOSED_TYPES =
+  /^(nodePort|externalTrafficPolicy|healthCheckNodePort|loadBalancerClass|allocateLoadBalancerNodePorts)$/;
+const OF_ADDRESSED_TYPES = /^(clusterIPs?|ipFamilies|ipFamilyPolicy)$/;
 
 /** When a Service's type changes, the server drops the unchanged fields that only the old type had. */
 function specOfAnyType(field: Field): void {
@@ -149,9 +147,10 @@ function specOfAnyType(field: Field): void {
     const isDropped: Problem["isWaivedOver"] = (live) =>
       !field.at("type").is(stringAt(live, "spec", "type") ?? "ClusterIP") &&
       isEqual(valueAt(live, ...problem.path), valueAt(field.root.value, ...problem.path));
-    field.review.problems.push(
-      BY_TYPE.has(String(problem.path.at(-1))) ? { ...problem, isWaivedOver: isDropped } : problem,
-    );
+    const name = String(problem.path.at(-1));
+    const isOfOtherType =
+      OF_EXPOSED_TYPES.test(name) || (field.at("type").is("ExternalName") && OF_ADDRESSED_TYPES.test(name));
+    field.review.problems.push(isOfOtherType ? { ...problem, isWaivedOver: isDropped } : problem);
   }
 }
 
