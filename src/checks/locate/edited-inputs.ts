@@ -2,10 +2,10 @@ import type { Change } from "../../model/fleet.ts";
 import { remember } from "../../model/memo.ts";
 import type { Preparation } from "../../model/rendering.ts";
 import { changedInputs } from "./changed-inputs.ts";
-import { type Candidate, rank } from "./evidence.ts";
+import { type Candidate, type Clue, mentions, rank } from "./evidence.ts";
 import { lineEdits } from "./line-edits.ts";
 import { readSourceFile } from "./outline/file.ts";
-import { nodesUnder, type OutlineNode } from "./outline/node.ts";
+import { documentOf, nodesUnder, objectName, type OutlineNode } from "./outline/node.ts";
 import type { Leads, Side, Spot } from "./side.ts";
 
 /** A node whose first line the pull request wrote or deleted. */
@@ -30,9 +30,18 @@ export async function editedInputs({ change }: Side, preparation: Preparation): 
 }
 
 /** For inputs that no tracer follows: a chart's helpers and `.Files`, a subchart's defaults, what a plugin reads. */
-export async function* leadsByEvidence(inputs: readonly EditedInput[], target: OutlineNode): Leads {
-  const { strong, weak } = rank(inputs, { target });
-  yield* [...strong, ...weak].map(({ spot }) => spot);
+export async function* leadsByEvidence(inputs: readonly EditedInput[], clue: Clue): Leads {
+  const names = [objectName(documentOf(clue.target)), ...(clue.names ?? [])];
+  // Files that got the same edit, such as `tags/prod/web` and `tags/prod/api`, differ only in their paths.
+  const affinities = new Map<string, number>();
+  const affinity = ({ file }: Spot): number =>
+    remember(
+      affinities,
+      file,
+      () => file.split(/[/.]/).filter((part) => names.some((name) => mentions(name, part))).length,
+    );
+  const { strong, weak } = rank(inputs, clue);
+  for (const group of [strong, weak]) yield* group.map(({ spot }) => spot).sort((a, b) => affinity(b) - affinity(a));
 }
 
 /** Undefined for a deleted file. */

@@ -40,8 +40,12 @@ async function* setLeads(side: Side, set: AppSet, fault: Fault, { outline, trace
   yield trace(nearestTo(outline, ["spec", "generators"]));
   const { change } = side;
   const files = change ? await Promise.all(changedUnder(set.inputs, change).map((path) => editsIn(path, change))) : [];
-  const edits = files.flatMap((each) => each ?? []);
-  yield (edits.find(({ node }) => mentions(fault.message, `"${node.key}"`)) ?? edits[0])?.spot;
+  // A key that was only given a new value stands twice among a file's edits: deleted, and written.
+  const lost = files.flatMap((edits = []) => {
+    const named = edits.filter(({ node }) => fault.message.includes(`"${node.key}"`));
+    return named.length === 1 ? named : [];
+  });
+  yield (lost[0] ?? files.find((edits) => edits?.length)?.[0])?.spot;
   yield trace(outline);
 }
 

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { MAX_TRACED_FIELDS } from "../../model/limits.ts";
 import type { App, Definition, Root } from "../../model/fleet.ts";
 import { remember } from "../../model/memo.ts";
@@ -90,7 +91,8 @@ async function* leadsFor({ side, made, target: whole }: Field, changes?: readonl
   const { parent } = made;
   const source = parent.preparation.sources[made.rendered?.source ?? 0];
   const edits = await editedInputs(side, parent.preparation);
-  for (const { target } of fields) yield* leadsByEvidence(edits.inputs, target);
+  const names = source?.valueFiles.map(({ path }) => posix.parse(path).name);
+  for (const { target } of fields) yield* leadsByEvidence(edits.inputs, { target, names });
   if (parent.type === "application") {
     const { outline, trace } = makerOf(side, parent.definition);
     const spec = nearestTo(outline, source?.specPath ?? ["spec"]);
@@ -110,10 +112,18 @@ function directLeads({ side, made, target }: Field): Leads | [] {
 }
 
 function sourceLeads({ side, target }: Field, parent: App | Root, rendered: RenderedObject): Leads | [] {
-  const { sources, inputs } = parent.preparation;
-  const source = sources[rendered.source];
+  const { preparation } = parent;
+  const source = preparation.sources[rendered.source];
   const tracer = source && TRACERS[source.tool];
   if (!tracer) return [];
   const maker = parent.type === "root" ? undefined : makerOf(side, parent.definition);
-  return tracer({ side, target, maker, rendered, source, inputs, spec: childOf(maker?.outline, ...source.specPath) });
+  return tracer({
+    side,
+    target,
+    maker,
+    rendered,
+    source,
+    preparation,
+    spec: childOf(maker?.outline, ...source.specPath),
+  });
 }

@@ -35,10 +35,10 @@ function isSameObject(written: OutlineNode, rendered: OutlineNode): boolean {
 
 /** A value comes from the Application's variables, or from a literal in the file or in what it can import. */
 async function* traceJsonnet(question: SourceQuestion, main: string): Leads {
-  const { side, target, source, spec, inputs, maker } = question;
+  const { side, target, source, spec, preparation, maker } = question;
   const { snapshot } = side.fleet;
   const variables = inputsUnder(childOf(spec, "directory", "jsonnet")).filter(({ node }) => node.key === "value");
-  const libraries = inputs
+  const libraries = preparation.inputs
     .flatMap((input) => [input, ...snapshot.descendants(input).map(({ path }) => path)])
     .filter((path) => path.endsWith(".libsonnet"));
   const files = isUnderReview(source) ? [main, ...libraries] : [];

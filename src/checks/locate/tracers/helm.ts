@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { remember } from "../../../model/memo.ts";
 import type { PreparedSource } from "../../../model/rendering.ts";
+import { editedInputs } from "../edited-inputs.ts";
 import { rank, weighValue } from "../evidence.ts";
 import { readSourceFile, type SourceFile } from "../outline/file.ts";
 import { follow } from "../outline/follow.ts";
@@ -45,6 +46,10 @@ export async function* traceHelm(question: SourceQuestion): Leads {
   yield* leadsTo([...likely, ...ownLines, ...weak.filter(holdsValue)], question);
 
   yield* leadsTo(rank(values, { target, names, references: valuesRead(texts(controls)) }).strong, question);
+  // What overrides a switch may stand only on the other side.
+  const edits = await editedInputs(side, question.preparation);
+  const allRead = valuesRead([...code, ...texts(controls)]);
+  yield* rank(edits.inputs, { target, names, references: allRead }).strong.map(({ spot }) => spot);
   if (template && isUnderReview(source)) for (const { line } of controls) yield spotAt(side, template.path, line);
 }
 

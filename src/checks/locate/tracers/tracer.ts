@@ -1,5 +1,5 @@
 import type { Definition } from "../../../model/fleet.ts";
-import type { PreparedSource, RenderedObject } from "../../../model/rendering.ts";
+import type { Preparation, PreparedSource, RenderedObject } from "../../../model/rendering.ts";
 import type { Snapshot } from "../../../model/snapshot.ts";
 import type { Candidate } from "../evidence.ts";
 import { readSourceFile } from "../outline/file.ts";
@@ -27,7 +27,7 @@ export interface SourceQuestion extends Question {
   readonly source: PreparedSource;
   /** The source's block in the Application. */
   readonly spec: OutlineNode | undefined;
-  readonly inputs: readonly string[];
+  readonly preparation: Preparation;
 }
 
 /** A node of a file in the side under review, or without a file, of the maker. */
