@@ -110,7 +110,7 @@ describe.concurrent("nothing outside the repository is read", () => {
 });
 
 describe.concurrent("no command is run", () => {
-  it("by a kustomize plugin, even if the target branch enables them", async () => {
+  it("by a kustomize plugin, whether or not the target branch enables them", async () => {
     const ran = path.join(temporaryFolder(), "ran");
     const annotations = { "config.kubernetes.io/function": `exec: { path: /usr/bin/touch, args: [${ran}] }` };
     const config = JSON.stringify({
@@ -119,6 +119,9 @@ describe.concurrent("no command is run", () => {
       metadata: { name: "a", annotations },
     });
     expect(await faultOf(prepare(kustomization({ generators: [config] }), { path: "app" }, LIFTED))).toMatchObject({
+      lack: "plugin",
+    });
+    expect(await faultOf(prepare(kustomization({ generators: [config] }), { path: "app" }))).toMatchObject({
       lack: "plugin",
     });
     expect(fs.existsSync(ran)).toBe(false);

@@ -6,8 +6,6 @@ export interface BuildOptions {
   /** Those that kustomize is given. */
   readonly flags: readonly string[];
   readonly enablesHelm: boolean;
-  /** Argo CD's kustomize may run plugins. Ours never does, since the pull request would choose the program. */
-  readonly enablesPlugins: boolean;
   /** Set when the load restrictions are lifted, but not yet on the target branch, and so stay in force. */
   readonly withheld?: string;
 }
@@ -16,6 +14,7 @@ const TAKES_VALUE =
   /^(?:-[oe]|--(?:load[-_]restrictor|reorder|helm-(?:command|kube-version|api-versions)|output|env|mount|network-name))$/;
 const HARMLESS =
   /^--(?:enable-helm|enable-managedby-label|helm-debug|stack-trace|reorder|helm-kube-version|helm-api-versions)(?:=|$)|^--load[-_]restrictor=LoadRestrictionsRootOnly$/;
+/** Never passed on, even from the target branch, since the pull request would choose the program. */
 const FOR_PLUGINS =
   /^(?:-e|--(?:enable[-_]alpha[-_]plugins|enable-exec|enable-star|network|network-name|mount|env|as-current-user))(?:=|$)/;
 /** It names a program in Argo CD's image, for which our Helm stands in. */
@@ -35,7 +34,6 @@ export async function buildOptionsOf(source: Source): Promise<BuildOptions> {
   return {
     flags: wanted.filter((option) => !disobeyed.includes(option)),
     enablesHelm: all.some((option) => /^--enable-helm(?:=(?:true|True|TRUE|t|T|1))?$/.test(option)),
-    enablesPlugins: all.some((option) => /^--enable[-_]alpha[-_]plugins/.test(option)),
     withheld: disobeyed[0],
   };
 }

@@ -134,12 +134,12 @@ async function visitConfigs(scope: Scope, text: string, file: Input): Promise<st
   const configs = parsing(file, () => parseManifests(text)).flatMap(({ object }) => withoutLists(object));
   const results: JsonObject[] = [];
   for (const config of configs) {
-    const isBuiltIn = /^\/?builtin$/.test(stringAt(config, "apiVersion") ?? "");
-    if (!isBuiltIn && survey.options.enablesPlugins) {
+    // Whether Argo CD can run it depends on its image, which git does not show. So this is never the author's fault.
+    if (!/^\/?builtin$/.test(stringAt(config, "apiVersion") ?? "")) {
       throw pluginFault(`${file.path} runs the kustomize plugin ${stringAt(config, "kind")}`);
     }
-    if (isBuiltIn && config.kind === "HelmChartInflationGenerator") scope.inflations.push(inflationOf(config));
-    const references = isBuiltIn ? referencesInConfig(config) : [];
+    if (config.kind === "HelmChartInflationGenerator") scope.inflations.push(inflationOf(config));
+    const references = referencesInConfig(config);
     const replacements = await visitAll(survey, { file, references }, (each) => visit(scope, each, file));
     results.push(replacements.size > 0 ? withReplaced(config, replacements) : config);
   }

@@ -39,7 +39,7 @@ export function graphOf(source: Source, options: BuildOptions): Promise<Graph> {
   const { request, fetched, directory, services } = source;
   const { sources } = request;
   const additions = additionsOf(source);
-  const variant = JSON.stringify([options.enablesPlugins, options.enablesHelm && request.repositories]);
+  const variant = JSON.stringify(options.enablesHelm && request.repositories);
   const survey = (place: Place): Promise<Survey> =>
     surveys({ sources, fetched: place.fetched }, `${variant} ${nameOf(place)}`, () =>
       surveyFolder(place, { request, options }),

@@ -18,7 +18,7 @@ interface Build {
   readonly flags: readonly string[];
 }
 
-const NO_OPTIONS: BuildOptions = { flags: [], enablesHelm: false, enablesPlugins: false };
+const NO_OPTIONS: BuildOptions = { flags: [], enablesHelm: false };
 
 export async function prepareKustomize(source: Source): Promise<Part[]> {
   const { request, spec, services, directory } = source;
