@@ -3,21 +3,31 @@ import type { Annotation } from "../github/check-run.ts";
 import type { Finding } from "../model/finding.ts";
 import { groupBy } from "../model/memo.ts";
 import type { Severity } from "../model/rules.ts";
-import { mergeFindings, ruleUrl } from "../report/findings.ts";
+import { type MergedFinding, mergeFindings, ruleUrl } from "../report/findings.ts";
 
 /** The runner shows ten commands of each level in a step. One is left for the verdict, or for a failure to publish. */
 const COMMANDS_PER_LEVEL = 9;
 
-/** One for each fault that the change brings, however many Applications have it. The worst come first. */
+/** Messages about one line mostly differ in a namespace or a name. The report has the rest. */
+const MESSAGES_PER_ANNOTATION = 3;
+
+/** One for each line and rule that the change breaks, however many Applications render it. The worst come first. */
 export function annotationsOf(findings: readonly Finding[]): Annotation[] {
-  return mergeFindings(findings.filter((finding) => finding.new)).map(({ finding, applications, allowLines }) => {
+  const merged = mergeFindings(findings.filter((finding) => finding.new));
+  const byPlace = groupBy(merged, ({ finding }) =>
+    JSON.stringify([finding.rule, levelOf(finding), finding.file, finding.line]),
+  );
+  return [...byPlace.values()].map((group) => {
+    const { finding } = group[0] as MergedFinding;
+    const applications = [...new Set(group.flatMap((member) => member.applications))];
+    const allowLines = [...new Set(group.flatMap((member) => member.allowLines))];
+    const unsaid = group.length - MESSAGES_PER_ANNOTATION;
     const paragraphs = [
-      finding.message,
-      finding.promotion !== undefined && `This arises once the change is promoted to ${finding.promotion}.`,
+      ...group.slice(0, MESSAGES_PER_ANNOTATION).map((member) => sentencesOf(member.finding)),
+      unsaid > 0 && `The report has ${unsaid} more for this line.`,
       applications.length > 0 && `In ${applications.join(", ")}.`,
-      finding.allowed !== undefined && `Accepted: ${finding.allowed}`,
-      allowLines.length > 0 && `If this is intended, put in the pull request's description:\n${allowLines.join("\n")}`,
       ruleUrl(finding.rule),
+      allowLines.length > 0 && `If this is intended, put in the pull request's description:\n${allowLines.join("\n")}`,
     ];
     return {
       // GitHub refuses a whole request for one annotation that has no place.
@@ -42,4 +52,9 @@ export function annotateByCommands(annotations: readonly Annotation[]): void {
 function levelOf({ severity, allowed, promotion }: Finding): Severity {
   if (allowed !== undefined) return "notice";
   return promotion !== undefined && severity === "error" ? "warning" : severity;
+}
+
+function sentencesOf({ message, allowed, promotion }: Finding): string {
+  if (allowed !== undefined) return `${message} Accepted: ${allowed}`;
+  return promotion === undefined ? message : `When promoted to ${promotion}: ${message}`;
 }

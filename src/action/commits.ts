@@ -3,6 +3,7 @@ import type { Repository } from "../git/repository.ts";
 import { explainFailure } from "../github/failure.ts";
 import { readMergeBase } from "../github/pull-request.ts";
 import { UsageError } from "../model/errors.ts";
+import { parseRefs, resolveRevision } from "../remote/git/revision.ts";
 import type { Job } from "./job.ts";
 
 /** The two commits between which lies this event's change, and no one else's. */
@@ -29,6 +30,13 @@ export async function findCommits(
   }
   const [parent = head] = await parentsOf(head, repository);
   return { base: parent, head };
+}
+
+/** A depth-1 checkout has no other branch or tag, so a name that it lacks becomes the id of origin's commit. */
+export async function resolveInput(ref: string | undefined, repository: Repository): Promise<string | undefined> {
+  if (ref === undefined || (await repository.commitOf(ref))) return ref;
+  const refs = parseRefs((await openOrigin(repository).listRefs()) ?? "");
+  return resolveRevision(ref.replace(/^origin\//, ""), refs) ?? ref;
 }
 
 /** A depth-1 checkout has no `HEAD^`, but the commit's own text still names its parents. */

@@ -9,11 +9,13 @@ for (const name of ["SIGINT", "SIGTERM"]) {
 
 // The post step runs this file again, with the state that the main step saved.
 if (!core.getState("finished")) {
+  const { runAction } = await import("./run.ts");
   try {
-    const { runAction } = await import("./run.ts");
-    await runAction(process.env, cancellation.signal);
+    const planned = await runAction(process.env, cancellation.signal).finally(() => core.saveState("finished", true));
+    await planned?.afterwards?.();
   } catch (error) {
     core.setFailed(messageOf(error));
   }
-  core.saveState("finished", true);
+  // The toolkit's clients can leave a connection open, which would hold the step for minutes.
+  setTimeout(() => process.exit(), 2000).unref();
 }

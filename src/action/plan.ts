@@ -7,7 +7,7 @@ import type { DiffOptions } from "../plan/options.ts";
 import { planChange } from "../plan/plan-change.ts";
 import { openHost } from "../system/host.ts";
 import { hasActionsCache, planRestoringIfWorthwhile, startWarming, warmsCache } from "./cache.ts";
-import { findCommits } from "./commits.ts";
+import { findCommits, resolveInput } from "./commits.ts";
 import { readDescription } from "./description.ts";
 import { toHeadLines } from "./head-lines.ts";
 import { readPlanInputs } from "./inputs.ts";
@@ -37,8 +37,8 @@ export async function planJob(job: Job): Promise<Planned> {
     ]);
     const options = {
       ...given,
-      base: given.base ?? commits?.base,
-      head: given.head ?? commits?.head,
+      base: (await resolveInput(given.base, repository)) ?? commits?.base,
+      head: (await resolveInput(given.head, repository)) ?? commits?.head,
       targetBranch: given.targetBranch ?? event.targetBranch,
       defaultBranch: job.defaultBranch,
       allow: [...(given.allow ?? []), ...allowancesIn(description)],

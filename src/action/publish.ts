@@ -45,7 +45,6 @@ export async function publishPlan(job: Job, planned: Planned): Promise<void> {
 
 /** Fails the step, and puts the cause wherever an earlier run may have left a verdict. */
 export async function publishFailure(job: Job, message: string): Promise<void> {
-  core.setOutput("verdict", "incomplete");
   await publish(job, {
     fails: true,
     title: `wetdiff could not finish. ${message}`,
@@ -54,6 +53,8 @@ export async function publishFailure(job: Job, message: string): Promise<void> {
     // A run is often cancelled for a newer one, which is no news.
     deservesComment: !job.signal.aborted,
   });
+  // Last, since it throws on a full disk.
+  core.setOutput("verdict", "incomplete");
 }
 
 async function publish(job: Job, report: Report): Promise<void> {

@@ -108,6 +108,16 @@ describe.concurrent("a run that does not finish leaves no old verdict standing",
     expect(hub.ownComments).toEqual(UNFINISHED);
   });
 
+  test("a disk that takes neither the reports nor the outputs", async () => {
+    const hub = withOldPass(await openPullRequest(EDIT));
+    const nowhere = path.join(temporaryFolder(), "missing");
+    const env = { RUNNER_TEMP: nowhere, GITHUB_OUTPUT: nowhere, GITHUB_STEP_SUMMARY: nowhere };
+    const run = await runAction(hub, pullRequest(hub), { env });
+    expect(run.code).toBe(1);
+    expect(run.log).toContain("job summary was not written");
+    expect(hub.ownComments).toEqual(UNFINISHED);
+  });
+
   test("SIGTERM, which also leaves no child and no temporary folder", async () => {
     const { hub, inputs, started } = await openStuckPullRequest();
     const onStart = (step: ChildProcess) => void started().then(() => step.kill("SIGTERM"));
