@@ -1,4 +1,5 @@
 // Bundles the CLI and the Action. Usage: node scripts/build.mjs [OUT-DIR]
+// Its npm script is "bundle": given one named "build", npm installs every development package to install from a git URL.
 import fs from "node:fs";
 import path from "node:path";
 import { build } from "esbuild";
@@ -19,11 +20,7 @@ const inlineBrowserCode = {
 
 const { metafile, outputFiles } = await build({
   absWorkingDir: ROOT,
-  entryPoints: Object.fromEntries(
-    Object.entries({ cli: "src/cli/main.ts", action: "src/action/main.ts" }).filter(([, file]) =>
-      fs.existsSync(path.join(ROOT, file)),
-    ),
-  ),
+  entryPoints: { cli: "src/cli/main.ts", action: "src/action/main.ts" },
   // Chunks are named by a hash that covers their paths, so the real folder must play no part.
   outdir: "dist",
   write: false,

@@ -7,6 +7,6 @@ import { run } from "./setup/run.mjs";
 const fresh = path.join(TOOLS, "fresh-dist");
 await run(process.execPath, ["scripts/build.mjs", fresh]);
 if (spawnSync("git", ["diff", "--no-index", "--quiet", "dist", fresh], { cwd: ROOT }).status !== 0) {
-  console.error("dist/ is stale. Run `npm run build`, and commit the result.");
+  console.error("dist/ is stale. Run `npm run bundle`, and commit the result.");
   process.exitCode = 1;
 }

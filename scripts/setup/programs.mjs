@@ -85,5 +85,6 @@ export const TEST_PROGRAMS = [
       checksums: "checksums.txt",
     },
   },
+  { name: "openssl", conda: "openssl", aptInstall: "openssl" },
   { name: "envsubst", conda: "gettext-tools", aptUnpack: "gettext-base" },
 ];
