@@ -4,11 +4,12 @@ import { TemplateError } from "../../gotemplate/errors.ts";
 import { type Fault, RefusedError } from "../../model/errors.ts";
 import type { App, AppSet, Root } from "../../model/fleet.ts";
 import type { Preparation } from "../../model/rendering.ts";
+import { pairOf } from "../sides.ts";
 import { changedUnder } from "./changed-inputs.ts";
 import { editedInputs, editsIn } from "./edited-inputs.ts";
 import { type Candidate, mentions } from "./evidence.ts";
 import { childOf, nearestTo, nodesUnder, type OutlineNode } from "./outline/node.ts";
-import { firstEdited, type Leads, type Side, type Spot, spotAt } from "./side.ts";
+import { firstEdited, firstOf, type Leads, type Side, type Spot, spotAt } from "./side.ts";
 import { makerOf } from "./trace.ts";
 import { layersOf } from "./tracers/kustomization-graph.ts";
 import { type Input, inputsUnder, isUnderReview, leadsTo, type Maker } from "./tracers/tracer.ts";
@@ -20,7 +21,9 @@ export async function traceFailure(side: Side, failed: App | AppSet | Root, faul
   if (named) return named;
   if (failed.type === "set") return maker && firstEdited(setLeads(side, failed, fault, maker));
   if (fault instanceof FieldError && maker) return maker.trace(nearestTo(maker.outline, fault.path));
-  return firstEdited(renderLeads(side, failed.preparation, fault, maker));
+  // Old faults of untouched Applications are placed on every run, and no edit is behind them.
+  const isUntouched = !side.change || (failed.type === "application" && !pairOf(failed, side.change)?.affected);
+  return (isUntouched ? firstOf : firstEdited)(renderLeads(side, failed.preparation, fault, maker));
 }
 
 async function namedPlace(side: Side, fault: Fault): Promise<Spot | undefined> {
@@ -60,10 +63,10 @@ async function* renderLeads(side: Side, preparation: Preparation, fault: Fault, 
   const spec = childOf(maker?.outline, "spec");
   const sources = ["source", "sources", "sourceHydrator"].flatMap((key) => childOf(spec, key) ?? []);
   const settings = sources.flatMap((node) => inputsUnder(node));
-  const edits = await editedInputs(side, preparation);
-
   const quoted = [quotedIn(message, await kustomizationEntries(side, preparation)), quotedIn(message, settings)].flat();
   yield* leadsTo(quoted, { side, maker });
+
+  const edits = await editedInputs(side, preparation);
   yield* quotedIn(message, edits.inputs).map(({ spot }) => spot);
   yield edits.inputs.findLast(({ node }) => !node.children.length && mentions(message, String(node.key)))?.spot;
 
