@@ -1,10 +1,13 @@
 import { projectDefinition } from "../../argocd/projects.ts";
-import type { App, Change, Definition } from "../../model/fleet.ts";
+import type { App, Change, Definition, Instance } from "../../model/fleet.ts";
+import { groupBy, remember } from "../../model/memo.ts";
 import type { Severity } from "../../model/rules.ts";
 import { instanceAtBase, mayBelongElsewhere } from "../project/membership.ts";
 import { hasPlaceholder } from "../project/placeholder.ts";
 import type { Observation, Rule } from "../rule.ts";
 import { byId, resourcesOf } from "../sides.ts";
+
+const membersByInstance = new WeakMap<Instance, Map<string, App[]>>();
 
 /** An Application names an AppProject that git does not hold. Projects are often kept elsewhere, so only one that leaves blocks. */
 export const rule: Rule = {
@@ -23,15 +26,22 @@ export const rule: Rule = {
       return [observe(app, "error", message)];
     }
 
-    const others = instance.projects.filter((project) => project.namespace === instance.settings.namespace);
-    if (others.length === 0) return [];
-    if (base?.applications.some((member) => member.manifest.spec.project === name)) {
+    if (!instance.projects.some((project) => project.namespace === instance.settings.namespace)) return [];
+    // A project that is already in use, or with one side only that several Applications use, is no typo.
+    if (base ? countMembers(name, base) > 0 : !context.change && countMembers(name, instance) > 1) {
       return [observe(app, "notice", `The project "${name}" is not in git, so what it permits is not checked.`)];
     }
     const message = `The project "${name}" is not among the AppProjects in git. Unless it is created elsewhere, Argo CD will not sync this Application. Correct the name, or add the project.`;
     return [observe(app, "warning", message)];
   },
 };
+
+function countMembers(project: string, instance: Instance): number {
+  const members = remember(membersByInstance, instance, () =>
+    groupBy(instance.applications, (app) => app.manifest.spec.project),
+  );
+  return members.get(project)?.length ?? 0;
+}
 
 /** A project whose parent has no result at head is unknown, not gone. */
 async function isSurelyGone({ parent }: Definition, change: Change): Promise<boolean> {

@@ -2,7 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { applicationSpec, argoObject, LOCAL } from "../../support/argocd.ts";
 import { wetdiff } from "../../support/cli.ts";
-import { createPullRequest } from "../../support/repository.ts";
+import { createPullRequest, createRepository } from "../../support/repository.ts";
 
 const OPEN = { sourceRepos: ["*"], destinations: [{ server: "*", namespace: "*" }] };
 const json = (value) => JSON.stringify(value, undefined, 2);
@@ -47,6 +47,21 @@ function cases(table) {
 }
 
 describe("project-missing", () => {
+  test("with one side only, a project that several Applications use is taken to be kept elsewhere", async () => {
+    const members = {
+      ...app("a", { project: "shared" }),
+      ...app("b", { project: "shared" }),
+      ...app("c", { project: "typo" }),
+    };
+    const repository = createRepository({ ...config(), ...project(), ...members });
+    const { findings } = (await wetdiff(["check", "--repo", repository, "--format", "json", "--offline"])).json;
+    expect(Object.fromEntries(findings.map(({ application, severity }) => [application, severity]))).toEqual({
+      a: "notice",
+      b: "notice",
+      c: "warning",
+    });
+  });
+
   cases([
     ["a project that leaves git blocks", project(), { "argocd/retail.json": null }, "project-missing error shop"],
     [
