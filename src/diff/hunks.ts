@@ -1,6 +1,7 @@
 import { dumpYaml } from "../kubernetes/yaml/index.ts";
 import type { Hunk } from "../model/application-change.ts";
 import type { Json, JsonObject } from "../model/json.ts";
+import { remember } from "../model/memo.ts";
 import { type Field, type FieldEdit, placeOf } from "./fields.ts";
 import { lineHunks } from "./lines.ts";
 
@@ -11,6 +12,9 @@ const LONG_JSON = 80;
 
 /** Every container stands under this, so it says nothing. */
 const POD_SPEC = /^spec\.(?:jobTemplate\.spec\.)?template\.spec\.(?=containers|initContainers|volumes)/;
+
+const ABSENT: JsonObject = {};
+const unifiedDiffs = new WeakMap<JsonObject, WeakMap<JsonObject, string>>();
 
 /** One edit as a reviewer reads it. An embedded file or a list shows only the lines around its changes. */
 export function hunksOf(edit: FieldEdit): Hunk[] {
@@ -35,11 +39,14 @@ export function bodyHunks(object: JsonObject): Hunk[] {
   return [{ place: "", lines: yamlLines(body).map((line) => `+${line}`) }];
 }
 
+/** Many Applications render the very same pair of objects, and a CRD takes long to print. */
 export function unifiedDiff(before: JsonObject | undefined, after: JsonObject | undefined): string {
-  const hunks = lineHunks(before ? yamlLines(before) : [], after ? yamlLines(after) : [], UNIFIED_CONTEXT);
-  return hunks
-    .map(({ range, within, lines }) => `@@ ${range} @@${within && ` ${within}`}\n${lines.join("\n")}\n`)
-    .join("");
+  const byAfter = remember(unifiedDiffs, before ?? ABSENT, () => new WeakMap<JsonObject, string>());
+  return remember(byAfter, after ?? ABSENT, () =>
+    lineHunks(before ? yamlLines(before) : [], after ? yamlLines(after) : [], UNIFIED_CONTEXT)
+      .map(({ range, within, lines }) => `@@ ${range} @@${within && ` ${within}`}\n${lines.join("\n")}\n`)
+      .join(""),
+  );
 }
 
 function comparableLines(before: Json, after: Json): [string[], string[]] | undefined {

@@ -59,6 +59,14 @@ export function section(heading: string, blocks: readonly Block[]): Block[] {
   return blocks.length > 0 ? [{ type: "heading", line: [heading] }, ...blocks] : [];
 }
 
+export function details(summary: Line, blocks: readonly Block[]): Block[] {
+  return blocks.length > 0 ? [{ type: "details", summary, blocks }] : [];
+}
+
+export function bullets(lines: readonly Line[]): Block[] {
+  return list(lines.map((line) => ({ lines: [line] })));
+}
+
 export function list(items: readonly Item[]): Block[] {
   return items.length > 0 ? [{ type: "list", items }] : [];
 }

@@ -2,7 +2,7 @@ import { groupBy } from "../../model/memo.ts";
 import type { Group, Piece } from "../groups/index.ts";
 import { OWN_NAME } from "../groups/own-names.ts";
 import { applicationsOf, type Target } from "../groups/targets.ts";
-import { type Block, type Line, type Room, section } from "./blocks.ts";
+import { type Block, details, type Line, type Room, section } from "./blocks.ts";
 import { diffLines } from "./diff-lines.ts";
 import { counted, FEW, joined, named, objectName, roster, whereabouts } from "./phrases.ts";
 
@@ -17,15 +17,16 @@ export function changesSection(groups: readonly Group[], room: Room, kept = Infi
     .flatMap(({ pieces }) => pieces.map((piece, rank) => ({ piece, rank })))
     .sort((a, b) => a.rank - b.rank);
   const cut = new Set(ranked.slice(kept).map(({ piece }) => piece));
-  let open = OPEN_LINES;
+  let linesLeft = OPEN_LINES;
   const blocks = groups.flatMap((group) => {
-    const pieces = group.pieces.filter((piece) => !cut.has(piece));
-    if (pieces.length === 0) return [];
-    const drawn = pieces.map((piece) => ({ piece, lines: diffLines(piece, room) }));
-    const before = open;
-    const inView = drawn.filter(({ lines }) => lines.length <= open && (open -= lines.length) >= 0);
-    open = open < before ? open - GROUP_LINES : open;
-    return groupBlocks(group, { inView, collapsed: drawn.filter((item) => !inView.includes(item)) }, room);
+    const drawn: Placement = { inView: [], collapsed: [] };
+    for (const piece of group.pieces.filter((each) => !cut.has(each))) {
+      const lines = diffLines(piece, room);
+      const isOpen = lines.length <= linesLeft;
+      if (isOpen) linesLeft -= lines.length + (drawn.inView.length === 0 ? GROUP_LINES : 0);
+      drawn[isOpen ? "inView" : "collapsed"].push({ piece, lines });
+    }
+    return drawn.inView.length + drawn.collapsed.length > 0 ? groupBlocks(group, drawn, room) : [];
   });
   return section("Changes", [...blocks, ...cutNote([...cut], room)]);
 }
@@ -39,39 +40,27 @@ interface Drawn {
   readonly lines: readonly string[];
 }
 
-function groupBlocks(
-  group: Group,
-  { inView, collapsed }: Record<"inView" | "collapsed", Drawn[]>,
-  room: Room,
-): Block[] {
-  const objects = named(
-    collapsed.flatMap(({ piece }) => piece.targets.map(({ object }) => objectName(object))),
-    3,
-  );
-  const names = roster(group.applications, room);
-  if (inView.length === 0) {
-    const blocks: Block[] = [...diffBlocks(collapsed), ...(names ? [{ type: "paragraph", line: names } as const] : [])];
-    return [{ type: "details", summary: joined([headingOf(group), objects], " · "), blocks }];
-  }
+interface Placement {
+  readonly inView: Drawn[];
+  readonly collapsed: Drawn[];
+}
+
+function groupBlocks(group: Group, { inView, collapsed }: Placement, room: Room): Block[] {
+  const objects = named(collapsed.flatMap(({ piece }) => piece.targets.map(({ object }) => objectName(object))));
+  const line = roster(group.applications, room);
+  const names: Block[] = line ? [{ type: "paragraph", line }] : [];
+  if (inView.length === 0)
+    return details(joined([headingOf(group), objects], " · "), [...diffBlocks(collapsed), ...names]);
   return [
     { type: "paragraph", line: headingOf(group) },
     ...diffBlocks(inView),
-    ...(collapsed.length > 0
-      ? [{ type: "details", summary: ["Also ", ...objects], blocks: diffBlocks(collapsed) } as const]
-      : []),
-    ...(names
-      ? [
-          {
-            type: "details",
-            summary: [`The ${counted(group.applications.length, "Application")}`],
-            blocks: [{ type: "paragraph", line: names }],
-          } as const,
-        ]
-      : []),
+    ...details(["Also ", ...objects], diffBlocks(collapsed)),
+    ...details([`The ${counted(group.applications.length, "Application")}`], names),
   ];
 }
 
 function diffBlocks(items: readonly Drawn[]): Block[] {
+  if (items.length === 0) return [];
   const diff: Block = { type: "diff", lines: items.flatMap(({ lines }) => lines) };
   const example = items.flatMap(({ piece }) => piece.hunks).find((hunk) => hunk.example)?.example;
   if (!example) return [diff];

@@ -3,13 +3,15 @@ import type { ComparedApplication, Comparison } from "../../model/comparison.ts"
 import { groupBy } from "../../model/memo.ts";
 import { groupChanges } from "../groups/index.ts";
 import { targetsOf } from "../groups/targets.ts";
-import { type Line, list, type Room, section } from "./blocks.ts";
+import { bullets, type Line, type Room, section } from "./blocks.ts";
 import { changesSection, pieceCount } from "./changes.ts";
 import { reasonBlocks } from "./concerns.ts";
 import { foldedSection } from "./notes.ts";
-import { counted, named, objectName } from "./phrases.ts";
+import { counted, named, objectName, overflowing } from "./phrases.ts";
 import type { Layout } from "./plan.ts";
 import { versionTable } from "./versions.ts";
+
+const IN_VIEW = 10;
 
 /** The report of `compare`. It reads as the change that would turn the first environment into the second. */
 export function comparisonLayout(comparison: Comparison): Layout {
@@ -41,14 +43,7 @@ export function comparisonLayout(comparison: Comparison): Layout {
           room,
         ),
       ),
-      ...section(
-        "In one only",
-        list(
-          loneLines(comparison, room)
-            .slice(0, room.items)
-            .map((line) => ({ lines: [line] })),
-        ),
-      ),
+      ...section("In one only", overflowing(loneLines(comparison, room), { inView: IN_VIEW, room, draw: bullets })),
       ...versionTable(moved, room),
     ],
     diffs: (room, kept) => changesSection(groups, room, kept),

@@ -1,7 +1,7 @@
 import type { ApplicationChange, Effect } from "../../model/application-change.ts";
 import { groupBy } from "../../model/memo.ts";
 import { applicationsOf, type Target } from "../groups/targets.ts";
-import { type Block, type Line, list, type Room } from "./blocks.ts";
+import { type Block, bullets, type Line, type Room } from "./blocks.ts";
 import { clipped, counted, named, objectName, overflowing, whereabouts } from "./phrases.ts";
 
 const IN_VIEW = 6;
@@ -42,7 +42,6 @@ export function consequenceBlocks(
           where,
         ),
       );
-  const draw = (lines: readonly Line[]): Block[] => list(lines.map((line) => ({ lines: [line] })));
   const routine = [
     ...linesOf("unexplained-restart"),
     ...linesOf("restart"),
@@ -53,8 +52,8 @@ export function consequenceBlocks(
   const lines = [...linesOf("zero-replicas"), ...access.slice(0, ACCESS_IN_VIEW), ...routine];
   const sumUp = (): Line => ["RBAC widens"];
   return [
-    ...overflowing(lines, { inView: IN_VIEW, room, draw }),
-    ...overflowing(access.slice(ACCESS_IN_VIEW), { inView: 0, room, draw, sumUp }),
+    ...overflowing(lines, { inView: IN_VIEW, room, draw: bullets }),
+    ...overflowing(access.slice(ACCESS_IN_VIEW), { inView: 0, room, draw: bullets, sumUp }),
   ];
 }
 

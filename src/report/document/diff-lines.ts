@@ -22,7 +22,7 @@ export function diffLines({ targets, hunks }: Piece, room: Room): string[] {
     if (hunk.place !== lastPlace || hasContext) lines.push(...headings(subject, hunk.place, room));
     lastPlace = hunk.place;
     const shown = shortened(hunk.lines, Math.max(2, room.lines - lines.length));
-    lines.push(...narrowed(shown, room.width));
+    for (const line of narrowed(shown, room.width)) lines.push(line);
     total -= shown.length;
   }
   return total > 0 ? [...lines, `# ${counted(total, "more line")} in the full report`] : lines;

@@ -70,7 +70,7 @@ function cellsOf(apps: readonly ApplicationChange[], { byName }: { byName: boole
     const names = new Set(own.map(({ name }) => name));
     if (own.length === 0) return [];
     if (!byName || names.size > 3) return [[`${own.length.toLocaleString("en")} ${standing}`]];
-    return [[...named(names), standing === "changed" ? "" : ` ${standing}`]];
+    return [[...named(names), ` ${standing}`]];
   });
   const unknown = standings.get("unknown")?.length ?? 0;
   const quiet = unknown > 0 ? `no change (${unknown} not evaluated)` : "no change";

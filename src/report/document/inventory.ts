@@ -2,7 +2,7 @@ import type { ApplicationChange, ObjectChange } from "../../model/application-ch
 import { groupBy } from "../../model/memo.ts";
 import { withoutEnvironment } from "../../model/own-name.ts";
 import { applicationsOf, type Target } from "../groups/targets.ts";
-import { type Block, type Line, list, type Room, section } from "./blocks.ts";
+import { type Block, bullets, type Line, type Room, section } from "./blocks.ts";
 import { enumerated, FEW, joined, named, objectName, overflowing, whereabouts } from "./phrases.ts";
 
 /** Kinds whose loss takes data or other objects with it, the gravest first. */
@@ -44,15 +44,15 @@ export function removalsSection(
     applications.filter(({ status }) => status === "removed"),
     room,
   );
-  return section("Removed", bullets([...gone, ...objectLines], room));
+  return section("Removed", inventory([...gone, ...objectLines], room));
 }
 
 /** New and repaired Applications, by what they hold. Their objects' bodies are in the full report. */
 export function additionsSection(applications: readonly ApplicationChange[], room: Room): Block[] {
   const repaired = applications.filter(({ status, reason }) => status === "changed" && reason !== undefined);
   return [
-    ...section("New", bullets(applicationLines(applications.filter(isNew), room), room)),
-    ...section("Repaired (the base does not render)", bullets(applicationLines(repaired, room), room)),
+    ...section("New", inventory(applicationLines(applications.filter(isNew), room), room)),
+    ...section("Repaired (the base does not render)", inventory(applicationLines(repaired, room), room)),
   ];
 }
 
@@ -61,11 +61,11 @@ function isNew({ status, reason, resources }: ApplicationChange): boolean {
   return status === "added" || (status === "changed" && reason === undefined && isFoldedWhole);
 }
 
-function bullets(lines: readonly Line[], room: Room): Block[] {
+function inventory(lines: readonly Line[], room: Room): Block[] {
   return overflowing(lines, {
     inView: IN_VIEW,
     room,
-    draw: (entries) => list(entries.map((line) => ({ lines: [line] }))),
+    draw: bullets,
   });
 }
 

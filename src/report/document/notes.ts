@@ -2,7 +2,7 @@ import type { Fold } from "../../model/application-change.ts";
 import { groupBy } from "../../model/memo.ts";
 import type { Plan } from "../../model/plan.ts";
 import { applicationsOf, type Target } from "../groups/targets.ts";
-import { type Block, type Line, list, type Room, section } from "./blocks.ts";
+import { type Block, bullets, type Line, type Room, section } from "./blocks.ts";
 import { clipped, counted, joined, named, objectName, whereabouts } from "./phrases.ts";
 
 export interface Links {
@@ -45,7 +45,7 @@ export function foldedSection(targets: readonly Target[], room: Room): Block[] {
         ...whereabouts(applicationsOf(folded), 2),
       ];
     });
-  return section("Folded", list(lines.map((line) => ({ lines: [line] }))));
+  return section("Folded", bullets(lines));
 }
 
 /** Facts about the run that a reviewer should know before trusting it. */

@@ -2,7 +2,7 @@ import type { Plan } from "../../model/plan.ts";
 import { groupChanges } from "../groups/index.ts";
 import { targetsOf } from "../groups/targets.ts";
 import { summaryOf, verdictTitle } from "../verdict.ts";
-import { type Block, list, type Room, section } from "./blocks.ts";
+import { type Block, bullets, type Room, section } from "./blocks.ts";
 import { changesSection, pieceCount } from "./changes.ts";
 import { backgroundBlocks, sortFindings, unevaluatedSection } from "./concerns.ts";
 import { consequenceBlocks } from "./consequences.ts";
@@ -35,18 +35,28 @@ export function planLayout(plan: Plan, links: Links = {}): Layout {
   const opening: Block[] = [verdictTitle(plan.verdict), { type: "paragraph", line: capitalised(summaryOf(plan)) }];
   return {
     pieces: pieceCount(groups),
-    above: (room) => [
-      ...opening,
-      ...section("Blockers", findingBlocks(concerns.blockers, room)),
-      ...removalsSection(applications, targets, room),
-      ...section("Warnings", findingBlocks(concerns.warnings, room)),
-      ...unevaluatedSection(concerns, applications, room),
-      ...list(cautionLines(plan, room).map((line) => ({ lines: [line] }))),
-      ...environmentTable(plan, room),
-      ...versionTable(targets, room),
-      ...consequenceBlocks(applications, targets, room),
-      ...additionsSection(applications, room),
-    ],
+    above(room) {
+      const alerts = [
+        ...section("Blockers", findingBlocks(concerns.blockers, room)),
+        ...removalsSection(applications, targets, room),
+        ...section("Warnings", findingBlocks(concerns.warnings, room)),
+        ...unevaluatedSection(concerns, applications, room),
+        ...section("Notes", bullets(cautionLines(plan, room))),
+      ];
+      const overview = [
+        ...environmentTable(plan, room),
+        ...versionTable(targets, room),
+        ...consequenceBlocks(applications, targets, room),
+      ];
+      // Straight under the verdict, the tables need no heading.
+      const isParted = alerts.some(({ type }) => type === "heading");
+      return [
+        ...opening,
+        ...alerts,
+        ...(isParted ? section("Overview", overview) : overview),
+        ...additionsSection(applications, room),
+      ];
+    },
     diffs: (room, kept) => changesSection(groups, room, kept),
     below: (room) => [...foldedSection(targets, room), ...backgroundBlocks(concerns, room), footer(plan, links)],
   };

@@ -30,8 +30,10 @@ export function versionTable(targets: readonly Target[], room: Room): Block[] {
 }
 
 export function isMajor({ from, to }: VersionMove): boolean {
-  // Four digits or more are a year or a build number.
-  const [was, is] = [from, to].map((version) => /^\D{0,12}?(\d{1,3})(?:\.\d|$|-[a-z])/.exec(version)?.[1]);
+  // Four digits are a year, and a lone number is a build's, unless it is as bare and small as in `postgres:16`.
+  const majorOf = (version: string): string | undefined =>
+    (/^\D{0,12}?(\d{1,3})\.\d/.exec(version) ?? /^(\d{1,2})(?:$|-[a-z])/.exec(version))?.[1];
+  const [was, is] = [majorOf(from), majorOf(to)];
   return was !== undefined && is !== undefined && was !== is;
 }
 

@@ -1,0 +1,96 @@
+import * as fc from "fast-check";
+import { expect, test } from "vitest";
+import { blotter } from "../../src/diff/blot.ts";
+import { maskSecret } from "../../src/diff/secrets.ts";
+import { application, chart, configMap, deployment, review, reviewObjects, secret, stream } from "../support/review.ts";
+
+const base64 = (text) => Buffer.from(text).toString("base64");
+const everything = ({ plan, markdown, text }) => JSON.stringify(plan) + markdown + text;
+
+test("no Secret value reaches any output, wherever else it stands", async () => {
+  const odd = fc.string({ unit: fc.constantFrom(..."\"'\\:#{}<&é日 \t\u001B\u00A0"), maxLength: 3 });
+  // Each line carries its own marker, which no quoting alters.
+  const marker = fc.stringMatching(/^[a-z]{8}$/).map((letters) => `zq7${letters}`);
+  const line = fc
+    .tuple(fc.constantFrom("", "password = ", "user: ", "- "), odd, marker, odd)
+    .map((parts) => parts.join(""));
+  const value = fc.array(line, { minLength: 1, maxLength: 3 }).map((lines) => lines.join("\n"));
+  const objectsFor = (values) =>
+    values.flatMap((text, index) => {
+      const fields = index % 2 ? { data: { entry: base64(text) } } : { stringData: { entry: text } };
+      const annotations = { "kubectl.kubernetes.io/last-applied-configuration": JSON.stringify(fields), note: text };
+      const copies = {
+        plain: text,
+        encoded: base64(text),
+        json: JSON.stringify({ text }),
+        file: `first\n${text}\nlast\n`,
+      };
+      return [secret(`secret-${index}`, fields, { annotations }), configMap(`copy-${index}`, copies)];
+    });
+  const [before, after] = [1, 2].map((seed) => fc.sample(value, { seed, numRuns: 100 }));
+  // Some go, some change and some come.
+  const output = everything(await reviewObjects(objectsFor(before).slice(0, 160), objectsFor(after).slice(40)));
+  expect(output).toContain("copy-99");
+  expect(output.match(/.{0,40}zq7.{0,20}/g)).toBeNull();
+  expect([...before, ...after].filter((text) => output.includes(base64(text)))).toEqual([]);
+});
+
+test("a Secret's diff tells which keys changed", async () => {
+  const at = (value) => secret("mail", { stringData: { same: "otter-copper-1", rotated: value } });
+  const { app } = await reviewObjects([at("walrus-quartz-2")], [at("heron-marble-3")]);
+  expect(app("web").resources[0].hunks).toEqual([
+    { place: "stringData", lines: ["-rotated: (hidden)", "+rotated: (hidden, changed)"] },
+  ]);
+});
+
+test("a value given in the Application's own Helm values is hidden there too", async () => {
+  const at = (password) =>
+    stream(application("web", { source: { helm: { values: `mail:\n  password: ${password}\n` } } }));
+  const template = stream(
+    secret("mail", { stringData: { "mail.ini": "[smtp]\npassword = {{ .Values.mail.password }}\n" } }),
+  );
+  const result = await review(
+    { "argocd/web.yaml": at("hunter2"), ...chart("apps/web", { "a.yaml": template }) },
+    { "argocd/web.yaml": at("swordfish") },
+  );
+  expect(result.app("web").specDiff).toContain("password: (hidden)");
+  expect(everything(result)).not.toMatch(/hunter2|swordfish/);
+});
+
+test("a trivial value, or one that is a name, shreds nothing", async () => {
+  const settings = secret("settings", {
+    stringData: { tls: "true", port: "5432", host: "web-database", token: "changed" },
+  });
+  const at = (value) => [settings, configMap("web-database", { tls: value, url: `web-database:5432/${value}` })];
+  const { app, markdown } = await reviewObjects(at("false"), at("true"));
+  expect(app("web")).toMatchObject({ status: "changed", resources: [{ name: "web-database", change: "changed" }] });
+  expect(markdown).toContain('+tls: "true"');
+  expect(markdown).toContain("+url: web-database:5432/true");
+});
+
+test("another group's Secret is shown, but a core one inside another object is not", async () => {
+  const at = (value) => [
+    { apiVersion: "locker.example.com/v1", kind: "Secret", metadata: { name: "a" }, data: { shelf: `shelf-${value}` } },
+    {
+      apiVersion: "example.com/v1",
+      kind: "Policy",
+      metadata: { name: "b" },
+      objects: [secret("c", { stringData: { pin: `otter-${value}` } })],
+    },
+    deployment("web"),
+  ];
+  const result = await reviewObjects(at("old"), at("new"));
+  expect(result.markdown).toContain("+shelf: shelf-new");
+  expect(everything(result)).not.toContain("otter-");
+});
+
+test("a misspelt or misshapen data field is masked too", () => {
+  expect(maskSecret(secret("a", { type: "Opaque", stringdata: { pin: 1234 }, data: "text" }))).toEqual(
+    secret("a", { type: "Opaque", stringdata: { pin: "(hidden)" }, data: "(hidden)" }),
+  );
+});
+
+test("overlapping values go as one, and a short one only as a word", () => {
+  const blot = blotter(["abcdefgh", "efghijkl", "1234"], "*");
+  expect(blot("-abcdefghijkl- 1234 a12345")).toBe("-*- * a12345");
+});
