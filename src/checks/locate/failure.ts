@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { FieldError } from "../../argocd/field-error.ts";
 import { TemplateError } from "../../gotemplate/errors.ts";
-import { type Fault, RefusedError } from "../../model/errors.ts";
+import { type Fault, NotEvaluatedError, RefusedError } from "../../model/errors.ts";
 import type { App, AppSet, Root } from "../../model/fleet.ts";
 import type { Preparation } from "../../model/rendering.ts";
 import { pairOf } from "../sides.ts";
@@ -23,6 +23,8 @@ export async function traceFailure(side: Side, failed: App | AppSet | Root, faul
   if (fault instanceof FieldError && maker) return maker.trace(nearestTo(maker.outline, fault.path));
   // Old faults of untouched Applications are placed on every run, and no edit is behind them.
   const isUntouched = !side.change || (failed.type === "application" && !pairOf(failed, side.change)?.affected);
+  if (isUntouched && maker && fault instanceof NotEvaluatedError)
+    return maker.trace(nearestTo(maker.outline, ["kind"]));
   return (isUntouched ? firstOf : firstEdited)(renderLeads(side, failed.preparation, fault, maker));
 }
 
