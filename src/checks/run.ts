@@ -5,12 +5,11 @@ import type { Host } from "../model/host.ts";
 import { groupBy } from "../model/memo.ts";
 import { type RuleName, SEVERITIES } from "../model/rules.ts";
 import { allowLineFor } from "./allowances.ts";
-import { changedUnder } from "./locate/changed-inputs.ts";
 import { locate } from "./locate/index.ts";
 import { compareFindings } from "./order.ts";
 import type { ChangeContext, Observation, Rule, RuleContext } from "./rule.ts";
 import { RULES } from "./rules/index.ts";
-import { instanceIn, pairOf } from "./sides.ts";
+import { instanceIn } from "./sides.ts";
 
 export interface CheckOptions {
   /** The head, or the one side that `check` has. */
@@ -123,18 +122,11 @@ function graver(kept: Found, other: Found): Found {
 async function toFinding(observation: Found, { fleet, change }: RuleContext): Promise<Finding> {
   const { rule, severity, message, owner, subject } = observation;
   const { file, line } = await locate(subject, { fleet, change });
-  // While a parent is broken at base there is nothing to compare with. Its repair answers only for the files that it edits.
-  const isInherited =
-    owner?.type === "application" &&
-    rule !== "not-evaluated" &&
-    change &&
-    pairOf(owner, change)?.unknown &&
-    changedUnder([file], change).length === 0;
   const finding: Finding = {
     rule,
     severity,
     message,
-    new: !isInherited && (observation.new ?? true),
+    new: observation.new ?? true,
     blocking: false,
     instance: (owner?.instance ?? observation.instance)?.name,
     application: owner?.name,

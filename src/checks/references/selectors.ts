@@ -52,17 +52,13 @@ export async function strandedServices(sides: RenderedPair, context: ChangeConte
     const earlier = byId((await resourcesOf(earlierApp)) ?? []).get(service.id);
     const former = earlierApp && earlier && (await workloadOf(earlier, earlierApp));
     if (!earlier || !former) return [];
-    const isNarrowed =
-      matchesSelector({ matchLabels: selectorOf(earlier) }, selector) && (await workloadOf(earlier, app)) !== undefined;
-    const added = Object.keys(selector).filter((label) => !Object.hasOwn(podLabelsOf(former), label));
     const message = sentences(
       `${describe(service)} selected the pods of ${describe(former)}, and now selects none, so its traffic stops`,
       `Make its selector (${Object.entries(selector)
         .map(([label, value]) => `${label}=${value}`)
         .join(",")}) and the pods' labels agree`,
     );
-    // A label that no template ever had may be one that the pods give themselves, such as a leader's.
-    const severity = hasOperator || (isNarrowed && added.length > 0) ? "warning" : "error";
+    const severity = hasOperator ? "warning" : "error";
     return [
       {
         rule: "broken-reference",

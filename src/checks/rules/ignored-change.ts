@@ -3,25 +3,16 @@ import { droppedInlineValues, newlySkippedValueFiles } from "../ignored/helm-val
 import { withoutEffect } from "../ignored/no-effect.ts";
 import { unwrittenUpdates } from "../ignored/set-updates.ts";
 import type { Rule } from "../rule.ts";
-import { pairOf, renderedPair } from "../sides.ts";
+import { renderedPair } from "../sides.ts";
 
 export const rule: Rule = {
   inspect: droppedInlineValues,
 
   async compare(pair, { change }) {
+    const { base, head } = pair;
+    if (!base || !head) return [];
     const sides = await renderedPair(pair);
-    if (!sides) return [];
-    return [
-      ...newlySkippedValueFiles(sides.base, sides.head),
-      ...(await ignoredEdits(sides)),
-      ...(await withoutEffect(sides, change)),
-    ];
+    const inObjects = sides ? [...(await ignoredEdits(sides)), ...(await withoutEffect(sides, change))] : [];
+    return [...unwrittenUpdates(base, head), ...newlySkippedValueFiles(base, head), ...inObjects];
   },
-
-  /** An Application whose every edit is ignored is not affected, so `compare` would never see it. */
-  compareInstance: (_base, head, { change }) =>
-    head.applications.flatMap((app) => {
-      const base = pairOf(app, change)?.base;
-      return base ? unwrittenUpdates(base, app) : [];
-    }),
 };

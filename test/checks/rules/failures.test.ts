@@ -53,12 +53,3 @@ test("an Application that Argo CD cannot decode blocks, and is no deletion", asy
   expect(findings.map(({ rule }) => rule)).not.toContain("application-deleted");
   expect(findings[0]).toMatchObject({ file: "argocd/web.yaml", message: expect.stringContaining("prune") });
 });
-
-test("the repair of a set answers for the files that it edits, and for no others", async () => {
-  const broken = set("all", [], { generators: [{ list: { elements: [{ name: "web", weight: 1 }] } }] });
-  const base = { ...web, "argocd/web.yaml": yaml(broken), "apps/web/old.yaml": yaml(configMap("Old_Name")) };
-  const head = { "argocd/web.yaml": yaml(set("all", ["web"])), "apps/web/new.yaml": yaml(configMap("New_Name")) };
-  expect(await findingsOf("invalid-object")(base, head)).toEqual(
-    like(/^error web: .*New_Name/, /^old error web: .*Old_Name/),
-  );
-});
