@@ -5,16 +5,20 @@
 import fs from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
+import pLimit from "p-limit";
 import { groupVersionOf, isBuiltInClusterScoped } from "../src/kubernetes/identity.ts";
 import { formatPath } from "../src/kubernetes/server/problem.ts";
 import { parseManifests } from "../src/kubernetes/yaml/index.ts";
 import { isObject, type JsonObject, listAt, stringAt, toJsonText } from "../src/model/json.ts";
-import { groupBy } from "../src/model/memo.ts";
+import { groupBy, remember } from "../src/model/memo.ts";
 import { apply, installCrd, isDefinition, NAMESPACE, type Trial, withMetadata } from "./apiserver/apply.ts";
 import { startCluster } from "./apiserver/cluster.ts";
 import { createMutator, type Mutation, seededChooser } from "./apiserver/mutate.ts";
 import { predict } from "./apiserver/predict.ts";
 
+type MutatedTrial = Trial & Mutation & { readonly original: JsonObject };
+
+const CONCURRENCY = 12;
 /** Refusals that come from how this one cluster is set up, and not from the object. */
 const CLUSTER_SPECIFIC = /failed to allocate IP|already allocated/;
 /** Once created, these would linger, or have the server call out. */
@@ -41,37 +45,62 @@ if (originals.length === 0) throw new Error("Name a folder of manifests, or the 
 
 const cluster = await startCluster();
 await cluster.request("POST", "/api/v1/namespaces", toJsonText({ metadata: { name: NAMESPACE } }));
-const installed = new Map<JsonObject, boolean>();
+const installed = new Map<JsonObject, Promise<boolean>>();
 const tally = { compared: 0, refused: 0, missed: 0, falseAlarms: 0 };
-const recorded: object[] = [];
-for (const trial of trials()) {
-  if (trial.crd && !installed.has(trial.crd)) installed.set(trial.crd, await installCrd(cluster, trial.crd));
-  const theirs = trial.crd && !installed.get(trial.crd) ? null : await apply(cluster, trial);
-  if (theirs === null || CLUSTER_SPECIFIC.test(theirs ?? "")) continue;
-  const ours = await predict(trial, cluster.kubeVersion);
-  tally.compared++;
-  if (theirs) tally.refused++;
-  const { value } = trial;
-  const [kind, name] = [kindOf(trial.original), stringAt(trial.original, "metadata", "name")];
-  const subject = { kind, name, method: trial.method, update: trial.before !== undefined };
-  if (!ours === !theirs) {
-    recorded.push({ ...subject, edits: [{ path: trial.path, value }], accepted: !theirs });
-    continue;
-  }
-  tally[theirs ? "missed" : "falseAlarms"]++;
-  const edit = `${formatPath(trial.path)} = ${toJsonText(value)?.slice(0, 200)}`;
-  console.log(
-    `${theirs ? "Missed" : "False alarm"}: ${kind} ${name}, ${trial.method} ${trial.before ? "update" : "create"}: ${edit}\n    ${(theirs ?? ours)?.trim().slice(-300)}`,
-  );
+const agreed = new Set<MutatedTrial>();
+const accepted = new Set<MutatedTrial>();
+const all = trials();
+// A mutated CRD must be tried before the original is installed. Trials of one object take turns.
+for (const phase of [all.filter(({ crd }) => !crd), all.filter(({ crd }) => crd)]) {
+  const lanes = groupBy(phase, ({ object }) => `${kindOf(object)}/${stringAt(object, "metadata", "name")}`);
+  await pLimit(CONCURRENCY).map(lanes.values(), async (lane) => {
+    for (const trial of lane) await compare(trial);
+  });
 }
 cluster.stop();
-if (flags.record) fs.writeFileSync(flags.record, `[\n${recorded.map((entry) => toJsonText(entry)).join(",\n")}\n]\n`);
+if (flags.record)
+  fs.writeFileSync(
+    flags.record,
+    `[\n${all
+      .filter((trial) => agreed.has(trial))
+      .map(recordOf)
+      .join(",\n")}\n]\n`,
+  );
 const agreement = (100 * (tally.compared - tally.missed - tally.falseAlarms)) / tally.compared;
 console.log(
   `${cluster.kubeVersion}: ${agreement.toFixed(1)}% of ${tally.compared} verdicts agree. The server refused ${tally.refused}; ` +
     `wetdiff missed ${tally.missed} of those, and refused ${tally.falseAlarms} that it accepted.`,
 );
 process.exit(tally.falseAlarms > 0 ? 1 : 0);
+
+async function compare(trial: MutatedTrial): Promise<void> {
+  const { crd, original } = trial;
+  if (crd && !(await remember(installed, crd, () => installCrd(cluster, crd)))) return;
+  const theirs = await apply(cluster, trial);
+  if (theirs === null || CLUSTER_SPECIFIC.test(theirs ?? "")) return;
+  const ours = await predict(trial, cluster.kubeVersion);
+  tally.compared++;
+  if (theirs) tally.refused++;
+  else accepted.add(trial);
+  if (!ours === !theirs) return void agreed.add(trial);
+  tally[theirs ? "missed" : "falseAlarms"]++;
+  const subject = `${kindOf(original)} ${stringAt(original, "metadata", "name")}, ${trial.method} ${trial.before ? "update" : "create"}`;
+  const edit = `${formatPath(trial.path)} = ${toJsonText(trial.value)?.slice(0, 200)}`;
+  console.log(`${theirs ? "Missed" : "False alarm"}: ${subject}: ${edit}\n    ${(theirs ?? ours)?.trim().slice(-300)}`);
+}
+
+function recordOf(trial: MutatedTrial): string {
+  const { original, method, before, path, value } = trial;
+  const name = stringAt(original, "metadata", "name");
+  return toJsonText({
+    kind: original.kind,
+    name,
+    method,
+    update: before !== undefined,
+    edits: [{ path, value }],
+    accepted: accepted.has(trial),
+  });
+}
 
 function readObjects(input: string): JsonObject[] {
   if (fs.statSync(input).isFile()) {
@@ -98,14 +127,14 @@ function asOriginal(object: JsonObject): { object: JsonObject; crd?: JsonObject 
 }
 
 /** Each built-in kind is drawn as often as any other, and custom resources as often as eight of them. */
-function trials(): (Trial & Mutation & { original: JsonObject })[] {
+function trials(): MutatedTrial[] {
   const choose = seededChooser(Number(flags.seed));
   const pools = [...groupBy(originals, ({ object, crd }) => (crd ? "" : object.kind))].flatMap(([kind, pool]) =>
     new Array<typeof pool>(kind ? 1 : 8).fill(pool),
   );
   const drawn = Array.from({ length: Number(flags.count) }, () => choose(choose(pools)));
   const mutate = createMutator([...new Set(drawn.map(({ object }) => object))], choose);
-  const all = drawn.map(({ object: original, crd }) => {
+  return drawn.map(({ object: original, crd }) => {
     const mutation = mutate(original);
     const isSameObject = mutation.path.join() !== "metadata,name" && !CREATE_ONLY.has(kindOf(original));
     return {
@@ -116,8 +145,6 @@ function trials(): (Trial & Mutation & { original: JsonObject })[] {
       before: choose([false, false, isSameObject]) ? original : undefined,
     };
   });
-  // A mutated CRD must be tried before the original is installed.
-  return all.toSorted((a, b) => Number(a.crd !== undefined) - Number(b.crd !== undefined));
 }
 
 function kindOf(object: JsonObject): string {

@@ -58,7 +58,7 @@ export async function apply(cluster: Cluster, { object, before, method }: Trial)
     }
     // This is what `kubectl auth reconcile` comes to.
     if (!isEqual(before.roleRef, object.roleRef)) return verdictOf(await create(object, dryRun));
-    return cluster.kubectl(
+    return await cluster.kubectl(
       ["apply", "--validate=false", `--dry-run=${isDry ? "server" : "none"}`, "--filename=-"],
       toJsonText(object),
     );

@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFile, execFileSync, spawn } from "node:child_process";
 import { generateKeyPairSync, randomUUID } from "node:crypto";
 import fs from "node:fs";
 import net from "node:net";
@@ -16,7 +16,7 @@ export interface Cluster {
   readonly kubeVersion: string;
   request(method: string, url: string, body?: string, contentType?: string): Promise<Reply>;
   /** kubectl's complaint, or undefined if it has none. */
-  kubectl(args: string[], input: string): string | undefined;
+  kubectl(args: string[], input: string): Promise<string | undefined>;
   stop(): void;
 }
 
@@ -107,14 +107,13 @@ export async function startCluster(): Promise<Cluster> {
     `--token=${token}`,
     `--certificate-authority=${certificate}`,
   ];
-  const kubectl: Cluster["kubectl"] = (args, input) => {
-    try {
-      execFileSync("kubectl", [...connection, ...args], { env, input, stdio: "pipe" });
-      return undefined;
-    } catch (error) {
-      return String((error as { stderr: unknown }).stderr);
-    }
-  };
+  const kubectl: Cluster["kubectl"] = (args, input) =>
+    new Promise((resolve) => {
+      const child = execFile("kubectl", [...connection, ...args], { env }, (error, _, stderr) =>
+        resolve(error ? stderr : undefined),
+      );
+      child.stdin?.end(input);
+    });
   return { kubeVersion: String((await request("GET", "/version")).body.gitVersion), request, kubectl, stop };
 }
 

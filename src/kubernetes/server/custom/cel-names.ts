@@ -24,6 +24,12 @@ export function splitLiterals(rule: string): string[] {
   return rule.split(new RegExp(`(${STRING_LITERAL.source})`));
 }
 
+/** The fields that an expression reads directly from any of these variables. */
+export function fieldsReadFrom(variables: readonly string[], expression: string): string[] {
+  const selections = codeOf(expression).matchAll(/(?<![\w.])(\w+)\.(\w+)\b(?!\s*\()/g);
+  return [...selections].flatMap(([, variable = "", field = ""]) => (variables.includes(variable) ? field : []));
+}
+
 export function codeOf(rule: string): string {
   return splitLiterals(rule)
     .filter((_, index) => index % 2 === 0)

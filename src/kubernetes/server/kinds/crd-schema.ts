@@ -13,7 +13,7 @@ import {
   required,
   unique,
 } from "../checks.ts";
-import { celNamesOf, codeOf } from "../custom/cel-names.ts";
+import { celNamesOf, fieldsReadFrom } from "../custom/cel-names.ts";
 import { compilePattern } from "../custom/patterns.ts";
 import { prune } from "../custom/prune.ts";
 import { validate } from "../custom/validate.ts";
@@ -160,7 +160,6 @@ function readsKnownFields(rule: Field): void {
   if (!hasKnownFields || schema.at("additionalProperties").isSet) return;
   const properties = Object.keys(objectAt(schema.value, "properties"));
   const known = new Set(["apiVersion", "kind", "metadata", ...properties.flatMap(celNamesOf)]);
-  for (const [, name = ""] of codeOf(rule.text).matchAll(/(?<![\w.])(?:self|oldSelf)\.(\w+)\b(?!\s*\()/g)) {
-    if (!known.has(name)) return rule.refuse(`reads the field ${name}, which its schema lacks`, "key");
-  }
+  const missing = fieldsReadFrom(["self", "oldSelf"], rule.text).find((name) => !known.has(name));
+  if (missing) rule.refuse(`reads the field ${missing}, which its schema lacks`, "key");
 }

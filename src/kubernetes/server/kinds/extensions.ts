@@ -17,6 +17,7 @@ import {
   unique,
   when,
 } from "../checks.ts";
+import { fieldsReadFrom } from "../custom/cel-names.ts";
 import type { Field } from "../field.ts";
 import { labelSelector, portNumber, qualified, subdomain } from "./common.ts";
 
@@ -117,6 +118,17 @@ export const webhookConfiguration: Check = fields({
 
 const matchResources: Check = fields({ ...matching, ...forAll("resourceRules excludeResourceRules", rules) });
 
+/** The commonest reason why a policy does not compile. A variable can read only those before it. */
+function variablesAreDeclared(spec: Field): void {
+  const declared = new Set<string>();
+  for (const item of [...spec.at("variables").items, ...spec.at("validations").items]) {
+    const expression = item.at("expression");
+    const missing = fieldsReadFrom(["variables"], expression.text).find((name) => !declared.has(name));
+    if (missing) expression.refuse(`reads the variable ${missing}, which is not declared before it`, "key");
+    declared.add(item.at("name").text);
+  }
+}
+
 export const admissionPolicy: Check = fields({
   spec: required(
     fields(
@@ -135,6 +147,7 @@ export const admissionPolicy: Check = fields({
         auditAnnotations: all(each(fields(forAll("key valueExpression", required()))), unique("key")),
       },
       (spec) => (spec.at("auditAnnotations").isSet ? undefined : required()(spec.at("validations"))),
+      variablesAreDeclared,
     ),
   ),
 });
