@@ -1,3 +1,4 @@
+import type { Fault } from "../model/errors.ts";
 import type { App, AppSet, Definition, Instance, Root, Target } from "../model/fleet.ts";
 import { groupBy, once, remember } from "../model/memo.ts";
 import type { Preparation } from "../model/rendering.ts";
@@ -19,6 +20,8 @@ export interface InstanceDraft {
     rejects: Draft<Instance>["rejects"];
   };
   add(parts: Pick<App, "manifest" | "definition" | "rivals" | "cluster" | "preparation" | "foreign" | "branch">): App;
+  /** Records that a render during the walk failed, so that the fault is told even where nothing else renders it. */
+  fail(app: App, fault: Fault): void;
   /** Once every Application is known: lets those that ask for API versions see their cluster's CRDs. */
   complete(): Promise<void>;
 }
@@ -90,6 +93,9 @@ export function draftInstance(
       };
       applications.push(app);
       return app;
+    },
+    fail(app, fault) {
+      if (!app.preparation.fault) Object.assign(app, { preparation: { ...app.preparation, fault } });
     },
     async complete() {
       const asking = applications.filter(({ preparation }) => preparation.readsApiVersions && !preparation.fault);

@@ -1,7 +1,7 @@
 import { argoKindOf } from "../argocd/application.ts";
 import { namesApplication } from "../argocd/application-glob.ts";
 import { IN_CLUSTER } from "../argocd/clusters.ts";
-import { asFault, RefusedError } from "../model/errors.ts";
+import { asFault, type Fault, NotEvaluatedError, type Lack, RefusedError } from "../model/errors.ts";
 import type { App, Definition, Instance, Target } from "../model/fleet.ts";
 import { isEqual, stringAt } from "../model/json.ts";
 import { MAX_APP_OF_APPS_DEPTH, MAX_APPLICATIONS, MAX_WALK_PASSES } from "../model/limits.ts";
@@ -94,6 +94,7 @@ async function visitRoots({ side, spec, knowledge, prepare, draft }: Walk): Prom
   const rendered = await Promise.all(present.map((root) => renderRoot(root, { side, namespace, home, prepare })));
   return Promise.all(
     rendered.map(async ({ root, objects }) => {
+      if (root.fault) unlessOurs(root.fault, ["binary"]);
       draft.instance.roots.push(root);
       const installations = root.fault ? await readInstallations(root.preparation, side.snapshot) : [];
       return {
@@ -105,7 +106,7 @@ async function visitRoots({ side, spec, knowledge, prepare, draft }: Walk): Prom
   );
 }
 
-async function visit(app: App, { side, spec }: Walk): Promise<Yield[]> {
+async function visit(app: App, { side, spec, draft }: Walk): Promise<Yield[]> {
   const { preparation, cluster } = app;
   const namespace = app.manifest.spec.destination.namespace || spec.namespace;
   // A cluster that is not known may be the control plane's, under another name.
@@ -122,7 +123,9 @@ async function visit(app: App, { side, spec }: Walk): Promise<Yield[]> {
       },
     ];
   } catch (error) {
-    if (asFault(error) instanceof RefusedError || !mayBeHome || namespace !== spec.namespace) return [];
+    const fault = unlessOurs(asFault(error));
+    draft.fail(app, fault);
+    if (fault instanceof RefusedError || !mayBeHome || namespace !== spec.namespace) return [];
     return [{ definitions: [], objects: [], installations: await readInstallations(preparation, side.snapshot) }];
   }
 }
@@ -197,6 +200,12 @@ function isSentAway(definition: Definition): boolean {
 function branchAbove({ parent }: Definition): string | undefined {
   if (parent.type === "root") return branchFollowedBy(parent.preparation);
   return parent.branch ?? (parent.type === "set" ? branchAbove(parent.definition) : undefined);
+}
+
+/** When this machine fails a parent, any of its unknown children may be affected, so the run cannot do its job. */
+function unlessOurs(fault: Fault, also: readonly Lack[] = []): Fault {
+  if (fault instanceof NotEvaluatedError && ["system", ...also].includes(fault.lack)) throw fault;
+  return fault;
 }
 
 function limitPassed(depth: number, count: number): RefusedError | undefined {

@@ -31,11 +31,8 @@ export function atRef<T>(options: RefOptions, command: (view: View) => Promise<T
   return withSession(options, async (session) => {
     const revision = await openRevision(session, options.ref);
     const isOwn = options.trustedRef === undefined || options.trustedRef === options.ref;
-    const evaluation = await evaluate(
-      session,
-      isOwn ? revision : await openRevision(session, options.trustedRef),
-      revision,
-    );
+    const base = isOwn ? revision : await openRevision(session, options.trustedRef);
+    const evaluation = await evaluate(session, { base, head: revision });
     const { head: fleet } = evaluation;
     const config = evaluation.ends.configs.head;
     const selected = selector(options, fleet.applications);
@@ -44,7 +41,7 @@ export function atRef<T>(options: RefOptions, command: (view: View) => Promise<T
       const checked = await runChecks({ ...scope, selected: (app) => render && selected.app(app) });
       return [...evaluation.findings, ...checked.findings.filter(selected.finding)];
     };
-    return command({
+    const result = await command({
       session,
       evaluation,
       fleet,
@@ -52,5 +49,7 @@ export function atRef<T>(options: RefOptions, command: (view: View) => Promise<T
       applications: fleet.applications.filter(selected.app),
       findings,
     });
+    await evaluation.remember();
+    return result;
   });
 }

@@ -1,6 +1,5 @@
 import { effectiveProject } from "../argocd/projects.ts";
 import { trackingLabel } from "../argocd/tracking.ts";
-import { changedFiles } from "../git/changed-files.ts";
 import { type Fault, NotEvaluatedError } from "../model/errors.ts";
 import type { App, Change, Definition, Fleet, Instance, Pair } from "../model/fleet.ts";
 import { isEqual } from "../model/json.ts";
@@ -23,7 +22,7 @@ export async function changeBetween(
     return before ? pairsOf(before, after, new Set(abandoned)) : Promise.resolve([]);
   });
   const pairs = (await Promise.all(perInstance)).flat();
-  return { base, head, pairs, changedFiles: changedFiles(base.snapshot, head.snapshot) };
+  return { base, head, pairs, changedFiles: ends.changedFiles };
 }
 
 async function pairsOf(base: Instance, head: Instance, abandoned: ReadonlySet<string>): Promise<Pair[]> {

@@ -1,94 +1,115 @@
-import type { Config } from "../config/schema.ts";
-import { buildOptionsOf } from "../discovery/preparations.ts";
-import type { Discovery } from "../discovery/search/discover.ts";
-import type { BuildTrust, Side } from "../discovery/side.ts";
-import { type InstanceSpec, withDefaults } from "../discovery/spec.ts";
+import { knowledgeOf } from "../discovery/knowledge.ts";
+import type { Side } from "../discovery/side.ts";
+import type { InstanceSpec } from "../discovery/spec.ts";
 import { walkInstance, type WalkOptions } from "../discovery/walk.ts";
 import type { Fleet, Instance } from "../model/fleet.ts";
 import { once } from "../model/memo.ts";
-import type { Configs } from "./configs.ts";
-import { type InstancePair, pairInstances } from "./instance-pairs.ts";
-import type { Revision, Session } from "./session.ts";
-import { openSide, type SideOptions } from "./sides.ts";
+import type { Ends } from "./ends.ts";
+import type { InstancePair } from "./instance-pairs.ts";
+import { openMemory } from "./memory.ts";
+import type { Session } from "./session.ts";
+import { openSides, type SideOptions } from "./sides.ts";
+import { canSummarise, emptied, inputsOf, isAmong, summarise, type Summary } from "./summaries.ts";
+import { survey, type Survey, walkOptions } from "./survey.ts";
 
-/** The two ends of a change. For one ref, both are the same object. */
-export interface Ends {
-  readonly base: Revision;
-  readonly head: Revision;
-  readonly configs: Configs;
-  readonly urls: readonly string[];
-}
-
-/** The instances of both sides, known but not yet walked. */
-export interface Survey {
-  readonly pairs: readonly InstancePair[];
-  /** The head's. */
-  readonly discovery: Discovery;
-  walk(promotesTo?: SideOptions["promotesTo"]): Promise<{ base: Fleet; head: Fleet }>;
-}
-
-export async function survey(session: Session, ends: Ends): Promise<Survey> {
-  const { configs, urls } = ends;
-  const isOneSided = ends.base === ends.head;
-  const sidesFor = (promotesTo?: SideOptions["promotesTo"]): { base: Side; head: Side } => {
-    const base = openSide(session, { revision: ends.base, config: configs.base, urls, promotesTo });
-    return {
-      base,
-      head: isOneSided ? base : openSide(session, { revision: ends.head, config: configs.head, urls, promotesTo }),
-    };
+export interface Fleets {
+  readonly ends: Ends;
+  readonly survey: Survey & {
+    /** Walks both sides again, with these branches read at each side. */
+    walk(promotesTo: SideOptions["promotesTo"]): Promise<{ base: Fleet; head: Fleet }>;
   };
-  const optionsFor = (side: Side, trust: BuildTrust, instances = 1): WalkOptions => ({
-    side,
-    trust,
-    grouping: { configured: side.config.environments ?? [], byInstance: instances > 1 },
-  });
+  readonly base: Fleet;
+  readonly head: Fleet;
+  /** Of the instances that the change leaves alone. These are empty in both fleets. */
+  readonly summaries: readonly Summary[];
+  /** Keeps what was learnt of the base, for the pull requests that start from it. */
+  remember(): Promise<void>;
+}
 
-  // A file that an Application renders from another branch is that Application's, though the branch may lack it yet.
-  const searched = once(() => sidesFor(() => true));
-  const search = async (side: Side, trust: BuildTrust, before?: Discovery): Promise<Discovery> =>
-    (await import("../discovery/search/discover.ts")).discover(optionsFor(side, trust), before);
-  const baseOwn = once(async () => configured(configs.base) ?? search(searched().base, "own"));
-  const vouched = once(async () => {
-    const walked = await Promise.all(
-      (await baseOwn()).instances.map((spec) => walkInstance(spec, optionsFor(searched().base, "own"))),
+/** Walks both sides. With `summaries`, an instance that the change leaves alone is walked on one side, or on none. */
+export async function walkFleets(session: Session, ends: Ends, options: { summaries: boolean }): Promise<Fleets> {
+  const { configs, urls } = ends;
+  const edited = options.summaries ? ends.edited : undefined;
+  const sides = openSides(session, ends);
+  const memory = once(() =>
+    openMemory(session, { snapshot: ends.base.snapshot, config: configs.base, configPath: configs.path, urls }),
+  );
+  const recalled = edited && (await memory().recall(sides.base.sources));
+  const surveyed = await survey(session, ends, recalled?.discovery);
+  const isAlone = (inputs: ReadonlySet<string>): boolean =>
+    edited?.every((path) => !isAmong(path, inputs)) === true && surveyed.isShared;
+  const known = new Map(recalled?.summaries);
+  const skipped = new Map([...known].filter(([, { inputs }]) => isAlone(new Set(inputs))));
+
+  const walker = walkerOf(surveyed, skipped);
+  const bases = walker.bases(sides.base);
+  const context = once(async () => ({
+    fleet: fleetOf(sides.base, await Promise.all(bases)),
+    config: configs.base,
+    session,
+  }));
+  const summarised = async (isWanted: (instance: Instance) => boolean): Promise<(readonly [string, Summary])[]> => {
+    const wanted = (await Promise.all(bases)).filter((instance) => isWanted(instance) && canSummarise(instance));
+    return Promise.all(
+      wanted.map(async (instance) => [instance.name, await summarise(instance, await context())] as const),
     );
-    return [configs.base.settings ?? {}, ...walked.map(({ settings }) => settings.values)].flatMap(buildOptionsOf);
-  });
+  };
+  // A sole instance is nearly always touched, and its two sides are best walked at once.
+  const mayBeAlone = edited && surveyed.isShared && (surveyed.pairs.length > 1 || edited.length === 0);
+  const fresh = mayBeAlone
+    ? await summarised((instance) => !known.has(instance.name) && isAlone(inputsOf(instance)))
+    : [];
+  const lookups = session.ledger.lookups();
+  for (const [name, summary] of fresh) skipped.set(name, summary);
 
-  // Where only one side's config names the instances, it names them for both.
-  const listed = { base: configured(configs.base, configs.head), head: configured(configs.head, configs.base) };
-  const before = listed.base ?? (await baseOwn());
-  const discovery = isOneSided ? before : (listed.head ?? (await search(searched().head, vouched, before)));
-  const pairs = pairInstances(before, discovery, configs);
+  const { instances, passedOver } = surveyed.discovery;
+  const keep = (summaries: typeof fresh, answered: typeof lookups): Promise<void> =>
+    memory().keep({ discovery: { instances, passedOver }, summaries: [...known, ...summaries] }, answered);
+  return {
+    ends,
+    survey: {
+      ...surveyed,
+      walk(promotesTo) {
+        const promoted = openSides(session, ends, promotesTo);
+        return walker.both(promoted, walker.bases(promoted.base));
+      },
+    },
+    ...(await walker.both(sides, bases)),
+    summaries: [...skipped.values()],
+    async remember() {
+      if (session.options.cacheDir === undefined) return;
+      if (ends.base === ends.head) await keep(await summarised(() => true), session.ledger.lookups());
+      else if (edited && surveyed.isShared && (fresh.length > 0 || !recalled)) await keep(fresh, lookups);
+    },
+  };
+}
 
-  async function walk(promotesTo?: SideOptions["promotesTo"]): Promise<{ base: Fleet; head: Fleet }> {
-    const sides = sidesFor(promotesTo);
-    const walks = pairs.map(({ base, head, borrowed }) => {
-      const isBasesWord = !borrowed && (configs.base.instances !== undefined || !listed.base);
-      const atBase = walkInstance(base, optionsFor(sides.base, isBasesWord ? "own" : vouched, pairs.length));
-      return Promise.all([
-        atBase,
-        isOneSided ? atBase : walkHead(head, atBase, optionsFor(sides.head, vouched, pairs.length)),
-      ]);
-    });
-    const instances = await Promise.all(walks);
-    const fleet = ({ snapshot }: Side, own: Instance[]): Fleet => ({
-      snapshot,
-      instances: own,
-      applications: own.flatMap(({ applications }) => applications),
-    });
-    return {
-      base: fleet(
-        sides.base,
-        instances.map(([base]) => base),
+interface Walker {
+  bases(side: Side): Promise<Instance>[];
+  both(sides: { base: Side; head: Side }, bases: readonly Promise<Instance>[]): Promise<{ base: Fleet; head: Fleet }>;
+}
+
+function walkerOf(surveyed: Survey, skipped: ReadonlyMap<string, Summary>): Walker {
+  const { pairs } = surveyed;
+  const standIn = ({ base }: InstancePair): Instance | undefined =>
+    skipped.has(base.name) ? emptied({ name: base.name, settings: knowledgeOf(base).settings }) : undefined;
+  return {
+    bases: (side) =>
+      pairs.map(
+        async (pair) =>
+          standIn(pair) ?? walkInstance(pair.base, walkOptions(side, surveyed.trustFor(pair).base, pairs.length)),
       ),
-      head: fleet(
-        sides.head,
-        instances.map(([, head]) => head),
-      ),
-    };
-  }
-  return { pairs, discovery, walk };
+    async both(sides, bases) {
+      const before = pairs.map(async (pair, index) => standIn(pair) ?? (bases[index] as Promise<Instance>));
+      const after = pairs.map((pair, index) => {
+        const atBase = before[index] as Promise<Instance>;
+        if (sides.head === sides.base || skipped.has(pair.base.name)) return atBase;
+        return walkHead(pair.head, atBase, walkOptions(sides.head, surveyed.trustFor(pair).head, pairs.length));
+      });
+      const [base, head] = await Promise.all([Promise.all(before), Promise.all(after)]);
+      return { base: fleetOf(sides.base, base), head: fleetOf(sides.head, head) };
+    },
+  };
 }
 
 function walkHead(spec: InstanceSpec, atBase: Promise<Instance>, options: WalkOptions): Promise<Instance> {
@@ -102,7 +123,6 @@ function walkHead(spec: InstanceSpec, atBase: Promise<Instance>, options: WalkOp
   });
 }
 
-function configured(config: Config, other: Config = config): Discovery | undefined {
-  const instances = (config.instances ?? other.instances)?.map((instance) => withDefaults(instance, config));
-  return instances && { instances, passedOver: [] };
+function fleetOf({ snapshot }: Side, instances: readonly Instance[]): Fleet {
+  return { snapshot, instances, applications: instances.flatMap(({ applications }) => applications) };
 }

@@ -15,7 +15,7 @@ import { inOrder, toolsOf } from "./plan-parts.ts";
 import { branchOf, previewPromotion, withPromotion } from "./promotion.ts";
 import { review } from "./review.ts";
 import { appsOf, pairsOfShard, selector } from "./selection.ts";
-import { openRevision, type Revision, type Session, withSession } from "./session.ts";
+import { hidesPrivate, openRevision, type Revision, type Session, withSession } from "./session.ts";
 import { unreadFiles } from "./unread-files.ts";
 
 const NAMES_SECRET = /kind["']?\s*:\s*["']?Secret\b|secretGenerator/;
@@ -24,7 +24,9 @@ const NAMES_SECRET = /kind["']?\s*:\s*["']?Secret\b|secretGenerator/;
 export function planChange(options: DiffOptions): Promise<Plan> {
   return withSession(options, async (session) => {
     const { base, head } = await openEnds(session, options);
-    const evaluation = await evaluate(session, base, head);
+    const { shard, all = false, allow = [], labels = [], failOn = "error" } = options;
+    const isFiltered = Boolean(options.apps?.length || options.environments?.length);
+    const evaluation = await evaluate(session, { base, head }, { summaries: !all && !isFiltered });
     const { configs } = evaluation.ends;
     const config = configs.base;
     const [change, preview] = await Promise.all([
@@ -32,12 +34,10 @@ export function planChange(options: DiffOptions): Promise<Plan> {
       previewPromotion(evaluation),
     ]);
 
-    const { shard, all = false, allow = [], labels = [], failOn = "error" } = options;
     const selected = selector(options, appsOf([...change.pairs, ...(preview?.pairs ?? [])]));
     const chosen = (pairs: readonly Pair[]): Pair[] => pairs.filter((pair) => appsOf([pair]).some(selected.app));
     const isFirst = (shard?.index ?? 1) === 1;
-    const hidePrivate = options.publicReport === true && !config.showPrivateSources;
-    const common = { config, host: session.host, hidePrivate };
+    const common = { config, host: session.host, hidePrivate: hidesPrivate(session, config) };
     const pairs = pairsOfShard(chosen(change.pairs), shard);
     const promoted = pairsOfShard(
       chosen(preview?.pairs ?? []).filter((pair) => pair.affected && branchOf(pair)),
@@ -47,9 +47,18 @@ export function planChange(options: DiffOptions): Promise<Plan> {
       review(change, pairs, { ...common, all, instanceWide: isFirst }),
       preview && review(preview, promoted, { ...common, all: false, instanceWide: false }),
     ]);
-    const { applications, findings, unvalidated } = later ? withPromotion(now, later, promoted) : now;
+    const reviewed = later ? withPromotion(now, later, promoted) : now;
+    const parts = [
+      reviewed,
+      ...(isFirst ? [{ applications: [], findings: evaluation.findings }, ...evaluation.summaries] : []),
+    ];
+    const applications = parts.flatMap((part) => part.applications);
+    await evaluation.remember();
 
-    const found = [...(isFirst ? evaluation.findings : []), ...findings.filter(selected.finding)].sort(compareFindings);
+    const found = parts
+      .flatMap((part) => part.findings)
+      .filter(selected.finding)
+      .sort(compareFindings);
     const mask = await collectSecrets(
       await holdersOfSecrets([change, preview ?? []].flat(), new Set([...pairs, ...promoted])),
     );
@@ -62,13 +71,16 @@ export function planChange(options: DiffOptions): Promise<Plan> {
       head: head.commit,
       workingTree: head.workingTree,
       environments: inPromotionOrder(
-        chosen(change.pairs).flatMap((pair) => (pair.head ?? pair.base)?.environment ?? []),
+        [
+          ...chosen(change.pairs).flatMap((pair) => pair.head ?? pair.base ?? []),
+          ...evaluation.summaries.flatMap((summary) => summary.applications),
+        ].map(({ environment }) => environment),
         config.environments,
       ),
       applications: inOrder(applications),
       unreadFiles: await unreadFiles(change, preview),
       ...(change.changedFiles.includes(configs.path) && { changedConfig: configs.path }),
-      unvalidated,
+      unvalidated: reviewed.unvalidated,
       notes: [...evaluation.notes],
       tools: toolsOf(session.binaries.used()),
       ...(shard && { shard: { ...shard, run: runOf(change, { failOn, config }) } }),

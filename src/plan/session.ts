@@ -13,6 +13,7 @@ import { FULL_COMMIT } from "../remote/git/revision.ts";
 import { openRemoteSources, type RemoteSources } from "../remote/sources.ts";
 import { openRenderer, type Renderer } from "../render/renderer.ts";
 import { openHost } from "../system/host.ts";
+import { type Ledger, openLedger } from "./ledger.ts";
 import type { RunOptions } from "./options.ts";
 
 /** What one command's sides have in common. */
@@ -23,6 +24,7 @@ export interface Session {
   readonly origin: Origin;
   readonly remote: RemoteSources;
   readonly binaries: Binaries;
+  readonly ledger: Ledger;
   /** The URLs of this repository that flags or remotes give. */
   readonly urls: readonly string[];
   readonly defaultBranch: string;
@@ -50,7 +52,8 @@ export async function withSession<T>(options: RunOptions, command: (session: Ses
       options.defaultBranch ?? findDefaultBranch(repository),
     ]);
     const targetBranch = (options.targetBranch ?? defaultBranch ?? "main").replace(/^(refs\/heads|origin)\//, "");
-    const binaries = openBinaries({ host, paths: options.binaries });
+    const ledger = openLedger();
+    const binaries = ledger.watchBinaries(openBinaries({ host, paths: options.binaries }));
     const result = await command({
       options,
       host,
@@ -58,6 +61,7 @@ export async function withSession<T>(options: RunOptions, command: (session: Ses
       origin: openOrigin(repository),
       remote: openRemoteSources({ host, repoMap: options.repoMap, token, identify: repositoryIdentity }),
       binaries,
+      ledger,
       urls,
       defaultBranch: defaultBranch ?? targetBranch,
       targetBranch,
@@ -75,6 +79,11 @@ export async function withSession<T>(options: RunOptions, command: (session: Ses
   } finally {
     host.close();
   }
+}
+
+/** Whether what took a credential to fetch is to be shown as counts only. */
+export function hidesPrivate({ options }: Session, trusted: Config): boolean {
+  return options.publicReport === true && !trusted.showPrivateSources;
 }
 
 /** With no ref, the working tree; in a repository that has none, HEAD. */

@@ -3,6 +3,7 @@ import type { Config } from "../config/schema.ts";
 import type { Side } from "../discovery/side.ts";
 import { remember } from "../model/memo.ts";
 import type { Fetched, Sources } from "../model/sources.ts";
+import type { Ends } from "./ends.ts";
 import { type FindPin, pinFinder } from "./revisions.ts";
 import type { Revision, Session } from "./session.ts";
 
@@ -20,8 +21,19 @@ export interface SideOptions {
   readonly promotesTo?: (pin: { branch: string; commit: string }) => boolean;
 }
 
+export function openSides(
+  session: Session,
+  ends: Ends,
+  promotesTo?: SideOptions["promotesTo"],
+): { base: Side; head: Side } {
+  const open = (end: "base" | "head"): Side =>
+    openSide(session, { revision: ends[end], config: ends.configs[end], urls: ends.urls, promotesTo });
+  const base = open("base");
+  return { base, head: ends.head === ends.base ? base : open("head") };
+}
+
 /** A side, with the table of which revision each source of this repository is read at. */
-export function openSide(session: Session, { revision, config, urls, promotesTo }: SideOptions): Side {
+function openSide(session: Session, { revision, config, urls, promotesTo }: SideOptions): Side {
   const { remote, repository, targetBranch, defaultBranch } = session;
   const repoURL = urls[0] ?? NO_URL;
   const ours = new Set([repoURL, ...urls].map(repositoryIdentity));
@@ -46,7 +58,7 @@ export function openSide(session: Session, { revision, config, urls, promotesTo 
     remember(fetches, `${url}\n${name}\n${tagPrefix}`, () => locate(url, name, tagPrefix));
   return {
     snapshot: revision.snapshot,
-    sources: { ...remote, git },
+    sources: session.ledger.watchSources({ ...remote, git }),
     self: { repoURL, targetRevision: targetBranch },
     renderer: session.renderer(config),
     config,

@@ -1,4 +1,5 @@
 import type { Change } from "../model/fleet.ts";
+import { inputsOf, isAmong } from "./summaries.ts";
 
 const DATA_FILE = /\.(ya?ml|json|jsonnet|libsonnet|tpl)$/;
 const BY_NAME = /(^|[-_./])values[-_./]|(^|\/)(kustomization\.ya?ml|Chart\.yaml)$|sonnet$|\/templates\//;
@@ -10,17 +11,13 @@ export async function unreadFiles(change: Change, preview: Change | undefined): 
     (path) => DATA_FILE.test(path) && !path.startsWith(".") && change.head.snapshot.entry(path),
   );
   if (candidates.length === 0) return [];
-  const read = new Set<string>();
-  for (const { roots, sets, applications } of [change, preview ?? []]
-    .flat()
-    .flatMap(({ base, head }) => [...base.instances, ...head.instances])) {
-    for (const { inputs } of [...sets, ...[...roots, ...applications].map(({ preparation }) => preparation)]) {
-      for (const input of inputs) read.add(input);
-    }
+  const fleets = [change, preview ?? []].flat().flatMap(({ head, base }) => [head, base]);
+  let unread = candidates;
+  for (const instance of fleets.flatMap(({ instances }) => instances)) {
+    if (unread.length === 0) break;
+    const inputs = inputsOf(instance);
+    unread = unread.filter((path) => !isAmong(path, inputs));
   }
-  const isRead = (path: string): boolean =>
-    read.has(path) || (path !== "" && isRead(path.slice(0, Math.max(0, path.lastIndexOf("/")))));
-  const unread = candidates.filter((path) => !isRead(path));
   const { snapshot } = change.head;
   const deployable = await Promise.all(
     unread.map(async (path) => {

@@ -1,0 +1,74 @@
+import type { Config } from "../config/schema.ts";
+import { buildOptionsOf } from "../discovery/preparations.ts";
+import type { Discovery } from "../discovery/search/discover.ts";
+import type { BuildTrust, Side } from "../discovery/side.ts";
+import { withDefaults } from "../discovery/spec.ts";
+import { walkInstance, type WalkOptions } from "../discovery/walk.ts";
+import { once } from "../model/memo.ts";
+import type { Ends } from "./ends.ts";
+import { type InstancePair, pairInstances } from "./instance-pairs.ts";
+import type { Session } from "./session.ts";
+import { openSides } from "./sides.ts";
+
+/** The instances of both sides, known but not yet walked. */
+export interface Survey {
+  readonly pairs: readonly InstancePair[];
+  /** The head's. */
+  readonly discovery: Discovery;
+  /** The head's roots are the base's, which were found without a look at the head. */
+  readonly isShared: boolean;
+  /** Whose build options hold for a pair, on each side. */
+  trustFor(pair: InstancePair): { base: BuildTrust; head: BuildTrust };
+}
+
+/** Takes each side's instances from its config, or discovers them. `known` is the base's discovery, from the cache. */
+export async function survey(session: Session, ends: Ends, known: Discovery | undefined): Promise<Survey> {
+  const { configs } = ends;
+  // A file that an Application renders from another branch is that Application's, though the branch may lack it yet.
+  const searched = once(() => openSides(session, ends, () => true));
+  const search = async (side: Side, trust: BuildTrust, before?: Discovery): Promise<Discovery> =>
+    (await import("../discovery/search/discover.ts")).discover(walkOptions(side, trust), before);
+  const baseOwn = once(async () => configured(configs.base) ?? search(searched().base, "own"));
+
+  // Where only one side's config names the instances, it names them for both.
+  const listed = { base: configured(configs.base, configs.head), head: configured(configs.head, configs.base) };
+  const isShared = await keepsRoots(ends);
+  const before = listed.base ?? (isShared ? known : undefined) ?? (await baseOwn());
+  const isBasesWord = configs.base.instances !== undefined || !listed.base;
+  const vouched = once(async () => {
+    const { instances } = isBasesWord ? before : await baseOwn();
+    const walked = await Promise.all(instances.map((spec) => walkInstance(spec, walkOptions(searched().base, "own"))));
+    return [configs.base.settings ?? {}, ...walked.map(({ settings }) => settings.values)].flatMap(buildOptionsOf);
+  });
+  const discovery = listed.head ?? (isShared ? before : await search(searched().head, vouched, before));
+  return {
+    pairs: pairInstances(before, discovery, configs),
+    discovery,
+    isShared,
+    trustFor: ({ borrowed }) => ({ base: isBasesWord && !borrowed ? "own" : vouched, head: vouched }),
+  };
+}
+
+export function walkOptions(side: Side, trust: BuildTrust, instances = 1): WalkOptions {
+  return { side, trust, grouping: { configured: side.config.environments ?? [], byInstance: instances > 1 } };
+}
+
+/** An edit makes or unmakes a root only if its file holds one of Argo CD's own objects. */
+async function keepsRoots({ base, head, edited, configs }: Ends): Promise<boolean> {
+  if (!edited) return false;
+  if (configs.base.instances) return true;
+  const texts = [base, head].flatMap(({ snapshot }) =>
+    edited.flatMap((path) => snapshot.entry(path) ?? []).map((entry) => snapshot.read(entry)),
+  );
+  const read = await Promise.allSettled(texts);
+  return read.every(
+    (result) =>
+      result.status === "fulfilled" &&
+      !/argoproj\.io\/(v1|secret-type)|argocd-(cmd-params-)?cm/.test(result.value.toString()),
+  );
+}
+
+function configured(config: Config, other: Config = config): Discovery | undefined {
+  const instances = (config.instances ?? other.instances)?.map((instance) => withDefaults(instance, config));
+  return instances && { instances, passedOver: [] };
+}
