@@ -39,12 +39,13 @@ function newGrants(before: JsonObject | undefined, after: JsonObject): string | 
   const added = current.filter(
     (grant) => !product(grant.map((part) => [part, "*"])).some((wider) => held.has(wider.join(" "))),
   );
-  const byResource = [...groupBy(added, ([, resource]) => resource)].map(([resource, grants]) => ({
+  const byResource = [...groupBy(added, resourceLabel)].map(([resource, grants]) => ({
     resource,
     verbs: grants.some((grant) => grant[3] === "*") ? "*" : [...new Set(grants.map((grant) => grant[3]))].join(", "),
   }));
   // Whatever is cut for length, these must not be.
-  const isGrave = ({ resource }: { resource: string }): number => Number(resource === "*" || resource === "secrets");
+  const isGrave = ({ resource }: { resource: string }): number =>
+    Number(resource.endsWith("*") || resource === "secrets");
   const byVerbs = groupBy(
     byResource.toSorted((a, b) => isGrave(b) - isGrave(a)),
     ({ verbs }) => verbs,
@@ -59,6 +60,11 @@ function newGrants(before: JsonObject | undefined, after: JsonObject): string | 
   return phrases.length > 0
     ? `allows ${phrases.slice(0, 2).join("; ")}${phrases.length > 2 ? "; and more" : ""}`
     : undefined;
+}
+
+/** Every resource of one API group is far less than every resource. */
+function resourceLabel([group, resource]: Grant): string {
+  return resource === "*" && group !== "*" ? `${group || "core"}/*` : resource;
 }
 
 function grantsOf(role: JsonObject | undefined): Grant[] | undefined {

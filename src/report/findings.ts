@@ -5,28 +5,51 @@ import { type RuleName, SEVERITIES } from "../model/rules.ts";
 
 /** One fault, however many Applications render it. */
 export interface MergedFinding {
-  /** The first of them. They differ only in their Application, and perhaps in their place. */
+  /** The first of them. */
   readonly finding: Finding;
   readonly all: readonly Finding[];
   readonly applications: readonly string[];
   readonly allowLines: readonly string[];
 }
 
-/** The worst first: what blocks, then what is new by severity, then what was accepted or was there before. */
-export function mergeFindings(findings: readonly Finding[], { acrossFiles = false } = {}): MergedFinding[] {
-  const groups = groupBy(findings, (f) =>
-    JSON.stringify([
-      f.rule,
-      f.severity,
-      f.message,
-      acrossFiles || [f.file, f.line],
-      f.new,
-      f.blocking,
-      f.allowed !== undefined,
-      f.promotion,
-    ]),
+/** So many messages are read sooner than summed up. */
+const FEW_ALIKE = 3;
+
+/** Joins the findings that differ only in their Application. The worst first. */
+export function mergeFindings(findings: readonly Finding[]): MergedFinding[] {
+  return ranked([...groupBy(findings, (f) => JSON.stringify([standingOf(f), f.message, f.file, f.line])).values()]);
+}
+
+/** As a reader counts faults: one message wherever it arises, and one line's fault whatever each Application calls it. */
+export function distinctFaults(findings: readonly Finding[]): MergedFinding[] {
+  const byMessage = [...groupBy(findings, (f) => JSON.stringify([standingOf(f), f.message])).values()];
+  const alike = groupBy(byMessage, ([f]) => f && JSON.stringify([standingOf(f), f.file, f.line, wordingOf(f.message)]));
+  return ranked(
+    [...alike.values()].flatMap((groups) => {
+      const all = groups.flat();
+      const isOncePerApplication = new Set(all.map((f) => `${f.instance}/${f.application}`)).size === all.length;
+      return groups.length > FEW_ALIKE && isOncePerApplication ? [all] : groups;
+    }),
   );
-  return [...groups.values()]
+}
+
+export function ruleUrl(rule: RuleName): string {
+  return docsUrl(`rules.md#${rule}`);
+}
+
+function standingOf(finding: Finding): unknown[] {
+  const { rule, severity, blocking, allowed, promotion } = finding;
+  return [rule, severity, finding.new, blocking, allowed !== undefined, promotion];
+}
+
+/** A message less its names, which are the words with more than letters in them. */
+function wordingOf(message: string): string[] {
+  return message.split(/\s+/).filter((word) => /^[a-z]+[.,:;]?$/i.test(word));
+}
+
+/** What blocks, then what is new by severity, then what was accepted or was there before. */
+function ranked(groups: readonly Finding[][]): MergedFinding[] {
+  return groups
     .map((all) => ({
       finding: all[0] as Finding,
       all,
@@ -34,10 +57,6 @@ export function mergeFindings(findings: readonly Finding[], { acrossFiles = fals
       allowLines: [...new Set(all.flatMap(({ allowLine }) => allowLine ?? []))],
     }))
     .sort((a, b) => rankOf(a.finding) - rankOf(b.finding));
-}
-
-export function ruleUrl(rule: RuleName): string {
-  return docsUrl(`rules.md#${rule}`);
 }
 
 function rankOf(finding: Finding): number {

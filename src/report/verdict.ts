@@ -5,7 +5,7 @@ import { changesOnMerge, environmentsOf } from "../model/plan-facts.ts";
 import type { Plan } from "../model/plan.ts";
 import { type Block, type Line, plainText } from "./document/blocks.ts";
 import { counted, FEW, joined, named } from "./document/phrases.ts";
-import { mergeFindings } from "./findings.ts";
+import { distinctFaults } from "./findings.ts";
 
 const WORDS = { passed: "Passed", blocked: "Blocked", incomplete: "Incomplete" };
 const TONES = { passed: "good", blocked: "bad", incomplete: "doubtful" } as const;
@@ -45,7 +45,7 @@ export function summaryOf(plan: Plan): Line {
 
 /** How many faults block, and how many new ones do not. */
 export function findingTally(findings: readonly Finding[]): { blockers: Line; others: Line } {
-  const merged = mergeFindings(findings, { acrossFiles: true }).map(({ finding }) => finding);
+  const merged = distinctFaults(findings).map(({ finding }) => finding);
   const open = merged.filter((f) => f.new && !f.blocking && f.allowed === undefined && f.rule !== "not-evaluated");
   const tally = ({ length }: readonly Finding[], noun: string): Line => (length > 0 ? [counted(length, noun)] : []);
   const errors = tally(
@@ -86,9 +86,12 @@ function changeClause(plan: Plan): Line {
   if (changing.length === 0) {
     const same = applications.filter(({ status }) => status === "unchanged").length;
     if (same === 0 || applications.some(changesOnMerge)) return [];
+    const compared = applications.filter(({ status, affected }) => affected && status === "unchanged").length;
+    const scope =
+      same < applications.length ? `the ${counted(same, "Application")} evaluated` : counted(same, "Application");
     return [
-      `nothing changes${onMerge} in ${same < applications.length ? "the " : ""}${counted(same, "Application")}`,
-      same < applications.length ? " evaluated" : "",
+      `nothing changes${onMerge} in ${scope}`,
+      compared > 0 ? ` (${compared} with edited inputs, but the same objects)` : "",
     ];
   }
   const added = changing.filter((app) => app.status === "added" || app.specChange?.change === "added").length;

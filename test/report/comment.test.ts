@@ -72,6 +72,7 @@ function crowded() {
     rule: "invalid-object",
     application: name,
     message: `Fault in ${name}.`,
+    file: `${name}.yaml`,
   }));
   return { ...plan, applications, findings: [...faults, ...plan.findings] };
 }
@@ -88,6 +89,15 @@ test.each([3000, 10_000, 65_000])(
     expect(markdown).toContain(`changes to ${400 - shown.length} objects`);
   },
 );
+
+test("one line's fault is one entry, though each Application names the object differently", () => {
+  const findings = crowded()
+    .findings.slice(0, 40)
+    .map((finding) => ({ ...finding, file: "shared.yaml" }));
+  const markdown = renderMarkdown({ ...plan, findings });
+  expect(markdown).toContain("1 blocker;");
+  expect(markdown.match(/Fault in.*?names\./g)).toEqual(["Fault in `tenant-0`. The others differ only in names."]);
+});
 
 test("a larger budget holds everything", () => {
   const summary = renderMarkdown(crowded(), { budget: 2 ** 20 });

@@ -1,7 +1,7 @@
 import type { ApplicationChange } from "../../model/application-change.ts";
 import type { Finding } from "../../model/finding.ts";
 import { groupBy } from "../../model/memo.ts";
-import { type MergedFinding, mergeFindings } from "../findings.ts";
+import { type MergedFinding, distinctFaults } from "../findings.ts";
 import { type Block, type Item, list, type Room, section } from "./blocks.ts";
 import { findingBlocks, splitMessage } from "./findings.ts";
 import { counted, named, overflowing } from "./phrases.ts";
@@ -17,7 +17,7 @@ export interface Concerns {
 }
 
 export function sortFindings(findings: readonly Finding[]): Concerns {
-  const sorted = groupBy(mergeFindings(findings, { acrossFiles: true }), ({ finding }): keyof Concerns => {
+  const sorted = groupBy(distinctFaults(findings), ({ finding }): keyof Concerns => {
     if (finding.blocking) return "blockers";
     if (finding.rule === "not-evaluated") return "unevaluated";
     return finding.new && (finding.severity !== "notice" || finding.allowed !== undefined) ? "warnings" : "background";

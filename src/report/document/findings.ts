@@ -36,8 +36,9 @@ function findingItem({ finding, all, applications, allowLines }: MergedFinding, 
     " ",
     { link: finding.rule, url: ruleUrl(finding.rule) },
   ] as const;
+  const likewise = all.some(({ message }) => message !== finding.message) ? " The others differ only in names." : "";
   const { sentence, rest } = splitMessage(finding.message, room);
-  const lines = [joined([title, where, place, standingOf(finding, room)], " · "), [{ prose: sentence }]];
+  const lines = [joined([title, where, place, standingOf(finding, room)], " · "), [{ prose: sentence }, likewise]];
   if (!finding.blocking || allowLines.length === 0) return { lines, verbatim: rest };
 
   const invitation = "If this is intended, add to the pull request's description:";

@@ -2,8 +2,8 @@ import type { Fold } from "../../model/application-change.ts";
 import { groupBy } from "../../model/memo.ts";
 import type { Plan } from "../../model/plan.ts";
 import { applicationsOf, type Target } from "../groups/targets.ts";
-import { type Block, bullets, type Line, type Room, section } from "./blocks.ts";
-import { clipped, counted, joined, named, objectName, whereabouts } from "./phrases.ts";
+import { type Block, bullets, details, type Line, type Room, section } from "./blocks.ts";
+import { clipped, counted, FEW, joined, named, objectName, whereabouts } from "./phrases.ts";
 
 export interface Links {
   /** Where the full report is. */
@@ -48,8 +48,17 @@ export function foldedSection(targets: readonly Target[], room: Room): Block[] {
   return section("Folded", bullets(lines));
 }
 
+export function notesSection(plan: Plan, room: Room): Block[] {
+  const { unreadFiles } = plan;
+  const all: Block[] = unreadFiles.length > FEW ? [{ type: "paragraph", line: named(unreadFiles, room.names) }] : [];
+  return section("Notes", [
+    ...bullets(cautionLines(plan, room, FEW)),
+    ...details(["The files that no Application reads"], all),
+  ]);
+}
+
 /** Facts about the run that a reviewer should know before trusting it. */
-export function cautionLines(plan: Plan, room: Room): Line[] {
+export function cautionLines(plan: Plan, room: Room, namedFiles = room.names): Line[] {
   const { changedConfig, unreadFiles } = plan;
   const withheld = plan.applications.filter((app) => app.withheld);
   const lines: (Line | false)[] = [
@@ -58,7 +67,7 @@ export function cautionLines(plan: Plan, room: Room): Line[] {
       { code: changedConfig },
       ". Its rules apply only once it is merged.",
     ],
-    unreadFiles.length > 0 && ["No Application reads ", ...named(unreadFiles, Math.min(room.names, 20)), "."],
+    unreadFiles.length > 0 && ["No Application reads ", ...named(unreadFiles, namedFiles), "."],
     withheld.length > 0 && [
       "Only counts are given for ",
       ...whereabouts(withheld),

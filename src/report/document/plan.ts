@@ -2,14 +2,14 @@ import type { Plan } from "../../model/plan.ts";
 import { groupChanges } from "../groups/index.ts";
 import { targetsOf } from "../groups/targets.ts";
 import { summaryOf, verdictTitle } from "../verdict.ts";
-import { type Block, bullets, type Room, section } from "./blocks.ts";
+import { type Block, type Room, section } from "./blocks.ts";
 import { changesSection, pieceCount } from "./changes.ts";
 import { backgroundBlocks, sortFindings, unevaluatedSection } from "./concerns.ts";
 import { consequenceBlocks } from "./consequences.ts";
 import { environmentTable } from "./environments.ts";
 import { findingBlocks } from "./findings.ts";
 import { additionsSection, removalsSection } from "./inventory.ts";
-import { cautionLines, foldedSection, footer, type Links } from "./notes.ts";
+import { foldedSection, footer, type Links, notesSection } from "./notes.ts";
 import { capitalised } from "./phrases.ts";
 import { versionTable } from "./versions.ts";
 
@@ -41,7 +41,7 @@ export function planLayout(plan: Plan, links: Links = {}): Layout {
         ...removalsSection(applications, targets, room),
         ...section("Warnings", findingBlocks(concerns.warnings, room)),
         ...unevaluatedSection(concerns, applications, room),
-        ...section("Notes", bullets(cautionLines(plan, room))),
+        ...notesSection(plan, room),
       ];
       const overview = [
         ...environmentTable(plan, room),
