@@ -39,7 +39,9 @@ export function pageOf(plan: Plan): Page {
     changes: changes.sort((a, b) => CHANGE_ORDER[a.change] - CHANGE_ORDER[b.change]),
     diffs: [...diffs.keys()],
     findings: findingsOf(plan.findings, applications),
-    notes: planNotes(plan),
+    // The notes would name only the first of the unread files.
+    notes: planNotes({ ...plan, unreadFiles: [] }),
+    unreadFiles: plan.unreadFiles,
   };
 }
 
@@ -77,7 +79,7 @@ function objectChange(resource: ResourceChange): Change {
 
 function findingsOf(findings: readonly Finding[], applications: readonly ApplicationChange[]): PageFinding[] {
   const indices = new Map(applications.map(({ instance, name }, index) => [`${instance}/${name}`, index]));
-  return mergeFindings(findings).map(({ finding, all, allowLines }) => {
+  return mergeFindings(findings, { acrossFiles: true }).map(({ finding, all, allowLines }) => {
     const owners = new Map(
       all.flatMap(({ instance, application }) =>
         application ? [[`${instance}/${application}`, application] as const] : [],
@@ -88,11 +90,11 @@ function findingsOf(findings: readonly Finding[], applications: readonly Applica
       ruleUrl: ruleUrl(finding.rule),
       severity: finding.severity,
       message: finding.message,
-      place: finding.file && `${finding.file}:${finding.line}`,
+      places: [...new Set(all.flatMap(({ file, line }) => (file ? `${file}:${line}` : [])))],
       standing: standingOf(finding),
       settled: !finding.new || finding.allowed !== undefined,
       applications: [...owners.keys()].flatMap((key) => indices.get(key) ?? []),
-      otherOwners: [...owners].flatMap(([key, name]) => (indices.has(key) ? [] : name)),
+      otherOwners: [...new Set([...owners].flatMap(([key, name]) => (indices.has(key) ? [] : name)))],
       allowLines,
     };
   });

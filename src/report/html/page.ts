@@ -12,6 +12,8 @@ export interface Page {
   readonly diffs: readonly string[];
   readonly findings: readonly PageFinding[];
   readonly notes: readonly string[];
+  /** Changed files that no Application reads. */
+  readonly unreadFiles: readonly string[];
 }
 
 export interface PageApplication {
@@ -45,7 +47,8 @@ export interface PageFinding {
   readonly ruleUrl: string;
   readonly severity: "error" | "warning" | "notice";
   readonly message: string;
-  readonly place: string;
+  /** Each is `file:line`. */
+  readonly places: readonly string[];
   /** Such as "blocks", or how it was accepted. */
   readonly standing: string;
   /** Already in the base, or accepted. */

@@ -18,7 +18,10 @@ const SHOP = plan(
   [
     app("web", "development"),
     app("web", "staging", [image]),
-    app("web", "production", [image, resource("ConfigMap", "flags", "@@ -1,1 +0,0 @@\n-banner: winter\n", "removed")]),
+    app("web", "production", [
+      { ...image, diff: image.diff.replace("-9,2 +9,2", "-12,2 +12,2") },
+      resource("ConfigMap", "flags", "@@ -1,1 +0,0 @@\n-banner: winter\n", "removed"),
+    ]),
     app("mail", "staging", [resource("Service", "mail", "@@ -0,0 +1,1 @@\n+port: 25\n", "added")]),
     app("idle", "staging"),
   ],
@@ -74,6 +77,19 @@ test("new findings are open and old ones folded; removals lead, and an equal cha
   expect(await texts(page, ".finding:visible > p")).toEqual(["The selector cannot change."]);
   await expectCards(page, "flags", "web", "mail");
   expect(await page.locator(".card:nth-child(2) .environment").allTextContents()).toEqual(["staging", "production"]);
+});
+
+test("one message from many files is one finding, and no place or unread file is left out", async () => {
+  const files = Array.from({ length: 30 }, (_, n) => `file-${n}.yaml`);
+  const page = await open({
+    ...plan(
+      [],
+      files.map((file) => finding({ file })),
+    ),
+    unreadFiles: files,
+  });
+  expect(await page.locator(".finding pre").allTextContents()).toEqual([files.map((file) => `${file}:7`).join("\n")]);
+  expect(await page.locator(".masthead pre").textContent()).toBe(files.join("\n"));
 });
 
 test("changed lines stand side by side with the changed words marked, or in one column", async () => {

@@ -12,7 +12,9 @@ const CARDS_AT_FIRST = 20;
 
 /** A card for each distinct change, naming every Application that has it. More are drawn as the reader nears the end. */
 export function changesSection(page: Page, changes: readonly PageChange[], view: View): HTMLElement {
-  const groups = [...groupBy(changes, ({ id, diff, remarks }) => JSON.stringify([id, diff, remarks])).values()];
+  // The same edit is one change, on whichever line each environment has it.
+  const unnumbered = (diff: number): string | undefined => page.diffs[diff]?.replace(/^@@ -\S+ \+\S+/gm, "@@");
+  const groups = [...groupBy(changes, ({ id, diff, remarks }) => [id, remarks, unnumbered(diff)].join("\n")).values()];
   const into = element("div", "cards");
   const more = drawInPages({ into, items: groups, size: CARDS_AT_FIRST, draw: (group) => card(page, group, view) });
   new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && more.click(), { rootMargin: "800px" }).observe(

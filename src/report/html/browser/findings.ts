@@ -1,9 +1,9 @@
 import type { Page, PageFinding } from "../page.ts";
-import { counted, element } from "./element.ts";
+import { counted, element, foldedList } from "./element.ts";
 import { drawInPages } from "./paging.ts";
 import { targetList } from "./targets.ts";
 
-const FINDINGS_AT_FIRST = 10;
+const FINDINGS_AT_FIRST = 5;
 
 /** The findings that this change brings, then, closed, those that were there before or are accepted. */
 export function findingsSection(page: Page, findings: readonly PageFinding[]): HTMLElement | false {
@@ -41,11 +41,12 @@ function item(page: Page, finding: PageFinding): HTMLElement {
       element("span", `badge ${finding.severity}`, finding.severity),
       element("a", { href: finding.ruleUrl, rel: "noreferrer" }, element("strong", "", finding.rule)),
       element("span", "muted", finding.standing),
-      element("code", "", finding.place),
+      finding.places.length === 1 && element("code", "", finding.places),
     ),
     element("p", "", finding.message),
     owners.length > 0 && targetList(owners),
     finding.otherOwners.length > 0 && element("p", "muted", `In ${finding.otherOwners.join(", ")}`),
+    finding.places.length > 1 && foldedList(counted(finding.places.length, "place"), finding.places),
     finding.allowLines.length > 0 && [
       element("p", "muted", "If this is intended, put in the pull request's description:"),
       element("pre", "", finding.allowLines.join("\n")),

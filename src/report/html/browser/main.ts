@@ -3,7 +3,7 @@ import "./layout.css";
 import "./diff.css";
 import type { Page } from "../page.ts";
 import { changesSection } from "./changes.ts";
-import { element } from "./element.ts";
+import { counted, element, foldedList } from "./element.ts";
 import { findingsSection } from "./findings.ts";
 import { helpDialog, listenForKeys, shortcutsFor } from "./keyboard.ts";
 import { matrixSection } from "./matrix.ts";
@@ -35,6 +35,8 @@ const masthead = element(
       "muted",
       page.notes.map((note) => element("li", "", note)),
     ),
+  page.unreadFiles.length > 0 &&
+    foldedList(`${counted(page.unreadFiles.length, "changed file")} that no Application reads`, page.unreadFiles),
 );
 document.body.append(masthead, toolbar.bar, main, help);
 
