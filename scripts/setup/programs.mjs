@@ -78,10 +78,9 @@ export const TEST_PROGRAMS = [
   },
   {
     name: "kpt",
-    aptUnpack: "kpt",
     download: {
-      folder: release("kptdev/kpt", "v1.0.0-beta.55"),
-      archive: `kpt_${os}_${arch}-1.0.0-beta.55.tar.gz`,
+      folder: release("kptdev/kpt", "v1.0.0-beta.56"),
+      archive: `kpt_${os}_${arch}-1.0.0-beta.56.tar.gz`,
       checksums: "checksums.txt",
     },
   },

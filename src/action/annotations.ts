@@ -1,9 +1,11 @@
-import * as core from "@actions/core";
+import { error, notice, warning } from "@actions/core";
 import type { Annotation } from "../github/check-run.ts";
 import type { Finding } from "../model/finding.ts";
 import { groupBy } from "../model/memo.ts";
 import type { Severity } from "../model/rules.ts";
 import { type MergedFinding, mergeFindings, ruleUrl } from "../report/findings.ts";
+
+const COMMANDS = { error, warning, notice };
 
 /** The runner shows ten commands of each level in a step. One is left for the verdict, or for a failure to publish. */
 const COMMANDS_PER_LEVEL = 9;
@@ -44,7 +46,7 @@ export function annotationsOf(findings: readonly Finding[]): Annotation[] {
 export function annotateByCommands(annotations: readonly Annotation[]): void {
   for (const [severity, ofLevel] of groupBy(annotations, ({ severity }) => severity)) {
     for (const { message, title, file, line } of ofLevel.slice(0, COMMANDS_PER_LEVEL)) {
-      core[severity](message, { title, file, startLine: line });
+      COMMANDS[severity](message, { title, file, startLine: line });
     }
   }
 }

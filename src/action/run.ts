@@ -2,7 +2,7 @@ import * as core from "@actions/core";
 import { messageOf, UsageError } from "../model/errors.ts";
 import type { Environment } from "../model/host.ts";
 import { publishForkPlan } from "./fork.ts";
-import { type Job, openJob } from "./job.ts";
+import { openJob } from "./job.ts";
 import { type Planned, planJob } from "./plan.ts";
 import { publishFailure, publishPlan } from "./publish.ts";
 import { readStoredPlan } from "./stored-plans.ts";

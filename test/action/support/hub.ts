@@ -1,6 +1,5 @@
 import http from "node:http";
 import type { AddressInfo } from "node:net";
-import { afterAll } from "vitest";
 import { answerApi } from "./api.ts";
 import { serveGit } from "./git-server.ts";
 import { answerResults } from "./results.ts";
@@ -61,7 +60,10 @@ export class Hub {
 }
 
 const servers: http.Server[] = [];
-afterAll(() => servers.splice(0).forEach((server) => server.close().closeAllConnections()));
+
+export function closeServers() {
+  for (const server of servers.splice(0)) server.close().closeAllConnections();
+}
 
 export async function listen(server: http.Server) {
   servers.push(server);
