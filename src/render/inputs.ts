@@ -73,7 +73,3 @@ export function digestOf(layout: Layout): string {
 export function locationOf(input: Input | undefined, line?: number): Partial<Location> {
   return input?.fetched?.local ? { file: input.path, line } : {};
 }
-
-export function isCredentialed(groups: readonly (readonly Input[])[]): boolean {
-  return groups.some((inputs) => inputs.some((input) => input.fetched?.credentialed));
-}

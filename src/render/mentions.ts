@@ -1,8 +1,9 @@
 import { asFault } from "../model/errors.ts";
 import { remember } from "../model/memo.ts";
+import type { InputGroups } from "./input-groups.ts";
 import { byContent, type Input, textOf } from "./inputs.ts";
 
-export type Search = (groups: readonly (readonly Input[])[], pattern: RegExp) => Promise<boolean>;
+export type Search = (groups: InputGroups, pattern: RegExp) => Promise<boolean>;
 
 /** Searches each file, and each group of files, at most once for a pattern. One that cannot be read matches. */
 export function openSearch(): Search {

@@ -8,7 +8,7 @@ import type { Preparation, PreparedSource } from "../model/rendering.ts";
 import type { Binaries } from "../model/sources.ts";
 import { hashOf } from "../system/hash.ts";
 import type { RenderRequest, Services } from "./contract.ts";
-import { isCredentialed } from "./inputs.ts";
+import { digestsOf, isCredentialed, pathsUnderReview } from "./input-groups.ts";
 import { openSearch, type Search } from "./mentions.ts";
 import { renderParts, volatilePaths } from "./results.ts";
 import { memoAcrossViews } from "./reuse.ts";
@@ -60,10 +60,7 @@ async function prepare(request: RenderRequest, services: Services, search: Searc
   const parts = resolved.flatMap((source) => source.parts);
   const groups = resolved.flatMap((source) => source.notes.inputs);
   const bySource = resolved.map((source) => source.parts);
-  const inputs = once(() => {
-    const paths = groups.flat().flatMap(({ fetched, path }) => (fetched?.local === "side" ? [path] : []));
-    return [...new Set(paths)].sort();
-  });
+  const inputs = once(() => pathsUnderReview(groups));
   return {
     key: hashOf([problem, resolved.map(keyOf)]),
     sources: resolved.map((source, index) => described(source, listed[index]?.specPath ?? [])),
@@ -86,15 +83,7 @@ async function prepare(request: RenderRequest, services: Services, search: Searc
 
 /** A source with a fault has changed when any of its inputs has, though we cannot tell how. */
 function keyOf({ fault, spec, notes, parts }: ResolvedSource): unknown {
-  if (!fault) return parts.map((part) => part.key);
-  return [
-    fault.message,
-    spec,
-    notes.inputs
-      .flat()
-      .map(({ path, id }) => `${path} ${id}`)
-      .sort(),
-  ];
+  return fault ? [fault.message, spec, digestsOf(notes.inputs)] : parts.map((part) => part.key);
 }
 
 function described(

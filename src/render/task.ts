@@ -1,7 +1,7 @@
 import { type Manifest, parseManifests } from "../kubernetes/yaml/index.ts";
 import { RefusedError } from "../model/errors.ts";
 import type { Emitted, Part, Source } from "./contract.ts";
-import { type Input, isCredentialed } from "./inputs.ts";
+import { type InputGroups, isCredentialed } from "./input-groups.ts";
 import type { Outcome } from "./run/program.ts";
 import type { Task } from "./run/runner.ts";
 
@@ -9,7 +9,7 @@ import type { Task } from "./run/runner.ts";
 export function taskOf(
   { request, notes }: Source,
   stage: string,
-  inputs: readonly (readonly Input[])[] = notes.inputs,
+  inputs: InputGroups = notes.inputs,
 ): Pick<Task, "stage" | "subject" | "shelf"> {
   return { stage, subject: request.application.metadata.name, shelf: isCredentialed(inputs) ? "private" : "shared" };
 }

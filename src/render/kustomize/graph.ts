@@ -7,6 +7,7 @@ import { hashOf } from "../../system/hash.ts";
 import type { Source } from "../contract.ts";
 import { limitFault } from "../faults.ts";
 import { combine, type Traits } from "../helm/traits.ts";
+import type { InputGroups } from "../input-groups.ts";
 import { digestOf, type Input, type Layout } from "../inputs.ts";
 import { childOf } from "../paths.ts";
 import { type Derived, memoByView } from "../reuse.ts";
@@ -24,7 +25,7 @@ export interface Graph extends Derived {
   readonly size: number;
   readonly digest: string;
   /** By kustomization. */
-  readonly inputs: readonly (readonly Input[])[];
+  readonly inputs: InputGroups;
   /** Set when it inflates charts. */
   readonly charts: Traits | undefined;
   /** Set when every file is one of this snapshot's, unchanged and at its own path. */

@@ -1,0 +1,41 @@
+import { hash } from "node:crypto";
+import { remember } from "../model/memo.ts";
+import type { Input } from "./inputs.ts";
+
+/** A source's inputs. One group, such as a chart's files, serves many Applications, so each is looked through once. */
+export type InputGroups = readonly (readonly Input[])[];
+
+const sidePaths = new WeakMap<readonly Input[], string[]>();
+const digests = new WeakMap<readonly Input[], string>();
+const credentialed = new WeakMap<readonly Input[], boolean>();
+
+/** The paths of those that a pull request can change, sorted. */
+export function pathsUnderReview(groups: InputGroups): string[] {
+  const paths = new Set<string>();
+  for (const inputs of groups) {
+    const own = remember(sidePaths, inputs, () =>
+      inputs.filter(({ fetched }) => fetched?.local === "side").map(({ path }) => path),
+    );
+    for (const path of own) paths.add(path);
+  }
+  return [...paths].sort();
+}
+
+/** Whatever the order in which they were found. */
+export function digestsOf(groups: InputGroups): string[] {
+  const digestOf = (inputs: readonly Input[]): string =>
+    hash(
+      "sha256",
+      inputs
+        .map(({ path, id }) => `${path} ${id}`)
+        .sort()
+        .join("\0"),
+    );
+  return groups.map((inputs) => remember(digests, inputs, () => digestOf(inputs))).sort();
+}
+
+export function isCredentialed(groups: InputGroups): boolean {
+  return groups.some((inputs) =>
+    remember(credentialed, inputs, () => inputs.some(({ fetched }) => fetched?.credentialed)),
+  );
+}
