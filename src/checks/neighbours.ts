@@ -100,7 +100,7 @@ export async function ask<T>(
 export async function entriesOf<T>(app: App, indexer: Indexer<T>): Promise<ReadonlyMap<string, readonly T[]>> {
   const resources = await resourcesOf(app);
   if (!resources) return new Map();
-  const byIndexer = remember(entriesByRender, resources, () => new Map());
+  const byIndexer = remember(entriesByRender, resources, () => new Map<Indexer<unknown>, Map<string, unknown[]>>());
   return remember(byIndexer, indexer, () => {
     const entries = new Map<string, T[]>();
     for (const [key, value] of indexer(resources)) remember(entries, key, () => []).push(value);
@@ -114,7 +114,7 @@ function divided(
   scheme: string,
   keysOf: (app: App) => string[],
 ): Map<string, Neighbourhood> {
-  const schemes = remember(neighbourhoods, instance, () => new Map());
+  const schemes = remember(neighbourhoods, instance, () => new Map<string, Map<string, Neighbourhood>>());
   return remember(schemes, `${scheme} ${clusterId}`, () => {
     const members = instance.applicationsOn(clusterId).flatMap((app) => keysOf(app).map((key) => ({ key, app })));
     const groups = [...groupBy(members, ({ key }) => key)];

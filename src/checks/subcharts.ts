@@ -8,7 +8,7 @@ import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 export async function rivalSubcharts(snapshot: Snapshot, chart: string): Promise<{ name: string; archive: string }[]> {
   const folder = snapshot.resolve(path.posix.join(chart, "charts"));
   if (folder?.kind !== "directory") return [];
-  const rivals = [];
+  const rivals: { name: string; archive: string }[] = [];
   for (const archive of snapshot.children(folder.path)) {
     const name = /^(.+?)-v?\d+\.\d+.*\.tgz$/.exec(archive.name)?.[1];
     const unpacked = name === undefined ? undefined : snapshot.resolve(`${folder.path}/${name}`);

@@ -1,7 +1,8 @@
 import fs from "node:fs";
+import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
-import { describe, expect, test } from "vitest";
+import { afterAll, afterEach, describe, expect, test } from "vitest";
 import { parseAllowFlag } from "../../src/checks/allowances.ts";
 import { UsageError } from "../../src/model/errors.ts";
 import { toJsonText } from "../../src/model/json.ts";
@@ -12,7 +13,7 @@ import { renderHtml } from "../../src/report/html/index.ts";
 import { renderMarkdown } from "../../src/report/markdown/index.ts";
 import { renderSarif } from "../../src/report/sarif.ts";
 import { renderText } from "../../src/report/terminal.ts";
-import { temporaryFolder } from "../support/files.ts";
+import { removeTemporaryFolders } from "../support/files.ts";
 import { git } from "../support/repository.ts";
 import { CANARY, matchesFinding, proseOf, type PullRequestCase, stage } from "./pull-request-case.ts";
 
@@ -21,7 +22,9 @@ type Expectation = PullRequestCase["expect"];
 const FIXTURES = path.join(import.meta.dirname, "fixtures", "pull-requests");
 const EXIT = { passed: 0, blocked: 1, incomplete: 2 };
 // The cases share many renders, and a result must not depend on what the cache holds.
-const cacheDir = temporaryFolder();
+const cacheDir = fs.mkdtempSync(path.join(os.tmpdir(), "wetdiff-test-"));
+afterAll(() => fs.rmSync(cacheDir, { recursive: true, force: true }));
+afterEach(removeTemporaryFolders);
 
 describe.each(fs.readdirSync(FIXTURES))("%s", (file) => {
   const { cases } = JSON.parse(fs.readFileSync(path.join(FIXTURES, file), "utf8")) as { cases: PullRequestCase[] };

@@ -65,7 +65,7 @@ export function execute(
 
 async function start(validator: Validator, folder: string, { app, trusted, host }: Execution): Promise<Finished> {
   const cwd = await remember(
-    remember(workspaces, host, () => new Map()),
+    remember(workspaces, host, () => new Map<Validator, Promise<string>>()),
     validator,
     () => checkOut(validator, trusted, host),
   );
