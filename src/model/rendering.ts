@@ -48,8 +48,11 @@ export interface Preparation {
   readonly cost: number;
   /** Whether any input matches: files, inline values, fetched charts. True where the inputs cannot be searched. */
   mentions(pattern: RegExp): Promise<boolean>;
-  /** The objects in order, from the cache or the renderers. Rejects with a Fault. */
-  render(): Promise<readonly RenderedObject[]>;
+  /**
+   * The objects in order, from the cache or the renderers. Rejects with a Fault. With `only`, a document whose text does
+   * not match may be left out unparsed; the rest hold the very same objects as without it.
+   */
+  render(only?: RegExp): Promise<readonly RenderedObject[]>;
   /** The paths that differ from one render to the next, by object. Renders again only if the inputs can be random. */
   volatile(): Promise<ReadonlyMap<JsonObject, readonly FieldPath[]>>;
 }

@@ -72,8 +72,8 @@ export interface Part {
   readonly readsApiVersions?: boolean;
   /** Set when its inputs cannot be searched. */
   readonly isOpaque?: boolean;
-  /** Throws a Fault. */
-  render(): Promise<readonly Emitted[]>;
+  /** Throws a Fault. It may leave out the documents that do not match `only`. */
+  render(only?: RegExp): Promise<readonly Emitted[]>;
   /** Other results that the same inputs can give. Absent when there can be none. */
   variants?(): Promise<(readonly Emitted[])[]>;
 }

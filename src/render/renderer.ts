@@ -60,6 +60,8 @@ async function prepare(request: RenderRequest, services: Services, search: Searc
   const parts = resolved.flatMap((source) => source.parts);
   const groups = resolved.flatMap((source) => source.notes.inputs);
   const bySource = resolved.map((source) => source.parts);
+  const render: Preparation["render"] = (only) => (fault ? Promise.reject(fault) : renderParts(bySource, only));
+  const renderAll = once(render);
   const inputs = once(() => pathsUnderReview(groups));
   return {
     key: hashOf([problem, resolved.map(keyOf)]),
@@ -76,7 +78,7 @@ async function prepare(request: RenderRequest, services: Services, search: Searc
       parts.some((part) => part.isOpaque) ||
       resolved.some((source) => toolOptionsOf(source).search(pattern) !== -1) ||
       search(groups, pattern),
-    render: once(() => (fault ? Promise.reject(fault) : renderParts(bySource))),
+    render: (only) => (only ? render(only) : renderAll()),
     volatile: once(() => volatilePaths(fault ? [] : parts)),
   };
 }

@@ -6,9 +6,9 @@ import type { RenderedObject } from "../model/rendering.ts";
 import type { Emitted, Part } from "./contract.ts";
 
 /** The objects of each source's parts, in order. Of several faults the first is thrown, however the work was timed. */
-export async function renderParts(sources: readonly (readonly Part[])[]): Promise<RenderedObject[]> {
+export async function renderParts(sources: readonly (readonly Part[])[], only?: RegExp): Promise<RenderedObject[]> {
   const renders = sources.flatMap((parts, source) =>
-    parts.map(async (part) => unwrapLists(await part.render()).map((emitted) => ({ ...emitted, source }))),
+    parts.map(async (part) => unwrapLists(await part.render(only)).map((emitted) => ({ ...emitted, source }))),
   );
   return (await Promise.allSettled(renders)).flatMap((result) => {
     if (result.status === "rejected") throw result.reason;

@@ -1,5 +1,6 @@
-import { type Manifest, parseManifests } from "../kubernetes/yaml/index.ts";
+import { parseManifests } from "../kubernetes/yaml/index.ts";
 import { RefusedError } from "../model/errors.ts";
+import type { JsonObject } from "../model/json.ts";
 import type { Emitted, Part, Source } from "./contract.ts";
 import { type InputGroups, isCredentialed } from "./input-groups.ts";
 import type { Outcome } from "./run/program.ts";
@@ -18,21 +19,29 @@ export function taskOf(
 export function partOf(
   { services: { runner } }: Source,
   task: Task,
-  { interpret, mayVary }: { interpret: (outcome: Outcome) => readonly Emitted[]; mayVary?: boolean },
+  { interpret, mayVary }: { interpret: (outcome: Outcome, only?: RegExp) => readonly Emitted[]; mayVary?: boolean },
 ): Part {
   return {
     key: task.key,
     cost: task.cost,
-    render: async () => interpret(await runner.run(task)),
+    render: async (only) => interpret(await runner.run(task), only),
     variants: mayVary ? async () => [interpret(await runner.runAgain(task))] : undefined,
   };
 }
 
-/** The lines of a program's output are in no file, so a refusal points nowhere. */
-export function parseOutput(program: string, output: string): Manifest[] {
+/** Runs a parser on a program's output. Its lines are in no file, so a refusal gives none. */
+export function parsingOutput<T>(program: string, parse: () => T): T {
   try {
-    return parseManifests(output);
+    return parse();
   } catch (error) {
-    throw error instanceof RefusedError ? new RefusedError(`in the output of ${program}: ${error.message}`) : error;
+    if (!(error instanceof RefusedError)) throw error;
+    throw new RefusedError(`in the output of ${program}: ${error.message.replace(/ at line \d+/, "")}`);
   }
+}
+
+/** The object of one document in a YAML stream, unless it is empty or is not wanted. */
+export function objectsInDocument(text: string, only: RegExp | undefined): JsonObject[] {
+  if (only && text.search(only) === -1) return [];
+  // The separator keeps a document in braces from being taken for a stream of JSON.
+  return parseManifests(`---\n${text}`).map(({ object }) => object);
 }

@@ -122,3 +122,21 @@ it("tells the file that made each object", async () => {
     ["plain/b.jsonnet", undefined],
   ]);
 });
+
+it("can give only the documents that match, as the same objects from the same files", async () => {
+  const side = await testRenderer().side({
+    ...chart("app", "a: b"),
+    "app/crds/all.yaml": `---\n${configMap("first")}---\n${configMap("wanted")}`,
+    "built/kustomization.yaml": "resources: [a.yaml]",
+    "built/a.yaml": `${configMap("first")}---\n${configMap("wanted")}`,
+  });
+  for (const [path, file] of [
+    ["app", "app/crds/all.yaml"],
+    ["built", undefined],
+  ]) {
+    const preparation = await side.prepare({ path });
+    const some = await preparation.render(/name: wanted/);
+    expect(some.map((each) => each.file)).toEqual([file]);
+    expect((await preparation.render())[1]?.object).toBe(some[0]?.object);
+  }
+});

@@ -73,9 +73,9 @@ async function chartPart(source: Source, chart: Chart, values: Values): Promise<
   };
   const part = partOf(source, task, {
     mayVary: traits.isRandom || traits.readsClock || spec.helm?.releaseName?.includes("{{"),
-    interpret: ({ ok, text }) => {
+    interpret: ({ ok, text }, only) => {
       if (!ok) throw refusalOf(text, chart, valueFiles);
-      return objectsIn(text, chart);
+      return objectsIn(text, chart, only);
     },
   });
   return { ...part, readsApiVersions: traits.readsApiVersions && areTheClusters };

@@ -1,8 +1,10 @@
-import { readManifests } from "../../kubernetes/yaml/index.ts";
+import { splitDocuments } from "../../kubernetes/yaml/index.ts";
 import { RefusedError } from "../../model/errors.ts";
+import type { JsonObject } from "../../model/json.ts";
 import type { Emitted } from "../contract.ts";
-import { refusalIn, shorten } from "../faults.ts";
+import { parsing, refusalIn, shorten } from "../faults.ts";
 import type { Input } from "../inputs.ts";
+import { objectsInDocument, parsingOutput } from "../task.ts";
 import type { Chart } from "./chart.ts";
 import { pathOf } from "./flags.ts";
 
@@ -11,20 +13,15 @@ const SOURCE_COMMENT = /^# Source: (.*)$/m;
 const TEMPLATE_NAME = /([^\s:("']+\/templates\/[^\s:)"']+)(?::(\d+))?/g;
 
 /** The objects that Helm printed, each with the template that made it. */
-export function objectsIn(output: string, chart: Chart): Emitted[] {
-  const emitted: Emitted[] = [];
+export function objectsIn(output: string, chart: Chart, only?: RegExp): Emitted[] {
   let file: Input | undefined;
-  try {
-    for (const { object, text } of readManifests(output)) {
-      // The later documents of a file in crds/ have no comment of their own.
-      const name = SOURCE_COMMENT.exec(text)?.[1];
-      if (name !== undefined) file = fileNamed(name, chart);
-      emitted.push({ object, file: file?.path });
-    }
-  } catch (error) {
-    throw error instanceof RefusedError ? outputRefusal(error, output, chart) : error;
-  }
-  return emitted;
+  return parsingOutput("helm", () => splitDocuments(output)).flatMap(({ text }) => {
+    // The later documents of a file in crds/ have no comment of their own.
+    const name = SOURCE_COMMENT.exec(text)?.[1];
+    if (name !== undefined) file = fileNamed(name, chart);
+    const parse = (): JsonObject[] => parsingOutput("helm", () => objectsInDocument(text, only));
+    return (file ? parsing(file, parse) : parse()).map((object) => ({ object, file: file?.path }));
+  });
 }
 
 /** Helm's complaint, pointing at the file that it names. */
@@ -50,14 +47,6 @@ export function refusalOf(complaint: string, chart: Chart, valueFiles: readonly 
   const unloadable = /subchart/.test(text) ? undefined : /cannot load (\S+):/.exec(text)?.[1];
   const file = chart.files.get(unloadable ?? (/^validation: |^chart requires/.test(text) ? "Chart.yaml" : ""));
   return file ? refusalIn(file, shorten(text), yamlLine) : new RefusedError(shorten(text));
-}
-
-/** The line is one of the output, so only the template can be named. */
-function outputRefusal(error: RefusedError, output: string, chart: Chart): RefusedError {
-  const before = output.split("\n", error.line ?? 0).findLast((line) => SOURCE_COMMENT.test(line));
-  const file = fileNamed(SOURCE_COMMENT.exec(before ?? "")?.[1] ?? "", chart);
-  const message = `in the output of helm: ${error.message.replace(/ at line \d+/, "")}`;
-  return file ? refusalIn(file, message) : new RefusedError(message);
 }
 
 /** Helm names a file by its charts' names or aliases. For one in an archive or another repository, gives what brought it. */

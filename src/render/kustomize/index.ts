@@ -1,11 +1,12 @@
 import path from "node:path";
+import { splitDocuments } from "../../kubernetes/yaml/index.ts";
 import { asFault } from "../../model/errors.ts";
 import { hashOf } from "../../system/hash.ts";
-import type { Part, Source } from "../contract.ts";
+import type { Emitted, Part, Source } from "../contract.ts";
 import { capabilitiesOf, digestOfApiVersions } from "../environment.ts";
 import type { Execute, Outcome } from "../run/program.ts";
 import type { Task } from "../run/runner.ts";
-import { parseOutput, partOf, taskOf } from "../task.ts";
+import { objectsInDocument, parsingOutput, partOf, taskOf } from "../task.ts";
 import { type BuildOptions, buildOptionsOf, untrustedOptionFault } from "./build-options.ts";
 import { refusalOf } from "./complaint.ts";
 import { editsOf } from "./edits.ts";
@@ -57,13 +58,17 @@ export async function prepareKustomize(source: Source): Promise<Part[]> {
   };
   const part = partOf(source, task, {
     mayVary: charts && (charts.isRandom || charts.readsClock),
-    interpret: ({ ok, text }) => {
-      if (ok) return parseOutput("kustomize", text).map(({ object }) => ({ object }));
+    interpret: ({ ok, text }, only) => {
+      if (ok) return parsingOutput("kustomize", () => objectsIn(text, only));
       if (options.withheld && text.includes("security; file")) throw untrustedOptionFault(options.withheld);
       throw refusalOf(text, graph, directory);
     },
   });
   return [{ ...part, readsApiVersions: told !== undefined && areTheClusters }];
+}
+
+function objectsIn(output: string, only: RegExp | undefined): Emitted[] {
+  return splitDocuments(output).flatMap(({ text }) => objectsInDocument(text, only).map((object) => ({ object })));
 }
 
 /** Builds that change no file share one copy of their snapshot. Any other gets a copy of its own. */

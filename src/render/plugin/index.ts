@@ -1,4 +1,5 @@
 import type { Plugin } from "../../config/plugins.ts";
+import { parseManifests } from "../../kubernetes/yaml/index.ts";
 import { asFault, RefusedError } from "../../model/errors.ts";
 import type { Sources } from "../../model/sources.ts";
 import type { Part, Source } from "../contract.ts";
@@ -9,7 +10,7 @@ import type { Graph } from "../kustomize/graph.ts";
 import { expandGlob, isGlob, joinFromRoot, walk } from "../paths.ts";
 import { memoAcrossViews } from "../reuse.ts";
 import { detectedType } from "../source-type.ts";
-import { parseOutput, partOf } from "../task.ts";
+import { parsingOutput, partOf } from "../task.ts";
 import { BUILT_IN_TOOLS } from "../tools.ts";
 import { commandTask } from "./commands.ts";
 import { accepts, discoverPlugin, nameOf } from "./discovery.ts";
@@ -36,7 +37,9 @@ export async function preparePlugin(source: Source, discovered?: Plugin): Promis
     mayVary: true,
     interpret: ({ ok, text }) => {
       if (!ok) throw new RefusedError(`the plugin ${nameOf(plugin)} failed: ${shorten(text)}`);
-      return parseOutput(`the plugin ${nameOf(plugin)}`, text).map(({ object }) => ({ object }));
+      return parsingOutput(`the plugin ${nameOf(plugin)}`, () => parseManifests(text)).map(({ object }) => ({
+        object,
+      }));
     },
   });
   return [{ ...part, readsApiVersions: true, isOpaque: true }];
