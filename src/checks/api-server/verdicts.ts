@@ -3,13 +3,12 @@ import { type FieldPath, type JsonObject, stringAt, valueAt } from "../../model/
 import type { Observation } from "../rule.ts";
 import { describe, sentences } from "../wording.ts";
 
+export type Verdict = Pick<Observation, "rule" | "severity" | "message" | "identity">;
+
 type Named = Parameters<typeof describe>[0] & { readonly object: JsonObject };
 
 /** The words and the identity of one problem, as `invalid-object` reports it. */
-export function verdictOn(
-  problem: Problem,
-  target: Named,
-): Pick<Observation, "rule" | "severity" | "message" | "identity"> {
+export function verdictOn(problem: Problem, target: Named): Verdict {
   const what = describeProblem(problem, target.object);
   return {
     rule: "invalid-object",
@@ -19,6 +18,15 @@ export function verdictOn(
     ),
     identity: `${describe(target)} ${stablePath(target.object, problem.path)}`,
   };
+}
+
+/** For a problem that the server overlooks in a live object. It never overlooks a field that server-side apply does not know. */
+export function toleratedVerdictOn(problem: Problem, target: Named): Verdict {
+  const verdict = verdictOn(problem, target);
+  if (!problem.refused || problem.sort === "unknown-field") return verdict;
+  const circumstance = problem.isWaivedOver ? "" : " under its changed CRD";
+  const lead = `${describe(target)} can stay, but the API server would refuse to create it again${circumstance}`;
+  return { ...verdict, severity: "warning", message: sentences(`${lead}: ${describeProblem(problem, target.object)}`) };
 }
 
 /** A path that outlasts insertions into lists, by naming the items that have names. */

@@ -1,21 +1,12 @@
-import { isBuiltInClusterScoped } from "../../kubernetes/identity.ts";
-import { describeProblem, type Problem } from "../../kubernetes/server/problem.ts";
-import { podTemplateOf } from "../../kubernetes/pod-spec.ts";
-import { type FieldPath, isEqual, listAt, stringAt, valueAt } from "../../model/json.ts";
-import {
-  counterpartOf,
-  isForced,
-  loadServer,
-  type Submission,
-  submissionOf,
-  submissionsOf,
-} from "../api-server/applying.ts";
+import type { Problem } from "../../kubernetes/server/problem.ts";
+import { isEqual, valueAt } from "../../model/json.ts";
+import { counterpartOf, loadServer, type Submission, submissionOf, submissionsOf } from "../api-server/applying.ts";
 import { type Bystander, bystandersOf } from "../api-server/crd-changes.ts";
 import { inspectDefinition, inspectRootDefinitions } from "../api-server/definitions.ts";
+import { mangledImages, syncProblems } from "../api-server/other-problems.ts";
 import { isPlaceholderProblem } from "../api-server/secret-placeholders.ts";
-import { stablePath, verdictOn } from "../api-server/verdicts.ts";
+import { stablePath, toleratedVerdictOn, type Verdict, verdictOn } from "../api-server/verdicts.ts";
 import type { Observation, Rule, RuleContext } from "../rule.ts";
-import { describe, sentences } from "../wording.ts";
 
 /** Objects that the API server will refuse, or will not take as they were meant. */
 export const rule: Rule = {
@@ -36,24 +27,19 @@ async function inspectObject(submission: Submission, context: RuleContext): Prom
   const other = await counterpartOf(app, resource, context);
   const problems = await problemsWith(submission, { isNew: context.change !== undefined && !other });
   if (!problems) context.unvalidated(resource);
-  const live =
-    other && problems?.length && context.fleet === context.change?.head
-      ? await submissionOf(other.app, other.resource)
-      : undefined;
-  const observe = (problem: Problem, verdict = verdictOn(problem, resource)): Observation => ({
+  const replacesLive = other && problems?.length && context.fleet === context.change?.head;
+  const live = replacesLive ? await submissionOf(other.app, other.resource) : undefined;
+  const observe = (problem: Problem, verdict: Verdict): Observation => ({
     ...verdict,
     owner: app,
     subject: { app, resource, path: problem.path },
   });
-  return [
-    ...(problems ?? []).map((problem) =>
-      observe(
-        problem,
-        live && isTolerated(problem, live, submission) ? toleratedVerdict(problem, submission) : undefined,
-      ),
-    ),
-    ...[...syncProblems(submission), ...mangledImages(submission)].map((problem) => observe(problem)),
-  ];
+  const fromServer = (problems ?? []).map((problem) => {
+    const verdict = live && isTolerated(problem, live, submission) ? toleratedVerdictOn : verdictOn;
+    return observe(problem, verdict(problem, resource));
+  });
+  const others = [...syncProblems(submission), ...mangledImages(submission)];
+  return [...fromServer, ...others.map((problem) => observe(problem, verdictOn(problem, resource)))];
 }
 
 /** The server lets a live object keep a value that a stricter CRD no longer allows, and waives a few rules of creation. */
@@ -81,50 +67,8 @@ async function recheck({ before, after, cause }: Bystander): Promise<Observation
   return ((await problemsWith(after)) ?? [])
     .filter((problem) => !known.has(pathOf(problem)))
     .map((problem) => ({
-      ...toleratedVerdict(problem, after),
+      ...toleratedVerdictOn(problem, after.resource),
       owner: after.app,
       subject: { ...cause, path: ["spec", "versions"] },
-    }));
-}
-
-/** Nothing excuses an unknown field, which server-side apply refuses before it looks at the live object. */
-function toleratedVerdict(problem: Problem, { resource }: Submission): ReturnType<typeof verdictOn> {
-  const verdict = verdictOn(problem, resource);
-  if (!problem.refused || problem.sort === "unknown-field") return verdict;
-  const message = sentences(
-    `${describe(resource)} can stay, but the API server would refuse to create it again${problem.isWaivedOver ? "" : " under its changed CRD"}: ${describeProblem(problem, resource.object)}`,
-  );
-  return { ...verdict, severity: "warning", message };
-}
-
-/** What stops Argo CD or kubectl before the server is asked. */
-function syncProblems({ resource, request }: Submission): Problem[] {
-  const refusal = (path: FieldPath, requirement: string): Problem[] => [
-    { path, requirement, about: "key", refused: true },
-  ];
-  const scope = request.crd ? stringAt(request.crd, "spec", "scope") : undefined;
-  const isNamespaced = scope === "Namespaced" || isBuiltInClusterScoped(resource.group, resource.kind) === false;
-  if (isNamespaced && !resource.namespace) {
-    return refusal(["metadata", "namespace"], "is required, as the Application's destination names no namespace");
-  }
-  if (request.method !== "server-side" || !isForced(resource.object)) return [];
-  return refusal(
-    ["metadata", "annotations", "argocd.argoproj.io/sync-options"],
-    "has Force=true, which cannot go with server-side apply: add Replace=true, or remove it",
-  );
-}
-
-/** An unquoted tag of digits, such as a short commit id, is read as a float, which Helm prints as 1.234567e+06. */
-function mangledImages({ resource }: Submission): Problem[] {
-  const pod = podTemplateOf(resource.object);
-  const pathsIn = (list: string): FieldPath[] =>
-    pod ? listAt(pod.template, "spec", list).map((_, index) => [...pod.path, "spec", list, index, "image"]) : [];
-  return [...pathsIn("containers"), ...pathsIn("initContainers")]
-    .filter((path) => /:\d(\.\d+)?e\+\d+$/.test(stringAt(resource.object, ...path) ?? ""))
-    .map((path) => ({
-      path,
-      requirement: "has a tag that was read as a number: put it in quotes",
-      about: "value",
-      refused: false,
     }));
 }

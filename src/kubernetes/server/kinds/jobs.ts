@@ -24,7 +24,7 @@ import {
 import type { Field } from "../field.ts";
 import { domainPrefixedPath, labelSelector, maxLength, qualified } from "./common.ts";
 import { cronSchedule, timeZone } from "./cron.ts";
-import { podTemplate } from "./pod.ts";
+import { containersOf, podTemplate } from "./pod.ts";
 import { selectsOwnPods } from "./workloads.ts";
 
 const failureRule: Check = fields(
@@ -73,12 +73,7 @@ function failurePolicyFits(spec: Field): void {
   const pod = spec.at("template", "spec");
   if (pod.at("restartPolicy").is("OnFailure")) pod.at("restartPolicy").refuse("must be Never with a podFailurePolicy");
   oneOf("Failed")(spec.at("podReplacementPolicy"));
-  const names = ["containers", "initContainers"].flatMap((list) =>
-    pod
-      .at(list)
-      .pluck("name")
-      .map(({ text }) => text),
-  );
+  const names = containersOf(pod).map((container) => container.at("name").text);
   for (const rule of spec.at("podFailurePolicy", "rules").items) {
     const named = rule.at("onExitCodes", "containerName");
     if (named.value !== undefined && !named.is(...names)) named.refuse("names no container of the pod");
@@ -118,35 +113,38 @@ const jobSpec: Check = fields(
   failurePolicyFits,
 );
 
-export const job: Check = fields({ spec: required(jobSpec) }, (field) => {
-  const spec = field.at("spec");
-  const name = field.at("metadata", "name");
-  const completions = spec.at("completions").number ?? 0;
-  if (
-    spec.at("completionMode").is("Indexed") &&
-    completions > 0 &&
-    name.isSet &&
-    dnsLabel(`${name.text}-${completions - 1}`)
-  ) {
+const NAME_LABELS = ["job-name", "batch.kubernetes.io/job-name"];
+const UID_LABELS = ["controller-uid", "batch.kubernetes.io/controller-uid"];
+
+const manualSelector: Check = fields({ spec: fields({ selector: required(labelSelector) }, selectsOwnPods) });
+
+export const job: Check = fields(
+  { spec: required(jobSpec) },
+  indexFitsHostname,
+  when((object) => object.at("spec", "manualSelector").is(true), manualSelector, generatedSelector),
+);
+
+function indexFitsHostname(object: Field): void {
+  const [name, completions] = [object.at("metadata", "name"), object.at("spec", "completions")];
+  if (!isIndexed(completions) || !completions.number || !name.isSet) return;
+  const lastHostname = `${name.text}-${completions.number - 1}`;
+  if (dnsLabel(lastHostname))
     name.refuse("must have no dots, and leave room within 63 characters for each pod's index");
-  }
-  if (spec.at("manualSelector").is(true)) {
-    required(labelSelector)(spec.at("selector"));
-    return selectsOwnPods(spec);
-  }
-  // The server labels the pods with the Job's name and uid, and selects them by that.
+}
+
+/** The server labels the pods with the Job's name and uid, and selects them by that. */
+function generatedSelector(object: Field): void {
+  const name = object.at("metadata", "name");
+  const labels = object.at("spec", "template", "metadata", "labels");
+  const picked = object
+    .at("spec", "selector", "matchLabels")
+    .items.filter(({ key }) => !NAME_LABELS.includes(String(key)));
   maxLength(63)(name);
-  for (const key of ["controller-uid", "batch.kubernetes.io/controller-uid"])
-    forbidden("without manualSelector: true")(spec.at("template", "metadata", "labels", key));
-  for (const key of ["job-name", "batch.kubernetes.io/job-name"]) {
-    const own = spec.at("template", "metadata", "labels", key);
+  [...UID_LABELS.map((key) => labels.at(key)), ...picked].forEach(forbidden("without manualSelector: true"));
+  for (const own of NAME_LABELS.map((key) => labels.at(key))) {
     if (name.isSet && own.value !== undefined && !own.is(name.text)) own.refuse("must be the Job's name");
   }
-  const chosen = spec
-    .at("selector", "matchLabels")
-    .items.find(({ key }) => !/^(batch\.kubernetes\.io\/)?job-name$/.test(String(key)));
-  chosen?.refuse("needs manualSelector: true", "key");
-});
+}
 
 export const cronJob: Check = fields({
   // The controller adds 11 characters to name each Job.

@@ -103,7 +103,7 @@ export const pod: Check = fields({ spec: required(podSpec) }, references, (field
   }
 });
 
-function containersOf(spec: Field): Field[] {
+export function containersOf(spec: Field): Field[] {
   return [...spec.at("containers").items, ...spec.at("initContainers").items];
 }
 
