@@ -22,10 +22,11 @@ const WORKFLOW_PATH = ".github/workflows/wetdiff.yaml";
 export async function run(flags: InitFlags, terminal: Terminal): Promise<void> {
   const { ref, clusters, force, stdout } = flags;
   const inventory = clusters === undefined ? [] : readInventory(await readTextFile(clusters), clusters);
-  const { repository, config, workflow } = await withOptions(flags, terminal, (options) =>
+  const { repository, config, configPath, workflow } = await withOptions(flags, terminal, (options) =>
     atRef({ ...options, ref }, async (view) => ({
       repository: view.session.repository,
       config: starterConfig(view, inventory),
+      configPath: flags.config === undefined ? view.evaluation.ends.configs.path : DEFAULT_CONFIG_PATH,
       workflow: starterWorkflow(view),
     })),
   );
@@ -33,7 +34,7 @@ export async function run(flags: InitFlags, terminal: Terminal): Promise<void> {
   if (!repository.hasWorkTree)
     throw new UsageError(`${repository.directory} has no working tree to write to. Pass --stdout.`);
 
-  const lines = Object.entries({ [WORKFLOW_PATH]: workflow, [DEFAULT_CONFIG_PATH]: config }).map(([name, text]) => {
+  const lines = Object.entries({ [WORKFLOW_PATH]: workflow, [configPath]: config }).map(([name, text]) => {
     const file = path.join(repository.directory, name);
     if (fs.lstatSync(file, { throwIfNoEntry: false }) && !force)
       return `Kept ${name}, which exists. Pass --force to overwrite it.`;

@@ -1,10 +1,15 @@
+import { posix } from "node:path";
 import { stringify } from "yaml";
-import type { ClusterConfig, Config } from "../config/schema.ts";
+import { DEFAULT_ARGOCD_VERSION, defaultKubeVersion } from "../argocd/version.ts";
+import type { ClusterConfig, Config, InstanceConfig, RootConfig } from "../config/schema.ts";
 import { inPromotionOrder } from "../discovery/environments.ts";
-import { isEqual } from "../model/json.ts";
+import { groupBy } from "../model/memo.ts";
 import { ACTION_REFERENCE, docsUrl, schemaUrl } from "../model/project.ts";
+import type { Snapshot } from "../model/snapshot.ts";
 import { joinByName } from "../plan/configs.ts";
 import type { View } from "../plan/at-ref.ts";
+
+const READ_BY_ARGO_CD = /\.(ya?ml|json|jsonnet)$|^Kustomization$/;
 
 /** Runs on every event that can change the verdict, and on pushes to the branches that pull requests go into. */
 export function starterWorkflow({ session, fleet }: View): string {
@@ -31,56 +36,76 @@ jobs:
 }
 
 /** What discovery found, as a commented config. All that an existing config says is kept. */
-export function starterConfig(
-  { fleet, config, evaluation, session }: View,
-  inventory: readonly ClusterConfig[],
-): string {
-  const { instances: configured, clusters: known, repoUrls: _, version: __, ...kept } = config;
-  const discovered = evaluation.survey.discovery.instances.map(({ name, namespace, roots }) => ({
-    name,
-    namespace,
-    roots,
-  }));
+export function starterConfig(view: View, inventory: readonly ClusterConfig[]): string {
+  const { fleet, config, evaluation, session } = view;
+  const { instances, clusters: known, repoUrls: _urls, version: _version, ...kept } = config;
   const clusters = joinByName(inventory, known);
-  const repoUrls = evaluation.ends.urls.filter((url) => !session.urls.includes(url));
-  const environments = inPromotionOrder(
-    fleet.applications.map(({ environment }) => environment),
-    config.environments,
-  );
-  const versions = new Set(fleet.instances.map(({ settings }) => settings.version));
-  const lacksClusters =
-    clusters.length === 0 && fleet.instances.some(({ sets }) => sets.some(({ gaps }) => gaps.length > 0));
-  return [
-    `# yaml-language-server: $schema=${schemaUrl("config")}\n# Every key is optional: ${docsUrl("config.md")}\nversion: 1\n`,
-    section(
-      `Found: Argo CD ${[...versions].join(", ")}. Git cannot tell the clusters' Kubernetes version, which validation uses.`,
-      {},
-    ) + (config.kubeVersion ? "" : `# kubeVersion: "${fleet.applications[0]?.cluster.kubeVersion ?? "1.34"}"\n`),
+  const repoUrls = [...new Set(evaluation.ends.urls)].filter((url) => !session.urls.includes(url));
+  const lacksClusters = fleet.instances.some(({ sets }) => sets.some(({ gaps }) => gaps.length > 0));
+  const sections = [
+    comment(`yaml-language-server: $schema=${schemaUrl("config")}`, `Every key is optional: ${docsUrl("config.md")}`) +
+      keys({ version: 1 }),
+    config.kubeVersion === undefined && versionsComment(view),
     repoUrls.length > 0 &&
-      section("The Applications name this repository by a URL that is none of its remotes.", { repoUrls }),
+      comment("The Applications name this repository by a URL that is none of its remotes.") + keys({ repoUrls }),
     clusters.length > 0 &&
-      section("The clusters that git does not hold. Move each under its instance if there are several.", { clusters }),
-    lacksClusters &&
-      section(
-        "Some sets select clusters that git does not hold. Add them with:\n  argocd cluster list -o json > clusters.json && wetdiff init --force --clusters clusters.json",
-        {},
+      comment("The clusters that git does not hold. Move each under its instance if there are several.") +
+        keys({ clusters }),
+    clusters.length === 0 &&
+      lacksClusters &&
+      comment(
+        "Some sets select clusters that git does not hold. This prints the config with them:",
+        "  argocd cluster list -o json > clusters.json && wetdiff init --stdout --clusters clusters.json",
       ),
-    section(
+    comment(
       "Where Applications first come from. Listing them turns discovery off: delete this to have new roots found.",
-      { instances: configured ?? discovered },
-    ),
-    config.environments === undefined &&
-      section(
-        `The environments, in promotion order: ${environments.join(", ")}. To group them otherwise:\nenvironments:\n  - { name: production, applications: ["*-prod"] }`,
-        {},
-      ),
-    section("", kept),
-  ]
-    .filter(Boolean)
-    .join("\n");
+    ) + keys({ instances: instances ?? discoveredInstances(view) }),
+    config.environments === undefined && environmentsComment(view),
+    Object.values(kept).some((value) => value !== undefined) && keys(kept),
+  ];
+  return sections.filter(Boolean).join("\n");
 }
 
-function section(comment: string, keys: Config): string {
-  const lines = comment ? comment.split(/[\r\n]/).map((line) => `# ${line}\n`) : [];
-  return lines.join("") + (isEqual(keys, {}) ? "" : stringify(keys, { lineWidth: 0, aliasDuplicateObjects: false }));
+function discoveredInstances({ evaluation, fleet }: View): InstanceConfig[] {
+  return evaluation.survey.discovery.instances.map(({ name, namespace, roots }) => ({
+    name,
+    namespace,
+    roots: asFolders(roots, fleet.snapshot),
+  }));
+}
+
+/** A folder whose manifests are all roots is listed in their place, so that a file added to it later is seen. */
+function asFolders(roots: readonly RootConfig[], snapshot: Snapshot): RootConfig[] {
+  const byFolder = groupBy(roots, ({ path }) => (snapshot.entry(path)?.kind === "file" ? posix.dirname(path) : "."));
+  return [...byFolder].flatMap(([folder, held]) => {
+    if (folder === ".") return held;
+    const manifests = snapshot.children(folder).filter(({ name }) => READ_BY_ARGO_CD.test(name));
+    return manifests.length === held.length ? [{ path: folder }] : held;
+  });
+}
+
+function versionsComment({ fleet }: View): string {
+  const versions = [...new Set(fleet.instances.map(({ settings }) => settings.version))];
+  return comment(
+    `Taken to be Argo CD ${versions.join(", ")}. Git cannot tell the clusters' Kubernetes version, which validation uses.`,
+    `kubeVersion: "${defaultKubeVersion(versions[0] ?? DEFAULT_ARGOCD_VERSION)}"`,
+  );
+}
+
+function environmentsComment({ fleet }: View): string {
+  const names = inPromotionOrder(fleet.applications.map(({ environment }) => environment));
+  return comment(
+    `The environments, in promotion order: ${names.join(", ") || "none"}. To group them otherwise:`,
+    "environments:",
+    '  - { name: production, applications: ["*-prod"] }',
+  );
+}
+
+/** A name from the repository may hold a line break, which must not end the comment. */
+function comment(...lines: string[]): string {
+  return lines.map((line) => `# ${line.replace(/[\p{Cc}\p{Zl}\p{Zp}]/gu, " ")}\n`).join("");
+}
+
+function keys(config: Config): string {
+  return stringify(config, { lineWidth: 0, aliasDuplicateObjects: false, compat: "yaml-1.1" });
 }

@@ -18,6 +18,7 @@ const STAGES = [
 export const PRODUCTION = STAGES.length - 1;
 /** These name other things too often to be taken for an environment wherever they stand. */
 const AMBIGUOUS = /^(local|lab|ci|load|preview|live|int|acc|sit|perf|canary|sandbox|playground)$/;
+const MANIFEST_EXTENSION = /\.(ya?ml|json|jsonnet)$/;
 const KEYS = ["env", "environment", "stage"];
 
 export interface Grouping {
@@ -56,15 +57,19 @@ export function inPromotionOrder(names: Iterable<string>, configured: readonly E
 /** `overlays/prod-eu`, `envs/blue`, `values-prod.yaml`, or a folder called `prod` anywhere. */
 export function environmentNamedBy(path: string): string | undefined {
   const names = path.split("/");
-  const stem = /^(.*)\.(?:ya?ml|json)$/.exec(names.at(-1) ?? "")?.[1];
-  if (stem !== undefined) names[names.length - 1] = stem.replace(/^values([-_.]|$)|[-_.]values$/, "");
+  if (MANIFEST_EXTENSION.test(path)) names.push(valuesStem(names.pop() ?? ""));
   return names.findLast((name, index) => {
     const parent = names[index - 1] ?? "";
-    const isFile = stem !== undefined && index === names.length - 1;
+    const isFile = MANIFEST_EXTENSION.test(path) && index === names.length - 1;
     if (/^(envs?|environments?|stages?)$/.test(parent) && !/^(base|common|default|all|)$/.test(name)) return true;
     if (isFile || /^(overlays?|clusters?)$/.test(parent)) return stageOf(name) !== undefined;
     return !AMBIGUOUS.test(name) && STAGES.some((stage) => stage.test(name.replace(/-?\d+$/, "")));
   });
+}
+
+/** The `prod` of `values-prod.yaml`, `prod.values.yaml` or `prod.yaml`. */
+export function valuesStem(fileName: string): string {
+  return fileName.replace(MANIFEST_EXTENSION, "").replace(/^values([-_.]|$)|[-_.]values$/, "");
 }
 
 /** The stage that one of a name's words gives. */

@@ -13,15 +13,16 @@ export interface Installation {
 
 const [OLDEST, NEWEST] = ["2.14", "3.5"];
 
-/** The first version of the argo-cd chart that installs each release, newest first. */
+/** The first version of the argo-cd chart that installs each release, newest first, by its Chart.yaml's history. */
 const CHART_RELEASES = [
-  ["10.3", "3.5"],
-  ["9.6", "3.4"],
-  ["9.4", "3.3"],
-  ["9.1", "3.2"],
-  ["8.3", "3.1"],
-  ["8.0", "3.0"],
+  ["9.5.12", "3.4"],
+  ["9.4.0", "3.3"],
+  ["9.1.0", "3.2"],
+  ["8.3.0", "3.1"],
+  ["8.0.0", "3.0"],
 ] as const;
+/** That history was read up to the chart before this one. */
+const FIRST_UNKNOWN_CHART = "10.2";
 
 /** The fields of the operator's `ArgoCD` resource that it copies to argocd-cm. */
 const OPERATOR_FIELDS = {
@@ -58,9 +59,12 @@ export function installationFromChartValues(values: Json | undefined): Installat
   };
 }
 
+/** Undefined for a range, and for a chart newer than the table. */
 export function versionOfChart(chartVersion: string | undefined): string | undefined {
-  if (!chartVersion || !/^[v~]?\d+\.\d+/.test(chartVersion)) return undefined;
-  return CHART_RELEASES.find(([first]) => isAtLeast(chartVersion, first))?.[1] ?? OLDEST;
+  const exact = /^v?(\d+\.\d+\.\d+)$/.exec(chartVersion ?? "")?.[1];
+  if (!exact || isAtLeast(exact, FIRST_UNKNOWN_CHART)) return undefined;
+  const isFrom = (first: string): boolean => exact.localeCompare(first, "en", { numeric: true }) >= 0;
+  return CHART_RELEASES.find(([first]) => isFrom(first))?.[1] ?? OLDEST;
 }
 
 /** In an image's tag, or in the URL of the official manifests. */

@@ -5,7 +5,7 @@ import { messageOf, UsageError } from "../model/errors.ts";
 import { isObject, type Json, type JsonObject, stringAt, stringsAt } from "../model/json.ts";
 
 /** kubectl's annotation repeats the whole Secret; the others are named like credentials. */
-const UNSAFE_KEY = /last-applied|token|password|credential|private-?key|secret$/i;
+const UNSAFE_KEY = /last-applied|token|password|credential|(private|api|access)[-_]?key|secret$/i;
 
 /** The clusters in the output of `argocd cluster list -o json` or `kubectl get secret -o yaml`, with no credential. */
 export function readInventory(text: string, file: string): ClusterConfig[] {
@@ -28,17 +28,24 @@ function itemsIn(text: string, file: string): JsonObject[] {
   }
 }
 
+/** The `git@` of an SSH URL is no credential, and stays. */
+function withoutLogin(text: string): string {
+  return text.replace(/\b(https?:\/\/)[^/\s]*@/g, "$1");
+}
+
 function clusterOf(item: JsonObject): ClusterConfig | undefined {
   const found: JsonObject = item.kind === "Secret" ? ({ ...clusterFromSecret(item) } as JsonObject) : item;
-  const server = stringAt(found, "server")?.replace(/\/\/[^/]*@/, "//");
+  const server = withoutLogin(stringAt(found, "server") ?? "");
   if (!server) return undefined;
   const safe = (key: string): Record<string, string> | undefined => {
     const entries = Object.entries(stringsAt(found, key)).filter(([name]) => !UNSAFE_KEY.test(name));
-    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+    return entries.length > 0
+      ? Object.fromEntries(entries.map(([name, value]) => [name, withoutLogin(value)]))
+      : undefined;
   };
   const version = stringAt(found, "info", "serverVersion") ?? stringAt(found, "serverVersion") ?? "";
   return {
-    name: stringAt(found, "name") || server,
+    name: withoutLogin(stringAt(found, "name") || server),
     server,
     labels: safe("labels"),
     annotations: safe("annotations"),

@@ -1,9 +1,7 @@
 import { posix } from "node:path";
-import { parseManifests, parseYaml } from "../kubernetes/yaml/index.ts";
-import { asFault } from "../model/errors.ts";
-import { type Json, type JsonObject, listAt, objectAt, stringAt, stringsAt, valueAt } from "../model/json.ts";
+import { type Json, type JsonObject, listAt, objectAt, stringAt, valueAt } from "../model/json.ts";
 import type { Preparation, PreparedSource } from "../model/rendering.ts";
-import type { Snapshot } from "../model/snapshot.ts";
+import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import {
   type Installation,
   installationFromChartValues,
@@ -11,9 +9,10 @@ import {
   versionNamedIn,
   versionOfChart,
 } from "./installation.ts";
+import { objectsIn, valueIn } from "./lenient.ts";
 
 const CHART = "argo-cd";
-const NAMES_SETTINGS = /argocd-(cmd-params-)?cm\b|argoproj\/argo-cd\b|kind: *ArgoCD\b/;
+const NAMES_SETTINGS = /argocd-(cmd-params-)?cm\b|argoproj\/argo-cd\b|kind: *ArgoCD\b|name["']?: *["']?argo-cd\b/;
 
 /**
  * How an Application that cannot be rendered would install Argo CD. Most fetch the chart or the manifests from elsewhere,
@@ -24,27 +23,21 @@ export async function readInstallations(preparation: Preparation, snapshot: Snap
   const found = await Promise.all(sources.filter(({ tool }) => tool !== "kustomize").map(fromChart));
   if (sources.some(({ tool }) => tool === "kustomize") && (await preparation.mentions(NAMES_SETTINGS))) {
     const files = inputs.flatMap((path) => snapshot.entry(path) ?? []).filter(({ kind }) => kind === "file");
-    for (const text of await Promise.all(files.map((file) => snapshot.text(file)))) {
-      if (NAMES_SETTINGS.test(text)) found.push(fromKustomizeInput(text));
-    }
+    found.push(...(await Promise.all(files.map((file) => fromKustomizeInput(file, snapshot)))));
   }
   return found.flat();
 }
 
 async function fromChart({ spec, fetched, directory, valueFiles }: PreparedSource): Promise<Installation[]> {
-  const read = async (snapshot: Snapshot | undefined, path: string): Promise<Json | undefined> => {
-    const entry = snapshot?.resolve(path);
-    return snapshot && entry?.kind === "file" ? parsed(await snapshot.text(entry)) : undefined;
-  };
-  const own = (name: string): Promise<Json | undefined> => read(fetched?.snapshot, posix.join(directory, name));
+  const own = (name: string): Promise<Json | undefined> => readValues(fetched?.snapshot, posix.join(directory, name));
   const dependencies = spec.chart ? [] : listAt(await own("Chart.yaml"), "dependencies");
   const dependency = dependencies.find((each) => stringAt(each, "name") === CHART);
   if (spec.chart?.split("/").at(-1) !== CHART && !dependency) return [];
 
   const layers = await Promise.all([
     dependency && own("values.yaml"),
-    ...valueFiles.map((file) => read(file.fetched.snapshot, file.path)),
-    spec.helm?.valuesObject ?? parsed(spec.helm?.values ?? ""),
+    ...valueFiles.map((file) => readValues(file.fetched.snapshot, file.path)),
+    spec.helm?.valuesObject ?? valueIn(spec.helm?.values ?? ""),
   ]);
   const under = dependency ? [stringAt(dependency, "alias") ?? CHART] : [];
   return [
@@ -53,29 +46,41 @@ async function fromChart({ spec, fetched, directory, valueFiles }: PreparedSourc
   ];
 }
 
-/** A patch, a whole ConfigMap, or a kustomization that generates one. */
-function fromKustomizeInput(text: string): Installation[] {
-  const generated = listAt(parsed(text), "configMapGenerator").map((generator): JsonObject => {
-    const literals = Object.values(stringsAt({ ...listAt(generator, "literals") }));
-    const data = literals.map((literal) => /^([^=]*)=["']?(.*?)["']?$/s.exec(literal)?.slice(1) ?? []);
-    return { kind: "ConfigMap", metadata: objectAt(generator), data: Object.fromEntries(data) as JsonObject };
-  });
-  const objects = attempt(() => parseManifests(text).map(({ object }) => object)) ?? [];
+/** A patch, a whole ConfigMap, or a kustomization that generates one or inflates the chart. */
+async function fromKustomizeInput(file: TreeEntry, snapshot: Snapshot): Promise<Installation[]> {
+  const text = await snapshot.text(file);
+  if (!NAMES_SETTINGS.test(text)) return [];
+  const content = valueIn(text);
+  const objects = [...(objectsIn(text) ?? []), ...listAt(content, "configMapGenerator").map(generatedConfigMap)];
+  const chart = listAt(content, "helmCharts").find((each) => stringAt(each, "name") === CHART);
   return [
     { version: versionNamedIn(text) },
-    ...[...objects, ...generated].flatMap((object) => installationIn(object) ?? []),
+    ...(chart ? await fromInflatedChart(chart, posix.dirname(file.path), snapshot) : []),
+    ...objects.flatMap((object) => installationIn(object) ?? []),
   ];
 }
 
-function parsed(text: string): Json | undefined {
-  return attempt(() => parseYaml(text));
+async function fromInflatedChart(chart: Json, folder: string, snapshot: Snapshot): Promise<Installation[]> {
+  const read = async (file: Json | undefined): Promise<Json | undefined> =>
+    typeof file === "string" ? readValues(snapshot, posix.join(folder, file)) : undefined;
+  const layers = await Promise.all([
+    read(valueAt(chart, "valuesFile")),
+    valueAt(chart, "valuesInline"),
+    ...listAt(chart, "additionalValuesFiles").map(read),
+  ]);
+  return [{ version: versionOfChart(stringAt(chart, "version")) }, ...layers.map(installationFromChartValues)];
 }
 
-/** The Application's own failure is reported; here a broken file only tells nothing. */
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    return void asFault(error);
-  }
+function generatedConfigMap(generator: Json): JsonObject {
+  const literals = listAt(generator, "literals").filter((literal) => typeof literal === "string");
+  const entries = literals.flatMap((literal) => {
+    const [, key, value] = /^([^=]+)=["']?(.*?)["']?$/s.exec(literal) ?? [];
+    return key === undefined ? [] : [[key, value] as const];
+  });
+  return { kind: "ConfigMap", metadata: objectAt(generator), data: Object.fromEntries(entries) };
+}
+
+async function readValues(snapshot: Snapshot | undefined, path: string): Promise<Json | undefined> {
+  const entry = snapshot?.resolve(path);
+  return snapshot && entry?.kind === "file" ? valueIn(await snapshot.text(entry)) : undefined;
 }

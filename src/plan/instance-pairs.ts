@@ -11,72 +11,82 @@ export interface InstancePair {
   readonly borrowed: boolean;
 }
 
-/** Pairs instances by their roots, whatever their names; else by their Applications, or by name. */
+interface Sides {
+  readonly before: InstanceSpec | undefined;
+  readonly after: InstanceSpec | undefined;
+  /** The head's where it has one, under the pair's name. */
+  readonly either: InstanceSpec;
+}
+
+/** Pairs instances by their roots, whatever their names; else by name. */
 export function pairInstances(base: Discovery, head: Discovery, configs: Configs): InstancePair[] {
   const matches = matchInstances(base, head);
   const matched = new Set(matches.values());
-  const isConfigured = head.applicationNames === undefined;
-  const taken = new Set<string>();
-  const distinct = (name: string): string => (taken.has(name) ? distinct(`${name}-base`) : (taken.add(name), name));
-
-  const pair = (before: InstanceSpec | undefined, after: InstanceSpec | undefined): InstancePair => {
-    const either = (after ?? before) as InstanceSpec;
-    const name = distinct(before && scopesByName(configs.base) ? before.name : either.name);
-    const alone = (config: Configs["base"]): InstanceSpec =>
-      withDefaults({ name, namespace: either.namespace, roots: [] }, config);
-    const [own, other] = isConfigured
-      ? [before ?? either, after ?? either]
-      : [before ?? alone(configs.base), after ?? alone(configs.head)];
-    const joined = (spec: InstanceSpec, rest: InstanceSpec): InstanceSpec => ({
-      ...spec,
-      name,
-      namespace: either.namespace,
-      clusters: joinByName(spec.clusters, rest.clusters),
-      roots: isConfigured ? joinRoots(spec.roots, rest.roots) : spec.roots,
-    });
-    const atBase = joined(own, other);
-    return {
-      base: atBase,
-      head: joined(other, own),
-      borrowed: isConfigured && (!before || atBase.roots.length > before.roots.length),
-    };
-  };
-  return [
-    ...head.instances.map((after) => pair(matches.get(after), after)),
-    ...base.instances.filter((before) => !matched.has(before)).map((before) => pair(before, undefined)),
+  const join = head.precedent ? joinDiscovered : joinConfigured;
+  const sides = [
+    ...head.instances.map((after) => ({ before: matches.get(after), after, either: after })),
+    ...base.instances
+      .filter((each) => !matched.has(each))
+      .map((before) => ({ before, after: undefined, either: before })),
   ];
+  const taken = new Set<string>();
+  return sides.map(({ before, after, either }) => {
+    // A change must not dodge the rules that are scoped to an instance by renaming it.
+    let { name } = before && scopesByName(configs.base) ? before : either;
+    while (taken.has(name)) name += "-base";
+    taken.add(name);
+    return join({ before, after, either: { ...either, name } }, configs);
+  });
 }
 
-/** By the head's instance, the base's. The best matches are settled first. */
+/** Editing the config deploys nothing, so an instance or root that only one side lists is evaluated on both. */
+function joinConfigured({ before, after, either }: Sides): InstancePair {
+  const [own, other] = [before ?? either, after ?? either];
+  const base = { ...aligned(own, other, either), roots: joinRoots(own.roots, other.roots) };
+  const head = { ...aligned(other, own, either), roots: joinRoots(other.roots, own.roots) };
+  return { base, head, borrowed: !before || base.roots.length > before.roots.length };
+}
+
+/** An instance that only one side has is empty on the other. */
+function joinDiscovered({ before, after, either }: Sides, configs: Configs): InstancePair {
+  const empty = { name: either.name, roots: [] };
+  const [own, other] = [before ?? withDefaults(empty, configs.base), after ?? withDefaults(empty, configs.head)];
+  return { base: aligned(own, other, either), head: aligned(other, own, either), borrowed: false };
+}
+
+function aligned(spec: InstanceSpec, other: InstanceSpec, { name, namespace }: InstanceSpec): InstanceSpec {
+  return { ...spec, name, namespace, clusters: joinByName(spec.clusters, other.clusters) };
+}
+
+/** By the head's instance, the base's. The surest signs are settled first. */
 function matchInstances(base: Discovery, head: Discovery): Map<InstanceSpec, InstanceSpec> {
-  const overlap = (a: readonly string[] = [], b: readonly string[] = []): number => {
-    const held = new Set(a);
-    return b.filter((item) => held.has(item)).length / Math.max(1, a.length, b.length);
-  };
   const isSole = base.instances.length === 1 && head.instances.length === 1;
-  const scored = head.instances.flatMap((after) =>
-    base.instances.map((before) => {
-      const roots = overlap(before.roots.map(rootId), after.roots.map(rootId));
-      const names = roots === 1 ? 1 : overlap(base.applicationNames?.get(before), head.applicationNames?.get(after));
-      const score =
-        (roots > 0 ? 10 + roots : 0) +
-        (before.name === after.name ? 2 : 0) +
-        (isSole ? 1 : 0) +
-        (names > 0.5 ? names : 0);
-      return { before, after, score };
-    }),
-  );
+  const signs: ((before: InstanceSpec, after: InstanceSpec) => number | boolean)[] = [
+    (before, after) => head !== base && head.continues?.get(after.name) === before.name,
+    (before, after) => before.name === after.name && sharedRoots(before, after) === 1,
+    sharedRoots,
+    (before, after) => before.name === after.name || isSole,
+  ];
   const matches = new Map<InstanceSpec, InstanceSpec>();
-  const used = new Set<InstanceSpec>();
-  for (const { before, after, score } of scored.sort((a, b) => b.score - a.score)) {
-    if (score === 0 || matches.has(after) || used.has(before)) continue;
-    matches.set(after, before);
-    used.add(before);
+  const open = new Set(base.instances);
+  for (const sign of signs) {
+    const bids = head.instances
+      .filter((after) => !matches.has(after))
+      .flatMap((after) => [...open].map((before) => ({ before, after, strength: Number(sign(before, after)) })))
+      .filter(({ strength }) => strength > 0);
+    for (const { before, after } of bids.sort((a, b) => b.strength - a.strength)) {
+      if (!matches.has(after) && open.delete(before)) matches.set(after, before);
+    }
   }
   return matches;
 }
 
-/** A root that only one side's config lists is evaluated on both, where it exists. */
+/** From 0 to 1. */
+function sharedRoots(a: InstanceSpec, b: InstanceSpec): number {
+  const held = new Set(a.roots.map(rootId));
+  return b.roots.filter((root) => held.has(rootId(root))).length / Math.max(1, a.roots.length, b.roots.length);
+}
+
 function joinRoots(own: readonly RootConfig[], others: readonly RootConfig[]): RootConfig[] {
   const paths = new Set(own.map(({ path }) => path));
   return [...own, ...others.filter(({ path }) => !paths.has(path))];

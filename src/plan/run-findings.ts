@@ -2,7 +2,7 @@ import type { RootConfig } from "../config/schema.ts";
 import { missingPartOf } from "../discovery/spec.ts";
 import type { Finding } from "../model/finding.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import type { Ends } from "./fleets.ts";
+import type { Ends } from "./ends.ts";
 import type { InstancePair } from "./instance-pairs.ts";
 
 /** A finding about the run's own set-up, which no rule over the fleet can see. */
@@ -38,16 +38,10 @@ export function rootFindings(ends: Ends, pairs: readonly InstancePair[]): Findin
 
 /** The rendered roots whose folder or values file goes, with no new root in their place. A plain file that goes is a deletion. */
 export function abandonedRoots(pair: InstancePair, { base, head }: Pick<Ends, "base" | "head">): RootConfig[] {
-  const exists = (root: RootConfig, snapshot: Snapshot): boolean => !missingPartOf(root, snapshot);
-  if (
-    pair.head.roots.some(
-      (root) => isRendered(root, head.snapshot) && exists(root, head.snapshot) && !exists(root, base.snapshot),
-    )
-  )
-    return [];
-  return pair.base.roots.filter(
-    (root) => isRendered(root, base.snapshot) && exists(root, base.snapshot) && !exists(root, head.snapshot),
-  );
+  const isOnlyIn = (root: RootConfig, holder: Snapshot, other: Snapshot): boolean =>
+    isRendered(root, holder) && !missingPartOf(root, holder) && missingPartOf(root, other) !== undefined;
+  const isReplaced = pair.head.roots.some((root) => isOnlyIn(root, head.snapshot, base.snapshot));
+  return isReplaced ? [] : pair.base.roots.filter((root) => isOnlyIn(root, base.snapshot, head.snapshot));
 }
 
 function isRendered({ path }: RootConfig, snapshot: Snapshot): boolean {

@@ -1,19 +1,43 @@
 import type { RootConfig } from "../../config/schema.ts";
+import { valueFilesOf } from "../spec.ts";
 
 /** A place that Applications, or what an Argo CD knows, may first come from. */
 export interface Candidate {
   readonly kind: "file" | "kustomization" | "chart" | "jsonnet";
   readonly root: RootConfig;
-  /** What tells it from its siblings: the `prod` of `values-prod.yaml`. */
+  /** What a chart's values file stands for: the `prod` of `values-prod.yaml`. */
   readonly variant?: string;
   /** It holds projects, clusters or settings, and no Application or set. */
   readonly supportOnly?: boolean;
-  /** A file beside a kustomization that does not list it. */
+  /** It lies among what kustomizations assemble, and none lists it. */
   readonly unlisted?: boolean;
+  /** A kustomization names it in a comment only. */
+  readonly commentedOut?: boolean;
+  /** What a kustomization takes its Applications from. These stand in for it when it cannot be evaluated. */
+  readonly parts?: () => readonly Candidate[];
 }
 
 /** Something that names an Argo CD kind and is no root. */
 export interface PassedOver {
   readonly path: string;
   readonly reason: string;
+}
+
+/** Identifies what is rendered: a file, a folder, or a chart with the values file of one environment. */
+export type Mark = string;
+
+/** In place of a values file: a set chooses the values, so it renders the chart for all that are in use. */
+export const ANY_VALUES = "*";
+
+export function markOf({ kind, root }: Candidate): Mark {
+  return kind === "file" || kind === "jsonnet" ? root.path : folderMark(root.path, valueFilesOf(root).at(-1));
+}
+
+export function folderMark(folder: string, valuesFile?: string): Mark {
+  return `${folder || "."}/${valuesFile === undefined ? "" : ` ${valuesFile}`}`;
+}
+
+/** The path that tells a candidate from the others. */
+export function placeOf({ root }: Candidate): string {
+  return valueFilesOf(root).at(-1) ?? root.path;
 }

@@ -1,38 +1,63 @@
 import { posix } from "node:path";
-import type { Snapshot } from "../../model/snapshot.ts";
+import { listAt, stringAt } from "../../model/json.ts";
+import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
+import { valueIn } from "../lenient.ts";
 import type { Candidate } from "./candidate.ts";
+import { folderOf, isTestData } from "./places.ts";
+import { textOf } from "./scan.ts";
+import { valuesFinder } from "./values.ts";
 
-const VALUES_FOLDER = /^(values|envs?|environments?|clusters?|overlays?|stages?)$/;
-const NO_ENVIRONMENT = /^(schema|example|sample|template|lint|ci|common|base|defaults?|global|secrets?|shared)$/;
+const PART_OF_A_CHART = /^(templates|charts|Chart\.yaml|values.*\.ya?ml)$/;
 
-/** The outermost chart whose templates hold this file, or whose Chart.yaml it is. */
+/** The outermost chart that this file is a part of. */
 export function chartHolding(path: string, snapshot: Snapshot): string | undefined {
   const names = path.split("/");
-  for (const [index, name] of names.entries()) {
-    const folder = names.slice(0, index).join("/");
-    if (/^(templates|charts|Chart\.yaml)$/.test(name) && snapshot.entry(posix.join(folder, "Chart.yaml")))
-      return folder;
-  }
-  return undefined;
+  const folderAt = (index: number): string => names.slice(0, index).join("/");
+  const depth = names.findIndex(
+    (name, index) => PART_OF_A_CHART.test(name) && snapshot.entry(posix.join(folderAt(index), "Chart.yaml")),
+  );
+  return depth < 0 ? undefined : folderAt(depth);
 }
 
-/** The chart with its defaults, then with each values file that may stand for an environment. */
-export function chartCandidates(folder: string, snapshot: Snapshot): Candidate[] {
-  const path = folder || ".";
-  const variants = snapshot.descendants(folder).flatMap((entry): Candidate[] => {
-    const file = posix.relative(path, entry.path);
-    const variant = entry.kind === "file" ? variantOf(file) : undefined;
-    if (!variant || NO_ENVIRONMENT.test(variant)) return [];
-    return [{ kind: "chart", root: { path, helm: { valueFiles: [file] } }, variant }];
+/** These charts and those that depend on them: each with its defaults, then with each environment's values. */
+export async function chartCandidates(
+  naming: ReadonlySet<string>,
+  searched: readonly TreeEntry[],
+  snapshot: Snapshot,
+): Promise<Candidate[]> {
+  if (naming.size === 0) return [];
+  const findValues = valuesFinder(searched, snapshot);
+  const charts = await withDependants(naming, searched, snapshot);
+  const candidates = [...charts].map(async (folder): Promise<Candidate[]> => {
+    const path = folder || ".";
+    const variants = (await findValues(folder)).map(({ variant, files }): Candidate => {
+      const valueFiles = files.map((file) => posix.relative(`/${folder}`, `/${file}`));
+      return { kind: "chart", root: { path, helm: { valueFiles } }, variant };
+    });
+    return [{ kind: "chart", root: { path } }, ...variants];
   });
-  return [{ kind: "chart", root: { path } }, ...variants];
+  return (await Promise.all(candidates)).flat();
 }
 
-/** `values-prod.yaml`, `prod.values.yaml`, `prod.yaml`, `values/prod.yaml`, `envs/prod/values.yaml`. */
-function variantOf(file: string): string | undefined {
-  const [first = "", ...rest] = /^(.*)\.ya?ml$/.exec(file)?.[1]?.split("/") ?? [];
-  const bare = (stem: string): string => stem.replace(/^values([-_.]|$)|[-_.]values$/, "");
-  if (rest.length === 0) return /^(Chart|requirements|kustomization|\..*)$/.test(first) ? undefined : bare(first);
-  if (!VALUES_FOLDER.test(first) || (rest.length > 1 && rest.at(-1) !== "values")) return undefined;
-  return rest.map(bare).filter(Boolean).join("-");
+async function withDependants(
+  charts: ReadonlySet<string>,
+  searched: readonly TreeEntry[],
+  snapshot: Snapshot,
+): Promise<Set<string>> {
+  const manifests = searched.filter(({ name, path }) => name === "Chart.yaml" && !isTestData(path));
+  const links = await Promise.all(manifests.map((manifest) => localDependencies(manifest, snapshot)));
+  const all = new Set(charts);
+  for (const chart of all) {
+    for (const [index, { path }] of manifests.entries()) if (links[index]?.includes(chart)) all.add(folderOf(path));
+  }
+  return all;
+}
+
+async function localDependencies(manifest: TreeEntry, snapshot: Snapshot): Promise<string[]> {
+  const text = await textOf(manifest, snapshot);
+  if (!text.includes("file://")) return [];
+  return listAt(valueIn(text), "dependencies").flatMap((dependency) => {
+    const relative = /^file:\/\/(.*)/.exec(stringAt(dependency, "repository") ?? "")?.[1];
+    return relative ? (snapshot.resolve(posix.join(folderOf(manifest.path), relative))?.path ?? []) : [];
+  });
 }

@@ -1,51 +1,75 @@
-import type { RootConfig } from "../../config/schema.ts";
-import { type InstanceSpec, rootId, withDefaults } from "../spec.ts";
+import type { Config } from "../../config/schema.ts";
+import { compareBytes } from "../../git/snapshot.ts";
+import { DEFAULT_NAMESPACE, type InstanceSpec, withDefaults } from "../spec.ts";
 import type { WalkOptions } from "../walk.ts";
-import type { Candidate, PassedOver } from "./candidate.ts";
+import type { PassedOver } from "./candidate.ts";
 import { findCandidates } from "./candidates.ts";
 import { groupRoots } from "./group.ts";
+import { continuations } from "./heirs.ts";
+import type { Group } from "./membership.ts";
 import { nameInstances } from "./names.ts";
+import { carryOver, movedOutTest, type Precedent } from "./precedent.ts";
 import { selectRoots } from "./select.ts";
-import { commonest } from "./trial.ts";
+import { commonest, type Trial } from "./trial.ts";
 
 export interface Discovery {
   readonly instances: readonly InstanceSpec[];
   readonly passedOver: readonly PassedOver[];
-  /** For a discovered instance, its Applications' names: they pair it with the other side's when its roots move. */
-  readonly applicationNames?: ReadonlyMap<InstanceSpec, readonly string[]>;
+  /** Undefined when the config lists the instances. */
+  readonly precedent?: Precedent;
+  /** At the head of a change: by an instance's name, that of the base's instance which it continues. */
+  readonly continues?: ReadonlyMap<string, string | undefined>;
 }
+
+const MOVED_OUT = "the change moves it from under its parent";
 
 /** Finds the roots that nothing else renders, and sorts them into instances. `base` is what the change starts from. */
 export async function discover(options: WalkOptions, base?: Discovery): Promise<Discovery> {
   const { snapshot, config } = options.side;
-  const baseRoots = base?.instances.flatMap(({ name, roots }) => roots.map((root) => ({ name, root }))) ?? [];
-  const before = new Map(baseRoots.map(({ name, root }) => [rootId(root), name]));
   const found = await findCandidates(options.side);
+  const before = base?.precedent;
+  const carried = before && carryOver(before, found, snapshot);
+  if (base && carried?.isUnchanged) {
+    const instances = base.instances.map(({ name, namespace, roots }) =>
+      withDefaults({ name, namespace, roots }, config),
+    );
+    return { ...base, instances, continues: new Map(instances.map(({ name }) => [name, name])) };
+  }
 
-  // A root that the change breaks beyond recognition must be reported, not taken for deleted.
-  const judged = new Set([...found.candidates.map(({ root }) => root.path), ...found.included]);
-  const lost = baseRoots.map(({ root }) => root).filter((root) => !judged.has(root.path) && snapshot.entry(root.path));
-  const kindOf = ({ path }: RootConfig): Candidate["kind"] =>
-    snapshot.entry(path)?.kind === "file" ? "file" : "kustomization";
-  const candidates = [
-    ...found.candidates,
-    ...new Map(lost.map((root) => [rootId(root), { kind: kindOf(root), root }])).values(),
+  const selection = await selectRoots((carried ?? found).candidates, options, carried?.established ?? new Set());
+  const movedOut = new Set(before && selection.roots.filter(movedOutTest(before, selection.roots)));
+  const roots = selection.roots.filter((root) => !movedOut.has(root));
+  const groups = groupRoots(roots, before && continuations(roots, before));
+  const names = namesOf(groups, before);
+  const named = groups
+    .map((group, index) => ({ ...group, name: names[index] ?? "" }))
+    .sort((a, b) => compareBytes(a.name, b.name));
+  const passedOver = [
+    ...found.passedOver,
+    ...selection.passedOver,
+    ...[...movedOut].map(({ root }) => ({ path: root.path, reason: MOVED_OUT })),
   ];
-
-  const { roots, passedOver } = await selectRoots(candidates, options, new Set(before.keys()));
-  const groups = groupRoots(roots, base?.instances.length ? before : undefined);
-  const names = nameInstances(groups);
-  const entries = groups.map((trials, index) => {
-    const namespace = commonest(trials.flatMap((trial) => trial.own.map(() => trial.namespace)));
-    const spec = withDefaults({ name: names[index] ?? "", namespace, roots: trials.map(({ root }) => root) }, config);
-    return [
-      spec,
-      trials.flatMap(({ applications, sets }) => [...applications, ...sets].map(({ name }) => name)),
-    ] as const;
-  });
   return {
-    instances: entries.map(([spec]) => spec).sort((a, b) => (a.name < b.name ? -1 : 1)),
-    passedOver: [...found.passedOver, ...passedOver].sort((a, b) => (a.path < b.path ? -1 : 1)),
-    applicationNames: new Map(entries),
+    instances: named.map((group) => specOf(group.name, group.roots, config)),
+    passedOver: passedOver.sort((a, b) => compareBytes(a.path, b.path)),
+    precedent: { snapshot, found, tried: selection.tried, instances: named },
+    continues: new Map(named.map(({ name, continues }) => [name, continues])),
   };
+}
+
+/** A lone instance is called by its namespace, unless the change has removed its siblings. */
+function namesOf(groups: readonly Group[], before: Precedent | undefined): string[] {
+  const [only] = groups;
+  if (!only || groups.length > 1) return nameInstances(groups);
+  const hadSiblings = before !== undefined && before.instances.length > 1;
+  return [(hadSiblings ? only.continues : undefined) ?? namespaceOf(only.roots)];
+}
+
+function specOf(name: string, trials: readonly Trial[], config: Config): InstanceSpec {
+  const roots = trials.toSorted((a, b) => compareBytes(a.mark, b.mark)).map(({ root }) => root);
+  return withDefaults({ name, namespace: namespaceOf(trials), roots }, config);
+}
+
+function namespaceOf(roots: readonly Trial[]): string {
+  return commonest(roots.flatMap(({ own, namespace }) => own.map(() => namespace))) ?? DEFAULT_NAMESPACE;
 }

@@ -1,58 +1,66 @@
 import { argoKindOf } from "../../argocd/application.ts";
-import { parseManifests } from "../../kubernetes/yaml/index.ts";
-import { asFault } from "../../model/errors.ts";
-import { isObject, type JsonObject, objectAt, stringAt } from "../../model/json.ts";
+import { type JsonObject, objectAt, stringAt } from "../../model/json.ts";
 import { installationIn } from "../installation.ts";
+import { objectsIn } from "../lenient.ts";
 import type { Candidate, PassedOver } from "./candidate.ts";
 import type { Hit } from "./scan.ts";
 
-const TEMPLATE_ACTION = /^\s*(\{\{|\{%|#@)|: +(\{\{|\$\{)/m;
-const PLACEHOLDER = /\{\{|\$\{|^\$[A-Z_]+$|^<.*>$|__[A-Z_]+__/;
+const ARGO_API_VERSION = /^\s{0,2}["']?apiVersion["']?: *["']?argoproj\.io/m;
+const TEMPLATE_ACTION = /^\s*(\{\{|\{%|%\{|#@)|: +(\{\{|\$\{)/m;
+const PLACEHOLDER = /\{\{|\$\{|^\$[A-Z_]+$|<[\w -]+>|__[A-Z_]+__/;
+const HELM_OUTPUT = /^# Source: \S+\/templates\//m;
+const TEMPLATE = "an unrendered template";
 
 /** Whether a plain file could be applied as it stands. Undefined when it only speaks of Argo CD. */
 export function judgeFile({ entry: { path }, text, namesApplications }: Hit): Candidate | PassedOver | undefined {
   const candidate: Candidate = { kind: "file", root: { path } };
-  let objects: JsonObject[];
-  try {
-    objects = parseManifests(text)
-      .map(({ object }) => object)
-      .flatMap((object) => (Array.isArray(object.items) ? object.items : [object]))
-      .filter(isObject);
-  } catch (error) {
-    asFault(error);
-    if (!namesApplications || !/^["']?apiVersion["']?: *["']?argoproj\.io/m.test(text)) return undefined;
+  const objects = objectsIn(text);
+  if (!objects) {
+    if (!namesApplications || !ARGO_API_VERSION.test(text)) return undefined;
     // A broken Application is reported, never taken for absent.
-    return TEMPLATE_ACTION.test(text) ? { path, reason: "an unrendered template" } : candidate;
+    return TEMPLATE_ACTION.test(text) ? { path, reason: TEMPLATE } : candidate;
   }
-  const named = objects.filter((object) => /^Application(Set)?$/.test(stringAt(object, "kind") ?? ""));
-  const ours = named.filter(argoKindOf);
-  if (ours.length === 0) {
-    if (objects.some(isSupport)) return { ...candidate, supportOnly: true };
-    return named.length > 0 ? { path, reason: "its kind Application is of another API group" } : undefined;
+  const namesakes = objects.filter(({ kind }) => kind === "Application" || kind === "ApplicationSet");
+  const ours = namesakes.filter(argoKindOf);
+  if (ours.length > 0) {
+    const reason = whyNotApplied(ours, text);
+    return reason ? { path, reason } : candidate;
   }
-  if (/^# Source: \S+\/templates\//m.test(text)) return { path, reason: "a committed copy of rendered output" };
-  if (!ours.some(isWhole)) return { path, reason: "a patch or a fragment, not a whole Application or set" };
-  return ours.every(isTemplate) ? { path, reason: "an unrendered template" } : candidate;
+  const support = objects.filter(isSupport);
+  if (support.some(({ sops }) => sops)) return { path, reason: "encrypted" };
+  if (support.length > 0) {
+    return support.every(isTemplate) ? { path, reason: TEMPLATE } : { ...candidate, supportOnly: true };
+  }
+  return namesakes.length > 0 ? { path, reason: "its kind Application is of another API group" } : undefined;
+}
+
+/** Whether a file gives a kustomization an Application or a set, be it one that overlays must complete. */
+export function holdsApplications({ text, namesApplications }: Hit): boolean {
+  if (!namesApplications) return false;
+  const kinds = objectsIn(text)?.map(argoKindOf);
+  return kinds ? kinds.some((kind) => kind && kind !== "AppProject") : ARGO_API_VERSION.test(text);
+}
+
+function whyNotApplied(applications: readonly JsonObject[], text: string): string | undefined {
+  if (HELM_OUTPUT.test(text)) return "a committed copy of rendered output";
+  if (!applications.some(isWhole)) return "a patch or a fragment, not a whole Application or set";
+  return applications.every(isTemplate) ? TEMPLATE : undefined;
 }
 
 function isWhole(object: JsonObject): boolean {
   const { generators, template, source, sources, sourceHydrator, destination, project } = objectAt(object, "spec");
-  return Boolean(
-    object.kind === "Application"
-      ? (source ?? sources ?? sourceHydrator) && (destination ?? project)
-      : generators && template,
-  );
+  if (object.kind === "ApplicationSet") return Boolean(generators && template);
+  return Boolean((source ?? sources ?? sourceHydrator) && (destination ?? project));
 }
 
+/** An unquoted `{{ name }}` parses as a map, so such an object has no name. */
 function isTemplate(object: JsonObject): boolean {
-  const url = object.kind === "Application" ? stringAt(object, "spec", "source", "repoURL") : undefined;
-  return [stringAt(object, "metadata", "name") ?? "{{", url ?? ""].some((text) => PLACEHOLDER.test(text));
+  const name = stringAt(object, "metadata", "name");
+  const others = [stringAt(object, "spec", "source", "repoURL"), stringAt(object, "stringData", "server")];
+  return name === undefined || [name, ...others].some((text = "") => PLACEHOLDER.test(text));
 }
 
 function isSupport(object: JsonObject): boolean {
-  const isSecret = stringAt(object, "metadata", "labels", "argocd.argoproj.io/secret-type") !== undefined;
-  return (
-    stringAt(object, "kind") !== undefined &&
-    (isSecret || argoKindOf(object) !== undefined || installationIn(object) !== undefined)
-  );
+  if (object.kind !== "Secret") return argoKindOf(object) !== undefined || installationIn(object) !== undefined;
+  return stringAt(object, "metadata", "labels", "argocd.argoproj.io/secret-type") !== undefined;
 }

@@ -1,67 +1,55 @@
 import { posix } from "node:path";
-import { parseYaml } from "../../kubernetes/yaml/index.ts";
-import { asFault } from "../../model/errors.ts";
-import { type Json, listAt, stringAt } from "../../model/json.ts";
+import { listAt, stringAt } from "../../model/json.ts";
 import { remember } from "../../model/memo.ts";
-import type { Snapshot } from "../../model/snapshot.ts";
+import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
+import { valueIn } from "../lenient.ts";
+import { folderOf } from "./places.ts";
+import { textOf } from "./scan.ts";
 
-/** Who includes what, among all of a repository's kustomizations. Each is named by its folder; the top one is "". */
+/** Who includes what, among all of a repository's kustomizations. Each is named by its folder. */
 export interface Kustomizations {
   has(folder: string): boolean;
+  isComponent(folder: string): boolean;
+  isCommentedOut(path: string): boolean;
   /** The kustomizations that list this file or folder as a resource or component. */
   including(path: string): readonly string[];
   /** The kustomizations that use this file as a patch. */
   patchingWith(path: string): readonly string[];
-  isComponent(folder: string): boolean;
 }
 
 export const KUSTOMIZATION = /^(kustomization\.ya?ml|Kustomization)$/;
+const COMMENTED_ITEM = /(?<=^ {0,8}# {0,8}- )[\w./-]+/gm;
+const INCLUDING_FIELDS = ["resources", "bases", "components"];
+const PATCHING_FIELDS = ["patches", "patchesStrategicMerge", "patchesJson6902", "transformers", "replacements"];
 
-export async function readKustomizations(snapshot: Snapshot): Promise<Kustomizations> {
-  const files = snapshot.descendants("").filter(({ kind, name }) => kind === "file" && KUSTOMIZATION.test(name));
-  const texts = await Promise.all(files.map((file) => snapshot.text(file)));
-  const includers = new Map<string, string[]>();
-  const patchers = new Map<string, string[]>();
-  const kinds = new Map<string, string | undefined>();
-  for (const [index, { path }] of files.entries()) {
-    const folder = folderOf(path);
-    const content = parse(texts[index] ?? "");
-    const note = (users: Map<string, string[]>, ...fields: string[]): void => {
+export async function readKustomizations(searched: readonly TreeEntry[], snapshot: Snapshot): Promise<Kustomizations> {
+  const files = searched.filter(({ name }) => KUSTOMIZATION.test(name));
+  const texts = await Promise.all(files.map((file) => textOf(file, snapshot)));
+  const byFolder = new Map(files.map(({ path }, index) => [folderOf(path), valueIn(texts[index] ?? "")]));
+  const commentedOut = new Set(
+    files.flatMap(({ path }, index) =>
+      (texts[index]?.match(COMMENTED_ITEM) ?? []).map(
+        (item) => snapshot.resolve(posix.join(folderOf(path), item))?.path,
+      ),
+    ),
+  );
+  const usersThrough = (fields: readonly string[]): Map<string, string[]> => {
+    const users = new Map<string, string[]>();
+    for (const [folder, content] of byFolder) {
       for (const item of fields.flatMap((field) => listAt(content, field))) {
         const named = typeof item === "string" ? item : stringAt(item, "path");
         const target = named === undefined ? undefined : snapshot.resolve(posix.join(folder, named));
         if (target) remember(users, target.path, () => []).push(folder);
       }
-    };
-    kinds.set(folder, stringAt(content, "kind"));
-    note(includers, "resources", "bases", "components");
-    note(
-      patchers,
-      "patches",
-      "patchesStrategicMerge",
-      "patchesJson6902",
-      "transformers",
-      "replacements",
-      "configurations",
-    );
-  }
+    }
+    return users;
+  };
+  const [includers, patchers] = [usersThrough(INCLUDING_FIELDS), usersThrough(PATCHING_FIELDS)];
   return {
-    has: (folder) => kinds.has(folder),
+    has: (folder) => byFolder.has(folder),
+    isComponent: (folder) => stringAt(byFolder.get(folder), "kind") === "Component",
+    isCommentedOut: (path) => commentedOut.has(path),
     including: (path) => includers.get(path) ?? [],
     patchingWith: (path) => patchers.get(path) ?? [],
-    isComponent: (folder) => kinds.get(folder) === "Component",
   };
-}
-
-export function folderOf(path: string): string {
-  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
-}
-
-/** A broken one includes nothing that we can tell; rendering it reports the error. */
-function parse(text: string): Json | undefined {
-  try {
-    return parseYaml(text);
-  } catch (error) {
-    return void asFault(error);
-  }
 }

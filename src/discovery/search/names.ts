@@ -1,36 +1,41 @@
 import { groupBy } from "../../model/memo.ts";
-import { DEFAULT_NAMESPACE } from "../spec.ts";
-import { tagOf } from "./group.ts";
-import { commonest, type Trial } from "./trial.ts";
+import { valuesStem } from "../environments.ts";
+import { placeOf } from "./candidate.ts";
+import type { Group } from "./membership.ts";
+import { tagOf } from "./tags.ts";
+import type { Trial } from "./trial.ts";
 
-/** Names each instance for what tells its largest root from the others': a values file, an overlay, a folder. */
-export function nameInstances(groups: readonly (readonly Trial[])[]): string[] {
-  const leaders = groups.map((roots) =>
-    roots.reduce((a, b) => (b.applications.length + b.sets.length > a.applications.length + a.sets.length ? b : a)),
-  );
-  if (groups.length === 1) return [commonest(leaders.map(({ namespace }) => namespace)) ?? DEFAULT_NAMESPACE];
+/** Names each of several instances for what tells its largest root from the others': a values file, an overlay, a folder. */
+export function nameInstances(groups: readonly Group[]): string[] {
+  const leaders = groups.map(({ roots }) => roots.reduce((a, b) => (b.names.length > a.names.length ? b : a)));
   const paths = leaders.map(wordsOf);
+  const uses = groupBy(
+    paths.flatMap((words) => [...new Set(words)]),
+    (word) => word,
+  );
+  const usesOf = (word: string): number => uses.get(word)?.length ?? 0;
   const proposals = leaders.map((leader, index) => {
-    const own = paths[index] ?? [];
-    const tag = tagOf(leader);
-    const others = paths.filter((_, other) => other !== index);
-    const ownWords = own.filter((word) => others.every((path) => !path.includes(word)));
-    const notCommon = own.filter((word) => others.some((path) => !path.includes(word)));
-    return [tag, ownWords[0], notCommon.join("-"), own.join("-"), `${own.join("-")}-${index + 1}`].filter(
-      (name): name is string => Boolean(name),
-    );
+    const words = paths[index] ?? [];
+    const unique = words.find((word) => usesOf(word) === 1);
+    const telling = words.filter((word) => usesOf(word) < groups.length).join("-");
+    const numbered = `${words.at(-1) ?? "root"}-${index + 1}`;
+    const tag = groups[index]?.tags.size === 1 ? tagOf(leader) : undefined;
+    return [tag, unique, words.slice(-2).join("-"), telling, numbered].flatMap((name) => name || []);
   });
-  for (;;) {
-    const clashes = [...groupBy(proposals, (names) => names[0]).values()].filter(({ length }) => length > 1).flat();
-    if (!clashes.some((names) => names.length > 1)) return proposals.map(([name = DEFAULT_NAMESPACE]) => name);
-    for (const names of clashes) if (names.length > 1) names.shift();
-  }
+  return settle(proposals);
 }
 
-function wordsOf({ root, kind, variant }: Trial): string[] {
-  const words = root.path
-    .replace(/\.(ya?ml|json|jsonnet)$/, "")
-    .split("/")
-    .filter((word) => word !== ".");
-  return kind === "chart" && variant ? [...words, variant] : words;
+/** Those whose first proposals clash each move on to their next. */
+function settle(proposals: readonly (readonly string[])[]): string[] {
+  const byFirst = groupBy(proposals, ([first]) => first);
+  const mustYield = (names: readonly string[]): boolean => names.length > 1 && byFirst.get(names[0])?.length !== 1;
+  if (!proposals.some(mustYield)) return proposals.map(([first = ""]) => first);
+  return settle(proposals.map((names) => (mustYield(names) ? names.slice(1) : names)));
+}
+
+function wordsOf(trial: Trial): string[] {
+  const paths = new Set([trial.root.path, placeOf(trial)]);
+  return [...new Set([...paths].flatMap((path) => path.split("/").map(valuesStem)))].filter(
+    (word) => word && word !== ".",
+  );
 }

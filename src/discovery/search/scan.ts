@@ -2,41 +2,55 @@ import { matchesGlob } from "../../argocd/glob.ts";
 import { asFault } from "../../model/errors.ts";
 import { remember } from "../../model/memo.ts";
 import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
+import type { Side } from "../side.ts";
 
-/** A file whose text names something of Argo CD's. */
-export interface Hit {
-  readonly entry: TreeEntry;
+interface Content {
   readonly text: string;
   /** It names an Application or a set, and not only a project, a cluster or settings. */
   readonly namesApplications: boolean;
 }
 
-const SEARCHED = /\.(ya?ml|json|jsonnet|libsonnet|tpl)$/;
-const NAMES_APPLICATION = /kind["']?\s*:\s*["']?Application(Set)?\b|name: *["']?argocd-apps\b/;
+/** A file whose text names something of Argo CD's. */
+export interface Hit extends Content {
+  readonly entry: TreeEntry;
+}
+
+const SEARCHED = /\.(ya?ml|json|jsonnet|libsonnet|tpl)$|^Kustomization$/;
+/** As a manifest's kind, as an argument to a Jsonnet constructor, or through the chart that templates Applications. */
+const NAMES_APPLICATION =
+  /kind["']?\s*:\s*["']?Application(Set)?\b|v1alpha1["'],\s*["']Application(Set)?["']|name: *["']?argocd-apps\b/;
 const NAMES_SUPPORT =
   /kind["']?\s*:\s*["']?(AppProject|ArgoCD)\b|argocd\.argoproj\.io\/secret-type|name["']?: *["']?argocd-(cmd-params-)?cm\b/;
 
-const verdicts = new WeakMap<object, Map<string, Promise<Omit<Hit, "entry"> | undefined>>>();
+/** By git object id. The renderer lives as long as the run, so a file that both sides have is read once. */
+const contents = new WeakMap<Side["renderer"], Map<string, Promise<Content | undefined>>>();
 
-/** `run` is anything that lives as long as the run: a file that both sides have is read once. */
-export async function scan(snapshot: Snapshot, excluded: readonly string[], run: object): Promise<Hit[]> {
-  const known = remember(verdicts, run, () => new Map<string, Promise<Omit<Hit, "entry"> | undefined>>());
-  const globs = excluded.flatMap((glob) => [glob, `${glob.replace(/\/$/, "")}/*`]);
-  const files = snapshot
+/** The files that discovery looks at. */
+export function searchedFiles({ snapshot, config }: Side): TreeEntry[] {
+  const globs = (config.exclude?.paths ?? []).flatMap((glob) => [glob, `${glob.replace(/\/$/, "")}/*`]);
+  const isExcluded = (path: string): boolean => globs.some((glob) => matchesGlob(glob, path));
+  return snapshot
     .descendants("")
-    .filter(
-      ({ kind, name, path }) =>
-        kind === "file" && SEARCHED.test(name) && !globs.some((glob) => matchesGlob(glob, path)),
-    );
-  const judged = await Promise.all(files.map((entry) => remember(known, entry.id, () => judge(snapshot, entry))));
-  return files.flatMap((entry, index) => (judged[index] ? [{ entry, ...judged[index] }] : []));
+    .filter(({ kind, name, path }) => kind === "file" && SEARCHED.test(name) && !isExcluded(path));
 }
 
-async function judge(snapshot: Snapshot, entry: TreeEntry): Promise<Omit<Hit, "entry"> | undefined> {
-  // Whatever reads a file that the clone lacks reports that.
-  const bytes = await snapshot.read(entry).catch((error: unknown) => void asFault(error));
-  if (!bytes?.includes("argo")) return undefined;
-  const text = await snapshot.text(entry);
+export async function scan(files: readonly TreeEntry[], { snapshot, renderer }: Side): Promise<Hit[]> {
+  const known = remember(contents, renderer, () => new Map<string, Promise<Content | undefined>>());
+  const found = await Promise.all(files.map((entry) => remember(known, entry.id, () => contentOf(entry, snapshot))));
+  return files.flatMap((entry, index) => (found[index] ? [{ entry, ...found[index] }] : []));
+}
+
+/** Empty for a file that the clone lacks: whatever renders it reports that. */
+export function textOf(entry: TreeEntry, snapshot: Snapshot): Promise<string> {
+  return snapshot.text(entry).catch((error: unknown) => {
+    asFault(error);
+    return "";
+  });
+}
+
+async function contentOf(entry: TreeEntry, snapshot: Snapshot): Promise<Content | undefined> {
+  const text = await textOf(entry, snapshot);
+  if (!text.includes("argo")) return undefined;
   const namesApplications = NAMES_APPLICATION.test(text);
   return namesApplications || NAMES_SUPPORT.test(text) ? { text, namesApplications } : undefined;
 }

@@ -1,25 +1,32 @@
-import { posix } from "node:path";
-import type { App, AppSet, Definition, Instance, Root } from "../../model/fleet.ts";
+import { type Fault, NotEvaluatedError } from "../../model/errors.ts";
+import type { App, AppSet, Definition, Instance } from "../../model/fleet.ts";
 import { stringAt, toJsonText } from "../../model/json.ts";
 import { groupBy } from "../../model/memo.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
-import { DEFAULT_NAMESPACE, valueFilesOf, withDefaults } from "../spec.ts";
+import { DEFAULT_NAMESPACE, withDefaults } from "../spec.ts";
 import { walkInstance, type WalkOptions } from "../walk.ts";
-import type { Candidate } from "./candidate.ts";
+import { ANY_VALUES, type Candidate, folderMark, type Mark, markOf } from "./candidate.ts";
+import { folderOf } from "./places.ts";
 
 /** What a candidate gives when it is taken for a root. */
 export interface Trial extends Candidate {
-  readonly walked: Root | undefined;
+  readonly mark: Mark;
+  readonly fault: Fault | undefined;
+  /** The files and folders that the root itself reads. */
+  readonly inputs: readonly string[];
   /** Everything under it, at any depth. */
   readonly applications: readonly App[];
   readonly sets: readonly AppSet[];
-  readonly projects: readonly Definition[];
+  /** What no Argo CD can hold twice: its Applications, its projects, and the sets that gave nothing. */
+  readonly names: readonly string[];
   /** The Applications and sets that it holds itself. */
   readonly own: readonly Definition[];
   /** The namespace that most of those name. */
   readonly namespace: string | undefined;
-  /** Marks of what its Applications render, to be compared with another candidate's `markOf`. */
-  readonly renders: ReadonlySet<string>;
+  /** What it and its Applications render. */
+  readonly renders: ReadonlySet<Mark>;
+  /** What its Applications would render, had they the plugin or the network that they need. */
+  readonly claims: ReadonlySet<Mark>;
   /** Folders that a set under it names but could not be expanded over. */
   readonly mayRender: readonly string[];
 }
@@ -32,25 +39,40 @@ export async function tryCandidate(candidate: Candidate, options: WalkOptions): 
   const namespace = commonest(ownOf(first).map(({ object }) => stringAt(object, "metadata", "namespace")));
   // Cluster Secrets and settings count only in the control plane's namespace.
   const instance = (namespace ?? DEFAULT_NAMESPACE) === DEFAULT_NAMESPACE ? first : await walk(namespace);
-  const { roots, applications, sets, projects } = instance;
+  const { roots, applications, sets } = instance;
+  const [fault, inputs] = [roots[0]?.fault, roots[0]?.preparation.inputs ?? []];
+  const isUnevaluated = ({ preparation }: App): boolean => preparation.fault instanceof NotEvaluatedError;
   return {
     ...candidate,
-    walked: roots[0],
+    mark: markOf(candidate),
+    fault,
+    inputs,
     applications,
     sets,
-    projects,
+    names: namesIn(instance),
     own: ownOf(instance),
     namespace,
-    renders: new Set(applications.flatMap(marksOf)),
-    mayRender: sets
-      .filter(({ fault, gaps }) => fault ?? gaps.length > 0)
-      .flatMap((set) => foldersNamedBy(set, snapshot)),
+    renders: new Set([
+      ...(fault instanceof NotEvaluatedError ? [] : marksOfInputs(inputs, candidate.root.path)),
+      ...applications.filter((each) => !isUnevaluated(each)).flatMap(marksOf),
+    ]),
+    claims: new Set(applications.filter(isUnevaluated).flatMap(marksOf)),
+    mayRender: sets.filter(isIncomplete).flatMap((set) => foldersNamedBy(set, snapshot)),
   };
 }
 
-/** A file by its path, a kustomization or chart by its folder, a chart with a values file by both. */
-export function markOf({ kind, root }: Candidate): string {
-  return kind === "file" || kind === "jsonnet" ? root.path : [`${root.path}/`, ...valueFilesOf(root)].join(" ");
+/** It gives projects, clusters or settings to an instance, and makes none by itself. */
+export function isSupport({ own, fault, supportOnly }: Trial): boolean {
+  return own.length === 0 && (supportOnly === true || !fault);
+}
+
+/** Some of its Applications render further Applications. */
+export function isAppOfApps(trial: Trial): boolean {
+  return definitionsUnder(trial).some(({ parent }) => parent.type === "application");
+}
+
+export function definitionsUnder({ applications, sets }: Pick<Trial, "applications" | "sets">): Definition[] {
+  return [...applications, ...sets].map(({ definition }) => definition);
 }
 
 export function commonest<T>(values: readonly (T | undefined)[]): T | undefined {
@@ -58,24 +80,41 @@ export function commonest<T>(values: readonly (T | undefined)[]): T | undefined 
   return [...groups.values()].sort((a, b) => b.length - a.length)[0]?.[0];
 }
 
-function ownOf({ applications, sets }: Instance): Definition[] {
-  return [...applications, ...sets].map(({ definition }) => definition).filter(({ parent }) => parent.type === "root");
+function ownOf(instance: Instance): Definition[] {
+  return definitionsUnder(instance).filter(({ parent }) => parent.type === "root");
 }
 
-function marksOf({ preparation: { sources, inputs } }: App): string[] {
-  const folders = sources.flatMap(({ tool, fetched, directory, valueFiles }) => {
-    if (!fetched?.local || tool === "none") return [];
-    const folder = `${directory || "."}/`;
-    return [folder, ...valueFiles.map(({ path }) => `${folder} ${path}`)];
-  });
-  // A chart is an input of the chart or kustomization that pulls it in.
-  const charts = inputs.filter((path) => path.endsWith("/Chart.yaml")).map((path) => `${posix.dirname(path)}/`);
-  return [...folders, ...charts, ...inputs];
+function namesIn({ applications, sets, projects }: Instance): string[] {
+  return [
+    ...applications.map(({ namespace, name }) => `${namespace}/${name}`),
+    ...sets.filter(({ generated }) => generated.length === 0).map(({ namespace, name }) => `set ${namespace}/${name}`),
+    ...projects.map(({ namespace, name }) => `project ${namespace}/${name}`),
+  ];
 }
 
+function marksOf({ preparation: { sources, inputs }, definition }: App): Mark[] {
+  const folders = sources
+    .filter(({ tool, fetched }) => fetched?.local && tool !== "none")
+    .flatMap(({ directory, valueFiles }) => [
+      folderMark(directory),
+      ...(definition.generated ? [folderMark(directory, ANY_VALUES)] : []),
+      ...valueFiles.map(({ path }) => folderMark(directory, path)),
+    ]);
+  return [...folders, ...marksOfInputs(inputs)];
+}
+
+/** The files, and the charts that are pulled in as dependencies or by a kustomization. */
+function marksOfInputs(inputs: readonly string[], self?: string): Mark[] {
+  const charts = inputs.filter((path) => path.endsWith("/Chart.yaml")).map(folderOf);
+  return [...inputs, ...charts.filter((chart) => chart !== self).map((chart) => folderMark(chart))];
+}
+
+function isIncomplete({ fault, gaps }: AppSet): boolean {
+  return fault !== undefined || gaps.length > 0;
+}
+
+/** The fixed start of each path in a set. */
 function foldersNamedBy({ definition: { object } }: AppSet, snapshot: Snapshot): string[] {
-  const strings = [...toJsonText(object.spec).matchAll(/:"([\w.-]+\/[\w./-]*)/g)].map(([, start = ""]) =>
-    start.replace(/\/$/, ""),
-  );
-  return strings.filter((path) => snapshot.entry(path)?.kind === "directory");
+  const starts = toJsonText(object.spec).match(/(?<=:")[\w.-]+\/[\w./-]*/g) ?? [];
+  return starts.map((start) => start.replace(/\/$/, "")).filter((path) => snapshot.entry(path)?.kind === "directory");
 }

@@ -1,0 +1,53 @@
+import { sourcesOf } from "../../argocd/application.ts";
+import { NotEvaluatedError } from "../../model/errors.ts";
+import type { App } from "../../model/fleet.ts";
+import { isEqual } from "../../model/json.ts";
+import { PRODUCTION, stageOf } from "../environments.ts";
+import type { Trial } from "./trial.ts";
+
+const BLANK_IN_PATH = /[-_/]\.ya?ml\b|\w\/\//;
+
+/** Why a candidate is no root, by what it gave. `family` are the trials of the same path: a chart's environments. */
+export function whyIdle(trial: Trial, family: readonly Trial[]): string | undefined {
+  if (trial.fault) {
+    const [cause] = trial.fault.message.split("\n");
+    return mustBeReported(trial, family) ? undefined : `it does not render by itself: ${cause}`;
+  }
+  if (trial.kind === "file" || trial.kind === "kustomization") return undefined;
+  if (trial.own.length === 0) return "it renders no Application";
+  if (trial.kind === "jsonnet") return undefined;
+  if (trial.variant === undefined) {
+    if (lacksValues(trial)) return "a chart that needs values which git does not hold";
+    return areDefaultsDeployed(family) ? undefined : "the chart's defaults, which each environment's values complete";
+  }
+  return isEnvironment(trial, family) ? undefined : "it changes nothing in what the chart renders";
+}
+
+/** A chart or a program may need arguments that only its user knows, so its refusal shows no mistake. */
+function mustBeReported({ kind, fault, variant, supportOnly }: Trial, family: readonly Trial[]): boolean {
+  if (supportOnly) return false;
+  if (kind === "file" || kind === "kustomization") return true;
+  return fault instanceof NotEvaluatedError && (variant !== undefined || family.length === 1);
+}
+
+/** Blanks in the defaults leave most of its Applications naming files such as `values-.yaml`. */
+function lacksValues({ applications }: Trial): boolean {
+  const hasBlank = ({ manifest }: App): boolean =>
+    sourcesOf(manifest).some(({ source: { path = "", helm } }) =>
+      [path, ...(helm?.valueFiles ?? [])].some((each) => BLANK_IN_PATH.test(each)),
+    );
+  return applications.filter(hasBlank).length * 2 > applications.length;
+}
+
+function isEnvironment({ variant, own }: Trial, family: readonly Trial[]): boolean {
+  if (variant === undefined || own.length === 0) return false;
+  const defaults = family.find((each) => each.variant === undefined)?.own ?? [];
+  const isSame = own.length === defaults.length && own.every(({ object }, at) => isEqual(object, defaults[at]?.object));
+  return !isSame || stageOf(variant) !== undefined;
+}
+
+/** Beside a lone values-dev.yaml, the defaults are most likely production's. */
+function areDefaultsDeployed(family: readonly Trial[]): boolean {
+  const [first, second] = family.filter((trial) => isEnvironment(trial, family));
+  return !first || (!second && (stageOf(first.variant ?? "") ?? PRODUCTION) < PRODUCTION);
+}

@@ -1,0 +1,84 @@
+import { posix } from "node:path";
+import type { Definition } from "../../model/fleet.ts";
+import { isEqual } from "../../model/json.ts";
+import { groupBy } from "../../model/memo.ts";
+import { folderMark } from "./candidate.ts";
+import { folderOf, isAmongExamples, pathAndAncestors } from "./places.ts";
+import { definitionsUnder, isAppOfApps, type Trial } from "./trial.ts";
+
+type Test = (trial: Trial) => string | undefined;
+
+/** Gives a function that tells why a trial which nothing renders is still no root, judging by the others. */
+export function strayTest(trials: readonly Trial[]): Test {
+  const tests = [unexpandedSets, renderedCopies, unlistedParts, spareOverlays, examples].map((prepare) =>
+    prepare(trials),
+  );
+  return (trial) => tests.map((test) => test(trial)).find(Boolean);
+}
+
+/** A set that lacks its clusters would give a chart values that we cannot guess. */
+function unexpandedSets(trials: readonly Trial[]): Test {
+  const namers = new Map(trials.flatMap((trial) => trial.mayRender.map((folder) => [folder, trial] as const)));
+  return ({ kind, root, mayRender }) => {
+    if (mayRender.length > 0) return undefined;
+    const named = pathAndAncestors(root.path).find((folder) => namers.has(folder));
+    const isBesideSetsFolders = kind === "file" && named === folderOf(root.path);
+    if (named === undefined || isBesideSetsFolders) return undefined;
+    return `in a folder that a set under ${namers.get(named)?.root.path} names`;
+  };
+}
+
+function renderedCopies(trials: readonly Trial[]): Test {
+  const isMade = ({ rendered }: Definition): boolean => rendered?.line === undefined;
+  const made = groupBy(trials.flatMap(definitionsUnder).filter(isMade), ({ name }) => name);
+  const isCopy = ({ name, object }: Definition): boolean =>
+    made.get(name)?.some((original) => isEqual(original.object.spec, object.spec)) ?? false;
+  return ({ kind, own }) =>
+    kind === "file" && own.length > 0 && own.every(isCopy) ? "a committed copy of rendered output" : undefined;
+}
+
+/** An app-of-apps is spared: it often lies beside the kustomization that it syncs. */
+function unlistedParts(trials: readonly Trial[]): Test {
+  const assemblers = trials.filter(({ kind, supportOnly }) => kind === "kustomization" && !supportOnly);
+  const inUse = new Set([
+    ...assemblers.flatMap(({ inputs }) => inputs.map((input) => folderMark(folderOf(input)))),
+    ...trials.flatMap(({ renders }) => [...renders]),
+  ]);
+  return (trial) => {
+    if (!(trial.unlisted || trial.commentedOut) || isAppOfApps(trial)) return undefined;
+    if (trial.commentedOut) return "commented out in a kustomization";
+    if (trial.kind === "file") {
+      return inUse.has(folderMark(folderOf(trial.root.path)))
+        ? "the kustomization beside it does not list it"
+        : undefined;
+    }
+    return trial.own.length <= 1 ? "a base that no kustomization lists" : undefined;
+  };
+}
+
+/** Applications pick their settings from among these overlays, so one that none picks is not in use. */
+function spareOverlays(trials: readonly Trial[]): Test {
+  const marks = trials.flatMap(({ renders, claims }) => [...renders, ...claims]);
+  const offered = new Set(marks.filter((mark) => mark.endsWith("/")).map((mark) => posix.dirname(mark)));
+  return ({ kind, supportOnly, root }) => {
+    const folder = folderOf(root.path);
+    const isSpare =
+      kind === "kustomization" && supportOnly && posix.basename(folder) === "overlays" && offered.has(folder);
+    return isSpare ? "an overlay that no Application uses" : undefined;
+  };
+}
+
+/** One that deploys this repository's own files is spared: a bootstrap may lie in `scripts`. */
+function examples(trials: readonly Trial[]): Test {
+  const real = trials.filter(({ supportOnly, root }) => !supportOnly && !isAmongExamples(root.path));
+  const realNames = new Set(real.flatMap(({ names }) => names));
+  const deploysFromHere = ({ applications }: Trial): boolean =>
+    applications.some(
+      ({ preparation }) => preparation.sources.some(({ fetched }) => fetched?.local) && !preparation.fault,
+    );
+  const isEcho = ({ names }: Trial): boolean => names.every((name) => realNames.has(name));
+  return (trial) =>
+    real.length > 0 && isAmongExamples(trial.root.path) && (!deploysFromHere(trial) || isEcho(trial))
+      ? "an example or a test"
+      : undefined;
+}

@@ -1,0 +1,268 @@
+import { describe, expect, test } from "vitest";
+import { REPO_URL } from "../support/repository.ts";
+import { stream } from "../support/review.ts";
+import { app, appsChart, clusterSecret, kustomization, list, set } from "./support.ts";
+
+describe("roots", () => {
+  test("literal files are roots, however they were saved", async () => {
+    const { instances, roots } = await list({
+      "argocd/web.yml": `\uFEFF---\n${app("web")}---\n`.replaceAll("\n", "\r\n"),
+      ".gitops/api.json": app("api").replace(/^#.*/, ""),
+    });
+    expect(instances).toEqual({ argocd: ["api", "web"] });
+    expect(roots).toEqual([".gitops/api.json", "argocd/web.yml"]);
+  });
+
+  test("an app-of-apps that syncs itself is the only root", async () => {
+    const { instances, roots, reasons } = await list({
+      "apps/root.yaml": app("root", { path: "apps" }),
+      "apps/web.yaml": app("web"),
+    });
+    expect(instances).toEqual({ argocd: ["root", "web"] });
+    expect(roots).toEqual(["apps/root.yaml"]);
+    expect(reasons["apps/web.yaml"]).toBe("rendered under apps/root.yaml");
+  });
+
+  test("overlays are roots, and their base and patches are not", async () => {
+    const patch = {
+      apiVersion: "argoproj.io/v1alpha1",
+      kind: "Application",
+      metadata: { name: "web", namespace: "argocd" },
+      spec: { project: "shop" },
+    };
+    const { instances, reasons, listing } = await list({
+      "argo/base/kustomization.yaml": kustomization("web.yaml"),
+      "argo/base/web.yaml": app("web"),
+      "argo/overlays/e2e/kustomization.yaml": kustomization("../../base"),
+      "argo/overlays/tokyo/kustomization.yaml": "resources: [../../base]\npatches: [{path: web.yaml}]\n",
+      "argo/overlays/tokyo/web.yaml": stream(patch),
+    });
+    expect(instances).toEqual({ e2e: ["web"], tokyo: ["web"] });
+    expect(listing.applications.map(({ manifest }) => manifest.spec.project)).toEqual(["default", "shop"]);
+    expect(reasons).toEqual({
+      "argo/base": "a base of argo/overlays/e2e",
+      "argo/overlays/tokyo/web.yaml": "a patch of argo/overlays/tokyo",
+    });
+  });
+
+  test("a chart is a root once for each environment's values, over the shared ones", async () => {
+    const { instances, listing } = await list({
+      ...appsChart("fleet"),
+      "fleet/values-common.yaml": "project: shop\n",
+      "fleet/values-staging.yaml": "apps: [web, api]\n",
+      "fleet/envs/prod/values.yaml": "apps: [web]\n",
+      "fleet/values-example.yaml": "apps: [sample]\n",
+      "fleet/grafana-values.yaml": "replicas: 2\n",
+    });
+    expect(instances).toEqual({ prod: ["web"], staging: ["api", "web"] });
+    expect(listing.applications.map(({ manifest }) => manifest.spec.project)).toEqual(["shop", "shop", "shop"]);
+  });
+
+  test("values-base.yaml is an environment when it sets what the others do", async () => {
+    const { instances } = await list({
+      ...appsChart("fleet"),
+      "fleet/values-base.yaml": "project: base\napps: [camera]\n",
+      "fleet/values-summit.yaml": "project: summit\napps: [dome]\n",
+    });
+    expect(instances).toEqual({ base: ["camera"], summit: ["dome"] });
+  });
+
+  test("a chart's values are found outside it, by their keys", async () => {
+    const { instances } = await list({
+      ...appsChart("charts/fleet"),
+      "clusters/osaka/values.yaml": "apps: [web]\n",
+      "clusters/tokyo/values.yaml": "apps: [web, api]\n",
+      "clusters/tokyo/web-values.yaml": "replicas: 2\nimage: web\nproject: x\n",
+    });
+    expect(instances).toEqual({ osaka: ["web"], tokyo: ["api", "web"] });
+  });
+
+  test("a chart that depends on the templating chart is the root in its place", async () => {
+    const { instances, roots } = await list({
+      ...appsChart("charts/fleet", "apps: [sample]\n"),
+      "hub/Chart.yaml":
+        "apiVersion: v2\nname: hub\nversion: 1.0.0\ndependencies: [{name: fleet, version: 1.0.0, repository: 'file://../charts/fleet'}]\n",
+      "hub/values.yaml": "fleet: {apps: [web]}\n",
+    });
+    expect(instances).toEqual({ argocd: ["web"] });
+    expect(roots).toEqual(["hub"]);
+  });
+
+  test("a Jsonnet program is a root, through its libraries", async () => {
+    const { instances, roots } = await list({
+      "lib/argo.libsonnet": `function(name) ${app("web").replace(/^#.*/, "")} + { metadata+: { name: name } }`,
+      "lib/all.libsonnet": "{ app: import 'argo.libsonnet' }",
+      "main.jsonnet": "local all = import 'lib/all.libsonnet'; [all.app('web'), all.app('api')]",
+    });
+    expect(instances).toEqual({ argocd: ["api", "web"] });
+    expect(roots).toEqual(["main.jsonnet"]);
+  });
+
+  test("what a kustomization lists stands in for it while its remote base cannot be fetched", async () => {
+    const { instances, listing } = await list({
+      "boot/kustomization.yaml": kustomization("https://git.example.com/catalog.git//operator?ref=v1", "../sets"),
+      "sets/kustomization.yaml": kustomization("web.yaml"),
+      "sets/web.yaml": app("web"),
+    });
+    expect(instances).toEqual({ argocd: ["web"] });
+    expect(listing.findings).toMatchObject([{ rule: "not-evaluated", message: expect.stringContaining("boot") }]);
+  });
+
+  test("a broken Application is a root that fails, not an absent one", async () => {
+    const { listing } = await list({
+      "apps/web.yaml": "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: [\n",
+    });
+    expect(listing.findings).toMatchObject([{ rule: "render-failed", file: "apps/web.yaml" }]);
+  });
+
+  test("excluded paths are not searched", async () => {
+    const files = {
+      ".wetdiff.yaml": "exclude: {paths: [lab]}",
+      "lab/api.yaml": app("api"),
+      "apps/web.yaml": app("web"),
+    };
+    expect((await list(files)).instances).toEqual({ argocd: ["web"] });
+  });
+});
+
+describe("decoys", () => {
+  test("each is passed over, with its reason", async () => {
+    const header = { apiVersion: "argoproj.io/v1alpha1", kind: "Application" };
+    const decoys: Record<string, [string, string]> = {
+      "tests/data/app.yaml": [app("a"), "test data or vendored code"],
+      "apps/_archive/app.yaml": [app("b"), "archived or disabled"],
+      "docs/app.yaml": [app("c", { repoURL: "https://git.example.com/other.git" }), "an example or a test"],
+      "terraform/app.yaml": [app("d", { repoURL: "${repo_url}" }), "an unrendered template"],
+      "ansible/app.yaml": [
+        `apiVersion: argoproj.io/v1alpha1\nkind: Application\n{% if x %}\nspec: [\n`,
+        "an unrendered template",
+      ],
+      "misc/patch.yaml": [
+        stream({ ...header, metadata: { name: "e" }, spec: { project: "x" } }),
+        "a patch or a fragment, not a whole Application or set",
+      ],
+      "misc/other.yaml": [
+        app("f").replace("argoproj.io/v1alpha1", "app.k8s.io/v1beta1"),
+        "its kind Application is of another API group",
+      ],
+      "out/helm.yaml": [`# Source: fleet/templates/app.yaml\n${app("g")}`, "a committed copy of rendered output"],
+      "out/web.yaml": [app("web"), "a committed copy of rendered output"],
+      "root/dropped.yaml": [app("h"), "the kustomization beside it does not list it"],
+      "root/more/off.yaml": [app("j"), "commented out in a kustomization"],
+      "misc/cluster.yaml": [stream({ ...clusterSecret("i"), sops: { version: "3" } }), "encrypted"],
+    };
+    const { instances, reasons, listing } = await list({
+      "root/kustomization.yaml": "resources:\n  - web.yaml\n  # - more/off.yaml\n",
+      "root/web.yaml": app("web"),
+      ...Object.fromEntries(Object.entries(decoys).map(([path, [text]]) => [path, text])),
+    });
+    expect(instances).toEqual({ argocd: ["web"] });
+    expect(listing.instances[0]?.clusters).toEqual([]);
+    expect(reasons).toEqual(Object.fromEntries(Object.entries(decoys).map(([path, [, reason]]) => [path, reason])));
+  });
+
+  test("a base that its cluster's kustomization has stopped listing", async () => {
+    const bases = ["web", "api", "dropped"].flatMap((name) => [
+      [`hub/${name}/kustomization.yaml`, kustomization("app.yaml")],
+      [`hub/${name}/app.yaml`, app(name)],
+    ]);
+    const { instances, reasons } = await list({
+      "hub/kustomization.yaml": kustomization("web", "api"),
+      ...Object.fromEntries(bases),
+    });
+    expect(instances).toEqual({ argocd: ["api", "web"] });
+    expect(reasons["hub/dropped"]).toBe("a base that no kustomization lists");
+  });
+
+  test("a chart that a set would give values, had it clusters", async () => {
+    const { instances, reasons } = await list({
+      "boot/set.yaml": set("addons", { clusters: { selector: { matchLabels: { a: "b" } } } }, "{{name}}", {
+        path: "charts/fleet",
+      }),
+      ...appsChart("charts/fleet", "apps: [sample]\n"),
+    });
+    expect(instances).toEqual({ argocd: [] });
+    expect(reasons["charts/fleet"]).toBe("in a folder that a set under boot/set.yaml names");
+  });
+
+  test("values files that a set does not give its chart", async () => {
+    const { instances } = await list({
+      "boot/set.yaml": set("boot", { list: { elements: [{ env: "prod" }] } }, "boot", {
+        path: "fleet",
+        helm: { valueFiles: ["values-{{env}}.yaml"] },
+      }),
+      ...appsChart("fleet"),
+      "fleet/values-prod.yaml": "apps: [web]\n",
+      "fleet/values-tokyo.yaml": "apps: [web]\n",
+    });
+    expect(instances).toEqual({ argocd: ["boot", "web"] });
+  });
+
+  test("a chart whose environment is given from outside git", async () => {
+    const { instances, reasons } = await list({
+      "apps/web.yaml": app("web"),
+      "boot/Chart.yaml": "apiVersion: v2\nname: boot\nversion: 1.0.0\n",
+      "boot/templates/app.yaml": app("config", {
+        repoURL: REPO_URL,
+        helm: { valueFiles: ["values-{{ .Values.env }}.yaml"] },
+      }),
+    });
+    expect(instances).toEqual({ argocd: ["web"] });
+    expect(reasons.boot).toBe("a chart that needs values which git does not hold");
+  });
+});
+
+describe("instances", () => {
+  test("folders that give the same names are instances, each with all of its files", async () => {
+    const { instances, listing } = await list({
+      "sites/berlin/api.yaml": app("api"),
+      "sites/berlin/web.yaml": app("web"),
+      "sites/paris/a.yaml": app("a"),
+      "sites/paris/web.yaml": app("web"),
+    });
+    expect(instances).toEqual({ berlin: ["api", "web"], paris: ["a", "web"] });
+    expect(listing.findings).toEqual([]);
+  });
+
+  test("environments with different names share one instance", async () => {
+    const { instances } = await list({ "envs/dev/web.yaml": app("web-dev"), "envs/prod/web.yaml": app("web-prod") });
+    expect(instances).toEqual({ argocd: ["web-dev", "web-prod"] });
+  });
+
+  test("a root that is as near to one instance as to another joins neither", async () => {
+    const { instances } = await list({
+      "envs/dev/web.yaml": app("web"),
+      "envs/prod/web.yaml": app("web"),
+      "tools/ci.yaml": app("runner"),
+    });
+    expect(Object.values(instances)).toEqual(expect.arrayContaining([["web"], ["runner"]]));
+    expect(Object.keys(instances)).toHaveLength(3);
+  });
+
+  test("files named for their environments are grouped by them", async () => {
+    const files = ["web", "api"].flatMap((name) =>
+      ["dev", "prod"].map((env) => [`apps/${name}-${env}-app.yaml`, app(name)]),
+    );
+    expect((await list(Object.fromEntries(files))).instances).toEqual({ dev: ["api", "web"], prod: ["api", "web"] });
+  });
+
+  test("two control planes are two instances", async () => {
+    const { listing } = await list({
+      "platform/web.yaml": app("web", {}, { metadata: { namespace: "openshift-gitops" } }),
+      "tenants/api.yaml": app("api"),
+    });
+    expect(listing.instances).toMatchObject([
+      { name: "platform", namespace: "openshift-gitops" },
+      { name: "tenants", namespace: "argocd" },
+    ]);
+  });
+
+  test("two plain files of one name, side by side, are a duplicate", async () => {
+    const { instances, listing } = await list({
+      "apps/web.yaml": app("web"),
+      "apps/web2.yaml": app("web", { path: "." }),
+    });
+    expect(instances).toEqual({ argocd: ["web"] });
+    expect(listing.findings).toMatchObject([{ rule: "duplicate-application" }]);
+  });
+});
