@@ -14,7 +14,7 @@ export interface Terminal {
 export const EXIT_STATUS: Record<Verdict, number> = { passed: 0, blocked: 1, incomplete: 2 };
 
 export function wantsColour({ env, stdout }: Terminal): boolean {
-  if (env.FORCE_COLOR !== undefined) return env.FORCE_COLOR !== "0";
+  if (env.FORCE_COLOR !== undefined) return !["0", "false"].includes(env.FORCE_COLOR);
   return stdout.isTTY && stdout.hasColors(env);
 }
 

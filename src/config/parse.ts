@@ -1,12 +1,14 @@
-import { loadAll, YAMLException } from "js-yaml";
-import * as z from "zod/mini";
+import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from "js-yaml";
+import type * as z from "zod/mini";
+import { toDotPath } from "zod/v4/core";
 import { type Location, UsageError } from "../model/errors.ts";
 import { type FieldPath, isObject, valueAt } from "../model/json.ts";
+import { MAX_CONFIG_ALIASES, MAX_CONFIG_VALUES } from "../model/limits.ts";
 import { docsUrl } from "../model/project.ts";
 import { Config } from "./schema.ts";
 
 export const DEFAULT_CONFIG_PATH = ".wetdiff.yaml";
-const MAX_ALIASES = 1000;
+const MAX_PROBLEMS = 5;
 
 export class ConfigError extends UsageError {
   readonly location: Location;
@@ -21,40 +23,65 @@ export class ConfigError extends UsageError {
 export async function parseConfig(text: string, file: string): Promise<Config> {
   const [value = {}, ...others] = readDocuments(text, file);
   if (others.length > 0) throw new ConfigError({ file, line: 1 }, "it holds several documents: join them into one");
-  const given = withoutEmptyKeys(value);
-  const result = Config.safeParse(given);
-  if (result.success) return assertDistinctNames(result.data, file);
+  if (isTooLarge(value))
+    throw new ConfigError(
+      { file, line: 1 },
+      `with its aliases expanded, it passes the limit of ${MAX_CONFIG_VALUES} values`,
+    );
+  const first = Config.safeParse(value);
+  const result = first.success ? first : Config.safeParse(dropEmptyKeys(value, first.error.issues));
+  const errorAt = async (path: readonly PropertyKey[], problem: string): Promise<ConfigError> =>
+    new ConfigError({ file, line: await lineOf(text, path) }, problem);
+  if (result.success) {
+    const names = result.data.instances?.map(({ name }) => name) ?? [];
+    const repeat = names.findIndex((name, index) => names.indexOf(name) !== index);
+    if (repeat < 0) return result.data;
+    throw await errorAt(["instances", repeat, "name"], `two instances are called "${names[repeat]}": rename one`);
+  }
 
   const { default: english } = await import("zod/v4/locales/en.js");
-  const { issues } = Config.safeParse(given, { error: english().localeError }).error ?? result.error;
-  const problems = issues.map((issue) => describe(issue, given));
-  const line = await lineOf(text, issues[0]);
-  throw new ConfigError({ file, line }, problems.slice(0, 5).join("; "));
+  const { issues } = Config.safeParse(value, { error: english().localeError }).error ?? result.error;
+  const problems = issues.slice(0, MAX_PROBLEMS).map((issue) => describe(issue, value));
+  throw await errorAt(issues[0] ? pathOf(issues[0]) : [], problems.join("; "));
 }
 
 function readDocuments(text: string, file: string): unknown[] {
   try {
-    return loadAll(text, { maxAliases: MAX_ALIASES }).filter((document) => document !== null);
+    const options = { schema: CORE_SCHEMA.withTags(mergeTag), maxAliases: MAX_CONFIG_ALIASES };
+    return loadAll(text, options).filter((document) => document !== null);
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     throw new ConfigError({ file, line: (error.mark?.line ?? 0) + 1 }, `it is not valid YAML: ${error.reason}`);
   }
 }
 
-/** A key whose entries are all commented out means nothing. */
-function withoutEmptyKeys(value: unknown): unknown {
-  return isObject(value) ? Object.fromEntries(Object.entries(value).filter(([, item]) => item !== null)) : value;
+/** A key whose entries are all commented out means nothing. A null that the schema takes, as in Helm's values, stays. */
+function dropEmptyKeys(value: unknown, issues: readonly z.core.$ZodIssue[]): unknown {
+  for (const issue of issues) {
+    const holdsEntries = issue.code === "invalid_type" && ["array", "object", "record"].includes(issue.expected);
+    const [parent, key] = [valueAt(value, ...(issue.path.slice(0, -1) as FieldPath)), String(issue.path.at(-1))];
+    if ((holdsEntries || issue.path.length === 1) && isObject(parent) && parent[key] === null)
+      Reflect.deleteProperty(parent, key);
+  }
+  return value;
 }
 
-function assertDistinctNames(config: Config, file: string): Config {
-  const names = config.instances?.map(({ name }) => name) ?? [];
-  const repeated = names.find((name, index) => names.indexOf(name) !== index);
-  if (repeated === undefined) return config;
-  throw new ConfigError({ file, line: 1 }, `two instances are called "${repeated}": rename one`);
+/** Counts each value again for every alias of it, and stops at the limit: aliases can nest, and even loop. */
+function isTooLarge(value: unknown): boolean {
+  const found = [value];
+  for (const item of found) {
+    if (typeof item === "object" && item !== null) for (const child of Object.values(item)) found.push(child);
+    if (found.length > MAX_CONFIG_VALUES) return true;
+  }
+  return false;
+}
+
+function pathOf(issue: z.core.$ZodIssue): PropertyKey[] {
+  return [...issue.path, ...(issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [])];
 }
 
 function describe(issue: z.core.$ZodIssue, given: unknown): string {
-  const place = issue.path.length > 0 ? `${z.core.toDotPath(issue.path)}: ` : "";
+  const place = issue.path.length > 0 ? `${toDotPath(issue.path)}: ` : "";
   const wantsQuotes =
     issue.code === "invalid_type" &&
     issue.expected === "string" &&
@@ -62,13 +89,16 @@ function describe(issue: z.core.$ZodIssue, given: unknown): string {
   return `${place}${issue.message}${wantsQuotes ? " (put it in quotes)" : ""}`;
 }
 
-async function lineOf(text: string, issue: z.core.$ZodIssue | undefined): Promise<number> {
-  const { isNode, LineCounter, parseDocument } = await import("yaml");
+/** The line of the key or item at this path, or else of the nearest one above it. */
+async function lineOf(text: string, path: readonly PropertyKey[]): Promise<number> {
+  const { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } = await import("yaml");
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter });
-  const path = [...(issue?.path ?? []), ...(issue?.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [])];
-  for (; path.length > 0; path.pop()) {
-    const node = document.getIn(path, true);
+  for (let depth = path.length - 1; depth >= 0; depth--) {
+    const parent = document.getIn(path.slice(0, depth), true);
+    const node = isMap(parent)
+      ? parent.items.find(({ key }) => isScalar(key) && key.value === path[depth])?.key
+      : isSeq(parent) && parent.items[Number(path[depth])];
     if (isNode(node) && node.range) return lineCounter.linePos(node.range[0]).line;
   }
   return 1;

@@ -3,6 +3,7 @@ import path from "node:path";
 import { messageOf, NotEvaluatedError } from "../model/errors.ts";
 import { remember } from "../model/memo.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
+import { followLinks } from "./links.ts";
 
 /** `Snapshot.checkout`. The writes are synchronous: for small files that is several times quicker. */
 export function createCheckout(snapshot: Snapshot): Snapshot["checkout"] {
@@ -39,23 +40,22 @@ export function createCheckout(snapshot: Snapshot): Snapshot["checkout"] {
 
 /** The entries at and below these paths, with every symlink on the way to them and all that those lead to. */
 function reachable(snapshot: Snapshot, paths: readonly string[]): Set<TreeEntry> {
+  const escaping = new Set(snapshot.escapingLinks);
   const found = new Set<TreeEntry>();
   const wanted = new Set(paths);
-  const add = (entry: TreeEntry, rest: readonly string[]): void => {
-    const link = snapshot.links.get(entry.path);
-    if (link !== undefined && snapshot.escapingLinks.includes(entry.path)) return;
-    found.add(entry);
-    if (link === undefined || !snapshot.resolve(entry.path)) return;
-    wanted.add(path.posix.join(path.posix.dirname(entry.path), link, ...rest));
+  const add = (entry: TreeEntry | undefined): void => {
+    if (entry && !escaping.has(entry.path)) found.add(entry);
   };
+  const entered = new Set<string>();
   for (const wish of wanted) {
-    const names = wish.split("/").filter((name) => name !== "" && name !== ".");
-    const entry = snapshot.entry(names.join("/"));
-    if (entry) for (const each of [entry, ...snapshot.descendants(entry.path)]) add(each, []);
-    else if (snapshot.resolve(wish)) {
-      const at = names.findIndex((_, index) => snapshot.links.has(names.slice(0, index + 1).join("/")));
-      const link = snapshot.entry(names.slice(0, at + 1).join("/"));
-      if (link && at >= 0) add(link, names.slice(at + 1));
+    const isPlain = snapshot.entry(wish) && !snapshot.links.has(wish);
+    const real = isPlain ? wish : followLinks(wish, snapshot.links, (passed) => add(snapshot.entry(passed)));
+    if (real === undefined || entered.has(real)) continue;
+    entered.add(real);
+    add(snapshot.entry(real));
+    for (const entry of snapshot.descendants(real)) {
+      if (entry.kind === "symlink") wanted.add(entry.path);
+      else found.add(entry);
     }
   }
   return found;

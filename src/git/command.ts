@@ -39,6 +39,8 @@ export function gitEnvironment({ host, token, env }: GitOptions): Environment {
     GIT_TERMINAL_PROMPT: "0",
     GCM_INTERACTIVE: "never",
     GIT_OPTIONAL_LOCKS: "0",
+    // Argo CD never fetches replacement refs, and an id must always mean the same content.
+    GIT_NO_REPLACE_OBJECTS: "1",
     LC_ALL: "C",
     ...(host.offline && { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "file" }),
     ...(token && authorization(token, Number(host.env.GIT_CONFIG_COUNT ?? 0))),

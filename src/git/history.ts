@@ -1,10 +1,12 @@
 import { UsageError } from "../model/errors.ts";
 import type { Repository } from "./repository.ts";
 
-/** The URLs of all the remotes. */
+/** The URLs of all the remotes, less the token that some CI systems put in them. */
 export async function remoteUrls(repository: Repository): Promise<string[]> {
   const { stdout } = await repository.git(["config", "--get-regexp", String.raw`^remote\..*\.url$`]);
-  return [...stdout.toString().matchAll(/^\S+ (.+)$/gm)].map(([, url = ""]) => url);
+  return [...stdout.toString().matchAll(/^\S+ (.+)$/gm)].map(([, url = ""]) =>
+    url.replace(/^(https?:\/\/)[^/]*@/i, "$1"),
+  );
 }
 
 /** `origin/HEAD`, else main, else master; in a bare repository, its own HEAD. */

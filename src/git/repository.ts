@@ -34,7 +34,8 @@ export async function openRepository(
   host: Host,
   options: { token?: GitToken; env?: Environment } = {},
 ): Promise<Repository> {
-  if (!fs.existsSync(folder)) throw new UsageError(`${folder} does not exist. Name a git repository with --repo.`);
+  if (!fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    throw new UsageError(`There is no folder ${folder}. Name a git repository with --repo.`);
   const questions = ["--is-inside-work-tree", "--is-bare-repository", "--is-shallow-repository", "--absolute-git-dir"];
   const places = ["--git-path", "objects", "--git-path", "index", "--show-cdup"];
   const found = await runGit(["rev-parse", ...questions, ...places], { host, cwd: folder });
@@ -82,6 +83,16 @@ export async function openRepository(
     return createSnapshot(entries, (entry) => remember(blobs, entry.id, () => readBlob(entry)));
   };
 
+  const commitOf = async (revision: string): Promise<string | undefined> => {
+    if (!revision.includes("@{")) return (await readObject(`${revision}^{commit}`))?.id;
+    // An upstream or a reflog entry that does not exist would end the shared reader.
+    const { code, stdout } = await runGit(
+      ["rev-parse", "--verify", "--end-of-options", `${revision}^{commit}`],
+      common,
+    );
+    return code === 0 ? stdout.toString().trim() : undefined;
+  };
+
   return {
     directory,
     hasWorkTree: inWorkTree === "true",
@@ -89,7 +100,7 @@ export async function openRepository(
     isShallow: shallow === "true",
     paths: { objects: path.resolve(real, objects), index: path.resolve(real, index) },
     git: (args, extra) => runGit(args, { ...common, ...extra, env: { ...options.env, ...extra?.env } }),
-    commitOf: async (revision) => (await readObject(`${revision}^{commit}`))?.id,
+    commitOf,
     snapshot: (commit) => remember(snapshots, commit, () => readSnapshot(commit)),
   };
 }

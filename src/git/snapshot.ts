@@ -3,8 +3,8 @@ import { once, remember } from "../model/memo.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import { hashOf } from "../system/hash.ts";
 import { createCheckout } from "./checkout.ts";
+import { escapes, followLinks } from "./links.ts";
 
-const MAX_LINK_HOPS = 40;
 const decoder = new TextDecoder();
 
 /** A snapshot of these entries, which must list every directory. The root, "", may be left out. */
@@ -50,7 +50,7 @@ export async function createSnapshot(
       const direct = byPath.get(path);
       if (direct && direct.kind !== "symlink") return direct;
       const real = followLinks(posix.normalize(path), links);
-      return real === undefined ? undefined : byPath.get(real.path);
+      return real === undefined ? undefined : byPath.get(real);
     },
     children,
     descendants: (path) => remember(below, path, () => collect(path, [])),
@@ -67,31 +67,4 @@ export async function createSnapshot(
 export function compareBytes(a: string, b: string): number {
   if (/[\ud800-\uffff]/.test(a)) return Buffer.compare(Buffer.from(a), Buffer.from(b));
   return a < b ? -1 : a > b ? 1 : 0;
-}
-
-/** Argo CD judges a link by its own text; links that leave only when chained must not pass either. */
-function escapes(link: string, links: ReadonlyMap<string, string>): boolean {
-  const alone = new Map([[link, links.get(link) ?? ""]]);
-  return followLinks(link, alone) === undefined || followLinks(link, links) === undefined;
-}
-
-/** Walks a path as the kernel would. Undefined when it leaves the root; a loop ends at a path that nothing has. */
-function followLinks(path: string, links: ReadonlyMap<string, string>): { path: string } | undefined {
-  if (posix.isAbsolute(path)) return undefined;
-  const pending = path.split("/").reverse();
-  const walked: string[] = [];
-  let hops = 0;
-  for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
-    if (name === "" || name === ".") continue;
-    if (name === "..") {
-      if (walked.pop() === undefined) return undefined;
-      continue;
-    }
-    const target = links.get([...walked, name].join("/"));
-    if (target === undefined) walked.push(name);
-    else if (posix.isAbsolute(target)) return undefined;
-    else if (++hops > MAX_LINK_HOPS) return { path: "\0" };
-    else pending.push(...target.split("/").reverse());
-  }
-  return { path: walked.join("/") };
 }

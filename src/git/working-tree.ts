@@ -5,6 +5,9 @@ import type { Host } from "../model/host.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { openRepository, type Repository } from "./repository.ts";
 
+/** The user's settings that would write to their repository, run a hook, or refuse a file for its line ends. */
+const OVERRIDES = ["core.splitIndex=false", "core.fsmonitor=false", "core.hooksPath=/dev/null", "core.safecrlf=false"];
+
 /**
  * The working tree as `git add --all` would stage it: untracked files too, ignored ones not.
  * The staging goes to a copy of the index and an object folder of our own, so the user's repository is only read.
@@ -21,12 +24,13 @@ export async function snapshotWorkingTree(repository: Repository, host: Host): P
 
   const staging = await openRepository(repository.directory, host, { env });
   const run = async (...args: string[]): Promise<string> => {
-    const { code, stdout, stderr } = await staging.git(["-c", "core.splitIndex=false", ...args]);
+    const { code, stdout, stderr } = await staging.git([...OVERRIDES.flatMap((setting) => ["-c", setting]), ...args]);
     if (code === 0) return stdout.toString().trim();
     throw new UsageError(
       `The working tree cannot be read: ${stderr.trim()}. Name a commit instead, with --head or --ref.`,
     );
   };
   await run("add", "--all");
-  return staging.snapshot(await run("write-tree"));
+  // A partial clone would otherwise fetch every file that it lacks.
+  return staging.snapshot(await run("write-tree", "--missing-ok"));
 }

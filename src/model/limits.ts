@@ -113,3 +113,9 @@ export const MAX_APPLICATIONS = 100_000;
 
 /** Walks of one instance, each with the settings and clusters that the one before it found. */
 export const MAX_WALK_PASSES = 5;
+
+/** YAML aliases in the config. */
+export const MAX_CONFIG_ALIASES = 1000;
+
+/** Values in the config, with its aliases expanded. */
+export const MAX_CONFIG_VALUES = 1_000_000;

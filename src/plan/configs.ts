@@ -4,6 +4,7 @@ import type { Config } from "../config/schema.ts";
 import { UsageError } from "../model/errors.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { readTextFile } from "../system/files.ts";
+import { fleetClaims } from "./fleet-claims.ts";
 import type { RunOptions } from "./options.ts";
 
 export interface Configs {
@@ -15,18 +16,6 @@ export interface Configs {
   /** The head's config is broken, and the base's stands in for it. */
   readonly brokenAtHead?: ConfigError;
 }
-
-/** The keys that describe the fleet. Every other key is read from the base only. */
-const FLEET_KEYS = [
-  "argocdVersion",
-  "kubeVersion",
-  "apiVersions",
-  "settings",
-  "parameters",
-  "clusters",
-  "instances",
-  "generators",
-] as const;
 
 export async function loadConfigs(options: RunOptions, sides: { base: Snapshot; head: Snapshot }): Promise<Configs> {
   if (options.configFile !== undefined) {
@@ -47,8 +36,11 @@ export async function loadConfigs(options: RunOptions, sides: { base: Snapshot; 
     if (base instanceof ConfigError) throw head;
     return { path, base, head: base, brokenAtHead: head };
   }
+  const isUnedited = sides.base.resolve(path)?.id === sides.head.resolve(path)?.id;
+  if (isUnedited) return { path, base: head, head };
   // A broken base vouches for nothing, but must not block its own repair.
-  const trusted = base instanceof ConfigError ? fleetOf(head, { settings: undefined, instances: undefined }) : base;
+  const trusted: Config =
+    base instanceof ConfigError ? { ...fleetClaims(head, {}), settings: undefined, instances: undefined } : base;
   const shared = {
     repoUrls: [...(trusted.repoUrls ?? []), ...(head.repoUrls ?? [])],
     environments: scopesByName(trusted) ? trusted.environments : head.environments,
@@ -61,7 +53,12 @@ export async function loadConfigs(options: RunOptions, sides: { base: Snapshot; 
       generators: trusted.generators ?? head.generators,
       clusters: joinByName(trusted.clusters, head.clusters),
     },
-    head: { ...trusted, ...shared, ...fleetOf(head), clusters: joinByName(head.clusters, trusted.clusters) },
+    head: {
+      ...trusted,
+      ...shared,
+      ...fleetClaims(head, trusted),
+      clusters: joinByName(head.clusters, trusted.clusters),
+    },
   };
 }
 
@@ -74,10 +71,6 @@ export function scopesByName({ rules, labels, validators, exclude, ignore }: Con
 export function joinByName<T extends { name: string }>(own: readonly T[] = [], others: readonly T[] = []): T[] {
   const names = new Set(own.map(({ name }) => name));
   return [...own, ...others.filter(({ name }) => !names.has(name))];
-}
-
-function fleetOf(config: Config, overrides: Config = {}): Config {
-  return { ...Object.fromEntries(FLEET_KEYS.map((key) => [key, config[key]])), ...overrides };
 }
 
 async function read(snapshot: Snapshot, path: string): Promise<Config | ConfigError> {

@@ -1,11 +1,11 @@
 import { verdictOf } from "../checks/gate.ts";
 import { compareFindings } from "../checks/order.ts";
-import type { ApplicationChange } from "../model/application-change.ts";
 import { UsageError } from "../model/errors.ts";
 import { groupBy } from "../model/memo.ts";
 import type { Plan } from "../model/plan.ts";
 import { hasDiff } from "../model/plan-facts.ts";
 import { inOrder, toolsOf } from "./plan-parts.ts";
+import { joinPreviews, withoutRepeatedPreviews } from "./promotion.ts";
 
 /** Joins the plans of `diff --shard` into the one that a single run gives. Every shard must be there, once. */
 export function mergePlans(plans: readonly Plan[]): Plan {
@@ -14,13 +14,8 @@ export function mergePlans(plans: readonly Plan[]): Plan {
   if (plans.length === 1 && !first.shard) return first;
   assertComplete(plans, first);
 
-  const parts = groupBy(
-    plans.flatMap((plan) => plan.applications),
-    ({ instance, namespace, name }) => `${instance}/${namespace}/${name}`,
-  );
-  const applications = inOrder([...parts.values()].map((each) => each.reduce(joinParts)));
-  const findings = plans
-    .flatMap((plan) => plan.findings)
+  const applications = inOrder(joinPreviews(plans.flatMap((plan) => plan.applications)));
+  const findings = withoutRepeatedPreviews(plans.flatMap((plan) => plan.findings))
     .sort(compareFindings)
     .filter((finding, index, all) => index === 0 || compareFindings(all[index - 1] ?? finding, finding) !== 0);
   return {
@@ -34,17 +29,11 @@ export function mergePlans(plans: readonly Plan[]): Plan {
   };
 }
 
-/** An Application's promotion may have fallen to another shard than the Application itself. */
-function joinParts(a: ApplicationChange, b: ApplicationChange): ApplicationChange {
-  const [promoted, merged] = a.promotion ? [a, b] : [b, a];
-  return { ...merged, causes: merged.causes ?? promoted.causes, promotion: promoted.promotion };
-}
-
 function assertComplete(plans: readonly Plan[], first: Plan): void {
   const runOf = ({ shard, base, head }: Plan): string => [shard?.run, shard?.count, base, head].join();
   if (plans.some((plan) => !plan.shard || runOf(plan) !== runOf(first))) {
     throw new UsageError(
-      "The plans are not shards of one run: their commits, config or shard counts differ. Run all the shards again.",
+      "The plans are not shards of one run: their commits, config, flags or shard counts differ. Run all the shards again.",
     );
   }
   const count = first.shard?.count ?? 0;

@@ -1,6 +1,7 @@
-import type { ApplicationChange } from "../model/application-change.ts";
+import type { ApplicationChange, ResourceChange } from "../model/application-change.ts";
 import type { Finding } from "../model/finding.ts";
 import type { Change, Pair } from "../model/fleet.ts";
+import { groupBy } from "../model/memo.ts";
 import { changeBetween } from "./change.ts";
 import type { Evaluation } from "./evaluation.ts";
 import type { Review } from "./review.ts";
@@ -24,36 +25,44 @@ export function branchOf({ base, head }: Pair): string | undefined {
 
 /** Adds to the review of the merge what only the promotion will bring. `pairs` are those that `later` reviewed. */
 export function withPromotion(now: Review, later: Review, pairs: readonly Pair[]): Review {
-  const idOf = ({ instance, namespace, name }: ApplicationChange): string => `${instance}/${namespace}/${name}`;
-  const applications = new Map(now.applications.map((app) => [idOf(app), app]));
-  const branches = new Map<string, string | undefined>();
-  for (const [index, promoted] of later.applications.entries()) {
+  const branches = new Map<string, string>();
+  const previews = later.applications.flatMap((promoted, index): ApplicationChange[] => {
     const branch = pairs[index] && branchOf(pairs[index]);
-    branches.set(`${promoted.instance}/${promoted.name}`, branch);
+    if (!branch) return [];
     const { instance, namespace, name, environment, cluster, resources, causes } = promoted;
-    const merged = applications.get(idOf(promoted)) ?? {
-      instance,
-      namespace,
-      name,
-      environment,
-      cluster,
-      status: "unchanged",
-      resources: [],
-    };
-    const onMerge = new Set(merged.resources.map(({ diff }) => diff));
-    if (!branch || resources.every(({ diff }) => onMerge.has(diff))) continue;
-    applications.set(idOf(promoted), { ...merged, causes: merged.causes ?? causes, promotion: { branch, resources } });
-  }
-  const keyOf = ({ rule, instance, application, message }: Finding): string =>
-    [rule, instance, application, message].join("\n");
-  const known = new Set(now.findings.map(keyOf));
+    branches.set(`${instance}/${name}`, branch);
+    if (resources.length === 0) return [];
+    const identity = { instance, namespace, name, environment, cluster };
+    return [{ ...identity, status: "unchanged", resources: [], causes, promotion: { branch, resources } }];
+  });
   const findings = later.findings
-    .filter((finding) => finding.new && !known.has(keyOf(finding)))
     .map((finding) => ({ ...finding, promotion: branches.get(`${finding.instance}/${finding.application}`) }))
-    .filter(({ promotion }) => promotion !== undefined);
+    .filter((finding) => finding.new && finding.promotion !== undefined);
   return {
-    applications: [...applications.values()],
-    findings: [...now.findings, ...findings],
+    applications: joinPreviews([...now.applications, ...previews]),
+    findings: withoutRepeatedPreviews([...now.findings, ...findings]),
     unvalidated: now.unvalidated,
   };
+}
+
+/** Gives each Application its promotion's preview, unless the merge brings all of that. The two may come from different shards. */
+export function joinPreviews(parts: readonly ApplicationChange[]): ApplicationChange[] {
+  const keyOf = ({ group, kind, namespace, name, diff }: ResourceChange): string =>
+    [group, kind, namespace, name, diff].join("\n");
+  const join = (a: ApplicationChange, b: ApplicationChange): ApplicationChange => {
+    const [{ promotion, causes }, merged] = a.promotion ? [a, b] : [b, a];
+    const onMerge = new Set(merged.resources.map(keyOf));
+    if (!promotion || promotion.resources.every((resource) => onMerge.has(keyOf(resource)))) return merged;
+    return { ...merged, causes: merged.causes ?? causes, promotion };
+  };
+  const byId = groupBy(parts, ({ instance, namespace, name }) => `${instance}/${namespace}/${name}`);
+  return [...byId.values()].map((own) => own.reduce(join));
+}
+
+/** A fault that the merge brings is not told again for the promotion. */
+export function withoutRepeatedPreviews(findings: readonly Finding[]): Finding[] {
+  const keyOf = ({ rule, instance, application, message }: Finding): string =>
+    [rule, instance, application, message].join("\n");
+  const onMerge = new Set(findings.filter(({ promotion }) => promotion === undefined).map(keyOf));
+  return findings.filter((finding) => finding.promotion === undefined || !onMerge.has(keyOf(finding)));
 }

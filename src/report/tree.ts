@@ -11,6 +11,7 @@ import { hashOf } from "../system/hash.ts";
 /** Starts each file that we write. No file without it is ever overwritten or removed. */
 const MARK = "# Rendered by wetdiff. Edit the sources, not this file.\n";
 const MAX_NAME_LENGTH = 200;
+const PARENTS_FILE = /\/application(set)?-[^/]*$/;
 
 export interface TreeOptions {
   /** Only tell what would change. */
@@ -29,6 +30,8 @@ export async function writeTree(
     ({ environment, name }) => `${safeName(environment)}/${safeName(name)}`,
     ({ environment, instance, namespace, name }) =>
       `${safeName(environment)}/${safeName(`${instance}_${namespace}_${name}`)}`,
+    ({ environment, instance, namespace, name }) =>
+      `${safeName(environment)}/${safeName(name)}-${hashOf([instance, namespace, name]).slice(0, 8)}`,
   ]);
   const wanted = new Map([...folders].flatMap(([app, folder]) => filesOf(app, folder)));
   const present = await readTree(directory);
@@ -39,13 +42,7 @@ export async function writeTree(
     throw new UsageError(
       `${path.join(directory, foreign)} was not written by wetdiff. Move it, or choose another folder.`,
     );
-  // An Application or set without a result is unknown, not gone.
-  const isUnsure =
-    options.isPartial ||
-    rendering.findings.some(({ environment, severity }) => environment === undefined && severity !== "warning");
-  const statuses = new Map([...folders].map(([{ status }, folder]) => [folder, status]));
-  const isStale = (file: string): boolean =>
-    (statuses.get(path.posix.dirname(file)) ?? (isUnsure ? "skipped" : "rendered")) === "rendered";
+  const isStale = staleness(rendering, folders, [...present.keys()], options);
   const removed = [...present]
     .filter(([file, text]) => !wanted.has(file) && text.startsWith(MARK) && isStale(file))
     .map(([file]) => file);
@@ -58,6 +55,22 @@ export async function writeTree(
     fs.writeFileSync(path.join(directory, file), wanted.get(file) ?? "");
   }
   return { written, removed };
+}
+
+/** An Application without a result is unknown, not gone, and so are those that a failed parent or set may make. */
+function staleness(
+  { findings }: Rendering,
+  folders: ReadonlyMap<RenderedApplication, string>,
+  present: readonly string[],
+  { isPartial }: TreeOptions,
+): (file: string) => boolean {
+  const statuses = new Map([...folders].map(([{ status }, folder]) => [folder, status]));
+  const statusOf = (file: string): string | undefined => statuses.get(path.posix.dirname(file));
+  const mayLackSome =
+    isPartial ||
+    findings.some(({ environment, severity }) => environment === undefined && severity !== "warning") ||
+    present.some((file) => PARENTS_FILE.test(file) && (statusOf(file) ?? "rendered") !== "rendered");
+  return (file) => (statusOf(file) ? statusOf(file) === "rendered" : !mayLackSome);
 }
 
 function filesOf({ objects }: RenderedApplication, folder: string): [string, string][] {
@@ -79,16 +92,16 @@ function filesOf({ objects }: RenderedApplication, folder: string): [string, str
 }
 
 /** The first naming that tells each item from the others, also where the file system ignores case. */
-function distinctNames<T>(items: readonly T[], [naming, ...longer]: ((item: T) => string)[]): Map<T, string> {
-  if (!naming) return new Map();
-  const groups = [...groupBy(items, (item) => naming(item).toLowerCase()).values()];
-  return new Map(
-    groups.flatMap((group) =>
-      group.length > 1 && longer.length > 0
-        ? [...distinctNames(group, longer)]
-        : group.map((item) => [item, naming(item)] as const),
-    ),
-  );
+function distinctNames<T>(items: readonly T[], namings: readonly ((item: T) => string)[]): Map<T, string> {
+  const named = items.map((item) => ({ item, level: 0, name: namings[0]?.(item) ?? "" }));
+  // A longer name may be another item's short one.
+  for (;;) {
+    const clashing = [...groupBy(named, ({ name }) => name.toLowerCase()).values()]
+      .flatMap((group) => (group.length > 1 ? group : []))
+      .filter(({ level }) => level + 1 < namings.length);
+    if (clashing.length === 0) return new Map(named.map(({ item, name }) => [item, name]));
+    for (const each of clashing) each.name = namings[++each.level]?.(each.item) ?? "";
+  }
 }
 
 /** One path segment that every system can hold. */

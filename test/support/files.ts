@@ -36,3 +36,10 @@ function bytesOf(content: Exclude<FileContent, null | { link: string }>) {
   if ("base64" in content) return Buffer.from(content.base64, "base64");
   return content.repeat.reduce((text, [part, times]) => text + part.repeat(times), "");
 }
+
+/** Every file below a folder, by path, byte for byte. */
+export function readFiles(root: string): Record<string, string> {
+  const names = fs.readdirSync(root, { recursive: true, encoding: "utf8" }).sort();
+  const files = names.filter((name) => fs.lstatSync(path.join(root, name)).isFile());
+  return Object.fromEntries(files.map((name) => [name, fs.readFileSync(path.join(root, name), "latin1")]));
+}
