@@ -1,5 +1,5 @@
 import type { Observer } from "../model/host.ts";
-import { groupBy } from "../model/memo.ts";
+import { groupBy, remember } from "../model/memo.ts";
 import { printable } from "../report/printable.ts";
 
 interface Task {
@@ -12,13 +12,13 @@ interface Task {
 /** Records the run's work, and prints where the time went when it ends. */
 export function openTimings(stream: NodeJS.WriteStream): Observer & { close(): void } {
   const tasks: Task[] = [];
-  const reasons: string[] = [];
+  const reasons = new Map<string, string>();
   return {
     task(stage, subject) {
       const start = performance.now();
       return () => void tasks.push({ stage, subject, start, end: performance.now() });
     },
-    rendered: (application, reason) => void reasons.push(`  ${application}: ${reason}`),
+    rendered: (application, reason) => void remember(reasons, application, () => `  ${application}: ${reason}`),
     close() {
       const stages = [...groupBy(tasks, ({ stage }) => stage)].map(
         ([stage, own]) => `  ${stage.padEnd(12)} ${String(own.length).padStart(6)} ${milliseconds(span(own))}`,
@@ -27,7 +27,7 @@ export function openTimings(stream: NodeJS.WriteStream): Observer & { close(): v
         `Timings: ${milliseconds(performance.now()).trim()} in all. Stages overlap.`,
         `  ${"stage".padEnd(12)} ${"tasks".padStart(6)} ${"time".padStart(9)}`,
         ...stages,
-        ...(reasons.length > 0 ? ["Rendered, or read from the cache:", ...new Set(reasons.sort())] : []),
+        ...(reasons.size > 0 ? ["Rendered, or read from the cache:", ...[...reasons.values()].sort()] : []),
       ];
       stream.write(`${printable(lines.join("\n"))}\n`);
     },

@@ -4,55 +4,92 @@ import { type JsonObject, stringAt } from "../model/json.ts";
 import { once, remember } from "../model/memo.ts";
 import type { Preparation, RenderedObject } from "../model/rendering.ts";
 
-/** The CRDs that one cluster's Applications render. Only those whose inputs name a CRD are rendered for it. */
-export interface CrdCatalogue<T> {
+export interface Member<T> {
+  readonly owner: T;
+  readonly preparation: Preparation;
+}
+
+export interface FoundCrd<T> {
+  readonly owner: T;
+  readonly rendered: RenderedObject;
+}
+
+/** The CRDs that one cluster's Applications render. Only those whose inputs name what is asked for are rendered. */
+export interface CrdCatalogue<T = unknown> {
   /** The last one that defines the kind. */
-  find(group: string, kind: string): Promise<T | undefined>;
+  find(group: string, kind: string): Promise<FoundCrd<T> | undefined>;
+  isClusterScoped(group: string, kind: string): Promise<boolean>;
   apiVersions(): Promise<string[]>;
   /** Equal on two sides when the CRDs are, and known without a render. */
   fingerprint(): Promise<string>;
 }
 
 const NAMES_CRD = /kind["']?\s*:\s*["']?CustomResourceDefinition/;
-const groupPatterns = new Map<string, RegExp>();
+/** A scope that is `Cluster`, or that a template or a program gives. */
+const MAY_BE_CLUSTER = String.raw`\bscope["']?\s*:\s*(?!["']?Namespaced)\S`;
 
-export function openCatalogue<T>(
-  members: () => readonly { owner: T; preparation: Preparation }[],
-): CrdCatalogue<{ owner: T; crd: JsonObject }> {
-  type Members = ReturnType<typeof members>;
-  const mentioning = async (candidates: Members, pattern: RegExp): Promise<Members> => {
-    const hits = await Promise.all(
-      candidates.map(async ({ preparation }) => !preparation.fault && preparation.mentions(pattern)),
-    );
-    return candidates.filter((_, index) => hits[index]);
-  };
-  const crdsOf = async (candidates: Members): Promise<{ owner: T; crd: JsonObject }[]> => {
-    const rendered = candidates.map(async ({ owner, preparation }) => {
-      const objects = await preparation.render().catch((error: unknown) => (asFault(error), []));
-      return crdsAmong(objects).map((crd) => ({ owner, crd }));
-    });
-    return (await Promise.all(rendered)).flat();
-  };
+export function openCatalogue<T>(members: () => readonly Member<T>[]): CrdCatalogue<T> {
   const providers = once(() => mentioning(members(), NAMES_CRD));
-  const byGroup = new Map<string, ReturnType<typeof crdsOf>>();
+  const found = new Map<string, Promise<FoundCrd<T> | undefined>>();
+  const scopes = new Map<string, Promise<boolean>>();
+
+  const find: CrdCatalogue<T>["find"] = (group, kind) =>
+    remember(found, `${group}/${kind}`, async () => {
+      const candidates = await mentioning(await providers(), new RegExp(escaped(group)));
+      const crds = await crdsOf(candidates, new RegExp(String.raw`\b${escaped(kind)}\b`));
+      return crds.findLast(({ rendered }) => defines(rendered.object, group, kind));
+    });
 
   return {
-    async find(group, kind) {
-      const pattern = remember(groupPatterns, group, () => new RegExp(group.replace(/\W/g, String.raw`\$&`)));
-      const found = await remember(byGroup, group, async () => crdsOf(await mentioning(await providers(), pattern)));
-      return found.findLast(({ crd }) => defines(crd, group, kind));
-    },
-    apiVersions: once(async () => (await crdsOf(await providers())).flatMap(({ crd }) => crdApiVersions(crd)).sort()),
+    find,
+    // Every custom resource's identity needs this, and most are namespaced, which the CRD's own text shows.
+    isClusterScoped: (group, kind) =>
+      remember(scopes, `${group}/${kind}`, async () => {
+        const named = String.raw`\bkind["']?\s*:\s*["']?${escaped(kind)}\b`;
+        const near = new RegExp(`${named}[^]{0,1000}?${MAY_BE_CLUSTER}|${MAY_BE_CLUSTER}[^]{0,1000}?${named}`);
+        if ((await mentioning(await providers(), near)).length === 0) return false;
+        return isForCluster((await find(group, kind))?.rendered.object);
+      }),
+    apiVersions: once(async () =>
+      (await crdsOf(await providers(), NAMES_CRD)).flatMap(({ rendered }) => crdApiVersions(rendered.object)).sort(),
+    ),
     fingerprint: once(async () =>
       [...new Set((await providers()).map(({ preparation }) => preparation.key))].sort().join(),
     ),
   };
 }
 
-export function crdsAmong(objects: readonly RenderedObject[]): JsonObject[] {
-  return objects.map(({ object }) => object).filter(({ kind }) => kind === "CustomResourceDefinition");
+export function defines(object: JsonObject, group: string, kind: string): boolean {
+  return (
+    object.kind === "CustomResourceDefinition" &&
+    stringAt(object, "spec", "group") === group &&
+    stringAt(object, "spec", "names", "kind") === kind
+  );
 }
 
-export function defines(crd: JsonObject, group: string, kind: string): boolean {
-  return stringAt(crd, "spec", "group") === group && stringAt(crd, "spec", "names", "kind") === kind;
+export function isForCluster(crd: JsonObject | undefined): boolean {
+  return stringAt(crd, "spec", "scope") === "Cluster";
+}
+
+async function mentioning<T>(members: readonly Member<T>[], pattern: RegExp): Promise<Member<T>[]> {
+  const hits = await Promise.all(
+    members.map(async ({ preparation }) => !preparation.fault && preparation.mentions(pattern)),
+  );
+  return members.filter((_, index) => hits[index]);
+}
+
+/** Only the documents that match are parsed. One that fails to render has no CRD. */
+async function crdsOf<T>(members: readonly Member<T>[], only: RegExp): Promise<FoundCrd<T>[]> {
+  const renders = members.map(async ({ owner, preparation }) => {
+    const objects = await preparation.render(only).catch(asFault);
+    if (objects instanceof Error) return [];
+    return objects
+      .filter(({ object }) => object.kind === "CustomResourceDefinition")
+      .map((rendered) => ({ owner, rendered }));
+  });
+  return (await Promise.all(renders)).flat();
+}
+
+function escaped(text: string): string {
+  return text.replace(/\W/g, String.raw`\$&`);
 }

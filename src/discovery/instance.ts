@@ -1,12 +1,13 @@
 import type { Fault } from "../model/errors.ts";
 import type { App, AppSet, Definition, Instance, Root, Target } from "../model/fleet.ts";
+import type { Observer } from "../model/host.ts";
 import { groupBy, once, remember } from "../model/memo.ts";
 import type { Preparation } from "../model/rendering.ts";
 import { hashOf } from "../system/hash.ts";
-import { defines, openCatalogue } from "./crds.ts";
+import { type CrdCatalogue, openCatalogue } from "./crds.ts";
 import { environmentOf, type Grouping } from "./environments.ts";
 import type { Knowledge } from "./knowledge.ts";
-import { outcomeOf, volatileOf } from "./outcome.ts";
+import { outcomeOf, resourcesOf, volatileOf } from "./outcome.ts";
 import type { Prepare } from "./preparations.ts";
 
 export type Draft<T> = { -readonly [Key in keyof T]: T[Key] extends readonly (infer Item)[] ? Item[] : T[Key] };
@@ -28,13 +29,13 @@ export interface InstanceDraft {
 
 export function draftInstance(
   name: string,
-  context: { knowledge: Knowledge; prepare: Prepare; grouping: Grouping },
+  context: { knowledge: Knowledge; prepare: Prepare; grouping: Grouping; observer: Observer },
 ): InstanceDraft {
   const applications: Draft<App>[] = [];
   const withoutCrds = new Map<App, Preparation>();
   const byCluster = once(() => groupBy(applications, ({ cluster }) => cluster.id));
-  const catalogues = new Map<string, ReturnType<typeof openCatalogue<App>>>();
-  const catalogueOf = (id: Target["id"]): ReturnType<typeof openCatalogue<App>> =>
+  const catalogues = new Map<string, CrdCatalogue<App>>();
+  const catalogueOf = (id: Target["id"]): CrdCatalogue<App> =>
     remember(catalogues, id, () =>
       openCatalogue(() =>
         instance
@@ -54,12 +55,8 @@ export function draftInstance(
     applicationsOn: (id) => byCluster().get(id) ?? [],
     async crd(id, group, kind) {
       const found = await catalogueOf(id).find(group, kind);
-      const outcome = await found?.owner.outcome();
-      if (!found || outcome?.status !== "rendered") return undefined;
-      const resource = outcome.resources.find(
-        ({ object }) => object.kind === found.crd.kind && defines(object, group, kind),
-      );
-      return resource && { app: found.owner, resource };
+      const [resource] = found ? resourcesOf([found.rendered], found.owner).resources : [];
+      return found && resource && { app: found.owner, resource };
     },
   };
 
@@ -70,7 +67,7 @@ export function draftInstance(
     return {
       ...preparation,
       key: `${preparation.key} ${hashOf(await catalogue.fingerprint())}`,
-      render: async () => (await final()).render(),
+      render: async (only) => (await final()).render(only),
       volatile: async () => (await final()).volatile(),
     };
   }
@@ -88,7 +85,10 @@ export function draftInstance(
         namespace,
         name: appName,
         environment: environmentOf({ ...parts, instance, name: appName }, context.grouping),
-        outcome: once(() => outcomeOf(app, catalogueOf(app.cluster.id))),
+        outcome: once(() => {
+          context.observer.rendered?.(app.id, "the command or a check needs its objects");
+          return outcomeOf(app, catalogueOf(app.cluster.id));
+        }),
         volatile: once(() => volatileOf(app)),
       };
       applications.push(app);

@@ -3,26 +3,34 @@ import { toResources } from "../argocd/resources.ts";
 import { groupVersionOf, isBuiltInClusterScoped } from "../kubernetes/identity.ts";
 import { asFault, RefusedError } from "../model/errors.ts";
 import type { App, Outcome } from "../model/fleet.ts";
-import { type FieldPath, type JsonObject, stringAt } from "../model/json.ts";
+import { type FieldPath, stringAt } from "../model/json.ts";
 import type { RenderedObject } from "../model/rendering.ts";
-import { type CrdCatalogue, crdsAmong, defines } from "./crds.ts";
+import { type CrdCatalogue, defines, isForCluster } from "./crds.ts";
 
 /** Renders an Application, and does to the objects what Argo CD does before it applies them. */
-export async function outcomeOf(app: App, catalogue: CrdCatalogue<{ crd: JsonObject }>): Promise<Outcome> {
+export async function outcomeOf(app: App, catalogue: CrdCatalogue): Promise<Outcome> {
   try {
     const rendered = await app.preparation.render();
     const custom = await clusterScopedCustomKinds(rendered, catalogue);
-    const resources = toResources(rendered, {
-      application: app.manifest,
-      settings: app.instance.settings,
-      cluster: { server: app.cluster.id },
-      isClusterScoped: (group, kind) => isBuiltInClusterScoped(group, kind) ?? custom.has(`${group}/${kind}`),
-    });
-    return { status: "rendered", ...resources };
+    return { status: "rendered", ...resourcesOf(rendered, app, custom) };
   } catch (error) {
     const fault = asFault(error);
     return { status: fault instanceof RefusedError ? "failed" : "skipped", fault };
   }
+}
+
+/** `clusterScoped` are the custom kinds that are, as `group/kind`. */
+export function resourcesOf(
+  rendered: readonly RenderedObject[],
+  app: App,
+  clusterScoped: ReadonlySet<string> = new Set(),
+): ReturnType<typeof toResources> {
+  return toResources(rendered, {
+    application: app.manifest,
+    settings: app.instance.settings,
+    cluster: { server: app.cluster.id },
+    isClusterScoped: (group, kind) => isBuiltInClusterScoped(group, kind) ?? clusterScoped.has(`${group}/${kind}`),
+  });
 }
 
 export async function volatileOf(app: App): Promise<Map<string, readonly FieldPath[]>> {
@@ -36,7 +44,7 @@ export async function volatileOf(app: App): Promise<Map<string, readonly FieldPa
 
 async function clusterScopedCustomKinds(
   rendered: readonly RenderedObject[],
-  catalogue: CrdCatalogue<{ crd: JsonObject }>,
+  catalogue: CrdCatalogue,
 ): Promise<Set<string>> {
   const kinds = new Map<string, { group: string; kind: string }>();
   for (const { object } of rendered) {
@@ -44,10 +52,9 @@ async function clusterScopedCustomKinds(
     const isCustom = group !== "" && isBuiltInClusterScoped(group, kind) === undefined && !argoKindOf(object);
     if (isCustom) kinds.set(`${group}/${kind}`, { group, kind });
   }
-  const own = crdsAmong(rendered);
   const scoped = [...kinds].map(async ([id, { group, kind }]) => {
-    const crd = own.findLast((each) => defines(each, group, kind)) ?? (await catalogue.find(group, kind))?.crd;
-    return stringAt(crd, "spec", "scope") === "Cluster" ? [id] : [];
+    const own = rendered.findLast(({ object }) => defines(object, group, kind));
+    return (own ? isForCluster(own.object) : await catalogue.isClusterScoped(group, kind)) ? [id] : [];
   });
   return new Set((await Promise.all(scoped)).flat());
 }

@@ -1,5 +1,6 @@
 import type { Config } from "../config/schema.ts";
 import type { Application } from "../model/argocd.ts";
+import type { Observer } from "../model/host.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { Sources } from "../model/sources.ts";
 import type { Renderer } from "../render/renderer.ts";
@@ -12,6 +13,7 @@ export interface Side {
   /** A URL and a revision for which `sources` gives this side. */
   readonly self: { readonly repoURL: string; readonly targetRevision: string };
   readonly renderer: Renderer;
+  readonly observer: Observer;
   /** The fleet as this side describes it, and all else as the base does. */
   readonly config: Config;
 }

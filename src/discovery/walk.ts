@@ -47,14 +47,22 @@ interface Yield {
 
 /** An Application is rendered during the walk only if its inputs name something that Argo CD itself would read. */
 const MAY_CONCERN_ARGO_CD =
-  /kind["']?\s*:\s*["']?(?:Application|ApplicationSet|AppProject|ArgoCD)\b|["']argoproj\.io\/v1alpha1["']\s*,|argocd\.argoproj\.io\/secret-type|argocd-(?:cmd-params-)?cm\b/;
+  /kind["']?\s*:\s*["']?(?:Application|ApplicationSet|AppProject|ArgoCD)\b|["']argoproj\.io\/v1alpha1["']\s*,|argocd\.argoproj\.io\/secret-type["']?(?!["':]*\s*["']?(?:repo-creds|argocd-))|argocd-(?:cmd-params-)?cm\b/;
+
+/** Of its output, only such documents are parsed. */
+const CONCERNS_ARGO_CD = /argoproj\.io\/(?:v1|secret-type)|argocd-(?:cmd-params-)?cm\b|\/argocd:v/;
 
 /** Walks from the roots down, again and again until the settings and clusters that it finds are those that it used. */
 export async function walkInstance(spec: InstanceSpec, options: WalkOptions): Promise<Instance> {
   let knowledge = knowledgeOf(spec);
   for (let pass = 1; ; pass++) {
     const prepare = preparer(options.side, spec, knowledge, options.trust);
-    const draft = draftInstance(spec.name, { knowledge, prepare, grouping: options.grouping });
+    const draft = draftInstance(spec.name, {
+      knowledge,
+      prepare,
+      grouping: options.grouping,
+      observer: options.side.observer,
+    });
     const expand = expander(options.side, knowledge);
     const found = knowledgeOf(
       spec,
@@ -114,7 +122,8 @@ async function visit(app: App, { side, spec, draft }: Walk): Promise<Yield[]> {
   try {
     if (preparation.fault) throw preparation.fault;
     if (!(await preparation.mentions(MAY_CONCERN_ARGO_CD))) return [];
-    const objects = await preparation.render();
+    side.observer.rendered?.(app.id, "it may hold Applications, projects, clusters or settings");
+    const objects = await preparation.render(CONCERNS_ARGO_CD);
     return [
       {
         definitions: definitionsIn(objects, app, namespace),

@@ -2,6 +2,7 @@ import { effectiveProject } from "../argocd/projects.ts";
 import { trackingLabel } from "../argocd/tracking.ts";
 import { type Fault, NotEvaluatedError } from "../model/errors.ts";
 import type { App, Change, Definition, Fleet, Instance, Pair } from "../model/fleet.ts";
+import type { Observer } from "../model/host.ts";
 import { isEqual } from "../model/json.ts";
 import { once, remember } from "../model/memo.ts";
 import type { Evaluation } from "./evaluation.ts";
@@ -14,34 +15,42 @@ const FILTERS = ["resource.exclusions", "resource.inclusions"];
 export async function changeBetween(
   base: Fleet,
   head: Fleet,
-  { ends, survey }: Pick<Evaluation, "ends" | "survey">,
+  { ends, survey, observer }: Pick<Evaluation, "ends" | "survey" | "observer">,
 ): Promise<Change> {
   const perInstance = head.instances.map((after, index) => {
     const [before, specs] = [base.instances[index], survey.pairs[index]];
     const abandoned = specs ? abandonedRoots(specs, ends).map(({ path }) => path) : [];
-    return before ? pairsOf(before, after, new Set(abandoned)) : Promise.resolve([]);
+    return before ? pairsOf(before, after, new Set(abandoned), observer) : Promise.resolve([]);
   });
   const pairs = (await Promise.all(perInstance)).flat();
   return { base, head, pairs, changedFiles: ends.changedFiles };
 }
 
-async function pairsOf(base: Instance, head: Instance, abandoned: ReadonlySet<string>): Promise<Pair[]> {
+async function pairsOf(
+  base: Instance,
+  head: Instance,
+  abandoned: ReadonlySet<string>,
+  observer: Observer,
+): Promise<Pair[]> {
   const [before, after] = [indexOf(base), indexOf(head)];
   const projects = new Map<string, boolean>();
   const sameProject = (name: string): boolean =>
     remember(projects, name, () => isEqual(effectiveProject(name, base), effectiveProject(name, head)));
-  const isAffected = (a: App, b: App): boolean =>
-    a.preparation.key !== b.preparation.key ||
-    !isEqual(a.manifest, b.manifest) ||
-    !isEqual(a.definition.object, b.definition.object) ||
-    !isEqual(circumstancesOf(a), circumstancesOf(b)) ||
-    !sameProject(b.manifest.spec.project);
+  const whyAffected = (a: App, b: App): string | undefined => {
+    if (!isEqual(a.manifest, b.manifest) || !isEqual(a.definition.object, b.definition.object))
+      return "its spec changed";
+    if (a.preparation.key !== b.preparation.key) return "something that it reads changed";
+    if (!isEqual(circumstancesOf(a), circumstancesOf(b))) return "its cluster or Argo CD's settings changed";
+    return sameProject(b.manifest.spec.project) ? undefined : "its project changed";
+  };
 
   const ids = new Set([...head.applications, ...base.applications].map(({ id }) => id));
   return Promise.all(
     [...ids].map(async (id): Promise<Pair> => {
       const [a, b] = [before.apps.get(id), after.apps.get(id)];
-      if (a && b) return { id, base: a, head: b, affected: isAffected(a, b) };
+      const reason = a && b ? whyAffected(a, b) : "only one side has it";
+      if (reason) observer.rendered?.(id, reason);
+      if (a && b) return { id, base: a, head: b, affected: reason !== undefined };
       const unknown = a
         ? await faultAbove(a.definition, after, abandoned)
         : b && (await faultAbove(b.definition, before, new Set()));

@@ -1,6 +1,7 @@
 import { UsageError } from "../model/errors.ts";
 import type { Finding } from "../model/finding.ts";
 import type { Instance } from "../model/fleet.ts";
+import type { Observer } from "../model/host.ts";
 import { endsOf } from "./ends.ts";
 import { type Fleets, walkFleets } from "./fleets.ts";
 import { guessOwnUrl } from "./own-url.ts";
@@ -9,6 +10,7 @@ import type { Revision, Session } from "./session.ts";
 
 /** Both sides' fleets, with what there is to say about the run itself. */
 export interface Evaluation extends Fleets {
+  readonly observer: Observer;
   readonly notes: readonly string[];
   readonly findings: readonly Finding[];
 }
@@ -19,6 +21,8 @@ export async function evaluate(
   revisions: { base: Revision; head: Revision },
   options = { summaries: false },
 ): Promise<Evaluation> {
+  const { observer } = session.host;
+  const walked = observer.task("walk", "Applications");
   const ends = await endsOf(session, revisions.base, revisions.head);
   const { configs, urls } = ends;
   const first = await walkFleets(session, ends, options);
@@ -27,6 +31,7 @@ export async function evaluate(
       ? undefined
       : guessOwnUrl(first.base.instances.some(isInhabited) ? first.base : first.head, urls);
   const fleets = guess?.certain ? await walkFleets(session, { ...ends, urls: [guess.url, ...urls] }, options) : first;
+  walked();
   assertInhabited(fleets);
 
   const notes: string[] = [];
@@ -44,7 +49,7 @@ export async function evaluate(
   }
   const excluded = configs.base.exclude?.applications ?? [];
   if (excluded.length > 0) notes.push(`The config excludes the Applications that match ${excluded.join(", ")}.`);
-  return { ...fleets, notes, findings };
+  return { ...fleets, observer, notes, findings };
 }
 
 function isInhabited({ applications, sets, rejects, roots }: Instance): boolean {

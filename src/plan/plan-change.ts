@@ -83,7 +83,9 @@ export function planChange(options: DiffOptions): Promise<Plan> {
       unvalidated: reviewed.unvalidated,
       notes: [...evaluation.notes],
       tools: toolsOf(session.binaries.used()),
-      ...(shard && { shard: { ...shard, run: runOf(change, { failOn, config }) } }),
+      ...(shard && {
+        shard: { ...shard, run: runOf(change, [failOn, config, options.apps, options.environments, allow, labels]) },
+      }),
     });
   });
 }

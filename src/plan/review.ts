@@ -26,11 +26,13 @@ export interface Review {
 /** Diffs and checks these pairs of a change. */
 export async function review(change: Change, pairs: readonly Pair[], options: ReviewOptions): Promise<Review> {
   const { config, host, all, hidePrivate, instanceWide } = options;
+  const done = host.observer.task("review", "diffs and checks");
   const apps = new Set<App>(appsOf(pairs));
   const [applications, checked] = await Promise.all([
     diffApplications(pairs, { change, config, all, hidePrivate, causesOf: (pair) => causesOf(pair, change) }),
     runChecks({ fleet: change.head, change, selected: (app) => apps.has(app), instanceWide, config, host }),
   ]);
+  done();
   return {
     applications,
     ...checked,

@@ -61,6 +61,7 @@ function openSide(session: Session, { revision, config, urls, promotesTo }: Side
     sources: session.ledger.watchSources({ ...remote, git }),
     self: { repoURL, targetRevision: targetBranch },
     renderer: session.renderer(config),
+    observer: session.host.observer,
     config,
   };
 }

@@ -1,8 +1,9 @@
-import type { Config } from "../config/schema.ts";
+import { posix } from "node:path";
+import type { Config, InstanceConfig, RootConfig } from "../config/schema.ts";
 import { buildOptionsOf } from "../discovery/preparations.ts";
 import type { Discovery } from "../discovery/search/discover.ts";
 import type { BuildTrust, Side } from "../discovery/side.ts";
-import { withDefaults } from "../discovery/spec.ts";
+import { rootId, withDefaults } from "../discovery/spec.ts";
 import { walkInstance, type WalkOptions } from "../discovery/walk.ts";
 import { once } from "../model/memo.ts";
 import type { Ends } from "./ends.ts";
@@ -31,7 +32,12 @@ export async function survey(session: Session, ends: Ends, known: Discovery | un
   const baseOwn = once(async () => configured(configs.base) ?? search(searched().base, "own"));
 
   // Where only one side's config names the instances, it names them for both.
-  const listed = { base: configured(configs.base, configs.head), head: configured(configs.head, configs.base) };
+  const adopts = configs.head.instances && !configs.base.instances && ends.changedFiles.length > 1;
+  const unlisted = adopts ? leftOut(await baseOwn(), configs.head) : [];
+  const listed = {
+    base: configured(configs.base, configs.head, unlisted),
+    head: configured(configs.head, configs.base, unlisted),
+  };
   const isShared = await keepsRoots(ends);
   const before = listed.base ?? (isShared ? known : undefined) ?? (await baseOwn());
   const isBasesWord = configs.base.instances !== undefined || !listed.base;
@@ -68,7 +74,31 @@ async function keepsRoots({ base, head, edited, configs }: Ends): Promise<boolea
   );
 }
 
-function configured(config: Config, other: Config = config): Discovery | undefined {
-  const instances = (config.instances ?? other.instances)?.map((instance) => withDefaults(instance, config));
-  return instances && { instances, passedOver: [] };
+function configured(
+  config: Config,
+  other: Config = config,
+  more: readonly InstanceConfig[] = [],
+): Discovery | undefined {
+  const listed = config.instances ?? other.instances;
+  return (
+    listed && { instances: [...listed, ...more].map((instance) => withDefaults(instance, config)), passedOver: [] }
+  );
+}
+
+/** The base's roots that a first list of instances omits. A change must not hide its other edits behind that list. */
+function leftOut(discovered: Discovery, config: Config): InstanceConfig[] {
+  const listed = configured(config)?.instances ?? [];
+  const roots = listed.flatMap((instance) => instance.roots);
+  const isListed = (root: RootConfig): boolean =>
+    roots.some(
+      (each) =>
+        rootId(each) === rootId(root) ||
+        posix.dirname(root.path) === each.path ||
+        (each.directory?.recurse === true && root.path.startsWith(`${each.path}/`)),
+    );
+  return discovered.instances.flatMap(({ name, namespace, roots: own }) => {
+    const omitted = own.filter((root) => !isListed(root));
+    const distinct = listed.some((instance) => instance.name === name) ? `${name}-unlisted` : name;
+    return omitted.length > 0 ? [{ name: distinct, namespace, roots: omitted }] : [];
+  });
 }

@@ -3,7 +3,8 @@ import type { Sources } from "../../model/sources.ts";
 import { digestOf, type Input, type Layout } from "../inputs.ts";
 import { childOf } from "../paths.ts";
 import { type Chart, familyOf } from "./chart.ts";
-import { EVERYTHING } from "./reach.ts";
+import { type Given, withValues } from "./fixed-values.ts";
+import { EVERYTHING, VALUE_IN_PREFIX } from "./reach.ts";
 import { selfContained } from "./schema.ts";
 import { combine, type Traits, traitsOf } from "./traits.ts";
 
@@ -28,12 +29,19 @@ export interface BundleOptions {
   readonly values: readonly Input[];
   readonly sources: Sources;
   readonly skipsSchema?: boolean;
+  /** `values` is all that the chart is given, in rising precedence. */
+  readonly isComplete?: boolean;
 }
 
 /** A library's templates run with the files of the chart that calls them, so traits hold for the whole family. */
 export async function bundleOf(chart: Chart, options: BundleOptions): Promise<Bundle> {
   const own = await remember(templateTraits, chart, () => traitsOfFamily(chart));
-  const traits = own.evaluatesText ? combine([own, await traitsOf(options.values)]) : own;
+  const all = own.evaluatesText ? combine([own, await traitsOf(options.values)]) : own;
+  // A subchart has values of its own, and `tpl` can run anything.
+  const knowsValues = options.isComplete && !own.evaluatesText && chart.subcharts.length === 0;
+  const traits = knowsValues
+    ? { ...all, reach: await withValues(all.reach, () => givenTo(chart, options.values)) }
+    : all;
   const variants = remember(bundles, chart, () => new Map<string, Promise<Bundle>>());
   return remember(variants, JSON.stringify([traits, options.skipsSchema]), () => assemble(chart, traits, options));
 }
@@ -73,8 +81,13 @@ async function assemble(root: Chart, known: Traits, { sources, skipsSchema }: Bu
   return { layout, digest: digestOf(layout), inputs, traits };
 }
 
+function givenTo(chart: Chart, values: readonly Input[]): Given {
+  const templates = filesOf(chart, (path) => path.startsWith("templates/"));
+  return { templates, layers: [...filesOf(chart, (path) => path === "values.yaml"), ...values] };
+}
+
 function isReached(path: string, { reach }: Traits): boolean {
-  return reach.some((prefix) => prefix === EVERYTHING || path.startsWith(prefix));
+  return reach.some((prefix) => prefix === EVERYTHING || path.startsWith(VALUE_IN_PREFIX.exec(prefix)?.[1] ?? prefix));
 }
 
 function filesOf(root: Chart, isWanted: (path: string) => boolean): Input[] {

@@ -51,6 +51,7 @@ async function chartPart(source: Source, chart: Chart, values: Values): Promise<
   const valueFiles = [...values.layers, ...values.fileParameters.values()];
   const { layout, digest, inputs, traits } = await bundleOf(chart, {
     values: spec.helm?.parameters ? [...valueFiles, inputFrom("helm.parameters", flags.join("\n"))] : valueFiles,
+    isComplete: values.fileParameters.size === 0,
     sources: request.sources,
     skipsSchema: spec.helm?.skipSchemaValidation,
   });

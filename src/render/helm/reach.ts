@@ -3,9 +3,13 @@
 /** The prefix of every path. */
 export const EVERYTHING = "";
 
+/** A prefix may name one top-level value between NULs: what precedes it, its key, and what follows. */
+export const VALUE_IN_PREFIX = /^([^\0]*)\0(\w+)\0(.*)$/s;
+
 const USE = /\.Files\b(?:\.(Get|GetBytes|Lines|Glob)\s+)?|["`]Files\\?["`]/g;
 const LITERAL = /^(?:"([^"\\]*)"|`([^`]*)`)/;
 const PRINTED = /^(printf?)\s+"([^"\\]*)"/;
+const FIRST_ARGUMENT = /^printf\s+"[^"\\]*"\s+\$\.Values\.(\w+)(?=\s|$)/;
 const VARIABLE = /^\$\w+(?![\w.])/;
 const LONGEST_EXPRESSION = 1000;
 
@@ -67,7 +71,10 @@ function prefixOf(operand: string): string {
   if (inner === undefined) return EVERYTHING;
   const [, printer, format = ""] = PRINTED.exec(inner) ?? [];
   if (!printer) return prefixOf(inner);
-  return printer === "printf" ? format.replace(/%[^]*/, "") : format;
+  if (printer === "print") return format;
+  const [, start = "", rest] = /^([^%]*)(?:%[sv]([^%]*))?/.exec(format) ?? [];
+  const key = FIRST_ARGUMENT.exec(inner)?.[1];
+  return key === undefined || rest === undefined ? start : `${start}\0${key}\0${rest}`;
 }
 
 /** What stands in the parentheses at the start of the text, unless it is a pipeline, which could make anything of it. */
