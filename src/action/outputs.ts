@@ -10,7 +10,7 @@ import { idSuffix, type Job } from "./job.ts";
 import type { Planned } from "./plan.ts";
 
 /** Writes the reports outside the checkout, and sets the outputs. Gives the HTML report's path. */
-export async function writeOutputs(job: Job, { plan, mergeFindings = plan.findings }: Planned): Promise<string> {
+export async function writeOutputs(job: Job, { plan, testMergeFindings = plan.findings }: Planned): Promise<string> {
   core.setOutput("verdict", plan.verdict);
   core.setOutput("has-diff", hasDiff(plan));
   core.setOutput("changed-environments", changedEnvironments(plan));
@@ -26,6 +26,6 @@ export async function writeOutputs(job: Job, { plan, mergeFindings = plan.findin
   }
   await write("json-report", "json", toJsonText(plan));
   await write("markdown-report", "md", renderMarkdown(plan));
-  await write("sarif-report", "sarif", renderSarif({ findings: mergeFindings }));
+  await write("sarif-report", "sarif", renderSarif({ findings: testMergeFindings }));
   return write("html-report", "html", renderHtml(plan));
 }

@@ -17,7 +17,7 @@ export interface Planned {
   /** About the event's commit, with that commit's line numbers. */
   readonly plan: Plan;
   /** With the test merge's line numbers, which is where code scanning looks. */
-  readonly mergeFindings?: readonly Finding[];
+  readonly testMergeFindings?: readonly Finding[];
   /** Work that the reviewer should not wait for. */
   readonly afterwards?: () => Promise<void>;
 }
@@ -63,7 +63,7 @@ export async function planJob(job: Job): Promise<Planned> {
     const plan = { ...made, notes: note === undefined ? made.notes : [...made.notes, note] };
     if (event.kind !== "pull-request" || plan.head !== event.merge) return { plan, afterwards };
     const findings = await toHeadLines(plan.findings, { repository, merge: event.merge, head: event.commit });
-    return { plan: { ...plan, head: event.commit, findings }, mergeFindings: plan.findings };
+    return { plan: { ...plan, head: event.commit, findings }, testMergeFindings: plan.findings };
   } finally {
     host.close();
   }

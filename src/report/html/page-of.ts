@@ -6,7 +6,7 @@ import { environmentsOf } from "../../model/plan-facts.ts";
 import type { Plan } from "../../model/plan.ts";
 import { plainText } from "../document/blocks.ts";
 import { capitalised } from "../document/phrases.ts";
-import { mergeFindings, ruleUrl } from "../findings.ts";
+import { distinctFaults, ruleUrl } from "../findings.ts";
 import { applicationRemarks, objectRemarks, planNotes } from "../remarks.ts";
 import { summaryOf } from "../verdict.ts";
 import type { Page, PageChange, PageFinding } from "./page.ts";
@@ -79,7 +79,7 @@ function objectChange(resource: ResourceChange): Change {
 
 function findingsOf(findings: readonly Finding[], applications: readonly ApplicationChange[]): PageFinding[] {
   const indices = new Map(applications.map(({ instance, name }, index) => [`${instance}/${name}`, index]));
-  return mergeFindings(findings, { acrossFiles: true }).map(({ finding, all, allowLines }) => {
+  return distinctFaults(findings).map(({ finding, all, allowLines }) => {
     const owners = new Map(
       all.flatMap(({ instance, application }) =>
         application ? [[`${instance}/${application}`, application] as const] : [],
@@ -89,7 +89,7 @@ function findingsOf(findings: readonly Finding[], applications: readonly Applica
       rule: finding.rule,
       ruleUrl: ruleUrl(finding.rule),
       severity: finding.severity,
-      message: finding.message,
+      messages: [...new Set(all.map(({ message }) => message))],
       places: [...new Set(all.flatMap(({ file, line }) => (file ? `${file}:${line}` : [])))],
       standing: standingOf(finding),
       settled: !finding.new || finding.allowed !== undefined,

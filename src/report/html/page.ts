@@ -46,7 +46,8 @@ export interface PageFinding {
   readonly rule: string;
   readonly ruleUrl: string;
   readonly severity: "error" | "warning" | "notice";
-  readonly message: string;
+  /** More than one where each Application has its own name for the object. */
+  readonly messages: readonly string[];
   /** Each is `file:line`. */
   readonly places: readonly string[];
   /** Such as "blocks", or how it was accepted. */

@@ -31,6 +31,7 @@ export function findingsSection(page: Page, findings: readonly PageFinding[]): H
 }
 
 function item(page: Page, finding: PageFinding): HTMLElement {
+  const [message, ...alike] = finding.messages;
   const owners = finding.applications.flatMap((index) => page.applications[index] ?? []);
   return element(
     "article",
@@ -43,7 +44,8 @@ function item(page: Page, finding: PageFinding): HTMLElement {
       element("span", "muted", finding.standing),
       finding.places.length === 1 && element("code", "", finding.places),
     ),
-    element("p", "", finding.message),
+    element("p", "", message),
+    alike.length > 0 && foldedList(`${alike.length.toLocaleString("en")} more like it`, alike),
     owners.length > 0 && targetList(owners),
     finding.otherOwners.length > 0 && element("p", "muted", `In ${finding.otherOwners.join(", ")}`),
     finding.places.length > 1 && foldedList(counted(finding.places.length, "place"), finding.places),

@@ -34,7 +34,7 @@ export function select(page: Page, view: View): Selection {
     const owners = finding.applications.flatMap((index) => page.applications[index] ?? []);
     const isWanted =
       owners.length === 0 || owners.some((app) => passes(view.env, app.environment) && passes(view.app, app.id));
-    return isWanted && hasWords(finding.rule, finding.message, ...finding.places, ...owners.map(({ id }) => id));
+    return isWanted && hasWords(finding.rule, ...finding.messages, ...finding.places, ...owners.map(({ id }) => id));
   });
   return { applications, changes, findings };
 }
