@@ -30,7 +30,8 @@ export const rule: Rule = {
       if (isCrd(resource)) return droppedVersions(head, resource, context);
       return isCustom(resource) ? racesItsCrd(head, resource, context) : [];
     });
-    return (await Promise.all([...own, ...(await bystandersOf(pair, context)).map(recheck)])).flat();
+    const others = bystandersOf(pair, context).then((bystanders) => Promise.all(bystanders.map(recheck)));
+    return (await Promise.all([...own, others])).flat(2);
   },
 };
 

@@ -19,7 +19,7 @@ import {
 } from "../checks.ts";
 import { fieldsReadFrom } from "../custom/cel-names.ts";
 import type { Field } from "../field.ts";
-import { labelSelector, portNumber, qualified, subdomain } from "./common.ts";
+import { labelSelector, portNumber, qualified, segment, subdomain } from "./common.ts";
 
 // Webhooks, admission policies and aggregated APIs.
 
@@ -158,7 +158,7 @@ export const admissionPolicyBinding: Check = fields({
       policyName: required(subdomain),
       matchResources,
       paramRef: fields(
-        { selector: labelSelector, parameterNotFoundAction: required(oneOf("Allow", "Deny")) },
+        { name: segment, selector: labelSelector, parameterNotFoundAction: required(oneOf("Allow", "Deny")) },
         exactlyOneOf("name", "selector"),
       ),
       validationActions: required(each(oneOf("Deny", "Warn", "Audit")), unique(), (list) => {

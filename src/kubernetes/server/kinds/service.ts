@@ -34,7 +34,9 @@ const nodePort: Check = (field) => {
 };
 
 function namedIfSeveral(ports: Field): void {
-  if (ports.items.length < 2) return;
+  // Mere repeats of one port have their own problem, which a client-side update merges away.
+  const distinct = new Set(ports.items.map((port) => `${port.at("port").number}/${port.at("protocol").text}`));
+  if (distinct.size < 2) return;
   for (const name of ports.pluck("name"))
     if (!name.isSet) name.refuse("is required when there are several ports", "key");
 }
