@@ -10,14 +10,14 @@ type Subject = Pick<App, "instance" | "name" | "manifest" | "definition" | "clus
 
 /** The words that name environments, in promotion order. */
 const STAGES = [
-  /^(local|sandbox|sbx|playground|preview|lab|dev|devel|develop|development)$/,
+  /^(local|minikube|k3d|sandbox|sbx|playground|preview|lab|dev|devel|develop|development)$/,
   /^(ci|test|testing|tst|qa|int|integration|sit|load|perf)$/,
   /^(uat|acc|acceptance|stage|staging|stg|nonprod|preprod|preproduction|canary)$/,
   /^(prod|prd|production|live)$/,
 ];
 export const PRODUCTION = STAGES.length - 1;
 /** These name other things too often to be taken for an environment wherever they stand. */
-const AMBIGUOUS = /^(local|lab|ci|load|preview|live|int|acc|sit|perf|canary|sandbox|playground)$/;
+const AMBIGUOUS = /^(local|minikube|k3d|lab|ci|load|preview|live|int|acc|sit|perf|canary|sandbox|playground)$/;
 const MANIFEST_EXTENSION = /\.(ya?ml|json|jsonnet)$/;
 const KEYS = ["env", "environment", "stage"];
 

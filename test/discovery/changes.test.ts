@@ -182,6 +182,6 @@ describe("a new environment is no duplicate", () => {
 
 test("a chart that the change repairs becomes a root", async () => {
   const base = { "apps/api.yaml": app("api"), ...appsChart("fleet", BROKEN) };
-  const { statuses } = await change(base, { "fleet/values.yaml": "apps: [web]\n" });
+  const { statuses } = await change(base, { "fleet/values.yaml": "apps: [web]\n", "fleet/README.md": "" });
   expect(statuses).toEqual({ "argocd/api": "unchanged", "argocd/web": "added" });
 });

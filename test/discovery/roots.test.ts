@@ -108,6 +108,21 @@ describe("roots", () => {
     expect(listing.findings).toMatchObject([{ rule: "not-evaluated", message: expect.stringContaining("boot") }]);
   });
 
+  test("a folder that is only called like an example is kept", async () => {
+    const remote = (name: string) => app(name, { repoURL: "https://git.example.com/other.git" });
+    const byApplication = ["web", "api", "shop", "docs"].map((name) => [`apps/${name}/app.yaml`, remote(name)]);
+    expect((await list(Object.fromEntries(byApplication))).instances).toEqual({
+      argocd: ["api", "docs", "shop", "web"],
+    });
+    const byEnvironment = { "test/web.yaml": remote("web"), "prod/web.yaml": remote("web") };
+    expect((await list(byEnvironment)).instances).toEqual({ prod: ["web"], test: ["web"] });
+  });
+
+  test("a chart's defaults are an environment beside values that stop short of production", async () => {
+    const files = { ...appsChart("fleet", "apps: [web]\n"), "fleet/values-dev.yaml": "apps: [web, debug]\n" };
+    expect((await list(files)).instances).toEqual({ default: ["web"], dev: ["debug", "web"] });
+  });
+
   test("a broken Application is a root that fails, not an absent one", async () => {
     const { listing } = await list({
       "apps/web.yaml": "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: [\n",

@@ -8,13 +8,15 @@ import { groupRoots } from "./group.ts";
 import { continuations } from "./heirs.ts";
 import type { Group } from "./membership.ts";
 import { nameInstances } from "./names.ts";
-import { carryOver, movedOutTest, type Precedent } from "./precedent.ts";
+import { carryOver, dormantIn, movedOutTest, type Precedent } from "./precedent.ts";
 import { selectRoots } from "./select.ts";
 import { commonest, type Trial } from "./trial.ts";
 
 export interface Discovery {
   readonly instances: readonly InstanceSpec[];
   readonly passedOver: readonly PassedOver[];
+  /** The files and folders whose edit could make a root of what was passed over. */
+  readonly watched?: readonly string[];
   /** Undefined when the config lists the instances. */
   readonly precedent?: Precedent;
   /** At the head of a change: by an instance's name, that of the base's instance which it continues. */
@@ -49,10 +51,12 @@ export async function discover(options: WalkOptions, base?: Discovery): Promise<
     ...selection.passedOver,
     ...[...movedOut].map(({ root }) => ({ path: root.path, reason: MOVED_OUT })),
   ];
+  const precedent = { snapshot, found, tried: selection.tried, instances: named };
   return {
     instances: named.map((group) => specOf(group.name, group.roots, config)),
     passedOver: passedOver.sort((a, b) => compareBytes(a.path, b.path)),
-    precedent: { snapshot, found, tried: selection.tried, instances: named },
+    watched: [...new Set([...dormantIn(precedent).values()].flat())],
+    precedent,
     continues: new Map(named.map(({ name, continues }) => [name, continues])),
   };
 }

@@ -1,5 +1,6 @@
 import { argoKindOf } from "../../argocd/application.ts";
 import { type JsonObject, objectAt, stringAt } from "../../model/json.ts";
+import { RENDERED_MARK } from "../../model/rendered-mark.ts";
 import { installationIn } from "../installation.ts";
 import { objectsIn } from "../lenient.ts";
 import type { Candidate, PassedOver } from "./candidate.ts";
@@ -9,10 +10,12 @@ const ARGO_API_VERSION = /^\s{0,2}["']?apiVersion["']?: *["']?argoproj\.io/m;
 const TEMPLATE_ACTION = /^\s*(\{\{|\{%|%\{|#@)|: +(\{\{|\$\{)/m;
 const PLACEHOLDER = /\{\{|\$\{|^\$[A-Z_]+$|<[\w -]+>|__[A-Z_]+__/;
 const HELM_OUTPUT = /^# Source: \S+\/templates\//m;
+export const RENDERED_COPY = "a committed copy of rendered output";
 const TEMPLATE = "an unrendered template";
 
 /** Whether a plain file could be applied as it stands. Undefined when it only speaks of Argo CD. */
 export function judgeFile({ entry: { path }, text, namesApplications }: Hit): Candidate | PassedOver | undefined {
+  if (text.startsWith(RENDERED_MARK)) return { path, reason: RENDERED_COPY };
   const candidate: Candidate = { kind: "file", root: { path } };
   const objects = objectsIn(text);
   if (!objects) {
@@ -42,7 +45,7 @@ export function holdsApplications({ text, namesApplications }: Hit): boolean {
 }
 
 function whyNotApplied(applications: readonly JsonObject[], text: string): string | undefined {
-  if (HELM_OUTPUT.test(text)) return "a committed copy of rendered output";
+  if (HELM_OUTPUT.test(text)) return RENDERED_COPY;
   if (!applications.some(isWhole)) return "a patch or a fragment, not a whole Application or set";
   return applications.every(isTemplate) ? TEMPLATE : undefined;
 }

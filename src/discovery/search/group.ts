@@ -35,18 +35,7 @@ export function groupRoots(
   const groups = [...old.values()];
   const main = trials.filter((trial) => !isSupport(trial));
   const fresh = main.filter((trial) => !continued.has(trial));
-  const byTag = tagsAreInstances(main);
-  const byTagAtBase = tagsAreInstances([...continued.keys()].filter((trial) => !isSupport(trial)));
-  const arrivalsByFolder = groupBy(fresh, ({ root }) => folderOf(root.path));
-
-  const admits = (group: Group, trial: Trial): boolean => {
-    const rivals = rivalsIn(group, trial);
-    if (rivals.length === 0) return !isAlternativeTo(group, trial) && !(isSplit(group) && hasOtherTag(group, trial));
-    if (group.continues === undefined) return isPlainDuplicate(trial, rivals);
-    const arrivals = trial.kind === "file" ? (arrivalsByFolder.get(folderOf(trial.root.path)) ?? []) : [trial];
-    return !isNewEnvironment(group, { trial, arrivals, byTag: byTagAtBase });
-  };
-  const isSplit = ({ tags }: Group): boolean => byTag && tags.size === 1;
+  const admits = admissionTest(main, fresh);
   for (const trial of contestedFirst(fresh, main)) {
     const [first, second] = nearest(
       groups.filter((each) => admits(each, trial)),
@@ -62,6 +51,30 @@ export function groupRoots(
     groups,
   );
   return groups;
+}
+
+/** Gives a function that tells whether a group may take one of the `fresh` roots: those that continue no instance. */
+function admissionTest(all: readonly Trial[], fresh: readonly Trial[]): (group: Group, trial: Trial) => boolean {
+  const isFresh = new Set(fresh);
+  const [byTag, byTagAtBase] = [tagsAreInstances(all), tagsAreInstances(all.filter((trial) => !isFresh.has(trial)))];
+  const placeOf = ({ kind, root }: Trial): string => (kind === "file" ? folderOf(root.path) : root.path);
+  const arrivals = groupBy(fresh, placeOf);
+  const counts = new Map<string, number>();
+  const repeatedIn = ({ continues, holders }: Group, place: string): number =>
+    remember(counts, `${continues}\n${place}`, () => {
+      const names = (arrivals.get(place) ?? []).flatMap((trial) => trial.names);
+      return names.filter((name) => holders.has(name)).length;
+    });
+
+  return (group, trial) => {
+    const rivals = rivalsIn(group, trial);
+    if (rivals.length === 0) {
+      const isOfOtherEnvironment = byTag && group.tags.size === 1 && hasOtherTag(group, trial);
+      return !isOfOtherEnvironment && !isAlternativeTo(group, trial);
+    }
+    if (group.continues === undefined) return isPlainDuplicate(trial, rivals);
+    return !isNewEnvironment(group, { trial, repeated: () => repeatedIn(group, placeOf(trial)), byTag: byTagAtBase });
+  };
 }
 
 /** Roots that share names found the instances, the largest first; the rest then join the nearest. */

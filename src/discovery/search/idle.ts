@@ -46,8 +46,8 @@ function isEnvironment({ variant, own }: Trial, family: readonly Trial[]): boole
   return !isSame || stageOf(variant) !== undefined;
 }
 
-/** Beside a lone values-dev.yaml, the defaults are most likely production's. */
+/** Beside values for development and staging alone, the defaults are most likely production's. */
 function areDefaultsDeployed(family: readonly Trial[]): boolean {
-  const [first, second] = family.filter((trial) => isEnvironment(trial, family));
-  return !first || (!second && (stageOf(first.variant ?? "") ?? PRODUCTION) < PRODUCTION);
+  const environments = family.filter((trial) => isEnvironment(trial, family));
+  return environments.every(({ variant = "" }) => (stageOf(variant) ?? PRODUCTION) < PRODUCTION);
 }

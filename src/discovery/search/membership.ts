@@ -21,8 +21,8 @@ export interface Group {
 /** A root whose names are taken already, and what else the change brings with it. */
 export interface Newcomer {
   readonly trial: Trial;
-  /** The new roots in its folder, itself included. */
-  readonly arrivals: readonly Trial[];
+  /** How many of the group's names the change repeats in this root's folder. */
+  readonly repeated: () => number;
   /** The base shows that each tag has an Argo CD of its own. */
   readonly byTag: boolean;
 }
@@ -89,7 +89,7 @@ export function isPlainDuplicate(trial: Trial, rivals: readonly Trial[]): boolea
 }
 
 /** Whether a change adds an environment that repeats this group's names, rather than a copy that forgot to change its name. */
-export function isNewEnvironment(group: Group, { trial, arrivals, byTag }: Newcomer): boolean {
+export function isNewEnvironment(group: Group, { trial, repeated, byTag }: Newcomer): boolean {
   const rivals = rivalsIn(group, trial);
   const tag = tagOf(trial);
   const hasNewTag = tag !== undefined && !group.tags.has(tag);
@@ -99,8 +99,7 @@ export function isNewEnvironment(group: Group, { trial, arrivals, byTag }: Newco
   if (trial.kind === "file" && rivals.some((rival) => areSideBySide(trial, rival)))
     return hasNewTag && isAppOfApps(trial);
   if (tag !== undefined) return hasNewTag;
-  const repeated = arrivals.flatMap(({ names }) => names).filter((name) => group.holders.has(name));
-  return repeated.length > 1 && repeated.length * 2 > group.holders.size;
+  return repeated() > 1 && repeated() * 2 > group.holders.size;
 }
 
 /** `web-prod`, copied from `prod` to `staging`. */

@@ -19,8 +19,9 @@ export function nameInstances(groups: readonly Group[]): string[] {
     const unique = words.find((word) => usesOf(word) === 1);
     const telling = words.filter((word) => usesOf(word) < groups.length).join("-");
     const numbered = `${words.at(-1) ?? "root"}-${index + 1}`;
-    const tag = groups[index]?.tags.size === 1 ? tagOf(leader) : undefined;
-    return [tag, unique, words.slice(-2).join("-"), telling, numbered].flatMap((name) => name || []);
+    const isDefaults = leader.kind === "chart" && !leader.variant && unique === undefined;
+    const tag = groups[index]?.tags.size === 1 ? tagOf(leader) : isDefaults && "default";
+    return [tag, unique, words.at(-1), words.slice(-2).join("-"), telling, numbered].flatMap((name) => name || []);
   });
   return settle(proposals);
 }

@@ -29,5 +29,5 @@ export function pathAndAncestors(path: string): string[] {
 
 /** Right under `overlays` or `clusters`, a folder is an environment whatever it is called. */
 function folderCalled(names: string): RegExp {
-  return new RegExp(`(?<!\\b(overlays|clusters|envs?|environments))(^|/)(${names})/`, "i");
+  return new RegExp(`(?<!\\b(overlays|clusters|envs?|environments|values))(^|/)(${names})/`, "i");
 }

@@ -56,8 +56,20 @@ export function movedOutTest(base: Precedent, roots: readonly Trial[]): (trial: 
     kind === "file" && !known.has(mark) && own.length > 0 && own.every(({ name }) => dropped.has(name));
 }
 
-export function rootsOf({ instances }: Precedent): Trial[] {
+function rootsOf({ instances }: Precedent): Trial[] {
   return instances.flatMap(({ roots }) => roots);
+}
+
+/** By each candidate that was passed over, the files and folders whose change could make it a root. */
+export function dormantIn(precedent: Precedent): Map<Mark, readonly string[]> {
+  const roots = rootsOf(precedent);
+  const consumed = consumedIn(precedent);
+  const [rootMarks, rootPaths] = [new Set(roots.map(markOf)), new Set(roots.map(({ root }) => root.path))];
+  const dormant = precedent.tried.filter(({ mark }) => !rootMarks.has(mark) && !consumed.has(mark));
+  // A chart that has roots already is edited all the time.
+  return new Map(
+    dormant.map(({ mark, root, inputs }) => [mark, rootPaths.has(root.path) ? valueFilesOf(root) : inputs]),
+  );
 }
 
 /**
@@ -65,23 +77,19 @@ export function rootsOf({ instances }: Precedent): Trial[] {
  * What the base passed over is tried again only if the change touches it.
  */
 function noveltyTest(base: Precedent, snapshot: Snapshot): (candidate: Candidate) => boolean {
-  const roots = rootsOf(base);
-  const consumed = new Set([
-    ...base.found.included,
-    ...roots.flatMap(({ renders, claims }) => [...renders, ...claims]),
-  ]);
+  const [consumed, dormant] = [consumedIn(base), dormantIn(base)];
   const known = new Set(base.found.candidates.map(markOf));
-  const inputs = new Map(base.tried.map((trial) => [trial.mark, trial.inputs]));
-  const rootPaths = new Set(roots.map(({ root }) => root.path));
   const touched = new Set(changedFiles(base.snapshot, snapshot).flatMap(pathAndAncestors));
   return (candidate) => {
     const mark = markOf(candidate);
     if (consumed.has(mark)) return false;
-    if (!known.has(mark)) return true;
-    // A chart that has roots already is edited all the time.
-    const deciding = rootPaths.has(candidate.root.path) ? valueFilesOf(candidate.root) : (inputs.get(mark) ?? []);
-    return deciding.some((path) => touched.has(path));
+    return !known.has(mark) || (dormant.get(mark) ?? []).some((path) => touched.has(path));
   };
+}
+
+function consumedIn(precedent: Precedent): Set<Mark> {
+  const rendered = rootsOf(precedent).flatMap(({ renders, claims }) => [...renders, ...claims]);
+  return new Set([...precedent.found.included, ...rendered]);
 }
 
 /** What a root that stays no longer gives. A plain file's own documents are left out: they may move to another file. */

@@ -8,7 +8,7 @@ import { KUSTOMIZATION } from "./kustomizations.ts";
 import { ownersOf, rendererFinder } from "./owners.ts";
 import { folderOf, isRetired } from "./places.ts";
 import { strayTest } from "./strays.ts";
-import { definitionsUnder, type Trial, tryCandidate } from "./trial.ts";
+import { definitionsUnder, type Trial, tryCandidates } from "./trial.ts";
 
 export interface Selection {
   readonly roots: readonly Trial[];
@@ -40,7 +40,7 @@ export async function selectRoots(
   const siftNew = <T extends Candidate>(items: readonly T[], whyNot: (item: T) => string | undefined): T[] =>
     sift(items, (item) => (established.has(markOf(item)) ? undefined : whyNot(item)));
   const tryWave = async (wave: readonly Candidate[]): Promise<Trial[]> => {
-    const trials = await Promise.all(wave.map((candidate) => tryCandidate(candidate, options)));
+    const trials = await tryCandidates(wave, options);
     for (const trial of trials) tried.push(trial);
     const families = groupBy(trials, ({ root }) => root.path);
     return siftNew(trials, (trial) => whyIdle(trial, families.get(trial.root.path) ?? []));

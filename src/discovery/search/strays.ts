@@ -2,11 +2,16 @@ import { posix } from "node:path";
 import type { Definition } from "../../model/fleet.ts";
 import { isEqual } from "../../model/json.ts";
 import { groupBy } from "../../model/memo.ts";
+import { stageOf } from "../environments.ts";
 import { folderMark } from "./candidate.ts";
+import { RENDERED_COPY } from "./files.ts";
 import { folderOf, isAmongExamples, pathAndAncestors } from "./places.ts";
 import { definitionsUnder, isAppOfApps, type Trial } from "./trial.ts";
 
 type Test = (trial: Trial) => string | undefined;
+
+/** So many folders side by side, each with Applications, are a series. */
+const SERIES = 3;
 
 /** Gives a function that tells why a trial which nothing renders is still no root, judging by the others. */
 export function strayTest(trials: readonly Trial[]): Test {
@@ -33,8 +38,7 @@ function renderedCopies(trials: readonly Trial[]): Test {
   const made = groupBy(trials.flatMap(definitionsUnder).filter(isMade), ({ name }) => name);
   const isCopy = ({ name, object }: Definition): boolean =>
     made.get(name)?.some((original) => isEqual(original.object.spec, object.spec)) ?? false;
-  return ({ kind, own }) =>
-    kind === "file" && own.length > 0 && own.every(isCopy) ? "a committed copy of rendered output" : undefined;
+  return ({ kind, own }) => (kind === "file" && own.length > 0 && own.every(isCopy) ? RENDERED_COPY : undefined);
 }
 
 /** An app-of-apps is spared: it often lies beside the kustomization that it syncs. */
@@ -68,17 +72,31 @@ function spareOverlays(trials: readonly Trial[]): Test {
   };
 }
 
-/** One that deploys this repository's own files is spared: a bootstrap may lie in `scripts`. */
+/** One that deploys this repository's own files is spared, as a bootstrap may lie in `scripts`. */
 function examples(trials: readonly Trial[]): Test {
   const real = trials.filter(({ supportOnly, root }) => !supportOnly && !isAmongExamples(root.path));
   const realNames = new Set(real.flatMap(({ names }) => names));
-  const deploysFromHere = ({ applications }: Trial): boolean =>
-    applications.some(
-      ({ preparation }) => preparation.sources.some(({ fetched }) => fetched?.local) && !preparation.fault,
-    );
-  const isEcho = ({ names }: Trial): boolean => names.every((name) => realNames.has(name));
-  return (trial) =>
-    real.length > 0 && isAmongExamples(trial.root.path) && (!deploysFromHere(trial) || isEcho(trial))
-      ? "an example or a test"
-      : undefined;
+  const realFolders = new Set(
+    real.flatMap(({ kind, root }) => pathAndAncestors(kind === "file" ? folderOf(root.path) : root.path)),
+  );
+  const siblings = groupBy(realFolders, folderOf);
+  return (trial) => {
+    const folder = pathAndAncestors(trial.root.path).find(isAmongExamples);
+    if (folder === undefined || real.length === 0) return undefined;
+    if (isOneOfASeries(folder, siblings.get(folderOf(folder)) ?? [])) return undefined;
+    const isEcho = trial.names.every((name) => realNames.has(name));
+    return isEcho || !deploysFromHere(trial) ? "an example or a test" : undefined;
+  };
+}
+
+/** A `test` beside `prod` is an environment, and a `docs` among many Applications' folders is one more. */
+function isOneOfASeries(folder: string, siblings: readonly string[]): boolean {
+  const isStage = (path: string): boolean => stageOf(posix.basename(path)) !== undefined;
+  return isStage(folder) ? siblings.some(isStage) : folder.includes("/") && siblings.length >= SERIES;
+}
+
+function deploysFromHere({ applications }: Trial): boolean {
+  return applications.some(
+    ({ preparation: { sources, fault } }) => !fault && sources.some(({ fetched }) => fetched?.local),
+  );
 }

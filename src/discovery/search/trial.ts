@@ -31,7 +31,19 @@ export interface Trial extends Candidate {
   readonly mayRender: readonly string[];
 }
 
-export async function tryCandidate(candidate: Candidate, options: WalkOptions): Promise<Trial> {
+/** Thousands of walks in flight would spend their time in the garbage collector. */
+const BATCH = 128;
+
+export async function tryCandidates(candidates: readonly Candidate[], options: WalkOptions): Promise<Trial[]> {
+  const batches: Trial[][] = [];
+  for (let start = 0; start < candidates.length; start += BATCH) {
+    const batch = candidates.slice(start, start + BATCH);
+    batches.push(await Promise.all(batch.map((candidate) => tryCandidate(candidate, options))));
+  }
+  return batches.flat();
+}
+
+async function tryCandidate(candidate: Candidate, options: WalkOptions): Promise<Trial> {
   const { config, snapshot } = options.side;
   const walk = (namespace?: string): Promise<Instance> =>
     walkInstance(withDefaults({ name: "", namespace, roots: [candidate.root] }, config), options);
