@@ -1,10 +1,12 @@
+import fs from "node:fs";
+import { messageOf, UsageError } from "../model/errors.ts";
 import type { Verdict } from "../model/finding.ts";
 import type { Environment } from "../model/host.ts";
 
 /** The process that a command runs in. */
 export interface Terminal {
   readonly env: Environment;
-  readonly stdout: NodeJS.WriteStream;
+  readonly stdout: NodeJS.WriteStream & { readonly fd: number };
   readonly stderr: NodeJS.WriteStream;
   readonly signal: AbortSignal;
   /** Sets the status that the process will end with. */
@@ -21,5 +23,19 @@ export function wantsColour({ env, stdout }: Terminal): boolean {
 /** Prints the report, which goes to stdout alone, and sets the exit status. */
 export function conclude(terminal: Terminal, report: string, verdict: Verdict = "passed"): void {
   terminal.exit(EXIT_STATUS[verdict]);
-  if (report) terminal.stdout.write(report.endsWith("\n") ? report : `${report}\n`);
+  if (report) print(terminal.stdout, report.endsWith("\n") ? report : `${report}\n`);
+}
+
+export function unwrittenReport(cause: unknown): UsageError {
+  return new UsageError(`The report could not be written: ${messageOf(cause)}`, { cause });
+}
+
+/** Node's stream for a file takes a short write for a whole one, so a disk that fills up midway would go unnoticed. */
+function print(stdout: Terminal["stdout"], text: string): void {
+  if (!fs.fstatSync(stdout.fd).isFile()) return void stdout.write(text);
+  try {
+    fs.writeFileSync(stdout.fd, text);
+  } catch (error) {
+    throw unwrittenReport(error);
+  }
 }

@@ -31,7 +31,7 @@ export async function parseConfig(text: string, file: string): Promise<Config> {
   const first = Config.safeParse(value);
   const result = first.success ? first : Config.safeParse(dropEmptyKeys(value, first.error.issues));
   const errorAt = async (path: readonly PropertyKey[], problem: string): Promise<ConfigError> =>
-    new ConfigError({ file, line: await lineOf(text, path) }, problem);
+    new ConfigError({ file, line: (await import("./lines.ts")).lineOf(text, path) }, problem);
   if (result.success) {
     const names = result.data.instances?.map(({ name }) => name) ?? [];
     const repeat = names.findIndex((name, index) => names.indexOf(name) !== index);
@@ -87,19 +87,4 @@ function describe(issue: z.core.$ZodIssue, given: unknown): string {
     issue.expected === "string" &&
     ["number", "boolean"].includes(typeof valueAt(given, ...(issue.path as FieldPath)));
   return `${place}${issue.message}${wantsQuotes ? " (put it in quotes)" : ""}`;
-}
-
-/** The line of the key or item at this path, or else of the nearest one above it. */
-async function lineOf(text: string, path: readonly PropertyKey[]): Promise<number> {
-  const { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } = await import("yaml");
-  const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter });
-  for (let depth = path.length - 1; depth >= 0; depth--) {
-    const parent = document.getIn(path.slice(0, depth), true);
-    const node = isMap(parent)
-      ? parent.items.find(({ key }) => isScalar(key) && key.value === path[depth])?.key
-      : isSeq(parent) && parent.items[Number(path[depth])];
-    if (isNode(node) && node.range) return lineCounter.linePos(node.range[0]).line;
-  }
-  return 1;
 }

@@ -2,14 +2,13 @@ import fs from "node:fs";
 import path from "node:path";
 import { groupVersionOf } from "../kubernetes/identity.ts";
 import { dumpYaml } from "../kubernetes/yaml/index.ts";
-import { UsageError } from "../model/errors.ts";
+import { messageOf, UsageError } from "../model/errors.ts";
 import { type JsonObject, stringAt } from "../model/json.ts";
 import type { RenderedApplication, Rendering } from "../model/listing.ts";
 import { groupBy } from "../model/memo.ts";
+import { RENDERED_MARK } from "../model/rendered-mark.ts";
 import { hashOf } from "../system/hash.ts";
 
-/** Starts each file that we write. No file without it is ever overwritten or removed. */
-const MARK = "# Rendered by wetdiff. Edit the sources, not this file.\n";
 const MAX_NAME_LENGTH = 200;
 const PARENTS_FILE = /\/application(set)?-[^/]*$/;
 
@@ -37,23 +36,20 @@ export async function writeTree(
   const present = await readTree(directory);
 
   const written = [...wanted.keys()].filter((file) => present.get(file) !== wanted.get(file));
-  const foreign = written.find((file) => present.has(file) && !present.get(file)?.startsWith(MARK));
+  const foreign = written.find((file) => present.has(file) && !present.get(file)?.startsWith(RENDERED_MARK));
   if (foreign)
     throw new UsageError(
       `${path.join(directory, foreign)} was not written by wetdiff. Move it, or choose another folder.`,
     );
   const isStale = staleness(rendering, folders, [...present.keys()], options);
   const removed = [...present]
-    .filter(([file, text]) => !wanted.has(file) && text.startsWith(MARK) && isStale(file))
+    .filter(([file, text]) => !wanted.has(file) && text.startsWith(RENDERED_MARK) && isStale(file))
     .map(([file]) => file);
   if (options.dryRun) return { written, removed };
 
   fs.mkdirSync(directory, { recursive: true });
   for (const file of removed) removeWithEmptyParents(directory, file);
-  for (const file of written) {
-    fs.mkdirSync(path.dirname(path.join(directory, file)), { recursive: true });
-    fs.writeFileSync(path.join(directory, file), wanted.get(file) ?? "");
-  }
+  for (const file of written) writeWhole(path.join(directory, file), wanted.get(file) ?? "");
   return { written, removed };
 }
 
@@ -88,7 +84,7 @@ function filesOf({ objects }: RenderedApplication, folder: string): [string, str
       ),
     (object) => `${safeName(words(object).join("-"))}-${hashOf(object).slice(0, 8)}`,
   ]);
-  return [...names].map(([object, name]) => [`${folder}/${name}.yaml`, MARK + dumpYaml(object)]);
+  return [...names].map(([object, name]) => [`${folder}/${name}.yaml`, `${RENDERED_MARK}\n${dumpYaml(object)}`]);
 }
 
 /** The first naming that tells each item from the others, also where the file system ignores case. */
@@ -127,6 +123,19 @@ async function readTree(directory: string): Promise<Map<string, string>> {
   };
   if (fs.existsSync(directory)) await visit("", 0);
   return found;
+}
+
+/** A part of a file could be synced, or be taken by the next run for someone else's. */
+function writeWhole(file: string, text: string): void {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  try {
+    fs.writeFileSync(file, text);
+  } catch (cause) {
+    fs.rmSync(file, { force: true });
+    throw new UsageError(`${file} could not be written: ${messageOf(cause)}. The tree is incomplete, so run again.`, {
+      cause,
+    });
+  }
 }
 
 function removeWithEmptyParents(directory: string, file: string): void {
