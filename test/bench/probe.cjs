@@ -1,0 +1,10 @@
+// Loaded into the measured program, and into each of its threads. As it ends, it adds a line to the file that the benchmark names.
+const channels = require("node:diagnostics_channel");
+const fs = require("node:fs");
+
+let processes = 0;
+channels.subscribe("child_process", () => processes++);
+process.on("exit", () => {
+  const { maxRSS } = process.resourceUsage();
+  fs.appendFileSync(process.env.BENCH_PROBE_FILE, `${JSON.stringify({ processes, kibibytes: maxRSS })}\n`);
+});
