@@ -34,11 +34,11 @@ async function fromChart({ spec, fetched, directory, valueFiles }: PreparedSourc
   const dependency = dependencies.find((each) => stringAt(each, "name") === CHART);
   if (spec.chart?.split("/").at(-1) !== CHART && !dependency) return [];
 
-  const layers = await Promise.all([
-    dependency && own("values.yaml"),
-    ...valueFiles.map((file) => readValues(file.fetched.snapshot, file.path)),
+  const layers = [
+    dependency && (await own("values.yaml")),
+    ...(await Promise.all(valueFiles.map((file) => readValues(file.fetched.snapshot, file.path)))),
     spec.helm?.valuesObject ?? valueIn(spec.helm?.values ?? ""),
-  ]);
+  ];
   const under = dependency ? [stringAt(dependency, "alias") ?? CHART] : [];
   return [
     { version: versionOfChart(dependency ? stringAt(dependency, "version") : spec.targetRevision) },
@@ -63,11 +63,11 @@ async function fromKustomizeInput(file: TreeEntry, snapshot: Snapshot): Promise<
 async function fromInflatedChart(chart: Json, folder: string, snapshot: Snapshot): Promise<Installation[]> {
   const read = async (file: Json | undefined): Promise<Json | undefined> =>
     typeof file === "string" ? readValues(snapshot, posix.join(folder, file)) : undefined;
-  const layers = await Promise.all([
-    read(valueAt(chart, "valuesFile")),
+  const layers = [
+    await read(valueAt(chart, "valuesFile")),
     valueAt(chart, "valuesInline"),
-    ...listAt(chart, "additionalValuesFiles").map(read),
-  ]);
+    ...(await Promise.all(listAt(chart, "additionalValuesFiles").map(read))),
+  ];
   return [{ version: versionOfChart(stringAt(chart, "version")) }, ...layers.map(installationFromChartValues)];
 }
 

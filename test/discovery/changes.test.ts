@@ -164,6 +164,12 @@ describe("a new environment is no duplicate", () => {
   test.each([
     ["a folder", cluster("envs/prod"), cluster("envs/qa"), "qa/web"],
     ["a folder that names no stage", cluster("sites/paris"), cluster("sites/berlin"), "berlin/web"],
+    [
+      "a small one beside several",
+      { ...cluster("sites/paris"), ...cluster("sites/berlin") },
+      { "sites/rome/web.yaml": app("web") },
+      "rome/web",
+    ],
     ["a values file", CHART, { "fleet/values-qa.yaml": "apps: [web]\n" }, "qa/web"],
     ["an overlay", overlays, { "overlays/qa/kustomization.yaml": kustomization("../../base") }, "qa/web"],
     [
@@ -178,6 +184,13 @@ describe("a new environment is no duplicate", () => {
     expect(Object.values(statuses)).not.toContain("removed");
     expect(rules).toEqual([]);
   });
+});
+
+test("a root that can no longer be evaluated is not replaced by its unpatched parts", async () => {
+  const overlay = (...more: string[]) => JSON.stringify({ resources: ["web.yaml", ...more], nameSuffix: "-prod" });
+  const base = { "k/web.yaml": app("web"), "k/kustomization.yaml": overlay() };
+  const head = { "k/kustomization.yaml": overlay("https://git.example.com/catalog.git//a?ref=v1"), "k/README.md": "" };
+  expect((await change(base, head)).statuses).toEqual({ "argocd/web-prod": "skipped" });
 });
 
 test("a chart that the change repairs becomes a root", async () => {

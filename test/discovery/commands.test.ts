@@ -55,7 +55,7 @@ describe("init", () => {
     expect((await init(repo)).code).toBe(0);
     expect(read(repo, WORKFLOW)).toBe(read("examples/workflows/wetdiff.yaml"));
     const after = await listFleet({ repo, ...OFFLINE });
-    const facts = ({ applications }: typeof before) => applications.map(({ parent: _, ...rest }) => rest);
+    const facts = ({ applications }: typeof before) => applications.map((each) => ({ ...each, parent: undefined }));
     expect(facts(after)).toHaveLength(5);
     expect(facts(after)).toEqual(facts(before));
     expect(after.instances.flatMap(({ roots }) => roots)).toEqual(["charts/fleet", "clusters/on", "charts/fleet"]);

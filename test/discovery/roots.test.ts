@@ -200,6 +200,17 @@ describe("decoys", () => {
     expect(reasons["charts/fleet"]).toBe("in a folder that a set under boot/set.yaml names");
   });
 
+  test("what only a decoy renders is a root", async () => {
+    const { roots } = await list({
+      "boot/set.yaml": set("boot", { clusters: { selector: { matchLabels: { a: "b" } } } }, "{{name}}", {
+        path: "addons/all",
+      }),
+      "addons/all/teams/parent.yaml": app("parent", { path: "apps" }),
+      "apps/web.yaml": app("web"),
+    });
+    expect(roots).toEqual(["apps/web.yaml", "boot/set.yaml"]);
+  });
+
   test("values files that a set does not give its chart", async () => {
     const { instances } = await list({
       "boot/set.yaml": set("boot", { list: { elements: [{ env: "prod" }] } }, "boot", {

@@ -23,34 +23,34 @@ export function groupRoots(
   trials: readonly Trial[],
   continued: ReadonlyMap<Trial, readonly string[]> = new Map(),
 ): Group[] {
-  const old = new Map<string, Group>();
-  for (const [trial, instances] of continued) {
-    const add = isSupport(trial) ? joinAsSupport : join;
-    for (const name of instances)
-      add(
-        remember(old, name, () => emptyGroup(name)),
-        trial,
-      );
-  }
-  const groups = [...old.values()];
+  const groups = continuedGroups(continued);
   const main = trials.filter((trial) => !isSupport(trial));
   const fresh = main.filter((trial) => !continued.has(trial));
   const admits = admissionTest(main, fresh);
   for (const trial of contestedFirst(fresh, main)) {
-    const [first, second] = nearest(
-      groups.filter((each) => admits(each, trial)),
-      trial,
-    );
+    const open = groups.filter((group) => admits(group, trial));
+    const [first, second] = nearest(open, trial);
     // A root that could as well belong to one instance as to another is not guessed into either.
-    const group = first && (!second || rivalsIn(first, trial).length > 0) ? first : emptyGroup();
-    if (group.roots.length === 0) groups.push(group);
+    const group = first && !second ? first : emptyGroup();
+    if (group !== first) groups.push(group);
     join(group, trial);
   }
-  shareOut(
-    trials.filter((trial) => isSupport(trial) && !continued.has(trial)),
-    groups,
-  );
+  const supports = trials.filter((trial) => isSupport(trial) && !continued.has(trial));
+  shareOut(supports, groups);
   return groups;
+}
+
+function continuedGroups(continued: ReadonlyMap<Trial, readonly string[]>): Group[] {
+  const groups = new Map<string, Group>();
+  for (const [trial, instances] of continued) {
+    for (const name of instances) {
+      const group = remember(groups, name, () => emptyGroup(name));
+      // A root that the change has emptied gives nothing, but its place still counts.
+      if (trial.supportOnly) joinAsSupport(group, trial);
+      else join(group, trial);
+    }
+  }
+  return [...groups.values()];
 }
 
 /** Gives a function that tells whether a group may take one of the `fresh` roots: those that continue no instance. */

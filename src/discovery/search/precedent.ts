@@ -39,11 +39,10 @@ export function carryOver(base: Precedent, found: Candidates, snapshot: Snapshot
   const freshCharts = new Set(fresh.filter(({ variant }) => variant !== undefined).map(({ root }) => root.path));
   const defaults = found.candidates.filter(({ root, variant }) => variant === undefined && freshCharts.has(root.path));
   const ids = (roots: readonly Candidate[]): string => roots.map(({ root }) => rootId(root)).join("\n");
-  const hasStandIns = before.some(({ mark }) => base.found.included.has(mark));
   return {
     candidates: [...new Set([...kept, ...fresh, ...defaults])],
     established,
-    isUnchanged: fresh.length === 0 && !hasStandIns && ids(kept) === ids(before),
+    isUnchanged: fresh.length === 0 && ids(kept) === ids(before),
   };
 }
 

@@ -1,12 +1,10 @@
-import { posix } from "node:path";
-import { NotEvaluatedError } from "../../model/errors.ts";
 import { groupBy } from "../../model/memo.ts";
 import type { WalkOptions } from "../walk.ts";
 import { type Candidate, type Mark, markOf, type PassedOver, placeOf } from "./candidate.ts";
 import { whyIdle } from "./idle.ts";
-import { KUSTOMIZATION } from "./kustomizations.ts";
 import { ownersOf, rendererFinder } from "./owners.ts";
-import { folderOf, isRetired } from "./places.ts";
+import { isRetired } from "./places.ts";
+import { standIns } from "./stand-ins.ts";
 import { strayTest } from "./strays.ts";
 import { definitionsUnder, type Trial, tryCandidates } from "./trial.ts";
 
@@ -15,6 +13,11 @@ export interface Selection {
   readonly passedOver: readonly PassedOver[];
   /** Every candidate that was rendered, kept or not. */
   readonly tried: readonly Trial[];
+}
+
+interface Sieve {
+  readonly established: ReadonlySet<Mark>;
+  readonly passedOver: PassedOver[];
 }
 
 /** The cheap kinds first: what their Applications render need not be tried at all. */
@@ -29,40 +32,47 @@ export async function selectRoots(
   options: WalkOptions,
   established: ReadonlySet<Mark>,
 ): Promise<Selection> {
-  const passedOver: PassedOver[] = [];
-  const tried: Trial[] = [];
-  const sift = <T extends Candidate>(items: readonly T[], whyNot: (item: T) => string | undefined): T[] =>
-    items.filter((item) => {
-      const reason = whyNot(item);
-      if (reason) passedOver.push({ path: placeOf(item), reason });
-      return !reason;
-    });
-  const siftNew = <T extends Candidate>(items: readonly T[], whyNot: (item: T) => string | undefined): T[] =>
-    sift(items, (item) => (established.has(markOf(item)) ? undefined : whyNot(item)));
-  const tryWave = async (wave: readonly Candidate[]): Promise<Trial[]> => {
+  const sieve: Sieve = { established, passedOver: [] };
+  let tried: Trial[] = [];
+  let live: Trial[] = [];
+  const tryWave = async (wave: readonly Candidate[]): Promise<void> => {
     const trials = await tryCandidates(wave, options);
-    for (const trial of trials) tried.push(trial);
     const families = groupBy(trials, ({ root }) => root.path);
-    return siftNew(trials, (trial) => whyIdle(trial, families.get(trial.root.path) ?? []));
+    tried = [...tried, ...trials];
+    live = [...live, ...sift(trials, (trial) => whyIdle(trial, families.get(trial.root.path) ?? []), sieve)];
   };
 
-  const current = siftNew(candidates, ({ root }) => (isRetired(root.path) ? "archived or disabled" : undefined));
-  let live: Trial[] = [];
+  const current = sift(candidates, ({ root }) => (isRetired(root.path) ? "archived or disabled" : undefined), sieve);
   for (const kind of WAVES) {
     const wave = current.filter((candidate) => candidate.kind === kind);
-    if (wave.length > 0) live = [...live, ...(await tryWave(siftNew(wave, needlessTest(live))))];
+    if (wave.length > 0) await tryWave(sift(wave, needlessTest(live), sieve));
   }
-  for (let parts = standIns(live, tried); parts.length > 0; parts = standIns(live, tried)) {
-    live = [...live, ...(await tryWave(parts))];
-  }
+  const nextParts = (): Candidate[] => standIns(live, { tried, established });
+  for (let parts = nextParts(); parts.length > 0; parts = nextParts()) await tryWave(parts);
+  return { roots: topmost(live, sieve), passedOver: sieve.passedOver, tried };
+}
 
-  const owners = ownersOf(live);
-  const topmost = sift(live, (trial) => {
-    const owner = owners.get(trial);
-    const areBothOld = owner && established.has(trial.mark) && established.has(owner.mark);
-    return owner && !areBothOld ? renderedUnder(owner) : undefined;
+/** Those that no other renders, less the strays. What only a stray renders is considered again without it. */
+function topmost(live: readonly Trial[], sieve: Sieve): Trial[] {
+  const isOld = ({ mark }: Trial): boolean => sieve.established.has(mark);
+  const owned = new Map([...ownersOf(live)].filter(([trial, owner]) => !isOld(trial) || !isOld(owner)));
+  const unowned = live.filter((trial) => !owned.has(trial));
+  const roots = new Set(sift(unowned, strayTest(unowned), sieve));
+  if ([...owned.values()].some((owner) => !owned.has(owner) && !roots.has(owner))) {
+    const rest = live.filter((trial) => owned.has(trial) || roots.has(trial));
+    return topmost(rest, sieve);
+  }
+  for (const [trial, owner] of owned) sieve.passedOver.push({ path: placeOf(trial), reason: renderedUnder(owner) });
+  return [...roots];
+}
+
+/** Drops the items that have a reason against them, and notes it. */
+function sift<T extends Candidate>(items: readonly T[], whyNot: (item: T) => string | undefined, sieve: Sieve): T[] {
+  return items.filter((item) => {
+    const reason = sieve.established.has(markOf(item)) ? undefined : whyNot(item);
+    if (reason) sieve.passedOver.push({ path: placeOf(item), reason });
+    return !reason;
   });
-  return { roots: siftNew(topmost, strayTest(topmost)), passedOver, tried };
 }
 
 /** Gives a function that tells why a candidate is not worth rendering, after these trials. */
@@ -77,21 +87,6 @@ function needlessTest(trials: readonly Trial[]): (candidate: Candidate) => strin
     const isSpare = candidate.kind === "jsonnet" && hasJsonnetParent;
     return isSpare ? "a Jsonnet program that no Application renders" : undefined;
   };
-}
-
-/** The parts, not yet tried or rendered, of the kustomizations that could not be evaluated. */
-function standIns(live: readonly Trial[], tried: readonly Trial[]): Candidate[] {
-  const parts = live.flatMap(({ fault, parts: own }) => (fault instanceof NotEvaluatedError && own ? own() : []));
-  if (parts.length === 0) return [];
-  const read = new Set(live.flatMap(({ renders }) => [...renders]));
-  const built = new Set([...read].filter((path) => KUSTOMIZATION.test(posix.basename(path))).map(folderOf));
-  const seen = new Set(tried.map(({ mark }) => mark));
-  const isOpen = (part: Candidate): boolean =>
-    !seen.has(markOf(part)) && !read.has(part.root.path) && !built.has(part.root.path);
-  const open = parts
-    .filter(isOpen)
-    .map((part) => [markOf(part), { ...part, unlisted: false, commentedOut: false }] as const);
-  return [...new Map(open).values()];
 }
 
 function renderedUnder({ root }: Trial): string {
