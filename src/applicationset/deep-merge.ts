@@ -1,6 +1,7 @@
 import { StringMap } from "../gotemplate/index.ts";
 import { RefusedError } from "../model/errors.ts";
-import { entryOf, isFreeMap, type Parameter, type Parameters, setEntry } from "./parameters.ts";
+import { setEntry } from "../model/json.ts";
+import { entryOf, isFreeMap, type Parameter, type Parameters } from "./parameters.ts";
 
 /**
  * Merges as mergo does with override: maps recurse, and all else is replaced, even by an empty value. It changes

@@ -1,5 +1,5 @@
 import { formatValue, StringList, StringMap } from "../gotemplate/index.ts";
-import { isObject, type Json, type JsonObject } from "../model/json.ts";
+import { isObject, type Json, type JsonObject, setEntry } from "../model/json.ts";
 
 /**
  * One set of parameters, with the Go types that templates can tell apart. Unlike Json, each belongs to one run of
@@ -41,13 +41,6 @@ export function isFreeMap(value: Parameter | undefined): value is Parameters {
 
 export function entryOf(parameters: Parameters, key: string): Parameter | undefined {
   return Object.hasOwn(parameters, key) ? parameters[key] : undefined;
-}
-
-/** An assignment that is safe for the key `__proto__`. */
-export function setEntry<T>(map: Record<string, T>, key: string, value: T): void {
-  if (key === "__proto__")
-    Object.defineProperty(map, key, { value, enumerable: true, writable: true, configurable: true });
-  else map[key] = value;
 }
 
 function toParameter(value: Json): Parameter {

@@ -1,7 +1,7 @@
 import { decodeApplication } from "../argocd/application.ts";
 import { APPLICATION_SHAPE } from "../argocd/application-shape.ts";
 import { pathSelectionOf, selectPaths } from "../argocd/ignore-differences.ts";
-import { isSwitchedOn, stringsIn } from "../argocd/settings.ts";
+import { isSwitchedOn } from "../argocd/settings.ts";
 import { conform } from "../argocd/shape.ts";
 import type { Application, Settings } from "../model/argocd.ts";
 import {
@@ -12,11 +12,12 @@ import {
   type JsonObject,
   listAt,
   objectAt,
+  setEntry,
   stringAt,
+  stringsIn,
   valueAt,
 } from "../model/json.ts";
 import { groupBy } from "../model/memo.ts";
-import { setEntry } from "./parameters.ts";
 
 const ALWAYS_PRESERVED = {
   annotations: ["notified.notifications.argoproj.io", "argocd.argoproj.io/refresh", "argocd.argoproj.io/hydrate"],

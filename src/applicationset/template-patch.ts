@@ -3,8 +3,16 @@ import { FieldError } from "../argocd/field-error.ts";
 import { conform } from "../argocd/shape.ts";
 import { parseJson, parseYaml } from "../kubernetes/yaml/index.ts";
 import { asFault, RefusedError } from "../model/errors.ts";
-import { type FieldPath, isObject, type Json, type JsonObject, listAt, objectAt, valueAt } from "../model/json.ts";
-import { setEntry } from "./parameters.ts";
+import {
+  type FieldPath,
+  isObject,
+  type Json,
+  type JsonObject,
+  listAt,
+  objectAt,
+  setEntry,
+  valueAt,
+} from "../model/json.ts";
 
 export const TEMPLATE_PATCH_PATH = ["spec", "templatePatch"];
 

@@ -1,7 +1,7 @@
 import type { Settings } from "../model/argocd.ts";
-import { type Json, listAt } from "../model/json.ts";
+import { type Json, listAt, stringsIn } from "../model/json.ts";
 import { matchesGlob } from "./glob.ts";
-import { stringsIn, yamlSetting } from "./settings.ts";
+import { yamlSetting } from "./settings.ts";
 
 /** What Argo CD leaves out, whatever the settings say. */
 const ALWAYS_EXCLUDED: Json[] = [

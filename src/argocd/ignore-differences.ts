@@ -2,11 +2,19 @@ import { parseYaml } from "../kubernetes/yaml/index.ts";
 import type { Application, IgnoreDifference, Settings } from "../model/argocd.ts";
 import { asFault } from "../model/errors.ts";
 import type { Resource } from "../model/fleet.ts";
-import { type FieldPath, type Json, type JsonObject, listAt, objectAt, stringAt, valueAt } from "../model/json.ts";
+import {
+  type FieldPath,
+  type Json,
+  type JsonObject,
+  listAt,
+  objectAt,
+  stringAt,
+  stringsIn,
+  valueAt,
+} from "../model/json.ts";
 import { remember } from "../model/memo.ts";
 import { matchesGlob } from "./glob.ts";
 import { jqPaths } from "./jq.ts";
-import { stringsIn } from "./settings.ts";
 import { isAtLeast } from "./version.ts";
 
 export interface PathSelection {

@@ -1,11 +1,10 @@
 import type { Settings } from "../model/argocd.ts";
-import { type Json, type JsonObject, listAt, stringAt, valueAt } from "../model/json.ts";
+import { type Json, type JsonObject, listAt, stringAt, stringsIn, valueAt } from "../model/json.ts";
 import { MAX_NAMESPACE_REGEXP_MS } from "../model/limits.ts";
 import { remember } from "../model/memo.ts";
 import { matchesGlob } from "./glob.ts";
 import { matchesPath } from "./path-glob.ts";
 import { normalizeGitUrl } from "./repository-url.ts";
-import { stringsIn } from "./settings.ts";
 import { withTimeLimit } from "./time-limit.ts";
 import { isAtLeast } from "./version.ts";
 

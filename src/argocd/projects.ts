@@ -1,11 +1,21 @@
 import { matchesSelector } from "../kubernetes/selector.ts";
 import { asFault } from "../model/errors.ts";
 import type { App, Definition, Instance } from "../model/fleet.ts";
-import { isObject, type Json, type JsonObject, listAt, objectAt, stringAt, stringsAt, valueAt } from "../model/json.ts";
+import {
+  isObject,
+  type Json,
+  type JsonObject,
+  listAt,
+  objectAt,
+  stringAt,
+  stringsAt,
+  stringsIn,
+  valueAt,
+} from "../model/json.ts";
 import { remember } from "../model/memo.ts";
 import { normalizeServer } from "./clusters.ts";
 import { matchesGlob } from "./glob.ts";
-import { stringsIn, yamlSetting } from "./settings.ts";
+import { yamlSetting } from "./settings.ts";
 
 /** What a project needs of its instance. */
 export type ProjectScope = Pick<Instance, "settings" | "projects" | "clusters" | "repositories">;

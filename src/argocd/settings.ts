@@ -13,11 +13,6 @@ export function yamlSetting(settings: Settings, key: string): Json {
   }
 }
 
-/** The strings of a list that may hold anything. */
-export function stringsIn(list: readonly Json[]): string[] {
-  return list.filter((item) => typeof item === "string");
-}
-
 /** Reads a switch of argocd-cmd-params-cm as Argo CD reads its environment: undefined unless it is true or false. */
 export function isSwitchedOn(text: string | undefined): boolean | undefined {
   const word = text?.toLowerCase();

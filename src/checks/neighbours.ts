@@ -2,6 +2,7 @@ import { withoutHashSuffix } from "../kubernetes/hash-suffix.ts";
 import type { App, Instance, Resource } from "../model/fleet.ts";
 import { toJsonText } from "../model/json.ts";
 import { groupBy, remember } from "../model/memo.ts";
+import { escapeRegExp } from "../model/regexp.ts";
 import { resourcesOf } from "./sides.ts";
 
 // Asking what a cluster's other Applications render, while rendering as few of them as possible.
@@ -127,7 +128,7 @@ function neighbourhoodOf(apps: readonly App[]): Neighbourhood {
 }
 
 async function mentioning(apps: readonly App[], clue: string): Promise<App[]> {
-  const pattern = new RegExp(clue.replace(/\W/g, "\\$&"), "i");
+  const pattern = new RegExp(escapeRegExp(clue), "i");
   const found = await Promise.all(
     apps.map(async (app) => {
       const manifest = remember(manifestTexts, app, () => toJsonText(app.manifest));

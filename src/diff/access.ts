@@ -1,7 +1,7 @@
-import { stringsIn } from "../argocd/settings.ts";
-import { isEqual, type Json, type JsonObject, listAt, stringAt } from "../model/json.ts";
+import { isEqual, type Json, type JsonObject, listAt, stringAt, stringsIn } from "../model/json.ts";
 import { MAX_ROLE_GRANTS } from "../model/limits.ts";
 import { groupBy } from "../model/memo.ts";
+import { listed } from "../model/wording.ts";
 
 const NAMED = 3;
 
@@ -23,7 +23,7 @@ function newSubjects(before: JsonObject | undefined, after: JsonObject): string 
     `${stringAt(binding, "roleRef", "kind")}/${stringAt(binding, "roleRef", "name")}`;
   const old = subjectsOf(roleOf(before) === roleOf(after) ? before : undefined);
   const added = [...subjectsOf(after)].filter(([id]) => !old.has(id)).map(([, label]) => label);
-  return added.length > 0 ? `grants ${roleOf(after)} to ${firstFew(added, ", ")}` : undefined;
+  return added.length > 0 ? `grants ${roleOf(after)} to ${listed(added, NAMED)}` : undefined;
 }
 
 /** An API group, a resource or URL, an object's name, and a verb. */
@@ -50,13 +50,10 @@ function newGrants(before: JsonObject | undefined, after: JsonObject): string | 
     byResource.toSorted((a, b) => isGrave(b) - isGrave(a)),
     ({ verbs }) => verbs,
   );
-  const phrases = [...byVerbs].map(
-    ([verbs, items]) =>
-      `${verbs} on ${firstFew(
-        items.map(({ resource }) => resource),
-        ", ",
-      )}`,
-  );
+  const phrases = [...byVerbs].map(([verbs, items]) => {
+    const resources = items.map(({ resource }) => resource);
+    return `${verbs} on ${listed(resources, NAMED)}`;
+  });
   return phrases.length > 0
     ? `allows ${phrases.slice(0, 2).join("; ")}${phrases.length > 2 ? "; and more" : ""}`
     : undefined;
@@ -87,8 +84,4 @@ function product(choices: readonly (readonly string[])[]): string[][] {
     (rows, options) => rows.flatMap((row) => options.map((option) => [...row, option])),
     [[]],
   );
-}
-
-function firstFew(items: readonly string[], separator: string): string {
-  return items.slice(0, NAMED).join(separator) + (items.length > NAMED ? ` and ${items.length - NAMED} more` : "");
 }

@@ -1,7 +1,7 @@
 import type { Config } from "../config/schema.ts";
 import type { ApplicationChange, ResourceChange } from "../model/application-change.ts";
 import { type Fault, RefusedError } from "../model/errors.ts";
-import type { App, Change, Outcome, Pair, Resource } from "../model/fleet.ts";
+import type { App, Causes, Change, Outcome, Pair, Resource } from "../model/fleet.ts";
 import { isEqual } from "../model/json.ts";
 import { syncOf } from "./effects.ts";
 import { noiseOf } from "./noise.ts";
@@ -13,7 +13,7 @@ import { diffResources, supersededIn } from "./resources.ts";
 export interface DiffContext {
   readonly change: Change;
   readonly config: Config;
-  readonly causesOf: (pair: Pair) => Promise<string[]>;
+  readonly causesOf: (pair: Pair) => Promise<Causes>;
   /** Render the unaffected Applications too. */
   readonly all: boolean;
   /** Give only counts for what took a credential to fetch. */
@@ -45,7 +45,11 @@ async function diffApplication(pair: Pair, context: DiffContext): Promise<Applic
     ...(affected && { affected }),
     ...specChangeOf(pair),
   };
-  if (change.resources.length > 0 || change.specDiff) change.causes = await context.causesOf(pair);
+  if (change.resources.length > 0 || change.specDiff) {
+    const { read, defining } = await context.causesOf(pair);
+    change.causes = [...new Set([...read, ...defining])].sort();
+    if (change.specChange) change.specChange.causes = [...new Set(defining)].sort();
+  }
   return context.hidePrivate && [base, head].some((app) => app?.preparation.credentialed) ? withhold(change) : change;
 }
 

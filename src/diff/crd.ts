@@ -1,4 +1,3 @@
-import { groupVersionOf } from "../kubernetes/identity.ts";
 import type { Hunk } from "../model/application-change.ts";
 import {
   isObject,
@@ -14,10 +13,6 @@ import {
 /** New optional fields break nothing, so only so many are named. */
 const NEW_FIELDS_SHOWN = 8;
 const NOT_CONSTRAINTS = new Set(["description", "title", "example", "externalDocs", "properties", "required", "type"]);
-
-export function isCrd(object: JsonObject): boolean {
-  return object.kind === "CustomResourceDefinition" && groupVersionOf(object).group === "apiextensions.k8s.io";
-}
 
 /** A CRD less its schemas, which `schemaHunks` sums up. */
 export function withoutSchemas(crd: JsonObject): JsonObject {

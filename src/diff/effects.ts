@@ -16,6 +16,7 @@ export function effectsOf({ before, after }: ObjectPair, head: App | undefined):
   if (after.hooks.includes("Skip")) return [];
   const detail = widenedAccess(before?.object, after.object);
   if (detail) return [{ type: "access", detail }];
+  if (before?.name !== after.name && isStartedJob(after)) return [{ type: "job" }];
   if (!before) return [];
   if (isStopped(after.object)) return isStopped(before.object) ? [] : [{ type: "zero-replicas" }];
   return restarts(before.object, after.object) ? [{ type: "restart" }] : [];
@@ -44,6 +45,11 @@ function isLeftRunning({ object, hooks }: Resource, head: App): boolean {
     hooks.length === 0 &&
     (!prunesAutomatically(head.manifest) || syncOption("Prune", head.manifest, object) === "false")
   );
+}
+
+/** A Job runs once, when it is created. Hooks are told by `syncOf`. */
+function isStartedJob({ group, kind, hooks, object }: Resource): boolean {
+  return group === "batch" && kind === "Job" && hooks.length === 0 && valueAt(object, "spec", "suspend") !== true;
 }
 
 function isStopped(object: JsonObject): boolean {

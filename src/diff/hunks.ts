@@ -1,6 +1,6 @@
 import { dumpYaml } from "../kubernetes/yaml/index.ts";
 import type { Hunk } from "../model/application-change.ts";
-import type { Json, JsonObject } from "../model/json.ts";
+import { fromJsonText, type Json, type JsonObject, toJsonText } from "../model/json.ts";
 import { remember } from "../model/memo.ts";
 import { type Field, type FieldEdit, placeOf } from "./fields.ts";
 import { lineHunks } from "./lines.ts";
@@ -61,11 +61,8 @@ function comparableLines(before: Json, after: Json): [string[], string[]] | unde
 
 function spreadJson(text: string): string {
   if (text.length < LONG_JSON || !/^[{[][^\n]*\n?$/.test(text)) return text;
-  try {
-    return JSON.stringify(JSON.parse(text), undefined, 2);
-  } catch {
-    return text;
-  }
+  const value = fromJsonText(text);
+  return value === undefined ? text : toJsonText(value, 2);
 }
 
 function whitespaceNote(lines: readonly string[]): string {

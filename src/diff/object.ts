@@ -1,6 +1,7 @@
+import { isCrdObject } from "../kubernetes/identity.ts";
 import type { Fold, ResourceChange } from "../model/application-change.ts";
 import { isEqual, type JsonObject } from "../model/json.ts";
-import { isCrd, outlineOf, schemaHunks, withoutSchemas } from "./crd.ts";
+import { outlineOf, schemaHunks, withoutSchemas } from "./crd.ts";
 import { type FieldEdit, fieldEdits } from "./fields.ts";
 import { bodyHunks, hunksOf, unifiedDiff } from "./hunks.ts";
 import { maskSecret } from "./secret-object.ts";
@@ -23,7 +24,7 @@ export function diffObject(base: JsonObject | undefined, head: JsonObject | unde
   if (!after) return { change: "removed", diff, hunks: [], folds, versions: [] };
   const added = { change: "added", diff, versions: newImages(after) } as const;
   if (folding.whole) return { ...added, hunks: [], folds };
-  if (isCrd(after)) return { ...added, hunks: bodyHunks(outlineOf(after)), folds: [{ reason: "crd-body" }] };
+  if (isCrdObject(after)) return { ...added, hunks: bodyHunks(outlineOf(after)), folds: [{ reason: "crd-body" }] };
   return { ...added, hunks: bodyHunks(after), folds };
 }
 
@@ -33,7 +34,7 @@ function readEdits(
   folding: Folding,
 ): Pick<ObjectDiff, "hunks" | "folds" | "versions"> {
   if (folding.whole) return { hunks: [], folds: [folding.whole], versions: [] };
-  const [was, is] = isCrd(after) ? [withoutSchemas(before), withoutSchemas(after)] : [before, after];
+  const [was, is] = isCrdObject(after) ? [withoutSchemas(before), withoutSchemas(after)] : [before, after];
   const folds = new Map<string, Fold>();
   const shown: FieldEdit[] = [];
   const telling: FieldEdit[] = [];
@@ -44,7 +45,7 @@ function readEdits(
     if (!fold || fold.reason === "version-label") telling.push(edit);
   }
   const read = { hunks: shown.flatMap(hunksOf), folds: [...folds.values()], versions: versionMoves(telling, is) };
-  if (!isCrd(after) || isEqual(before.spec, after.spec)) return read;
+  if (!isCrdObject(after) || isEqual(before.spec, after.spec)) return read;
   return {
     ...read,
     hunks: [...read.hunks, ...schemaHunks(before, after)],

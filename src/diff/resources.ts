@@ -1,4 +1,5 @@
 import type { IgnoreRule } from "../config/ignore.ts";
+import { compareBytes } from "../git/snapshot.ts";
 import type { Effect, Fold, ResourceChange } from "../model/application-change.ts";
 import type { App, Resource } from "../model/fleet.ts";
 import { effectsOf } from "./effects.ts";
@@ -32,7 +33,7 @@ export async function diffResources(pairs: readonly ObjectPair[], context: Resou
   const changes: ResourceChange[] = [];
   for (const pair of pairs.filter(differs)) changes.push(await diffResource(pair, known));
   const sortKey = ({ kind, namespace, name }: ResourceChange): string => `${kind} ${namespace} ${name}`;
-  return explainRestarts(changes).sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : Number(sortKey(a) > sortKey(b))));
+  return explainRestarts(changes).sort((a, b) => compareBytes(sortKey(a), sortKey(b)));
 }
 
 /** The objects that a digest-suffixed successor replaces. They are pruned, though the two are shown as one edit. */

@@ -1,7 +1,9 @@
+import { isCrdObject } from "../kubernetes/identity.ts";
 import type { App } from "../model/fleet.ts";
-import { isObject, type Json, type JsonObject, objectAt } from "../model/json.ts";
+import { isObject, type Json, type JsonObject } from "../model/json.ts";
 import { blotter } from "./blot.ts";
-import { isCrd } from "./crd.ts";
+import { hideReplacements } from "./replacements.ts";
+import { type Scrubber, scrubResult } from "./scrub.ts";
 import { HIDDEN, isSecret } from "./secret-object.ts";
 import { telltalesOf } from "./secret-values.ts";
 
@@ -11,41 +13,6 @@ export interface SecretMask {
   /** A copy of a plan, or any part of one, with the Secrets' values blotted out of its free text. */
   scrub<T>(value: T): T;
 }
-
-/** Fields of our results that identify things, or hold our own vocabulary. */
-const STRUCTURAL = new Set([
-  "verdict",
-  "failOn",
-  "targetBranch",
-  "base",
-  "head",
-  "environments",
-  "unreadFiles",
-  "changedConfig",
-  "tools",
-  "shard",
-  "instance",
-  "namespace",
-  "name",
-  "previousName",
-  "environment",
-  "cluster",
-  "status",
-  "causes",
-  "branch",
-  "group",
-  "kind",
-  "change",
-  "folds",
-  "type",
-  "trigger",
-  "phase",
-  "rule",
-  "severity",
-  "application",
-  "allowLine",
-  "file",
-]);
 
 /** Learns the values of the Secrets that these Applications render, or that stand inside their objects and specs. */
 export async function collectSecrets(apps: readonly App[]): Promise<SecretMask> {
@@ -64,11 +31,15 @@ export async function collectSecrets(apps: readonly App[]): Promise<SecretMask> 
     }
   }
   const secrets: JsonObject[] = [];
-  for (const object of objects) if (!isCrd(object)) findSecrets(object, secrets);
+  for (const object of objects) if (!isCrdObject(object)) findSecrets(object, secrets);
   const telltales = secrets.flatMap((secret) => telltalesOf(secret, publicNames));
   if (telltales.length === 0) return { scrub: (value) => value };
-  const blot = blotter(telltales, HIDDEN);
-  return { scrub: <T>(value: T) => scrubResult(value, blot) as T };
+  const isPartial = outcomes.some(({ status }) => status !== "rendered");
+  const scrubber: Scrubber = {
+    blot: blotter(telltales, HIDDEN),
+    finishDiff: (lines) => (isPartial ? hideReplacements(lines, HIDDEN) : lines),
+  };
+  return { scrub: <T>(value: T) => scrubResult(value, scrubber) as T };
 }
 
 /** A chart's `extraObjects`, or a policy, holds whole Secrets. A mere reference to one has no `metadata`. */
@@ -76,37 +47,4 @@ function findSecrets(value: Json | undefined, found: JsonObject[]): void {
   if (isObject(value) && isSecret(value) && isObject(value.metadata)) found.push(value);
   else if (typeof value === "object" && value !== null)
     for (const item of Object.values(value)) findSecrets(item, found);
-}
-
-type Blot = (text: string) => string;
-
-function scrubResult(value: unknown, blot: Blot): unknown {
-  if (Array.isArray(value)) return value.map((item) => scrubResult(item, blot));
-  if (!isObject(value)) return typeof value === "string" ? blot(value) : value;
-  if ("apiVersion" in value) return scrubManifest(value, blot);
-  const scrubField = (key: string, item: Json | undefined): unknown => {
-    if (key === "lines" && Array.isArray(item))
-      return (item as string[]).map((line) => line.charAt(0) + blot(line.slice(1)));
-    // An image's name, unlike an object's, is part of a value.
-    if (key === "versions")
-      return (item as JsonObject[]).map((move) => ({ ...(scrubAll(move, blot) as JsonObject), type: move.type }));
-    return STRUCTURAL.has(key) ? item : scrubResult(item, blot);
-  };
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, scrubField(key, item)]));
-}
-
-function scrubManifest(object: JsonObject, blot: Blot): JsonObject {
-  const scrubbed = scrubAll(object, blot) as JsonObject;
-  const identity = Object.entries(objectAt(object, "metadata")).filter(
-    ([key]) => key === "name" || key === "namespace",
-  );
-  const metadata = { ...objectAt(scrubbed, "metadata"), ...Object.fromEntries(identity) };
-  return { ...scrubbed, apiVersion: object.apiVersion, kind: object.kind, metadata };
-}
-
-function scrubAll(value: Json | undefined, blot: Blot): Json | undefined {
-  if (Array.isArray(value)) return value.map((item) => scrubAll(item, blot) as Json);
-  if (isObject(value))
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, scrubAll(item, blot)]));
-  return typeof value === "string" ? blot(value) : value;
 }

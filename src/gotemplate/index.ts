@@ -40,9 +40,3 @@ export function executeTemplate(text: string, data: unknown, options: TemplateOp
 export async function loadFunctionsFor(text: string): Promise<void> {
   if (/[rR]egex[FMRS]/.test(text)) await loadRegexEngine();
 }
-
-/** Whether a template in this text may change its data in place, as sprig's `set`, `merge` and `sortAlpha` do. */
-export function mutatesData(text: string): boolean {
-  // The text may be JSON, where a name can follow an escaped line break or tab.
-  return /(?:\b|\\[nrt])(?:set|unset|merge|mustMerge|sortAlpha)(?:Overwrite)?\b/.test(text);
-}

@@ -16,3 +16,7 @@ export function isBuiltInClusterScoped(group: string, kind: string): boolean | u
 export function isCrd({ group, kind }: { readonly group: string; readonly kind: string }): boolean {
   return group === "apiextensions.k8s.io" && kind === "CustomResourceDefinition";
 }
+
+export function isCrdObject(object: JsonObject): boolean {
+  return isCrd({ group: groupVersionOf(object).group, kind: stringAt(object, "kind") ?? "" });
+}

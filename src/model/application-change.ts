@@ -30,7 +30,7 @@ export type Fold = z.infer<typeof Fold>;
 
 /** What a sync of the change brings about. */
 export const Effect = z.object({
-  type: z.enum(["access", "zero-replicas", "restart", "unexplained-restart", "left-running"]),
+  type: z.enum(["access", "zero-replicas", "restart", "unexplained-restart", "job", "left-running"]),
   detail: z.optional(z.string()),
 });
 export type Effect = z.infer<typeof Effect>;
@@ -55,6 +55,8 @@ export const ObjectChange = z.object({
   previousName: z.optional(z.string()),
   /** The manifest, template or Jsonnet file that makes it, where the renderer tells. */
   file: z.optional(z.string()),
+  /** The edited files behind it, where they are known more closely than its Application's. */
+  causes: z.optional(z.array(z.string())),
   change: z.enum(["added", "removed", "changed"]),
   /** What is left to read once noise is folded. A removed object has none. */
   hunks: z.array(Hunk),

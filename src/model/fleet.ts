@@ -150,6 +150,14 @@ export interface Pair {
   readonly unknown?: Fault;
 }
 
+/** The changed files behind one Application's change. A file may stand twice. */
+export interface Causes {
+  /** Those that its render reads. */
+  readonly read: readonly string[];
+  /** Those that changed the Application itself, through any level above it. */
+  readonly defining: readonly string[];
+}
+
 /** What a pull request does to the fleet. */
 export interface Change {
   readonly base: Fleet;

@@ -43,6 +43,18 @@ export function stringsAt(value: unknown, ...path: FieldPath): Record<string, st
   return Object.fromEntries(entries.filter((entry): entry is [string, string] => typeof entry[1] === "string"));
 }
 
+/** The strings of a list that may hold anything. */
+export function stringsIn(list: readonly Json[]): string[] {
+  return list.filter((item) => typeof item === "string");
+}
+
+/** An assignment that is safe for the key `__proto__`. */
+export function setEntry<T>(map: Record<string, T>, key: string, value: T): void {
+  if (key === "__proto__")
+    Object.defineProperty(map, key, { value, enumerable: true, writable: true, configurable: true });
+  else map[key] = value;
+}
+
 /** Deep equality, whatever the order of keys. An undefined entry counts as absent. */
 export function isEqual(a: unknown, b: unknown): boolean {
   if (a === b) return true;
@@ -62,5 +74,14 @@ export function toJsonText(value: unknown, indent?: number): string {
     const mark = crypto.randomUUID();
     const text = JSON.stringify(value, (_, item: unknown) => (typeof item === "bigint" ? mark + item : item), indent);
     return text.replace(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1");
+  }
+}
+
+/** Undefined for a text that is not JSON. */
+export function fromJsonText(text: string): Json | undefined {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return undefined;
   }
 }

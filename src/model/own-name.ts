@@ -1,3 +1,5 @@
+import { wholeWords } from "./regexp.ts";
+
 const SPELLINGS = [
   ["development", "dev"],
   ["staging", "stage", "stg"],
@@ -13,12 +15,4 @@ export function withoutEnvironment(name: string, environment: string): string {
       .replace(/([-_.])[-_.]+/g, "$1")
       .replace(/^[-_.]|[-_.]$/g, "") || name
   );
-}
-
-/** Matches and captures any of these names, the longest first, where no letter or digit adjoins it. */
-export function wholeWords(names: readonly string[]): RegExp {
-  const choices = names
-    .toSorted((a, b) => b.length - a.length)
-    .map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  return new RegExp(`(?<![A-Za-z0-9])(${choices.join("|")})(?![A-Za-z0-9])`, "g");
 }

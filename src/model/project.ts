@@ -1,5 +1,5 @@
 /** The project's `owner/name` on GitHub. */
-export const PROJECT_SLUG = "wetdiff/wetdiff";
+const PROJECT_SLUG = "wetdiff/wetdiff";
 
 export const PROJECT_URL = `https://github.com/${PROJECT_SLUG}`;
 

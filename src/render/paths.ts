@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { matchesDoublestar } from "../argocd/path-glob.ts";
+import { compareBytes } from "../git/snapshot.ts";
 import { MAX_SOURCE_FILES } from "../model/limits.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import type { Fetched } from "../model/sources.ts";
@@ -106,5 +107,5 @@ export function expandGlob(fetched: Fetched, pattern: string): string[] {
   return walk(fetched, start.path, (name) => childOf(base, name).split("/").length < depth)
     .map(({ name }) => childOf(base, name))
     .filter((path) => matchesDoublestar(pattern, path))
-    .sort((a, b) => Buffer.compare(Buffer.from(sortKey(a)), Buffer.from(sortKey(b))));
+    .sort((a, b) => compareBytes(sortKey(a), sortKey(b)));
 }

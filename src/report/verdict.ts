@@ -3,8 +3,9 @@ import type { Finding, Verdict } from "../model/finding.ts";
 import { groupBy } from "../model/memo.ts";
 import { changesOnMerge, environmentsOf } from "../model/plan-facts.ts";
 import type { Plan } from "../model/plan.ts";
+import { counted } from "../model/wording.ts";
 import { type Block, type Line, plainText } from "./document/blocks.ts";
-import { counted, FEW, joined, named } from "./document/phrases.ts";
+import { FEW, joined, named } from "./document/phrases.ts";
 import { distinctFaults } from "./findings.ts";
 
 const WORDS = { passed: "Passed", blocked: "Blocked", incomplete: "Incomplete" };
@@ -26,7 +27,6 @@ export function summaryOf(plan: Plan): Line {
     applications.filter((app) => app.status === status && (app.affected ?? false) === affected).length;
   const { blockers, others } = findingTally(plan.findings);
   const untouched = count("skipped", false) + count("failed", false);
-  const parents = unevaluatedParents(plan);
   const clauses = [
     blockers,
     clause(count("removed") + count("removed", false), "Application", "is removed", "are removed"),
@@ -36,7 +36,7 @@ export function summaryOf(plan: Plan): Line {
     clause(count("skipped"), "Application", "was not evaluated", "were not evaluated"),
     others,
     clause(untouched, "untouched Application", "was not evaluated", "were not evaluated"),
-    parents > 0 ? [`${parents} ${parents === 1 ? "set or root was" : "sets or roots were"} not fully evaluated`] : [],
+    parentsClause(plan),
     clause(unreadFiles.length, "changed file", "is read by no Application", "are read by no Application"),
     plan.verdict === "blocked" && plan.failOn === "diff" ? ["this run blocks on any change"] : [],
   ];
@@ -65,14 +65,17 @@ export function findingTally(findings: readonly Finding[]): { blockers: Line; ot
   };
 }
 
-/** The sets and roots whose Applications are not all known. */
-function unevaluatedParents({ applications, findings }: Plan): number {
+/** Counts the sets and roots whose Applications are not all known. */
+function parentsClause({ applications, findings }: Plan): Line {
   const skipped = applications.filter(({ status }) => status === "skipped");
   const known = new Set(skipped.map(({ instance, name }) => `${instance}/${name}`));
-  const subjects = findings
-    .filter(({ rule }) => rule === "not-evaluated")
-    .map((f) => `${f.instance}/${f.application ?? f.file}`);
-  return new Set(subjects.filter((subject) => !known.has(subject))).size;
+  const subjectOf = ({ instance, application, file }: Finding): string => `${instance}/${application ?? file}`;
+  const gaps = findings.filter((finding) => finding.rule === "not-evaluated" && !known.has(subjectOf(finding)));
+  const all = new Set(gaps.map(subjectOf)).size;
+  if (all === 0) return [];
+  const fresh = new Set(gaps.filter((finding) => finding.new).map(subjectOf)).size;
+  const note = fresh > 0 && fresh < all ? ` (${fresh} touched by this change)` : "";
+  return [`${all} ${all === 1 ? "set or root was" : "sets or roots were"} not fully evaluated${note}`];
 }
 
 function clause(count: number, noun: string, singular: string, plural: string): Line {
@@ -114,8 +117,8 @@ function changeClause(plan: Plan): Line {
 function promotionClauses(plan: Plan): Line[] {
   const byBranch = groupBy(plan.applications.filter(isPromoted), (app) => app.promotion?.branch ?? "");
   const clauses = [...byBranch].map(([code, apps]): Line => {
-    const subject = `${counted(apps.length, "Application")} ${apps.length === 1 ? "changes" : "change"} in `;
-    return [subject, ...environmentPhrase(apps, plan), " when promoted to ", { code }];
+    const subject = clause(apps.length, "Application", "changes in ", "change in ");
+    return [...subject, ...environmentPhrase(apps, plan), " when promoted to ", { code }];
   });
   return clauses.length > FEW ? [[`more change when promoted to ${clauses.length} other branches`]] : clauses;
 }

@@ -57,6 +57,23 @@ test("a value given in the Application's own Helm values is hidden there too", a
   expect(everything(result)).not.toMatch(/hunter2|swordfish/);
 });
 
+test.each([
+  ["breaks", "", "{{ fail 1 }}"],
+  ["repairs", "{{ fail 1 }}", ""],
+])("both passwords are hidden when the change that rotates one also %s the chart", async (_, before, after) => {
+  const at = (password, replicas, fault) => ({
+    "argocd/web.yaml": stream(
+      application("web", { source: { helm: { values: `password: ${password}\nreplicas: ${replicas}\n` } } }),
+    ),
+    ...chart("apps/web", {
+      "a.yaml": stream(secret("mail", { stringData: { pin: "{{ .Values.password }}" } })) + fault,
+    }),
+  });
+  const result = await review(at("otter-copper-1", 1, before), at("heron-marble-2", 2, after));
+  expect(result.markdown).toContain("+replicas: 2");
+  expect(everything(result)).not.toMatch(/otter-copper|heron-marble/);
+});
+
 test("a trivial value, or one that is a name, shreds nothing", async () => {
   const settings = secret("settings", {
     stringData: { tls: "true", port: "5432", host: "web-database", token: "changed" },

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { executeTemplate, mutatesData, StringMap, TemplateError } from "../../src/gotemplate/index.ts";
+import { executeTemplate, StringMap, TemplateError } from "../../src/gotemplate/index.ts";
 
 function errorOf(template, options = {}) {
   try {
@@ -83,11 +83,6 @@ describe("random and clock functions", () => {
   test("two draws in one template differ", () => {
     expect(executeTemplate("{{ eq uuidv4 uuidv4 }}", {})).toBe("false");
   });
-});
-
-test("a template that changes its data is recognised, also in JSON", () => {
-  expect(mutatesData(JSON.stringify("{{ $_ :=\nmergeOverwrite .a .b }}"))).toBe(true);
-  expect(mutatesData("{{ .settings.offset }}")).toBe(false);
 });
 
 describe("any text", () => {

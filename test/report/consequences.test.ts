@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { renderMarkdown } from "../../src/report/markdown/index.ts";
+import { git } from "../support/repository.ts";
 import { application, configMap, deployment, review, reviewObjects, stream } from "../support/review.ts";
 
 const role = (rules) => ({
@@ -84,4 +86,40 @@ test("a project's sync window is named", async () => {
   );
   expect(markdown).toContain("sync window");
   expect(markdown).toContain("`deny 0 22 * * * for 8h`");
+});
+
+test("a promotion's consequences say what they wait for", async () => {
+  const { repo, run } = await review(
+    {
+      "argocd/web.yaml": stream(application("web", { source: { targetRevision: "release" } })),
+      "apps/web/a.yaml": stream(deployment("web")),
+    },
+    { "apps/web/a.yaml": stream(deployment("web", { replicas: 0 })) },
+  );
+  git(repo, "branch", "release", "main");
+  expect(renderMarkdown(await run())).toContain(
+    "**Replicas go to zero:** `Deployment/web` (`web` in `production` when promoted to `release`)",
+  );
+});
+
+test("a Job runs when it is new, unless it is suspended", async () => {
+  const job = (name, suspend) => ({ ...hook("a:1"), metadata: { name }, spec: { ...hook("a:1").spec, suspend } });
+  const { markdown } = await reviewObjects(
+    [job("old", false)],
+    [job("old", false), job("new", false), job("held", true)],
+  );
+  expect(markdown).toContain("**A Job runs:** `Job/new`\n");
+});
+
+test("of many wider Roles the sweeping come first, and the rest are collapsed under one label", async () => {
+  const roles = ["pods", "services", "events", "endpoints", "secrets"].map((name) => ({
+    ...role([rule([name], ["get"])]),
+    metadata: { name },
+  }));
+  const { markdown } = await reviewObjects([deployment("web")], [deployment("web"), ...roles]);
+  expect(markdown.match(/\*\*RBAC widens:\*\* \S+/g)).toEqual([
+    "**RBAC widens:** `Role/secrets`",
+    "**RBAC widens:** `Role/endpoints`",
+  ]);
+  expect(markdown).toContain("- `Role/services` allows get on services");
 });

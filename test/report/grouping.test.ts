@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { git } from "../support/repository.ts";
 import { renderMarkdown } from "../../src/report/markdown/index.ts";
-import { application, configMap, deployment, occurrences, review, stream } from "../support/review.ts";
+import { application, configMap, deployment, occurrences, review, reviewObjects, stream } from "../support/review.ts";
 
 const sites = Array.from({ length: 12 }, (_, index) => `site-${index + 10}`);
 const fleet = {
@@ -61,4 +61,36 @@ test("an Application that its parent renders is shown once", async () => {
     { "apps/parent/web.yaml": child("shops") },
   );
   expect(occurrences(markdown, "+project: shops")).toBe(1);
+});
+
+test("each group names only the file that caused it", async () => {
+  const kustomization = (replicas) =>
+    JSON.stringify({ resources: ["../base"], replicas: [{ name: "web", count: replicas }] });
+  const at = ({ level, replicas, selfHeal }) => ({
+    "argocd/apps.yaml": stream(
+      application("east"),
+      application("west"),
+      application("south", { spec: { syncPolicy: { automated: { selfHeal } } } }),
+    ),
+    "apps/base/kustomization.yaml": JSON.stringify({ resources: ["all.yaml"] }),
+    "apps/base/all.yaml": stream(deployment("web"), configMap("settings", { level })),
+    "apps/east/kustomization.yaml": kustomization(replicas),
+    "apps/west/kustomization.yaml": kustomization(2),
+    "apps/south/kustomization.yaml": kustomization(2),
+  });
+  const { markdown } = await review(
+    at({ level: "info", replicas: 2, selfHeal: false }),
+    at({ level: "warn", replicas: 5, selfHeal: true }),
+  );
+  expect(markdown.match(/`[^*\n]* · from .*/g)?.sort()).toEqual([
+    "`east` in `production` · from `apps/east/kustomization.yaml`",
+    "`east`, `south` and `west` in `production` · from `apps/base/all.yaml`",
+    "`south` in `production` · from `argocd/apps.yaml`",
+  ]);
+});
+
+test("of a long line, only the stretch that differs is shown", async () => {
+  const at = (word) => [configMap("a", { text: `${"x".repeat(600)} ${word} ${"y".repeat(600)}` })];
+  const { markdown } = await reviewObjects(at("before"), at("after"));
+  expect(markdown).toMatch(/^\+text: x{1,30}…x{1,30} after y{1,30}…$/m);
 });

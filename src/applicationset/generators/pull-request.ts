@@ -1,10 +1,9 @@
 import { FieldError } from "../../argocd/field-error.ts";
-import { stringsIn } from "../../argocd/settings.ts";
 import { isAtLeast } from "../../argocd/version.ts";
 import type { PullRequestItem } from "../../config/generators.ts";
 import { slugify, StringList } from "../../gotemplate/index.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
-import { listAt, valueAt } from "../../model/json.ts";
+import { listAt, stringsIn, valueAt } from "../../model/json.ts";
 import type { Parameters } from "../parameters.ts";
 import { compileFilters } from "./filters.ts";
 import { fixtureFor } from "./fixtures.ts";

@@ -1,10 +1,11 @@
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import { ignoredPaths } from "../../argocd/ignore-differences.ts";
 import { syncOption } from "../../argocd/sync-options.ts";
+import { listed } from "../../model/wording.ts";
 import { editsOf, isCovered } from "../edits.ts";
 import type { Observation } from "../rule.ts";
 import type { RenderedPair } from "../sides.ts";
-import { describe, listed, sentences } from "../wording.ts";
+import { describe, sentences } from "../wording.ts";
 
 /** Edits under `ignoreDifferences`. They start no sync, but go out with any other edit unless the sync respects the rule. */
 export async function ignoredEdits(sides: RenderedPair): Promise<Observation[]> {

@@ -4,8 +4,8 @@ import { formatPath } from "../../kubernetes/server/problem.ts";
 import { differingPaths } from "../../model/fields.ts";
 import type { App } from "../../model/fleet.ts";
 import { type FieldPath, isEqual, valueAt } from "../../model/json.ts";
+import { listed } from "../../model/wording.ts";
 import type { Observation } from "../rule.ts";
-import { listed } from "../wording.ts";
 
 /** Edits to what a set generates that its controller will not write to the live Application. */
 export function unwrittenUpdates(base: App, head: App): Observation[] {

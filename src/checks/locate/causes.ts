@@ -1,4 +1,4 @@
-import type { Change, Definition, Pair } from "../../model/fleet.ts";
+import type { Causes, Change, Definition, Pair } from "../../model/fleet.ts";
 import { isEqual } from "../../model/json.ts";
 import { changedInputs, changedUnder } from "./changed-inputs.ts";
 import { definitionAcross } from "./counterparts.ts";
@@ -6,15 +6,15 @@ import { outlineObject } from "./outline/object.ts";
 import type { Side } from "./side.ts";
 import { changesIn, traceField } from "./trace.ts";
 
-/** The changed files that made this Application change: those that it reads, and those that define it. */
-export async function causesOf({ base, head }: Pair, change: Change): Promise<string[]> {
+/** The changed files that made this Application change. */
+export async function causesOf({ base, head }: Pair, change: Change): Promise<Causes> {
   const preparations = base && head && base.preparation.key === head.preparation.key ? [] : [base, head];
   const read = preparations.flatMap((app) => (app ? changedInputs(app.preparation, change) : []));
   const app = head ?? base;
   const defining = app
     ? await causesOfDefinition({ fleet: head ? change.head : change.base, change }, app.definition)
     : [];
-  return [...new Set([...read, ...defining])].sort();
+  return { read, defining };
 }
 
 async function causesOfDefinition(side: Side, definition: Definition): Promise<string[]> {

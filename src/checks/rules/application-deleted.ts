@@ -1,6 +1,7 @@
 import { isAutomated, syncOption } from "../../argocd/sync-options.ts";
 import type { App, AppSet, Instance, Resource } from "../../model/fleet.ts";
 import { valueAt } from "../../model/json.ts";
+import { counted, listed } from "../../model/wording.ts";
 import { describeDependants } from "../deletion/dependants.ts";
 import { type Fate, fateOf, managingDefinition, whyNoCascade } from "../deletion/fate.ts";
 import { heirsOf } from "../deletion/heirs.ts";
@@ -8,7 +9,7 @@ import { survivesCascade, uselessAgainstCascade } from "../deletion/protection.t
 import { holdsData, listVictims } from "../deletion/stateful.ts";
 import type { ChangeContext, Observation, Rule } from "../rule.ts";
 import { pairOf, resourcesOf, setIn } from "../sides.ts";
-import { counted, describeParent, listed, sentences } from "../wording.ts";
+import { describeParent, sentences } from "../wording.ts";
 
 type Judgement = Pick<Observation, "severity" | "message">;
 

@@ -5,13 +5,14 @@ import { withHashMasked } from "../../kubernetes/hash-suffix.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import { stringAt } from "../../model/json.ts";
 import type { Severity } from "../../model/rules.ts";
+import { counted, listed } from "../../model/wording.ts";
 import { describeDependants } from "../deletion/dependants.ts";
 import { heirsOf } from "../deletion/heirs.ts";
 import { prunesOnMerge, refusesToEmpty, uselessAgainstPrune } from "../deletion/protection.ts";
 import { holdsData, listVictims } from "../deletion/stateful.ts";
 import type { ChangeContext, Observation, Rule } from "../rule.ts";
 import { byId, type RenderedPair, renderedPair } from "../sides.ts";
-import { counted, describe, listed, sentences } from "../wording.ts";
+import { describe, sentences } from "../wording.ts";
 
 /** Fewer objects than this are no mass deletion, whatever their share. */
 const LEAST_MASS_DELETION = 10;

@@ -1,8 +1,9 @@
 import { formatPath } from "../../kubernetes/server/problem.ts";
+import { listed } from "../../model/wording.ts";
 import { differencesBetween } from "../contents.ts";
 import type { Observation, Rule } from "../rule.ts";
 import { byId, pairOf, resourcesOf } from "../sides.ts";
-import { describe, listed, sentences } from "../wording.ts";
+import { describe, sentences } from "../wording.ts";
 
 export const rule: Rule = {
   async inspect(app, { change }) {

@@ -6,11 +6,12 @@ import { podTemplateOf } from "../../kubernetes/pod-spec.ts";
 import { isWithin } from "../../model/fields.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import type { FieldPath } from "../../model/json.ts";
+import { listed } from "../../model/wording.ts";
 import { isCovered } from "../edits.ts";
 import type { Observation, Rule } from "../rule.ts";
 import { resourcesOf } from "../sides.ts";
 import { rivalSubcharts } from "../subcharts.ts";
-import { describe, listed, sentences } from "../wording.ts";
+import { describe, sentences } from "../wording.ts";
 
 export const rule: Rule = {
   async inspect(app) {

@@ -2,11 +2,12 @@ import { formatPath } from "../../kubernetes/server/problem.ts";
 import { syncOption } from "../../argocd/sync-options.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import { type FieldPath, isEqual, stringAt, valueAt } from "../../model/json.ts";
+import { listed } from "../../model/wording.ts";
 import { differencesBetween } from "../contents.ts";
 import { type Answer, ask, BY_ID, cluesFor, nextDoor, wholeCluster } from "../neighbours.ts";
 import type { Observation, Rule } from "../rule.ts";
 import { byId, pairOf, resourcesOf } from "../sides.ts";
-import { describe, listed, sentences } from "../wording.ts";
+import { describe, sentences } from "../wording.ts";
 
 /** Of a thousand owners each is compared with this many, which still shows up the one that differs. */
 const MOST_COMPARED = 20;

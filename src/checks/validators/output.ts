@@ -1,5 +1,5 @@
 import type { Validator } from "../../config/gate.ts";
-import { type FieldPath, type Json, listAt, stringAt } from "../../model/json.ts";
+import { type FieldPath, fromJsonText, type Json, listAt, stringAt } from "../../model/json.ts";
 import type { Finished } from "../../system/process.ts";
 
 /** One thing that a validator objects to. */
@@ -19,12 +19,8 @@ export function readComplaints(format: Validator["format"], { code, stdout }: Fi
     const lines = text.split(/\r?\n/).filter((line) => line.trim());
     return code === 1 && lines.length > 0 ? lines.map((line) => complaint(line, line)) : undefined;
   }
-  let report: Json;
-  try {
-    report = JSON.parse(text) as Json;
-  } catch {
-    return undefined;
-  }
+  const report = fromJsonText(text);
+  if (report === undefined) return undefined;
   const complaints = format === "conftest" ? ofConftest(report) : ofKubeconform(report);
   return code === 0 || complaints?.length ? complaints : undefined;
 }

@@ -13,7 +13,7 @@ import {
   type ScalarEvent,
   type SequenceEvent,
 } from "js-yaml";
-import { isObject, type Json, type JsonObject } from "../../model/json.ts";
+import { isObject, type Json, type JsonObject, setEntry } from "../../model/json.ts";
 import { MAX_DOCUMENT_DEPTH, MAX_DOCUMENT_SIZE } from "../../model/limits.ts";
 import { errorAt, TOO_DEEP, TOO_LARGE } from "./errors.ts";
 import { resolveKey, resolvePlain, resolveTagged } from "./scalars.ts";
@@ -89,7 +89,7 @@ class Builder {
       const isBare = event.type === EVENT_SCALAR && event.tagStart === ABSENT && event.style === SCALAR_STYLE_PLAIN;
       const key = isBare && event.anchorStart === ABSENT ? this.bareKey(event) : this.otherKey();
       if (key === "<<" && (isBare || this.tagOf(event) === "merge")) this.merge(map, this.value());
-      else put(map, key, this.value());
+      else setEntry(map, key, this.value());
     }
     return map;
   }
@@ -109,7 +109,7 @@ class Builder {
   private merge(map: JsonObject, merged: Json): void {
     for (const source of Array.isArray(merged) ? merged.toReversed() : [merged]) {
       if (!isObject(source)) this.refuse("a merge key needs a map, or a list of maps");
-      for (const key in source) put(map, key, source[key]);
+      for (const key in source) setEntry(map, key, source[key]);
     }
   }
 
@@ -181,11 +181,6 @@ class Builder {
   private refuse(reason: string): never {
     throw errorAt(this.text, this.position, reason);
   }
-}
-
-function put(map: JsonObject, key: string, value: Json | undefined): void {
-  if (key !== "__proto__") map[key] = value;
-  else Object.defineProperty(map, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
 /** go-yaml lets aliases make 99% of up to 400,000 nodes, falling evenly to 10% of 4 million. */

@@ -6,6 +6,7 @@ import { remember } from "../../model/memo.ts";
 import { construct } from "./construct.ts";
 import { errorAt, TOO_DEEP, TOO_LARGE, YamlError } from "./errors.ts";
 import { respell } from "./respell.ts";
+import { withoutBom } from "./split.ts";
 
 const parsed = new Map<string, Json>();
 
@@ -26,7 +27,7 @@ export function parseDocument(text: string): Json {
 /** The first document, as `sigs.k8s.io/yaml` reads it. Null when there is none. */
 export function parseYaml(input: string): Json {
   if (input.length > MAX_DOCUMENT_SIZE) throw new YamlError(TOO_LARGE, 1);
-  let text = input.startsWith("\uFEFF") ? input.slice(1) : input;
+  let text = withoutBom(input);
   const isUnusual = UNUSUAL_CHARACTER.test(text);
   if (isUnusual) text = withPlainCharacters(text);
   text = firstDocument(text);

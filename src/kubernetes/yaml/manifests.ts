@@ -4,7 +4,7 @@ import { remember } from "../../model/memo.ts";
 import { parseDocument } from "./document.ts";
 import { countLines, YamlError } from "./errors.ts";
 import { endOfCollection, parseJson } from "./json.ts";
-import { type DocumentText, readDocuments } from "./split.ts";
+import { type DocumentText, readDocuments, withoutBom } from "./split.ts";
 
 export interface Manifest extends DocumentText {
   readonly object: JsonObject;
@@ -19,7 +19,7 @@ export function parseManifests(text: string): Manifest[] {
 
 /** Like `parseManifests`, for a caller that needs the objects that came before an error. */
 export function* readManifests(input: string): Generator<Manifest> {
-  const text = input.startsWith("\uFEFF") ? input.slice(1) : input;
+  const text = withoutBom(input);
   const rest = yield* readJsonStream(text);
   for (const document of readDocuments(rest.text, rest.line)) {
     const value = parseAt(document);

@@ -30,8 +30,12 @@ export function* readDocuments(input: string, firstLine = 1): Generator<Document
   }
 }
 
+export function withoutBom(text: string): string {
+  return text.startsWith("\uFEFF") ? text.slice(1) : text;
+}
+
 function withUnixLines(input: string): string {
-  const text = (input.startsWith("\uFEFF") ? input.slice(1) : input).replaceAll("\r\n", "\n");
+  const text = withoutBom(input).replaceAll("\r\n", "\n");
   return text.endsWith("\n") ? text : `${text}\n`;
 }
 

@@ -1,10 +1,10 @@
-import { groupBy } from "../../model/memo.ts";
+import { counted } from "../../model/wording.ts";
 import type { Group, Piece } from "../groups/index.ts";
 import { OWN_NAME } from "../groups/own-names.ts";
-import { applicationsOf, type Target } from "../groups/targets.ts";
+import type { Target } from "../groups/targets.ts";
 import { type Block, details, type Line, type Room, section } from "./blocks.ts";
 import { diffLines } from "./diff-lines.ts";
-import { counted, FEW, joined, named, objectName, roster, whereabouts } from "./phrases.ts";
+import { audience, joined, named, objectName, roster } from "./phrases.ts";
 
 /** Diffs are open until they fill about two screens. */
 const OPEN_LINES = 70;
@@ -62,42 +62,22 @@ function groupBlocks(group: Group, { inView, collapsed }: Placement, room: Room)
 function diffBlocks(items: readonly Drawn[]): Block[] {
   if (items.length === 0) return [];
   const diff: Block = { type: "diff", lines: items.flatMap(({ lines }) => lines) };
-  const example = items.flatMap(({ piece }) => piece.hunks).find((hunk) => hunk.example)?.example;
-  if (!example) return [diff];
+  const examples = items.flatMap(({ piece }) => piece.hunks).find((hunk) => hunk.examples.length > 0)?.examples;
+  if (!examples) return [diff];
   return [
     diff,
     {
       type: "footer",
-      line: [{ code: OWN_NAME }, " stands for each target's own name, such as ", { code: example }, "."],
+      line: [{ code: OWN_NAME }, " stands for each target's own name, such as ", ...named(examples), "."],
     },
   ];
 }
 
-function headingOf(group: Group): Line {
-  const byBranch = [...groupBy((group.pieces[0] as Piece).targets, ({ branch }) => branch)];
-  const audiences = byBranch.slice(0, FEW).map(([code, targets]): Line => {
-    const when = code === undefined ? [] : [" when promoted to ", { code }];
-    return [...whereabouts(applicationsOf(targets)), ...when];
-  });
-  const causes = causesOf(group);
+function headingOf({ pieces, causes, differsFrom }: Group): Line {
   return [
-    ...(group.differsFrom ? [{ strong: "Differs from the rest:", tone: "doubtful" } as const, " "] : []),
-    ...joined([joined(audiences, "; "), causes.length > 0 ? ["from ", ...named(causes, 2)] : []], " · "),
+    ...(differsFrom ? [{ strong: "Differs from the rest:", tone: "doubtful" } as const, " "] : []),
+    ...joined([audience((pieces[0] as Piece).targets), causes.length > 0 ? ["from ", ...named(causes, 2)] : []], " · "),
   ];
-}
-
-/** The edited files behind a group: those that all its Applications read, if any, and its objects' own first. */
-function causesOf({ applications, pieces }: Group): string[] {
-  const uses = [
-    ...groupBy(
-      applications.flatMap(({ causes = [] }) => causes),
-      (file) => file,
-    ),
-  ];
-  const shared = uses.filter(([, { length }]) => length === applications.length);
-  const own = new Set(pieces.flatMap(({ targets }) => targets.map(({ object }) => object.file)));
-  const rank = (file: string): number => (own.has(file) ? 0 : /\.(?:ya?ml|json|\w+sonnet)$/.test(file) ? 1 : 2);
-  return (shared.length > 0 ? shared : uses).map(([file]) => file).sort((a, b) => rank(a) - rank(b));
 }
 
 function cutNote(cut: readonly Piece[], room: Room): Block[] {

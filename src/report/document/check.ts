@@ -1,9 +1,10 @@
 import type { Finding, Verdict } from "../../model/finding.ts";
+import { counted } from "../../model/wording.ts";
 import { findingTally, verdictTitle } from "../verdict.ts";
 import { section } from "./blocks.ts";
 import { sortFindings } from "./concerns.ts";
 import { findingBlocks } from "./findings.ts";
-import { capitalised, counted, joined } from "./phrases.ts";
+import { capitalised, joined } from "./phrases.ts";
 import type { Layout } from "./plan.ts";
 
 export interface CheckResult {

@@ -1,13 +1,14 @@
 import type { ApplicationChange } from "../../model/application-change.ts";
 import type { ComparedApplication, Comparison } from "../../model/comparison.ts";
 import { groupBy } from "../../model/memo.ts";
+import { counted } from "../../model/wording.ts";
 import { groupChanges } from "../groups/index.ts";
 import { targetsOf } from "../groups/targets.ts";
 import { bullets, type Line, type Room, section } from "./blocks.ts";
 import { changesSection, pieceCount } from "./changes.ts";
 import { reasonBlocks } from "./concerns.ts";
 import { foldedSection } from "./notes.ts";
-import { counted, named, objectName, overflowing } from "./phrases.ts";
+import { named, objectName, overflowing } from "./phrases.ts";
 import type { Layout } from "./plan.ts";
 import { versionTable } from "./versions.ts";
 

@@ -1,10 +1,11 @@
 import type { ApplicationChange } from "../../model/application-change.ts";
 import type { Finding } from "../../model/finding.ts";
 import { groupBy } from "../../model/memo.ts";
+import { counted } from "../../model/wording.ts";
 import { type MergedFinding, distinctFaults } from "../findings.ts";
 import { type Block, type Item, list, type Room, section } from "./blocks.ts";
 import { findingBlocks, splitMessage } from "./findings.ts";
-import { counted, named, overflowing } from "./phrases.ts";
+import { named, overflowing } from "./phrases.ts";
 
 const BACKGROUND_PER_RULE = 3;
 

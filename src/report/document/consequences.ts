@@ -1,8 +1,9 @@
 import type { ApplicationChange, Effect } from "../../model/application-change.ts";
 import { groupBy } from "../../model/memo.ts";
+import { counted } from "../../model/wording.ts";
 import { applicationsOf, type Target } from "../groups/targets.ts";
-import { type Block, bullets, type Line, type Room } from "./blocks.ts";
-import { clipped, counted, named, objectName, overflowing, whereabouts } from "./phrases.ts";
+import { type Block, bullets, type Line, plainText, type Room } from "./blocks.ts";
+import { audience, clipped, joined, named, objectName, overflowing, whereabouts } from "./phrases.ts";
 
 const IN_VIEW = 6;
 const ACCESS_IN_VIEW = 2;
@@ -15,64 +16,81 @@ export const EFFECT_WORDS: Readonly<Record<Effect["type"], string>> = {
   access: "RBAC widens",
   restart: "Pods restart",
   "unexplained-restart": "Pods restart for a checksum, though no ConfigMap or Secret here changes",
+  job: "A Job runs",
   "left-running": "Not pruned automatically",
 };
 
-/** What the merge brings about, in words, the gravest first. */
+/** One effect, and every object that has it. */
+interface Consequence {
+  readonly effect: Effect;
+  /** The objects, and what they do. */
+  readonly what: Line;
+  readonly where: Line;
+}
+
+/** What the merge or a later promotion brings about, in words, the gravest first. */
 export function consequenceBlocks(
   applications: readonly ApplicationChange[],
   targets: readonly Target[],
   room: Room,
 ): Block[] {
-  const sightings = targets.flatMap((target) =>
-    target.branch === undefined ? target.object.effects.map((effect) => ({ effect, target })) : [],
-  );
-  const byType = groupBy(sightings, ({ effect }) => effect.type);
   // What holds for every Application that changes needs no list: the table has it.
   const changing = applications.filter(({ resources }) => resources.length > 0).length;
   const where: Where = (apps) => (apps.length === changing ? [] : [" (", ...whereabouts(apps, NAMED), ")"]);
-  const linesOf = (type: Effect["type"]): Line[] =>
-    [...groupBy(byType.get(type) ?? [], ({ effect }) => effect.detail)]
-      .sort(([a], [b]) => Number(isSweeping(b)) - Number(isSweeping(a)))
-      .map(([detail, own]) =>
-        effectLine(
-          type,
-          own.map(({ target }) => target),
-          detail && clipped(detail, room.width),
-          where,
-        ),
-      );
-  const routine = [
+  const byType = groupBy(consequencesOf(targets, where, room), ({ effect }) => effect.type);
+  const linesOf = (type: Effect["type"]): Line[] => (byType.get(type) ?? []).map(labelled);
+  const access = byType.get("access") ?? [];
+  const inView = access.length > ACCESS_IN_VIEW + 1 ? ACCESS_IN_VIEW : access.length;
+  const lines = [
+    ...linesOf("zero-replicas"),
+    ...access.slice(0, inView).map(labelled),
     ...linesOf("unexplained-restart"),
     ...linesOf("restart"),
+    ...linesOf("job"),
     ...hookLines(applications, where),
     ...windowLines(applications, where),
   ];
-  const access = linesOf("access");
-  const lines = [...linesOf("zero-replicas"), ...access.slice(0, ACCESS_IN_VIEW), ...routine];
-  const sumUp = (): Line => ["RBAC widens"];
   return [
     ...overflowing(lines, { inView: IN_VIEW, room, draw: bullets }),
-    ...overflowing(access.slice(ACCESS_IN_VIEW), { inView: 0, room, draw: bullets, sumUp }),
+    ...overflowing(access.slice(inView), { inView: 0, room, draw: byAudience, sumUp: () => [EFFECT_WORDS.access] }),
   ];
 }
 
-function isSweeping(detail = ""): boolean {
+function consequencesOf(targets: readonly Target[], where: Where, room: Room): Consequence[] {
+  const sightings = targets.flatMap((target) => target.object.effects.map((effect) => ({ effect, target })));
+  return [...groupBy(sightings, ({ effect }) => `${effect.type} ${effect.detail}`).values()]
+    .map((alike): Consequence => {
+      const { effect } = alike[0] as { effect: Effect };
+      const own = alike.map(({ target }) => target);
+      const objects = own.map(({ object }) => objectName(object));
+      const isOnMerge = own.every(({ branch }) => branch === undefined);
+      return {
+        effect,
+        what: joined(
+          [named(objects, NAMED), effect.detail ? [{ prose: clipped(effect.detail, room.width) }] : []],
+          " ",
+        ),
+        where: isOnMerge ? where(applicationsOf(own)) : [" (", ...audience(own, NAMED), ")"],
+      };
+    })
+    .sort((a, b) => Number(isSweeping(b.effect)) - Number(isSweeping(a.effect)));
+}
+
+function isSweeping({ detail = "" }: Effect): boolean {
   return /\*|cluster-admin|\bsecrets\b/.test(detail);
 }
 
-function effectLine(type: Effect["type"], targets: readonly Target[], detail: string | undefined, where: Where): Line {
+function labelled({ effect: { type }, what, where }: Consequence): Line {
   const isGrave = type === "access" || type === "zero-replicas";
-  return [
-    { strong: `${EFFECT_WORDS[type]}:`, ...(isGrave && { tone: "doubtful" }) },
-    " ",
-    ...named(
-      targets.map(({ object }) => objectName(object)),
-      NAMED,
-    ),
-    ...(detail ? [" ", { prose: detail }] : []),
-    ...where(applicationsOf(targets)),
-  ];
+  return [{ strong: `${EFFECT_WORDS[type]}:`, ...(isGrave && { tone: "doubtful" }) }, " ", ...what, ...where];
+}
+
+/** A new Application can bring dozens, so each audience is named once. */
+function byAudience(consequences: readonly Consequence[]): Block[] {
+  return [...groupBy(consequences, ({ where }) => plainText(where)).values()].flatMap((own): Block[] => [
+    { type: "paragraph", line: [{ strong: EFFECT_WORDS.access }, ...(own[0]?.where ?? [])] },
+    ...bullets(own.map(({ what }) => what)),
+  ]);
 }
 
 function hookLines(applications: readonly ApplicationChange[], where: Where): Line[] {
@@ -80,7 +98,7 @@ function hookLines(applications: readonly ApplicationChange[], where: Where): Li
   // The other hooks are what those need: accounts, roles, config.
   const running = hooks.filter(({ hook }) => /^(?:Job|Pod|Workflow|PipelineRun|TaskRun)$/.test(hook.kind));
   return [...groupBy(running, ({ hook }) => hook.phase)].map(([code, own]) => [
-    { strong: own.length > 1 ? "Hooks run:" : "A hook runs:" },
+    { strong: new Set(own.map(({ hook }) => objectName(hook))).size > 1 ? "Hooks run:" : "A hook runs:" },
     " ",
     ...named(
       own.map(({ hook }) => objectName(hook)),

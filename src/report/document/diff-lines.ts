@@ -1,12 +1,13 @@
+import { counted, listed } from "../../model/wording.ts";
 import type { Piece } from "../groups/index.ts";
 import type { Target } from "../groups/targets.ts";
 import type { Room } from "./blocks.ts";
-import { clipped, counted, objectName } from "./phrases.ts";
+import { clipped, objectName } from "./phrases.ts";
 
 const NAMES_IN_HEADING = 2;
 /** A comment shows about so many characters of a line before it scrolls. */
 const HEADING_WIDTH = 96;
-/** Characters kept before the first difference in a line too long to show. */
+/** Characters kept on each side of the difference in a line too long to show. */
 const LEAD = 30;
 
 /** One piece as the lines of a diff, each hunk under a heading that names the object and the place. */
@@ -36,8 +37,7 @@ function headings(subject: string, place: string, room: Room): string[] {
 
 function objectsLabel(targets: readonly Target[]): string {
   const names = [...new Set(targets.map(({ object }) => objectName(object)))];
-  const more = names.length > NAMES_IN_HEADING ? ` and ${names.length - NAMES_IN_HEADING} more` : "";
-  return `${targets[0]?.object.change === "added" ? "new " : ""}${names.slice(0, NAMES_IN_HEADING).join(", ")}${more}`;
+  return `${targets[0]?.object.change === "added" ? "new " : ""}${listed(names, NAMES_IN_HEADING)}`;
 }
 
 /** A long replacement keeps some of what comes as well as of what goes. */
@@ -48,14 +48,21 @@ function shortened(lines: readonly string[], most: number): readonly string[] {
   return lines.filter((line) => !line.startsWith("-") || removals-- > 0).slice(0, most);
 }
 
-/** Where a long line replaces another, what is kept of each starts just before they differ. */
+/** Where a long line replaces another, what is kept of each is the stretch in which they differ. */
 function narrowed(lines: readonly string[], width: number): string[] {
   return lines.map((line, index) => {
     if (line.length <= width) return line;
     const [offset, sign] = line.startsWith("-") ? [1, "+"] : [-1, "-"];
     const other = line.startsWith(" ") ? undefined : lines[index + offset];
-    let same = 1;
-    while (other?.startsWith(sign) && same < line.length && other[same] === line[same]) same++;
-    return clipped(same > 3 * LEAD ? `${line.slice(0, LEAD)}…${line.slice(same - LEAD)}` : line, width);
+    return clipped(other?.startsWith(sign) ? aroundDifference(line, other) : line, width);
   });
+}
+
+function aroundDifference(line: string, other: string): string {
+  const shorter = Math.min(line.length, other.length);
+  let [head, tail] = [1, 0];
+  while (head < shorter && line[head] === other[head]) head++;
+  while (head + tail < shorter && line.at(-1 - tail) === other.at(-1 - tail)) tail++;
+  const kept = clipped(line, line.length - tail + LEAD);
+  return head > 3 * LEAD ? `${clipped(kept, LEAD)}${kept.slice(head - LEAD)}` : kept;
 }

@@ -85,6 +85,9 @@ function objectCounts(apps: readonly ApplicationChange[]): Line {
     for (const change of ["removed", "added", "changed"] as const) counts[change] += withheld?.[change] ?? 0;
   }
   const parts = Object.entries(counts).filter(([, count]) => count > 0);
+  const specs = apps.filter(changesOnMerge);
+  if (parts.length === 0 && specs.length > 0 && specs.every(({ status }) => status === "unchanged"))
+    return ["none (the spec only)"];
   return [parts.map(([change, count]) => `${count.toLocaleString("en")} ${change}`).join(", ")];
 }
 

@@ -1,9 +1,10 @@
 import type { Fold } from "../../model/application-change.ts";
 import { groupBy } from "../../model/memo.ts";
 import type { Plan } from "../../model/plan.ts";
+import { counted } from "../../model/wording.ts";
 import { applicationsOf, type Target } from "../groups/targets.ts";
-import { type Block, bullets, details, type Line, type Room, section } from "./blocks.ts";
-import { clipped, counted, FEW, joined, named, objectName, whereabouts } from "./phrases.ts";
+import { type Block, bullets, type Line, type Room, section } from "./blocks.ts";
+import { capitalised, clipped, FEW, joined, named, objectName, overflowing, whereabouts } from "./phrases.ts";
 
 export interface Links {
   /** Where the full report is. */
@@ -38,22 +39,21 @@ export function foldedSection(targets: readonly Target[], room: Room): Block[] {
       const folded = own.map(({ target }) => target);
       const names = new Set(folded.map(({ object }) => objectName(object)));
       const objects = names.size > 2 ? [counted(folded.length, "object")] : named(names);
-      return [
-        `${words.charAt(0).toUpperCase()}${words.slice(1)}: `,
-        ...objects,
-        " of ",
-        ...whereabouts(applicationsOf(folded), 2),
-      ];
+      return [...capitalised([`${words}: `]), ...objects, " of ", ...whereabouts(applicationsOf(folded), 2)];
     });
   return section("Folded", bullets(lines));
 }
 
 export function notesSection(plan: Plan, room: Room): Block[] {
-  const { unreadFiles } = plan;
-  const all: Block[] = unreadFiles.length > FEW ? [{ type: "paragraph", line: named(unreadFiles, room.names) }] : [];
+  const unnamed = plan.unreadFiles.length > FEW ? plan.unreadFiles.slice(FEW - 1) : [];
   return section("Notes", [
     ...bullets(cautionLines(plan, room, FEW)),
-    ...details(["The files that no Application reads"], all),
+    ...overflowing(unnamed, {
+      inView: 0,
+      room,
+      draw: (files) => bullets(files.map((code) => [{ code }])),
+      sumUp: () => ["files that no Application reads"],
+    }),
   ]);
 }
 
@@ -61,13 +61,18 @@ export function notesSection(plan: Plan, room: Room): Block[] {
 export function cautionLines(plan: Plan, room: Room, namedFiles = room.names): Line[] {
   const { changedConfig, unreadFiles } = plan;
   const withheld = plan.applications.filter((app) => app.withheld);
+  const hasNewGap = plan.findings.some((finding) => finding.new && finding.rule === "not-evaluated");
   const lines: (Line | false)[] = [
     changedConfig !== undefined && [
       "This change edits wetdiff's config, ",
       { code: changedConfig },
       ". Its rules apply only once it is merged.",
     ],
-    unreadFiles.length > 0 && ["No Application reads ", ...named(unreadFiles, namedFiles), "."],
+    unreadFiles.length > 0 && [
+      "No Application reads ",
+      ...named(unreadFiles, namedFiles),
+      hasNewGap ? ", unless one that was not evaluated does." : ".",
+    ],
     withheld.length > 0 && [
       "Only counts are given for ",
       ...whereabouts(withheld),

@@ -1,13 +1,11 @@
 import type { ApplicationChange, ObjectChange } from "../../model/application-change.ts";
 import { groupBy } from "../../model/memo.ts";
+import { counted } from "../../model/wording.ts";
+import { applicationsOf, type Target } from "../groups/targets.ts";
 import type { Block, Line, Room } from "./blocks.ts";
 
 /** So many names read at a glance. */
 export const FEW = 4;
-
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
 
 export function joined(lines: readonly Line[], separator: string): Line {
   return lines.filter(({ length }) => length > 0).flatMap((line, index) => (index > 0 ? [separator, ...line] : line));
@@ -42,6 +40,17 @@ export function whereabouts(apps: readonly Placed[], most = FEW): Line {
     " in ",
     ...(environments.size > most + 2 ? [counted(environments.size, "environment")] : named(environments, most + 2)),
   ];
+}
+
+/** `whereabouts`, told apart by the branch that a change waits for. */
+export function audience(targets: readonly Target[], most = FEW): Line {
+  const parts = [...groupBy(targets, ({ branch }) => branch)]
+    .slice(0, most)
+    .map(([code, own]): Line => [
+      ...whereabouts(applicationsOf(own), most),
+      ...(code === undefined ? [] : [" when promoted to ", { code }]),
+    ]);
+  return joined(parts, "; ");
 }
 
 /** Every name once, with the environments that have it. Undefined where `whereabouts` says as much. */

@@ -1,8 +1,8 @@
 import type { VersionMove } from "../../model/application-change.ts";
 import { groupBy } from "../../model/memo.ts";
-import { applicationsOf, type Target } from "../groups/targets.ts";
+import type { Target } from "../groups/targets.ts";
 import type { Block, Line, Room } from "./blocks.ts";
-import { joined, named, overflowing, whereabouts } from "./phrases.ts";
+import { audience, named, overflowing } from "./phrases.ts";
 
 const HEADER = ["Version of", "From", "To", "Where"];
 const IN_VIEW = 6;
@@ -47,22 +47,12 @@ function tellingMoves(targets: readonly Target[]): Sighting[] {
 function rowOf(sightings: readonly Sighting[]): Line[] {
   const { move } = sightings[0] as Sighting;
   const names = sightings.map((sighting) => lastPart(sighting.move.name)).filter(Boolean);
-  const places = [
-    ...groupBy(
-      sightings.map(({ target }) => target),
-      ({ branch }) => branch,
-    ),
-  ]
-    .slice(0, 3)
-    .map(([code, targets]): Line => [
-      ...whereabouts(applicationsOf(targets), 3),
-      ...(code === undefined ? [] : [" when promoted to ", { code }]),
-    ]);
+  const targets = sightings.map(({ target }) => target);
   return [
     [NOUNS[move.type], ...named(names, 3)],
     move.from ? [{ code: abridged(move.from) }] : ["new"],
     [{ code: abridged(move.to) }, ...(isMajor(move) ? [" ", { strong: "major", tone: "doubtful" } as const] : [])],
-    joined(places, "; "),
+    audience(targets, 3),
   ];
 }
 

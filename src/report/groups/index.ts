@@ -1,5 +1,6 @@
 import type { ApplicationChange } from "../../model/application-change.ts";
 import { groupBy, remember } from "../../model/memo.ts";
+import { causeFinder } from "./causes.ts";
 import { type SharedHunk, shareHunks } from "./shared-hunks.ts";
 import { applicationsOf, isApplication, type Target } from "./targets.ts";
 
@@ -13,6 +14,8 @@ export interface Piece {
 export interface Group {
   readonly applications: readonly ApplicationChange[];
   readonly pieces: readonly Piece[];
+  /** The edited files behind it, the likeliest first. */
+  readonly causes: readonly string[];
   /** Set when it is one of few that differ from many: how many those are. */
   readonly differsFrom?: number;
 }
@@ -37,9 +40,11 @@ export function groupChanges(targets: readonly Target[]): Group[] {
     [
       ...new Set(piece.targets.map(({ app, branch }) => `${remember(numbers, app, () => numbers.size)} ${branch}`)),
     ].join();
+  const causesOf = causeFinder(targets);
   const groups = [...groupBy(pieces, audienceOf).values()].map((own) => ({
     applications: applicationsOf((own[0] as Piece).targets),
     pieces: own.toSorted((a, b) => pieceRank(a) - pieceRank(b)),
+    causes: causesOf(own.flatMap((piece) => piece.targets)),
   }));
   return markOutliers(groups)
     .map((group) => ({ group, rank: groupRank(group) }))

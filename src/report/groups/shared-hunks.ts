@@ -9,8 +9,8 @@ export interface SharedHunk {
   readonly targets: readonly Target[];
   /** Equal for edits of one field, whatever its values. */
   readonly subject: string;
-  /** Set when the hunk holds `OWN_NAME`: what that is for one of the targets. */
-  readonly example: string | undefined;
+  /** What each `OWN_NAME` in the hunk is for one of the targets. */
+  readonly examples: readonly string[];
 }
 
 const CONTAINER = /^(containers|initContainers)\[([^\]]*)\]/;
@@ -80,7 +80,7 @@ function joinVariants(variants: Variant[]): SharedHunk {
     },
     targets: [...new Set(occurrences.map((item) => item.target))],
     subject: `${place} ${/^.[ -]*([^:]*):/.exec(changed[0] ?? "")?.[1] ?? ""}`,
-    example: first.parts[varies.indexOf(true)],
+    examples: first.parts.filter((_, index) => varies[index]),
   };
 }
 

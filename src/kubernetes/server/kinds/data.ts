@@ -1,4 +1,4 @@
-import { valueAt } from "../../../model/json.ts";
+import { fromJsonText, valueAt } from "../../../model/json.ts";
 import { dataKey } from "../../names.ts";
 import { type Check, fields, forAll, keys } from "../checks.ts";
 import type { Field } from "../field.ts";
@@ -67,10 +67,6 @@ export const secret: Check = fields(forAll("data stringData", keys(dataKey)), wi
 });
 
 function isJsonMap(text: string): boolean {
-  try {
-    const value: unknown = JSON.parse(text);
-    return typeof value === "object" && !Array.isArray(value);
-  } catch {
-    return false;
-  }
+  const value = fromJsonText(text);
+  return typeof value === "object" && !Array.isArray(value);
 }

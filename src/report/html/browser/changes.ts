@@ -1,8 +1,9 @@
 import { groupBy } from "../../../model/memo.ts";
+import { counted } from "../../../model/wording.ts";
 import type { Page, PageChange } from "../page.ts";
 import { parseDiff } from "./diff-rows.ts";
 import { diffTable } from "./diff-table.ts";
-import { counted, element } from "./element.ts";
+import { element } from "./element.ts";
 import { drawInPages } from "./paging.ts";
 import { applicationOf } from "./selection.ts";
 import { targetList } from "./targets.ts";

@@ -16,7 +16,3 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
 export function foldedList(summary: string, lines: readonly string[]): HTMLElement {
   return element("details", "muted", element("summary", "", summary), element("pre", "", lines.join("\n")));
 }
-
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}

@@ -1,5 +1,6 @@
+import { counted } from "../../../model/wording.ts";
 import type { Page, PageFinding } from "../page.ts";
-import { counted, element, foldedList } from "./element.ts";
+import { element, foldedList } from "./element.ts";
 import { drawInPages } from "./paging.ts";
 import { targetList } from "./targets.ts";
 

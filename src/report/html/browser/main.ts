@@ -1,9 +1,10 @@
 import "./theme.css";
 import "./layout.css";
 import "./diff.css";
+import { counted } from "../../../model/wording.ts";
 import type { Page } from "../page.ts";
 import { changesSection } from "./changes.ts";
-import { counted, element, foldedList } from "./element.ts";
+import { element, foldedList } from "./element.ts";
 import { findingsSection } from "./findings.ts";
 import { helpDialog, listenForKeys, shortcutsFor } from "./keyboard.ts";
 import { matrixSection } from "./matrix.ts";

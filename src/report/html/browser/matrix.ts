@@ -1,6 +1,7 @@
 import { groupBy } from "../../../model/memo.ts";
+import { counted } from "../../../model/wording.ts";
 import type { Page, PageApplication, PageChange } from "../page.ts";
-import { counted, element } from "./element.ts";
+import { element } from "./element.ts";
 import { drawInPages } from "./paging.ts";
 import type { Selection } from "./selection.ts";
 import { linkTo, type View } from "./view.ts";
