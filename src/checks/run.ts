@@ -5,6 +5,7 @@ import type { Host } from "../model/host.ts";
 import { groupBy } from "../model/memo.ts";
 import { type RuleName, SEVERITIES } from "../model/rules.ts";
 import { allowLineFor } from "./allowances.ts";
+import { isInherited } from "./inherited.ts";
 import { locate } from "./locate/index.ts";
 import { compareFindings } from "./order.ts";
 import type { ChangeContext, Observation, Rule, RuleContext } from "./rule.ts";
@@ -126,7 +127,7 @@ async function toFinding(observation: Found, { fleet, change }: RuleContext): Pr
     rule,
     severity,
     message,
-    new: observation.new ?? true,
+    new: observation.new !== false && !(change && (await isInherited(observation, change))),
     blocking: false,
     instance: (owner?.instance ?? observation.instance)?.name,
     application: owner?.name,

@@ -1,4 +1,4 @@
-import type { App, AppSet, Change, Fleet, Instance, Pair, Resource } from "../model/fleet.ts";
+import type { App, AppSet, Change, Fleet, Instance, Pair, Resource, Root } from "../model/fleet.ts";
 import { remember } from "../model/memo.ts";
 
 // Finding one thing's counterpart on the other side, each in constant time.
@@ -27,6 +27,15 @@ export function setIn(fleet: Fleet, set: AppSet): AppSet | undefined {
 export async function resourcesOf(app: App | undefined): Promise<readonly Resource[] | undefined> {
   const outcome = await app?.outcome();
   return outcome?.status === "rendered" ? outcome.resources : undefined;
+}
+
+/** Whether the base cannot tell what this parent holds, because it or something above it has no result there. */
+export async function isUnknownAtBase(parent: App | Root, change: Change): Promise<boolean> {
+  if (parent.type === "root") {
+    return change.base.instances.some(({ roots }) => roots.some(({ path, fault }) => fault && path === parent.path));
+  }
+  const pair = pairOf(parent, change);
+  return pair?.base ? (await resourcesOf(pair.base)) === undefined : pair?.unknown !== undefined;
 }
 
 export interface RenderedPair {

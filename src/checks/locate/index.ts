@@ -27,6 +27,12 @@ export async function locate(subject: Subject, context: Side): Promise<Location>
   return nearestFile(context.fleet.snapshot, rootOf(ownerOf(subject)).path);
 }
 
+/** Whether the line that caused it is one that the pull request wrote or deleted. */
+export async function tracesToEdit(subject: Subject, context: Side): Promise<boolean> {
+  if ("location" in subject) return context.change?.changedFiles.includes(subject.location.file) ?? false;
+  return (await traceSubject(subject, context))?.edited ?? false;
+}
+
 async function traceSubject(subject: Traceable, context: Side): Promise<Spot | undefined> {
   if ("failed" in subject) return traceFailure(sideOf(subject.failed, context), subject.failed, subject.fault);
   if ("definition" in subject) return traceDefinitionAt(subject.definition, subject.path, context);

@@ -3,6 +3,7 @@ import { MAX_TRACED_FIELDS } from "../../model/limits.ts";
 import type { App, Definition, Root } from "../../model/fleet.ts";
 import { remember } from "../../model/memo.ts";
 import type { RenderedObject } from "../../model/rendering.ts";
+import { isUnknownAtBase } from "../sides.ts";
 import { definitionAcross, type Made } from "./counterparts.ts";
 import { editedInputs, leadsByEvidence } from "./edited-inputs.ts";
 import { follow } from "./outline/follow.ts";
@@ -90,7 +91,9 @@ async function* leadsFor({ side, made, target: whole }: Field, changes?: readonl
   if (made.parent.type === "set") return;
   const { parent } = made;
   const source = parent.preparation.sources[made.rendered?.source ?? 0];
-  const edits = await editedInputs(side, parent.preparation);
+  // All that a repaired parent renders looks changed, so an edit that merely resembles a field is no lead.
+  const isRepaired = side.change !== undefined && (await isUnknownAtBase(parent, side.change));
+  const edits = await editedInputs(isRepaired ? { ...side, change: undefined } : side, parent.preparation);
   const names = source?.valueFiles.map(({ path }) => posix.parse(path).name);
   for (const { target } of fields) yield* leadsByEvidence(edits.inputs, { target, names });
   if (parent.type === "application") {

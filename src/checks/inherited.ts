@@ -1,0 +1,24 @@
+import type { App, AppSet, Change } from "../model/fleet.ts";
+import { changedInputs, changedUnder } from "./locate/changed-inputs.ts";
+import { tracesToEdit } from "./locate/index.ts";
+import type { Observation } from "./rule.ts";
+import { isUnknownAtBase, pairOf, setIn } from "./sides.ts";
+
+/**
+ * Repairing a parent brings to light children that the base could not show, so there is nothing to compare their faults
+ * with. Those are old, unless the change edits a file that the child reads or the line that the fault comes from.
+ */
+export async function isInherited({ owner, subject }: Observation, change: Change): Promise<boolean> {
+  if (!owner || !(await isHiddenAtBase(owner, change))) return false;
+  const edited = owner.type === "set" ? changedUnder(owner.inputs, change) : changedInputs(owner.preparation, change);
+  return edited.length === 0 && !(await tracesToEdit(subject, { fleet: change.head, change }));
+}
+
+async function isHiddenAtBase(child: App | AppSet, change: Change): Promise<boolean> {
+  if (child.type === "application") {
+    const pair = pairOf(child, change);
+    return pair?.unknown !== undefined && !pair.base;
+  }
+  const { parent } = child.definition;
+  return !setIn(change.base, child) && parent.type !== "set" && isUnknownAtBase(parent, change);
+}
