@@ -6,6 +6,7 @@ import { hasPlaceholder } from "../project/placeholder.ts";
 import type { Observation, RuleContext } from "../rule.ts";
 import { instanceIn } from "../sides.ts";
 import { loadServer } from "./applying.ts";
+import { isUndecodableField } from "./undecodable.ts";
 import { verdictOn } from "./verdicts.ts";
 
 // Applications, sets and projects that no Application renders: those of roots, and those that sets generate.
@@ -32,6 +33,7 @@ export async function inspectDefinition(
           parent.type === "root" ||
           (path[0] === "metadata" && !(path[1] === "name" && (!name || hasPlaceholder(name)))),
       )
+      .filter((problem) => !isUndecodableField(problem, object, instance))
       .map((problem) => ({
         ...verdictOn(problem, { kind, namespace, name, object }),
         owner,

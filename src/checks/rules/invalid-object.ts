@@ -5,6 +5,7 @@ import { type Bystander, bystandersOf } from "../api-server/crd-changes.ts";
 import { inspectDefinition, inspectRootDefinitions } from "../api-server/definitions.ts";
 import { mangledImages, syncProblems } from "../api-server/other-problems.ts";
 import { isPlaceholderProblem } from "../api-server/secret-placeholders.ts";
+import { isUndecodableField } from "../api-server/undecodable.ts";
 import { stablePath, toleratedVerdictOn, type Verdict, verdictOn } from "../api-server/verdicts.ts";
 import type { Observation, Rule, RuleContext } from "../rule.ts";
 
@@ -58,7 +59,10 @@ async function problemsWith(
   const server = await loadServer();
   if (server.servingOf(resource.object, request).status === "not-served") return [];
   const problems = await server.problemsOf(resource.object, { ...request, ...options });
-  return problems?.filter((problem) => !isPlaceholderProblem(problem, app, resource));
+  return problems?.filter(
+    (problem) =>
+      !isPlaceholderProblem(problem, app, resource) && !isUndecodableField(problem, resource.object, app.instance),
+  );
 }
 
 async function recheck({ before, after, cause }: Bystander): Promise<Observation[]> {

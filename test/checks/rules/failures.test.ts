@@ -53,3 +53,15 @@ test("an Application that Argo CD cannot decode blocks, and is no deletion", asy
   expect(findings.map(({ rule }) => rule)).not.toContain("application-deleted");
   expect(findings[0]).toMatchObject({ file: "argocd/web.yaml", message: expect.stringContaining("prune") });
 });
+
+const mistyped = { syncPolicy: { automated: { prune: "yes please" } } };
+
+test.each([
+  ["an Application in a root", { "argocd/cart.yaml": yaml(application("cart", mistyped)) }],
+  ["an Application in a parent", { "apps/web/cart.yaml": yaml(application("cart", mistyped)) }],
+  ["a set in a root", { "argocd/set.yaml": yaml(set("carts", ["cart"], { template: mistyped })) }],
+  ["a set in a parent", { "apps/web/set.yaml": yaml(set("carts", ["cart"], { template: mistyped })) }],
+])("a field of the wrong type in %s is one finding", async (_, head) => {
+  const { findings } = await planOf(web, head);
+  expect(findings.map(({ rule, message }) => `${rule}: ${message}`)).toEqual(like(/-failed: .*prune/));
+});
