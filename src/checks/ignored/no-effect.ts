@@ -1,37 +1,54 @@
 import { differingPaths } from "../../model/fields.ts";
-import type { Change, Pair } from "../../model/fleet.ts";
+import type { App, Change, Pair } from "../../model/fleet.ts";
+import type { FieldPath } from "../../model/json.ts";
 import { remember } from "../../model/memo.ts";
 import { changesObjects, firstEditIn } from "../edits.ts";
 import { changedInputs } from "../locate/changed-inputs.ts";
 import type { Observation, Subject } from "../rule.ts";
 import { type RenderedPair, renderedPair } from "../sides.ts";
 
-const readersByFile = new WeakMap<Change, Map<string, Pair[]>>();
+const TOOLS: readonly unknown[] = ["helm", "kustomize", "jsonnet"];
+
+const pairsByEdit = new WeakMap<Change, Map<string, Pair[]>>();
 const effects = new WeakMap<readonly Pair[], Promise<boolean>>();
 
 /** Every clean refactor is such an edit too, so this is only a notice. */
 export async function withoutEffect(sides: RenderedPair, change: Change): Promise<Observation[]> {
   const { base, head } = sides;
   if (await changesObjects(sides)) return [];
+  // An edit to a shared file or template is often meant for only some of those that it reaches.
+  for (const edit of editsReaching(sides, change)) if (await changesAnyApplication(edit, change)) return [];
   const notice = (what: string, subject: Subject): Observation[] => {
     const message = `The edit to ${what} changes nothing that this Application renders. If it was meant to, look for a mistyped key or a later value that overrides it.`;
     return [{ rule: "ignored-change", severity: "notice", message, identity: "no effect", owner: head, subject }];
   };
 
-  const isOption = (step: string | number): boolean => step === "helm" || step === "kustomize" || step === "jsonnet";
-  const option = differingPaths(base.manifest, head.manifest).find((path) => path[0] === "spec" && path.some(isOption));
+  const [option] = editedOptions(base, head);
   if (option) return notice("the source's options", { definition: head.definition, path: option });
   const [file] = changedInputs(head.preparation, change);
-  if (file === undefined || (await changesAnyApplication(file, change))) return [];
-  const location = await firstEditIn(file, change);
+  const location = file === undefined ? undefined : await firstEditIn(file, change);
   return location ? notice(location.file, { location }) : [];
 }
 
-/** An edit to a shared file is often meant for only some of its readers. */
-function changesAnyApplication(file: string, change: Change): Promise<boolean> {
-  const readers = remember(readersByFile, change, () => indexReaders(change)).get(file) ?? [];
-  return remember(effects, readers, async () => {
-    for (const pair of readers) {
+function editedOptions(base: App, head: App): FieldPath[] {
+  return differingPaths(base.manifest, head.manifest).filter(
+    (path) => path[0] === "spec" && path.some((step) => TOOLS.includes(step)),
+  );
+}
+
+/** A key for each edit that reaches an Application: a file that it reads, or an option that its parent gives it. */
+function editsReaching({ base, head }: Pick<Pair, "base" | "head">, change: Change): string[] {
+  const files = [base, head].flatMap((app) => (app ? changedInputs(app.preparation, change) : []));
+  if (!base || !head) return files;
+  const { parent, rendered } = head.definition;
+  const origin = [parent.type === "root" ? parent.path : parent.name, rendered?.file, rendered?.line];
+  return [...new Set(files), ...editedOptions(base, head).map((path) => JSON.stringify([origin, path]))];
+}
+
+function changesAnyApplication(edit: string, change: Change): Promise<boolean> {
+  const reached = remember(pairsByEdit, change, () => indexEdits(change)).get(edit) ?? [];
+  return remember(effects, reached, async () => {
+    for (const pair of reached) {
       const sides = await renderedPair(pair);
       if (!sides || (await changesObjects(sides))) return true;
     }
@@ -39,11 +56,10 @@ function changesAnyApplication(file: string, change: Change): Promise<boolean> {
   });
 }
 
-function indexReaders(change: Change): Map<string, Pair[]> {
-  const readers = new Map<string, Pair[]>();
-  for (const pair of change.pairs) {
-    if (!pair.affected || !pair.head) continue;
-    for (const file of changedInputs(pair.head.preparation, change)) remember(readers, file, () => []).push(pair);
+function indexEdits(change: Change): Map<string, Pair[]> {
+  const reached = new Map<string, Pair[]>();
+  for (const pair of change.pairs.filter(({ affected }) => affected)) {
+    for (const edit of editsReaching(pair, change)) remember(reached, edit, () => []).push(pair);
   }
-  return readers;
+  return reached;
 }

@@ -51,6 +51,34 @@ describe("ignored-change", () => {
     );
   });
 
+  test("an edit to a set's options is without effect only if none of its Applications changes", async () => {
+    const pinned = yaml(configMap("NAME", { mode: "MODE" }))
+      .replace("NAME", "{{ .Release.Name }}")
+      .replace("MODE", '{{ if eq .Release.Name "cart" }}fixed{{ else }}{{ .Values.mode }}{{ end }}');
+    const all = (valuesObject: Record<string, string>) => ({
+      "argocd/shop.yaml": yaml(set("all", ["shop", "cart"], { template: helmSource({ valuesObject }) })),
+    });
+    const base = { ...chart("shop", pinned), ...all({ mode: "one" }) };
+    expect(await check(base, all({ mode: "two" }))).toEqual([]);
+    expect(await check(base, all({ mode: "one", mood: "two" }))).toEqual(like(/^notice cart: /, /^notice shop: /));
+  });
+
+  test("deleting a file that another Application read is not without effect", async () => {
+    const layered = (name: string, valueFiles: string[]) =>
+      application(name, helmSource({ valueFiles, ignoreMissingValueFiles: true }));
+    const templates = yaml(configMap("NAME", { mode: "MODE" }))
+      .replace("NAME", "{{ .Release.Name }}")
+      .replace("MODE", "{{ .Values.mode }}");
+    const base = {
+      ...chart("shop", templates),
+      "argocd/shop.yaml": yaml(layered("shop", ["env/shop.yaml"]), layered("cart", [])),
+      "apps/shop/values.yaml": "mode: one\n",
+      "apps/shop/env/shop.yaml": "mode: two\n",
+    };
+    const head = { "apps/shop/env/shop.yaml": null, "apps/shop/env/shop.yml": "mode: two\n" };
+    expect(await check(base, head)).toEqual(like(/^warning shop: /));
+  });
+
   test("a set that may not update leaves its Applications as they are", async () => {
     const frozen = (project: string) => ({
       "argocd/shop.yaml": yaml(
