@@ -5,6 +5,7 @@ import { messageOf, UsageError } from "../model/errors.ts";
 import { PROJECT_URL } from "../model/project.ts";
 import { printable } from "../report/printable.ts";
 import { buildProgram } from "./program.ts";
+import { unwrittenReport } from "./terminal.ts";
 
 const COULD_NOT_DO_THE_JOB = 2;
 const cancellation = new AbortController();
@@ -18,7 +19,7 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
 }
 // A reader that has had enough, such as `head`, changes no verdict. A full disk does.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") fail(new UsageError(`The report could not be written: ${error.message}`));
+  if (error.code !== "EPIPE") fail(unwrittenReport(error));
 });
 process.stderr.on("error", () => {});
 process.on("uncaughtException", (error) => {

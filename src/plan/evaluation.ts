@@ -56,12 +56,15 @@ function isInhabited({ applications, sets, rejects, roots }: Instance): boolean 
   return applications.length + sets.length + rejects.length > 0 || roots.some(({ fault }) => fault);
 }
 
-function assertInhabited({ base, head, summaries, ends, survey: { discovery } }: Fleets): void {
+function assertInhabited({ base, head, summaries, ends, survey: { discovery, pairs } }: Fleets): void {
   if (summaries.length > 0 || [...base.instances, ...head.instances].some(isInhabited)) return;
   const { path, head: config } = ends.configs;
   const passedOver = discovery.passedOver.slice(0, 5).map((each) => `\n  Passed over ${each.path}: ${each.reason}.`);
+  const missing = rootFindings(ends, pairs)
+    .map(({ message }) => message)
+    .join(" ");
   const remedy = config.instances
-    ? `Check the roots in ${path}.`
+    ? missing || `Check the roots in ${path}.`
     : `If this repository has some, list their roots under instances in ${path}.`;
   throw new UsageError(`No Argo CD Application or ApplicationSet was found. ${remedy}${passedOver.join("")}`);
 }

@@ -62,9 +62,9 @@ export async function walkFleets(session: Session, ends: Ends, options: { summar
   const lookups = session.ledger.lookups();
   for (const [name, summary] of fresh) skipped.set(name, summary);
 
-  const { instances, passedOver } = surveyed.discovery;
+  const { instances, passedOver, watched } = surveyed.discovery;
   const keep = (summaries: typeof fresh, answered: typeof lookups): Promise<void> =>
-    memory().keep({ discovery: { instances, passedOver }, summaries: [...known, ...summaries] }, answered);
+    memory().keep({ discovery: { instances, passedOver, watched }, summaries: [...known, ...summaries] }, answered);
   return {
     ends,
     survey: {

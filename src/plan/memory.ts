@@ -12,7 +12,7 @@ import type { Summary } from "./summaries.ts";
 
 /** What an earlier run worked out about one tree. */
 export interface Recollection {
-  readonly discovery?: Pick<Discovery, "instances" | "passedOver">;
+  readonly discovery?: Pick<Discovery, "instances" | "passedOver" | "watched">;
   /** By instance. */
   readonly summaries: readonly (readonly [string, Summary])[];
 }

@@ -59,7 +59,7 @@ export async function withSession<T>(options: RunOptions, command: (session: Ses
       host,
       repository,
       origin: openOrigin(repository),
-      remote: openRemoteSources({ host, repoMap: options.repoMap, token, identify: repositoryIdentity }),
+      remote: openRemoteSources({ host, repoMap: options.repoMap, token, ownUrls: urls, identify: repositoryIdentity }),
       binaries,
       ledger,
       urls,

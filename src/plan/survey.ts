@@ -5,11 +5,15 @@ import type { Discovery } from "../discovery/search/discover.ts";
 import type { BuildTrust, Side } from "../discovery/side.ts";
 import { rootId, withDefaults } from "../discovery/spec.ts";
 import { walkInstance, type WalkOptions } from "../discovery/walk.ts";
+import { readableText } from "../git/readable-text.ts";
 import { once } from "../model/memo.ts";
 import type { Ends } from "./ends.ts";
 import { type InstancePair, pairInstances } from "./instance-pairs.ts";
 import type { Session } from "./session.ts";
 import { openSides } from "./sides.ts";
+import { isAmong } from "./summaries.ts";
+
+const ARGO_OBJECT = /argoproj\.io\/(v1|secret-type)|argocd-(cmd-params-)?cm/;
 
 /** The instances of both sides, known but not yet walked. */
 export interface Survey {
@@ -38,7 +42,7 @@ export async function survey(session: Session, ends: Ends, known: Discovery | un
     base: configured(configs.base, configs.head, unlisted),
     head: configured(configs.head, configs.base, unlisted),
   };
-  const isShared = await keepsRoots(ends);
+  const isShared = await keepsRoots(ends, async () => listed.base ?? known ?? baseOwn());
   const before = listed.base ?? (isShared ? known : undefined) ?? (await baseOwn());
   const isBasesWord = configs.base.instances !== undefined || !listed.base;
   const vouched = once(async () => {
@@ -59,19 +63,16 @@ export function walkOptions(side: Side, trust: BuildTrust, instances = 1): WalkO
   return { side, trust, grouping: { configured: side.config.environments ?? [], byInstance: instances > 1 } };
 }
 
-/** An edit makes or unmakes a root only if its file holds one of Argo CD's own objects. */
-async function keepsRoots({ base, head, edited, configs }: Ends): Promise<boolean> {
+/** An edit makes or unmakes a root only in a file that holds one of Argo CD's objects, or that was passed over. */
+async function keepsRoots({ base, head, edited, configs }: Ends, found: () => Promise<Discovery>): Promise<boolean> {
   if (!edited) return false;
   if (configs.base.instances) return true;
   const texts = [base, head].flatMap(({ snapshot }) =>
-    edited.flatMap((path) => snapshot.entry(path) ?? []).map((entry) => snapshot.read(entry)),
+    edited.flatMap((path) => snapshot.entry(path) ?? []).map((entry) => readableText(snapshot, entry)),
   );
-  const read = await Promise.allSettled(texts);
-  return read.every(
-    (result) =>
-      result.status === "fulfilled" &&
-      !/argoproj\.io\/(v1|secret-type)|argocd-(cmd-params-)?cm/.test(result.value.toString()),
-  );
+  if ((await Promise.all(texts)).some((text) => text === undefined || ARGO_OBJECT.test(text))) return false;
+  const watched = new Set((await found()).watched);
+  return !edited.some((path) => isAmong(path, watched));
 }
 
 function configured(

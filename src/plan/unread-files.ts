@@ -1,3 +1,4 @@
+import { readableText } from "../git/readable-text.ts";
 import type { Change } from "../model/fleet.ts";
 import { inputsOf, isAmong } from "./summaries.ts";
 
@@ -22,7 +23,9 @@ export async function unreadFiles(change: Change, preview: Change | undefined): 
   const deployable = await Promise.all(
     unread.map(async (path) => {
       const entry = snapshot.resolve(path);
-      return BY_NAME.test(path) || (entry?.kind === "file" && MANIFEST.test(await snapshot.text(entry)));
+      return (
+        BY_NAME.test(path) || (entry?.kind === "file" && MANIFEST.test((await readableText(snapshot, entry)) ?? ""))
+      );
     }),
   );
   return unread.filter((_, index) => deployable[index]);

@@ -15,7 +15,9 @@ export interface HostOptions {
 
 /** `close` kills the run's child processes and removes its scratch folder. An abort of `signal` does so at once. */
 export function openHost(options: HostOptions): Host & { close(): void } {
-  const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "wetdiff-")));
+  options.signal?.throwIfAborted();
+  // As renderers print it: only the native call spells out Windows' short names.
+  const scratch = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), "wetdiff-")));
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
   const close = (): void => {

@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Environment } from "../model/host.ts";
+import { findProgram } from "./programs.ts";
 
 export interface StartOptions {
   readonly cwd?: string;
@@ -32,7 +33,9 @@ const HAS_PROCESS_GROUPS = process.platform !== "win32";
 /** Runs a program to its end, never through a shell. Rejects only when the run is aborted or the system refuses. */
 export function runProcess(file: string, args: readonly string[], options: RunOptions): Promise<Finished> {
   return new Promise((resolve, reject) => {
-    const child = startProcess(file, args, options);
+    const program = findProgram(file, options.env);
+    if (!program) return resolve({ end: "missing", code: undefined, stdout: Buffer.alloc(0), stderr: "" });
+    const child = startProcess(program, args, options);
     const chunks: Buffer[] = [];
     let [size, stderr] = [0, ""];
     let end: Finished["end"] | undefined;
@@ -71,7 +74,9 @@ export function startProcess(
 ): ChildProcessWithoutNullStreams {
   const { cwd, env, signal } = options;
   signal?.throwIfAborted();
-  const child = spawn(file, args, { cwd, env, detached: HAS_PROCESS_GROUPS, windowsHide: true });
+  const program = findProgram(file, env);
+  if (!program) throw new Error(`${file} is not on PATH.`);
+  const child = spawn(program, args, { cwd, env, detached: HAS_PROCESS_GROUPS, windowsHide: true });
   const kill = (): void => killGroup(child, options.killSignal);
   signal?.addEventListener("abort", kill);
   child.on("close", () => signal?.removeEventListener("abort", kill));
@@ -87,4 +92,7 @@ function killGroup(child: ChildProcessWithoutNullStreams, signal: NodeJS.Signals
   } catch {
     // It has already ended.
   }
+  // What has left the group, and on Windows any grandchild, could hold these open for ever.
+  child.stdout.destroy();
+  child.stderr.destroy();
 }
