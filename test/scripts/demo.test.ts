@@ -29,3 +29,8 @@ test("its plan passes the plan's JSON Schema", () => {
   expect(plan.applications.filter(({ status }) => status === "changed")).toHaveLength(5);
   expect(validate({ ...plan, verdict: "fine" })).toBe(false);
 });
+
+test("the README shows the comment that it produces", () => {
+  const lessFooter = demo("--format", "markdown").split("<sub>")[0];
+  expect(fs.readFileSync("README.md", "utf8")).toContain(lessFooter);
+});
