@@ -1,3 +1,4 @@
+import { readableText } from "../git/readable-text.ts";
 import type { Location } from "../model/errors.ts";
 import { differingPaths, isWithin } from "../model/fields.ts";
 import type { App, Change, Resource } from "../model/fleet.ts";
@@ -55,5 +56,5 @@ export async function firstEditIn(file: string, { base, head }: Change): Promise
 
 async function linesOf(file: string, snapshot: Snapshot): Promise<string[] | undefined> {
   const entry = snapshot.resolve(file);
-  return entry?.kind === "file" ? (await snapshot.text(entry)).trimEnd().split(/\r?\n/) : undefined;
+  return entry?.kind === "file" ? (await readableText(snapshot, entry))?.trimEnd().split(/\r?\n/) : undefined;
 }

@@ -10,7 +10,10 @@ export function createCheckout(snapshot: Snapshot): Snapshot["checkout"] {
   const roots = new Map<string, { written: Map<string, Promise<void>>; folders: Set<string> }>();
 
   return async (paths, root) => {
-    const { written, folders } = remember(roots, root, () => ({ written: new Map(), folders: new Set<string>() }));
+    const { written, folders } = remember(roots, root, () => ({
+      written: new Map<string, Promise<void>>(),
+      folders: new Set<string>(),
+    }));
     const makeFolder = (folder: string): void => {
       if (!folders.has(folder)) fs.mkdirSync(folder, { recursive: true });
       folders.add(folder);

@@ -11,7 +11,7 @@ type Named = Pick<Finding, "instance" | "application" | "environment">;
 export function selector(
   { apps = [], environments = [] }: RunOptions,
   all: readonly App[],
-): { app(app: App): boolean; finding(finding: Finding): boolean } {
+): { app: (app: App) => boolean; finding: (finding: Finding) => boolean } {
   const matches = (named: Named): boolean =>
     (apps.length === 0 || apps.some((glob) => namesApplication(glob, named))) &&
     (environments.length === 0 || environments.some((glob) => matchesGlob(glob, named.environment ?? "")));

@@ -1,6 +1,6 @@
 import { sourcesOf } from "../argocd/application.ts";
 import type { Plugin } from "../config/plugins.ts";
-import { NotEvaluatedError, RefusedError } from "../model/errors.ts";
+import { asFault, NotEvaluatedError, RefusedError } from "../model/errors.ts";
 import type { Host } from "../model/host.ts";
 import { toJsonText } from "../model/json.ts";
 import { once } from "../model/memo.ts";
@@ -77,7 +77,8 @@ async function prepare(request: RenderRequest, services: Services, search: Searc
       fault instanceof NotEvaluatedError ||
       parts.some((part) => part.isOpaque) ||
       resolved.some((source) => toolOptionsOf(source).search(pattern) !== -1) ||
-      search(groups, pattern),
+      // A file that cannot be read may mention anything. The render then reports it.
+      search(groups, pattern).catch((error: unknown) => Boolean(asFault(error))),
     render: (only) => (only ? render(only) : renderAll()),
     volatile: once(() => volatilePaths(fault ? [] : parts)),
   };

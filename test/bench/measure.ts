@@ -35,7 +35,7 @@ export function measureCli(subject: Subject, args: string[], options: { online: 
   const seconds = (performance.now() - start) / 1000;
   fs.closeSync(report);
   if (status === null || fs.statSync(output).size === 0)
-    throw new Error(`wetdiff ${args.join(" ")} gave no report: ${stderr}`);
+    throw new Error(`wetdiff ${args.join(" ")} gave no report: ${stderr.toString()}`);
   return { seconds, status, output, ...probe.read() };
 }
 

@@ -6,6 +6,7 @@ import { INVALID_FILE, UNPARSABLE_FILE, valueFile } from "../plan/support.ts";
 import { wetdiff } from "../support/cli.ts";
 import { readFiles, temporaryFolder, writeFiles } from "../support/files.ts";
 import { createPullRequest, createRepository } from "../support/repository.ts";
+import { rootConfig } from "../support/review.ts";
 import { CLI, createChartChange, EDIT, PLAIN } from "./support.ts";
 
 const COLOUR = /\u001b\[[\d;]+m/; // oxlint-disable-line no-control-regex
@@ -93,7 +94,7 @@ describe("on a terminal", () => {
         spec: { discover: { fileName: "map.yaml" }, generate: { command: ["sh", "-c", "sleep 0.4; cat map.yaml"] } },
       },
     ];
-    const config = JSON.stringify({ ...JSON.parse(String(PLAIN[".wetdiff.yaml"])), plugins });
+    const config = rootConfig({ plugins });
     const drawn = (await onTerminal(createPullRequest({ ...PLAIN, ".wetdiff.yaml": config }, EDIT))).split(
       "\r\u001b[K",
     );

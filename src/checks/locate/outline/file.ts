@@ -1,3 +1,4 @@
+import { readableText } from "../../../git/readable-text.ts";
 import { remember } from "../../../model/memo.ts";
 import type { Snapshot, TreeEntry } from "../../../model/snapshot.ts";
 import { outlineByIndentation } from "./indentation.ts";
@@ -18,7 +19,7 @@ export async function readSourceFile(snapshot: Snapshot, path: string): Promise<
   const entry = snapshot.resolve(path);
   if (entry?.kind !== "file") return undefined;
   return remember(files, entry, async () => {
-    const text = (await snapshot.text(entry)).replaceAll("\r\n", "\n");
+    const text = ((await readableText(snapshot, entry)) ?? "").replaceAll("\r\n", "\n");
     const isCode =
       /\.(?:jsonnet|libsonnet|tpl)$/.test(path) || (/(?:^|\/)templates\//.test(path) && text.includes("{{"));
     let documents: OutlineNode[] | undefined;
