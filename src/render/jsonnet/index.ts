@@ -102,10 +102,11 @@ function objectsIn(output: string, file: Input): Emitted[] {
 
 /** Points at the innermost frame of the trace that is in one of the files. */
 function refusalOf(complaint: string, fileNamed: (name: string) => Input | undefined, program: Input): RefusedError {
-  const text = complaint.replace(/^TRACE: .*\n/gm, "");
+  // A syntax error in an imported file is a runtime error of its importer, whose message starts with the true place.
+  const text = complaint.replace(/^TRACE: .*\n/gm, "").replace(/^RUNTIME ERROR: /, "");
   const frame = [...text.matchAll(/^\t?([^\t\n:]+):\(?(\d+):\d/gm)]
     .map(([, name = "", line]) => ({ file: fileNamed(name.replaceAll("\\", "/")), line: Number(line) }))
     .find(({ file }) => file);
-  const [reason = ""] = text.replace(/^RUNTIME ERROR: |^[^\n:]+:[\d():-]+ /, "").split(/\n[\t\n]/);
+  const [reason = ""] = text.replace(/^[^\n:]+:\(?\d+:[\d():-]+ /, "").split(/\n[\t\n]/);
   return refusalIn(frame?.file ?? program, shorten(reason), frame?.line);
 }

@@ -65,3 +65,19 @@ test.each([
   const { findings } = await planOf(web, head);
   expect(findings.map(({ rule, message }) => `${rule}: ${message}`)).toEqual(like(/-failed: .*prune/));
 });
+
+test("a syntax error in an imported Jsonnet file is placed there, and not at the import", async () => {
+  const library = (fields: string) => ({ "apps/web/data.libsonnet": `{\n  mode: 'on',\n${fields}}\n` });
+  const program = "{ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'more' }, data: import 'data.libsonnet' }";
+  const { findings } = await planOf(
+    { ...web, "apps/web/more.jsonnet": program, ...library("") },
+    library("  mode: 'off',\n"),
+  );
+  expect(findings).toMatchObject([
+    {
+      file: "apps/web/data.libsonnet",
+      line: 3,
+      message: expect.stringContaining("data.libsonnet: Duplicate field: mode"),
+    },
+  ]);
+});
