@@ -24,10 +24,10 @@ export function loopCommands({ repo, url }: Subject, applications: Application[]
     const names = fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder) : [];
     if (names.some((name) => /^kustomization(\.ya?ml)?$/i.test(name))) return [["kustomize", "build", folder]];
     if (!names.includes("Chart.yaml")) {
-      const libs = (source.directory?.jsonnet?.libs ?? []).flatMap((lib) => ["--jpath", path.join(tree, lib)]);
+      const flags = jsonnetFlags(source, tree);
       return names
         .filter((name) => name.endsWith(".jsonnet"))
-        .map((name) => ["jsonnet", ...libs, path.join(folder, name)]);
+        .map((name) => ["jsonnet", ...flags, path.join(folder, name)]);
     }
     if (!prepared.has(folder)) vendorLocalCharts(folder);
     prepared.add(folder);
@@ -76,4 +76,12 @@ function valueFlags({ helm = {} }: ApplicationSource, tree: string, folder: stri
       `--set${forceString ? "-string" : ""}=${name}=${value.replaceAll(",", "\\,")}`,
   );
   return [...files.map((file) => `--values=${file}`), ...parameters];
+}
+
+function jsonnetFlags({ directory }: ApplicationSource, tree: string) {
+  const { libs = [], tlas = [], extVars = [] } = directory?.jsonnet ?? {};
+  const variables = Object.entries({ tla: tlas, ext: extVars }).flatMap(([kind, list]) =>
+    list.flatMap(({ name, value, code }) => [`--${kind}-${code ? "code" : "str"}`, `${name}=${value}`]),
+  );
+  return [...libs.flatMap((lib) => ["--jpath", path.join(tree, lib)]), ...variables];
 }
