@@ -1,6 +1,6 @@
 import { parseYaml } from "../kubernetes/yaml/index.ts";
 import type { Application, IgnoreDifference, Settings } from "../model/argocd.ts";
-import { asFault } from "../model/errors.ts";
+import { unlessFault } from "../model/errors.ts";
 import type { Resource } from "../model/fleet.ts";
 import {
   type FieldPath,
@@ -107,10 +107,5 @@ function statusRule({ values, version }: Settings): IgnoreDifference[] {
 
 /** A setting that does not parse ignores nothing, so the change stays in view. */
 function parseLeniently(text: string | undefined): Json {
-  try {
-    return text ? parseYaml(text) : null;
-  } catch (error) {
-    asFault(error);
-    return null;
-  }
+  return unlessFault(() => parseYaml(text ?? "")) ?? null;
 }

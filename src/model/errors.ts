@@ -45,6 +45,16 @@ export function asFault(error: unknown): Fault {
   throw error;
 }
 
+/** What `compute` gives, or undefined where it meets a fault. */
+export function unlessFault<T>(compute: () => T): T | undefined {
+  try {
+    return compute();
+  } catch (error) {
+    asFault(error);
+    return undefined;
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -55,6 +55,11 @@ export function setEntry<T>(map: Record<string, T>, key: string, value: T): void
   else map[key] = value;
 }
 
+/** The same entries, in the order in which Go writes a map. */
+export function withSortedKeys<T>(map: Readonly<Record<string, T>>): Record<string, T> {
+  return Object.fromEntries(Object.entries(map).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
 /** Deep equality, whatever the order of keys. An undefined entry counts as absent. */
 export function isEqual(a: unknown, b: unknown): boolean {
   if (a === b) return true;

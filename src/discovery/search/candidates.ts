@@ -1,5 +1,6 @@
 import { groupBy } from "../../model/memo.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
+import { parentOf } from "../../render/paths.ts";
 import type { Side } from "../side.ts";
 import { type Candidate, folderMark, type Mark, type PassedOver } from "./candidate.ts";
 import { chartCandidates, chartHolding } from "./charts.ts";
@@ -7,7 +8,7 @@ import { judgeFile } from "./files.ts";
 import { isJsonnet, jsonnetCandidates } from "./jsonnet.ts";
 import { KUSTOMIZATION, type Kustomizations, readKustomizations } from "./kustomizations.ts";
 import { judgeOverlays } from "./overlays.ts";
-import { folderOf, isTestData } from "./places.ts";
+import { isTestData } from "./places.ts";
 import { type Hit, scan, searchedFiles } from "./scan.ts";
 
 export interface Candidates {
@@ -61,5 +62,5 @@ function judgeLoose(hit: Hit, graph: Kustomizations): Candidate | PassedOver | u
   const judged = judgeFile(hit);
   if (!judged || "reason" in judged) return judged;
   const { path } = hit.entry;
-  return { ...judged, unlisted: graph.has(folderOf(path)), commentedOut: graph.isCommentedOut(path) };
+  return { ...judged, unlisted: graph.has(parentOf(path)), commentedOut: graph.isCommentedOut(path) };
 }

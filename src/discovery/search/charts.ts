@@ -1,9 +1,10 @@
 import { posix } from "node:path";
 import { listAt, stringAt } from "../../model/json.ts";
 import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
+import { parentOf } from "../../render/paths.ts";
 import { valueIn } from "../lenient.ts";
 import type { Candidate } from "./candidate.ts";
-import { folderOf, isTestData } from "./places.ts";
+import { isTestData } from "./places.ts";
 import { textOf } from "./scan.ts";
 import { valuesFinder } from "./values.ts";
 
@@ -48,7 +49,7 @@ async function withDependants(
   const links = await Promise.all(manifests.map((manifest) => localDependencies(manifest, snapshot)));
   const all = new Set(charts);
   for (const chart of all) {
-    for (const [index, { path }] of manifests.entries()) if (links[index]?.includes(chart)) all.add(folderOf(path));
+    for (const [index, { path }] of manifests.entries()) if (links[index]?.includes(chart)) all.add(parentOf(path));
   }
   return all;
 }
@@ -58,6 +59,6 @@ async function localDependencies(manifest: TreeEntry, snapshot: Snapshot): Promi
   if (!text.includes("file://")) return [];
   return listAt(valueIn(text), "dependencies").flatMap((dependency) => {
     const relative = /^file:\/\/(.*)/.exec(stringAt(dependency, "repository") ?? "")?.[1];
-    return relative ? (snapshot.resolve(posix.join(folderOf(manifest.path), relative))?.path ?? []) : [];
+    return relative ? (snapshot.resolve(posix.join(parentOf(manifest.path), relative))?.path ?? []) : [];
   });
 }

@@ -1,4 +1,5 @@
 import { groupBy, remember } from "../../model/memo.ts";
+import { parentOf } from "../../render/paths.ts";
 import {
   emptyGroup,
   type Group,
@@ -10,7 +11,7 @@ import {
   joinAsSupport,
   rivalsIn,
 } from "./membership.ts";
-import { folderOf, pathAndAncestors } from "./places.ts";
+import { pathAndAncestors } from "./places.ts";
 import { tagOf, tagsAreInstances } from "./tags.ts";
 import { isSupport, type Trial } from "./trial.ts";
 
@@ -57,7 +58,7 @@ function continuedGroups(continued: ReadonlyMap<Trial, readonly string[]>): Grou
 function admissionTest(all: readonly Trial[], fresh: readonly Trial[]): (group: Group, trial: Trial) => boolean {
   const isFresh = new Set(fresh);
   const [byTag, byTagAtBase] = [tagsAreInstances(all), tagsAreInstances(all.filter((trial) => !isFresh.has(trial)))];
-  const placeOf = ({ kind, root }: Trial): string => (kind === "file" ? folderOf(root.path) : root.path);
+  const placeOf = ({ kind, root }: Trial): string => (kind === "file" ? parentOf(root.path) : root.path);
   const arrivals = groupBy(fresh, placeOf);
   const counts = new Map<string, number>();
   const repeatedIn = ({ continues, holders }: Group, place: string): number =>

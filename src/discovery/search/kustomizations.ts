@@ -2,8 +2,8 @@ import { posix } from "node:path";
 import { listAt, stringAt } from "../../model/json.ts";
 import { remember } from "../../model/memo.ts";
 import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
+import { parentOf } from "../../render/paths.ts";
 import { valueIn } from "../lenient.ts";
-import { folderOf } from "./places.ts";
 import { textOf } from "./scan.ts";
 
 /** Who includes what, among all of a repository's kustomizations. Each is named by its folder. */
@@ -25,11 +25,11 @@ const PATCHING_FIELDS = ["patches", "patchesStrategicMerge", "patchesJson6902", 
 export async function readKustomizations(searched: readonly TreeEntry[], snapshot: Snapshot): Promise<Kustomizations> {
   const files = searched.filter(({ name }) => KUSTOMIZATION.test(name));
   const texts = await Promise.all(files.map((file) => textOf(file, snapshot)));
-  const byFolder = new Map(files.map(({ path }, index) => [folderOf(path), valueIn(texts[index] ?? "")]));
+  const byFolder = new Map(files.map(({ path }, index) => [parentOf(path), valueIn(texts[index] ?? "")]));
   const commentedOut = new Set(
     files.flatMap(({ path }, index) =>
       (texts[index]?.match(COMMENTED_ITEM) ?? []).map(
-        (item) => snapshot.resolve(posix.join(folderOf(path), item))?.path,
+        (item) => snapshot.resolve(posix.join(parentOf(path), item))?.path,
       ),
     ),
   );

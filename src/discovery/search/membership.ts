@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { folderOf, pathAndAncestors } from "./places.ts";
+import { parentOf } from "../../render/paths.ts";
+import { pathAndAncestors } from "./places.ts";
 import { tagOf } from "./tags.ts";
 import { isAppOfApps, type Trial } from "./trial.ts";
 
@@ -44,7 +45,7 @@ export function emptyGroup(continues?: string): Group {
 export function join(group: Group, trial: Trial): void {
   const [tag, choice] = [tagOf(trial), choiceOf(trial)];
   joinAsSupport(group, trial);
-  for (const folder of pathAndAncestors(folderOf(trial.root.path))) group.folders.add(folder);
+  for (const folder of pathAndAncestors(parentOf(trial.root.path))) group.folders.add(folder);
   if (tag !== undefined) group.tags.add(tag);
   if (trial.namespace !== undefined) group.namespaces.add(trial.namespace);
   if (choice) group.choices.set(choice.place, choice.option);
@@ -115,12 +116,12 @@ function isWholeTree({ kind, names, supportOnly }: Trial): boolean {
 }
 
 function areSideBySide(a: Trial, b: Trial): boolean {
-  return folderOf(a.root.path) === folderOf(b.root.path);
+  return parentOf(a.root.path) === parentOf(b.root.path);
 }
 
 function choiceOf(trial: Trial): { place: string; option: string } | undefined {
   const { kind, root, mark } = trial;
   if (kind === "chart") return { place: `${root.path}/Chart.yaml`, option: mark };
   const isOverlay = isWholeTree(trial) && tagOf(trial) === posix.basename(root.path);
-  return isOverlay ? { place: folderOf(root.path), option: mark } : undefined;
+  return isOverlay ? { place: parentOf(root.path), option: mark } : undefined;
 }

@@ -1,9 +1,10 @@
 import { posix } from "node:path";
 import { groupBy } from "../../model/memo.ts";
+import { parentOf } from "../../render/paths.ts";
 import type { Candidate, PassedOver } from "./candidate.ts";
 import { holdsApplications, judgeFile } from "./files.ts";
 import type { Kustomizations } from "./kustomizations.ts";
-import { folderOf, isTestData } from "./places.ts";
+import { isTestData } from "./places.ts";
 import type { Hit } from "./scan.ts";
 
 const UNDER_BASES = /(^|\/)bases?\//;
@@ -22,7 +23,7 @@ export function judgeOverlays(listed: readonly Hit[], graph: Kustomizations): (C
     kind: "kustomization",
     root: { path: folder || "." },
     supportOnly: !assembling.has(folder),
-    unlisted: shelves.has(folderOf(folder)) || UNDER_BASES.test(folder),
+    unlisted: shelves.has(parentOf(folder)) || UNDER_BASES.test(folder),
     commentedOut: graph.isCommentedOut(folder),
     parts: () => [
       ...(filesByUser.get(folder) ?? []).flatMap((hit) => judgeFile(hit) ?? []).filter((each) => "root" in each),
@@ -52,14 +53,14 @@ function foldersAbove(hits: readonly Hit[], graph: Kustomizations): Set<string> 
 
 /** One overlay may build on its sibling, and both be deployed. */
 function arePeers(base: string, user: string): boolean {
-  return folderOf(user) === folderOf(base) && !SHARED_FOLDER.test(posix.basename(base));
+  return parentOf(user) === parentOf(base) && !SHARED_FOLDER.test(posix.basename(base));
 }
 
 /** The folders whose kustomizations are, for the most part, bases of kustomizations elsewhere. */
 function shelvesOfBases(folders: ReadonlySet<string>, usersOf: (folder: string) => string[]): Set<string> {
   const isBase = (folder: string): boolean =>
-    usersOf(folder).some((user) => user === folderOf(folder) || folderOf(user) !== folderOf(folder));
-  const shelves = [...groupBy(folders, folderOf)].filter(([, held]) => held.filter(isBase).length * 2 > held.length);
+    usersOf(folder).some((user) => user === parentOf(folder) || parentOf(user) !== parentOf(folder));
+  const shelves = [...groupBy(folders, parentOf)].filter(([, held]) => held.filter(isBase).length * 2 > held.length);
   return new Set(shelves.map(([shelf]) => shelf));
 }
 

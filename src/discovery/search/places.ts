@@ -18,10 +18,6 @@ export function isRetired(path: string): boolean {
   return RETIRED.test(`${path}/`);
 }
 
-export function folderOf(path: string): string {
-  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
-}
-
 /** `a`, `a/b` and `a/b/c`, for `a/b/c`. */
 export function pathAndAncestors(path: string): string[] {
   return path.split("/").map((_, index, names) => names.slice(0, index + 1).join("/"));

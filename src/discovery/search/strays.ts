@@ -2,10 +2,11 @@ import { posix } from "node:path";
 import type { Definition } from "../../model/fleet.ts";
 import { isEqual } from "../../model/json.ts";
 import { groupBy } from "../../model/memo.ts";
+import { parentOf } from "../../render/paths.ts";
 import { stageOf } from "../environments.ts";
 import { folderMark } from "./candidate.ts";
 import { RENDERED_COPY } from "./files.ts";
-import { folderOf, isAmongExamples, pathAndAncestors } from "./places.ts";
+import { isAmongExamples, pathAndAncestors } from "./places.ts";
 import { definitionsUnder, isAppOfApps, type Trial } from "./trial.ts";
 
 type Test = (trial: Trial) => string | undefined;
@@ -27,7 +28,7 @@ function unexpandedSets(trials: readonly Trial[]): Test {
   return ({ kind, root, mayRender }) => {
     if (mayRender.length > 0) return undefined;
     const named = pathAndAncestors(root.path).find((folder) => namers.has(folder));
-    const isBesideSetsFolders = kind === "file" && named === folderOf(root.path);
+    const isBesideSetsFolders = kind === "file" && named === parentOf(root.path);
     if (named === undefined || isBesideSetsFolders) return undefined;
     return `in a folder that a set under ${namers.get(named)?.root.path} names`;
   };
@@ -45,14 +46,14 @@ function renderedCopies(trials: readonly Trial[]): Test {
 function unlistedParts(trials: readonly Trial[]): Test {
   const assemblers = trials.filter(({ kind, supportOnly }) => kind === "kustomization" && !supportOnly);
   const inUse = new Set([
-    ...assemblers.flatMap(({ inputs }) => inputs.map((input) => folderMark(folderOf(input)))),
+    ...assemblers.flatMap(({ inputs }) => inputs.map((input) => folderMark(parentOf(input)))),
     ...trials.flatMap(({ renders }) => [...renders]),
   ]);
   return (trial) => {
     if (!(trial.unlisted || trial.commentedOut) || isAppOfApps(trial)) return undefined;
     if (trial.commentedOut) return "commented out in a kustomization";
     if (trial.kind === "file") {
-      return inUse.has(folderMark(folderOf(trial.root.path)))
+      return inUse.has(folderMark(parentOf(trial.root.path)))
         ? "the kustomization beside it does not list it"
         : undefined;
     }
@@ -65,7 +66,7 @@ function spareOverlays(trials: readonly Trial[]): Test {
   const marks = trials.flatMap(({ renders, claims }) => [...renders, ...claims]);
   const offered = new Set(marks.filter((mark) => mark.endsWith("/")).map((mark) => posix.dirname(mark)));
   return ({ kind, supportOnly, root }) => {
-    const folder = folderOf(root.path);
+    const folder = parentOf(root.path);
     const isSpare =
       kind === "kustomization" && supportOnly && posix.basename(folder) === "overlays" && offered.has(folder);
     return isSpare ? "an overlay that no Application uses" : undefined;
@@ -77,13 +78,13 @@ function examples(trials: readonly Trial[]): Test {
   const real = trials.filter(({ supportOnly, root }) => !supportOnly && !isAmongExamples(root.path));
   const realNames = new Set(real.flatMap(({ names }) => names));
   const realFolders = new Set(
-    real.flatMap(({ kind, root }) => pathAndAncestors(kind === "file" ? folderOf(root.path) : root.path)),
+    real.flatMap(({ kind, root }) => pathAndAncestors(kind === "file" ? parentOf(root.path) : root.path)),
   );
-  const siblings = groupBy(realFolders, folderOf);
+  const siblings = groupBy(realFolders, parentOf);
   return (trial) => {
     const folder = pathAndAncestors(trial.root.path).find(isAmongExamples);
     if (folder === undefined || real.length === 0) return undefined;
-    if (isOneOfASeries(folder, siblings.get(folderOf(folder)) ?? [])) return undefined;
+    if (isOneOfASeries(folder, siblings.get(parentOf(folder)) ?? [])) return undefined;
     const isEcho = trial.names.every((name) => realNames.has(name));
     return isEcho || !deploysFromHere(trial) ? "an example or a test" : undefined;
   };

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
+import { parentOf } from "../../render/paths.ts";
 import { environmentNamedBy, stageOf, valuesStem } from "../environments.ts";
 import type { Candidate } from "./candidate.ts";
-import { folderOf } from "./places.ts";
 import type { Trial } from "./trial.ts";
 
 const UNDER_CLUSTERS = /(?:^|\/)(?:clusters|overlays|instances)\/([^/]+)\//;
@@ -11,7 +11,7 @@ const ROLE = /^(apps?|applications?|appsets?|applicationsets?|bootstrap|root)$/;
 /** The environment or cluster that a root's place names. */
 export function tagOf({ kind, root: { path }, variant }: Candidate): string | undefined {
   const isFile = kind === "file" || kind === "jsonnet";
-  const folder = isFile ? folderOf(path) : path;
+  const folder = isFile ? parentOf(path) : path;
   const name = valuesStem(posix.basename(path));
   const found = variant ?? UNDER_CLUSTERS.exec(`${folder}/`)?.[1] ?? environmentNamedBy(isFile ? path : folder);
   if (isFile) return found === name ? fromStageOn(name) : found;

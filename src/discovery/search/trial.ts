@@ -3,10 +3,10 @@ import type { App, AppSet, Definition, Instance } from "../../model/fleet.ts";
 import { stringAt, toJsonText } from "../../model/json.ts";
 import { groupBy } from "../../model/memo.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
+import { parentOf } from "../../render/paths.ts";
 import { DEFAULT_NAMESPACE, withDefaults } from "../spec.ts";
 import { walkInstance, type WalkOptions } from "../walk.ts";
 import { ANY_VALUES, type Candidate, folderMark, type Mark, markOf } from "./candidate.ts";
-import { folderOf } from "./places.ts";
 
 /** What a candidate gives when it is taken for a root. */
 export interface Trial extends Candidate {
@@ -117,7 +117,7 @@ function marksOf({ preparation: { sources, inputs }, definition }: App): Mark[] 
 
 /** The files, and the charts that are pulled in as dependencies or by a kustomization. */
 function marksOfInputs(inputs: readonly string[], self?: string): Mark[] {
-  const charts = inputs.filter((path) => path.endsWith("/Chart.yaml")).map(folderOf);
+  const charts = inputs.filter((path) => path.endsWith("/Chart.yaml")).map(parentOf);
   return [...inputs, ...charts.filter((chart) => chart !== self).map((chart) => folderMark(chart))];
 }
 

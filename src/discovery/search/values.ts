@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { groupBy, remember } from "../../model/memo.ts";
 import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
+import { parentOf } from "../../render/paths.ts";
 import { stageOf, valuesStem } from "../environments.ts";
-import { folderOf, isAmongExamples, isTestData, pathAndAncestors } from "./places.ts";
+import { isAmongExamples, isTestData, pathAndAncestors } from "./places.ts";
 import { textOf } from "./scan.ts";
 
 /** One environment of a chart, and its values files in rising precedence. */
@@ -34,7 +35,7 @@ export function valuesFinder(
   snapshot: Snapshot,
 ): (chart: string) => Promise<Variant[]> {
   const chartAbove = (path: string): string | undefined =>
-    ["", ...pathAndAncestors(folderOf(path))].findLast((folder) => snapshot.entry(posix.join(folder, "Chart.yaml")));
+    ["", ...pathAndAncestors(parentOf(path))].findLast((folder) => snapshot.entry(posix.join(folder, "Chart.yaml")));
   const byChart = groupBy(
     searched.filter(({ path }) => /\.ya?ml$/.test(path) && !NOT_VALUES.test(path) && !isTestData(path)),
     ({ path }) => chartAbove(path),
@@ -46,7 +47,7 @@ export function valuesFinder(
 
   return async (chart) => {
     const own = (byChart.get(chart) ?? []).filter(({ path }) => path !== posix.join(chart, "values.yaml"));
-    const isAtTop = ({ path }: { path: string }): boolean => folderOf(path) === chart;
+    const isAtTop = ({ path }: { path: string }): boolean => parentOf(path) === chart;
     const isPlainlyOwn = (file: ValuesFile): boolean =>
       isAtTop(file) &&
       (posix.basename(file.path).startsWith("values") ||
@@ -96,11 +97,11 @@ function looksLikeValues(path: string): boolean {
 
 async function readValuesFile(entry: TreeEntry, snapshot: Snapshot): Promise<ValuesFile> {
   const { path } = entry;
-  const [folder, stem] = [folderOf(path), valuesStem(entry.name)];
+  const [folder, stem] = [parentOf(path), valuesStem(entry.name)];
   const keys = topLevelKeys(await textOf(entry, snapshot));
-  const isNamedByFolder = stem === "" || (VALUES_FOLDER.test(`${folderOf(folder)}/`) && !isTelling(stem));
+  const isNamedByFolder = stem === "" || (VALUES_FOLDER.test(`${parentOf(folder)}/`) && !isTelling(stem));
   return isNamedByFolder
-    ? { path, keys, name: posix.basename(folder) || "default", scope: folderOf(folder) }
+    ? { path, keys, name: posix.basename(folder) || "default", scope: parentOf(folder) }
     : { path, keys, name: stem, scope: folder };
 }
 

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { isObject, type Json, type JsonObject, listAt, valueAt } from "../../model/json.ts";
+import { isObject, type Json, type JsonObject, listAt, valueAt, withSortedKeys } from "../../model/json.ts";
 
 /** An entry of `dependencies`, with its fields in the order in which Helm writes them. */
 export interface Dependency {
@@ -23,7 +23,7 @@ export function dependenciesIn(metadata: JsonObject): Dependency[] {
     condition: textAt(entry, "condition") || undefined,
     tags: unlessEmpty(listAt(entry, "tags")),
     enabled: valueAt(entry, "enabled") === true || undefined,
-    "import-values": unlessEmpty(listAt(entry, "import-values").map(withSortedKeys)),
+    "import-values": unlessEmpty(listAt(entry, "import-values").map(inGoOrder)),
     alias: textAt(entry, "alias") || undefined,
   }));
 }
@@ -41,6 +41,6 @@ export function lockDigestOf(value: unknown): string {
   return `sha256:${hash("sha256", json.replace(/[<>&]/g, escape))}`;
 }
 
-function withSortedKeys(value: Json): Json {
-  return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+function inGoOrder(value: Json): Json {
+  return isObject(value) ? withSortedKeys(value) : value;
 }

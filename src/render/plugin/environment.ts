@@ -1,4 +1,5 @@
 import type { PluginOptions } from "../../model/argocd.ts";
+import { withSortedKeys } from "../../model/json.ts";
 import type { Source } from "../contract.ts";
 import { capabilitiesOf, substitute } from "../environment.ts";
 
@@ -13,7 +14,7 @@ export function pluginEnvironment({ request, spec, variables }: Source): Record<
   return Object.fromEntries([
     ...known,
     ...env.map(({ name = "", value = "" }): [string, string] => [`ARGOCD_ENV_${name}`, substitute(value, known)]),
-    ["ARGOCD_APP_PARAMETERS", JSON.stringify(parameters?.map(withSortedKeys) ?? null)],
+    ["ARGOCD_APP_PARAMETERS", JSON.stringify(parameters?.map(inGoOrder) ?? null)],
     ...(parameters ?? []).flatMap(variablesOf),
   ]);
 }
@@ -32,7 +33,6 @@ function variableName(text: string): string {
 }
 
 /** Go writes the keys of a map in order, and Argo CD writes a parameter as a map. */
-function withSortedKeys({ array, map, name = "", string }: Parameter): Parameter {
-  const sorted = map && Object.fromEntries(Object.entries(map).sort(([a], [b]) => (a < b ? -1 : 1)));
-  return { array, map: sorted, name, string };
+function inGoOrder({ array, map, name = "", string }: Parameter): Parameter {
+  return { array, map: map && withSortedKeys(map), name, string };
 }

@@ -22,10 +22,7 @@ const MOST_WORD_EDITS = 60;
 export function parseDiff(diff: string): Block[] {
   const blocks: Block[] = [];
   let [before, after] = [1, 1];
-  for (const line of diff
-    .replace(/^--- .*\n\+\+\+ .*\n/, "")
-    .replace(/\n$/, "")
-    .split("\n")) {
+  for (const line of diff.replace(/\n$/, "").split("\n")) {
     const text = line.slice(1);
     if (line.startsWith(" ")) {
       blocks.push({ type: "same", before: { number: before++, text }, after: { number: after++, text } });
