@@ -3,7 +3,8 @@ import { messageOf, NotEvaluatedError } from "../model/errors.ts";
 import type { Host } from "../model/host.ts";
 import { remember } from "../model/memo.ts";
 import type { Binaries, Binary, ToolName } from "../model/sources.ts";
-import { findOnPath, versionOf } from "./renderers/installed.ts";
+import { findProgram, programsOnPath } from "../system/programs.ts";
+import { versionOf } from "./renderers/installed.ts";
 import { executableName, type Platform, releaseOf, shippedVersion } from "./renderers/releases.ts";
 
 export interface BinariesOptions {
@@ -43,8 +44,7 @@ export function openBinaries(options: BinariesOptions): Binaries {
 }
 
 async function configured(given: string, search: Search): Promise<Binary> {
-  const onPath = path.basename(given) === given ? findOnPath(given, search.host.env)[0] : undefined;
-  const binary = await inspect(onPath ?? path.resolve(given), search);
+  const binary = await inspect(path.resolve(findProgram(given, search.host.env) ?? given), search);
   if (binary) return binary;
   throw new NotEvaluatedError(`${given} is not a working ${productOf(search.name)}`, {
     lack: "binary",
@@ -54,7 +54,7 @@ async function configured(given: string, search: Search): Promise<Binary> {
 
 async function discover(search: Search): Promise<Binary> {
   const others: Binary[] = [];
-  for (const file of findOnPath(executableName(search.name, search.platform), search.host.env)) {
+  for (const file of programsOnPath(executableName(search.name, search.platform), search.host.env)) {
     const binary = await inspect(file, search);
     if (binary && distance(binary) === 0) return binary;
     if (binary) others.push(binary);

@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { Environment, Host } from "../../model/host.ts";
+import type { Host } from "../../model/host.ts";
 import type { ToolName } from "../../model/sources.ts";
 import { writeAtomically } from "../../system/cache-files.ts";
 import { hashOf } from "../../system/hash.ts";
 import { runProcess } from "../../system/process.ts";
+import { isExecutable } from "../../system/programs.ts";
 
 const PROBES: Record<ToolName, { args: string[]; version: RegExp }> = {
   helm: { args: ["version", "--short"], version: /^v?(\d+\.\d+(?:\.\d+)?)/m },
@@ -15,12 +16,6 @@ const PROBES: Record<ToolName, { args: string[]; version: RegExp }> = {
 const PROBE_TIMEOUT_MS = 30_000;
 /** Anything smaller than a Go program is a wrapper. */
 const SMALLEST_PROGRAM_BYTES = 2 ** 20;
-
-/** Every file of this name on PATH, in order. A relative entry would lead into the pull request's checkout. */
-export function findOnPath(fileName: string, env: Environment): string[] {
-  const folders = (env.PATH ?? env.Path ?? "").split(path.delimiter).filter((folder) => path.isAbsolute(folder));
-  return [...new Set(folders)].map((folder) => path.join(folder, fileName)).filter(isExecutable);
-}
 
 /** The version of a renderer, or undefined if the file is not that renderer. A warm run starts no process for it. */
 export async function versionOf(name: ToolName, file: string, host: Host): Promise<string | undefined> {
@@ -41,13 +36,4 @@ async function probe(name: ToolName, file: string, host: Host): Promise<string |
   const options = { cwd: host.scratch, env: host.env, signal: host.signal, timeoutMs: PROBE_TIMEOUT_MS };
   const finished = await runProcess(file, PROBES[name].args, options).catch(() => host.signal.throwIfAborted());
   return finished?.code === 0 ? PROBES[name].version.exec(finished.stdout.toString())?.[1] : undefined;
-}
-
-function isExecutable(file: string): boolean {
-  try {
-    fs.accessSync(file, fs.constants.X_OK);
-    return fs.statSync(file).isFile();
-  } catch {
-    return false;
-  }
 }

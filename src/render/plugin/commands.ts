@@ -2,6 +2,7 @@ import path from "node:path";
 import { asFault } from "../../model/errors.ts";
 import type { ToolName } from "../../model/sources.ts";
 import { hashOf } from "../../system/hash.ts";
+import { searchPathOf } from "../../system/programs.ts";
 import type { Source } from "../contract.ts";
 import { HOME_FOLDER, type Outcome } from "../run/program.ts";
 import type { Task } from "../run/runner.ts";
@@ -30,7 +31,7 @@ export function commandTask(source: Source, commands: readonly PluginCommand[]):
     async perform(execute) {
       const folders = await rendererFolders(source, lines.flat().join(" "));
       const home = workspace.folder(HOME_FOLDER);
-      const PATH = [...folders, services.host.env.PATH ?? services.host.env.Path ?? ""].join(path.delimiter);
+      const PATH = [...folders, searchPathOf(services.host.env)].join(path.delimiter);
       // Unlike our own renderers, a plugin may fetch what it needs.
       const all = { ...variables, PATH, HOME: home, USERPROFILE: home, GIT_ALLOW_PROTOCOL: "https:ssh" };
       const name = workspace.freshName();
