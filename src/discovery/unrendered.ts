@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { readableText } from "../git/readable-text.ts";
 import { type Json, type JsonObject, listAt, objectAt, stringAt, valueAt } from "../model/json.ts";
 import type { Preparation, PreparedSource } from "../model/rendering.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
@@ -48,8 +49,8 @@ async function fromChart({ spec, fetched, directory, valueFiles }: PreparedSourc
 
 /** A patch, a whole ConfigMap, or a kustomization that generates one or inflates the chart. */
 async function fromKustomizeInput(file: TreeEntry, snapshot: Snapshot): Promise<Installation[]> {
-  const text = await snapshot.text(file);
-  if (!NAMES_SETTINGS.test(text)) return [];
+  const text = await readableText(snapshot, file);
+  if (!text || !NAMES_SETTINGS.test(text)) return [];
   const content = valueIn(text);
   const objects = [...(objectsIn(text) ?? []), ...listAt(content, "configMapGenerator").map(generatedConfigMap)];
   const chart = listAt(content, "helmCharts").find((each) => stringAt(each, "name") === CHART);
@@ -82,5 +83,5 @@ function generatedConfigMap(generator: Json): JsonObject {
 
 async function readValues(snapshot: Snapshot | undefined, path: string): Promise<Json | undefined> {
   const entry = snapshot?.resolve(path);
-  return snapshot && entry?.kind === "file" ? valueIn(await snapshot.text(entry)) : undefined;
+  return snapshot && entry?.kind === "file" ? valueIn((await readableText(snapshot, entry)) ?? "") : undefined;
 }

@@ -195,6 +195,6 @@ test("a root that can no longer be evaluated is not replaced by its unpatched pa
 
 test("a chart that the change repairs becomes a root", async () => {
   const base = { "apps/api.yaml": app("api"), ...appsChart("fleet", BROKEN) };
-  const { statuses } = await change(base, { "fleet/values.yaml": "apps: [web]\n", "fleet/README.md": "" });
+  const { statuses } = await change(base, { "fleet/values.yaml": "apps: [web]\n" });
   expect(statuses).toEqual({ "argocd/api": "unchanged", "argocd/web": "added" });
 });

@@ -1,5 +1,5 @@
 import { matchesGlob } from "../../argocd/glob.ts";
-import { asFault } from "../../model/errors.ts";
+import { readableText } from "../../git/readable-text.ts";
 import { remember } from "../../model/memo.ts";
 import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
 import type { Side } from "../side.ts";
@@ -41,11 +41,8 @@ export async function scan(files: readonly TreeEntry[], { snapshot, renderer }: 
 }
 
 /** Empty for a file that the clone lacks: whatever renders it reports that. */
-export function textOf(entry: TreeEntry, snapshot: Snapshot): Promise<string> {
-  return snapshot.text(entry).catch((error: unknown) => {
-    asFault(error);
-    return "";
-  });
+export async function textOf(entry: TreeEntry, snapshot: Snapshot): Promise<string> {
+  return (await readableText(snapshot, entry)) ?? "";
 }
 
 async function contentOf(entry: TreeEntry, snapshot: Snapshot): Promise<Content | undefined> {
