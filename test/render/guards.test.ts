@@ -3,8 +3,10 @@ import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { RefusedError } from "../../src/model/errors.ts";
 import type { JsonObject } from "../../src/model/json.ts";
+import { inputFrom } from "../../src/render/inputs.ts";
 import { importsIn } from "../../src/render/jsonnet/lexer.ts";
 import { joinInside } from "../../src/render/paths.ts";
+import { openWorkspace } from "../../src/render/run/workspace.ts";
 import { type Files, temporaryFolder, writeFiles } from "../support/files.ts";
 import { chart, configMap, faultOf, namesOf, prepare, testRenderer } from "./support.ts";
 
@@ -61,6 +63,12 @@ describe.concurrent("nothing outside the repository is read", () => {
       kustomization({ generators: [generator(`files: [${secret}]`).replace("builtin", "/builtin")] }),
     ],
     ["a chart home", kustomization({ helmGlobals: { chartHome: outside }, helmCharts: [{ name: "chart" }] })],
+    [
+      "the chart home of an earlier entry",
+      kustomization({
+        helmChartInflationGenerator: [{ chartName: "chart", chartHome: outside }, { chartName: "web" }],
+      }),
+    ],
     ["an inflated chart's values", kustomization({ helmCharts: [{ name: "web", valuesFile: secret }] })],
     ["a flag as a release name", kustomization({ helmCharts: [{ name: "web", releaseName: `--values=${secret}` }] })],
     [
@@ -102,6 +110,33 @@ describe.concurrent("nothing outside the repository is read", () => {
     const files = kustomization({ generators: [generator(`files: [${secret}]\n<<: { files: [a.yaml] }`)] });
     const rendered = await (await prepare(files, { path: "app" }, LIFTED)).render();
     expect(rendered.map(({ object }) => object.data)).toEqual([{ "a.yaml": configMap("a") }]);
+  });
+
+  it("through a comma in the path of an inflated chart's further values", async () => {
+    const name = `a.yaml,${secret}`;
+    const files = {
+      ...kustomization({ resources: ["a.yaml"], helmCharts: [{ name: "web", additionalValuesFiles: [name] }] }),
+      ...chart("app/charts/web", "a: {{ .Values.metadata.name }}"),
+      "app/charts/web/values.yaml": "{}",
+      [`app/${name}`]: "{}",
+    };
+    expect((await faultOf(prepare(files, { path: "app" }, LIFTED))).message).toContain("comma");
+  });
+
+  it("through a schema's id that its dialect ignores", async () => {
+    const url = `file://${outside}/schema.json`;
+    const schemaIn = (dialect: string) => {
+      const definitions = { own: { $id: url, type: "object" } };
+      const schema = { $schema: `http://json-schema.org/${dialect}/schema#`, definitions, allOf: [{ $ref: url }] };
+      return prepare({ ...chart("app", "a: b"), "app/values.schema.json": JSON.stringify(schema) }, { path: "app" });
+    };
+    expect(await namesOf(schemaIn("draft-07"))).toEqual(["app"]);
+    expect((await faultOf(schemaIn("draft-04"))).message).toContain("chart://local");
+  });
+
+  it("through a file that replaces a checked one, as where names ignore case", async () => {
+    const layout = new Map(["a.yaml", "./a.yaml"].map((name) => [name, inputFrom(name, name)]));
+    await expect(openWorkspace(testRenderer().host).write("w", layout)).rejects.toThrow("for the same file");
   });
 
   it.each(["..", "a/../..", "/a", "\\a", "C:/a", "a\\..\\..\\b"])("by the path %s, on any system", (name) => {
@@ -156,6 +191,17 @@ it("keeps the job's environment from a release name, which Helm runs as a templa
   );
   const preparation = await side.prepare({ path: "app", helm: { releaseName: 'x{{ env "TOKEN" }}' } });
   expect((await preparation.render())[0]?.object.data).toEqual({ a: "x" });
+});
+
+it("keeps what Helm prints for `debug` out of a refusal", async () => {
+  const files = {
+    ...kustomization({ helmCharts: [{ name: "web", debug: true }] }),
+    ...chart("app/charts/web", "password: canary\n- broken"),
+    "app/charts/web/values.yaml": "{}",
+  };
+  const { message } = await faultOf(prepare(files, { path: "app" }, LIFTED));
+  expect(message).toContain("YAML parse error");
+  expect(message).not.toContain("canary");
 });
 
 it("sees Jsonnet's imports, and none in comments or strings", () => {

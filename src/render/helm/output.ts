@@ -10,7 +10,7 @@ import { pathOf } from "./flags.ts";
 
 const SOURCE_COMMENT = /^# Source: (.*)$/m;
 /** A template as Helm names it, perhaps with a line. */
-const TEMPLATE_NAME = /([^\s:("']+\/templates\/[^\s:)"']+)(?::(\d+))?/g;
+const TEMPLATE_NAME = /(?<![^\s:("'])([^\s:("']+\/templates\/[^\s:)"']+)(?::(\d+))?/g;
 
 /** The objects that Helm printed, each with the template that made it. */
 export function objectsIn(output: string, chart: Chart, only?: RegExp): Emitted[] {
@@ -28,7 +28,7 @@ export function objectsIn(output: string, chart: Chart, only?: RegExp): Emitted[
 export function refusalOf(complaint: string, chart: Chart, valueFiles: readonly Input[]): RefusedError {
   const text = complaint
     .slice(Math.max(0, complaint.search(/^Error: /m)))
-    .replace(/^Error: |\s*Use --debug flag[^]*/g, "");
+    .replace(/^Error: |Use --debug flag[^]*/g, "");
   const yamlLine = Number(/yaml: line (\d+)/.exec(text)?.[1]) || undefined;
   const valueFile = valueFiles.find((file) => text.includes(pathOf(file)));
   if (valueFile) return refusalIn(valueFile, shorten(text.split(`${pathOf(valueFile)}: `).at(-1) ?? ""), yamlLine);

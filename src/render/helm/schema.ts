@@ -18,14 +18,11 @@ export async function selfContained(file: Input, sources: Sources): Promise<Inpu
   const text = await textOf(file);
   if (!mayReferOutside(text)) return file;
   const wanted = new Set<string>();
-  const schema = cleaned(
-    parsing(file, () => parseJson(text)),
-    HOME,
-    wanted,
-  );
-  if (!isObject(schema)) return file;
+  const written = parsing(file, () => parseJson(text));
+  const schema = cleaned(written, HOME, wanted);
+  if (!isObject(written) || !isObject(schema)) return file;
   const definitions = { ...objectAt(schema, "definitions") };
-  const known = new Set([HOME, ...idsIn(schema, HOME)]);
+  const known = new Set([HOME, ...idsIn(written, HOME)]);
   for (const url of wanted) {
     if (known.has(url) || url.startsWith("urn:")) continue;
     if (!/^https?:/.test(url)) throw refusalIn(file, `the schema refers to ${url}, which is outside the chart`);
@@ -53,15 +50,21 @@ function cleaned(value: Json, outerBase: string, wanted: Set<string>): Json {
   const entries = Object.entries(value).flatMap(([key, item = null]): [string, Json][] => {
     if (typeof item !== "string") return [[key, cleaned(item, base, wanted)]];
     if (key === "$schema" && !STANDARD_DIALECT.test(item)) return [];
-    if (!REFERENCE_KEYS.has(key) || item.startsWith("#") || STANDARD_DIALECT.test(item)) return [[key, item]];
+    if (item.startsWith("#") || STANDARD_DIALECT.test(item)) return [[key, item]];
+    if (!REFERENCE_KEYS.has(key)) return [[key, key === "$id" ? unloadable(base) : item]];
     const url = absolute(item, base);
     wanted.add(withoutFragment(url));
-    return [[key, url]];
+    return [[key, unloadable(url)]];
   });
   return Object.fromEntries(entries);
 }
 
-/** Only in these places does an id certainly count for Helm. */
+/** Whether an id counts depends on the dialect. Where it does not, Helm would read a `file:` URL from this machine. */
+function unloadable(url: string): string {
+  return withoutFragment(url) === HOME ? url : url.replace(/^file:\/\//, "chart://local");
+}
+
+/** The ids that stand where Helm looks for them. */
 function idsIn(schema: JsonObject, outerBase: string): string[] {
   const base = absolute(stringAt(schema, "$id") ?? "", outerBase);
   const nested = ["definitions", "$defs", "properties"].flatMap((key) => Object.values(objectAt(schema, key)));

@@ -8,6 +8,7 @@ import { checkedNameTemplate } from "../helm/flags.ts";
 import { inputFrom } from "../inputs.ts";
 import { childOf } from "../paths.ts";
 import { select } from "./references.ts";
+import { isUrl } from "./remote.ts";
 import { inside, layLocal, type Place, type Survey } from "./survey.ts";
 
 /** A chart that kustomize has Helm render. */
@@ -23,13 +24,13 @@ export interface Inflation {
 /** Those of `helmCharts`, and of the older `helmChartInflationGenerator`. */
 export function inflationsIn(kustomization: JsonObject): Inflation[] {
   const legacy = select(kustomization, "helmChartInflationGenerator.*");
-  // The last entry of the older form sets the homes of all.
-  const last = legacy.at(-1)?.value;
-  const chartHome = fieldOf(kustomization, "helmGlobals.chartHome") || fieldOf(last, "chartHome");
-  const homes = {
-    chartHome,
-    configHome: fieldOf(kustomization, "helmGlobals.configHome") || fieldOf(last, "helmHome"),
-  };
+  // With `helmGlobals`, even empty, the older form's homes count for nothing. Else the last that is set serves all.
+  const hasGlobals = select(kustomization, "helmGlobals").some(({ value }) => value !== null);
+  const homeOf = (field: string, olderField: string): string =>
+    hasGlobals
+      ? fieldOf(kustomization, `helmGlobals.${field}`)
+      : (legacy.map(({ value }) => fieldOf(value, olderField)).findLast(Boolean) ?? "");
+  const homes = { chartHome: homeOf("chartHome", "chartHome"), configHome: homeOf("configHome", "helmHome") };
   return [
     ...select(kustomization, "helmCharts.*").map(({ value }) => ({ ...inflationOf(value), ...homes })),
     ...legacy.map(({ value: entry }) => ({
@@ -87,6 +88,11 @@ function checkSafety({ name, version, configHome, entry }: Inflation, place: Pla
   if (fieldOf(entry, "releaseName").startsWith("-")) throw new RefusedError("a release name cannot start with a dash");
   checkedNameTemplate(fieldOf(entry, "nameTemplate"));
   inside(place, configHome);
+  // Helm splits each of these paths at its commas, and reads every piece, wherever that leads.
+  for (const { value } of select(entry, "additionalValuesFiles.*")) {
+    const path = typeof value === "string" && !isUrl(value) ? inside(place, value) : place.directory;
+    if (path.includes(",")) throw new RefusedError(`Helm would take the comma in ${path} to start another file`);
+  }
 }
 
 /** Of a field spelt in two cases, we could check the one while kustomize uses the other. */

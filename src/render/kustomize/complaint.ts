@@ -11,9 +11,9 @@ const WRAPPING = /^[^]*(?:recursed (?:accumulation of|merging from) path|couldn'
 const NOISE =
   /accumulating (?:resources|components): |accumulation err='|(?:': )?must build at directory[^]*|: unable to run: [^]*/g;
 const CONFIGURATION = / with config: `[^]*`: /;
-/** Where kustomize goes on to quote a patch, a generator's literals or an object. */
+/** Where kustomize goes on to quote a patch, a generator's literals, an object or, with `debug`, all that Helm printed. */
 const QUOTATION =
-  /(\[patch: |literal sources|invalid literal source|unable to parse SM or JSON patch from \[(?!path)|in object )[^]*/;
+  /(\[patch: |literal sources|invalid literal source|unable to parse SM or JSON patch from \[(?!path)|in object |\nHelm template:)[^]*/;
 
 /** Kustomize's complaint, less its wrapping, pointing at the file that it names or else at the nearest kustomization. */
 export function refusalOf(complaint: string, graph: Graph, directory: string): RefusedError {

@@ -48,7 +48,7 @@ export async function surveyFolder(
   place: Place,
   { request, options, additions }: { request: RenderRequest; options: BuildOptions; additions?: Additions },
 ): Promise<Survey> {
-  const survey = startSurvey(place, request, options);
+  const survey = startSurvey(place, request);
   const scope: Scope = { survey, place, inflations: [], configFolders: new Set() };
   try {
     const original = await readKustomization(survey, place);

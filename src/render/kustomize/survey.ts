@@ -10,7 +10,6 @@ import type { Traits } from "../helm/traits.ts";
 import { type Input, inputFrom, textOf } from "../inputs.ts";
 import { childOf, follow, joinInside } from "../paths.ts";
 import { KUSTOMIZATION_NAMES } from "../source-type.ts";
-import type { BuildOptions } from "./build-options.ts";
 import type { Reference } from "./references.ts";
 import { isUrl, parseRemoteBase, type RemoteBase } from "./remote.ts";
 
@@ -24,7 +23,6 @@ export interface Place {
 /** What one kustomization reads, but for the insides of the folders that it names. */
 export interface Survey {
   readonly request: RenderRequest;
-  readonly options: BuildOptions;
   readonly layout: Map<string, Input>;
   readonly inputs: Input[];
   readonly folders: Place[];
@@ -54,9 +52,9 @@ export interface Kustomization {
   readonly document: JsonObject;
 }
 
-export function startSurvey({ directory }: Place, request: RenderRequest, options: BuildOptions): Survey {
+export function startSurvey({ directory }: Place, request: RenderRequest): Survey {
   const found = { inputs: [], folders: [], charts: [], faults: [], clones: [] };
-  return { request, options, layout: new Map(), watched: [directory], ...found };
+  return { request, layout: new Map(), watched: [directory], ...found };
 }
 
 export async function readKustomization(survey: Survey, place: Place): Promise<Kustomization> {

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { NotEvaluatedError } from "../../model/errors.ts";
 import type { Host } from "../../model/host.ts";
 import { once, remember } from "../../model/memo.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
@@ -63,6 +64,20 @@ async function writeInput(file: string, input: Input, parents: Set<string>): Pro
   const parent = path.dirname(file);
   if (!parents.has(parent)) fs.mkdirSync(parent, { recursive: true });
   parents.add(parent);
-  if (input.target === undefined) fs.writeFileSync(file, content);
+  if (input.target === undefined) writeNew(file, content, input);
   else if (!fs.existsSync(file)) fs.symlinkSync(input.target, file);
+}
+
+/** Where names ignore case, a file that we never looked into could otherwise replace one that we checked. */
+function writeNew(file: string, content: Buffer, input: Input): void {
+  try {
+    fs.writeFileSync(file, content, { flag: "wx" });
+  } catch (cause) {
+    if ((cause as NodeJS.ErrnoException).code !== "EEXIST") throw cause;
+    throw new NotEvaluatedError(`this file system takes ${input.path} and another path for the same file`, {
+      lack: "system",
+      remedy: "Rename one of them, or run on Linux.",
+      cause,
+    });
+  }
 }
