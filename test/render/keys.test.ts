@@ -187,3 +187,14 @@ describe.concurrent("the paths that differ from one render to the next", () => {
     expect(tasks).toEqual([]);
   });
 });
+
+it("has every file of a chart in the key when a named template prints the whole context", async () => {
+  const files = {
+    ...chart("app", 'sum: x{{ include "sum" . }}'),
+    "app/templates/_sum.tpl": '{{ define "sum" }}{{ toYaml . | sha256sum }}{{ end }}',
+  };
+  const [one, two] = await Promise.all(
+    ["1", "2"].map((text) => objectsOf(prepare({ ...files, "app/notes.txt": text }, { path: "app" }))),
+  );
+  expect(one).not.toEqual(two);
+});

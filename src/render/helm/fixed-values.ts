@@ -4,12 +4,24 @@ import { VALUE_IN_PREFIX } from "./reach.ts";
 // A chart that serves several environments often reads `printf "tags/%s/..." .Values.environment`. With the value filled
 // in, one environment's files are no input of the others. Wherever the value is in any doubt, the prefix ends before it.
 
-/** A template that takes `.Values` whole, or names the field, could change it or pass other values under that name. */
-const MAY_REBIND = /\.Values\b(?!\.)|["`]Values["`]/;
-/** A top-level merge, a second document, or a key for a template to merge over its context. */
-const MAY_HIDE = /^<<|\n---|\bValues["']?\s*:/m;
+/** What lets a template change the values, or pass others under their name. */
+const REBINDING = [
+  // `.Values` whole, unless it is only copied or printed; or the map beneath it.
+  /\.Values\b(?!\.)(?<!\b(?:omit|pick|hasKey|toYaml|toJson) \$?\.Values)|\.Values\.AsMap\b/,
+  // The field's name, as a string or in YAML.
+  /["`]Values["`]|\bValues\\?["']?:/,
+  // A new `$`, or a merge over the context of anything but keys that are spelt out.
+  /\$\s*:?=|[mM]erge\w*\s+[.$](?![\w.]|\s*\(\s*dict(?:\s+"\w+"\s+[^\s()]+)*\s*\)\s*\))/,
+];
+/** What sets a top-level value without spelling its key, or gives a template a context to run with. */
+const HIDING = [
+  // A merge, a second document, or a key that is an alias, is tagged, stands on its own line or holds an escape.
+  /^(?:<<|\.\.\.|[*!?]|"[^"\n]*\\)|\n---/m,
+  /^--set[^\n]*(?:\\|Values)/m,
+  /\bValues["']?\s*:/,
+];
 
-const rebinds = byContent(async (file) => MAY_REBIND.test(await textOf(file)));
+const rebinds = byContent(async (file) => matchesAny(REBINDING, await textOf(file)));
 
 export interface Given {
   readonly templates: readonly Input[];
@@ -33,7 +45,7 @@ export async function withValues(reach: readonly string[], given: () => Given): 
 
 /** From the last layer that names the key at all, if it does so once, at the top level, with a plain word. */
 function plainValue(key: string, layers: readonly string[]): string | undefined {
-  if (layers.some((text) => MAY_HIDE.test(text))) return undefined;
+  if (layers.some((text) => matchesAny(HIDING, text))) return undefined;
   const mentions = new RegExp(String.raw`(?<![\w.])${key}["']?\s*[:=]`, "g");
   const text = layers.findLast((layer) => layer.search(mentions) !== -1) ?? "";
   const word = new RegExp(String.raw`^${key}: +(["']?)([a-z][\w-]*)\1 *(?: #.*)?\r?\n(?!\s*^ )`, "m").exec(
@@ -41,4 +53,8 @@ function plainValue(key: string, layers: readonly string[]): string | undefined 
   )?.[2];
   const isBoolean = /^(y|yes|n|no|on|off|true|false|null)$/i.test(word ?? "");
   return text.match(mentions)?.length === 1 && !isBoolean ? word : undefined;
+}
+
+function matchesAny(patterns: readonly RegExp[], text: string): boolean {
+  return patterns.some((pattern) => pattern.test(text));
 }

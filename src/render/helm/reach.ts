@@ -12,42 +12,25 @@ const PRINTED = /^(printf?)\s+"([^"\\]*)"/;
 const FIRST_ARGUMENT = /^printf\s+"[^"\\]*"\s+\$\.Values\.(\w+)(?=\s|$)/;
 const VARIABLE = /^\$\w+(?![\w.])/;
 const LONGEST_EXPRESSION = 1000;
-
-const SERIALISER = "o(?:Yaml|YamlPretty|Json|PrettyJson|RawJson|Toml|String)";
-/** The dot or `$`, alone, handed to a function such as `toYaml`. */
-const SERIALISED = new RegExp(
-  String.raw`${SERIALISER}(?:\s+([$.])(?![\w.])|(?<=(?<![^\s({])([$.])\s*\|\s*(?:mustT|t)o\w+))`,
-  "g",
-);
+/** Each use costs a pass over the text. */
+const MOST_USES = 100;
 
 /** The prefixes of the paths that some template text can read. */
 export function reachOf(text: string): string[] {
-  if (printsContext(text)) return [EVERYTHING];
-  if (!text.includes("Files")) return [];
-  return [...text.matchAll(USE)].flatMap(({ 0: use, 1: method, index }) => {
+  const uses = text.includes("Files") ? [...text.matchAll(USE)] : [];
+  if (uses.length > MOST_USES) return [EVERYTHING];
+  return uses.flatMap(({ 0: use, 1: method, index }) => {
     if (!method) return [EVERYTHING];
     const argument = text.slice(index + use.length, index + use.length + LONGEST_EXPRESSION);
     const variable = VARIABLE.exec(argument)?.[0];
     const prefixes = variable ? prefixesOfVariable(variable, text) : [prefixOf(argument)];
-    return method === "Glob" ? prefixes.map((prefix) => prefix.replace(/[*?[{\\][^]*/, "")) : prefixes;
+    return method === "Glob" ? prefixes.map(prefixOfGlob) : prefixes;
   });
 }
 
-/** The top-level context holds the files too. Outside `with`, `range` and `define`, the dot is that context. */
-function printsContext(text: string): boolean {
-  const serialises = (code: string, context: string): boolean =>
-    [...code.matchAll(SERIALISED)].some(([, argument, piped]) => (argument ?? piped) === context);
-  if (text.search(SERIALISED) === -1) return false;
-  if (serialises(text, "$")) return true;
-  /** For each open block, whether the dot is still the top-level context inside it. */
-  const blocks = [true];
-  for (const [, action = ""] of text.matchAll(/\{\{-?\s*([^{}]*)/g)) {
-    if (blocks.at(-1) && serialises(action, ".")) return true;
-    const [, closing, opening] = /^(?:(end|else)\b\s*)?(?:(if|with|range|define|block)\b)?/.exec(action) ?? [];
-    if (closing && blocks.length > 1) blocks.pop();
-    if (opening || closing === "else") blocks.push(blocks.at(-1) === true && (opening ?? "if") === "if");
-  }
-  return false;
+/** Helm takes a pattern that does not compile for `**`, and it is character classes that go wrong. */
+function prefixOfGlob(pattern: string): string {
+  return pattern.includes("[") ? EVERYTHING : pattern.replace(/[*?{\\][^]*/, "");
 }
 
 /** A variable does not outlive its file, so its assignments are all here. */

@@ -1,5 +1,6 @@
 import { byContent, type Input, textOf } from "../inputs.ts";
-import { reachOf } from "./reach.ts";
+import { printsContext } from "./context.ts";
+import { EVERYTHING, reachOf } from "./reach.ts";
 
 /** What some templates can do. Each errs towards yes. */
 export interface Traits {
@@ -18,7 +19,7 @@ const RANDOM =
 const IN_ACTION = String.raw`\{\{(?!-?\s*/\*)(?:[^{}]*[\s(|])?`;
 const CLOCK = new RegExp(String.raw`${IN_ACTION}(?:now|ago)(?=[\s).|}])`);
 /** Go's maps have no order. */
-const UNORDERED = new RegExp(String.raw`${IN_ACTION}(?:keys|values)(?=[\s)|}])(?![^{}]*sortAlpha)`);
+const UNORDERED = new RegExp(String.raw`${IN_ACTION}(?:keys|values)(?=[\s)|}])(?![^{}]{0,1000}sortAlpha)`);
 const API_VERSIONS = /APIVersions|Capabilities\b(?!\.(?:KubeVersion|HelmVersion))/;
 
 const traitsOfFile = byContent(async (file) => traitsOfText(await textOf(file)));
@@ -28,10 +29,11 @@ export async function traitsOf(files: readonly Input[]): Promise<Traits> {
 }
 
 export function traitsOfText(text: string): Traits {
+  const readsAll = printsContext(text);
   return {
-    reach: reachOf(text),
+    reach: readsAll ? [EVERYTHING] : reachOf(text),
     evaluatesText: /\btpl\b/.test(text),
-    readsApiVersions: API_VERSIONS.test(text),
+    readsApiVersions: readsAll || API_VERSIONS.test(text),
     isRandom: RANDOM.test(text) || UNORDERED.test(text),
     readsClock: CLOCK.test(text),
   };

@@ -36,7 +36,8 @@ async function editLiveTag(files: ReturnType<typeof fleet>) {
 
 describe("a file that a chart names by one of its values", () => {
   it("is no input of an Application with another value", async () => {
-    const { application, data } = await editLiveTag(fleet({ values: "other: 1\n" }));
+    const before = '# {{ toJson (omit $.Values "other") }} {{ (mergeOverwrite . (dict "Stack" "draft")).Stack }}';
+    const { application, data } = await editLiveTag(fleet({ values: "other: 1\n", before }));
     expect(application?.affected).toBeUndefined();
     expect(data).toEqual({ tag: "test-1" });
   });
@@ -47,6 +48,18 @@ describe("a file that a chart names by one of its values", () => {
     ["inline values", { values: "stage: test\n", helm: { valuesObject: { stage: "live" } } }],
     ["an alias", { values: "wanted: &wanted live\nstage: *wanted\n" }],
     ["a repeated key", { values: "stage: test\nstage: live\n" }],
+    ["a key with an escape", { values: '"st\\x61ge": live\n' }],
+    ["a key that is an alias", { values: "name: &name stage\n*name : live\n" }],
+    ["a parameter with an escape", { values: "", helm: { parameters: [{ name: "st\\age", value: "live" }] } }],
+    ["the map beneath the values", { values: "", before: '{{- $_ := set .Values.AsMap "stage" "live" }}' }],
+    ["another $", { values: "", before: '{{- $ := merge (fromYaml "Values: {stage: live}") (pick . "Files") }}' }],
+    [
+      "a merge over the context",
+      {
+        values: "over: '{Valu%s: {stage: live}}'\n",
+        before: '{{- $_ := mergeOverwrite . (fromYaml (printf .Values.over "es")) }}',
+      },
+    ],
     ["a template that sets it", { values: "stage: test\n", before: '{{- $_ := set .Values "stage" "live" }}' }],
   ])("is seen when the value comes from %s", async (_, given) => {
     const { application, data } = await editLiveTag(fleet(given));
