@@ -1,17 +1,16 @@
-import type { GitToken } from "../git/command.ts";
 import { RefusedError } from "../model/errors.ts";
 import type { Host } from "../model/host.ts";
 import { once, remember } from "../model/memo.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { Fetched, Sources } from "../model/sources.ts";
 import type { GitReference } from "./git/commits.ts";
+import type { GitTrust } from "./git/logins.ts";
 import type { Archive, Network } from "./network.ts";
 import { type Download, openStore } from "./transport/store.ts";
 
-export interface RemoteOptions {
+export interface RemoteOptions extends GitTrust {
   readonly host: Host;
   readonly repoMap?: readonly { readonly url: string; readonly directory: string }[];
-  readonly token?: GitToken;
   /** Gives the same string for every spelling of one repository's URL. */
   readonly identify: (url: string) => string;
 }
@@ -25,10 +24,10 @@ export interface RemoteSources extends Sources {
 }
 
 /** Everything but this repository. Most pull requests need little of it, so each kind of source loads on first use. */
-export function openRemoteSources({ host, repoMap = [], token, identify }: RemoteOptions): RemoteSources {
+export function openRemoteSources({ host, repoMap = [], identify, ...trust }: RemoteOptions): RemoteSources {
   const network: Network = { host, store: openStore(host) };
   const directories = new Map(repoMap.map(({ url, directory }) => [identify(url), directory]));
-  const commits = once(async () => (await import("./git/commits.ts")).openCommits(network, token));
+  const commits = once(async () => (await import("./git/commits.ts")).openCommits(network, trust));
   const clones = once(async () => (await import("./git/clones.ts")).openClones(host));
   const requests = new Map<string, Promise<Fetched>>();
   const unpacked = new WeakMap<Download, Promise<Snapshot>>();

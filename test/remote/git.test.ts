@@ -54,7 +54,7 @@ describe.each(["a server", "a mapped clone"])("from %s", (kind) => {
       expect([fetched.revision, await textOf(fetched, "which.txt"), fetched.credentialed]).toEqual([
         commits[name],
         name,
-        false,
+        kind === "a mapped clone",
       ]);
     }
     expect(await sources.git(repoURL, "1.*", { tagPrefix: "api/" })).toMatchObject({ revision: commits["api/1.3.0"] });
@@ -139,6 +139,43 @@ describe("logins", () => {
     const sent = ({ requests }) =>
       requests.flatMap(({ authorization }) => (authorization ? atob(authorization.split(" ")[1]) : []));
     expect([sent(own), sent(other)]).toEqual([[expect.stringContaining("job-token")], []]);
+  });
+
+  const PRINTER = `!f() { echo username=${USER}; echo password=${PASSWORD}; }; f`;
+  const askpass = path.join(temporaryFolder(), "askpass");
+  fs.writeFileSync(askpass, `#!/bin/sh\ncase "$1" in User*) echo ${USER};; *) echo ${PASSWORD};; esac\n`, {
+    mode: 0o755,
+  });
+
+  test.each([
+    ["a helper", `[credential]\n\thelper = "${PRINTER}"\n`],
+    ["an askpass program", `[core]\n\taskPass = ${askpass}\n`],
+    ["an insteadOf", `[url "http://${USER}:${PASSWORD}@"]\n\tinsteadOf = http://\n`],
+  ])("%s that answers for any host serves this repository's server, and no other", async (_, config) => {
+    const [own, other] = [await served({ password: true }), await served({ password: true })];
+    const sources = createRunner({ ".gitconfig": config }).run({ ownUrls: [`${own.url}/fleet.git`] });
+    expect(await sources.git(own.repoURL, "main")).toMatchObject({ credentialed: true });
+    await expect(sources.git(other.repoURL, "main")).rejects.toMatchObject({ lack: "credentials" });
+    expect(other.requests.filter(({ authorization }) => authorization)).toEqual([]);
+  });
+
+  test("a helper that is set for one server serves it", async () => {
+    const { url, repoURL } = await served({ password: true });
+    const config = `[credential]\n\thelper = "${PRINTER}"\n[credential "${url}"]\n\thelper = "${PRINTER}"\n`;
+    expect(await createRunner({ ".gitconfig": config }).run().git(repoURL, "main")).toMatchObject({
+      credentialed: true,
+    });
+  });
+
+  test("an insteadOf gives its token to no server whose address only starts like its own", async () => {
+    const { address, repoURL, requests } = await served({ password: true });
+    const rewriting = (start: string) =>
+      createRunner({
+        ".gitconfig": `[url "http://${USER}:${PASSWORD}@${start}"]\n\tinsteadOf = http://${start}\n`,
+      }).run();
+    await expect(rewriting(address.slice(0, -1)).git(repoURL, "main")).rejects.toMatchObject({ lack: "credentials" });
+    expect(requests.filter(({ authorization }) => authorization)).toEqual([]);
+    expect(await rewriting(address).git(repoURL, "main")).toMatchObject({ credentialed: true });
   });
 
   test("none follows a redirect to another host", async () => {

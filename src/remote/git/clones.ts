@@ -18,7 +18,8 @@ export function openClones(host: Host): (directory: string, wanted: GitReference
     const named = resolveRevision(revision, refs, tagPrefix);
     const commit = named && (await repository.commitOf(named));
     if (!commit) throw unknownRevision(revision, repoURL);
-    return { snapshot: await repository.snapshot(commit), revision: commit, credentialed: false };
+    // A clone does not tell whether it took a login, and mapping one is the usual way to a private repository.
+    return { snapshot: await repository.snapshot(commit), revision: commit, credentialed: true };
   };
 }
 

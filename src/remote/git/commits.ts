@@ -1,6 +1,6 @@
 import fs from "node:fs/promises";
 import path from "node:path";
-import { type GitToken, runGit } from "../../git/command.ts";
+import { runGit } from "../../git/command.ts";
 import { openRepository } from "../../git/repository.ts";
 import type { Host } from "../../model/host.ts";
 import { MAX_DOWNLOAD_BYTES } from "../../model/limits.ts";
@@ -10,6 +10,7 @@ import type { Network } from "../network.ts";
 import { limitFailure, shownUrl } from "../transport/failures.ts";
 import type { Download } from "../transport/store.ts";
 import { type AskServer, openGitAccess } from "./access.ts";
+import type { GitTrust } from "./logins.ts";
 import { FULL_COMMIT, parseRefs, type Refs, resolveRevision, unknownRevision } from "./revision.ts";
 import { routesTo } from "./url.ts";
 
@@ -41,9 +42,9 @@ const HEADER_LENGTH = COMMIT_LENGTH + 4;
  * Fetches single commits from git servers. The cache holds each as a pack with its index, never as a repository,
  * whose configuration could run commands and whose damage could not be told.
  */
-export function openCommits(network: Network, token: GitToken | undefined): (wanted: GitReference) => Promise<Fetched> {
+export function openCommits(network: Network, trust: GitTrust): (wanted: GitReference) => Promise<Fetched> {
   const { host, store } = network;
-  const ask = openGitAccess(host, token);
+  const ask = openGitAccess(host, trust);
   const nowhere = once(() => emptyRepository(host));
   const parsedRefs = new WeakMap<Download, Refs>();
   const opened = new WeakMap<Download, Promise<Fetched>>();

@@ -7,7 +7,7 @@ import { MAX_SUBMODULES } from "../../model/limits.ts";
 import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
 import type { Fetched } from "../../model/sources.ts";
 import { limitFailure } from "../transport/failures.ts";
-import { parseSettings } from "./access.ts";
+import { parseSettings } from "./settings.ts";
 
 interface Context {
   readonly host: Host;

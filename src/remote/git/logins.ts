@@ -1,0 +1,97 @@
+import { type GitToken, runGit } from "../../git/command.ts";
+import type { Environment, Host } from "../../model/host.ts";
+import { once } from "../../model/memo.ts";
+import { runnerSettings, scopesOf, type Setting } from "./settings.ts";
+import { type Route, routesTo } from "./url.ts";
+
+// A pull request chooses the servers, so a login that does not say which one it is for goes only to those that the
+// runner itself names.
+
+export interface GitTrust {
+  readonly token?: GitToken;
+  /** This repository's URLs, from its remotes or the flags. */
+  readonly ownUrls?: readonly string[];
+}
+
+export interface Logins {
+  /** The routes that are worth trying and safe to try, in order. */
+  routesTo(repoURL: string): Promise<Route[]>;
+  /** What git is to run with on a route. */
+  setUp(route: Route): Promise<{ config: Setting[]; env: Environment; token?: GitToken }>;
+}
+
+/** An empty value also hides `core.askPass` and SSH_ASKPASS. */
+const NO_ASKPASS = { GIT_ASKPASS: "" };
+
+export function openLogins(host: Host, { token, ownUrls = [] }: GitTrust): Logins {
+  const settings = once(() => runnerSettings(host));
+  const hasBlanketHelper = once(async () => (await settings()).some(isUnscopedHelper) && answersAnyHost(host));
+  const headerScopes = async (): Promise<string[]> => [
+    ...scopesOf(await settings(), "extraheader"),
+    ...(token ? [token.serverUrl] : []),
+  ];
+  const isNamed = async (url: string): Promise<boolean> =>
+    [...ownUrls, ...(await headerScopes()), ...scopesOf(await settings(), "helper")].some((named) =>
+      agreeOn(["protocol", "host"], named, url),
+    );
+
+  return {
+    async routesTo(repoURL) {
+      const rewrites = (await settings()).filter(([key]) => key.startsWith("url."));
+      const routes: Route[] = [];
+      for (const route of routesTo(repoURL)) {
+        const applying = rewrites.filter(([, prefix]) => route.url.startsWith(prefix));
+        const strays = applying.some((each) => movesLogin(each, route.url)) && !(await isNamed(route.url));
+        // An `insteadOf` may lead to a mirror or add a token, and an anonymous git does not see it.
+        const needsRewrite = applying.length > 0 && !strays && route.url.startsWith("http");
+        if (route.credentialed ? !strays : !needsRewrite) routes.push(route);
+      }
+      return routes;
+    },
+
+    async setUp({ url, credentialed }) {
+      if (!credentialed) {
+        const config = (await settings()).filter(([key]) => key.startsWith("http.") && !key.endsWith(".extraheader"));
+        return { config, env: withoutLogins(host) };
+      }
+      const [named, blanket] = await Promise.all([isNamed(url), hasBlanketHelper()]);
+      // Git carries extra headers along to the new host after a redirect, and asks its helpers afresh.
+      const wouldFollow =
+        (named && blanket) || (await headerScopes()).some((scope) => agreeOn(["hostname"], scope, url));
+      const config: Setting[] = [
+        ["http.extraHeader", ""],
+        ["http.followRedirects", wouldFollow ? "false" : "initial"],
+      ];
+      if (blanket && !named) config.push(["credential.helper", ""]);
+      return { config, env: { ...host.env, ...(!named && NO_ASKPASS) }, token };
+    },
+  };
+}
+
+function isUnscopedHelper([key]: Setting): boolean {
+  return key === "credential.helper";
+}
+
+/** A store or a keychain knows nothing of a host that cannot exist. A script that prints a token does not look. */
+async function answersAnyHost(host: Host): Promise<boolean> {
+  const input = "protocol=https\nhost=no-such-host.invalid\nusername=wetdiff\n\n";
+  return (await runGit(["credential", "fill"], { cwd: host.scratch, host, env: NO_ASKPASS, input })).code === 0;
+}
+
+/** `https://TOKEN@example.com` instead of `https://example.com` also rewrites `https://example.com.evil.test`. */
+function movesLogin([key, prefix]: Setting, url: string): boolean {
+  return /^url\.https?:\/\/[^/]*@[^/]*\.insteadof$/i.test(key) && !url.startsWith("/", prefix.length);
+}
+
+function agreeOn(parts: readonly (keyof URL)[], a: string, b: string): boolean {
+  return URL.canParse(a) && parts.every((part) => URL.parse(a)?.[part] === URL.parse(b)?.[part]);
+}
+
+/** No home (so no .netrc), no configuration, and no variable that adds a login. */
+function withoutLogins({ env, scratch }: Host): Environment {
+  const kept = Object.entries(env).filter(
+    ([name]) => !/^(?:GIT_CONFIG|GIT_SSL_(?:CERT|KEY)|NETRC$)|ASKPASS$/.test(name),
+  );
+  const home = { HOME: scratch, USERPROFILE: scratch, XDG_CONFIG_HOME: scratch };
+  return { ...Object.fromEntries(kept), ...home, GIT_CONFIG_NOSYSTEM: "1" };
+}
