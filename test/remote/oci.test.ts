@@ -108,18 +108,18 @@ describe("a chart in a registry", () => {
 
 describe("a registry that wants tokens", () => {
   /** Anyone gets a token, but unless the registry is public only a login's token opens it. */
-  async function tokenRegistry({ isPublic = false, realmHost = "127.0.0.1", blobs = open } = {}) {
+  async function tokenRegistry({ isPublic = false, realmHost = "127.0.0.1", blobs = open, scope = "" } = {}) {
     const realm = await serve(async (request, response) => {
       const query = new URLSearchParams(request.method === "POST" ? await text(request) : request.url.split("?")[1]);
       const isKnown = request.headers.authorization === BASIC || query.get("refresh_token") === "refresh";
-      const opens =
-        (isPublic || isKnown) && query.get("scope") === "repository:charts/web:pull" && query.get("service") === "test";
+      const isScoped = query.get("scope") === (scope || "repository:charts/web:pull");
+      const opens = (isPublic || isKnown) && isScoped && query.get("service") === "test";
       response.end(JSON.stringify({ [isKnown ? "access_token" : "token"]: opens ? "good" : "useless" }));
     });
     const { address } = await serve((request, response) => {
       if (request.headers.authorization === "Bearer good")
         return (request.url.includes("/blobs/") ? blobs : open)(request, response);
-      const challenge = `Bearer realm="http://${realmHost}:${realm.port}/token",service="test"`;
+      const challenge = `Bearer realm="http://${realmHost}:${realm.port}/token",service="test",scope="${scope}"`;
       response.writeHead(401, { "www-authenticate": challenge }).end();
     });
     return { address, logins: () => realm.requests.map(({ authorization }) => authorization).filter(Boolean) };
@@ -151,6 +151,14 @@ describe("a registry that wants tokens", () => {
     const { address } = await tokenRegistry({ blobs: redirectTo(storage.url) });
     await loggedIn(address).run().chart(web(address));
     expect(storage.requests.map(({ authorization }) => authorization)).toEqual([undefined]);
+  });
+
+  test("is asked for the scope that it names, also behind a redirect", async () => {
+    const { address } = await tokenRegistry({ isPublic: true, scope: "repository:upstream/web:pull" });
+    const front = await serve(redirectTo(`http://${address}`));
+    for (const each of [address, front.address]) {
+      expect(await createRunner().run().chart(web(each))).toMatchObject({ revision: "1.0.0", credentialed: false });
+    }
   });
 
   test("gets no login when we only came to it by a redirect", async () => {

@@ -46,8 +46,8 @@ export async function openSession(address: RepositoryAddress, host: Host): Promi
   async function get(relative: string, headers?: Request["headers"]): Promise<Response> {
     const access = { origin: base.origin, authorization };
     const response = await send(httpUrl(relative, base).href, { headers, access }, host);
-    // A host that we were redirected to does not get to say where the registry's login goes.
-    if (!DENIALS.has(response.status) || response.url.origin !== base.origin) return response;
+    if (!DENIALS.has(response.status)) return response;
+    if (response.url.origin !== base.origin) return getRedirected(response, headers);
     challenge = parseChallenge(response.header("www-authenticate")) ?? challenge;
     if (!challenge) return response;
     for (let escalate = escalations.shift(); escalate; escalate = escalations.shift()) {
@@ -57,6 +57,14 @@ export async function openSession(address: RepositoryAddress, host: Host): Promi
       return get(relative, headers);
     }
     return response;
+  }
+
+  /** A registry's name may be a front for another, which gets a token of its own, and never the login. */
+  async function getRedirected(denial: Response, headers: Request["headers"]): Promise<Response> {
+    const { url } = denial;
+    const asked = parseChallenge(denial.header("www-authenticate"));
+    const token = asked?.scheme === "bearer" && (await tokenFor(asked, { base: url, scope, host }));
+    return token ? send(url.href, { headers, access: { origin: url.origin, authorization: token } }, host) : denial;
   }
 
   return { get, credentialed: () => credentialed };
@@ -72,13 +80,15 @@ async function tokenFor(
     throw loginFailure(base.origin, cause, "Serve the registry's tokens over HTTPS from the registry's domain.");
   }
   const service = parameters.get("service");
-  const query = { scope, ...(service && { service }) };
+  // A registry may know the repository by another name than the one in its URL.
+  const scopes = (parameters.get("scope") || scope).split(" ");
   let request: Request;
   if (login && "identityToken" in login) {
     const grant = { grant_type: "refresh_token", refresh_token: login.identityToken, client_id: "wetdiff" };
-    request = { form: new URLSearchParams({ ...query, ...grant }) };
+    request = { form: new URLSearchParams({ ...grant, ...(service && { service }), scope: scopes.join(" ") }) };
   } else {
-    for (const [name, value] of Object.entries(query)) realm.searchParams.set(name, value);
+    if (service) realm.searchParams.set("service", service);
+    for (const each of scopes) realm.searchParams.append("scope", each);
     request = { access: { origin: realm.origin, authorization: login?.authorization } };
   }
   const response = await send(realm.href, request, host);

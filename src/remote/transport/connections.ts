@@ -37,9 +37,9 @@ function proxiedAgent(tls: TlsFiles, { env }: Host): Dispatcher {
     requestTls: options.connect,
     // Plain HTTP goes to the proxy as a request, since most proxies tunnel only to port 443.
     proxyTunnel: false,
-    httpProxy: proxy(env.HTTP_PROXY ?? env.http_proxy),
-    httpsProxy: proxy(env.HTTPS_PROXY ?? env.https_proxy),
-    noProxy: env.NO_PROXY ?? env.no_proxy ?? "",
+    httpProxy: proxy(env.HTTP_PROXY || env.http_proxy),
+    httpsProxy: proxy(env.HTTPS_PROXY || env.https_proxy),
+    noProxy: env.NO_PROXY || env.no_proxy || "",
   });
 }
 
