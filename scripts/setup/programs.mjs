@@ -78,6 +78,8 @@ export const TEST_PROGRAMS = [
   },
   {
     name: "kpt",
+    // The last release under its first module path. It takes minutes to build.
+    go: "github.com/GoogleContainerTools/kpt@v1.0.0-beta.57",
     download: {
       folder: release("kptdev/kpt", "v1.0.0-beta.56"),
       archive: `kpt_${os}_${arch}-1.0.0-beta.56.tar.gz`,
