@@ -49,8 +49,13 @@ async function judgeRemoval(app: App, context: ChangeContext): Promise<Judgement
   }
 
   const victims = await victimsOf(app);
-  if (victims?.length === 0)
-    return warning("This Application is removed. Whatever it deployed is protected, and is left running, unmanaged");
+  if (victims?.length === 0) {
+    const isEmpty = (await resourcesOf(app))?.length === 0;
+    return warning(
+      "This Application is removed",
+      isEmpty ? "It deployed nothing" : "Whatever it deployed is protected, and is left running, unmanaged",
+    );
+  }
   const loss = describeLoss(victims, context);
   if (fate.verdict === "pending") {
     return warning(`This Application stays for now, because ${fate.reason}`, `Pruning it will also delete ${loss}`);
@@ -165,10 +170,15 @@ function misplacedProtection(
   ];
   const { parent } = app.definition;
   if (parent.type !== "set") return hints;
-  const preserves = (set: AppSet | undefined): boolean =>
-    valueAt(set?.definition.object, "spec", "syncPolicy", "preserveResourcesOnDeletion") === true;
+  const preserves = (set: AppSet | undefined, ...under: string[]): boolean =>
+    valueAt(set?.definition.object, "spec", ...under, "syncPolicy", "preserveResourcesOnDeletion") === true;
   if (preserves(parent))
     return [...hints, "preserveResourcesOnDeletion does not remove a finalizer that the template itself lists"];
+  if (preserves(parent, "template", "spec"))
+    return [
+      ...hints,
+      "preserveResourcesOnDeletion does nothing in the template: it belongs in the set's own syncPolicy",
+    ];
   if (!preserves(setIn(context.change.head, parent))) return hints;
   return [
     ...hints,

@@ -202,3 +202,20 @@ test("a set strips the finalizer when the cluster itself is removed", async () =
   };
   expect(await check(base, { "argocd/cart.yaml": null })).toEqual(like(/^warning cart: .*its cluster is removed/));
 });
+
+test("names a preserveResourcesOnDeletion that stands in the template, where it does nothing", async () => {
+  const template = { syncPolicy: { preserveResourcesOnDeletion: true } };
+  const base = { ...withWeb, "argocd/set.yaml": yaml(set("all", ["cart"], { template })) };
+  expect(await check(base, { "argocd/set.yaml": null })).toEqual(
+    like(/^error cart: .*preserveResourcesOnDeletion does nothing in the template/),
+  );
+});
+
+test("an Application that deployed nothing leaves nothing running", async () => {
+  const base = {
+    ...withWeb,
+    "argocd/idle.yaml": yaml(application("idle", {}, cascading)),
+    "apps/idle/kustomization.yaml": "resources: []\n",
+  };
+  expect(await check(base, { "argocd/idle.yaml": null })).toEqual(like(/^warning idle: .*It deployed nothing/));
+});
