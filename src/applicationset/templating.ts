@@ -1,5 +1,5 @@
 import { FieldError } from "../argocd/field-error.ts";
-import { executeTemplate, TemplateError } from "../gotemplate/index.ts";
+import { executeTemplate, type MissingKey, TemplateError } from "../gotemplate/index.ts";
 import { formatPath } from "../kubernetes/server/problem.ts";
 import { parseYaml } from "../kubernetes/yaml/index.ts";
 import { NotEvaluatedError, RefusedError } from "../model/errors.ts";
@@ -8,8 +8,7 @@ import { MAX_SET_OUTPUT, MAX_SET_TEMPLATE_MS } from "../model/limits.ts";
 import { executeFasttemplate } from "./fasttemplate.ts";
 import type { Parameters } from "./parameters.ts";
 
-const MISSING_KEY_MODES = ["default", "invalid", "zero", "error"] as const;
-type MissingKey = (typeof MISSING_KEY_MODES)[number];
+const MISSING_KEY_MODES: readonly MissingKey[] = ["default", "invalid", "zero", "error"];
 
 /** One ApplicationSet's template syntax. Each `path` says where the text stands in the set, for errors. */
 export interface Templating {
@@ -55,6 +54,7 @@ export function openTemplating(spec: { goTemplate?: boolean; goTemplateOptions?:
     try {
       return execute(text, parameters, "error");
     } catch (error) {
+      // Argo CD, too, tells these errors by their wording.
       if (error instanceof TemplateError && /map has no entry for key|can't evaluate field/.test(error.message))
         return text;
       throw faultAt(path, error);
