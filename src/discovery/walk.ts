@@ -132,9 +132,9 @@ async function visit(app: App, { side, spec, draft }: Walk): Promise<Yield[]> {
       },
     ];
   } catch (error) {
-    const fault = unlessOurs(asFault(error));
-    draft.fail(app, fault);
-    if (fault instanceof RefusedError || !mayBeHome || namespace !== spec.namespace) return [];
+    draft.fail(app, unlessOurs(asFault(error)));
+    // An Application that installs Argo CD may be refused only for want of the very settings that it brings.
+    if (!mayBeHome || namespace !== spec.namespace) return [];
     return [{ definitions: [], objects: [], installations: await readInstallations(preparation, side.snapshot) }];
   }
 }

@@ -1,6 +1,7 @@
 import { statusOf } from "../diff/applications.ts";
+import { isSecret } from "../diff/secret-object.ts";
 import { collectSecrets, maskSecret } from "../diff/secrets.ts";
-import type { App, Resource } from "../model/fleet.ts";
+import type { App } from "../model/fleet.ts";
 import type { RenderedApplication, Rendering, SecretHandling } from "../model/listing.ts";
 import { atRef, type RefOptions } from "./at-ref.ts";
 import { inOrder } from "./plan-parts.ts";
@@ -26,12 +27,8 @@ async function renderApplication(app: App, secrets: SecretHandling): Promise<Ren
   const outcome = await app.outcome();
   if (outcome.status !== "rendered") return { ...identity, ...statusOf(outcome.fault), objects: [] };
   const objects = outcome.resources.flatMap((resource) => {
-    if (!isSecret(resource) || secrets === "include") return [resource.object];
+    if (!isSecret(resource.object) || secrets === "include") return [resource.object];
     return secrets === "mask" ? [maskSecret(resource.object)] : [];
   });
   return { ...identity, status: "rendered", objects };
-}
-
-function isSecret({ group, kind }: Resource): boolean {
-  return group === "" && kind === "Secret";
 }

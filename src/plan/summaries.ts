@@ -3,6 +3,7 @@ import type { Change, Fleet, Instance } from "../model/fleet.ts";
 import { toJsonText } from "../model/json.ts";
 import type { Preparation } from "../model/rendering.ts";
 import type { Snapshot } from "../model/snapshot.ts";
+import { parentOf } from "../render/paths.ts";
 import { type Review, review } from "./review.ts";
 import { hidesPrivate, type Session } from "./session.ts";
 
@@ -30,7 +31,7 @@ export function inputsOf(instance: Instance): Set<string> {
 }
 
 export function isAmong(path: string, inputs: ReadonlySet<string>): boolean {
-  return inputs.has(path) || (path !== "" && isAmong(path.slice(0, Math.max(0, path.lastIndexOf("/"))), inputs));
+  return inputs.has(path) || (path !== "" && isAmong(parentOf(path), inputs));
 }
 
 /** Whether its inputs alone decide it: not the commit's id, a plugin or a promotion. */

@@ -1,0 +1,3 @@
+import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
+import{getState,saveState,setFailed}from"./chunks/chunk-6LZT6QDD.js";import{UsageError,messageOf}from"./chunks/chunk-UCB3D7XC.js";import"./chunks/chunk-EYB3TOXQ.js";var cancellation=new AbortController;for(let name of["SIGINT","SIGTERM"])process.on(name,()=>cancellation.abort(new UsageError("The run was cancelled. Re-run the job.")));if(!getState("finished")){let{runAction}=await import("./chunks/run-6W5JJZV7.js");try{await(await runAction(process.env,cancellation.signal).finally(()=>saveState("finished",!0)))?.afterwards?.()}catch(error){setFailed(messageOf(
+error))}setTimeout(()=>process.exit(),2e3).unref()}

@@ -1,0 +1,2 @@
+import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
+var PROJECT_SLUG="wetdiff/wetdiff",PROJECT_URL=`https://github.com/${PROJECT_SLUG}`,ACTION_REFERENCE=`${PROJECT_SLUG}@v1`;function docsUrl(page){return`${PROJECT_URL}/blob/v1/docs/${page}`}function schemaUrl(name){return`https://raw.githubusercontent.com/${PROJECT_SLUG}/v1/schemas/${name}.schema.json`}export{PROJECT_URL,ACTION_REFERENCE,docsUrl,schemaUrl};
