@@ -132,6 +132,6 @@ describe("ignored differences", () => {
   ])("the rules %j under %j", async (ignoreDifferences, settings, fields) => {
     const [resource] = process([{ ...object("Deployment", {}, "apps/v1"), spec: {}, status: {} }]).resources;
     const paths = await ignoredPaths(resource, applicationOf({ ignoreDifferences }), settingsOf(settings));
-    expect(paths.flat().sort()).toEqual(fields);
+    expect(paths.flat().map(String).sort()).toEqual(fields);
   });
 });

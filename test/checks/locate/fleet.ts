@@ -100,7 +100,7 @@ export async function planOf(base, edits) {
 }
 
 /** Each place where a rule's findings stand, as the file and the text of the line. Without edits, under `check`. */
-export async function placesOf(rule, base, edits = undefined) {
+export async function placesOf(rule, base, edits?) {
   const repository = edits ? undefined : createRepository(base);
   const result = edits
     ? await planOf(base, edits)
