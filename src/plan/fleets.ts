@@ -1,16 +1,13 @@
-import { knowledgeOf } from "../discovery/knowledge.ts";
-import type { Side } from "../discovery/side.ts";
-import type { InstanceSpec } from "../discovery/spec.ts";
-import { walkInstance, type WalkOptions } from "../discovery/walk.ts";
 import type { Fleet, Instance } from "../model/fleet.ts";
 import { once } from "../model/memo.ts";
 import type { Ends } from "./ends.ts";
-import type { InstancePair } from "./instance-pairs.ts";
+import type { Lookup } from "./ledger.ts";
 import { openMemory } from "./memory.ts";
 import type { Session } from "./session.ts";
 import { openSides, type SideOptions } from "./sides.ts";
-import { canSummarise, emptied, inputsOf, isAmong, summarise, type Summary } from "./summaries.ts";
-import { survey, type Survey, walkOptions } from "./survey.ts";
+import { canSummarise, inputsOf, isAmong, summarise, type Summary } from "./summaries.ts";
+import { survey, type Survey } from "./survey.ts";
+import { fleetOf, walkerOf } from "./walker.ts";
 
 export interface Fleets {
   readonly ends: Ends;
@@ -26,45 +23,41 @@ export interface Fleets {
   remember(): Promise<void>;
 }
 
+type Named = readonly (readonly [string, Summary])[];
+
 /** Walks both sides. With `summaries`, an instance that the change leaves alone is walked on one side, or on none. */
 export async function walkFleets(session: Session, ends: Ends, options: { summaries: boolean }): Promise<Fleets> {
   const { configs, urls } = ends;
-  const edited = options.summaries ? ends.edited : undefined;
   const sides = openSides(session, ends);
   const memory = once(() =>
     openMemory(session, { snapshot: ends.base.snapshot, config: configs.base, configPath: configs.path, urls }),
   );
-  const recalled = edited && (await memory().recall(sides.base.sources));
+  const recalled = options.summaries && ends.edited ? await memory().recall(sides.base.sources) : undefined;
   const surveyed = await survey(session, ends, recalled?.discovery);
-  const isAlone = (inputs: ReadonlySet<string>): boolean =>
-    edited?.every((path) => !isAmong(path, inputs)) === true && surveyed.isShared;
+  const edited = options.summaries && surveyed.isShared ? ends.edited : undefined;
+  const isAlone = (inputs: ReadonlySet<string>): boolean => edited?.every((path) => !isAmong(path, inputs)) === true;
   const known = new Map(recalled?.summaries);
-  const skipped = new Map([...known].filter(([, { inputs }]) => isAlone(new Set(inputs))));
+  const reused = [...known].filter(([, { inputs }]) => isAlone(new Set(inputs)));
+  const skipped = new Set(reused.map(([name]) => name));
 
   const walker = walkerOf(surveyed, skipped);
   const bases = walker.bases(sides.base);
-  const context = once(async () => ({
-    fleet: fleetOf(sides.base, await Promise.all(bases)),
-    config: configs.base,
-    session,
-  }));
-  const summarised = async (isWanted: (instance: Instance) => boolean): Promise<(readonly [string, Summary])[]> => {
-    const wanted = (await Promise.all(bases)).filter((instance) => isWanted(instance) && canSummarise(instance));
-    return Promise.all(
-      wanted.map(async (instance) => [instance.name, await summarise(instance, await context())] as const),
-    );
+  const summarised = async (instances: readonly Instance[]): Promise<Named> => {
+    const context = { fleet: fleetOf(sides.base, await Promise.all(bases)), config: configs.base, session };
+    return Promise.all(instances.map(async (instance) => [instance.name, await summarise(instance, context)] as const));
   };
   // A sole instance is nearly always touched, and its two sides are best walked at once.
-  const mayBeAlone = edited && surveyed.isShared && (surveyed.pairs.length > 1 || edited.length === 0);
-  const fresh = mayBeAlone
-    ? await summarised((instance) => !known.has(instance.name) && isAlone(inputsOf(instance)))
-    : [];
-  const lookups = session.ledger.lookups();
-  for (const [name, summary] of fresh) skipped.set(name, summary);
+  const walked = edited && (surveyed.pairs.length > 1 || edited.length === 0) ? await Promise.all(bases) : [];
+  const alone = walked.filter(
+    (instance) => !known.has(instance.name) && isAlone(inputsOf(instance)) && canSummarise(instance),
+  );
+  for (const { name } of alone) skipped.add(name);
+  const askedByBase = session.ledger.lookups();
+  const [fleets, fresh] = await Promise.all([walker.both(sides, bases), summarised(alone)]);
 
   const { instances, passedOver, watched } = surveyed.discovery;
-  const keep = (summaries: typeof fresh, answered: typeof lookups): Promise<void> =>
-    memory().keep({ discovery: { instances, passedOver, watched }, summaries: [...known, ...summaries] }, answered);
+  const keep = (summaries: Named, lookups: readonly Lookup[]): Promise<void> =>
+    memory().keep({ discovery: { instances, passedOver, watched }, summaries: [...known, ...summaries] }, lookups);
   return {
     ends,
     survey: {
@@ -74,55 +67,13 @@ export async function walkFleets(session: Session, ends: Ends, options: { summar
         return walker.both(promoted, walker.bases(promoted.base));
       },
     },
-    ...(await walker.both(sides, bases)),
-    summaries: [...skipped.values()],
+    ...fleets,
+    summaries: [...reused, ...fresh].map(([, summary]) => summary),
     async remember() {
       if (session.options.cacheDir === undefined) return;
-      if (ends.base === ends.head) await keep(await summarised(() => true), session.ledger.lookups());
-      else if (edited && surveyed.isShared && (fresh.length > 0 || !recalled)) await keep(fresh, lookups);
+      if (ends.base === ends.head)
+        await keep(await summarised(fleets.base.instances.filter(canSummarise)), session.ledger.lookups());
+      else if (edited && (fresh.length > 0 || !recalled)) await keep(fresh, askedByBase);
     },
   };
-}
-
-interface Walker {
-  bases(side: Side): Promise<Instance>[];
-  both(sides: { base: Side; head: Side }, bases: readonly Promise<Instance>[]): Promise<{ base: Fleet; head: Fleet }>;
-}
-
-function walkerOf(surveyed: Survey, skipped: ReadonlyMap<string, Summary>): Walker {
-  const { pairs } = surveyed;
-  const standIn = ({ base }: InstancePair): Instance | undefined =>
-    skipped.has(base.name) ? emptied({ name: base.name, settings: knowledgeOf(base).settings }) : undefined;
-  return {
-    bases: (side) =>
-      pairs.map(
-        async (pair) =>
-          standIn(pair) ?? walkInstance(pair.base, walkOptions(side, surveyed.trustFor(pair).base, pairs.length)),
-      ),
-    async both(sides, bases) {
-      const before = pairs.map(async (pair, index) => standIn(pair) ?? (bases[index] as Promise<Instance>));
-      const after = pairs.map((pair, index) => {
-        const atBase = before[index] as Promise<Instance>;
-        if (sides.head === sides.base || skipped.has(pair.base.name)) return atBase;
-        return walkHead(pair.head, atBase, walkOptions(sides.head, surveyed.trustFor(pair).head, pairs.length));
-      });
-      const [base, head] = await Promise.all([Promise.all(before), Promise.all(after)]);
-      return { base: fleetOf(sides.base, base), head: fleetOf(sides.head, head) };
-    },
-  };
-}
-
-function walkHead(spec: InstanceSpec, atBase: Promise<Instance>, options: WalkOptions): Promise<Instance> {
-  const live = once(
-    async () =>
-      new Map((await atBase).applications.map(({ namespace, name, manifest }) => [`${namespace}/${name}`, manifest])),
-  );
-  return walkInstance(spec, {
-    ...options,
-    findLive: async (namespace, name) => (await live()).get(`${namespace}/${name}`),
-  });
-}
-
-function fleetOf({ snapshot }: Side, instances: readonly Instance[]): Fleet {
-  return { snapshot, instances, applications: instances.flatMap(({ applications }) => applications) };
 }

@@ -9,8 +9,9 @@ export async function writeAtomically(file: string, content: Buffer | string, mo
   try {
     await fs.writeFile(partial, content, { mode });
     await fs.rename(partial, file);
-  } finally {
+  } catch (error) {
     await fs.rm(partial, { force: true });
+    throw error;
   }
 }
 

@@ -28,7 +28,7 @@ export type Execute = (command: Command) => Promise<Outcome>;
 /** The workspace folder for what programs write for themselves. */
 export const HOME_FOLDER = "home";
 
-/** Past this, collecting garbage is cheaper than asking the system for more memory. */
+/** Past this, the collector runs as often as it must. */
 const MAX_GO_HEAP_BYTES = 512 * 2 ** 20;
 const OWN_FOLDERS = ["HELM_CONFIG_HOME", "HELM_CACHE_HOME", "HELM_DATA_HOME", "TMPDIR", "TEMP", "TMP"];
 /** The shell's status for a command that it cannot find, and for one that was killed. */
@@ -83,8 +83,9 @@ function environmentOf(host: Host, home: string): Environment {
     // We fetch remote bases ourselves. Should kustomize find one that we missed, it cannot clone it.
     GIT_ALLOW_PROTOCOL: "none",
     TZ: "UTC",
-    // A renderer lives for milliseconds and has a core to itself at best, so Go's collector and threads only cost time.
-    GOGC: "off",
+    // A renderer lives for milliseconds and has a core to itself at best, so Go's threads only cost time, and its
+    // collector should wait until about 50 MB. Past that, reusing memory is cheaper than touching new pages.
+    GOGC: "1200",
     GOMEMLIMIT: String(Math.floor(Math.min(MAX_GO_HEAP_BYTES, memory / (2 * host.concurrency)))),
     GOMAXPROCS: "1",
   };
