@@ -1,7 +1,7 @@
 import type { Finding } from "../model/finding.ts";
 import { RULE_NAMES, SEVERITIES } from "../model/rules.ts";
 
-const TIE_BREAKERS = ["instance", "application", "promotion", "file", "line", "message"] as const;
+const TIE_BREAKERS = ["instance", "application", "environment", "promotion", "file", "line", "message"] as const;
 
 /** The gravest first, and then an order that depends on nothing but the findings. */
 export function compareFindings(a: Finding, b: Finding): number {

@@ -1,5 +1,5 @@
 import { crdApiVersions } from "../kubernetes/api-versions.ts";
-import { asFault } from "../model/errors.ts";
+import { asFault, NotEvaluatedError } from "../model/errors.ts";
 import { type JsonObject, stringAt } from "../model/json.ts";
 import { once, remember } from "../model/memo.ts";
 import type { Preparation, RenderedObject } from "../model/rendering.ts";
@@ -78,10 +78,11 @@ async function mentioning<T>(members: readonly Member<T>[], pattern: RegExp): Pr
   return members.filter((_, index) => hits[index]);
 }
 
-/** Only the documents that match are parsed. One that fails to render has no CRD. */
+/** Only the documents that match are parsed. One that fails to render has no CRD, unless this machine is at fault. */
 async function crdsOf<T>(members: readonly Member<T>[], only: RegExp): Promise<FoundCrd<T>[]> {
   const renders = members.map(async ({ owner, preparation }) => {
     const objects = await preparation.render(only).catch(asFault);
+    if (objects instanceof NotEvaluatedError && objects.lack === "system") throw objects;
     if (objects instanceof Error) return [];
     return objects
       .filter(({ object }) => object.kind === "CustomResourceDefinition")

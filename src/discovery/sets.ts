@@ -14,14 +14,16 @@ interface Expanded extends Expansion {
 
 export type Expand = (definition: Definition, rivals: Definition[], instance: Instance) => Promise<AppSet>;
 
-const expansions = new WeakMap<JsonObject, Map<string, Promise<Expanded>>>();
-const sideBound = new WeakMap<Side, WeakMap<JsonObject, Map<string, Promise<Expanded>>>>();
+type Expansions = WeakMap<JsonObject, Map<string, Promise<Expanded>>>;
+
+/** By the run's renderer for those that serve both sides, and by side for the rest. */
+const stores = new WeakMap<Side | Side["renderer"], Expansions>();
 
 /** Expands each set once for equal inputs. Equal text is the same object, on either side and in every pass. */
 export function expander(side: Side, { settings, clusters }: Knowledge): Expand {
   const fixtures = side.config.generators ?? [];
   const circumstances = toJsonText([settings.version, settings.namespace, settings.parameters, clusters, fixtures]);
-  const ofThisSide = remember(sideBound, side, () => new WeakMap<JsonObject, Map<string, Promise<Expanded>>>());
+  const storeOf = (owner: Side | Side["renderer"]): Expansions => remember(stores, owner, () => new WeakMap());
 
   async function expand({ object, namespace }: Definition): Promise<Expanded> {
     let readFrom: Side | undefined;
@@ -38,13 +40,13 @@ export function expander(side: Side, { settings, clusters }: Knowledge): Expand 
 
   return async (definition, rivals, instance) => {
     const { object, namespace, name } = definition;
-    const from = (store: typeof expansions): Promise<Expanded> => {
+    const from = (store: Expansions): Promise<Expanded> => {
       const byCircumstances = remember(store, object, () => new Map<string, Promise<Expanded>>());
       return remember(byCircumstances, namespace + circumstances, () => expand(definition));
     };
-    const shared = await from(expansions);
+    const shared = await from(storeOf(side.renderer));
     const { applications, fault, gaps, inputs, branch } =
-      (shared.readFrom ?? side) === side ? shared : await from(ofThisSide);
+      (shared.readFrom ?? side) === side ? shared : await from(storeOf(side));
     const generated: Definition[] = [];
     const id = `${instance.name}/${namespace}/${name}`;
     const set: AppSet = {

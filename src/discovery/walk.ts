@@ -46,8 +46,17 @@ interface Yield {
 }
 
 /** An Application is rendered during the walk only if its inputs name something that Argo CD itself would read. */
-const MAY_CONCERN_ARGO_CD =
-  /kind["']?\s*:\s*["']?(?:Application|ApplicationSet|AppProject|ArgoCD)\b|["']argoproj\.io\/v1alpha1["']\s*,|argocd\.argoproj\.io\/secret-type["']?(?!["':]*\s*["']?(?:repo-creds|argocd-))|argocd-(?:cmd-params-)?cm\b/;
+const MAY_CONCERN_ARGO_CD = new RegExp(
+  [
+    /kind["']?\s*:\s*["']?(?:Application|ApplicationSet|AppProject|ArgoCD)\b/,
+    // A template or a program may choose the kind.
+    /argoproj\.io\/v1alpha1["']?\s*(?:,|\n\s*(?:kind:\s*["']?)?\{\{)|kind:[^\n]*\}\}["']?\s+apiVersion:\s*["']?argoproj\.io/,
+    /argocd\.argoproj\.io\/secret-type["']?(?!["':]*\s*["']?(?:repo-creds|argocd-))/,
+    /argocd-(?:cmd-params-)?cm\b/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+);
 
 /** Of its output, only such documents are parsed. */
 const CONCERNS_ARGO_CD = /argoproj\.io\/(?:v1|secret-type)|argocd-(?:cmd-params-)?cm\b|\/argocd:v/;
@@ -68,7 +77,10 @@ export async function walkInstance(spec: InstanceSpec, options: WalkOptions): Pr
       spec,
       await descend({ ...options, spec, knowledge, draft, prepare, expand, winners: new Map() }),
     );
-    if (pass === MAX_WALK_PASSES || isEqual(found, knowledge)) {
+    const isSettled = isEqual(found, knowledge);
+    if (isSettled || pass === MAX_WALK_PASSES) {
+      const [first] = draft.instance.applications;
+      if (!isSettled && first) draft.instance.rejects.push({ definition: first.definition, fault: unsettled() });
       await draft.complete();
       return draft.instance;
     }
@@ -215,6 +227,16 @@ function branchAbove({ parent }: Definition): string | undefined {
 function unlessOurs(fault: Fault, also: readonly Lack[] = []): Fault {
   if (fault instanceof NotEvaluatedError && ["system", ...also].includes(fault.lack)) throw fault;
   return fault;
+}
+
+function unsettled(): NotEvaluatedError {
+  return new NotEvaluatedError(
+    `The settings and clusters that the Applications render still change after the limit of ${MAX_WALK_PASSES} passes.`,
+    {
+      lack: "limit",
+      remedy: "Give them under settings and clusters in the config.",
+    },
+  );
 }
 
 function limitPassed(depth: number, count: number): RefusedError | undefined {

@@ -116,6 +116,6 @@ async function holdersOfSecrets(changes: readonly Change[], reported: ReadonlySe
 
 /** Equal in shards that dealt out the same work under the same rules. */
 function runOf({ base, head, pairs }: Change, rules: unknown): string {
-  const dealt = pairs.map(({ id, affected, head: app }) => [id, affected, affected && app?.preparation.cost]);
+  const dealt = pairs.filter(({ affected }) => affected).map(({ id, head: app }) => [id, app?.preparation.cost]);
   return hashOf([base.snapshot.entry("")?.id, head.snapshot.entry("")?.id, dealt, rules]).slice(0, 16);
 }

@@ -33,11 +33,24 @@ export async function review(change: Change, pairs: readonly Pair[], options: Re
     runChecks({ fleet: change.head, change, selected: (app) => apps.has(app), instanceWide, config, host }),
   ]);
   done();
-  return {
-    applications,
-    ...checked,
-    findings: hidePrivate ? withheld(checked.findings, appsOf(change.pairs)) : checked.findings,
-  };
+  const findings = inBothEnvironments(checked.findings, pairs);
+  return { applications, ...checked, findings: hidePrivate ? withheld(findings, appsOf(change.pairs)) : findings };
+}
+
+/** A change must not escape an environment's rules, or its job, by moving the Application to another. */
+function inBothEnvironments(findings: readonly Finding[], pairs: readonly Pair[]): Finding[] {
+  const moved = new Map(
+    pairs.flatMap(({ base, head }) =>
+      base && head && base.environment !== head.environment
+        ? [[`${head.instance.name}/${head.name}`, [base.environment, head.environment]] as const]
+        : [],
+    ),
+  );
+  return findings.flatMap((finding) => {
+    const both =
+      finding.environment === undefined ? undefined : moved.get(`${finding.instance}/${finding.application}`);
+    return both?.map((environment) => ({ ...finding, environment })) ?? finding;
+  });
 }
 
 /** A finding's message quotes the objects that it is about. */

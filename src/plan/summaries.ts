@@ -1,4 +1,5 @@
 import type { Config } from "../config/schema.ts";
+import { type Lack, NotEvaluatedError } from "../model/errors.ts";
 import type { Change, Fleet, Instance } from "../model/fleet.ts";
 import { toJsonText } from "../model/json.ts";
 import type { Preparation } from "../model/rendering.ts";
@@ -9,6 +10,8 @@ import { hidesPrivate, type Session } from "./session.ts";
 
 // Most pull requests edit a file or two, which most of a repository's instances do not read. Such an instance is the same
 // on both sides, so its part of the plan can be made from one, and kept for the next pull request from that base.
+
+const PASSING: readonly Lack[] = ["limit", "system", "network"];
 
 /** An instance's part of any plan that edits none of its inputs. */
 export interface Summary extends Pick<Review, "applications" | "findings"> {
@@ -34,7 +37,7 @@ export function isAmong(path: string, inputs: ReadonlySet<string>): boolean {
   return inputs.has(path) || (path !== "" && isAmong(parentOf(path), inputs));
 }
 
-/** Whether its inputs alone decide it: not the commit's id, a plugin or a promotion. */
+/** Whether its inputs alone decide it: not the commit's id, a plugin, a promotion, or a fault that may pass. */
 export function canSummarise(instance: Instance): boolean {
   const { applications, sets } = instance;
   const sources = preparationsOf(instance).flatMap((preparation) => preparation.sources);
@@ -42,6 +45,9 @@ export function canSummarise(instance: Instance): boolean {
     // One that reads this repository also shows that its URL is known.
     applications.some(({ preparation }) => preparation.sources.some(({ fetched }) => fetched?.local)) &&
     ![...applications, ...sets].some(({ branch }) => branch) &&
+    ![...instance.roots, ...sets, ...preparationsOf(instance)].some(
+      ({ fault }) => fault instanceof NotEvaluatedError && PASSING.includes(fault.lack),
+    ) &&
     !sources.some(({ tool, spec }) => tool === "plugin" || toJsonText(spec).includes("ARGOCD_APP_REVISION"))
   );
 }

@@ -6,6 +6,9 @@ import type { BuildTrust, Side } from "../discovery/side.ts";
 import { rootId, withDefaults } from "../discovery/spec.ts";
 import { walkInstance, type WalkOptions } from "../discovery/walk.ts";
 import { readableText } from "../git/readable-text.ts";
+import { parseDocument } from "../kubernetes/yaml/index.ts";
+import { asFault } from "../model/errors.ts";
+import { isEqual, valueAt } from "../model/json.ts";
 import { once } from "../model/memo.ts";
 import type { Ends } from "./ends.ts";
 import { type InstancePair, pairInstances } from "./instance-pairs.ts";
@@ -13,6 +16,7 @@ import type { Session } from "./session.ts";
 import { openSides } from "./sides.ts";
 import { isAmong } from "./summaries.ts";
 
+const ASSEMBLER = /(^|\/)(kustomization\.ya?ml|Kustomization|Chart\.yaml)$/;
 const ARGO_OBJECT = /argoproj\.io\/(v1|secret-type)|argocd-(cmd-params-)?cm/;
 
 /** The instances of both sides, known but not yet walked. */
@@ -63,16 +67,31 @@ export function walkOptions(side: Side, trust: BuildTrust, instances = 1): WalkO
   return { side, trust, grouping: { configured: side.config.environments ?? [], byInstance: instances > 1 } };
 }
 
-/** An edit makes or unmakes a root only in a file that holds one of Argo CD's objects, or that was passed over. */
+/** An edit makes or unmakes a root only in a file that holds one of Argo CD's objects, includes others, or was passed over. */
 async function keepsRoots({ base, head, edited, configs }: Ends, found: () => Promise<Discovery>): Promise<boolean> {
   if (!edited) return false;
   if (configs.base.instances) return true;
-  const texts = [base, head].flatMap(({ snapshot }) =>
-    edited.flatMap((path) => snapshot.entry(path) ?? []).map((entry) => readableText(snapshot, entry)),
-  );
-  if ((await Promise.all(texts)).some((text) => text === undefined || ARGO_OBJECT.test(text))) return false;
+  const areInert = edited.map(async (path) => {
+    const texts = [base, head].flatMap(({ snapshot }) =>
+      [snapshot.entry(path) ?? []].flat().map((entry) => readableText(snapshot, entry)),
+    );
+    const [before, after] = await Promise.all(texts);
+    if (before === undefined || after === undefined || ARGO_OBJECT.test(before + after)) return false;
+    return !ASSEMBLER.test(path) || isEqual(partsNamedIn(before), partsNamedIn(after));
+  });
+  if ((await Promise.all(areInert)).includes(false)) return false;
   const watched = new Set((await found()).watched);
   return !edited.some((path) => isAmong(path, watched));
+}
+
+/** What a kustomization or a chart includes. */
+function partsNamedIn(text: string): unknown {
+  try {
+    const content = parseDocument(text);
+    return ["resources", "bases", "components", "helmCharts", "dependencies"].map((key) => valueAt(content, key));
+  } catch (error) {
+    return asFault(error).message;
+  }
 }
 
 function configured(

@@ -1,0 +1,86 @@
+import { expect, test } from "vitest";
+import { mergePlans } from "../../src/plan/merge-plans.ts";
+import { renderFleet } from "../../src/plan/render-fleet.ts";
+import { temporaryFolder } from "../support/files.ts";
+import { createPullRequest } from "../support/repository.ts";
+import { application, rootConfig, stream } from "../support/review.ts";
+import { blockers, INVALID_FILE, outcomes, plan, valueFile } from "./support.ts";
+
+const WEB = { "argocd/web.yaml": stream(application("web")), "apps/web/map.yaml": valueFile("1") };
+
+async function warmCache(repo: string) {
+  const cacheDir = temporaryFolder();
+  await renderFleet({ repo, ref: "main", cacheDir, offline: true, env: process.env });
+  return cacheDir;
+}
+
+test("an instance that the change leaves alone is taken from the cache, and nothing of it is rendered", async () => {
+  const instances = ["argocd", "other"].map((path) => ({ name: path, roots: [{ path }] }));
+  const repo = createPullRequest(
+    {
+      ...WEB,
+      ".wetdiff.yaml": JSON.stringify({ instances }),
+      "other/parent.yaml": stream(application("parent")),
+      "apps/parent/child.yaml": stream(application("child")),
+      "apps/child/map.yaml": valueFile("1"),
+    },
+    { "apps/web/map.yaml": valueFile("2") },
+  );
+  const rendered = new Set<string>();
+  const observer = { task: () => () => {}, rendered: (id: string) => void rendered.add(id) };
+  const warm = await plan(repo, { cacheDir: await warmCache(repo), observer });
+  expect(outcomes(warm)).toEqual({ web: "changed", parent: "unchanged", child: "unchanged" });
+  expect([...rendered]).toEqual(["argocd/argocd/web"]);
+});
+
+test("shards join whether or not each had the cache", async () => {
+  const repo = createPullRequest({ ...WEB, "notes.txt": "1" }, { "notes.txt": "2" });
+  const cacheDir = await warmCache(repo);
+  const shards = [
+    await plan(repo, { shard: { index: 1, count: 2 }, cacheDir }),
+    await plan(repo, { shard: { index: 2, count: 2 } }),
+  ];
+  expect(outcomes(mergePlans(shards))).toEqual({ web: "unchanged" });
+});
+
+test("an Application that moves to another environment is still judged in the one that it leaves", async () => {
+  const config = "rules:\n  invalid-object: [{ severity: warning, environments: [staging] }]\n";
+  const repo = createPullRequest(
+    { ...WEB, ".wetdiff.yaml": config },
+    { "argocd/web.yaml": stream(application("web", { env: "staging" })), "apps/web/map.yaml": INVALID_FILE },
+  );
+  expect(blockers(await plan(repo))).toEqual(["invalid-object web"]);
+  expect(blockers(await plan(repo, { environments: ["production"] }))).toEqual(["invalid-object web"]);
+});
+
+test("a kustomization that comes to include Applications is searched again", async () => {
+  const overlay = (...resources: string[]) => JSON.stringify({ nameSuffix: "-prod", resources });
+  const repo = createPullRequest(
+    {
+      "fleet/base/kustomization.yaml": "resources: [web.yaml]\n",
+      "fleet/base/web.yaml": WEB["argocd/web.yaml"],
+      "fleet/overlays/dev/kustomization.yaml": "resources: [../../base]\n",
+      "fleet/overlays/prod/kustomization.yaml": overlay("map.yaml"),
+      "fleet/overlays/prod/map.yaml": valueFile("1"),
+      "apps/web/map.yaml": valueFile("1"),
+    },
+    { "fleet/overlays/prod/kustomization.yaml": overlay("map.yaml", "../../base") },
+  );
+  expect(outcomes(await plan(repo))).toEqual({ web: "unchanged", "web-prod": "added" });
+});
+
+test("a parent whose template chooses the kind is rendered for its children", async () => {
+  const { metadata, spec } = application("web");
+  const template = `apiVersion: argoproj.io/v1alpha1\nkind: {{ print "App" "lication" }}\nmetadata: ${JSON.stringify(metadata)}\nspec: ${JSON.stringify(spec)}\n`;
+  const repo = createPullRequest(
+    {
+      ".wetdiff.yaml": rootConfig(),
+      "argocd/parent.yaml": stream(application("parent")),
+      "apps/parent/Chart.yaml": "apiVersion: v2\nname: parent\nversion: 1.0.0\n",
+      "apps/parent/templates/child.yaml": template,
+      "apps/web/map.yaml": valueFile("1"),
+    },
+    { "apps/web/map.yaml": valueFile("2") },
+  );
+  expect(outcomes(await plan(repo))).toEqual({ parent: "unchanged", web: "changed" });
+});
