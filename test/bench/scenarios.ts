@@ -21,7 +21,7 @@ export function scenariosOf(subject: Subject, { online }: { online: boolean }) {
   const cli = (args: string[], cache = temporaryFolder()) => measureCli(subject, args, { online, cache });
   const warmed = once(() => {
     const cache = temporaryFolder();
-    cli(["render", "--ref", "main"], cache);
+    cli(["render", "--ref", "main", "--format", "json"], cache);
     return cache;
   });
   const warm = (...args: string[]) => cli(args, copyOf(warmed()));
