@@ -37,7 +37,14 @@ export function planChange(options: DiffOptions): Promise<Plan> {
     const selected = selector(options, appsOf([...change.pairs, ...(preview?.pairs ?? [])]));
     const chosen = (pairs: readonly Pair[]): Pair[] => pairs.filter((pair) => appsOf([pair]).some(selected.app));
     const isFirst = (shard?.index ?? 1) === 1;
-    const common = { config, host: session.host, hidePrivate: hidesPrivate(session, config) };
+    const scopes = [
+      ...Object.values(config.rules ?? {})
+        .filter((level) => Array.isArray(level))
+        .flat(),
+      ...(config.labels ?? []),
+    ];
+    const byEnvironment = [options, ...scopes].some(({ environments }) => environments?.length);
+    const common = { config, byEnvironment, host: session.host, hidePrivate: hidesPrivate(session, config) };
     const pairs = pairsOfShard(chosen(change.pairs), shard);
     const promoted = pairsOfShard(
       chosen(preview?.pairs ?? []).filter((pair) => pair.affected && branchOf(pair)),

@@ -14,6 +14,8 @@ export interface ReviewOptions {
   readonly all: boolean;
   readonly hidePrivate: boolean;
   readonly instanceWide: boolean;
+  /** A filter or a scoped rule treats environments differently. */
+  readonly byEnvironment?: boolean;
 }
 
 export interface Review {
@@ -33,7 +35,7 @@ export async function review(change: Change, pairs: readonly Pair[], options: Re
     runChecks({ fleet: change.head, change, selected: (app) => apps.has(app), instanceWide, config, host }),
   ]);
   done();
-  const findings = inBothEnvironments(checked.findings, pairs);
+  const findings = options.byEnvironment ? inBothEnvironments(checked.findings, pairs) : checked.findings;
   return { applications, ...checked, findings: hidePrivate ? withheld(findings, appsOf(change.pairs)) : findings };
 }
 

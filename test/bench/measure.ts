@@ -34,7 +34,8 @@ export function measureCli(subject: Subject, args: string[], options: { online: 
   });
   const seconds = (performance.now() - start) / 1000;
   fs.closeSync(report);
-  if (status === null || fs.statSync(output).size === 0)
+  // A fleet whose Applications are all skipped renders to nothing, and that is a result.
+  if (status === null || (status === 2 && fs.statSync(output).size === 0))
     throw new Error(`wetdiff ${args.join(" ")} gave no report: ${stderr.toString()}`);
   return { seconds, status, output, ...probe.read() };
 }
