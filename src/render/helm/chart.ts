@@ -57,6 +57,13 @@ export function familyOf(chart: Chart, folder = ""): { chart: Chart; folder: str
   return [{ chart, folder }, ...below];
 }
 
+/** The files of a chart and all its subcharts, chosen by their paths in their own charts. */
+export function filesOf(root: Chart, isWanted: (path: string) => boolean): Input[] {
+  return familyOf(root).flatMap(({ chart }) =>
+    [...chart.files].filter(([path]) => isWanted(path)).map(([, file]) => file),
+  );
+}
+
 /** The symlinks through which a chart's files were found. */
 export function linksIn(root: Chart): string[] {
   return familyOf(root).flatMap(({ chart }) => chart.scaffolding.flatMap(({ path, target }) => (target ? [path] : [])));

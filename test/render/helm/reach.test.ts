@@ -1,41 +1,67 @@
-import { expect, it } from "vitest";
-import { traitsOfText } from "../../../src/render/helm/traits.ts";
+import { describe, expect, it } from "vitest";
+import type { JsonObject } from "../../../src/model/json.ts";
+import { reachOf } from "../../../src/render/helm/reach/index.ts";
+import { outlineOf } from "../../../src/render/helm/reach/outline.ts";
+import { volatilityOfText } from "../../../src/render/helm/traits.ts";
+import type { Files } from "../../support/files.ts";
+import { chart, objectsOf, prepare, testRenderer } from "../support.ts";
+
+const reachOfText = (text: string) => reachOf([outlineOf(text)], []);
 
 it.each([
   ["{{ .Values.Filesystem }} {{ toYaml .Values }} {{ with .Values.a }}{{ toYaml . }}{{ end }}", []],
-  ['{{ define "a" }}{{ range $v := . }}{{ toYaml . }}{{ toJson $v }}{{ end }}{{ toYaml .a }}{{ end }}', []],
+  ['{{ define "a" }}{{ range $v := . }}{{ toYaml . }}{{ toJson $v }}{{ end }}{{ end }}{{ include "a" .Values }}', []],
   ["{{ with .a }}{{ $v := . }}{{ toYaml $v }}{{ if .b }}{{ else }}{{ . | toYaml }}{{ end }}{{ end }}", []],
-  ['{{ $.Files.Get "a.txt" | trim }} {{ .Files.Lines `b` }}', ["a.txt", "b"]],
+  ['{{ $.Files.Get "a.txt" | trim }} {{ .Files.Lines `b` }} {{ "c" | .Files.Get }}', ["a.txt", "b", "c"]],
   ['{{ (.Files.Glob "conf/*.{a,b}").AsConfig }}', ["conf/"]],
   ['{{ .Files.Get (printf "tags/%s" (.Values.a | lower)) }} {{ .Files.Get (print "x/" .a) }}', ["tags/", "x/"]],
   ['{{ $p := printf "a/%s" .x }}{{ if .y }}{{ $p = "b" }}{{ end }}{{ .Files.Get $p }}', ["a/", "b"]],
   ['{{ range $p, $_ := .Files.Glob "d/**" }}{{ $.Files.Get $p }}{{ end }}', ["d/"]],
+  ['{{/* {{ toYaml . }} */}} {{ "}} {{ toYaml . }}" }} {{ if hasKey . "a" }}{{ index . "Values" "a" }}{{ end }}', []],
+  ['{{ include (print $.Template.BasePath "/a.yaml") . | sha256sum }}{{ define "b" }}{{ toYaml . }}{{ end }}', []],
+  ['{{ define "a" }}{{ toYaml .v }}{{ .c.Files.Get "a" }}{{ end }}{{ include "a" (dict "c" $ "v" .Values.v) }}', ["a"]],
+  ['{{ define "a" }}{{ $ := index . 0 }}{{ index . 1 | toYaml }}{{ end }}{{ template "a" list . .Values.v }}', []],
+  ['{{ define "a" }}{{ .port }}{{ .Values.a }}{{ end }}{{ include "a" (merge (dict "port" 80) .) }}', []],
+  ['{{ tpl (toYaml .Values.a | trim) . }} {{ range .Values.b }}{{ tpl . (set . "Template" $.Template) }}{{ end }}', []],
+  ['{{ $all := list }}{{ range .Values.a }}{{ $all = append $all (printf "%s-%s" . $all) }}{{ end }}', []],
 ])("bounds what %s reads", (text, prefixes) => {
-  expect(traitsOfText(text).reach).toEqual(prefixes);
+  expect(reachOfText(text)).toMatchObject({ prefixes, readsApiVersions: false });
 });
 
 it.each([
-  "{{ .Files.Get .Values.name }}",
-  '{{ "a" | .Files.Get }}',
+  "{{ .Files.Get .Values.Name }}",
   "{{ $files := .Files }}",
-  '{{ index . "Files" }}',
   '{{ .Files.Get (printf "a/%s" .x | base) }}',
   '{{ .Files.Get ("a" | upper) }}',
-  '{{ $p := "a" }}{{ $p = .Values.b }}{{ .Files.Get $p }}',
+  '{{ $p := "a" }}{{ $p = .Release.Name }}{{ .Files.Get $p }}',
   "{{ range $i, $p := .Values.names }}{{ $.Files.Get $p }}{{ end }}",
   '{{ $p := "a" }}{{ .Files.Get $p.name }}',
-  "{{ toYaml $ | sha256sum }}",
   "{{ with .a }}{{ end }}{{ if .b }}{{ . | toJson }}{{ end }}",
   "{{ with .a }}{{ else }}{{ toYaml . }}{{ end }}",
-  '{{- define "sum" -}}{{ toYaml . | sha256sum }}{{- end -}}',
-  '{{ define "sum" }}{{ if .a }}{{ . | mustToJson }}{{ end }}{{ end }}',
+  "{{ with .a }}{{ else with $ }}{{ toYaml . }}{{ end }}",
+  '{{ block "a" . }}{{ if .a }}{{ . | mustToJson }}{{ end }}{{ end }}',
   "{{- $root := . -}}{{ range .Values.a }}{{ toJson $root }}{{ end }}",
-  "{{ range .Values.a }}{{ with $ }}{{ toYaml . }}{{ end }}{{ end }}",
+  "{{ range .Values.a }}{{with$}}{{ toYaml . }}{{ end }}{{ end }}",
   '{{ toYaml (omit . "Release") }}',
   "{{ toYaml .Subcharts.db }}",
+  "{{ with .Subcharts }}{{ toYaml .Values }}{{ end }}",
   '{{ .Files.Glob "conf/[" }}',
-])("takes %s to read everything", (text) => {
-  expect(traitsOfText(text).reach).toContain("");
+  "{{ aFunctionOfSomeLaterHelm . }}",
+  "{{ if .a }}",
+  '{{ "never closed }}',
+  `{{ ${"(".repeat(100_000)}$x }}`,
+  '{{ define "a" }}{{ include "a" (dict "a" .) }}{{ end }}{{ include "a" . }}',
+])("takes case %# to read everything", (text) => {
+  expect(reachOfText(text).prefixes).toContain("");
+});
+
+it.each([
+  ["{{ .Capabilities.KubeVersion.Minor }}", false],
+  ['{{ .Capabilities.APIVersions.Has "v1" }}', true],
+  ["{{ toJson .Capabilities }}", true],
+  ["{{ toJson . }}", true],
+])("tells whether %s reads the API versions", (text, expected) => {
+  expect(reachOfText(text).readsApiVersions).toBe(expected);
 });
 
 it.each([
@@ -44,9 +70,94 @@ it.each([
   ["{{ keys .Values | sortAlpha }} {{ .Values.keys }}", { isRandom: false }],
   ['{{ date "2006" now }}', { readsClock: true }],
   ["# for now\n{{/* for now */}}{{ .Values.now }}", { readsClock: false }],
-  ["{{ .Capabilities.KubeVersion.Minor }}", { readsApiVersions: false }],
-  ["{{ toJson .Capabilities }}", { readsApiVersions: true }],
-  ["{{ toJson . }}", { readsApiVersions: true }],
 ])("sees in %s %j", (text, traits) => {
-  expect(traitsOfText(text)).toMatchObject(traits);
+  expect(volatilityOfText(text)).toMatchObject(traits);
+});
+
+describe("a template that disguises what it reads", () => {
+  const GET = '.Get "hidden"';
+  const SPLIT = '(print "{{ .Fi" "les.Get `hidden` }}")';
+  const TPL = "{{ tpl .Values.a . }}";
+  const values = (text: string) => ({ "app/values.yaml": text });
+
+  it.for<[string, string, Files?, JsonObject?]>([
+    ["index", `{{ (index . (print "Fi" "les"))${GET} }}`],
+    ["get with an escape", `{{ (get $ "F\\x69les")${GET} }}`],
+    ["pluck", `{{ (first (pluck (title "files") .))${GET} }}`],
+    ["dig", `{{ (dig (title "files") 0 (merge (dict) .))${GET} }}`],
+    ["range", `{{ range $k, $v := . }}{{ if hasPrefix "Fi" $k }}{{ $v${GET} }}{{ end }}{{ end }}`],
+    [
+      "a later turn of a loop",
+      `{{ $c := dict }}{{ range until 2 }}{{ with get $c (title "files") }}{{ ${GET} }}{{ end }}{{ $c = $ }}{{ end }}`,
+    ],
+    ["a context among the values", `{{ $_ := set .Values "c" $ }}{{ (get .Values.c (title "files"))${GET} }}`],
+    ["a context named Values", '{{ with dict "Values" $ }}{{ (get .Values (title "files")).Get "hidden" }}{{ end }}'],
+    ["a glob that does not compile", '{{ (.Files.Glob (printf "conf/%s" .Values.a)).Get "hidden" }}', values('a: "["')],
+    [
+      "a template that is named at run time",
+      `{{ define "a" }}{{ (get . (title "files"))${GET} }}{{ end }}{{ include (lower "A") . }}`,
+    ],
+    ["built text", `{{ tpl ${SPLIT} . }}`],
+    ["built text among the values", `{{ $_ := set .Values "a" ${SPLIT} }}${TPL}`],
+    ["built text that is merged in", `{{ $_ := merge .Values (dict "a" ${SPLIT}) }}${TPL}`],
+    ["an escape in a value", TPL, values('a: "\\x7b{ .Fi\\x6ces.Get `hidden` }}"')],
+    ["a binary value", TPL, values(`a: !!binary ${btoa("{{ .Files.Get `hidden` }}")}`)],
+    [
+      "a value between two that look like a comment",
+      TPL,
+      values('0: "{{/*"\na: "{{ .Files.Get `hidden` }}"\nb: "*/}}"'),
+    ],
+    [
+      "an action across values",
+      "{{ tpl (toString .Values.a) . | trimAll `[]` }}",
+      values("a: ['{{ (get $', '(title `files`)).Get `hidden` }}']"),
+    ],
+    ["a parameter", TPL, {}, { parameters: [{ name: "a", value: "x{\\{ .Fi\\les.Get `hidden` }}" }] }],
+    [
+      "a file parameter",
+      "{{ tpl .Values.a . | trimAll `# ` }}",
+      { "app/a": "# {{ (get . (title `files`)).Get `hidden` }}" },
+      { fileParameters: [{ name: "a", path: "a" }] },
+    ],
+    [
+      "a file that is read",
+      '{{ tpl (.Files.Get "a") . }}',
+      { "app/a": '{{ tpl (.Files.Get "b") . }}', "app/b": `{{ (get . (title "files"))${GET} }}` },
+    ],
+    [
+      "the chart's description",
+      "{{ tpl .Chart.Description . }}",
+      { "app/Chart.yaml": "apiVersion: v2\nname: app\nversion: 1.0.0\ndescription: '{{ .Files.Get `hidden` }}'" },
+    ],
+    [
+      "a helper that looks like UTF-16",
+      '{{ include "a" . }}',
+      { "app/templates/_a.tpl": { base64: btoa(`\xff\xfe{{ define "a" }}{{ .Files${GET} }}{{ end }}`) } },
+    ],
+  ])("is given the file that it gets at by %s", async ([, template, files, helm]) => {
+    const all = { ...chart("app", `a: ${template}`), "app/hidden": "found", ...files };
+    const preparation = await prepare(all, { path: "app", ...(helm && { helm }) });
+    expect(preparation.inputs).toContain("app/hidden");
+    expect((await objectsOf(preparation))[0].data.a).toMatch(/^x?found$/);
+  });
+
+  it("is told the cluster's API versions", async () => {
+    const template = 'a: x{{ (get . (title "capabilities")) | toJson | contains "example.com/v1" }}';
+    const objects = await objectsOf(
+      prepare(chart("app", template), { path: "app" }, { apiVersions: ["example.com/v1"] }),
+    );
+    expect(objects[0].data).toEqual({ a: "xtrue" });
+  });
+});
+
+it("leaves out of the key what neither the templates nor the values that they run can read", async () => {
+  const files = {
+    ...chart("app", "a: {{ tpl (toYaml .Values.a) . | quote }}"),
+    "app/values.yaml": `a: ["{{ .Release.Name }}", '{{ .Files.Get "read" | default "it''s none" }}'] # {{ $x`,
+    "app/read": "1",
+    "app/unread": "1",
+  };
+  const preparation = await (await testRenderer().side(files)).prepare({ path: "app" });
+  expect(preparation.inputs.filter((path) => path.endsWith("read"))).toEqual(["app/read"]);
+  expect(preparation.readsApiVersions).toBe(false);
 });
