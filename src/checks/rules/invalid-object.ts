@@ -4,6 +4,7 @@ import { counterpartOf, loadServer, type Submission, submissionOf, submissionsOf
 import { type Bystander, bystandersOf } from "../api-server/crd-changes.ts";
 import { inspectDefinition, inspectRootDefinitions } from "../api-server/definitions.ts";
 import { mangledImages, syncProblems } from "../api-server/other-problems.ts";
+import { isRepeat, withRepeatsJoined } from "../api-server/repeats.ts";
 import { isPlaceholderProblem } from "../api-server/secret-placeholders.ts";
 import { isUndecodableField } from "../api-server/undecodable.ts";
 import { stablePath, toleratedVerdictOn, type Verdict, verdictOn } from "../api-server/verdicts.ts";
@@ -35,7 +36,12 @@ async function inspectObject(submission: Submission, context: RuleContext): Prom
     owner: app,
     subject: { app, resource, path: problem.path },
   });
-  const fromServer = (problems ?? []).map((problem) => {
+  const counterpart = other && problems?.some(isRepeat) ? await submissionOf(other.app, other.resource) : undefined;
+  const distinct = withRepeatsJoined(
+    { object: resource.object, problems: problems ?? [] },
+    counterpart && { object: counterpart.resource.object, problems: (await problemsWith(counterpart)) ?? [] },
+  );
+  const fromServer = distinct.map((problem) => {
     const verdict = live && isTolerated(problem, live, submission) ? toleratedVerdictOn : verdictOn;
     return observe(problem, verdict(problem, resource));
   });

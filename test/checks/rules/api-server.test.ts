@@ -239,3 +239,12 @@ describe("object-too-large", () => {
     expect(await tooLarge(app("web"), head)).toEqual(like(...expected));
   });
 });
+
+test("a block of variables that is pasted twice is one finding, apart from what the base repeats", async () => {
+  const block = Array.from({ length: 30 }, (_, index) => ({ name: `V${index + 10}`, value: "on" }));
+  const old = ["X", "Y", "X", "Y"].map((name) => ({ name, value: "on" }));
+  const web = (env: JsonObject[]) => app("web", [deployment("web", { container: { env } })]);
+  expect((await invalid(web([...block, ...old]), web([...block, ...block, ...old.toReversed()]))).sort()).toEqual(
+    like(/^old warning web: .*"X".*stands twice.*"Y"\.$/, /^warning web: .*"V10".*"V11", "V12", "V13" and 26 more\.$/),
+  );
+});

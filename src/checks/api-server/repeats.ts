@@ -1,0 +1,46 @@
+import { type Problem, showValue } from "../../kubernetes/server/problem.ts";
+import type { JsonObject } from "../../model/json.ts";
+import { groupBy } from "../../model/memo.ts";
+import { counted, listed } from "../../model/wording.ts";
+import { stablePath } from "./verdicts.ts";
+
+const NAMED = 3;
+
+/** An object with its problems. */
+export interface Faulty {
+  readonly object: JsonObject;
+  readonly problems: readonly Problem[];
+}
+
+/**
+ * A block that is pasted twice is one fault, however many items it has. Those that the other side repeats too are kept
+ * apart, so that an old fault neither hides a new one nor turns new.
+ */
+export function withRepeatsJoined({ object, problems }: Faulty, other: Faulty | undefined): Problem[] {
+  const shared = new Set(other?.problems.filter(isRepeat).map(({ path }) => stablePath(other.object, path)));
+  const lists = groupBy(problems, (problem) => {
+    if (!isRepeat(problem)) return problem;
+    const { path, requirement } = problem;
+    const list = path.slice(
+      0,
+      path.findLastIndex((step) => typeof step === "number"),
+    );
+    return JSON.stringify([list, requirement, shared.has(stablePath(object, path))]);
+  });
+  return [...lists.values()].map((alike) => joined(alike, object));
+}
+
+export function isRepeat({ sort }: Problem): boolean {
+  return sort === "repeat";
+}
+
+function joined(alike: readonly Problem[], object: JsonObject): Problem {
+  // The other side must take the same one for the first, whatever the order of its list.
+  const placed = alike.map((problem) => ({ problem, place: stablePath(object, problem.path) }));
+  const first = placed.reduce((least, each) => (each.place < least.place ? each : least)).problem;
+  const rest = alike.filter((problem) => problem !== first);
+  if (rest.length === 0) return first;
+  const names = rest.flatMap(({ path }) => showValue(object, path) ?? []);
+  const others = names.length === rest.length ? listed([...new Set(names)], NAMED) : counted(rest.length, "more item");
+  return { ...first, requirement: `${first.requirement}. The same goes for ${others}` };
+}
