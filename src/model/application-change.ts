@@ -107,6 +107,6 @@ export const ApplicationChange = z.object({
   /** Set when it has objects to sync. */
   sync: z.optional(Sync),
   /** What changes once the head reaches the branch that the Application follows. */
-  promotion: z.optional(z.object({ branch: z.string(), resources: z.array(ResourceChange) })),
+  promotion: z.optional(z.object({ branch: z.string(), resources: z.array(ResourceChange), sync: z.optional(Sync) })),
 });
 export type ApplicationChange = z.infer<typeof ApplicationChange>;

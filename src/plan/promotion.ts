@@ -29,11 +29,11 @@ export function withPromotion(now: Review, later: Review, pairs: readonly Pair[]
   const previews = later.applications.flatMap((promoted, index): ApplicationChange[] => {
     const branch = pairs[index] && branchOf(pairs[index]);
     if (!branch) return [];
-    const { instance, namespace, name, environment, cluster, resources, causes } = promoted;
+    const { instance, namespace, name, environment, cluster, resources, causes, sync } = promoted;
     branches.set(`${instance}/${name}`, branch);
     if (resources.length === 0) return [];
     const identity = { instance, namespace, name, environment, cluster };
-    return [{ ...identity, status: "unchanged", resources: [], causes, promotion: { branch, resources } }];
+    return [{ ...identity, status: "unchanged", resources: [], causes, promotion: { branch, resources, sync } }];
   });
   const findings = later.findings
     .map((finding) => ({ ...finding, promotion: branches.get(`${finding.instance}/${finding.application}`) }))

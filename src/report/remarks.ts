@@ -1,4 +1,4 @@
-import type { ApplicationChange, ObjectChange } from "../model/application-change.ts";
+import type { ApplicationChange, ObjectChange, Sync } from "../model/application-change.ts";
 import type { Plan } from "../model/plan.ts";
 import { AMPLE_ROOM, plainText } from "./document/blocks.ts";
 import { EFFECT_WORDS } from "./document/consequences.ts";
@@ -18,17 +18,24 @@ export function objectRemarks({ effects, versions, folds, previousName }: Object
   ];
 }
 
-export function applicationRemarks({ reason, sync, causes = [], withheld }: ApplicationChange): string[] {
+export function applicationRemarks({ reason, sync, promotion, causes = [], withheld }: ApplicationChange): string[] {
   const remarks = [
     reason,
     withheld &&
       `A source is private: ${withheld.changed} changed, ${withheld.added} added, ${withheld.removed} removed`,
     sync && plainText(capitalised([syncPhrase(sync)])),
-    ...(sync?.windows ?? []).map((window) => `Sync window: ${window}`),
-    ...(sync?.hooks ?? []).map((hook) => `${hook.phase} hook: ${objectName(hook)}`),
+    ...syncRemarks(sync),
+    ...syncRemarks(promotion?.sync).map((remark) => `${remark} (when promoted to ${promotion?.branch})`),
     causes.length > 0 ? `From ${plainText(named(causes))}` : undefined,
   ];
   return remarks.filter((remark) => remark !== undefined);
+}
+
+function syncRemarks(sync: Sync | undefined): string[] {
+  return [
+    ...(sync?.windows ?? []).map((window) => `Sync window: ${window}`),
+    ...(sync?.hooks ?? []).map((hook) => `${hook.phase} hook: ${objectName(hook)}`),
+  ];
 }
 
 export function planNotes(plan: Plan): string[] {

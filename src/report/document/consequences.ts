@@ -1,4 +1,4 @@
-import type { ApplicationChange, Effect } from "../../model/application-change.ts";
+import type { ApplicationChange, Effect, Sync } from "../../model/application-change.ts";
 import { groupBy } from "../../model/memo.ts";
 import { counted } from "../../model/wording.ts";
 import { applicationsOf, type Target } from "../groups/targets.ts";
@@ -28,6 +28,13 @@ interface Consequence {
   readonly where: Line;
 }
 
+/** One Application's sync, on merge or once promoted to a branch. */
+interface Syncing {
+  readonly app: ApplicationChange;
+  readonly sync: Sync;
+  readonly branch?: string;
+}
+
 /** What the merge or a later promotion brings about, in words, the gravest first. */
 export function consequenceBlocks(
   applications: readonly ApplicationChange[],
@@ -47,8 +54,16 @@ export function consequenceBlocks(
     ...linesOf("unexplained-restart"),
     ...linesOf("restart"),
     ...linesOf("job"),
-    ...hookLines(applications, where),
-    ...windowLines(applications, where),
+    ...[...syncsByBranch(applications)].flatMap(([code, syncs]) => {
+      const later: Where = (apps) => [
+        " (",
+        ...whereabouts(apps, NAMED),
+        " when promoted to ",
+        { code: code ?? "" },
+        ")",
+      ];
+      return [hookLines, windowLines].flatMap((linesFor) => linesFor(syncs, code === undefined ? where : later));
+    }),
   ];
   return [
     ...overflowing(lines, { inView: IN_VIEW, room, draw: bullets }),
@@ -93,8 +108,18 @@ function byAudience(consequences: readonly Consequence[]): Block[] {
   ]);
 }
 
-function hookLines(applications: readonly ApplicationChange[], where: Where): Line[] {
-  const hooks = applications.flatMap((app) => (app.sync?.hooks ?? []).map((hook) => ({ app, hook })));
+/** Those of the merge, which have no branch, come first. */
+function syncsByBranch(applications: readonly ApplicationChange[]): Map<string | undefined, Syncing[]> {
+  const now = applications.flatMap((app): Syncing[] => (app.sync ? [{ app, sync: app.sync }] : []));
+  const later = applications.flatMap((app): Syncing[] => {
+    const { sync, branch } = app.promotion ?? {};
+    return sync ? [{ app, sync, branch }] : [];
+  });
+  return groupBy([...now, ...later], ({ branch }) => branch);
+}
+
+function hookLines(syncs: readonly Syncing[], where: Where): Line[] {
+  const hooks = syncs.flatMap(({ app, sync }) => sync.hooks.map((hook) => ({ app, hook })));
   // The other hooks are what those need: accounts, roles, config.
   const running = hooks.filter(({ hook }) => /^(?:Job|Pod|Workflow|PipelineRun|TaskRun)$/.test(hook.kind));
   return [...groupBy(running, ({ hook }) => hook.phase)].map(([code, own]) => [
@@ -110,10 +135,15 @@ function hookLines(applications: readonly ApplicationChange[], where: Where): Li
   ]);
 }
 
-function windowLines(applications: readonly ApplicationChange[], where: Where): Line[] {
-  const governed = applications.filter(({ sync }) => sync && sync.windows.length > 0);
-  return [...groupBy(governed, ({ sync }) => sync?.windows.join("\n")).values()].map((own) => {
-    const windows = own[0]?.sync?.windows ?? [];
-    return [{ strong: `${counted(windows.length, "sync window")}:` }, " ", ...named(windows), ...where(own)];
+function windowLines(syncs: readonly Syncing[], where: Where): Line[] {
+  const governed = syncs.filter(({ sync }) => sync.windows.length > 0);
+  return [...groupBy(governed, ({ sync }) => sync.windows.join("\n")).values()].map((own) => {
+    const windows = own[0]?.sync.windows ?? [];
+    return [
+      { strong: `${counted(windows.length, "sync window")}:` },
+      " ",
+      ...named(windows),
+      ...where(own.map(({ app }) => app)),
+    ];
   });
 }
