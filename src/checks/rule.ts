@@ -29,6 +29,7 @@ export interface Observation {
   readonly subject: Subject;
   /** Set by a rule that knows better than a comparison with the base would. */
   readonly new?: boolean;
+  readonly hidesChildren?: Severity;
 }
 
 export interface RuleContext {

@@ -129,6 +129,7 @@ async function toFinding(observation: Found, { fleet, change }: RuleContext): Pr
     message,
     new: observation.new !== false && !(change && (await isInherited(observation, change))),
     blocking: false,
+    hidesChildren: observation.hidesChildren,
     instance: (owner?.instance ?? observation.instance)?.name,
     application: owner?.name,
     environment: owner?.type === "application" ? owner.environment : undefined,

@@ -3,7 +3,7 @@ import { dumpYaml } from "../kubernetes/yaml/index.ts";
 import { isObject, type Json, type JsonObject, stringAt } from "../model/json.ts";
 import { dataFieldsOf } from "./secret-object.ts";
 
-const CREDENTIAL_KEY = /pass|pwd|secret|token|key|credential|auth|salt|seed|dsn|(?<![a-z])(?:pin|pw)(?![a-z])/i;
+export const CREDENTIAL_KEY = /pass|pwd|secret|token|key|credential|auth|salt|seed|dsn|(?<![a-z])(?:pin|pw)(?![a-z])/i;
 /** Such a key only points at a credential. */
 const REFERENCE_KEY = /(?:name|file|path|ref|enabled|type|method|mode|user)$/i;
 const KEYWORD = /^(?:true|false|null|none|yes|off|enabled|disabled|default)$/i;
@@ -25,9 +25,8 @@ const TELLING_LINE = 16;
 export function telltalesOf(secret: JsonObject, publicNames: ReadonlySet<string>): string[] {
   const isArgoRecord = stringAt(secret, "metadata", "labels", SECRET_TYPE_LABEL) !== undefined;
   const isTelling = (key: string, text: string): boolean => {
-    if (CREDENTIAL_KEY.test(key) && !REFERENCE_KEY.test(key))
-      return text.length >= SHORTEST_CREDENTIAL && !KEYWORD.test(text);
-    return text !== "" && !COMMONPLACE.test(text) && !publicNames.has(text);
+    if (namesCredential(key)) return text.length >= SHORTEST_CREDENTIAL && !KEYWORD.test(text);
+    return text !== "" && !isCommonplace(text) && !publicNames.has(text);
   };
   return dataFieldsOf(secret).flatMap(([field, data]) =>
     leavesOf(field, data).flatMap(([key, written]) => {
@@ -42,6 +41,14 @@ export function telltalesOf(secret: JsonObject, publicNames: ReadonlySet<string>
   );
 }
 
+export function namesCredential(key: string): boolean {
+  return CREDENTIAL_KEY.test(key) && !REFERENCE_KEY.test(key);
+}
+
+export function isCommonplace(text: string): boolean {
+  return COMMONPLACE.test(text);
+}
+
 function leavesOf(key: string, value: Json | undefined): [string, string][] {
   if (value === undefined || value === null) return [];
   if (Array.isArray(value)) return value.flatMap((item) => leavesOf(key, item));
@@ -49,7 +56,7 @@ function leavesOf(key: string, value: Json | undefined): [string, string][] {
 }
 
 /** Undefined for bytes that are no text, and for plain text put under `data` by mistake. */
-function fromBase64(written: string): string | undefined {
+export function fromBase64(written: string): string | undefined {
   if (!/^[A-Za-z0-9+/\s]*={0,2}\s*$/.test(written.trimEnd())) return undefined;
   const text = Buffer.from(written, "base64").toString();
   return text.includes("\uFFFD") ? undefined : text;
@@ -68,7 +75,7 @@ function partsOf(value: string): [string, string][] {
     const [, key, text = ""] = ASSIGNMENT.exec(line) ?? [];
     const isAssignment = key !== undefined && /[^=]/.test(text);
     if (isAssignment) addValue(key, text.replace(/^["']|["']?[,;]?$/g, ""));
-    const isSetting = isAssignment && line.length < TELLING_LINE && !/\d/.test(key) && COMMONPLACE.test(text);
+    const isSetting = isAssignment && line.length < TELLING_LINE && !/\d/.test(key) && isCommonplace(text);
     if (line !== value.trim() && !isSetting) parts.push(["", line]);
   }
   return parts;
@@ -79,7 +86,7 @@ function looksRandom(text: string): boolean {
 }
 
 /** Inside a longer encoded text a value can start at any of three offsets, and its first and last letters vary. */
-function base64Forms(value: string): string[] {
+export function base64Forms(value: string): string[] {
   const bytes = Buffer.from(value);
   const inner = [0, 1, 2].map((skip) =>
     bytes.subarray(skip, bytes.length - ((bytes.length - skip) % 3)).toString("base64"),

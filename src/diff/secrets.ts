@@ -1,6 +1,7 @@
 import { isCrdObject } from "../kubernetes/identity.ts";
 import type { App } from "../model/fleet.ts";
 import { isObject, type Json, type JsonObject } from "../model/json.ts";
+import { once } from "../model/memo.ts";
 import { blotter } from "./blot.ts";
 import { hideReplacements } from "./replacements.ts";
 import { type Scrubber, scrubResult } from "./scrub.ts";
@@ -10,8 +11,8 @@ import { telltalesOf } from "./secret-values.ts";
 export { maskSecret } from "./secret-object.ts";
 
 export interface SecretMask {
-  /** A copy of a plan, or any part of one, with the Secrets' values blotted out of its free text. */
-  scrub<T>(value: T): T;
+  /** A copy of a plan, or any part of one, with the Secrets' values, and `more`, blotted out of its free text. */
+  scrub<T>(value: T, more?: readonly string[]): T;
 }
 
 /** Learns the values of the Secrets that these Applications render, or that stand inside their objects and specs. */
@@ -30,16 +31,25 @@ export async function collectSecrets(apps: readonly App[]): Promise<SecretMask> 
       publicNames.add(name).add(namespace);
     }
   }
-  const secrets: JsonObject[] = [];
-  for (const object of objects) if (!isCrdObject(object)) findSecrets(object, secrets);
-  const telltales = secrets.flatMap((secret) => telltalesOf(secret, publicNames));
-  if (telltales.length === 0) return { scrub: (value) => value };
+  const telltales = secretsIn(objects).flatMap((secret) => telltalesOf(secret, publicNames));
   const isPartial = outcomes.some(({ status }) => status !== "rendered");
-  const scrubber: Scrubber = {
-    blot: blotter(telltales, HIDDEN),
+  const scrubberOf = (texts: readonly string[]): Scrubber => ({
+    blot: blotter(texts, HIDDEN),
     finishDiff: (lines) => (isPartial ? hideReplacements(lines, HIDDEN) : lines),
+  });
+  const usual = once(() => scrubberOf(telltales));
+  return {
+    scrub<T>(value: T, more: readonly string[] = []): T {
+      if (telltales.length + more.length === 0) return value;
+      return scrubResult(value, more.length > 0 ? scrubberOf([...telltales, ...more]) : usual()) as T;
+    },
   };
-  return { scrub: <T>(value: T) => scrubResult(value, scrubber) as T };
+}
+
+export function secretsIn(objects: Iterable<JsonObject>): JsonObject[] {
+  const secrets: JsonObject[] = [];
+  for (const object of new Set(objects)) if (!isCrdObject(object)) findSecrets(object, secrets);
+  return secrets;
 }
 
 /** A chart's `extraObjects`, or a policy, holds whole Secrets. A mere reference to one has no `metadata`. */

@@ -1,6 +1,5 @@
 import { applyGate } from "../checks/gate.ts";
 import { compareFindings } from "../checks/order.ts";
-import { collectSecrets } from "../diff/secrets.ts";
 import { inPromotionOrder } from "../discovery/environments.ts";
 import { mergeBase } from "../git/history.ts";
 import { UsageError } from "../model/errors.ts";
@@ -14,11 +13,11 @@ import type { DiffOptions } from "./options.ts";
 import { inOrder, toolsOf } from "./plan-parts.ts";
 import { branchOf, previewPromotion, withPromotion } from "./promotion.ts";
 import { review } from "./review.ts";
+import { withoutSecrets } from "./secret-holders.ts";
 import { appsOf, pairsOfShard, selector } from "./selection.ts";
 import { hidesPrivate, openRevision, type Revision, type Session, withSession } from "./session.ts";
+import { withUnknownChildren } from "./unknown-children.ts";
 import { unreadFiles } from "./unread-files.ts";
-
-const NAMES_SECRET = /kind["']?\s*:\s*["']?Secret\b|secretGenerator/;
 
 /** The main job: what a change does to each Application, and whether it may merge. */
 export function planChange(options: DiffOptions): Promise<Plan> {
@@ -62,14 +61,13 @@ export function planChange(options: DiffOptions): Promise<Plan> {
     const applications = parts.flatMap((part) => part.applications);
     await evaluation.remember();
 
-    const found = parts
-      .flatMap((part) => part.findings)
-      .filter(selected.finding)
-      .sort(compareFindings);
-    const mask = await collectSecrets(
-      await holdersOfSecrets([change, preview ?? []].flat(), new Set([...pairs, ...promoted])),
+    const findings = await withUnknownChildren(
+      parts.flatMap((part) => part.findings),
+      change,
+      preview,
     );
-    return mask.scrub<Plan>({
+    const found = findings.filter(selected.finding).sort(compareFindings);
+    const plan: Plan = {
       schemaVersion: 1,
       ...applyGate(found, { config, allow, labels, failOn, hasDiff: hasDiff({ applications }) }),
       failOn,
@@ -93,6 +91,12 @@ export function planChange(options: DiffOptions): Promise<Plan> {
       ...(shard && {
         shard: { ...shard, run: runOf(change, [failOn, config, options.apps, options.environments, allow, labels]) },
       }),
+    };
+    return withoutSecrets(plan, {
+      changes: [change, preview ?? []].flat(),
+      reported: new Set([...pairs, ...promoted]),
+      bystanders: async (): Promise<readonly App[]> =>
+        evaluation.summaries.length > 0 ? (await evaluate(session, { base, head })).head.applications : [],
     });
   });
 }
@@ -109,16 +113,6 @@ async function openEnds(session: Session, options: DiffOptions): Promise<{ base:
     base: await openRevision(session, await mergeBase(session.repository, head.commit, session.targetBranch)),
     head,
   };
-}
-
-/** A Secret's value may stand in another Application's diff, so those that this run does not report on count too. */
-async function holdersOfSecrets(changes: readonly Change[], reported: ReadonlySet<Pair>): Promise<App[]> {
-  const affected = changes.flatMap(({ pairs }) => pairs).filter((pair) => pair.affected);
-  const others = appsOf(affected.filter((pair) => !reported.has(pair)));
-  const hold = await Promise.all(
-    others.map(async ({ preparation }) => !preparation.fault && preparation.mentions(NAMES_SECRET)),
-  );
-  return [...appsOf(affected.filter((pair) => reported.has(pair))), ...others.filter((_, index) => hold[index])];
 }
 
 /** Equal in shards that dealt out the same work under the same rules. */

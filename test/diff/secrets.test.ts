@@ -1,7 +1,10 @@
 import * as fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { blotter } from "../../src/diff/blot.ts";
+import { piecesOfChange } from "../../src/diff/copies.ts";
 import { maskSecret } from "../../src/diff/secrets.ts";
+import { planInShards } from "../plan/support.ts";
+import { temporaryFolder } from "../support/files.ts";
 import { application, chart, configMap, deployment, review, reviewObjects, secret, stream } from "../support/review.ts";
 
 const base64 = (text) => Buffer.from(text).toString("base64");
@@ -110,4 +113,60 @@ test("a misspelt or misshapen data field is masked too", () => {
 test("overlapping values go as one, and a short one only as a word", () => {
   const blot = blotter(["abcdefgh", "efghijkl", "1234"], "*");
   expect(blot("-abcdefghijkl- 1234 a12345")).toBe("-*- * a12345");
+});
+
+describe("a value that only an untouched Application's Secret holds", () => {
+  const source = (path: string) => ({ source: { helm: { valueFiles: ["/shared.yaml"] } }, path });
+  const template = (object: object) => ({ "a.yaml": stream(object) });
+  const base = {
+    ".wetdiff.yaml": JSON.stringify({ instances: ["one", "two"].map((name) => ({ name, roots: [{ path: name }] })) }),
+    "one/all.yaml": stream(application("web"), application("shop", source("apps/shop")), application("plain")),
+    "two/all.yaml": stream(application("mail", source("apps/mail")), application("kept")),
+    "shared.yaml": "smtp: otter-copper-1\n",
+    "apps/web/all.yaml": stream(deployment("web"), configMap("web", { a: "1" })),
+    ...chart("apps/shop", template(configMap("shop", { a: "1" }))),
+    ...chart("apps/mail", template(secret("mail", { stringData: { entry: "{{ .Values.smtp }}" } }))),
+    "apps/plain/all.yaml": stream(
+      secret("plain", { data: { password: base64("swordfish"), dsn: base64("p@ss:w0r!") } }),
+    ),
+    "apps/kept/kustomization.yaml": "secretGenerator: [{ name: kept, envs: [kept.env] }]",
+    "apps/kept/kept.env": "TOKEN=Walrus9Quartz2Heron\n",
+  };
+  const copies = {
+    word: "swordfish",
+    marks: "p@ss:w0r!",
+    url: "https://bot:Walrus9Quartz2Heron@example.com/x",
+    encoded: base64("header Walrus9Quartz2Heron"),
+    shown: "heron-marble-3",
+  };
+
+  test("is hidden where a change copies it, with any cache and in shards", async () => {
+    const result = await review(base, {
+      "apps/web/all.yaml": stream(deployment("web"), configMap("web", copies)),
+      "apps/shop/templates/a.yaml": stream(configMap("shop", { a: "{{ .Values.smtp }}" })),
+    });
+    expect(everything(result)).toContain(copies.shown);
+    expect(everything(result)).not.toMatch(/otter|swordfish|w0r|Quartz/);
+    expect(everything(result)).not.toContain(copies.encoded);
+    const cacheDir = temporaryFolder();
+    await result.run({ cacheDir, base: "main", head: "main" });
+    const others = [result.run({ cacheDir }), result.run({ apps: ["web", "shop"] }), planInShards(result.repo, 2)];
+    const changed = ({ applications }) => applications.filter(({ status }) => status === "changed");
+    for (const other of await Promise.all(others)) expect(changed(other)).toEqual(changed(result.plan));
+  });
+
+  test("stays hidden beside a later edit", async () => {
+    const at = (a: string) => ({ "apps/web/all.yaml": stream(configMap("web", { a, password: "swordfish" })) });
+    const result = await review({ ...base, ...at("1") }, at("2"));
+    expect(result.app("web").resources[0].diff).toContain("password: (hidden)");
+  });
+
+  test("costs a new image tag no search", async () => {
+    const container = { image: "registry.example.com/web:1.1.0" };
+    const { app } = await review(base, {
+      "apps/web/all.yaml": stream(deployment("web", { container }), configMap("web", { a: "1" })),
+    });
+    expect(app("web").status).toBe("changed");
+    expect(piecesOfChange(app("web"))).toEqual(new Set());
+  });
 });

@@ -1,10 +1,11 @@
 import { RefusedError } from "../../model/errors.ts";
+import { withHiddenChildren } from "../parents.ts";
 import type { Observation, Rule } from "../rule.ts";
 import { sentences } from "../wording.ts";
 
 export const rule: Rule = {
-  inspectInstance: (instance) =>
-    instance.sets.flatMap((set): Observation[] => {
+  inspectInstance(instance, context) {
+    const failures = instance.sets.flatMap((set): Observation[] => {
       const { fault } = set;
       if (!(fault instanceof RefusedError)) return [];
       return [
@@ -21,5 +22,7 @@ export const rule: Rule = {
           subject: { failed: set, fault },
         },
       ];
-    }),
+    });
+    return withHiddenChildren(failures, context);
+  },
 };

@@ -1,57 +1,39 @@
 import { type Fault, NotEvaluatedError } from "../../model/errors.ts";
-import type { AppSet, Instance } from "../../model/fleet.ts";
+import type { App, AppSet, Change, Instance, Root } from "../../model/fleet.ts";
 import type { Host } from "../../model/host.ts";
-import type { Severity } from "../../model/rules.ts";
 import { isRootAffected, isSetAffected } from "../affected.ts";
-import type { Observation, Rule, RuleContext } from "../rule.ts";
+import { severityOf, withHiddenChildren } from "../parents.ts";
+import type { Observation, Rule } from "../rule.ts";
 import { instanceIn, pairOf, setIn } from "../sides.ts";
 import { describeParent, sentences } from "../wording.ts";
+
+/** Something that has no result. */
+interface Unknown extends Pick<Observation, "owner" | "subject"> {
+  readonly what: string;
+  readonly fault: Fault;
+  readonly affected: boolean;
+}
 
 export const rule: Rule = {
   async inspect(app, { host }) {
     const outcome = await app.outcome();
-    if (outcome.status === "rendered") return [];
-    const { fault } = outcome;
-    return unknown(fault, {
-      what: "This Application",
-      affected: true,
-      host,
-      owner: app,
-      subject: { failed: app, fault },
-    });
+    return outcome.status === "rendered" ? [] : observe(failed(app, outcome.fault, true), host);
   },
 
-  inspectInstance(instance, context) {
+  async inspectInstance(instance, context) {
     const { change, host } = context;
-    const apps = instance.applications.flatMap((app) => {
-      const { fault } = app.preparation;
-      if (!fault || pairOf(app, change)?.affected) return [];
-      return unknown(fault, {
-        what: "This Application",
-        affected: false,
-        host,
-        owner: app,
-        subject: { failed: app, fault },
-      });
-    });
-    const roots = instance.roots.flatMap((root) => {
-      const { fault } = root;
-      if (!fault) return [];
-      const affected = isRootAffected(root, instance, change);
-      return unknown(fault, {
-        what: `What ${describeParent(root)} holds`,
-        affected,
-        host,
-        owner: undefined,
-        subject: { failed: root, fault },
-      });
-    });
-    return [
-      ...apps,
-      ...roots,
-      ...instance.sets.flatMap((set) => unknownOfSet(set, context)),
-      ...unknownRejects(instance, context),
+    const { applications, roots, sets } = instance;
+    const unknowns = [
+      ...applications.flatMap((app) => {
+        const { fault } = app.preparation;
+        return fault && !pairOf(app, change)?.affected ? failed(app, fault, false) : [];
+      }),
+      ...roots.flatMap((root) => (root.fault ? failed(root, root.fault, isRootAffected(root, instance, change)) : [])),
+      ...sets.flatMap((set) => (set.fault ? failed(set, set.fault, isSetAffected(set, change)) : [])),
+      ...rejectsOf(instance, change),
     ];
+    const observations = unknowns.flatMap((unknown) => observe(unknown, host));
+    return [...(await withHiddenChildren(observations, context)), ...sets.flatMap((set) => gapsOf(set, change))];
   },
 
   /** A base that cannot be evaluated must not block the move away from it, but nothing can be compared with it. */
@@ -77,13 +59,24 @@ export const rule: Rule = {
   },
 };
 
-interface Circumstances extends Pick<Observation, "owner" | "subject"> {
-  readonly what: string;
-  readonly affected: boolean;
-  readonly host: Host;
+function failed(thing: App | AppSet | Root, fault: Fault, affected: boolean): Unknown {
+  const common = { fault, affected, subject: { failed: thing, fault } };
+  if (thing.type === "root") return { ...common, what: `What ${describeParent(thing)} holds`, owner: undefined };
+  return { ...common, what: thing.type === "set" ? "This ApplicationSet" : "This Application", owner: thing };
 }
 
-function unknown(fault: Fault, { what, affected, host, owner, subject }: Circumstances): Observation[] {
+function rejectsOf(instance: Instance, change: Change | undefined): Unknown[] {
+  const atBase = new Set(
+    (change && instanceIn(change.base, instance))?.rejects.map(({ definition }) => definition.name),
+  );
+  return instance.rejects.map(({ definition, fault }) => {
+    const { parent, name } = definition;
+    const owner = parent.type === "root" ? undefined : parent;
+    return { what: name, fault, affected: !atBase.has(name), owner, subject: { definition, path: [] } };
+  });
+}
+
+function observe({ what, fault, affected, owner, subject }: Unknown, host: Host): Observation[] {
   if (!(fault instanceof NotEvaluatedError)) return [];
   return [
     {
@@ -99,18 +92,10 @@ function unknown(fault: Fault, { what, affected, host, owner, subject }: Circums
   ];
 }
 
-function severityOf({ lack }: NotEvaluatedError, { offline }: Host): Severity {
-  // A generator without a fixture would have to ask a service.
-  if (lack === "offline" || (lack === "fixture" && offline)) return "notice";
-  return lack === "clusters" ? "warning" : "error";
-}
-
-function unknownOfSet(set: AppSet, { change, host }: RuleContext): Observation[] {
+function gapsOf(set: AppSet, change: Change | undefined): Observation[] {
   const { fault, gaps, definition } = set;
-  if (!fault && gaps.length === 0) return [];
+  if (fault || gaps.length === 0) return [];
   const affected = isSetAffected(set, change);
-  if (fault)
-    return unknown(fault, { what: "This ApplicationSet", affected, host, owner: set, subject: { failed: set, fault } });
   // A repository with no cluster inventory has hundreds of gaps, so one stands for all that this change does not add.
   const earlier = new Set((change ? setIn(change.base, set) : set)?.gaps.map(({ message }) => message));
   const standing = gaps.find(({ message }) => earlier.has(message));
@@ -125,15 +110,4 @@ function unknownOfSet(set: AppSet, { change, host }: RuleContext): Observation[]
       owner: set,
       subject: { definition, path: ["spec", "generators"] },
     }));
-}
-
-function unknownRejects(instance: Instance, { change, host }: RuleContext): Observation[] {
-  const atBase = new Set(
-    (change && instanceIn(change.base, instance))?.rejects.map(({ definition }) => definition.name),
-  );
-  return instance.rejects.flatMap(({ definition, fault }) => {
-    const { parent, name } = definition;
-    const owner = parent.type === "root" ? undefined : parent;
-    return unknown(fault, { what: name, affected: !atBase.has(name), host, owner, subject: { definition, path: [] } });
-  });
 }

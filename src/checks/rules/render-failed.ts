@@ -4,17 +4,21 @@ import { type Fault, RefusedError } from "../../model/errors.ts";
 import type { App, Fleet } from "../../model/fleet.ts";
 import type { PreparedSource } from "../../model/rendering.ts";
 import type { Fetched } from "../../model/sources.ts";
+import { withHiddenChildren } from "../parents.ts";
 import type { Observation, Rule } from "../rule.ts";
 import { pairOf } from "../sides.ts";
+import { slipsOfApplication, slipsOfRoots } from "../slips.ts";
 import { describeParent, sentences } from "../wording.ts";
 
 export const rule: Rule = {
   async inspect(app, { fleet }) {
     const outcome = await app.outcome();
-    return outcome.status === "rendered" ? [] : failureOf(app, outcome.fault, fleet);
+    if (outcome.status !== "rendered") return failureOf(app, outcome.fault, fleet);
+    return slipsOfApplication(app, [...outcome.resources, ...outcome.overridden]);
   },
 
-  inspectInstance(instance, { fleet, change }) {
+  async inspectInstance(instance, context) {
+    const { fleet, change } = context;
     const untouched = instance.applications
       .filter((app) => !pairOf(app, change)?.affected)
       .flatMap((app) => failureOf(app, app.preparation.fault, fleet));
@@ -53,7 +57,11 @@ export const rule: Rule = {
         },
       ];
     });
-    return [...untouched, ...roots, ...rejects];
+    return [
+      ...(await withHiddenChildren([...untouched, ...roots], context)),
+      ...rejects,
+      ...(await slipsOfRoots(instance, change)),
+    ];
   },
 };
 

@@ -8,7 +8,7 @@ import { type Input, inputOf, textOf } from "../inputs.ts";
 import { prepareJsonnet } from "../jsonnet/index.ts";
 import { follow } from "../paths.ts";
 import { isEnabled } from "../source-type.ts";
-import { manifestsIn } from "./manifests.ts";
+import { manifestsIn, SKIP_MARKER } from "./manifests.ts";
 
 /** A file by the path that it was found at, which may be a symlink's. */
 export interface Matched {
@@ -17,7 +17,6 @@ export interface Matched {
 }
 
 const MANIFEST_NAME = /\.(?:yaml|yml|json|jsonnet)$/;
-const SKIP_MARKER = "+argocd:skip-file-rendering";
 /** Argo CD's default for `reposerver.max.combined.directory.manifests.size`. */
 const COMBINED_SIZE = "10M";
 
@@ -65,10 +64,11 @@ async function isSkipped(file: Input, source: Source): Promise<boolean> {
 
 function plainPart({ path, file }: Matched, source: Source): Part {
   const format = path.endsWith(".json") ? "json" : "yaml";
+  const isRoot = source.request.root === true;
   return {
-    key: `${format} ${file.id} ${honoursMarker(source)}`,
+    key: `${format} ${file.id} ${honoursMarker(source)} ${isRoot}`,
     cost: 0.5,
-    render: async () => ((await isSkipped(file, source)) ? [] : manifestsIn(file, format)),
+    render: async () => ((await isSkipped(file, source)) ? [] : manifestsIn(file, { format, isRoot })),
   };
 }
 

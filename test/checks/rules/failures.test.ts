@@ -1,6 +1,8 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { renderFleet } from "../../../src/plan/render-fleet.ts";
+import type { Files } from "../../support/files.ts";
 import { application, config, configMap, findingsOf, like, planOf, set, yaml } from "../fleet.ts";
-import { REPO_URL } from "../../support/repository.ts";
+import { createRepository, REPO_URL } from "../../support/repository.ts";
 
 const web = { "argocd/web.yaml": yaml(application("web")), "apps/web/map.yaml": yaml(configMap("web")) };
 const edit = (name: string) => ({ [`apps/${name}/map.yaml`]: yaml(configMap(name, { mode: "off" })) });
@@ -80,4 +82,91 @@ test("a syntax error in an imported Jsonnet file is placed there, and not at the
       message: expect.stringContaining("data.libsonnet: Duplicate field: mode"),
     },
   ]);
+});
+
+describe("a change to files that no known Application reads", () => {
+  const provided = (path: string) => ({
+    "argocd/parent.yaml": yaml(
+      set("parent", [], {
+        generators: [{ scmProvider: { github: { organization: "example" } } }],
+        template: { source: { repoURL: "{{url}}", path } },
+      }),
+    ),
+  });
+  const child = { "apps/shop/map.yaml": yaml(configMap("shop")), "apps/shop/kustomization.yaml": "resources: []" };
+  const run = (base: Files, head: Files, more = {}) =>
+    planOf({ ...web, ...child, ...base }, head, { offline: false, ...more });
+
+  test.each<[string, Files]>([
+    ["an edit", edit("shop")],
+    ["a deletion", { "apps/shop/map.yaml": null }],
+    ["a script beside a kustomization", { "apps/shop/run.sh": "true" }],
+  ])("is incomplete beside a parent that was not evaluated: %s", async (_, head) => {
+    const { verdict, findings } = await run(provided("apps/{{repository}}"), head);
+    expect(verdict).toBe("incomplete");
+    expect(findings).toMatchObject([
+      { rule: "not-evaluated", application: "parent", message: expect.stringContaining(Object.keys(head)[0]) },
+    ]);
+  });
+
+  test("counts an Application that deploys to Argo CD's namespace as a parent, and can be accepted", async () => {
+    const elsewhere = { repoURL: "https://example.com/other.git", path: "parent", plugin: { name: "stencil" } };
+    const destination = { name: "in-cluster", namespace: "argocd" };
+    const base = { "argocd/parent.yaml": yaml(application("parent", { source: elsewhere, destination })) };
+    const repoMap = [{ url: elsewhere.repoURL, directory: createRepository({ "parent/children.txt": "shop" }) }];
+    const more = { offline: true, repoMap };
+    expect((await run(base, edit("shop"), more)).verdict).toBe("incomplete");
+    const allow = [{ rule: "not-evaluated", glob: "parent" }];
+    expect((await run(base, edit("shop"), { ...more, allow })).verdict).toBe("passed");
+  });
+
+  test("passes when the parent's Applications cannot read this repository, or offline, or for a README", async () => {
+    expect((await run(provided("deploy"), edit("shop"))).verdict).toBe("passed");
+    expect((await run(provided("apps/{{repository}}"), edit("shop"), { offline: true })).verdict).toBe("passed");
+    expect((await run(provided("apps/{{repository}}"), { "apps/shop/README.md": "Hello" })).verdict).toBe("passed");
+  });
+
+  test("is a warning beside a parent that Argo CD refuses already", async () => {
+    const broken = { "argocd/parent.yaml": yaml(set("parent", [], { generators: [{ matrix: { generators: [] } }] })) };
+    expect(await findingsOf("not-evaluated")({ ...web, ...child, ...broken }, edit("shop"))).toEqual(
+      like(/^warning parent: No known Application reads apps\/shop\/map.yaml/),
+    );
+  });
+});
+
+describe("a typing slip in an Application", () => {
+  const slipped = (from: string, to: string) => yaml(application("web")).replace(from, to);
+
+  test.each([
+    ["kind: Application", "kind: application", 'the kind "application". Write `kind: Application`'],
+    ["kind: Application", "kind: “Application”", 'the kind "\\u201cApplication\\u201d"'],
+    ["kind: Application", "kind:\u00a0Application", "a no-break or other unusual space"],
+    ["kind: Application", "Kind: Application", "'Kind' is missing"],
+    ["argoproj.io/", "agroproj.io/", "Write `apiVersion: argoproj.io/v1alpha1`"],
+    ["apiVersion:", "apiversion:", "no apiVersion"],
+  ])("blocks in a root, and is no deletion: %s as %s", async (from, to, cause) => {
+    const { findings } = await planOf({ ...web, ...config({}) }, { "argocd/web.yaml": slipped(from, to) });
+    expect(findings).toMatchObject([
+      { rule: "render-failed", blocking: true, file: "argocd/web.yaml", message: expect.stringContaining(cause) },
+    ]);
+  });
+
+  test("is told by `render` under a parent and in a kustomized root, as is a file that Argo CD passes over", async () => {
+    const repo = createRepository({
+      ".wetdiff.yaml": JSON.stringify({ instances: [{ name: "main", roots: [{ path: "argocd" }] }] }),
+      "argocd/kustomization.yaml": "resources: [parent.yaml, web.yaml]",
+      "argocd/parent.yaml": yaml(application("parent")),
+      "argocd/web.yaml": slipped("kind: Application", "kind: Aplication"),
+      "apps/parent/child.yaml": slipped("kind: Application", "kind: Application."),
+      "apps/parent/map.yaml": yaml(configMap("map")).replace("kind:", "Kind:"),
+      "apps/parent/other.yaml": slipped("argoproj.io/v1alpha1", "app.k8s.io/v1beta1"),
+      "apps/parent/values.yaml": "replicas: 1",
+    });
+    const { findings } = await renderFleet({ repo, offline: true, env: process.env });
+    expect(findings.map(({ severity, file }) => `${severity} ${file}`).sort()).toEqual([
+      "error apps/parent/child.yaml",
+      "error argocd/web.yaml",
+      "warning apps/parent/map.yaml",
+    ]);
+  });
 });

@@ -1,0 +1,58 @@
+import { repositoryIdentity } from "../argocd/repository-url.ts";
+import { readableText } from "../git/readable-text.ts";
+import { NotEvaluatedError } from "../model/errors.ts";
+import type { App, AppSet, Fleet, Instance, Root } from "../model/fleet.ts";
+import type { Host } from "../model/host.ts";
+import { type Json, listAt, objectAt, stringAt, toJsonText } from "../model/json.ts";
+import type { Severity } from "../model/rules.ts";
+import type { Observation, RuleContext } from "./rule.ts";
+
+const NAMES_CHILD = /kind["']?\s*:\s*["']?Application|argocd-apps|\brepoURL\b/;
+
+/** Marks the observations of untouched parents that have no result, where their Applications may read this repository. */
+export function withHiddenChildren(observations: readonly Observation[], context: RuleContext): Promise<Observation[]> {
+  const { fleet, change, host } = context;
+  const marked = observations.map(async (observation) => {
+    const { subject } = observation;
+    if (!change || observation.new || !("failed" in subject)) return observation;
+    // Argo CD goes on syncing the children of a parent that it refuses, but that is no fault of this change, nor ours.
+    const severity = subject.fault instanceof NotEvaluatedError ? severityOf(subject.fault, host) : "warning";
+    const hides = severity !== "notice" && (await mayHaveChildrenHere(subject.failed, fleet));
+    return hides ? { ...observation, hidesChildren: severity } : observation;
+  });
+  return Promise.all(marked);
+}
+
+/** How grave it is that something which the change affects was not evaluated. */
+export function severityOf({ lack }: NotEvaluatedError, { offline }: Host): Severity {
+  // A generator without a fixture would have to ask a service.
+  if (lack === "offline" || (lack === "fixture" && offline)) return "notice";
+  return lack === "clusters" ? "warning" : "error";
+}
+
+async function mayHaveChildrenHere(parent: App | AppSet | Root, fleet: Fleet): Promise<boolean> {
+  if (parent.type === "root") return true;
+  if (parent.type === "application") return mayBeParent(parent, fleet);
+  const spec = objectAt(parent.definition.object, "spec");
+  if (spec.templatePatch !== undefined) return true;
+  const template = objectAt(spec, "template", "spec");
+  const sources = [template.source ?? [], listAt(template, "sources")].flat();
+  return sources.length === 0 || sources.some((source) => mayReadHere(source, parent.instance, fleet));
+}
+
+/** It deploys to Argo CD's own namespace, or what can be read of it speaks of Applications. */
+async function mayBeParent({ manifest, instance, preparation }: App, { snapshot }: Fleet): Promise<boolean> {
+  if (manifest.spec.destination.namespace === instance.settings.namespace) return true;
+  const files = preparation.inputs.flatMap((path) => snapshot.entry(path) ?? []).filter(({ kind }) => kind === "file");
+  const texts = await Promise.all(files.map((file) => readableText(snapshot, file)));
+  const options = preparation.sources.map(({ spec }) => toJsonText([spec.chart ?? "", spec.helm ?? {}]));
+  return [...options, ...texts].some((text) => NAMES_CHILD.test(text ?? ""));
+}
+
+function mayReadHere(source: Json, { roots }: Instance, { snapshot }: Fleet): boolean {
+  const [url = "", path = ""] = [stringAt(source, "repoURL"), stringAt(source, "path")];
+  const own = roots.flatMap(({ preparation }) => preparation.sources.map(({ spec }) => spec.repoURL ?? ""));
+  if (!url.includes("{{") && !own.some((each) => repositoryIdentity(each) === repositoryIdentity(url))) return false;
+  const folder = path.replace(/[^/]*\{\{[^]*/, "").replace(/^\.?\/|^\.$|\/$/g, "");
+  return stringAt(source, "chart") === undefined && snapshot.resolve(folder) !== undefined;
+}
