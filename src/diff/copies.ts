@@ -1,6 +1,6 @@
 import type { ApplicationChange, ObjectChange } from "../model/application-change.ts";
 import type { Finding } from "../model/finding.ts";
-import { base64Forms, CREDENTIAL_KEY, fromBase64, isCommonplace, namesCredential } from "./secret-values.ts";
+import { base64Forms, CREDENTIAL_KEY, fromBase64, isCommonplace, KEYWORD, namesCredential } from "./secret-values.ts";
 
 // Which texts of a report could be copies of a Secret's value, so that only the Applications whose inputs hold one of
 // them need to be rendered. The everyday change, a new image tag, has none.
@@ -13,6 +13,8 @@ const URL_PASSWORD = /:\/\/[^\s:/@]{0,200}:[^\s/@]{1,500}@/;
 const RANDOM = /^(?=.*\d)(?=.*[a-z])(?=.*[A-Z])[A-Za-z\d+/=]{12,}$/;
 /** Such a line never holds more than our own words, a type, or a digest of other lines. */
 const UNTELLING_KEY = /^(?:apiVersion|kind)$|checksum/i;
+/** As in `secretKeyRef.key` and `passwordKey`, it names an entry of a Secret. */
+const NAMES_ENTRY = /^key$|(?:password|token)Key$/i;
 const LONGEST_PIECE = 200;
 
 /** What a change brings into the report of one Application. */
@@ -42,17 +44,25 @@ export function piecesOf(text: string): string[] {
         ?.match(/^[^\0-\x08]+$/)?.[0]
         .split("\n") ?? [],
   );
-  const all = [...own, ...decoded.flatMap(cut)].filter(({ length }) => length >= 4);
+  const all = [...own, ...decoded.flatMap(cut)].filter((piece) => piece.length >= 4 && !KEYWORD.test(piece));
   return all.map((piece) => piece.slice(0, LONGEST_PIECE));
 }
 
-/** Finds any of the pieces in an Application's inputs, plain or in base64. A common word counts only as a credential. */
-export function patternFor(pieces: readonly string[]): RegExp {
-  const anyOf = (texts: string[]): string =>
+/** These find any of the pieces in an Application's inputs, plain or in base64. A mere word counts only as a credential. */
+export function patternsFor(pieces: readonly string[]): RegExp[] {
+  const anyOf = (texts: readonly string[]): string =>
     [...new Set(texts)].map((text) => text.replace(/[^\w ]/g, "\\$&")).join("|") || "(?!)";
-  const telling = [...pieces.filter((piece) => !isCommonplace(piece)), ...pieces.flatMap(base64Forms)];
+  const telling = [...pieces.filter((piece) => !isWord(piece)), ...pieces.flatMap(base64Forms)];
   const credential = String.raw`(?:${CREDENTIAL_KEY.source})[\w.-]{0,80}["']?\s*[:=]\s*["']?|://[^\s:/@]{0,200}:`;
-  return new RegExp(String.raw`${anyOf(telling)}|(?:${credential})(?:${anyOf(pieces.filter(isCommonplace))})\b`, "i");
+  return [
+    new RegExp(anyOf(telling)),
+    new RegExp(String.raw`(?:${credential})(?:${anyOf(pieces.filter(isWord))})(?![\w./-])`, "i"),
+  ];
+}
+
+/** Nearly every Application's inputs hold some of these. */
+export function isWord(piece: string): boolean {
+  return isCommonplace(piece) || /^(?:[a-z]{1,15}|[A-Z]{1,11})$/.test(piece);
 }
 
 /** Of the lines that change, all that is on one side only. Of the rest, what looks like a credential. */
@@ -65,7 +75,7 @@ function piecesOfDiff(diff: string, versions: readonly string[]): string[] {
     if (UNTELLING_KEY.test(key) || line.includes("(hidden")) continue;
     const value = versions.reduce((rest, version) => rest.replaceAll(version, " "), line.slice(1 + start.length));
     const pieces = [...piecesOf(value.replace(/^[-\s]*["']?|["']$/g, "")), ...(RANDOM.test(key) ? [key] : [])];
-    const isCredential = (namesCredential(key) && key !== "key") || URL_PASSWORD.test(value);
+    const isCredential = (namesCredential(key) && !NAMES_ENTRY.test(key)) || URL_PASSWORD.test(value);
     for (const piece of pieces) {
       if (isCredential || RANDOM.test(piece)) credentials.push(piece);
       if (line[0] === "-" || line[0] === "+") sides[line[0]].add(piece);

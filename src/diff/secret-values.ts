@@ -6,7 +6,7 @@ import { dataFieldsOf } from "./secret-object.ts";
 export const CREDENTIAL_KEY = /pass|pwd|secret|token|key|credential|auth|salt|seed|dsn|(?<![a-z])(?:pin|pw)(?![a-z])/i;
 /** Such a key only points at a credential. */
 const REFERENCE_KEY = /(?:name|file|path|ref|enabled|type|method|mode|user)$/i;
-const KEYWORD = /^(?:true|false|null|none|yes|off|enabled|disabled|default)$/i;
+export const KEYWORD = /^(?:true|false|null|none|yes|off|enabled|disabled|default)$/i;
 /** A lower-case word, a small number, an address of the local machine: any manifest may hold these by chance. */
 const COMMONPLACE = /^(?:[A-Z]?[a-z]{1,11}|[\d.]{1,7}|127\.0\.0\.1|.{1,5})$/s;
 const SHORTEST_CREDENTIAL = 4;

@@ -1,5 +1,5 @@
-import { patternFor, piecesOf, piecesOfChange, piecesOfFinding } from "../diff/copies.ts";
-import { isCommonplace, telltalesOf } from "../diff/secret-values.ts";
+import { isWord, patternsFor, piecesOf, piecesOfChange, piecesOfFinding } from "../diff/copies.ts";
+import { telltalesOf } from "../diff/secret-values.ts";
 import { collectSecrets, secretsIn } from "../diff/secrets.ts";
 import type { ApplicationChange } from "../model/application-change.ts";
 import { asFault } from "../model/errors.ts";
@@ -27,16 +27,16 @@ export async function withoutSecrets(plan: Plan, { changes, reported, bystanders
   const affected = pairs.filter((pair) => pair.affected);
   const mask = await collectSecrets([
     ...appsOf(affected.filter((pair) => reported.has(pair))),
-    ...(await mentioning(NAMES_SECRET, appsOf(affected.filter((pair) => !reported.has(pair))))),
+    ...(await mentioning([NAMES_SECRET], appsOf(affected.filter((pair) => !reported.has(pair))))),
   ]);
   const pieces = [...plan.applications.map(piecesOfChange), ...plan.findings.map(piecesOfFinding)];
   const wanted = [...new Set(pieces.flatMap((own) => [...own]))];
   if (wanted.length === 0) return mask.scrub(plan);
 
   const untouched = pairs.flatMap(({ affected: isAffected, head }) => (isAffected ? [] : (head ?? [])));
-  const holders = await mentioning(NAMES_SECRET, [...untouched, ...(await bystanders())]);
+  const holders = await mentioning([NAMES_SECRET], [...untouched, ...(await bystanders())]);
   const byPiece = await secretsByPiece(
-    wanted.length > MOST_PIECES ? holders : await mentioning(patternFor(wanted), holders),
+    wanted.length > MOST_PIECES ? holders : await mentioning(patternsFor(wanted), holders),
   );
   // Each part is masked by the Secrets that it shares a piece with, so that it is the same in any shard.
   const scrub = <T>(part: T, index: number, names: readonly string[] = []): T => {
@@ -51,10 +51,10 @@ export async function withoutSecrets(plan: Plan, { changes, reported, bystanders
   };
 }
 
-async function mentioning(pattern: RegExp, apps: readonly App[]): Promise<App[]> {
-  const matches = await Promise.all(
-    apps.map(async ({ preparation }) => !preparation.fault && preparation.mentions(pattern)),
-  );
+async function mentioning(patterns: readonly RegExp[], apps: readonly App[]): Promise<App[]> {
+  const mentionsAny = async ({ preparation }: App): Promise<boolean> =>
+    !preparation.fault && (await Promise.all(patterns.map((pattern) => preparation.mentions(pattern)))).includes(true);
+  const matches = await Promise.all(apps.map(mentionsAny));
   return apps.filter((_, index) => matches[index]);
 }
 
@@ -64,7 +64,7 @@ async function secretsByPiece(holders: readonly App[]): Promise<Map<string, Json
   const byPiece = new Map<string, JsonObject[]>();
   for (const secret of secretsIn([...holders.map(({ manifest }) => manifest), ...objects])) {
     const telltales = telltalesOf(secret, new Set(namesOf(secret)));
-    const telling = telltales.flatMap(piecesOf).filter((piece) => !isCommonplace(piece));
+    const telling = telltales.flatMap(piecesOf).filter((piece) => !isWord(piece));
     for (const piece of new Set([...telltales, ...telling])) remember(byPiece, piece, () => []).push(secret);
   }
   return byPiece;
