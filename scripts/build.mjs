@@ -5,6 +5,7 @@ import path from "node:path";
 import { build } from "esbuild";
 import { BROWSER_IMPORT, browserModule } from "./build/browser.mjs";
 import { thirdPartyNotices } from "./build/notices.mjs";
+import { lowerYamlSpreads } from "./build/yaml-spreads.mjs";
 import { ROOT } from "./paths.mjs";
 
 const outdir = path.resolve(process.argv[2] ?? path.join(ROOT, "dist"));
@@ -37,7 +38,7 @@ const { metafile, outputFiles } = await build({
   legalComments: "none",
   metafile: true,
   logLevel: "warning",
-  plugins: [inlineBrowserCode],
+  plugins: [inlineBrowserCode, lowerYamlSpreads],
   // Bundled CommonJS packages call require() for Node's own modules.
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
