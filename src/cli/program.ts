@@ -1,6 +1,7 @@
 import { Command, Option } from "commander";
 import { version } from "../../package.json";
 import { SECRET_HANDLINGS } from "../model/listing.ts";
+import { tuneEngine } from "../system/engine.ts";
 import { addGateFlags, addRefFlag, addSharedFlags, type Format } from "./flags.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -20,7 +21,11 @@ export function buildProgram(terminal: Terminal): Command {
     load: () => Promise<{ run(flags: never, terminal: Terminal, operands: string[]): Promise<void> }>,
   ): Command => {
     const added = program.command(name).description(description);
-    return added.action(async () => (await load()).run(added.opts<never>(), terminal, added.args));
+    return added.action(async () => {
+      const loaded = await load();
+      tuneEngine();
+      return loaded.run(added.opts<never>(), terminal, added.args);
+    });
   };
 
   const diff = command("diff", "show what a change does to each environment, and check it", () => import("./diff.ts"))
