@@ -33,7 +33,8 @@ export function commandTask(source: Source, commands: readonly PluginCommand[]):
       const home = workspace.folder(HOME_FOLDER);
       const PATH = [...folders, searchPathOf(services.host.env)].join(path.delimiter);
       // Unlike our own renderers, a plugin may fetch what it needs.
-      const all = { ...variables, PATH, HOME: home, USERPROFILE: home, GIT_ALLOW_PROTOCOL: "https:ssh" };
+      const { LANG } = services.host.env;
+      const all = { ...variables, PATH, LANG, HOME: home, USERPROFILE: home, GIT_ALLOW_PROTOCOL: "https:ssh" };
       const name = workspace.freshName();
       try {
         await fetched.snapshot.checkout([""], workspace.folder(name));

@@ -83,9 +83,12 @@ function environmentOf(host: Host, home: string): Environment {
     // We fetch remote bases ourselves. Should kustomize find one that we missed, it cannot clone it.
     GIT_ALLOW_PROTOCOL: "none",
     TZ: "UTC",
+    // Helm links kubectl, which at each start loads its help texts in this language. English takes a quarter of a render,
+    // and this catalogue is nearly empty. No system has such a locale, so all messages stay English.
+    LANG: "zh_TW.none",
     // A renderer lives for milliseconds and has a core to itself at best, so Go's threads only cost time, and its
-    // collector should wait until about 50 MB. Past that, reusing memory is cheaper than touching new pages.
-    GOGC: "1200",
+    // collector should wait until about 30 MB. Past that, reusing memory is cheaper than touching new pages.
+    GOGC: "700",
     GOMEMLIMIT: String(Math.floor(Math.min(MAX_GO_HEAP_BYTES, memory / (2 * host.concurrency)))),
     GOMAXPROCS: "1",
   };
