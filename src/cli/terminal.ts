@@ -23,7 +23,10 @@ export function wantsColour({ env, stdout }: Terminal): boolean {
 /** Prints the report, which goes to stdout alone, and sets the exit status. */
 export function conclude(terminal: Terminal, report: string, verdict: Verdict = "passed"): void {
   terminal.exit(EXIT_STATUS[verdict]);
-  if (report) print(terminal.stdout, report.endsWith("\n") ? report : `${report}\n`);
+  if (!report) return;
+  // Joining the two would copy a report that may be hundreds of megabytes.
+  print(terminal.stdout, report);
+  if (!report.endsWith("\n")) print(terminal.stdout, "\n");
 }
 
 export function unwrittenReport(cause: unknown): UsageError {

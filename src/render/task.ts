@@ -1,4 +1,4 @@
-import { parseManifests } from "../kubernetes/yaml/index.ts";
+import { type DocumentText, manifestIn } from "../kubernetes/yaml/index.ts";
 import { RefusedError } from "../model/errors.ts";
 import type { JsonObject } from "../model/json.ts";
 import type { Emitted, Part, Source } from "./contract.ts";
@@ -40,8 +40,6 @@ export function parsingOutput<T>(program: string, parse: () => T): T {
 }
 
 /** The object of one document in a YAML stream, unless it is empty or is not wanted. */
-export function objectsInDocument(text: string, only: RegExp | undefined): JsonObject[] {
-  if (only && text.search(only) === -1) return [];
-  // The separator keeps a document in braces from being taken for a stream of JSON.
-  return parseManifests(`---\n${text}`).map(({ object }) => object);
+export function objectsInDocument(document: DocumentText, only: RegExp | undefined): JsonObject[] {
+  return only && document.text.search(only) === -1 ? [] : manifestIn(document).map(({ object }) => object);
 }

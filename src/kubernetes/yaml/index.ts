@@ -4,5 +4,5 @@
 export { parseDocument, parseYaml } from "./document.ts";
 export { dumpYaml } from "./dump.ts";
 export { parseJson } from "./json.ts";
-export { type Manifest, parseManifests, readManifests } from "./manifests.ts";
+export { type Manifest, manifestIn, parseManifests, readManifests } from "./manifests.ts";
 export { type DocumentText, splitDocuments } from "./split.ts";

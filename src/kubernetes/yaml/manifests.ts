@@ -21,10 +21,13 @@ export function parseManifests(text: string): Manifest[] {
 export function* readManifests(input: string): Generator<Manifest> {
   const text = withoutBom(input);
   const rest = yield* readJsonStream(text);
-  for (const document of readDocuments(rest.text, rest.line)) {
-    const value = parseAt(document);
-    if (value !== null) yield asManifest(value, document);
-  }
+  for (const document of readDocuments(rest.text, rest.line)) yield* manifestIn(document);
+}
+
+/** The object of one document that has been split from its stream, unless it is empty. */
+export function manifestIn(document: DocumentText): Manifest[] {
+  const value = parseAt(document);
+  return value === null ? [] : [asManifest(value, document)];
 }
 
 /** Kubernetes tries a stream that starts with `{` as JSON, and turns to YAML if one of the first two objects is not. */

@@ -15,11 +15,11 @@ const TEMPLATE_NAME = /(?<![^\s:("'])([^\s:("']+\/templates\/[^\s:)"']+)(?::(\d+
 /** The objects that Helm printed, each with the template that made it. */
 export function objectsIn(output: string, chart: Chart, only?: RegExp): Emitted[] {
   let file: Input | undefined;
-  return parsingOutput("helm", () => splitDocuments(output)).flatMap(({ text }) => {
+  return parsingOutput("helm", () => splitDocuments(output)).flatMap((document) => {
     // The later documents of a file in crds/ have no comment of their own.
-    const name = SOURCE_COMMENT.exec(text)?.[1];
+    const name = SOURCE_COMMENT.exec(document.text)?.[1];
     if (name !== undefined) file = fileNamed(name, chart);
-    const parse = (): JsonObject[] => parsingOutput("helm", () => objectsInDocument(text, only));
+    const parse = (): JsonObject[] => parsingOutput("helm", () => objectsInDocument(document, only));
     return (file ? parsing(file, parse) : parse()).map((object) => ({ object, file: file?.path }));
   });
 }

@@ -68,7 +68,7 @@ export async function prepareKustomize(source: Source): Promise<Part[]> {
 }
 
 function objectsIn(output: string, only: RegExp | undefined): Emitted[] {
-  return splitDocuments(output).flatMap(({ text }) => objectsInDocument(text, only).map((object) => ({ object })));
+  return splitDocuments(output).flatMap((document) => objectsInDocument(document, only).map((object) => ({ object })));
 }
 
 /** Builds that change no file share one copy of their snapshot. Any other gets a copy of its own. */
