@@ -11,7 +11,8 @@ export function serveGit(repository: string, request: http.IncomingMessage, url:
   const input = request.headers["content-encoding"] === "gzip" ? gunzipSync(body) : body;
   let output: Buffer;
   try {
-    output = execFileSync("git", ["-c", "uploadpack.allowAnySHA1InWant=true", ...args], { env, input, stdio: "pipe" });
+    const options = { env, input, stdio: "pipe", maxBuffer: Infinity } as const;
+    output = execFileSync("git", ["-c", "uploadpack.allowAnySHA1InWant=true", ...args], options);
   } catch (error) {
     output = (error as { stdout: Buffer }).stdout;
   }

@@ -82,7 +82,8 @@ export async function runAction(hub: Hub, trigger: Trigger, options: RunOptions 
 function checkOut(hub: Hub, workspace: string, commit: string, keepToken = false) {
   git(workspace, "init", "--quiet");
   git(workspace, "remote", "add", "origin", `${hub.url}/example/fleet`);
-  git(workspace, "fetch", "--quiet", "--depth=1", `file://${hub.repository}`, commit);
+  // As actions/checkout leaves it: with a ref, by which a later fetch tells the server what it need not send.
+  git(workspace, "fetch", "--quiet", "--depth=1", `file://${hub.repository}`, `${commit}:refs/remotes/pull/1/merge`);
   git(workspace, "checkout", "--quiet", "--detach", commit);
   if (keepToken) git(workspace, "config", `http.${hub.url}/.extraheader`, `Authorization: Bearer ${TOKEN}`);
 }
