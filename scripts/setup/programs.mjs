@@ -78,8 +78,7 @@ export const TEST_PROGRAMS = [
   },
   {
     name: "kpt",
-    // The last release under its first module path. It takes minutes to build.
-    go: "github.com/GoogleContainerTools/kpt@v1.0.0-beta.57",
+    // Neither conda-forge nor Debian has it, and `go install` would build most of Kubernetes' client.
     download: {
       folder: release("kptdev/kpt", "v1.0.0-beta.56"),
       archive: `kpt_${os}_${arch}-1.0.0-beta.56.tar.gz`,
