@@ -96,6 +96,9 @@ export const MAX_RENDER_MS = 120_000;
 /** Bytes that one run of a renderer or plugin prints. */
 export const MAX_RENDER_BYTES = 256 * 2 ** 20;
 
+/** Bytes of memory that one run of a renderer or plugin holds, with the programs that it starts. Not on Windows. */
+export const MAX_RENDER_MEMORY = 2 * 2 ** 30;
+
 /** Files that one source reads, counting each again for every symlink that leads to it. */
 export const MAX_SOURCE_FILES = 100_000;
 
