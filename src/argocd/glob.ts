@@ -1,10 +1,10 @@
-import { MAX_GLOB_DEPTH } from "../model/limits.ts";
 import { remember } from "../model/memo.ts";
 import {
   ANYTHING,
   anyCharacter,
   appendText,
   characterClass,
+  checkBraceDepth,
   matchesPattern,
   type Pattern,
   type Piece,
@@ -54,7 +54,7 @@ function withOverlap(pattern: Pattern, text: string): Pattern {
 
 /** `rest` holds the unread characters, the next one last. */
 function parseSequence(rest: string[], separator: string | undefined, depth: number): Pattern | undefined {
-  if (depth > MAX_GLOB_DEPTH) return undefined;
+  checkBraceDepth(depth);
   const pieces: Piece[] = [];
   while (rest.length > 0 && !(depth > 0 && (rest.at(-1) === "," || rest.at(-1) === "}"))) {
     const character = rest.pop() ?? "";

@@ -1,10 +1,10 @@
-import { MAX_GLOB_DEPTH } from "../model/limits.ts";
 import { remember } from "../model/memo.ts";
 import {
   ANYTHING,
   anyCharacter,
   appendText,
   characterClass,
+  checkBraceDepth,
   matchesPattern,
   type Pattern,
   type Piece,
@@ -80,7 +80,7 @@ interface Place {
 /** `rest` holds the unread characters, the next one last. */
 function parseSequence(rest: string[], dialect: Dialect, place: Place): Pattern | undefined {
   const { depth } = place;
-  if (depth > MAX_GLOB_DEPTH) return undefined;
+  checkBraceDepth(depth);
   const endsAt = (next: string | undefined): boolean =>
     next === undefined || (depth > 0 && (next === "," || next === "}"));
   const pieces: Piece[] = [];

@@ -1,3 +1,6 @@
+import { NotEvaluatedError } from "../model/errors.ts";
+import { MAX_GLOB_DEPTH } from "../model/limits.ts";
+
 /** What every glob dialect is parsed into. */
 export type Pattern = readonly Piece[];
 
@@ -38,6 +41,15 @@ export function appendText(pieces: Piece[], text: string): void {
   const last = pieces.at(-1);
   if (last?.type === "text") pieces[pieces.length - 1] = { type: "text", text: last.text + text };
   else pieces.push({ type: "text", text });
+}
+
+/** Argo CD has no such limit, so to call the glob malformed could empty a set or lift a project's denial. */
+export function checkBraceDepth(depth: number): void {
+  if (depth <= MAX_GLOB_DEPTH) return;
+  throw new NotEvaluatedError(`A glob passes the limit of ${MAX_GLOB_DEPTH} levels of braces.`, {
+    lack: "limit",
+    remedy: "Write its alternatives side by side, as in {a,b,c}.",
+  });
 }
 
 /** Positions are distinct and ascending, going in and coming out. */

@@ -1,4 +1,5 @@
 import type { Settings } from "../model/argocd.ts";
+import { NotEvaluatedError } from "../model/errors.ts";
 import { type Json, type JsonObject, listAt, stringAt, stringsIn, valueAt } from "../model/json.ts";
 import { MAX_NAMESPACE_REGEXP_MS } from "../model/limits.ts";
 import { remember } from "../model/memo.ts";
@@ -86,8 +87,10 @@ function matchesRegexp(pattern: string, text: string): boolean {
   return remember(regexpVerdicts, `${pattern}\n${text}`, () => {
     try {
       return withTimeLimit(MAX_NAMESPACE_REGEXP_MS, () => new RegExp(pattern).test(text));
-    } catch {
-      return false;
+    } catch (error) {
+      if (error instanceof SyntaxError) return false;
+      const message = `The namespace pattern /${pattern}/ passes the limit of ${MAX_NAMESPACE_REGEXP_MS} ms.`;
+      throw new NotEvaluatedError(message, { lack: "limit", remedy: "Simplify it, or write it as a glob." });
     }
   });
 }

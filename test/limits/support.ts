@@ -1,0 +1,16 @@
+import { expect } from "vitest";
+
+export const MIB = 2 ** 20;
+
+/** Matches the fault that names this limit. */
+export function pastLimit(limit: string, lack = "limit") {
+  return expect.objectContaining({ lack, message: expect.stringContaining(`limit of ${limit}`) });
+}
+
+export function* forever<T>(item: T) {
+  for (;;) yield item;
+}
+
+export function times<T>(count: number, make: (index: number) => T) {
+  return Array.from({ length: count }, (_, index) => make(index));
+}
