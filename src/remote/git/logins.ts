@@ -1,6 +1,7 @@
 import { type GitToken, runGit } from "../../git/command.ts";
 import type { Environment, Host } from "../../model/host.ts";
 import { once } from "../../model/memo.ts";
+import { homeWithoutNetrc, hostsBeforeDefault } from "./netrc.ts";
 import { runnerSettings, scopesOf, type Setting } from "./settings.ts";
 import { type Route, routesTo } from "./url.ts";
 
@@ -25,7 +26,9 @@ const NO_ASKPASS = { GIT_ASKPASS: "" };
 
 export function openLogins(host: Host, { token, ownUrls = [] }: GitTrust): Logins {
   const settings = once(() => runnerSettings(host));
-  const hasBlanketHelper = once(async () => (await settings()).some(isUnscopedHelper) && answersAnyHost(host));
+  const hasBlanketHelper = once(async () => (await settings()).some(isHelper) && answersAnyHost(host));
+  const netrcHosts = once(() => hostsBeforeDefault(host.env));
+  const otherHome = once(() => homeWithoutNetrc(host));
   const headerScopes = async (): Promise<string[]> => [
     ...scopesOf(await settings(), "extraheader"),
     ...(token ? [token.serverUrl] : []),
@@ -54,22 +57,35 @@ export function openLogins(host: Host, { token, ownUrls = [] }: GitTrust): Login
         const config = (await settings()).filter(([key]) => key.startsWith("http.") && !key.endsWith(".extraheader"));
         return { config, env: withoutLogins(host) };
       }
-      const [named, blanket] = await Promise.all([isNamed(url), hasBlanketHelper()]);
-      // Git carries extra headers along to the new host after a redirect, and asks its helpers afresh.
+      const [named, blanket, listed] = await Promise.all([isNamed(url), hasBlanketHelper(), netrcHosts()]);
+      const hidesNetrc = listed !== undefined && !named && !listed.includes(URL.parse(url)?.hostname ?? "");
+      // Git carries extra headers along to the new host after a redirect, and asks its helpers and .netrc afresh.
       const wouldFollow =
-        (named && blanket) || (await headerScopes()).some((scope) => agreeOn(["hostname"], scope, url));
+        (named && blanket) ||
+        (listed !== undefined && !hidesNetrc) ||
+        (await headerScopes()).some((scope) => agreeOn(["hostname"], scope, url));
       const config: Setting[] = [
         ["http.extraHeader", ""],
         ["http.followRedirects", wouldFollow ? "false" : "initial"],
       ];
       if (blanket && !named) config.push(["credential.helper", ""]);
-      return { config, env: { ...host.env, ...(!named && NO_ASKPASS) }, token };
+      const forStranger = !named && { ...NO_ASKPASS, ...withoutAgentForwarding(host.env, await settings()) };
+      return { config, env: { ...host.env, ...forStranger, ...(hidesNetrc && (await otherHome())) }, token };
     },
   };
 }
 
-function isUnscopedHelper([key]: Setting): boolean {
-  return key === "credential.helper";
+/** Even one with a URL may be for any host, as `credential.https://.helper` is. */
+function isHelper([key]: Setting): boolean {
+  return key.startsWith("credential.");
+}
+
+/** A key proves itself without being given away, but `ForwardAgent` would let the server use it elsewhere. */
+function withoutAgentForwarding(env: Environment, settings: readonly Setting[]): Environment {
+  const configured = settings.findLast(([key]) => key === "core.sshcommand")?.[1];
+  const command = env.GIT_SSH_COMMAND || configured || (env.GIT_SSH ? "" : "ssh");
+  // Another program may not know the option.
+  return /^(?:\S*[/\\])?ssh(?:\.exe)?(?:\s|$)/i.test(command) ? { GIT_SSH_COMMAND: `${command} -a` } : {};
 }
 
 /** A store or a keychain knows nothing of a host that cannot exist. A script that prints a token does not look. */

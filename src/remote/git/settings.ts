@@ -7,6 +7,7 @@ const CONCERNS = [
   String.raw`http\.(.*\.)?(proxy|sslcainfo|sslcapath|sslverify|sslbackend|extraheader)`,
   String.raw`url\..*\.insteadof`,
   String.raw`credential\.(.*\.)?helper`,
+  String.raw`core\.sshcommand`,
 ];
 
 /** The runner's settings that decide how a server is reached. */

@@ -31,8 +31,16 @@ export function registryLogin(registry: string, host: Host): Promise<RegistryLog
 }
 
 async function fromHelper(config: Json, registry: string, host: Host): Promise<RegistryLogin | undefined> {
-  const helper = entryFor(config, "credHelpers", registry) ?? stringAt(config, "credsStore");
+  const own = entryFor(config, "credHelpers", registry);
+  const helper = own ?? stringAt(config, "credsStore");
   if (typeof helper !== "string" || helper === "") return undefined;
+  const login = await askHelper(helper, registry, host);
+  const isNamed = own !== undefined || entryFor(config, "auths", registry) !== undefined;
+  // A pull request chooses the registry, so a helper that answers for any serves only those that the file names.
+  return login && !isNamed && (await askHelper(helper, "no-such-host.invalid", host)) ? undefined : login;
+}
+
+async function askHelper(helper: string, registry: string, host: Host): Promise<RegistryLogin | undefined> {
   const finished = await runProcess(`docker-credential-${helper}`, ["get"], {
     input: registry === DOCKER_HUB ? "https://index.docker.io/v1/" : registry,
     cwd: host.scratch,
