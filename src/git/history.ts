@@ -1,12 +1,16 @@
 import { UsageError } from "../model/errors.ts";
 import type { Repository } from "./repository.ts";
 
-/** The URLs of all the remotes, less the token that some CI systems put in them. */
+/** The URLs of all the remotes, as written and as any `insteadOf` spells them out, less the token that CI may add. */
 export async function remoteUrls(repository: Repository): Promise<string[]> {
-  const { stdout } = await repository.git(["config", "--get-regexp", String.raw`^remote\..*\.url$`]);
-  return [...stdout.toString().matchAll(/^\S+ (.+)$/gm)].map(([, url = ""]) =>
-    url.replace(/^(https?:\/\/)[^/]*@/i, "$1"),
-  );
+  const keys = String.raw`^(remote\..*\.url|url\..*\.insteadof)$`;
+  const listing = (await repository.git(["config", "--get-regexp", keys])).stdout.toString();
+  const urls = [...listing.matchAll(/^remote\.\S+ (.+)$/gm)].map(([, url = ""]) => url);
+  if (/^url\./m.test(listing)) {
+    const expanded = (await repository.git(["remote", "--verbose"])).stdout.toString();
+    urls.push(...[...expanded.matchAll(/\t(.+) \(fetch\)/g)].map(([, url = ""]) => url));
+  }
+  return [...new Set(urls.map((url) => url.replace(/^(https?:\/\/)[^/]*@/i, "$1")))];
 }
 
 /** `origin/HEAD`, else main, else master; in a bare repository, its own HEAD. */

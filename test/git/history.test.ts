@@ -13,6 +13,13 @@ test("a remote's URL is given without its token", async () => {
   expect(await remoteUrls(repository)).toEqual(["https://git.example.com/fleet.git", "git@git.example.com:other.git"]);
 });
 
+test("a remote that is written with a shorthand is also given in full", async () => {
+  const clone = createRepository({}, "hub:team/fleet");
+  git(clone, "config", "url.https://git.example.com/.insteadOf", "hub:");
+  const urls = await remoteUrls(await openRepository(clone, testHost()));
+  expect(urls).toEqual(["hub:team/fleet", "https://git.example.com/team/fleet"]);
+});
+
 test("origin's word on branches comes before the clone's", async () => {
   expect([await findDefaultBranch(repository), await branchTip(repository, "main")]).toEqual(["main", second]);
   for (const name of ["main", "trunk"]) git(directory, "update-ref", `refs/remotes/origin/${name}`, first);
