@@ -1,6 +1,6 @@
 import { NotEvaluatedError } from "../model/errors.ts";
 import type { Environment, Host } from "../model/host.ts";
-import { GIT_TIMEOUT_MS } from "../model/limits.ts";
+import { GIT_TIMEOUT_MS, MAX_GIT_OUTPUT } from "../model/limits.ts";
 import { type Finished, runProcess } from "../system/process.ts";
 
 export interface GitToken {
@@ -15,15 +15,32 @@ export interface GitOptions {
   readonly token?: GitToken;
   readonly env?: Environment;
   readonly input?: string;
+  /** Names the command in the message for a limit. */
+  readonly subject?: string;
 }
 
-/** Runs git to its end. A non-zero exit is for the caller to judge. */
+const LIMITS: Partial<Record<Finished["end"], string>> = {
+  timeout: `${GIT_TIMEOUT_MS / 1000} s`,
+  overflow: `${MAX_GIT_OUTPUT / 2 ** 20} MiB of output`,
+};
+
+/** Runs git to its end, or to a limit. A non-zero exit is for the caller to judge. */
 export async function runGit(args: readonly string[], options: GitOptions): Promise<Finished> {
-  const { host, cwd, input } = options;
+  const { host, cwd, input, subject = "A git command" } = options;
   const env = gitEnvironment(options);
   // On SIGTERM git removes its lock files, which would otherwise break the next fetch.
-  const limits = { signal: host.signal, timeoutMs: GIT_TIMEOUT_MS, killSignal: "SIGTERM" } as const;
+  const limits = {
+    signal: host.signal,
+    timeoutMs: GIT_TIMEOUT_MS,
+    maxBytes: MAX_GIT_OUTPUT,
+    killSignal: "SIGTERM",
+  } as const;
   const finished = await runProcess("git", args, { cwd, env, input, ...limits });
+  const passed = LIMITS[finished.end];
+  if (passed) {
+    const remedy = "Run again if the server was slow. Otherwise the repository is too large for wetdiff.";
+    throw new NotEvaluatedError(`${subject} passes the limit of ${passed}.`, { lack: "limit", remedy });
+  }
   if (finished.end !== "missing") return finished;
   throw new NotEvaluatedError("git was not found.", { lack: "binary", remedy: "Install git and put it on PATH." });
 }

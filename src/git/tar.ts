@@ -1,5 +1,6 @@
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
+import pLimit from "p-limit";
 import { messageOf, NotEvaluatedError, RefusedError } from "../model/errors.ts";
 import { MAX_ARCHIVE_ENTRIES, MAX_UNPACKED_BYTES } from "../model/limits.ts";
 
@@ -12,6 +13,12 @@ export interface ArchivedFile {
   readonly content: Buffer;
 }
 
+/** Is told an archive's unpacked size, and may throw to refuse it. */
+export type OnUnpacked = (bytes: number) => void;
+
+/** Small archives that grow a thousandfold must not all do so at once. */
+const inTurn = pLimit(1);
+
 const KINDS: Partial<Record<string, ArchivedFile["kind"]>> = {
   File: "file",
   OldFile: "file",
@@ -21,29 +28,32 @@ const KINDS: Partial<Record<string, ArchivedFile["kind"]>> = {
 };
 
 /** Reads a tar archive, gzipped or not, in memory. Devices and hard links are left out, as Argo CD leaves them. */
-export async function readTar(archive: Buffer, subject: string): Promise<ArchivedFile[]> {
-  const [{ Parser }, plain] = await Promise.all([import("tar/parse"), decompress(archive, subject)]);
+export async function readTar(archive: Buffer, subject: string, onUnpacked?: OnUnpacked): Promise<ArchivedFile[]> {
+  const [{ Parser }, plain] = await Promise.all([import("tar/parse"), inTurn(decompress, archive, subject)]);
+  onUnpacked?.(plain.length);
   // The parser would unpack a second layer itself, past our limit.
   if (isGzip(plain)) throw new RefusedError(`${subject} is not a valid archive: it is compressed twice`);
   return new Promise((resolve, reject) => {
     const files: ArchivedFile[] = [];
     let count = 0;
-    const parser = new Parser({
+    const parser: InstanceType<typeof Parser> = new Parser({
       strict: true,
       brotli: false,
       zstd: false,
       onReadEntry(entry) {
-        if (++count > MAX_ARCHIVE_ENTRIES) return reject(tooManyFiles(subject));
+        if (++count > MAX_ARCHIVE_ENTRIES) return parser.abort(tooManyFiles(subject));
         const kind = KINDS[entry.type];
         const chunks: Buffer[] = kind === "symlink" ? [Buffer.from(entry.linkpath ?? "")] : [];
         const executable = kind === "file" && ((entry.mode ?? 0) & 0o100) !== 0;
-        entry.on(
-          "end",
-          () => kind && files.push({ path: entry.path, kind, executable, content: Buffer.concat(chunks) }),
-        );
+        entry.on("end", () => {
+          // A lone chunk is a view of `plain`, and needs no copy.
+          const content = chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks);
+          if (kind) files.push({ path: entry.path, kind, executable, content });
+        });
         entry.on("data", (chunk) => chunks.push(chunk));
       },
     });
+    parser.on("abort", reject);
     parser.on("error", (error) => reject(invalid(subject, error)));
     parser.on("end", () => resolve(files));
     parser.end(plain);

@@ -5,7 +5,7 @@ import { MAX_ARCHIVE_ENTRIES } from "../model/limits.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import { hashOf } from "../system/hash.ts";
 import { createSnapshot } from "./snapshot.ts";
-import { type ArchivedFile, readTar, tooManyFiles } from "./tar.ts";
+import { type ArchivedFile, type OnUnpacked, readTar, tooManyFiles } from "./tar.ts";
 
 export interface Packed {
   readonly bytes: Buffer;
@@ -19,9 +19,9 @@ export interface Packed {
 const LONGEST_PATH = 4096;
 
 /** An archive's files, held in memory. Refuses one that could write outside the folder it is checked out in. */
-export async function unpackArchive({ bytes, subject, layout }: Packed): Promise<Snapshot> {
+export async function unpackArchive({ bytes, subject, layout }: Packed, onUnpacked?: OnUnpacked): Promise<Snapshot> {
   const files = new Map<string, ArchivedFile>();
-  for (const file of await readTar(bytes, subject)) {
+  for (const file of await readTar(bytes, subject, onUnpacked)) {
     const name = safePath(file.path, layout);
     if (name === undefined) throw new RefusedError(`${subject} holds an illegal path: ${file.path}`);
     // A checked-out `.git` would configure any git that a plugin runs there.

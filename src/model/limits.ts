@@ -9,7 +9,7 @@ export const MAX_DOCUMENT_SIZE = 64 * 2 ** 20;
 /** Levels of nesting in one YAML or JSON document, with its aliases expanded. */
 export const MAX_DOCUMENT_DEPTH = 400;
 
-/** Bytes in one download: a chart, a repository's index, an OCI layer or a renderer. */
+/** Bytes in one download: a chart, a repository's index or tags, an OCI layer, a git commit or a renderer. */
 export const MAX_DOWNLOAD_BYTES = 256 * 2 ** 20;
 
 /** Bytes in one chart or OCI artifact, unpacked. */
@@ -18,10 +18,13 @@ export const MAX_UNPACKED_BYTES = 512 * 2 ** 20;
 /** Files and folders in one chart or OCI artifact. */
 export const MAX_ARCHIVE_ENTRIES = 100_000;
 
-/** Milliseconds for one download. */
+/** Bytes of all that one run fetches or takes from the cache, archives counted both packed and unpacked. */
+export const MAX_FETCHED_BYTES = 4 * 2 ** 30;
+
+/** Milliseconds for one download, its redirects and retries included. */
 export const MAX_FETCH_MS = 300_000;
 
-/** Milliseconds that a server may stay silent. */
+/** Milliseconds that an HTTP server may stay silent, on each of four tries. */
 export const MAX_SILENCE_MS = 30_000;
 
 /** Redirects that one download follows. */
@@ -30,16 +33,22 @@ export const MAX_REDIRECTS = 10;
 /** Pages of one OCI repository's tags. */
 export const MAX_TAG_PAGES = 1000;
 
+/** Manifests in an OCI index that holds a chart. */
+export const MAX_INDEX_MANIFESTS = 200;
+
 /** Git submodules under one commit, nested ones included. */
 export const MAX_SUBMODULES = 500;
+
+/** Files and folders in all the submodules under one commit. */
+export const MAX_SUBMODULE_FILES = 1_000_000;
 
 /** Bytes of downloads in the cache. Past it, the least recently used go. */
 export const MAX_DOWNLOAD_CACHE_BYTES = 2 ** 30;
 
-/** Levels of braces in one glob. A deeper one matches nothing. */
+/** Levels of braces in one glob. */
 export const MAX_GLOB_DEPTH = 100;
 
-/** Milliseconds for one jq expression on one object, as in Argo CD. */
+/** Milliseconds for one jq expression on one object. Past it, the expression is skipped, as in Argo CD. */
 export const MAX_JQ_MS = 1000;
 
 /** Applications from one ApplicationSet. */
@@ -72,7 +81,7 @@ export const MAX_ROLE_GRANTS = 100_000;
 /** Edited lines in one file that are told from the rest when a finding is placed. Past it, every line counts as edited. */
 export const MAX_LOCATED_EDITS = 2000;
 
-/** Changed fields of one object that are followed back to their edits when a finding is placed. */
+/** Changed fields of one object that are followed back to their edits when a finding is placed. The rest are not. */
 export const MAX_TRACED_FIELDS = 8;
 
 /** Milliseconds for one run of a validator. */
@@ -86,6 +95,9 @@ export const MAX_BLOB_BYTES = 256 * 1024 * 1024;
 
 /** Milliseconds for one git command, a fetch included. */
 export const GIT_TIMEOUT_MS = 10 * 60 * 1000;
+
+/** Bytes that one git command prints, such as the list of a commit's files or of a server's refs. */
+export const MAX_GIT_OUTPUT = 128 * 2 ** 20;
 
 /** Milliseconds for a CRD's CEL rules on one object. The rest are left unchecked. */
 export const MAX_CEL_MS = 2000;

@@ -6,6 +6,7 @@ import type { Fetched, Sources } from "../model/sources.ts";
 import type { GitReference } from "./git/commits.ts";
 import type { GitTrust } from "./git/logins.ts";
 import type { Archive, Network } from "./network.ts";
+import { spendBytes } from "./transport/budget.ts";
 import { type Download, openStore } from "./transport/store.ts";
 
 export interface RemoteOptions extends GitTrust {
@@ -51,9 +52,8 @@ export function openRemoteSources({ host, repoMap = [], identify, ...trust }: Re
   async function unpack(archive: Archive): Promise<Fetched> {
     const { unpackArchive } = await import("../git/unpack.ts");
     const { download, revision, subject, layout } = archive;
-    const snapshot = await remember(unpacked, download, () =>
-      unpackArchive({ bytes: download.bytes, subject, layout }),
-    );
+    const packed = { bytes: download.bytes, subject, layout };
+    const snapshot = await remember(unpacked, download, () => unpackArchive(packed, (size) => spendBytes(size, host)));
     return { snapshot, revision, credentialed: download.credentialed };
   }
 

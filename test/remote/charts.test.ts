@@ -28,6 +28,15 @@ test.each([
   expect(await textOf(fetched, "Chart.yaml")).toContain(`version: ${chosen}\n`);
 });
 
+test("a chart is asked for as an archive, which a server such as GitHub's API needs", async () => {
+  const { url } = await serve((request, response) =>
+    request.url.endsWith(".tgz") && !request.headers.accept?.includes("application/octet-stream")
+      ? response.end('{"name":"web-1.2.0.tgz"}')
+      : files(REPOSITORY)(request, response),
+  );
+  expect(await textOf(createRunner().run().chart(web(url)), "Chart.yaml")).toContain("version: 1.2.0");
+});
+
 test("a run fetches each thing once; the next needs no request for an exact version, and the index for a range", async () => {
   const [server, runner] = [await serve(files(REPOSITORY)), createRunner()];
   const first = runner.run();

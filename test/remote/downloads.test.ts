@@ -122,7 +122,7 @@ describe("the cache", () => {
     for (const name of ["used", "idle"]) await obtain(cacheDir, name, "cached");
     for (const file of entriesOf(cacheDir)) fs.utimesSync(file, 1, 1);
     await obtain(cacheDir, "used", "");
-    await obtain(cacheDir, "new", "", 100);
+    await obtain(cacheDir, "new", "", 150);
     expect([await obtain(cacheDir, "used", "missed"), await obtain(cacheDir, "idle", "missed")]).toEqual([
       "cached",
       "missed",

@@ -98,6 +98,24 @@ test("a commit is found on a server that gives only what its refs name", async (
   expect(await textOf(createRunner().run().git(repoURL, commits.untagged), "which.txt")).toBe("untagged");
 });
 
+test("a commit is found on a server that refuses it in JGit's words", async () => {
+  const backend = gitBackend({ other: directory });
+  const refusal = `ERR want ${commits.untagged} not valid`;
+  const server = await serve((request, response) => {
+    if (request.method === "GET" || server.requests.filter(({ url }) => url.includes("/info/refs")).length > 1)
+      return backend(request, response);
+    response.writeHead(200, { "content-type": "application/x-git-upload-pack-result" });
+    return response.end((refusal.length + 4).toString(16).padStart(4, "0") + refusal);
+  });
+  const fetched = createRunner().run().git(`${server.url}/other.git`, commits.untagged);
+  expect(await textOf(fetched, "which.txt")).toBe("untagged");
+});
+
+test("a runner whose git refuses to find bare repositories can fetch", async () => {
+  const sources = createRunner({ ".gitconfig": "[safe]\n\tbareRepository = explicit\n" }).run();
+  expect(await textOf(sources.git((await served()).repoURL, "main"), "which.txt")).toBe("main");
+});
+
 test("a passing failure is tried again", async () => {
   const backend = gitBackend({ other: directory });
   const server = await serve((request, response) =>
@@ -149,6 +167,10 @@ describe("logins", () => {
 
   test.each([
     ["a helper", `[credential]\n\thelper = "${PRINTER}"\n`],
+    [
+      "a helper for a whole scheme",
+      ["http", "https"].map((scheme) => `[credential "${scheme}://"]\n\thelper = "${PRINTER}"\n`).join(""),
+    ],
     ["an askpass program", `[core]\n\taskPass = ${askpass}\n`],
     ["an insteadOf", `[url "http://${USER}:${PASSWORD}@"]\n\tinsteadOf = http://\n`],
   ])("%s that answers for any host serves this repository's server, and no other", async (_, config) => {
@@ -157,6 +179,44 @@ describe("logins", () => {
     expect(await sources.git(own.repoURL, "main")).toMatchObject({ credentialed: true });
     await expect(sources.git(other.repoURL, "main")).rejects.toMatchObject({ lack: "credentials" });
     expect(other.requests.filter(({ authorization }) => authorization)).toEqual([]);
+  });
+
+  test("a .netrc's default entry serves this repository's server, and no other", async () => {
+    const [own, other] = [await served({ password: true }), await served({ password: true })];
+    const login = `login ${USER} password ${PASSWORD}\n`;
+    for (const netrc of [
+      `default ${login}`,
+      `# machine 127.0.0.1\nmachine example.test login a password b\nDEFAULT\r\n${login}`,
+      `default ${login}machine 127.0.0.1\n`,
+    ]) {
+      const sources = createRunner({ ".netrc": netrc }).run({ ownUrls: [`${own.url}/fleet.git`] });
+      expect(await sources.git(own.repoURL, "main")).toMatchObject({ credentialed: true });
+      for (const url of [other.repoURL, other.repoURL.replace("//", `//${USER}@`).replace("other", "second")])
+        await expect(sources.git(url, "main")).rejects.toMatchObject({ lack: "credentials" });
+      await expect(sources.download(other.url)).rejects.toMatchObject({ lack: "credentials" });
+    }
+    expect(other.requests.filter(({ authorization }) => authorization === BASIC)).toEqual([]);
+  });
+
+  test("a .netrc's default entry leaves a server's own login working, and follows no redirect from it", async () => {
+    const [{ url, repoURL }, other] = [await served({ password: true }), await served({ password: true })];
+    const fallback = "default login anyone password anywhere\n";
+    const listed = { ".netrc": `machine 127.0.0.1 login ${USER} password ${PASSWORD}\n${fallback}` };
+    for (const home of [listed, { ...gitLogin(url), ".netrc": fallback }]) {
+      expect(await createRunner(home).run().git(repoURL, "main")).toMatchObject({ credentialed: true });
+    }
+    const front = await serve(redirectTo(other.url.replace("127.0.0.1", "localhost")));
+    await expect(createRunner(listed).run().git(`${front.url}/other.git`, "main")).rejects.toThrow("302");
+    expect(other.requests.filter(({ authorization }) => authorization)).toEqual([]);
+  });
+
+  test("a server that turns strangers away with a page, and not with a 401, gets its login", async () => {
+    const backend = gitBackend({ other: directory });
+    const { url } = await serve((request, response) =>
+      request.headers.authorization === BASIC ? backend(request, response) : response.writeHead(400).end("Sign in"),
+    );
+    const sources = createRunner(header(`http "${url}/"`)).run();
+    expect(await sources.git(`${url}/other.git`, "main")).toMatchObject({ credentialed: true });
   });
 
   test("a helper that is set for one server serves it", async () => {
@@ -204,6 +264,18 @@ describe("SSH", () => {
           .run()
           .git(start + directory, "v1.2.0"),
       ).toMatchObject({ revision: commits["v1.2.0"], credentialed: true });
+    }
+  });
+
+  test("is told not to forward the agent, however the runner starts it", async () => {
+    const { GIT_SSH_COMMAND: ssh } = sshThat('case " $* " in *" -a "*) exec sh -c "$command";; esac');
+    for (const runner of [
+      createRunner({}, { GIT_SSH_COMMAND: `${ssh} -A` }),
+      createRunner({ ".gitconfig": `[core]\n\tsshCommand = ${ssh} -A\n` }),
+      createRunner({}, { PATH: path.dirname(ssh) + path.delimiter + process.env.PATH }),
+    ]) {
+      const fetched = await runner.run().git(`ssh://git@127.0.0.1:2222${directory}`, "main");
+      expect(fetched.revision).toBe(commits.main);
     }
   });
 

@@ -1,6 +1,8 @@
+import { execFile } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { text } from "node:stream/consumers";
+import { promisify } from "node:util";
 import { beforeAll, describe, expect, test } from "vitest";
 import { RefusedError } from "../../src/model/errors.ts";
 import { temporaryFolder } from "../support/files.ts";
@@ -85,6 +87,29 @@ describe("a chart in a registry", () => {
       const runner = createRunner(home, { PATH: helpers + path.delimiter + process.env.PATH });
       expect(await runner.run().chart(web(registry.address))).toMatchObject({ credentialed: true });
     }
+  });
+
+  test("gets no login from a helper that answers for any registry, unless the config names this one", async () => {
+    const helpers = temporaryFolder();
+    const helper = `#!/bin/sh\necho '{"Username":"${USER}","Secret":"${PASSWORD}"}'\n`;
+    fs.writeFileSync(path.join(helpers, "docker-credential-any"), helper, { mode: 0o755 });
+    const pull = (config: object) =>
+      createRunner({ ".docker/config.json": JSON.stringify(config) }, { PATH: helpers })
+        .run()
+        .chart(web(registry.address));
+    await expect(pull({ credsStore: "any" })).rejects.toMatchObject({ lack: "credentials" });
+    expect(await pull({ credsStore: "any", auths: { [registry.address]: {} } })).toMatchObject({ credentialed: true });
+  });
+
+  test("is found beside an image in an index, as Helm finds it", async () => {
+    await registry.pushArtifact("charts/web", "image", [tarball({ program: "" })]);
+    await registry.pushIndex("charts/web", "0.5.0", ["1.0.0", "image"]);
+    const { address } = await serve(open);
+    const HOME = temporaryFolder();
+    const args = ["show", "chart", `oci://${address}/charts/web`, "--version=0.5.0", "--plain-http"];
+    const { stdout } = await promisify(execFile)("helm", args, { env: { PATH: process.env.PATH, HOME } });
+    expect(stdout).toContain("version: 1.0.0");
+    expect(await textOf(createRunner().run().chart(web(address, "0.5.0")), "Chart.yaml")).toContain("version: 1.0.0");
   });
 
   test("is found on any page of tags", async () => {

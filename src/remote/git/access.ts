@@ -1,18 +1,12 @@
+import pLimit from "p-limit";
 import { runGit } from "../../git/command.ts";
 import { NotEvaluatedError } from "../../model/errors.ts";
 import type { Environment, Host } from "../../model/host.ts";
-import { GIT_TIMEOUT_MS, MAX_SILENCE_MS } from "../../model/limits.ts";
+import { MAX_SILENCE_MS } from "../../model/limits.ts";
 import type { Finished } from "../../system/process.ts";
-import {
-  limitFailure,
-  loginFailure,
-  networkFailure,
-  PassingFailure,
-  shownUrl,
-  withRetries,
-} from "../transport/failures.ts";
+import { loginFailure, networkFailure, PassingFailure, shownUrl, SILENCE, withRetries } from "../transport/failures.ts";
 import { type GitTrust, openLogins } from "./logins.ts";
-import type { Route } from "./url.ts";
+import { type Route, serverOf } from "./url.ts";
 
 /** The server was reached. `lacks` is set when it would not give a commit that was asked for. */
 export interface Answer {
@@ -28,12 +22,17 @@ interface Call {
   readonly command: readonly string[];
   readonly refs?: readonly string[];
   readonly cwd: string;
+  /** In place of the run's own, which it must follow. */
+  readonly signal?: AbortSignal;
 }
+
+/** By default sshd drops connections when over ten are logging in. */
+const FETCHES_AT_ONCE = 10;
 
 const DENIED =
   /Authentication failed|could not read (?:Username|Password)|unable to get password|error: (?:40[134]|30\d)|Permission denied|Host key verification|not found|not appear to be a git repo|access denied/i;
 const PASSING =
-  /(?:error:|HTTP) (?:408|429|50[0234])|early EOF|RPC failed|Connection reset|unexpected disconnect|Empty reply|too slow|Temporary failure/i;
+  /(?:error:|HTTP) (?:408|429|50[0234])|early EOF|RPC failed|Connection reset|unexpected disconnect|Empty reply|Temporary failure/i;
 const LOGIN_REMEDY =
   "Check the URL. For a private repository, give git a login (a credential helper for that host, or an SSH key), or use --repo-map.";
 
@@ -41,45 +40,69 @@ const LOGIN_REMEDY =
 export function openGitAccess(host: Host, trust: GitTrust): AskServer {
   const working = new Map<string, Route>();
   const logins = openLogins(host, trust);
+  const inTurn = pLimit(FETCHES_AT_ONCE);
+  const deadServers = new Map<string, NotEvaluatedError>();
 
   async function attempt(route: Route, call: Call): Promise<Answer> {
     const { config, env, token } = await logins.setUp(route);
     const flags = config.flatMap(([key, value]) => ["-c", `${key}=${value}`]);
     const finished = await runGit([...flags, ...call.command, "--", route.url, ...(call.refs ?? [])], {
       cwd: call.cwd,
-      host: { ...host, env: { ...env, ...transportRules() } },
+      host: { ...host, env: { ...env, ...transportRules() }, signal: call.signal ?? host.signal },
       token,
+      subject: `Fetching ${shownUrl(route.url)}`,
     });
     return answerOf(finished, route);
+  }
+
+  /** A server that does not answer costs its wait once, and not once for each of its repositories. */
+  async function persist(route: Route, call: Call): Promise<Answer> {
+    const server = serverOf(route);
+    const known = deadServers.get(server);
+    if (known) throw known;
+    return withRetries(host, () => attempt(route, call)).catch((error: unknown) => {
+      if (error instanceof NotEvaluatedError && isUnreachable(error)) deadServers.set(server, error);
+      throw error;
+    });
   }
 
   return async (repoURL, call) => {
     const known = working.get(repoURL);
     let firstFailure: NotEvaluatedError | undefined;
+    let lastFailure: NotEvaluatedError | undefined;
     for (const route of known ? [known] : await logins.routesTo(repoURL)) {
       try {
-        const answer = await withRetries(host, () => attempt(route, call));
+        const answer = await inTurn(persist, route, call);
         working.set(repoURL, route);
         return answer;
       } catch (error) {
         if (!(error instanceof NotEvaluatedError) || error.lack === "limit") throw error;
+        // Any other failure may be for want of a login: a server can ask for a certificate, or send a sign-in page.
+        const isDown = error instanceof PassingFailure || isUnreachable(error);
         // The failure to report is that of the URL as written, with the runner's logins.
-        if (route.credentialed || error.lack !== "credentials") firstFailure ??= error;
-        if (error.lack !== "credentials" && route.url.startsWith("http")) break;
+        if (route.credentialed) firstFailure ??= error;
+        lastFailure = error;
+        if (isDown && route.url.startsWith("http")) break;
       }
     }
-    throw firstFailure ?? loginFailure(repoURL, "the server refused", LOGIN_REMEDY);
+    throw firstFailure ?? lastFailure ?? loginFailure(repoURL, "the server refused", LOGIN_REMEDY);
   };
 }
 
-function answerOf({ end, code, stdout, stderr }: Finished, { url, credentialed }: Route): Answer {
+function answerOf({ code, stdout, stderr }: Finished, { url, credentialed }: Route): Answer {
   if (code === 0) return { stdout, credentialed };
-  if (end === "timeout") throw limitFailure(`Fetching ${shownUrl(url)}`, `${GIT_TIMEOUT_MS / 1000} s`);
   if (/not our ref|couldn't find remote ref/.test(stderr)) return { stdout, credentialed, lacks: "commit" };
-  if (stderr.includes("unadvertised object")) return { stdout, credentialed, lacks: "fetching by commit" };
+  // The second is JGit's, and so Gerrit's.
+  if (/unadvertised object|want \w+ not valid/.test(stderr))
+    return { stdout, credentialed, lacks: "fetching by commit" };
+  if (stderr.includes("Operation too slow")) throw new PassingFailure(url, SILENCE);
   const cause = causeIn(stderr);
   if (DENIED.test(stderr)) throw loginFailure(url, cause, LOGIN_REMEDY);
   throw PASSING.test(stderr) ? new PassingFailure(url, cause) : networkFailure(url, cause);
+}
+
+function isUnreachable({ message }: NotEvaluatedError): boolean {
+  return message.endsWith(SILENCE) || /Could not resolve|Failed to connect|timed out/i.test(message);
 }
 
 /** Git's own first complaint, less any URL's user and password. */

@@ -3,7 +3,7 @@ import { runGit } from "../../git/command.ts";
 import { createSnapshot } from "../../git/snapshot.ts";
 import { asFault, type Fault, RefusedError } from "../../model/errors.ts";
 import type { Host } from "../../model/host.ts";
-import { MAX_SUBMODULES } from "../../model/limits.ts";
+import { MAX_SUBMODULE_FILES, MAX_SUBMODULES } from "../../model/limits.ts";
 import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
 import type { Fetched } from "../../model/sources.ts";
 import { limitFailure } from "../transport/failures.ts";
@@ -26,24 +26,29 @@ interface Mount {
 export async function fillSubmodules(fetched: Fetched, repoURL: string, context: Context): Promise<Fetched> {
   const mounts: Mount[] = [];
   const missingSubmodules = new Map<string, Fault>();
-  let count = 0;
+  const total = { submodules: 0, files: 0 };
 
   async function mount(parent: Mount): Promise<void> {
     mounts.push(parent);
     const links = parent.fetched.snapshot.descendants("").filter(({ kind }) => kind === "submodule");
     if (links.length === 0) return;
-    const modules = declaredModules(parent.fetched.snapshot, context.host);
+    const modules = await declaredModules(parent.fetched.snapshot, context.host);
+    const wanted = links.filter((link) => modules.get(link.path)?.update !== "none");
+    // All are counted before any is fetched, so that the refusal is quick.
+    total.submodules += wanted.length;
     const fill = async (link: TreeEntry): Promise<void> => {
-      const declared = (await modules).get(link.path);
-      if (declared?.update === "none") return;
+      const declared = modules.get(link.path);
       if (!declared?.url) throw new RefusedError(`No url found for submodule path '${link.path}' in .gitmodules`);
-      if (++count > MAX_SUBMODULES) throw limitFailure("The repository", `${MAX_SUBMODULES} submodules`);
+      if (total.submodules > MAX_SUBMODULES) throw limitFailure("The repository", `${MAX_SUBMODULES} submodules`);
       const url = absoluteUrl(declared.url, parent.repoURL);
       const inner = await context.commitOf({ repoURL: url, revision: link.id });
+      total.files += inner.snapshot.descendants("").length;
+      if (total.files > MAX_SUBMODULE_FILES)
+        throw limitFailure("The repository", `${MAX_SUBMODULE_FILES} files in submodules`);
       await mount({ prefix: `${parent.prefix}${link.path}/`, repoURL: url, fetched: inner });
     };
     await Promise.all(
-      links.map((link) =>
+      wanted.map((link) =>
         fill(link).catch((error: unknown) => missingSubmodules.set(parent.prefix + link.path, asFault(error))),
       ),
     );

@@ -31,6 +31,12 @@ export function routesTo(repoURL: string): Route[] {
   return port ? [ssh] : [ssh, ...overHttp(httpUrl(`https://${host}/${path.replace(/^\//, "")}`))];
 }
 
+/** The scheme, host and port. */
+export function serverOf({ url }: Route): string {
+  const parsed = url.includes("://") ? URL.parse(url) : null;
+  return parsed ? `${parsed.protocol}//${parsed.host}` : url.replace(/:[^\]]*$/, "");
+}
+
 /** Git gets the URL as we parsed it, so that the two cannot disagree about its host. */
 function overHttp({ href, username }: URL): Route[] {
   const withLogins = { url: href, credentialed: true };

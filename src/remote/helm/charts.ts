@@ -14,6 +14,8 @@ import { type ChartIndex, parseIndex, versionsIn } from "./chart-index.ts";
 import { repositoryLogin, withoutEndSlash } from "./logins.ts";
 
 const FULL_VERSION = /^v?\d+\.\d+\.\d+/;
+/** As Helm asks. GitHub's API gives a release's file for these, and otherwise JSON about it. */
+const ARCHIVE_TYPES = "application/gzip,application/octet-stream";
 const indexes = new WeakMap<Download, ChartIndex>();
 
 /** A chart of a Helm repository, chosen as Argo CD and then `helm pull` choose it. */
@@ -43,7 +45,7 @@ async function fetchChart(reference: ChartReference, network: Network): Promise<
   const url = inRepository(address, base);
   const login = await repositoryLogin(repoURL, network.host.env);
   const access = login && { ...login, origin: login.followsIndex ? url.origin : base.origin };
-  const response = await send(url.href, { access }, network.host);
+  const response = await send(url.href, { access, headers: { accept: ARCHIVE_TYPES } }, network.host);
   const missing = `chart "${chart}" version "${version}" is in the index, but not at ${shownUrl(url.href)}`;
   const bytes = bodyOf(response, { missing, loginRemedy: loginRemedy(repoURL) });
   // A proxy's login page must not stay in the cache as this version.

@@ -1,14 +1,16 @@
 import { hash } from "node:crypto";
 import { RefusedError } from "../../model/errors.ts";
 import { listAt, stringAt } from "../../model/json.ts";
+import { MAX_INDEX_MANIFESTS } from "../../model/limits.ts";
 import { once } from "../../model/memo.ts";
 import type { ChartReference } from "../../model/sources.ts";
 import type { Archive, Network } from "../network.ts";
+import { limitFailure } from "../transport/failures.ts";
 import { highestMatch, isRange } from "../versions.ts";
 import { isDigest, isTag, parseAddress, type RepositoryAddress, shownAddress } from "./address.ts";
 import { jsonOrNull } from "./logins.ts";
 import { getBlob, getManifest, listTags } from "./registry.ts";
-import { openSession } from "./session.ts";
+import { openSession, type Session } from "./session.ts";
 
 export interface ArtifactReference {
   readonly repoURL: string;
@@ -35,8 +37,7 @@ export async function pullChart(reference: ChartReference, network: Network): Pr
   const subject = `Chart ${shownAddress(address)} ${version}`;
   const download = await network.store.fixed({ key: ["chart", shownAddress(address), version], subject }, async () => {
     const session = await openSession(address, network.host);
-    const layers = layersOf(await getManifest(address, version, session));
-    const layer = layers.find(({ mediaType }) => mediaType === CHART_LAYER || mediaType === LEGACY_CHART_LAYER);
+    const layer = await chartLayer(address, version, session);
     if (!layer) throw new RefusedError(`${shownAddress(address)} ${version} is not a Helm chart`);
     return { bytes: await getBlob(address, layer.digest, session), credentialed: session.credentialed() };
   });
@@ -66,6 +67,22 @@ export async function pullArtifact(reference: ArtifactReference, network: Networ
     subject,
     layout: layer.mediaType === CHART_LAYER ? "chart" : "tree",
   };
+}
+
+/** A tag may name an index, which holds the chart beside its images. */
+async function chartLayer(address: RepositoryAddress, version: string, session: Session): Promise<Layer | undefined> {
+  const layerOf = (manifest: Buffer): Layer | undefined =>
+    layersOf(manifest).find(({ mediaType }) => mediaType === CHART_LAYER || mediaType === LEGACY_CHART_LAYER);
+  const top = await getManifest(address, version, session);
+  const members = listAt(jsonOrNull(top), "manifests");
+  if (members.length > MAX_INDEX_MANIFESTS) {
+    throw limitFailure(`${shownAddress(address)} ${version}`, `${MAX_INDEX_MANIFESTS} manifests in an index`);
+  }
+  for (const member of members.toReversed()) {
+    const layer = layerOf(await getManifest(address, stringAt(member, "digest") ?? "", session));
+    if (layer) return layer;
+  }
+  return layerOf(top);
 }
 
 /** Argo CD takes a tag such as `1.x` by its name if there is one, and as a range if not. */

@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
 import { RefusedError } from "../../model/errors.ts";
-import { listAt } from "../../model/json.ts";
-import { MAX_TAG_PAGES } from "../../model/limits.ts";
+import { listAt, stringsIn } from "../../model/json.ts";
+import { MAX_DOWNLOAD_BYTES, MAX_FETCH_MS, MAX_TAG_PAGES } from "../../model/limits.ts";
 import type { Network } from "../network.ts";
-import { limitFailure, networkFailure } from "../transport/failures.ts";
+import { limitFailure, networkFailure, tooLarge, tooSlow } from "../transport/failures.ts";
 import { bodyOf, type Explanations, httpUrl } from "../transport/http.ts";
 import { isDigest, isTag, type RepositoryAddress, shownAddress } from "./address.ts";
 import { jsonOrNull } from "./logins.ts";
@@ -18,19 +18,25 @@ const MANIFEST_TYPES = [
 /** A repository's tags. A tag cannot hold `+`, so by Helm's convention `_` stands for it. */
 export async function listTags(address: RepositoryAddress, { host, store }: Network): Promise<string[]> {
   const shown = shownAddress(address);
-  const { bytes } = await store.current({ key: ["tags", shown], subject: `The tag list of ${shown}` }, async () => {
+  const subject = `The tag list of ${shown}`;
+  const { bytes } = await store.current({ key: ["tags", shown], subject }, async () => {
     const session = await openSession(address, host);
-    const pages: unknown[][] = [];
+    const pages: string[] = [];
+    const deadline = Date.now() + MAX_FETCH_MS;
+    let size = 0;
     for (let next: string | undefined = "tags/list"; next;) {
       if (pages.length === MAX_TAG_PAGES) throw limitFailure(shown, `${MAX_TAG_PAGES} pages of tags`);
+      if (Date.now() > deadline) throw tooSlow(shown);
       const response = await session.get(next);
+      size += response.body.length;
+      if (size > MAX_DOWNLOAD_BYTES) throw tooLarge(subject);
       const page = jsonOrNull(bodyOf(response, explanations(address, `${shown} not found`)));
       if (page === null) throw networkFailure(response.url.href, "it is not a list of tags");
-      pages.push(listAt(page, "tags"));
+      pages.push(stringsIn(listAt(page, "tags")).join("\n"));
       const link = /<([^>]+)>\s*;\s*rel="?next/.exec(response.header("link") ?? "")?.[1];
       next = link && httpUrl(link, response.url).href;
     }
-    return { bytes: Buffer.from(pages.flat().join("\n")), credentialed: session.credentialed() };
+    return { bytes: Buffer.from(pages.join("\n")), credentialed: session.credentialed() };
   });
   return bytes.toString().replaceAll("_", "+").split("\n");
 }

@@ -1,9 +1,13 @@
 import { setTimeout } from "node:timers/promises";
 import { NotEvaluatedError } from "../../model/errors.ts";
 import type { Host } from "../../model/host.ts";
+import { MAX_DOWNLOAD_BYTES, MAX_FETCH_MS, MAX_SILENCE_MS } from "../../model/limits.ts";
 
 const RETRY_DELAYS_MS = [200, 1000, 3000];
 const LONGEST_WAIT_MS = 30_000;
+
+/** The cause of a PassingFailure. */
+export const SILENCE = `the server was silent past the limit of ${MAX_SILENCE_MS / 1000} s`;
 
 const NETWORK_REMEDY = "Run again, or check that this machine can reach the server (HTTPS_PROXY and NO_PROXY apply).";
 
@@ -53,6 +57,14 @@ export function limitFailure(subject: string, limit: string): NotEvaluatedError 
     lack: "limit",
     remedy: "Make it smaller, or exclude the Application in .wetdiff.yaml.",
   });
+}
+
+export function tooLarge(subject: string): NotEvaluatedError {
+  return limitFailure(subject, `${MAX_DOWNLOAD_BYTES / 2 ** 20} MiB`);
+}
+
+export function tooSlow(url: string): NotEvaluatedError {
+  return networkFailure(url, `it took longer than the limit of ${MAX_FETCH_MS / 1000} s`);
 }
 
 /** A URL less its user, password and query, any of which can be a credential. */

@@ -3,8 +3,19 @@ import { messageOf, NotEvaluatedError, RefusedError } from "../../model/errors.t
 import type { Host } from "../../model/host.ts";
 import { MAX_DOWNLOAD_BYTES, MAX_FETCH_MS, MAX_REDIRECTS } from "../../model/limits.ts";
 import { isMetadataAddress } from "./addresses.ts";
+import { spendBytes } from "./budget.ts";
 import type { TlsFiles } from "./connections.ts";
-import { limitFailure, loginFailure, networkFailure, PassingFailure, shownUrl, withRetries } from "./failures.ts";
+import {
+  limitFailure,
+  loginFailure,
+  networkFailure,
+  PassingFailure,
+  shownUrl,
+  SILENCE,
+  tooLarge,
+  tooSlow,
+  withRetries,
+} from "./failures.ts";
 
 export interface Request {
   readonly headers?: Readonly<Record<string, string>>;
@@ -28,6 +39,8 @@ export interface Explanations {
   readonly loginRemedy: string;
 }
 
+type TimedRequest = Request & { readonly signal: AbortSignal };
+
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 const PASSING_STATUSES = new Set([408, 429, 500, 502, 503, 504]);
 const PASSING_CODES =
@@ -36,11 +49,18 @@ const PASSING_CODES =
 /** Follows redirects, and tries again after a passing failure. Any other status is the caller's to judge. */
 export async function send(address: string, request: Request, host: Host): Promise<Response> {
   let url = httpUrl(address);
-  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const response = await withRetries(host, () => sendOnce(url, request, host));
-    const location = response.header("location");
-    if (!REDIRECTS.has(response.status) || location === undefined || request.form) return response;
-    url = httpUrl(location, url);
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(tooSlow(address)), MAX_FETCH_MS);
+  const timed = { ...request, signal: deadline.signal };
+  try {
+    for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+      const response = await withRetries(host, () => sendOnce(url, timed, host));
+      const location = response.header("location");
+      if (!REDIRECTS.has(response.status) || location === undefined || request.form) return response;
+      url = httpUrl(location, url);
+    }
+  } finally {
+    clearTimeout(timer);
   }
   throw limitFailure(shownUrl(address), `${MAX_REDIRECTS} redirects`);
 }
@@ -68,19 +88,20 @@ export function httpUrl(address: string, base?: URL): URL {
   return url;
 }
 
-async function sendOnce(url: URL, request: Request, host: Host): Promise<Response> {
+async function sendOnce(url: URL, request: TimedRequest, host: Host): Promise<Response> {
   const response = await exchange(url, request, host).catch((error: unknown) => {
     host.signal.throwIfAborted();
     if (error instanceof NotEvaluatedError) throw error;
     const { code = "" } = error as NodeJS.ErrnoException;
-    const cause = messageOf(error) || code;
+    if (code === "ERR_BUFFER_TOO_LARGE") throw tooLarge(shownUrl(url.href));
+    const cause = /^UND_ERR_(?:HEADERS|BODY)_TIMEOUT$/.test(code) ? SILENCE : messageOf(error) || code;
     throw PASSING_CODES.test(code) ? new PassingFailure(url.href, cause) : networkFailure(url.href, cause);
   });
   if (!PASSING_STATUSES.has(response.status)) return response;
   throw new PassingFailure(url.href, `HTTP ${response.status}`, waitOf(response.header("retry-after")));
 }
 
-async function exchange(url: URL, request: Request, host: Host): Promise<Response> {
+async function exchange(url: URL, request: TimedRequest, host: Host): Promise<Response> {
   const { connectionsFor } = await import("./connections.ts");
   const access = request.access?.origin === url.origin ? request.access : undefined;
   const inUrl = url.username && basicAuthorization(decodeURIComponent(url.username), decodeURIComponent(url.password));
@@ -96,21 +117,23 @@ async function exchange(url: URL, request: Request, host: Host): Promise<Respons
       ...(authorization && { authorization }),
       ...(request.form && { "content-type": "application/x-www-form-urlencoded" }),
     },
-    signal: AbortSignal.timeout(MAX_FETCH_MS),
+    signal: request.signal,
   });
   const header = (name: string): string | undefined => (headers[name] ? [headers[name]].flat().join(", ") : undefined);
-  const bytes = await readWithinLimit(body, url);
+  const bytes = await readWithinLimit(body, url, host);
   const isEncoded = request.headers?.["accept-encoding"] && header("content-encoding") === "gzip" && bytes.length > 0;
   const decoded = isEncoded ? gunzipSync(bytes, { maxOutputLength: MAX_DOWNLOAD_BYTES }) : bytes;
+  if (isEncoded) spendBytes(decoded.length, host);
   return { url, status: statusCode, header, body: decoded };
 }
 
-async function readWithinLimit(body: AsyncIterable<Buffer>, url: URL): Promise<Buffer> {
+async function readWithinLimit(body: AsyncIterable<Buffer>, url: URL, host: Host): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of body) {
     size += chunk.length;
-    if (size > MAX_DOWNLOAD_BYTES) throw limitFailure(shownUrl(url.href), `${MAX_DOWNLOAD_BYTES / 2 ** 20} MiB`);
+    if (size > MAX_DOWNLOAD_BYTES) throw tooLarge(shownUrl(url.href));
+    spendBytes(chunk.length, host);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

@@ -3,9 +3,10 @@ import fs from "node:fs/promises";
 import path from "node:path";
 import type { Host } from "../../model/host.ts";
 import { MAX_DOWNLOAD_CACHE_BYTES } from "../../model/limits.ts";
-import { once, remember } from "../../model/memo.ts";
+import { remember } from "../../model/memo.ts";
 import { evict, writeAtomically } from "../../system/cache-files.ts";
 import { hashOf } from "../../system/hash.ts";
+import { spendBytes } from "./budget.ts";
 import { offlineFailure } from "./failures.ts";
 
 export interface Download {
@@ -36,19 +37,29 @@ export function openStore(host: Host, options: { maxBytes?: number } = {}): Stor
   // The Action saves everything but `private` in a cache that forks can read.
   const kept = path.join(host.cacheDir, "private", "downloads");
   const requests = new Map<string, Promise<Download>>();
-  const makeRoom = once(() => evict([shared, kept], options.maxBytes ?? MAX_DOWNLOAD_CACHE_BYTES));
+  const { maxBytes = MAX_DOWNLOAD_CACHE_BYTES } = options;
+  let unchecked = Infinity;
+
+  /** After the run's first write, and then as it adds more: a look at every entry is too dear for each write. */
+  async function makeRoom(written: number): Promise<void> {
+    unchecked += written;
+    if (unchecked < maxBytes / 16) return;
+    unchecked = 0;
+    await evict([shared, kept], maxBytes);
+  }
 
   async function obtain(wanted: Wanted, isFixed: boolean, fetch: Parameters<Store["current"]>[1]): Promise<Download> {
     const name = hashOf(wanted.key);
     const [sharedFile, keptFile] = [path.join(shared, name), path.join(kept, name)];
     const cached = (await readEntry(keptFile, true)) ?? (await readEntry(sharedFile, false));
+    spendBytes(cached?.bytes.length ?? 0, host);
     if (cached && (isFixed || host.offline)) return cached;
     if (host.offline) throw offlineFailure(wanted.subject);
     const download = await fetch(cached).finally(host.observer.task("fetch", wanted.subject));
     try {
-      await makeRoom();
       await fs.rm(download.credentialed ? sharedFile : keptFile, { force: true });
       await writeEntry(download.credentialed ? keptFile : sharedFile, download);
+      await makeRoom(download.bytes.length);
     } catch {
       // A full or read-only cache costs the next run a download, and this run nothing.
     }

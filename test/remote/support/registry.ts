@@ -79,6 +79,19 @@ export async function startRegistry() {
       );
     },
 
+    /** Tags an index of the manifests that have these tags. */
+    async pushIndex(name: string, tag: string, members: string[]) {
+      const mediaType = "application/vnd.oci.image.manifest.v1+json";
+      const describe = async (member: string) => {
+        const options = { method: "HEAD", headers: { authorization: BASIC, accept: mediaType } };
+        const { headers } = await fetch(`http://${address}/v2/${name}/manifests/${member}`, options);
+        return { mediaType, digest: headers.get("docker-content-digest"), size: Number(headers.get("content-length")) };
+      };
+      const manifests = await Promise.all(members.map(describe));
+      const index = { schemaVersion: 2, mediaType: "application/vnd.oci.image.index.v1+json", manifests };
+      await put(`http://${address}/v2/${name}/manifests/${tag}`, Buffer.from(JSON.stringify(index)), index.mediaType);
+    },
+
     /** Passes a request on, for a server in front that counts requests or has logins of its own. */
     forward(
       request: http.IncomingMessage,

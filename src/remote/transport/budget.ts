@@ -1,0 +1,16 @@
+import { NotEvaluatedError } from "../../model/errors.ts";
+import type { Host } from "../../model/host.ts";
+import { MAX_FETCHED_BYTES } from "../../model/limits.ts";
+
+const spent = new WeakMap<Host, number>();
+
+/** Counts bytes that stay in memory until the run ends. Many sources, each within its own limit, could fill it. */
+export function spendBytes(bytes: number, host: Host): void {
+  const total = (spent.get(host) ?? 0) + bytes;
+  spent.set(host, total);
+  if (total <= MAX_FETCHED_BYTES) return;
+  throw new NotEvaluatedError(`What this run fetches passes the limit of ${MAX_FETCHED_BYTES / 2 ** 30} GiB in all`, {
+    lack: "limit",
+    remedy: "Divide the run with --shard, or let --repo-map stand in for large repositories.",
+  });
+}
