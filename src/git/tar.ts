@@ -13,7 +13,7 @@ export interface ArchivedFile {
   readonly content: Buffer;
 }
 
-/** Is told an archive's unpacked size, and may throw to refuse it. */
+/** Is told how many more bytes are held, and may throw to refuse the archive. */
 export type OnUnpacked = (bytes: number) => void;
 
 /** Small archives that grow a thousandfold must not all do so at once. */
@@ -29,8 +29,14 @@ const KINDS: Partial<Record<string, ArchivedFile["kind"]>> = {
 
 /** Reads a tar archive, gzipped or not, in memory. Devices and hard links are left out, as Argo CD leaves them. */
 export async function readTar(archive: Buffer, subject: string, onUnpacked?: OnUnpacked): Promise<ArchivedFile[]> {
-  const [{ Parser }, plain] = await Promise.all([import("tar/parse"), inTurn(decompress, archive, subject)]);
-  onUnpacked?.(plain.length);
+  const unpack = async (): Promise<Buffer> => {
+    // Told twice, so that whoever has had enough can refuse before the work is done.
+    onUnpacked?.(0);
+    const bytes = await decompress(archive, subject);
+    onUnpacked?.(bytes.length);
+    return bytes;
+  };
+  const [{ Parser }, plain] = await Promise.all([import("tar/parse"), inTurn(unpack)]);
   // The parser would unpack a second layer itself, past our limit.
   if (isGzip(plain)) throw new RefusedError(`${subject} is not a valid archive: it is compressed twice`);
   return new Promise((resolve, reject) => {
