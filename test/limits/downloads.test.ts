@@ -61,15 +61,15 @@ test("an index of too many manifests is refused before any is fetched", async ()
 test("what a run downloads, unpacks or takes from the cache counts against one limit", async () => {
   const archive = tarball({ "web/Chart.yaml": "name: web", "web/padding": Buffer.alloc(MIB) });
   const [charts, large] = [await serve(repositoryOf(archive)), await serve(files({ "/": Buffer.alloc(MIB) }))];
-  const { env, cacheDir, run } = createRunner();
+  const runner = createRunner();
   const nearlySpent = (offline = false) => {
-    const host = testHost({ env, cacheDir, offline });
+    const host = testHost({ env: runner.env, cacheDir: runner.cacheDir, offline });
     spendBytes(limits.MAX_FETCHED_BYTES - MIB / 2, host);
-    return run({ host });
+    return runner.run({ host });
   };
   await expect(nearlySpent().download(large.url)).rejects.toEqual(pastLimit("4 GiB in all"));
   await expect(nearlySpent().chart(web(charts.url))).rejects.toEqual(pastLimit("4 GiB in all"));
-  expect(await run().download(large.url)).toHaveLength(MIB);
+  expect(await runner.run().download(large.url)).toHaveLength(MIB);
   await expect(nearlySpent(true).download(large.url)).rejects.toEqual(pastLimit("4 GiB in all"));
 });
 

@@ -77,9 +77,9 @@ test.concurrent("a pack that never ends is stopped, and leaves nothing on the di
     );
     return Readable.from(forever(line(`\x01\0\0\xf0\xff\x0f${"a".repeat(0xf000)}`))).pipe(response);
   });
-  const { env, run } = createRunner();
-  const host = testHost({ env, offline: false });
-  const fetching = run({ host }).git(`${url}/other.git`, git(directory, "rev-parse", "HEAD"));
+  const runner = createRunner();
+  const host = testHost({ env: runner.env, offline: false });
+  const fetching = runner.run({ host }).git(`${url}/other.git`, git(directory, "rev-parse", "HEAD"));
   await expect(fetching).rejects.toEqual(pastLimit("256 MiB"));
   expect(fs.readdirSync(host.scratch)).toEqual([]);
 });

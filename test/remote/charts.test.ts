@@ -28,6 +28,12 @@ test.each([
   expect(await textOf(fetched, "Chart.yaml")).toContain(`version: ${chosen}\n`);
 });
 
+test("a repository that Helm reads through a plugin is not the author's fault", async () => {
+  const sources = createRunner().run({ offline: true });
+  for (const url of ["s3://charts/stable", "gs://charts"])
+    await expect(sources.chart(web(url))).rejects.toMatchObject({ lack: "plugin" });
+});
+
 test("a chart is asked for as an archive, which a server such as GitHub's API needs", async () => {
   const { url } = await serve((request, response) =>
     request.url.endsWith(".tgz") && !request.headers.accept?.includes("application/octet-stream")

@@ -1,6 +1,6 @@
 import { isGzip } from "../../git/tar.ts";
 import { parseVersion } from "../../gotemplate/semver.ts";
-import { RefusedError } from "../../model/errors.ts";
+import { NotEvaluatedError, RefusedError } from "../../model/errors.ts";
 import { remember } from "../../model/memo.ts";
 import type { ChartReference } from "../../model/sources.ts";
 import type { Archive, Network } from "../network.ts";
@@ -16,11 +16,17 @@ import { repositoryLogin, withoutEndSlash } from "./logins.ts";
 const FULL_VERSION = /^v?\d+\.\d+\.\d+/;
 /** As Helm asks. GitHub's API gives a release's file for these, and otherwise JSON about it. */
 const ARCHIVE_TYPES = "application/gzip,application/octet-stream";
+/** Argo CD reads these once the plugin is in its image, which git does not show. */
+const PLUGIN_SCHEME = /^(?:s3|gs|cm|git\+\w+):\/\//;
 const indexes = new WeakMap<Download, ChartIndex>();
 
 /** A chart of a Helm repository, chosen as Argo CD and then `helm pull` choose it. */
 export async function downloadChart(reference: ChartReference, network: Network): Promise<Archive> {
   const { repoURL, chart } = reference;
+  if (PLUGIN_SCHEME.test(repoURL)) {
+    const remedy = "Serve the chart over HTTPS or from an OCI registry, or exclude the Application in .wetdiff.yaml.";
+    throw new NotEvaluatedError(`${shownUrl(repoURL)} needs a downloader plugin for Helm`, { lack: "plugin", remedy });
+  }
   const isExact = FULL_VERSION.test(reference.version) && parseVersion(reference.version) !== undefined;
   const version = isExact ? reference.version : (await lookUp(reference, network)).version;
   const wanted = {
