@@ -17,16 +17,13 @@ export interface GitOptions {
   readonly input?: string;
   /** Names the command in the message for a limit. */
   readonly subject?: string;
+  /** For talking to a server, whose refs git gathers without bound. */
+  readonly maxMemory?: number;
 }
-
-const LIMITS: Partial<Record<Finished["end"], string>> = {
-  timeout: `${GIT_TIMEOUT_MS / 1000} s`,
-  overflow: `${MAX_GIT_OUTPUT / 2 ** 20} MiB of output`,
-};
 
 /** Runs git to its end, or to a limit. A non-zero exit is for the caller to judge. */
 export async function runGit(args: readonly string[], options: GitOptions): Promise<Finished> {
-  const { host, cwd, input, subject = "A git command" } = options;
+  const { host, cwd, input, maxMemory, subject = "A git command" } = options;
   const env = gitEnvironment(options);
   // On SIGTERM git removes its lock files, which would otherwise break the next fetch.
   const limits = {
@@ -35,14 +32,20 @@ export async function runGit(args: readonly string[], options: GitOptions): Prom
     maxBytes: MAX_GIT_OUTPUT,
     killSignal: "SIGTERM",
   } as const;
-  const finished = await runProcess("git", args, { cwd, env, input, ...limits });
-  const passed = LIMITS[finished.end];
+  const finished = await runProcess("git", args, { cwd, env, input, maxMemory, ...limits });
+  const passed = limitBehind(finished, maxMemory);
   if (passed) {
     const remedy = "Run again if the server was slow. Otherwise the repository is too large for wetdiff.";
     throw new NotEvaluatedError(`${subject} passes the limit of ${passed}.`, { lack: "limit", remedy });
   }
   if (finished.end !== "missing") return finished;
   throw new NotEvaluatedError("git was not found.", { lack: "binary", remedy: "Install git and put it on PATH." });
+}
+
+function limitBehind({ end }: Finished, maxMemory = 0): string | undefined {
+  if (end === "timeout") return `${GIT_TIMEOUT_MS / 1000} s`;
+  if (end === "overflow") return `${MAX_GIT_OUTPUT / 2 ** 20} MiB of output`;
+  return end === "memory" ? `${maxMemory / 2 ** 20} MiB of memory` : undefined;
 }
 
 /** The user's own environment, so that their logins work, less what would point git at another repository. */

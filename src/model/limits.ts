@@ -96,6 +96,9 @@ export const MAX_BLOB_BYTES = 256 * 1024 * 1024;
 /** Milliseconds for one git command, a fetch included. */
 export const GIT_TIMEOUT_MS = 10 * 60 * 1000;
 
+/** Bytes of memory that git holds while it fetches from another repository. Not on Windows. */
+export const MAX_FETCH_MEMORY = 2 ** 30;
+
 /** Bytes that one git command prints, such as the list of a commit's files or of a server's refs. */
 export const MAX_GIT_OUTPUT = 128 * 2 ** 20;
 

@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Environment } from "../model/host.ts";
+import { watchMemory } from "./memory.ts";
 import { findProgram } from "./programs.ts";
 
 export interface StartOptions {
@@ -16,11 +17,13 @@ export interface RunOptions extends StartOptions {
   readonly timeoutMs?: number;
   /** Of stdout. */
   readonly maxBytes?: number;
+  /** In bytes, with the programs that it starts. */
+  readonly maxMemory?: number;
 }
 
 export interface Finished {
   /** `missing`: no such program. `killed`: by a signal that was not ours. */
-  readonly end: "exited" | "missing" | "timeout" | "overflow" | "killed";
+  readonly end: "exited" | "missing" | "timeout" | "overflow" | "memory" | "killed";
   /** Undefined unless it exited by itself. */
   readonly code: number | undefined;
   readonly stdout: Buffer;
@@ -44,12 +47,15 @@ export function runProcess(file: string, args: readonly string[], options: RunOp
       killGroup(child, options.killSignal);
     };
     const timer = options.timeoutMs === undefined ? undefined : setTimeout(stop, options.timeoutMs, "timeout");
+    const unwatch =
+      child.pid && options.maxMemory ? watchMemory(child.pid, options.maxMemory, () => stop("memory")) : undefined;
     child.on("error", (error: NodeJS.ErrnoException) => {
       if (error.code === "ENOENT") end = "missing";
       else reject(error);
     });
     child.on("close", (code) => {
       clearTimeout(timer);
+      unwatch?.();
       if (options.signal?.aborted) return reject(options.signal.reason as Error);
       end ??= code === null ? "killed" : "exited";
       resolve({ end, code: end === "exited" ? (code ?? undefined) : undefined, stdout: Buffer.concat(chunks), stderr });

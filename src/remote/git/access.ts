@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { runGit } from "../../git/command.ts";
 import { NotEvaluatedError } from "../../model/errors.ts";
 import type { Environment, Host } from "../../model/host.ts";
-import { MAX_SILENCE_MS } from "../../model/limits.ts";
+import { MAX_FETCH_MEMORY, MAX_SILENCE_MS } from "../../model/limits.ts";
 import type { Finished } from "../../system/process.ts";
 import { loginFailure, networkFailure, PassingFailure, shownUrl, SILENCE, withRetries } from "../transport/failures.ts";
 import { type GitTrust, openLogins } from "./logins.ts";
@@ -50,6 +50,7 @@ export function openGitAccess(host: Host, trust: GitTrust): AskServer {
       cwd: call.cwd,
       host: { ...host, env: { ...env, ...transportRules() }, signal: call.signal ?? host.signal },
       token,
+      maxMemory: MAX_FETCH_MEMORY,
       subject: `Fetching ${shownUrl(route.url)}`,
     });
     return answerOf(finished, route);

@@ -3,7 +3,7 @@ import os from "node:os";
 import path from "node:path";
 import { NotEvaluatedError, RefusedError } from "../../model/errors.ts";
 import type { Environment, Host } from "../../model/host.ts";
-import { MAX_RENDER_BYTES, MAX_RENDER_MS } from "../../model/limits.ts";
+import { MAX_RENDER_BYTES, MAX_RENDER_MEMORY, MAX_RENDER_MS } from "../../model/limits.ts";
 import { once } from "../../model/memo.ts";
 import { inheritedEnvironment } from "../../system/environment.ts";
 import { type Finished, runProcess } from "../../system/process.ts";
@@ -36,7 +36,7 @@ const [NOT_FOUND, KILLED] = [127, 137];
 const OUT_OF_RESOURCES =
   /no space left on device|disk quota exceeded|too many open files|cannot allocate memory|resource temporarily unavailable|out of memory|failed to create new OS thread|signal: (?:killed|terminated)/i;
 
-/** Runs renderers with an environment of their own, within the limits on time and output. */
+/** Runs renderers with an environment of their own, within the limits on time, output and memory. */
 export function createExecutor(host: Host, workspace: Workspace): Execute {
   const environment = once(() => environmentOf(host, workspace.folder(HOME_FOLDER)));
   return async ({ program, args, cwd, variables }) => {
@@ -45,7 +45,7 @@ export function createExecutor(host: Host, workspace: Workspace): Execute {
       throw new RefusedError(`an argument for ${name} holds a NUL character`);
     }
     const env = { ...environment(), ...variables };
-    const limits = { timeoutMs: MAX_RENDER_MS, maxBytes: MAX_RENDER_BYTES };
+    const limits = { timeoutMs: MAX_RENDER_MS, maxBytes: MAX_RENDER_BYTES, maxMemory: MAX_RENDER_MEMORY };
     const finished = await runProcess(program, args, { cwd, env, signal: host.signal, ...limits });
     return outcomeOf(name, { ...finished, stderr: workspace.hide(finished.stderr) });
   };
@@ -60,6 +60,7 @@ function outcomeOf(name: string, { end, code, stdout, stderr }: Finished): Outco
   if (code === 0) return { ok: true, text: stdout.toString() };
   if (end === "timeout") throw limitFault(`${name} passed the limit of ${MAX_RENDER_MS / 1000} seconds`);
   if (end === "overflow") throw limitFault(`${name} passed the limit of ${MAX_RENDER_BYTES / 2 ** 20} MiB of output`);
+  if (end === "memory") throw limitFault(`${name} passed the limit of ${MAX_RENDER_MEMORY / 2 ** 20} MiB of memory`);
   if (end === "killed" || code === KILLED) throw systemFault(`${name} was killed`);
   if (end === "missing" || code === NOT_FOUND) {
     const remedy = "Install the program, and put it on PATH.";
