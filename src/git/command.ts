@@ -1,6 +1,6 @@
 import { NotEvaluatedError } from "../model/errors.ts";
 import type { Environment, Host } from "../model/host.ts";
-import { GIT_TIMEOUT_MS } from "../model/limits.ts";
+import { GIT_TIMEOUT_MS, MAX_GIT_OUTPUT } from "../model/limits.ts";
 import { type Finished, runProcess } from "../system/process.ts";
 
 export interface GitToken {
@@ -15,17 +15,37 @@ export interface GitOptions {
   readonly token?: GitToken;
   readonly env?: Environment;
   readonly input?: string;
+  /** Names the command in the message for a limit. */
+  readonly subject?: string;
+  /** For talking to a server, whose refs git gathers without bound. */
+  readonly maxMemory?: number;
 }
 
-/** Runs git to its end. A non-zero exit is for the caller to judge. */
+/** Runs git to its end, or to a limit. A non-zero exit is for the caller to judge. */
 export async function runGit(args: readonly string[], options: GitOptions): Promise<Finished> {
-  const { host, cwd, input } = options;
+  const { host, cwd, input, maxMemory, subject = "A git command" } = options;
   const env = gitEnvironment(options);
   // On SIGTERM git removes its lock files, which would otherwise break the next fetch.
-  const limits = { signal: host.signal, timeoutMs: GIT_TIMEOUT_MS, killSignal: "SIGTERM" } as const;
-  const finished = await runProcess("git", args, { cwd, env, input, ...limits });
+  const limits = {
+    signal: host.signal,
+    timeoutMs: GIT_TIMEOUT_MS,
+    maxBytes: MAX_GIT_OUTPUT,
+    killSignal: "SIGTERM",
+  } as const;
+  const finished = await runProcess("git", args, { cwd, env, input, maxMemory, ...limits });
+  const passed = limitBehind(finished, maxMemory);
+  if (passed) {
+    const remedy = "Run again if the server was slow. Otherwise the repository is too large for wetdiff.";
+    throw new NotEvaluatedError(`${subject} passes the limit of ${passed}.`, { lack: "limit", remedy });
+  }
   if (finished.end !== "missing") return finished;
   throw new NotEvaluatedError("git was not found.", { lack: "binary", remedy: "Install git and put it on PATH." });
+}
+
+function limitBehind({ end }: Finished, maxMemory = 0): string | undefined {
+  if (end === "timeout") return `${GIT_TIMEOUT_MS / 1000} s`;
+  if (end === "overflow") return `${MAX_GIT_OUTPUT / 2 ** 20} MiB of output`;
+  return end === "memory" ? `${maxMemory / 2 ** 20} MiB of memory` : undefined;
 }
 
 /** The user's own environment, so that their logins work, less what would point git at another repository. */

@@ -1,6 +1,6 @@
 import { isGzip } from "../../git/tar.ts";
 import { parseVersion } from "../../gotemplate/semver.ts";
-import { RefusedError } from "../../model/errors.ts";
+import { NotEvaluatedError, RefusedError } from "../../model/errors.ts";
 import { remember } from "../../model/memo.ts";
 import type { ChartReference } from "../../model/sources.ts";
 import type { Archive, Network } from "../network.ts";
@@ -14,11 +14,19 @@ import { type ChartIndex, parseIndex, versionsIn } from "./chart-index.ts";
 import { repositoryLogin, withoutEndSlash } from "./logins.ts";
 
 const FULL_VERSION = /^v?\d+\.\d+\.\d+/;
+/** As Helm asks. GitHub's API gives a release's file for these, and otherwise JSON about it. */
+const ARCHIVE_TYPES = "application/gzip,application/octet-stream";
+/** Argo CD reads these once the plugin is in its image, which git does not show. */
+const PLUGIN_SCHEME = /^(?:s3|gs|cm|git\+\w+):\/\//;
 const indexes = new WeakMap<Download, ChartIndex>();
 
 /** A chart of a Helm repository, chosen as Argo CD and then `helm pull` choose it. */
 export async function downloadChart(reference: ChartReference, network: Network): Promise<Archive> {
   const { repoURL, chart } = reference;
+  if (PLUGIN_SCHEME.test(repoURL)) {
+    const remedy = "Serve the chart over HTTPS or from an OCI registry, or exclude the Application in .wetdiff.yaml.";
+    throw new NotEvaluatedError(`${shownUrl(repoURL)} needs a downloader plugin for Helm`, { lack: "plugin", remedy });
+  }
   const isExact = FULL_VERSION.test(reference.version) && parseVersion(reference.version) !== undefined;
   const version = isExact ? reference.version : (await lookUp(reference, network)).version;
   const wanted = {
@@ -43,7 +51,7 @@ async function fetchChart(reference: ChartReference, network: Network): Promise<
   const url = inRepository(address, base);
   const login = await repositoryLogin(repoURL, network.host.env);
   const access = login && { ...login, origin: login.followsIndex ? url.origin : base.origin };
-  const response = await send(url.href, { access }, network.host);
+  const response = await send(url.href, { access, headers: { accept: ARCHIVE_TYPES } }, network.host);
   const missing = `chart "${chart}" version "${version}" is in the index, but not at ${shownUrl(url.href)}`;
   const bytes = bodyOf(response, { missing, loginRemedy: loginRemedy(repoURL) });
   // A proxy's login page must not stay in the cache as this version.
