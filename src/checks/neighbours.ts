@@ -1,7 +1,7 @@
 import { withoutHashSuffix } from "../kubernetes/hash-suffix.ts";
 import type { App, Instance, Resource } from "../model/fleet.ts";
 import { toJsonText } from "../model/json.ts";
-import { groupBy, remember } from "../model/memo.ts";
+import { remember } from "../model/memo.ts";
 import { escapeRegExp } from "../model/regexp.ts";
 import { resourcesOf } from "./sides.ts";
 
@@ -35,7 +35,7 @@ export interface Neighbourhood {
 /** About as many searches of an Application's inputs as one render of it costs. */
 const SEARCHES_PER_RENDER = 100;
 
-const neighbourhoods = new WeakMap<Instance, Map<string, Map<string, Neighbourhood>>>();
+const neighbourhoods = new WeakMap<Instance, Map<string, Neighbourhood>>();
 const entriesByRender = new WeakMap<readonly Resource[], Map<Indexer<unknown>, Map<string, unknown[]>>>();
 const manifestTexts = new WeakMap<App, string>();
 
@@ -43,7 +43,7 @@ export const BY_ID: Indexer<Resource> = (resources) => resources.map((resource) 
 
 /** Every Application that deploys to a cluster. */
 export function wholeCluster(instance: Instance, clusterId: string): Neighbourhood {
-  return divided(instance, clusterId, "whole", () => [""]).get("") ?? neighbourhoodOf([]);
+  return neighbourhoodOf(instance, `whole ${clusterId}`, () => instance.applicationsOn(clusterId));
 }
 
 /**
@@ -51,13 +51,11 @@ export function wholeCluster(instance: Instance, clusterId: string): Neighbourho
  * namespace of cluster-scoped objects, "", those of plain manifests.
  */
 export function nextDoor(instance: Instance, clusterId: string, namespace: string): Neighbourhood {
-  const namespacesOf = ({ preparation, manifest }: App): string[] => {
-    const tools = new Set(preparation.sources.map(({ tool }) => tool));
-    if (tools.has("helm") || tools.has("plugin")) return [];
-    const own = manifest.spec.destination.namespace;
-    return [...(own ? [own] : []), ...(tools.has("kustomize") ? [] : [""])];
-  };
-  return divided(instance, clusterId, "near", namespacesOf).get(namespace) ?? neighbourhoodOf([]);
+  const dear = ["helm", "plugin", ...(namespace ? [] : ["kustomize"])];
+  const isCheap = ({ preparation }: App): boolean => !preparation.sources.some(({ tool }) => dear.includes(tool));
+  return neighbourhoodOf(instance, `near ${clusterId} ${namespace}`, () =>
+    instance.applicationsOn(clusterId, namespace || undefined).filter(isCheap),
+  );
 }
 
 /**
@@ -109,22 +107,12 @@ export async function entriesOf<T>(app: App, indexer: Indexer<T>): Promise<Reado
   }) as Map<string, T[]>;
 }
 
-function divided(
-  instance: Instance,
-  clusterId: string,
-  scheme: string,
-  keysOf: (app: App) => string[],
-): Map<string, Neighbourhood> {
-  const schemes = remember(neighbourhoods, instance, () => new Map<string, Map<string, Neighbourhood>>());
-  return remember(schemes, `${scheme} ${clusterId}`, () => {
-    const members = instance.applicationsOn(clusterId).flatMap((app) => keysOf(app).map((key) => ({ key, app })));
-    const groups = [...groupBy(members, ({ key }) => key)];
-    return new Map(groups.map(([key, group]) => [key, neighbourhoodOf(group.map(({ app }) => app))]));
+function neighbourhoodOf(instance: Instance, name: string, members: () => readonly App[]): Neighbourhood {
+  const known = remember(neighbourhoods, instance, () => new Map<string, Neighbourhood>());
+  return remember(known, name, () => {
+    const apps = members();
+    return { apps, searches: new Map(), indexes: new Map(), budget: apps.length * SEARCHES_PER_RENDER };
   });
-}
-
-function neighbourhoodOf(apps: readonly App[]): Neighbourhood {
-  return { apps, searches: new Map(), indexes: new Map(), budget: apps.length * SEARCHES_PER_RENDER };
 }
 
 async function mentioning(apps: readonly App[], clue: string): Promise<App[]> {

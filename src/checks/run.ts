@@ -47,7 +47,7 @@ export async function runChecks(options: CheckOptions): Promise<{ findings: Find
         .map((pair) => observePair(pair, rules, { ...context, change }))
     : fleet.applications.filter(selected).map((app) => underEach(rules, (rule) => rule.inspect?.(app, context)));
   const perInstance = options.instanceWide
-    ? fleet.instances.map((instance) => observeInstance(instance, rules, context))
+    ? fleet.instances.filter(({ isPartial }) => !isPartial).map((instance) => observeInstance(instance, rules, context))
     : [];
   const observations = (await Promise.all([...perApplication, ...perInstance])).flat();
 

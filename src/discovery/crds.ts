@@ -3,6 +3,7 @@ import { asFault, NotEvaluatedError } from "../model/errors.ts";
 import { type JsonObject, stringAt } from "../model/json.ts";
 import { once, remember } from "../model/memo.ts";
 import type { Preparation, RenderedObject } from "../model/rendering.ts";
+import { NAMES_CRD } from "../model/signs.ts";
 
 export interface Member<T> {
   readonly owner: T;
@@ -24,7 +25,6 @@ export interface CrdCatalogue<T = unknown> {
   fingerprint(): Promise<string>;
 }
 
-const NAMES_CRD = /kind["']?\s*:\s*["']?CustomResourceDefinition/;
 /** A scope that is `Cluster`, or that a template or a program gives. */
 const MAY_BE_CLUSTER = String.raw`\bscope["']?\s*:\s*(?!["']?Namespaced)\S`;
 

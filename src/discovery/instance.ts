@@ -7,6 +7,7 @@ import { hashOf } from "../system/hash.ts";
 import { type CrdCatalogue, openCatalogue } from "./crds.ts";
 import { environmentOf, type Grouping } from "./environments.ts";
 import type { Knowledge } from "./knowledge.ts";
+import type { Omission } from "./omission.ts";
 import { outcomeOf, resourcesOf, volatileOf } from "./outcome.ts";
 import type { Prepare } from "./preparations.ts";
 
@@ -29,18 +30,21 @@ export interface InstanceDraft {
 
 export function draftInstance(
   name: string,
-  context: { knowledge: Knowledge; prepare: Prepare; grouping: Grouping; observer: Observer },
+  context: { knowledge: Knowledge; prepare: Prepare; grouping: Grouping; observer: Observer; omission?: Omission },
 ): InstanceDraft {
   const applications: Draft<App>[] = [];
   const withoutCrds = new Map<App, Preparation>();
   const byCluster = once(() => groupBy(applications, ({ cluster }) => cluster.id));
+  const byNamespace = once(() => groupBy(applications, ({ manifest }) => manifest.spec.destination.namespace));
   const catalogues = new Map<string, CrdCatalogue<App>>();
   const catalogueOf = (id: Target["id"]): CrdCatalogue<App> =>
     remember(catalogues, id, () =>
       openCatalogue(() =>
-        instance
-          .applicationsOn(id)
-          .map((owner) => ({ owner, preparation: withoutCrds.get(owner) ?? owner.preparation })),
+        // None that an omission leaves out has a CRD.
+        (byCluster().get(id) ?? []).map((owner) => ({
+          owner,
+          preparation: withoutCrds.get(owner) ?? owner.preparation,
+        })),
       ),
     );
 
@@ -52,7 +56,16 @@ export function draftInstance(
     sets: [],
     rejects: [],
     applications,
-    applicationsOn: (id) => byCluster().get(id) ?? [],
+    isPartial: context.omission !== undefined,
+    applicationsOn(id, namespace) {
+      context.omission?.asked(id, namespace);
+      if (namespace === undefined) return byCluster().get(id) ?? [];
+      return (
+        byNamespace()
+          .get(namespace)
+          ?.filter(({ cluster }) => cluster.id === id) ?? []
+      );
+    },
     async crd(id, group, kind) {
       const found = await catalogueOf(id).find(group, kind);
       const [resource] = found ? resourcesOf([found.rendered], found.owner).resources : [];

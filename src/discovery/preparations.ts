@@ -4,6 +4,7 @@ import type { Target } from "../model/fleet.ts";
 import { toJsonText } from "../model/json.ts";
 import { remember } from "../model/memo.ts";
 import type { Preparation } from "../model/rendering.ts";
+import type { RenderRequest } from "../render/renderer.ts";
 import type { Knowledge } from "./knowledge.ts";
 import type { BuildTrust, Side } from "./side.ts";
 import type { InstanceSpec } from "./spec.ts";
@@ -11,7 +12,7 @@ import type { InstanceSpec } from "./spec.ts";
 export type Prepare = (
   application: Application,
   cluster: Target,
-  extra?: { root?: boolean; apiVersions?: readonly string[] },
+  extra?: Partial<Pick<RenderRequest, "root" | "skippedFiles" | "apiVersions">>,
 ) => Promise<Preparation>;
 
 /** The keys of argocd-cm that a renderer reads. */
@@ -33,7 +34,7 @@ export function preparer(side: Side, spec: InstanceSpec, knowledge: Knowledge, t
     () => new WeakMap(),
   ) as WeakMap<Application, Map<string, Promise<Preparation>>>;
 
-  return (application, { kubeVersion, known }, { root, apiVersions: extra = [] } = {}) => {
+  return (application, { kubeVersion, known }, { apiVersions: extra = [], ...ofRoot } = {}) => {
     const added = [...(known?.apiVersions ?? spec.apiVersions ?? []), ...extra];
     const key = [kubeVersion, ...added].join(" ");
     const byCluster = remember(byApplication, application, () => new Map<string, Promise<Preparation>>());
@@ -50,7 +51,7 @@ export function preparer(side: Side, spec: InstanceSpec, knowledge: Knowledge, t
         kubeVersion,
         apiVersions,
         trustedBuildOptions,
-        root,
+        ...ofRoot,
       });
     });
   };

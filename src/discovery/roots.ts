@@ -6,6 +6,7 @@ import { asFault, messageOf, UsageError } from "../model/errors.ts";
 import type { Root, Target } from "../model/fleet.ts";
 import type { JsonObject } from "../model/json.ts";
 import type { RenderedObject } from "../model/rendering.ts";
+import type { Omission } from "./omission.ts";
 import type { Prepare } from "./preparations.ts";
 import type { Side } from "./side.ts";
 
@@ -14,14 +15,16 @@ export interface RootContext {
   readonly namespace: string;
   readonly home: Target;
   readonly prepare: Prepare;
+  readonly omission: Omission | undefined;
 }
 
 /** Renders a root as the Application that would sync it. */
 export async function renderRoot(
   config: RootConfig,
-  { side, namespace, home, prepare }: RootContext,
+  { side, namespace, home, prepare, omission }: RootContext,
 ): Promise<{ root: Root; objects: readonly RenderedObject[] }> {
-  const preparation = await prepare(applicationFor(config, side, namespace), home, { root: true });
+  const skippedFiles = config.targetRevision ? undefined : omission?.files;
+  const preparation = await prepare(applicationFor(config, side, namespace), home, { root: true, skippedFiles });
   const root = { type: "root", path: config.path, preparation } as const;
   try {
     return { root: { ...root, fault: undefined }, objects: await preparation.render() };

@@ -6,12 +6,14 @@ import type { App, Definition, Instance, Target } from "../model/fleet.ts";
 import { isEqual, stringAt } from "../model/json.ts";
 import { MAX_APP_OF_APPS_DEPTH, MAX_APPLICATIONS, MAX_WALK_PASSES } from "../model/limits.ts";
 import { groupBy } from "../model/memo.ts";
-import type { RenderedObject } from "../model/rendering.ts";
+import type { Preparation, RenderedObject } from "../model/rendering.ts";
+import { MAY_CONCERN_ARGO_CD } from "../model/signs.ts";
 import { branchFollowedBy, carrierOf, definitionsIn, isRival, manifestOf } from "./definitions.ts";
 import type { Grouping } from "./environments.ts";
 import type { Installation } from "./installation.ts";
 import { draftInstance, type InstanceDraft } from "./instance.ts";
 import { type Evidence, type Knowledge, knowledgeOf } from "./knowledge.ts";
+import type { Omission } from "./omission.ts";
 import { type Prepare, preparer } from "./preparations.ts";
 import { renderRoot } from "./roots.ts";
 import { type Expand, expander } from "./sets.ts";
@@ -26,6 +28,9 @@ export interface WalkOptions {
   readonly trust: BuildTrust;
   /** Set at the head of a change. */
   readonly findLive?: FindLive;
+  readonly omission?: Omission;
+  /** Told of each root's and Application's preparation, before anything of it is rendered. */
+  readonly onPrepared?: (preparation: Preparation) => void;
 }
 
 interface Walk extends WalkOptions {
@@ -45,32 +50,20 @@ interface Yield {
   readonly installations: Installation[];
 }
 
-/** An Application is rendered during the walk only if its inputs name something that Argo CD itself would read. */
-const MAY_CONCERN_ARGO_CD = new RegExp(
-  [
-    /kind["']?\s*:\s*["']?(?:Application|ApplicationSet|AppProject|ArgoCD)\b/,
-    // A template or a program may choose the kind.
-    /argoproj\.io\/v1alpha1["']?\s*(?:,|\n\s*(?:kind:\s*["']?)?\{\{)|kind:[^\n]*\}\}["']?\s+apiVersion:\s*["']?argoproj\.io/,
-    /argocd\.argoproj\.io\/secret-type["']?(?!["':]*\s*["']?(?:repo-creds|argocd-))/,
-    /argocd-(?:cmd-params-)?cm\b/,
-  ]
-    .map(({ source }) => source)
-    .join("|"),
-);
-
-/** Of its output, only such documents are parsed. */
+/** Of a parent's output, only such documents are parsed. */
 const CONCERNS_ARGO_CD = /argoproj\.io\/(?:v1|secret-type)|argocd-(?:cmd-params-)?cm\b|\/argocd:v/;
 
 /** Walks from the roots down, again and again until the settings and clusters that it finds are those that it used. */
 export async function walkInstance(spec: InstanceSpec, options: WalkOptions): Promise<Instance> {
   let knowledge = knowledgeOf(spec);
   for (let pass = 1; ; pass++) {
-    const prepare = preparer(options.side, spec, knowledge, options.trust);
+    const prepare = watched(preparer(options.side, spec, knowledge, options.trust), options.onPrepared);
     const draft = draftInstance(spec.name, {
       knowledge,
       prepare,
       grouping: options.grouping,
       observer: options.side.observer,
+      omission: options.omission,
     });
     const expand = expander(options.side, knowledge);
     const found = knowledgeOf(
@@ -86,6 +79,15 @@ export async function walkInstance(spec: InstanceSpec, options: WalkOptions): Pr
     }
     knowledge = found;
   }
+}
+
+function watched(prepare: Prepare, onPrepared: WalkOptions["onPrepared"]): Prepare {
+  if (!onPrepared) return prepare;
+  return async (...request) => {
+    const preparation = await prepare(...request);
+    onPrepared(preparation);
+    return preparation;
+  };
 }
 
 /** Level by level, so that which of two definitions wins never depends on timing. */
@@ -107,11 +109,15 @@ async function descend(walk: Walk): Promise<Evidence> {
   };
 }
 
-async function visitRoots({ side, spec, knowledge, prepare, draft }: Walk): Promise<Yield[]> {
+async function visitRoots({ side, spec, knowledge, prepare, draft, omission }: Walk): Promise<Yield[]> {
   const { namespace } = spec;
   const home = targetOf({ server: IN_CLUSTER.server }, spec, knowledge);
-  const present = spec.roots.filter((root) => root.targetRevision || !missingPartOf(root, side.snapshot));
-  const rendered = await Promise.all(present.map((root) => renderRoot(root, { side, namespace, home, prepare })));
+  const present = spec.roots.filter(
+    (root) => root.targetRevision || !(omission?.files.has(root.path) || missingPartOf(root, side.snapshot)),
+  );
+  const rendered = await Promise.all(
+    present.map((root) => renderRoot(root, { side, namespace, home, prepare, omission })),
+  );
   return Promise.all(
     rendered.map(async ({ root, objects }) => {
       if (root.fault) unlessOurs(root.fault, ["binary"]);
@@ -162,7 +168,9 @@ async function admit(definitions: readonly Definition[], depth: number, walk: Wa
 
   const excluded = walk.side.config.exclude?.applications ?? [];
   const candidates = [...(byKind.get("Application") ?? []), ...sets.flatMap(({ generated }) => generated)].filter(
-    ({ name }) => !excluded.some((glob) => namesApplication(glob, { instance: instance.name, application: name })),
+    ({ namespace, name }) =>
+      !walk.omission?.applications.has(`${instance.name}/${namespace}/${name}`) &&
+      !excluded.some((glob) => namesApplication(glob, { instance: instance.name, application: name })),
   );
   const entrants = contest(candidates, walk);
   const limit = limitPassed(depth, instance.applications.length + entrants.length);

@@ -23,12 +23,20 @@ export interface Instance {
   /** Every definition, so a name may stand twice. */
   readonly projects: readonly Definition[];
   readonly sets: readonly AppSet[];
-  /** One for each id: the definition that wins. */
+  /** One for each id: the definition that wins. For an Application's neighbours, ask `applicationsOn`. */
   readonly applications: readonly App[];
+  /**
+   * The change leaves some or all Applications alone, and those are left out here, with the roots that give no other.
+   * The plan has them, and the findings about the instance as a whole, from a summary.
+   */
+  readonly isPartial: boolean;
   /** Applications that Argo CD cannot even decode, and places where the walk met a limit. */
   readonly rejects: readonly { readonly definition: Definition; readonly fault: Fault }[];
-  /** The Applications that deploy to a cluster, by `App.cluster.id`. */
-  applicationsOn(clusterId: string): readonly App[];
+  /**
+   * The Applications that deploy to a cluster, by `App.cluster.id`, or to one namespace of it. Ask for no more than is
+   * needed: if a partial instance lacks one of them, the plan is made again from the whole.
+   */
+  applicationsOn(clusterId: string, namespace?: string): readonly App[];
   /** The CRD that any Application renders for that cluster. Renders only those whose inputs name the group. */
   crd(clusterId: string, group: string, kind: string): Promise<{ app: App; resource: Resource } | undefined>;
 }

@@ -1,7 +1,7 @@
 import { changedFiles } from "../git/changed-files.ts";
 import { type Configs, loadConfigs } from "./configs.ts";
 import type { Revision, Session } from "./session.ts";
-import { editedFiles } from "./summaries.ts";
+import { editedFiles } from "./inputs.ts";
 
 /** The two ends of a change. For one ref, both are the same object. */
 export interface Ends {

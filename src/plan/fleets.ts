@@ -1,79 +1,99 @@
-import type { Fleet, Instance } from "../model/fleet.ts";
+import type { App, Fleet, Instance } from "../model/fleet.ts";
 import { once } from "../model/memo.ts";
 import type { Ends } from "./ends.ts";
-import type { Lookup } from "./ledger.ts";
+import type { InstancePair } from "./instance-pairs.ts";
+import { withFolders } from "./inputs.ts";
 import { openMemory } from "./memory.ts";
 import type { Session } from "./session.ts";
+import { type Visit, visitAfresh, visitKnown } from "./shortcuts.ts";
 import { openSides, type SideOptions } from "./sides.ts";
-import { canSummarise, inputsOf, isAmong, summarise, type Summary } from "./summaries.ts";
+import { canSummarise, type Part, summarise, type Summary } from "./summaries.ts";
 import { survey, type Survey } from "./survey.ts";
-import { fleetOf, walkerOf } from "./walker.ts";
+import { type Both, fleetOf, standInFor, walkerOf } from "./walker.ts";
 
-export interface Fleets {
+export interface Fleets extends Both<Fleet> {
   readonly ends: Ends;
   readonly survey: Survey & {
     /** Walks both sides again, with these branches read at each side. */
-    walk(promotesTo: SideOptions["promotesTo"]): Promise<{ base: Fleet; head: Fleet }>;
+    walk(promotesTo: SideOptions["promotesTo"]): Promise<Both<Fleet>>;
   };
-  readonly base: Fleet;
-  readonly head: Fleet;
-  /** Of the instances that the change leaves alone. These are empty in both fleets. */
-  readonly summaries: readonly Summary[];
+  /** The plan's parts for what the change leaves alone, which is in neither fleet. */
+  readonly summaries: readonly Part[];
+  /** The Applications among those whose inputs name a Secret. They are walked on the first call. */
+  bystanders(): Promise<App[]>;
+  /** Whether a check has asked for an Application that was left out of its instance. */
+  hasMissed(): boolean;
   /** Keeps what was learnt of the base, for the pull requests that start from it. */
   remember(): Promise<void>;
 }
 
-type Named = readonly (readonly [string, Summary])[];
+/** What a summary may stand for, where the change leaves it alone: nothing, whole instances, or single leaves too. */
+export type Shortcuts = "none" | "instances" | "leaves";
 
-/** Walks both sides. With `summaries`, an instance that the change leaves alone is walked on one side, or on none. */
-export async function walkFleets(session: Session, ends: Ends, options: { summaries: boolean }): Promise<Fleets> {
+/** Walks as much of both sides as the change reaches. */
+export async function walkFleets(session: Session, ends: Ends, shortcuts: Shortcuts): Promise<Fleets> {
   const { configs, urls } = ends;
   const sides = openSides(session, ends);
   const memory = once(() =>
     openMemory(session, { snapshot: ends.base.snapshot, config: configs.base, configPath: configs.path, urls }),
   );
-  const recalled = options.summaries && ends.edited ? await memory().recall(sides.base.sources) : undefined;
-  const surveyed = await survey(session, ends, recalled?.discovery);
-  const edited = options.summaries && surveyed.isShared ? ends.edited : undefined;
-  const isAlone = (inputs: ReadonlySet<string>): boolean => edited?.every((path) => !isAmong(path, inputs)) === true;
+  const recalled = shortcuts !== "none" && ends.edited ? await memory().recall(sides.base.sources) : undefined;
+  const surveyed = await survey(session, ends, recalled);
+  const { pairs, isShared } = surveyed;
+  const edited = shortcuts !== "none" && isShared && ends.edited ? withFolders(ends.edited) : undefined;
   const known = new Map(recalled?.summaries);
-  const reused = [...known].filter(([, { inputs }]) => isAlone(new Set(inputs)));
-  const skipped = new Set(reused.map(([name]) => name));
+  const standIns = pairs.map(standInFor);
+  const fresh = new Map<string, Summary>();
+  let hasMissed = false;
 
-  const walker = walkerOf(surveyed, skipped);
-  const bases = walker.bases(sides.base);
-  const summarised = async (instances: readonly Instance[]): Promise<Named> => {
-    const context = { fleet: fleetOf(sides.base, await Promise.all(bases)), config: configs.base, session };
-    return Promise.all(instances.map(async (instance) => [instance.name, await summarise(instance, context)] as const));
+  async function summaryOf(instance: Instance): Promise<Summary> {
+    const alone = standIns.map((other) => (other.name === instance.name ? instance : other));
+    const summary = await summarise(instance, { fleet: fleetOf(sides.base, alone), config: configs.base, session });
+    fresh.set(instance.name, summary);
+    return summary;
+  }
+
+  async function visit(pair: InstancePair): Promise<Visit> {
+    const [walker, summary] = [walkerOf(pair, sides, surveyed), known.get(pair.base.name)];
+    if (!edited) return { walked: await walker.both() };
+    if (!summary) return visitAfresh(walker, { edited, summaryOf });
+    const onMiss = shortcuts === "leaves" ? (): void => void (hasMissed = true) : undefined;
+    return visitKnown(walker, { edited, summary, onMiss });
+  }
+
+  const fleetsOf = (on: typeof sides, walked: readonly (Both<Instance> | undefined)[]): Both<Fleet> => {
+    const at = (end: "base" | "head"): Instance[] => standIns.map((empty, index) => walked[index]?.[end] ?? empty);
+    return { base: fleetOf(on.base, at("base")), head: fleetOf(on.head, at("head")) };
   };
-  // A sole instance is nearly always touched, and its two sides are best walked at once.
-  const walked = edited && (surveyed.pairs.length > 1 || edited.length === 0) ? await Promise.all(bases) : [];
-  const alone = walked.filter(
-    (instance) => !known.has(instance.name) && isAlone(inputsOf(instance)) && canSummarise(instance),
+  const visits = await Promise.all(pairs.map(visit));
+  const fleets = fleetsOf(
+    sides,
+    visits.map(({ walked }) => walked),
   );
-  for (const { name } of alone) skipped.add(name);
-  const askedByBase = session.ledger.lookups();
-  const [fleets, fresh] = await Promise.all([walker.both(sides, bases), summarised(alone)]);
-
-  const { instances, passedOver, watched } = surveyed.discovery;
-  const keep = (summaries: Named, lookups: readonly Lookup[]): Promise<void> =>
-    memory().keep({ discovery: { instances, passedOver, watched }, summaries: [...known, ...summaries] }, lookups);
+  const rests = visits.flatMap(({ rest }) => rest ?? []);
   return {
     ends,
     survey: {
       ...surveyed,
-      walk(promotesTo) {
+      async walk(promotesTo) {
         const promoted = openSides(session, ends, promotesTo);
-        return walker.both(promoted, walker.bases(promoted.base));
+        // An instance that has a summary follows no other branch.
+        const walks = pairs.map(async (pair, index) =>
+          visits[index]?.rest ? undefined : walkerOf(pair, promoted, surveyed).both(),
+        );
+        return fleetsOf(promoted, await Promise.all(walks));
       },
     },
     ...fleets,
-    summaries: [...reused, ...fresh].map(([, summary]) => summary),
+    summaries: rests,
+    bystanders: once(async () => (await Promise.all(rests.map((rest) => rest.bystanders()))).flat()),
+    hasMissed: () => hasMissed,
     async remember() {
       if (session.options.cacheDir === undefined) return;
-      if (ends.base === ends.head)
-        await keep(await summarised(fleets.base.instances.filter(canSummarise)), session.ledger.lookups());
-      else if (edited && (fresh.length > 0 || !recalled)) await keep(fresh, askedByBase);
+      if (ends.base === ends.head) await Promise.all(fleets.base.instances.filter(canSummarise).map(summaryOf));
+      else if (!edited || (recalled && fresh.size === 0)) return;
+      const { instances, passedOver, watched } = surveyed.discovery;
+      await memory().keep({ discovery: { instances, passedOver, watched }, summaries: [...known, ...fresh] });
     },
   };
 }

@@ -83,6 +83,7 @@ function matchInstances(base: Discovery, head: Discovery): Map<InstanceSpec, Ins
 
 /** From 0 to 1. */
 function sharedRoots(a: InstanceSpec, b: InstanceSpec): number {
+  if (a === b && a.roots.length > 0) return 1;
   const held = new Set(a.roots.map(rootId));
   return b.roots.filter((root) => held.has(rootId(root))).length / Math.max(1, a.roots.length, b.roots.length);
 }

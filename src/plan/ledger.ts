@@ -15,30 +15,34 @@ export interface Lookup {
 
 /** Notes all that a run asks of other revisions, repositories and binaries, so that a later run can tell if that still holds. */
 export interface Ledger {
-  watchSources(sources: Sources): Sources;
+  watchSources(sources: Sources, end: "base" | "head"): Sources;
   watchBinaries(binaries: Binaries): Binaries;
-  /** Those answered so far that could have another answer one day. */
-  lookups(): Lookup[];
+  /**
+   * Those answered so far that could have another answer one day. Undefined if only the head asked for one: the base may
+   * have borrowed the result, and no later run is to ask for what a pull request chose.
+   */
+  lookups(): Lookup[] | undefined;
   tookCredentials(): boolean;
 }
 
 export function openLedger(): Ledger {
-  const lookups = new Map<string, Lookup>();
-  const seen = new WeakSet<Promise<Result>>();
+  const lookups = { base: new Map<string, Lookup>(), head: new Map<string, Lookup>() };
+  const seen = { base: new WeakSet<Promise<Result>>(), head: new WeakSet<Promise<Result>>() };
   let credentialed = false;
 
   function watch<A extends unknown[], R extends Result>(
+    end: "base" | "head",
     method: keyof Outside,
     ask: (...args: A) => Promise<R>,
   ): (...args: A) => Promise<R> {
     return (...args) => {
       const asked = ask(...args);
-      if (seen.has(asked)) return asked;
-      seen.add(asked);
+      if (seen[end].has(asked)) return asked;
+      seen[end].add(asked);
       const note = (result: Result | Error): void => {
         credentialed ||= "credentialed" in result && result.credentialed;
         if (!isSettled(result, args))
-          lookups.set(toJsonText([method, args]), { method, args, answer: digestOf(result) });
+          lookups[end].set(toJsonText([method, args]), { method, args, answer: digestOf(result) });
       };
       asked.then(note, note);
       return asked;
@@ -46,14 +50,15 @@ export function openLedger(): Ledger {
   }
 
   return {
-    watchSources: (sources) => ({
-      git: watch("git", sources.git.bind(sources)),
-      chart: watch("chart", sources.chart.bind(sources)),
-      artifact: watch("artifact", sources.artifact.bind(sources)),
-      download: watch("download", sources.download.bind(sources)),
+    watchSources: (sources, end) => ({
+      git: watch(end, "git", sources.git.bind(sources)),
+      chart: watch(end, "chart", sources.chart.bind(sources)),
+      artifact: watch(end, "artifact", sources.artifact.bind(sources)),
+      download: watch(end, "download", sources.download.bind(sources)),
     }),
-    watchBinaries: (binaries) => ({ ...binaries, find: watch("find", binaries.find.bind(binaries)) }),
-    lookups: () => [...lookups.values()],
+    watchBinaries: (binaries) => ({ ...binaries, find: watch("base", "find", binaries.find.bind(binaries)) }),
+    lookups: () =>
+      [...lookups.head.keys()].every((key) => lookups.base.has(key)) ? [...lookups.base.values()] : undefined,
     tookCredentials: () => credentialed,
   };
 }

@@ -20,7 +20,7 @@ export interface Recollection {
 export interface Memory {
   /** Undefined when there is none, or something outside the tree has changed since. */
   recall(sources: Sources): Promise<Recollection | undefined>;
-  keep(recollection: Recollection, lookups: readonly Lookup[]): Promise<void>;
+  keep(recollection: Recollection): Promise<void>;
 }
 
 /** The cache's entry for a tree, under all else that decides what wetdiff makes of it. */
@@ -41,9 +41,11 @@ export function openMemory(
       const { lookups, ...recollection } = JSON.parse(text) as Recollection & { lookups: Lookup[] };
       return (await stillHold(lookups, { ...sources, ...binaries })) ? recollection : undefined;
     },
-    keep(recollection, lookups) {
+    async keep(recollection) {
+      const lookups = ledger.lookups();
+      if (!lookups) return;
       cache.write(key, ledger.tookCredentials() ? "private" : "shared", toJsonText({ ...recollection, lookups }));
-      return cache.close();
+      await cache.close();
     },
   };
 }

@@ -2,32 +2,26 @@ import { applyGate } from "../checks/gate.ts";
 import { compareFindings } from "../checks/order.ts";
 import { collectSecrets } from "../diff/secrets.ts";
 import { inPromotionOrder } from "../discovery/environments.ts";
-import { mergeBase } from "../git/history.ts";
-import { UsageError } from "../model/errors.ts";
 import type { App, Change, Pair } from "../model/fleet.ts";
 import type { Plan } from "../model/plan.ts";
 import { hasDiff } from "../model/plan-facts.ts";
+import { NAMES_SECRET } from "../model/signs.ts";
 import { hashOf } from "../system/hash.ts";
+import { acrossChange } from "./across-change.ts";
 import { changeBetween } from "./change.ts";
-import { evaluate } from "./evaluation.ts";
 import type { DiffOptions } from "./options.ts";
 import { inOrder, toolsOf } from "./plan-parts.ts";
 import { branchOf, previewPromotion, withPromotion } from "./promotion.ts";
 import { review } from "./review.ts";
 import { appsOf, pairsOfShard, selector } from "./selection.ts";
-import { hidesPrivate, openRevision, type Revision, type Session, withSession } from "./session.ts";
+import { hidesPrivate } from "./session.ts";
 import { unreadFiles } from "./unread-files.ts";
-
-const NAMES_SECRET = /kind["']?\s*:\s*["']?Secret\b|secretGenerator/;
 
 /** The main job: what a change does to each Application, and whether it may merge. */
 export function planChange(options: DiffOptions): Promise<Plan> {
-  return withSession(options, async (session) => {
-    const { base, head } = await openEnds(session, options);
+  return acrossChange(options, async (session, evaluation) => {
     const { shard, all = false, allow = [], labels = [], failOn = "error" } = options;
-    const isFiltered = Boolean(options.apps?.length || options.environments?.length);
-    const evaluation = await evaluate(session, { base, head }, { summaries: !all && !isFiltered });
-    const { configs } = evaluation.ends;
+    const { base, head, configs } = evaluation.ends;
     const config = configs.base;
     const [change, preview] = await Promise.all([
       changeBetween(evaluation.base, evaluation.head, evaluation),
@@ -95,20 +89,6 @@ export function planChange(options: DiffOptions): Promise<Plan> {
       }),
     });
   });
-}
-
-async function openEnds(session: Session, options: DiffOptions): Promise<{ base: Revision; head: Revision }> {
-  if (options.base !== undefined) {
-    const [base, head] = await Promise.all([openRevision(session, options.base), openRevision(session, options.head)]);
-    return { base, head };
-  }
-  const head = await openRevision(session, options.head);
-  if (!head.commit)
-    throw new UsageError("This repository has no commit to compare with. Commit first, or run `wetdiff check`.");
-  return {
-    base: await openRevision(session, await mergeBase(session.repository, head.commit, session.targetBranch)),
-    head,
-  };
 }
 
 /** A Secret's value may stand in another Application's diff, so those that this run does not report on count too. */

@@ -37,9 +37,10 @@ export function rootFindings(ends: Ends, pairs: readonly InstancePair[]): Findin
 }
 
 /** The rendered roots whose folder or values file goes, with no new root in their place. A plain file that goes is a deletion. */
-export function abandonedRoots(pair: InstancePair, { base, head }: Pick<Ends, "base" | "head">): RootConfig[] {
+export function abandonedRoots(pair: InstancePair, { base, head, edited }: Ends): RootConfig[] {
+  if (edited) return [];
   const isOnlyIn = (root: RootConfig, holder: Snapshot, other: Snapshot): boolean =>
-    isRendered(root, holder) && !missingPartOf(root, holder) && missingPartOf(root, other) !== undefined;
+    missingPartOf(root, other) !== undefined && !missingPartOf(root, holder) && isRendered(root, holder);
   const isReplaced = pair.head.roots.some((root) => isOnlyIn(root, head.snapshot, base.snapshot));
   return isReplaced ? [] : pair.base.roots.filter((root) => isOnlyIn(root, base.snapshot, head.snapshot));
 }

@@ -1,5 +1,6 @@
 import { namesApplication } from "../argocd/application-glob.ts";
 import { matchesGlob } from "../argocd/glob.ts";
+import { compareBytes } from "../git/snapshot.ts";
 import { UsageError } from "../model/errors.ts";
 import type { Finding } from "../model/finding.ts";
 import type { App, Pair } from "../model/fleet.ts";
@@ -33,7 +34,7 @@ export function pairsOfShard(pairs: readonly Pair[], shard: DiffOptions["shard"]
   const own = new Set<Pair>();
   for (const pair of pairs
     .filter(({ affected }) => affected)
-    .sort((a, b) => costOf(b) - costOf(a) || (a.id < b.id ? -1 : 1))) {
+    .sort((a, b) => costOf(b) - costOf(a) || compareBytes(a.id, b.id))) {
     const lightest = loads.indexOf(Math.min(...loads));
     loads[lightest] = (loads[lightest] ?? 0) + costOf(pair);
     if (lightest === shard.index - 1) own.add(pair);

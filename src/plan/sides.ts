@@ -13,6 +13,7 @@ const NO_URL = "https://this-repository.invalid";
 const finders = new WeakMap<Session, FindPin>();
 
 export interface SideOptions {
+  readonly end: "base" | "head";
   readonly revision: Revision;
   readonly config: Config;
   /** Every URL of this repository. */
@@ -27,13 +28,13 @@ export function openSides(
   promotesTo?: SideOptions["promotesTo"],
 ): { base: Side; head: Side } {
   const open = (end: "base" | "head"): Side =>
-    openSide(session, { revision: ends[end], config: ends.configs[end], urls: ends.urls, promotesTo });
+    openSide(session, { end, revision: ends[end], config: ends.configs[end], urls: ends.urls, promotesTo });
   const base = open("base");
   return { base, head: ends.head === ends.base ? base : open("head") };
 }
 
 /** A side, with the table of which revision each source of this repository is read at. */
-function openSide(session: Session, { revision, config, urls, promotesTo }: SideOptions): Side {
+function openSide(session: Session, { end, revision, config, urls, promotesTo }: SideOptions): Side {
   const { remote, repository, targetBranch, defaultBranch } = session;
   const repoURL = urls[0] ?? NO_URL;
   const ours = new Set([repoURL, ...urls].map(repositoryIdentity));
@@ -58,7 +59,7 @@ function openSide(session: Session, { revision, config, urls, promotesTo }: Side
     remember(fetches, `${url}\n${name}\n${tagPrefix}`, () => locate(url, name, tagPrefix));
   return {
     snapshot: revision.snapshot,
-    sources: session.ledger.watchSources({ ...remote, git }),
+    sources: session.ledger.watchSources({ ...remote, git }, end),
     self: { repoURL, targetRevision: targetBranch },
     renderer: session.renderer(config),
     observer: session.host.observer,

@@ -1,40 +1,36 @@
 import type { Config } from "../config/schema.ts";
+import { buildOptionsOf } from "../discovery/preparations.ts";
 import { type Lack, NotEvaluatedError } from "../model/errors.ts";
 import type { Change, Fleet, Instance } from "../model/fleet.ts";
 import { toJsonText } from "../model/json.ts";
 import type { Preparation } from "../model/rendering.ts";
+import { NAMES_SECRET } from "../model/signs.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import { parentOf } from "../render/paths.ts";
+import { hashOf } from "../system/hash.ts";
+import { inputsOf } from "./inputs.ts";
+import { type Leaf, leavesOf } from "./leaves.ts";
 import { type Review, review } from "./review.ts";
 import { hidesPrivate, type Session } from "./session.ts";
 
-// Most pull requests edit a file or two, which most of a repository's instances do not read. Such an instance is the same
-// on both sides, so its part of the plan can be made from one, and kept for the next pull request from that base.
+// Most pull requests edit a file or two, which few Applications read. All else is the same on both sides, so its part of
+// the plan can be made from one, and kept for the next pull request from that base.
 
 const PASSING: readonly Lack[] = ["limit", "system", "network"];
 
-/** An instance's part of any plan that edits none of its inputs. */
-export interface Summary extends Pick<Review, "applications" | "findings"> {
+export type Part = Pick<Review, "applications" | "findings">;
+
+/** An instance's part of a plan that edits none of its inputs. */
+export interface Summary extends Part {
   readonly inputs: readonly string[];
-}
-
-/** The changed files, if the change only edits what they say. A file that comes or goes can match any glob. */
-export function editedFiles(changed: readonly string[], base: Snapshot, head: Snapshot): readonly string[] | undefined {
-  const isEdit = (path: string): boolean =>
-    path !== ".gitmodules" && [base, head].every((side) => side.entry(path)?.kind === "file");
-  return changed.every(isEdit) ? changed : undefined;
-}
-
-/** The files and whole folders of this repository that an instance reads. */
-export function inputsOf(instance: Instance): Set<string> {
-  const inputs = new Set<string>();
-  for (const reader of [...instance.sets, ...preparationsOf(instance)])
-    for (const path of reader.inputs) inputs.add(path);
-  return inputs;
-}
-
-export function isAmong(path: string, inputs: ReadonlySet<string>): boolean {
-  return inputs.has(path) || (path !== "" && isAmong(parentOf(path), inputs));
+  /** The indexes of those whose edit can do more than change what leaves render. */
+  readonly trunk: readonly number[];
+  readonly leaves: readonly Leaf[];
+  /** The indexes of the Applications whose inputs name a Secret. */
+  readonly namingSecrets: readonly number[];
+  /** Those of kustomize that the instance's settings give. */
+  readonly buildOptions: readonly string[];
+  /** See `groundsOf`. */
+  readonly grounds: string;
 }
 
 /** Whether its inputs alone decide it: not the commit's id, a plugin, a promotion, or a fault that may pass. */
@@ -52,18 +48,13 @@ export function canSummarise(instance: Instance): boolean {
   );
 }
 
-/** Reviews the instance against itself. `fleet` holds it among the others. */
+/** Reviews an instance against itself. `fleet` holds it, with all others empty. */
 export async function summarise(
   instance: Instance,
   { fleet, config, session }: { fleet: Fleet; config: Config; session: Session },
 ): Promise<Summary> {
-  const alone: Fleet = {
-    ...fleet,
-    instances: fleet.instances.map((other) => (other === instance ? other : emptied(other))),
-    applications: instance.applications,
-  };
   const pairs = instance.applications.map((app) => ({ id: app.id, base: app, head: app, affected: false }));
-  const change: Change = { base: alone, head: alone, pairs, changedFiles: [] };
+  const change: Change = { base: fleet, head: fleet, pairs, changedFiles: [] };
   const options = {
     config,
     host: session.host,
@@ -71,14 +62,42 @@ export async function summarise(
     all: false,
     instanceWide: true,
   };
-  const { applications, findings } = await review(change, pairs, options);
-  return { inputs: [...inputsOf(instance)], applications, findings };
+  const indexes = new Map([...inputsOf(instance)].map((path, index) => [path, index]));
+  const [{ applications, findings }, leaves, nameSecrets] = await Promise.all([
+    review(change, pairs, options),
+    leavesOf(instance, indexes),
+    Promise.all(
+      instance.applications.map(async ({ preparation }) => !preparation.fault && preparation.mentions(NAMES_SECRET)),
+    ),
+  ]);
+  return {
+    applications,
+    findings,
+    inputs: [...indexes.keys()],
+    trunk: [...trunkOf(instance, leaves, fleet.snapshot)].flatMap((path) => indexes.get(path) ?? []),
+    leaves,
+    namingSecrets: nameSecrets.flatMap((names, index) => (names ? index : [])),
+    buildOptions: buildOptionsOf(instance.settings.values),
+    grounds: groundsOf(instance),
+  };
 }
 
-/** Keeps an instance's place in a fleet when its summary stands for it. */
-export function emptied({ name, settings }: Pick<Instance, "name" | "settings">): Instance {
-  const none = { roots: [], clusters: [], repositories: [], projects: [], sets: [], applications: [], rejects: [] };
-  return { name, settings, ...none, applicationsOn: () => [], crd: () => Promise.resolve(undefined) };
+/** A digest of what an instance's Applications are rendered and checked under. */
+export function groundsOf({ settings, clusters, repositories, projects }: Instance): string {
+  return hashOf([settings, clusters, repositories, projects.map(({ object }) => object)]);
+}
+
+function trunkOf({ roots, sets, applications }: Instance, leaves: readonly Leaf[], snapshot: Snapshot): Set<string> {
+  const indexes = new Set(leaves.map(({ application }) => application));
+  // A fault has a finding in the summary, which an edit may move or end.
+  const others = applications.filter(({ preparation }, index) => !indexes.has(index) || preparation.fault);
+  // Of a folder, a generator takes only the name.
+  const reading = sets.map((set) =>
+    set.fault || set.gaps.length > 0
+      ? set
+      : { ...set, inputs: set.inputs.filter((path) => snapshot.entry(path)?.kind !== "directory") },
+  );
+  return inputsOf({ roots, sets: reading, applications: others });
 }
 
 function preparationsOf({ roots, applications }: Instance): Preparation[] {

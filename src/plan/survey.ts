@@ -11,10 +11,11 @@ import { asFault } from "../model/errors.ts";
 import { isEqual, valueAt } from "../model/json.ts";
 import { once } from "../model/memo.ts";
 import type { Ends } from "./ends.ts";
+import { isAmong } from "./inputs.ts";
 import { type InstancePair, pairInstances } from "./instance-pairs.ts";
+import type { Recollection } from "./memory.ts";
 import type { Session } from "./session.ts";
 import { openSides } from "./sides.ts";
-import { isAmong } from "./summaries.ts";
 
 const ASSEMBLER = /(^|\/)(kustomization\.ya?ml|Kustomization|Chart\.yaml)$/;
 const ARGO_OBJECT = /argoproj\.io\/(v1|secret-type)|argocd-(cmd-params-)?cm/;
@@ -30,8 +31,9 @@ export interface Survey {
   trustFor(pair: InstancePair): { base: BuildTrust; head: BuildTrust };
 }
 
-/** Takes each side's instances from its config, or discovers them. `known` is the base's discovery, from the cache. */
-export async function survey(session: Session, ends: Ends, known: Discovery | undefined): Promise<Survey> {
+/** Takes each side's instances from its config, or discovers them. `recalled` is what the cache holds of the base. */
+export async function survey(session: Session, ends: Ends, recalled: Recollection | undefined): Promise<Survey> {
+  const known = recalled?.discovery;
   const { configs } = ends;
   // A file that an Application renders from another branch is that Application's, though the branch may lack it yet.
   const searched = once(() => openSides(session, ends, () => true));
@@ -51,8 +53,13 @@ export async function survey(session: Session, ends: Ends, known: Discovery | un
   const isBasesWord = configs.base.instances !== undefined || !listed.base;
   const vouched = once(async () => {
     const { instances } = isBasesWord ? before : await baseOwn();
-    const walked = await Promise.all(instances.map((spec) => walkInstance(spec, walkOptions(searched().base, "own"))));
-    return [configs.base.settings ?? {}, ...walked.map(({ settings }) => settings.values)].flatMap(buildOptionsOf);
+    const summaries = new Map(isShared ? recalled?.summaries : []);
+    const given = instances.map(
+      async (spec) =>
+        summaries.get(spec.name)?.buildOptions ??
+        buildOptionsOf((await walkInstance(spec, walkOptions(searched().base, "own"))).settings.values),
+    );
+    return [buildOptionsOf(configs.base.settings ?? {}), ...(await Promise.all(given))].flat();
   });
   const discovery = listed.head ?? (isShared ? before : await search(searched().head, vouched, before));
   return {

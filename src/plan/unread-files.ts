@@ -1,6 +1,6 @@
 import { readableText } from "../git/readable-text.ts";
 import type { Change } from "../model/fleet.ts";
-import { inputsOf, isAmong } from "./summaries.ts";
+import { inputsOf, isAmong } from "./inputs.ts";
 
 const DATA_FILE = /\.(ya?ml|json|jsonnet|libsonnet|tpl)$/;
 const BY_NAME = /(^|[-_./])values[-_./]|(^|\/)(kustomization\.ya?ml|Chart\.yaml)$|sonnet$|\/templates\//;

@@ -24,6 +24,8 @@ export interface RenderRequest {
   readonly trustedBuildOptions: () => Promise<readonly string[]>;
   /** A root is no real Application, and its `path` may name one file. */
   readonly root?: boolean;
+  /** Plain manifests that a root is to pass over, as what they hold is known. */
+  readonly skippedFiles?: ReadonlySet<string>;
 }
 
 /** What all the renders of a run share. */

@@ -50,11 +50,8 @@ function holdsNamespace(resources: readonly Resource[], name: string): boolean {
 function isFirstToAsk(app: App, context: RuleContext): boolean {
   if (!context.change) return false;
   const { namespace } = app.manifest.spec.destination;
-  const earlier = instanceAtBase(app, context)?.applicationsOn(app.cluster.id) ?? [];
-  return !earlier.some(
-    (other) =>
-      other.manifest.spec.destination.namespace === namespace && (other.id !== app.id || asksForNamespace(other)),
-  );
+  const earlier = instanceAtBase(app, context)?.applicationsOn(app.cluster.id, namespace) ?? [];
+  return !earlier.some((other) => other.id !== app.id || asksForNamespace(other));
 }
 
 async function isRenderedByAnother(app: App, name: string): Promise<boolean> {

@@ -126,7 +126,7 @@ function reaches(selecting: Resource, namespace: string): boolean {
 function neighboursOf(app: App): App[] {
   const { namespace } = app.manifest.spec.destination;
   return app.instance
-    .applicationsOn(app.cluster.id)
+    .applicationsOn(app.cluster.id, namespace)
     .filter((other) => other !== app && other.manifest.spec.destination.namespace === namespace);
 }
 

@@ -36,12 +36,12 @@ export async function prepareDirectory(source: Source): Promise<Part[]> {
   ];
 }
 
-function matchedFiles({ fetched, directory, file, spec, notes }: Source): Matched[] {
+function matchedFiles({ fetched, directory, file, spec, notes, request }: Source): Matched[] {
   if (file) return [{ path: file.path, file: inputOf(fetched, file) }];
   const { recurse, include, exclude } = spec.directory ?? {};
   const isWanted = ({ path, name, kind }: TreeEntry): boolean => {
     if (kind === "submodule") return recurse === true;
-    if (kind === "directory" || !MANIFEST_NAME.test(name)) return false;
+    if (kind === "directory" || !MANIFEST_NAME.test(name) || request.skippedFiles?.has(path)) return false;
     const relative = directory ? path.slice(directory.length + 1) : path;
     return !(exclude && matchesGlob(exclude, relative)) && (!include || matchesGlob(include, relative));
   };

@@ -1,0 +1,33 @@
+import type { Instance } from "../model/fleet.ts";
+import type { Snapshot } from "../model/snapshot.ts";
+import { parentOf } from "../render/paths.ts";
+
+/** The changed files, if the change only edits what they say. A file that comes or goes can match any glob. */
+export function editedFiles(changed: readonly string[], base: Snapshot, head: Snapshot): readonly string[] | undefined {
+  const isEdit = (path: string): boolean =>
+    path !== ".gitmodules" && [base, head].every((side) => side.entry(path)?.kind === "file");
+  return changed.every(isEdit) ? changed : undefined;
+}
+
+/** The files and whole folders of this repository that an instance reads. */
+export function inputsOf({
+  roots,
+  applications,
+  sets,
+}: Pick<Instance, "roots" | "applications" | "sets">): Set<string> {
+  const inputs = new Set<string>();
+  for (const reader of [...sets, ...[...roots, ...applications].map(({ preparation }) => preparation)])
+    for (const path of reader.inputs) inputs.add(path);
+  return inputs;
+}
+
+/** The inputs through which these files are read: themselves, and each folder above them. */
+export function withFolders(files: readonly string[]): Set<string> {
+  const paths = new Set<string>();
+  for (let path of files) for (; !paths.has(path); path = parentOf(path)) paths.add(path);
+  return paths;
+}
+
+export function isAmong(path: string, inputs: ReadonlySet<string>): boolean {
+  return [...withFolders([path])].some((each) => inputs.has(each));
+}

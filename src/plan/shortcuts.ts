@@ -1,0 +1,69 @@
+import type { App, Instance } from "../model/fleet.ts";
+import type { Preparation } from "../model/rendering.ts";
+import { inputsOf } from "./inputs.ts";
+import { idAt, narrow, omissionOf } from "./narrowing.ts";
+import { canSummarise, type Part, type Summary } from "./summaries.ts";
+import type { Both, Walker } from "./walker.ts";
+
+// How little of an instance is walked when a change only edits files. `edited` holds those, and the folders above them.
+
+export interface Visit {
+  /** Unset when the change leaves the whole instance alone. */
+  readonly walked?: Both<Instance>;
+  /** The plan's part for what was not walked, and those of its Applications whose inputs name a Secret. */
+  readonly rest?: Part & { bystanders(): Promise<App[]> };
+}
+
+/** With a summary from the cache: nothing, or the leaves that the edit reaches, or all. Without `onMiss`, never a part. */
+export async function visitKnown(
+  walker: Walker,
+  { edited, summary, onMiss }: { edited: ReadonlySet<string>; summary: Summary; onMiss: (() => void) | undefined },
+): Promise<Visit> {
+  const indexes = new Set([...edited].map((path) => summary.inputs.indexOf(path)).filter((index) => index >= 0));
+  if (indexes.size === 0) return { rest: restOf(summary, summary.namingSecrets, walker) };
+  const narrowing = onMiss && narrow(summary, indexes, onMiss);
+  if (narrowing) {
+    const { omission, omitted } = narrowing;
+    const walked = await walker.both({ omission });
+    if ((await narrowing.holdsFor(walked.base)) && (await narrowing.holdsFor(walked.head))) {
+      const applications = summary.applications.filter((_, index) => omitted.has(index));
+      const namingSecrets = summary.namingSecrets.filter((index) => omitted.has(index));
+      return { walked, rest: { ...restOf(summary, namingSecrets, walker), applications } };
+    }
+  }
+  return { walked: await walker.both() };
+}
+
+/** Without one: the base, and the head from the moment that anything is seen to read an edited file. */
+export async function visitAfresh(
+  walker: Walker,
+  { edited, summaryOf }: { edited: ReadonlySet<string>; summaryOf: (instance: Instance) => Promise<Summary> },
+): Promise<Visit> {
+  const isEdited = (path: string): boolean => edited.has(path);
+  let startHead: (none: undefined) => void;
+  const touched = new Promise<undefined>((resolve) => (startHead = resolve));
+  const onPrepared = ({ inputs }: Preparation): void => (inputs.some(isEdited) ? startHead(undefined) : undefined);
+  const atBase = walker.base({ onPrepared });
+  const base = await Promise.race([touched, atBase]);
+  if (!base || [...inputsOf(base)].some(isEdited) || !canSummarise(base)) {
+    return { walked: await walker.both({ atBase }) };
+  }
+  const { applications, findings, namingSecrets } = await summaryOf(base);
+  const bystanders = async (): Promise<App[]> => namingSecrets.flatMap((index) => base.applications[index] ?? []);
+  return { rest: { applications, findings, bystanders } };
+}
+
+/** `wanted` are the bystanders, by index. */
+function restOf(summary: Summary, wanted: readonly number[], walker: Walker): NonNullable<Visit["rest"]> {
+  return {
+    applications: summary.applications,
+    findings: summary.findings,
+    async bystanders() {
+      if (wanted.length === 0) return [];
+      const ids = new Set(wanted.map((index) => idAt(index, summary)));
+      const others = summary.leaves.filter(({ application }) => !ids.has(idAt(application, summary)));
+      const { applications } = await walker.base({ omission: omissionOf(others, summary) });
+      return applications.filter(({ id }) => ids.has(id));
+    },
+  };
+}
