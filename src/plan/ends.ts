@@ -11,7 +11,7 @@ export interface Ends {
   /** Every URL of this repository. */
   readonly urls: readonly string[];
   readonly changedFiles: readonly string[];
-  /** The same files, if the change does no more than edit them, and the config is not among them. */
+  /** The same files, if the change does no more than edit them, the config is not among them, and what reads them can be told. */
   readonly edited: readonly string[] | undefined;
 }
 
@@ -19,12 +19,14 @@ export async function endsOf(session: Session, base: Revision, head: Revision): 
   const configs = await loadConfigs(session.options, { base: base.snapshot, head: head.snapshot });
   const changed = changedFiles(base.snapshot, head.snapshot);
   const editsConfig = changed.includes(head.snapshot.resolve(configs.path)?.path ?? configs.path);
+  // A command that picks a plugin can read any file, and so any edit may change what renders a source.
+  const readsAnything = configs.base.plugins?.some(({ spec }) => spec.discover?.find?.command?.length);
   return {
     base,
     head,
     configs,
     urls: [...session.urls, ...(configs.base.repoUrls ?? [])],
     changedFiles: changed,
-    edited: editsConfig ? undefined : editedFiles(changed, base.snapshot, head.snapshot),
+    edited: editsConfig || readsAnything ? undefined : editedFiles(changed, base.snapshot, head.snapshot),
   };
 }

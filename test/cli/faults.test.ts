@@ -6,11 +6,11 @@ import { text } from "node:stream/consumers";
 import { describe, expect, test, vi } from "vitest";
 import { blockers, INVALID_FILE, outcomes, valueFile } from "../plan/support.ts";
 import { readFiles, temporaryFolder, writeFiles } from "../support/files.ts";
+import { helmThat } from "../support/helm.ts";
 import { createPullRequest } from "../support/repository.ts";
 import { CLI, createChartChange, PLAIN } from "./support.ts";
 
 const repo = createChartChange();
-const HELM = execFileSync("sh", ["-c", "command -v helm"], { encoding: "utf8" }).trim();
 const WAIT = { timeout: 60_000, interval: 20 };
 
 /** Starts wetdiff from a shell, which first runs `prelude`. It must leave its temporary folder empty. */
@@ -34,15 +34,6 @@ function start(
   return { child, ended: end() };
 }
 
-/** The real helm, but for `helm template`, which runs this script in the helm's own folder. */
-function helmThat(script: string) {
-  const folder = temporaryFolder();
-  const file = path.join(folder, "helm");
-  const body = `#!/bin/sh\n[ "$1" = template ] || exec "${HELM}" "$@"\ncd "${folder}"\n${script}\n`;
-  fs.writeFileSync(file, body, { mode: 0o755 });
-  return { flags: ["--helm", file], folder };
-}
-
 function isRunning(pid: string) {
   // A container may have no init to reap an orphan.
   return new RegExp(`^ *${pid} +[^Z ]`, "m").test(
@@ -51,9 +42,7 @@ function isRunning(pid: string) {
 }
 
 test.concurrent("a renderer that is killed midway is our fault, and its part of the output is never kept", async () => {
-  const { flags, folder } = helmThat(
-    `[ -e mended ] && cd - >/dev/null && exec "${HELM}" "$@"\necho '${valueFile("half")}'; kill -KILL $$`,
-  );
+  const { flags, folder } = helmThat(`echo '${valueFile("half")}'; kill -KILL $$`);
   const cache = temporaryFolder();
   const { code, plan } = await start(flags, { cache }).ended;
   expect([code, blockers(plan)]).toEqual([2, ["not-evaluated shop"]]);

@@ -1,15 +1,11 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import type { Plan } from "../../src/model/plan.ts";
-import { renderFleet } from "../../src/plan/render-fleet.ts";
 import { applicationSpec, argoObject } from "../support/argocd.ts";
-import { type Files, temporaryFolder } from "../support/files.ts";
+import type { Files } from "../support/files.ts";
 import { commit, createRepository, git, REPO_URL } from "../support/repository.ts";
 import { application, chart, configMap, stream } from "../support/review.ts";
-import { INVALID_FILE, plan, planInShards, valueFile } from "./support.ts";
-
-/** Raise WETDIFF_TEST_RUNS to search further. */
-const RUNS = Number(process.env.WETDIFF_TEST_RUNS ?? 5);
+import { essence, INVALID_FILE, plan, planInShards, RUNS, valueFile, warmCache } from "./support.ts";
 
 const helm = (name: string, value = "$ARGOCD_APP_NAME") =>
   stream(application(name, { path: "chart", source: { helm: { parameters: [{ name: "given", value }] } } }));
@@ -66,11 +62,8 @@ const EDITS: Files[] = [
 ];
 
 const repo = createRepository(FLEET);
-const warmed = temporaryFolder();
-await renderFleet({ repo, ref: "main", cacheDir: warmed, offline: true, env: process.env });
+const warmed = await warmCache(repo);
 
-/** A run names only the renderers that it needed. */
-const essence = (result: Plan) => ({ ...result, tools: [] });
 const changes = ({ applications }: Plan, names: Record<string, string> = {}) =>
   applications.map(({ instance, name, status, resources }) => ({
     id: `${instance}/${name}`,

@@ -1,18 +1,12 @@
 import { expect, test } from "vitest";
 import { mergePlans } from "../../src/plan/merge-plans.ts";
-import { renderFleet } from "../../src/plan/render-fleet.ts";
-import { temporaryFolder } from "../support/files.ts";
+import { temporaryFolder, writeFiles } from "../support/files.ts";
+import { helmThat } from "../support/helm.ts";
 import { createPullRequest } from "../support/repository.ts";
-import { application, rootConfig, stream } from "../support/review.ts";
-import { blockers, INVALID_FILE, outcomes, plan, valueFile } from "./support.ts";
+import { application, chart, rootConfig, stream } from "../support/review.ts";
+import { blockers, INVALID_FILE, outcomes, plan, valueFile, warmCache } from "./support.ts";
 
 const WEB = { "argocd/web.yaml": stream(application("web")), "apps/web/map.yaml": valueFile("1") };
-
-async function warmCache(repo: string) {
-  const cacheDir = temporaryFolder();
-  await renderFleet({ repo, ref: "main", cacheDir, offline: true, env: process.env });
-  return cacheDir;
-}
 
 test("an instance that the change leaves alone is taken from the cache, and nothing of it is rendered", async () => {
   const instances = ["argocd", "other"].map((path) => ({ name: path, roots: [{ path }] }));
@@ -31,6 +25,40 @@ test("an instance that the change leaves alone is taken from the cache, and noth
   const warm = await plan(repo, { cacheDir: await warmCache(repo), observer });
   expect(outcomes(warm)).toEqual({ web: "changed", parent: "unchanged", child: "unchanged" });
   expect([...rendered]).toEqual(["argocd/argocd/web"]);
+});
+
+test("a fault that may pass is not remembered", async () => {
+  const repo = createPullRequest(
+    {
+      ...WEB,
+      "argocd/parent.yaml": stream(application("parent")),
+      ...chart("apps/parent", { "child.yaml": stream(application("child", { path: "apps/web" })) }),
+      "notes.txt": "1",
+    },
+    { "notes.txt": "2" },
+  );
+  const { file, folder } = helmThat("exec cat /dev/zero");
+  const options = { cacheDir: temporaryFolder(), binaries: { helm: file } };
+  expect(outcomes(await plan(repo, options))).toEqual({ parent: "skipped", web: "unchanged" });
+  writeFiles(folder, { mended: "" });
+  expect(outcomes(await plan(repo, options))).toEqual({ parent: "unchanged", child: "unchanged", web: "unchanged" });
+});
+
+test("an edit that makes a plugin's command accept a source is seen, though no renderer read the file", async () => {
+  const command = (script: string) => ({ command: ["sh", "-c", script] });
+  const spec = {
+    discover: { find: command("grep yes ../../switch.txt") },
+    generate: command(`echo '${valueFile("2")}'`),
+  };
+  const repo = createPullRequest(
+    {
+      ...WEB,
+      ".wetdiff.yaml": rootConfig({ plugins: [{ metadata: { name: "switched" }, spec }] }),
+      "switch.txt": "no",
+    },
+    { "switch.txt": "yes" },
+  );
+  expect(outcomes(await plan(repo))).toEqual({ web: "changed" });
 });
 
 test("shards join whether or not each had the cache", async () => {

@@ -2,8 +2,23 @@ import type { Plan } from "../../src/model/plan.ts";
 import type { DiffOptions } from "../../src/plan/options.ts";
 import { mergePlans } from "../../src/plan/merge-plans.ts";
 import { planChange } from "../../src/plan/plan-change.ts";
+import { renderFleet } from "../../src/plan/render-fleet.ts";
 import { parsePlan } from "../../src/report/plan-file.ts";
+import { temporaryFolder } from "../support/files.ts";
 import { configMap, stream } from "../support/review.ts";
+
+/** Raise WETDIFF_TEST_RUNS to search further. */
+export const RUNS = Number(process.env.WETDIFF_TEST_RUNS ?? 5);
+
+/** A run names only the renderers that it needed. */
+export const essence = (result: Plan) => ({ ...result, tools: [] });
+
+/** The cache that a render of main leaves. */
+export async function warmCache(repo: string, options: Partial<DiffOptions> = {}) {
+  const cacheDir = temporaryFolder();
+  await renderFleet({ repo, ref: "main", cacheDir, offline: true, env: process.env, ...options });
+  return cacheDir;
+}
 
 export function plan(repo: string, options: Partial<DiffOptions> = {}) {
   return planChange({ repo, base: "main", head: "HEAD", offline: true, env: process.env, ...options });

@@ -1,7 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { MAX_APP_OF_APPS_DEPTH } from "../../src/model/limits.ts";
-import { application, chart, review, stream } from "../support/review.ts";
-import { blockers, outcomes, UNPARSABLE_FILE, valueFile, withFinalizer } from "./support.ts";
+import { MAX_APP_OF_APPS_DEPTH, MAX_WALK_PASSES } from "../../src/model/limits.ts";
+import { argoObject } from "../support/argocd.ts";
+import { helmThat } from "../support/helm.ts";
+import { createPullRequest } from "../support/repository.ts";
+import { application, chart, review, secret, stream } from "../support/review.ts";
+import { blockers, outcomes, plan, UNPARSABLE_FILE, valueFile, withFinalizer } from "./support.ts";
 
 const inArgocd = { destination: { server: "https://kubernetes.default.svc", namespace: "argocd" } };
 const parent = (name: string) => withFinalizer(application(name, { spec: inArgocd }));
@@ -53,18 +56,19 @@ describe("app-of-apps", () => {
   });
 });
 
+const crd = {
+  apiVersion: "apiextensions.k8s.io/v1",
+  kind: "CustomResourceDefinition",
+  metadata: { name: "widgets.example.com" },
+  spec: {
+    group: "example.com",
+    scope: "Namespaced",
+    names: { kind: "Widget", plural: "widgets" },
+    versions: [{ name: "v1", served: true, storage: true, schema: { openAPIV3Schema: { type: "object" } } }],
+  },
+};
+
 test("a CRD reaches the charts that ask for its API on that cluster, and no others", async () => {
-  const crd = {
-    apiVersion: "apiextensions.k8s.io/v1",
-    kind: "CustomResourceDefinition",
-    metadata: { name: "widgets.example.com" },
-    spec: {
-      group: "example.com",
-      scope: "Namespaced",
-      names: { kind: "Widget", plural: "widgets" },
-      versions: [{ name: "v1", served: true, storage: true, schema: { openAPIV3Schema: { type: "object" } } }],
-    },
-  };
   const destination = { server: "https://tokyo.example.com", namespace: "web" };
   const base = {
     "argocd/all.yaml": stream(
@@ -78,4 +82,36 @@ test("a CRD reaches the charts that ask for its API on that cluster, and no othe
   const { plan, app } = await review(base, { "apps/crds/crd.yaml": stream(crd) });
   expect(outcomes(plan)).toEqual({ crds: "changed", web: "changed", far: "unchanged" });
   expect(app("web").resources[0].diff).toContain('+  value: "true"');
+});
+
+test("a CRD whose render is killed is not taken for absent", async () => {
+  const widget = (size: number) =>
+    stream({ apiVersion: "example.com/v1", kind: "Widget", metadata: { name: "own" }, size });
+  const repo = createPullRequest(
+    {
+      "argocd/all.yaml": stream(application("crds"), application("web")),
+      ...chart("apps/crds", { "crd.yaml": stream(crd) }),
+      "apps/web/widget.yaml": widget(1),
+    },
+    { "apps/web/widget.yaml": widget(2) },
+  );
+  await expect(plan(repo, { binaries: { helm: helmThat("kill -KILL $$").file } })).rejects.toThrow("helm was killed");
+});
+
+test("clusters that bring more clusters without end are refused by the limit's name", async () => {
+  const cluster = secret(
+    "{{ .Release.Name }}",
+    { stringData: { name: "{{ .Release.Name }}", server: "https://{{ .Release.Name }}.example.com" } },
+    { labels: { "argocd.argoproj.io/secret-type": "cluster" } },
+  );
+  const { metadata, spec } = application("{{name}}-next", { path: "cluster", spec: inArgocd });
+  const set = argoObject("ApplicationSet", "next", { generators: [{ clusters: {} }], template: { metadata, spec } });
+  const { plan } = await review(
+    { "argocd/web.yaml": stream(application("web")), "apps/web/map.yaml": valueFile("1") },
+    { "argocd/next.yaml": stream(set), ...chart("cluster", { "secret.yaml": stream(cluster) }) },
+  );
+  expect(plan.verdict).toBe("incomplete");
+  expect(plan.findings.filter(({ blocking }) => blocking)).toMatchObject([
+    { rule: "not-evaluated", message: expect.stringContaining(`the limit of ${MAX_WALK_PASSES} passes`) },
+  ]);
 });
