@@ -7,9 +7,9 @@ import type { App, Change, Pair } from "../model/fleet.ts";
 import { type JsonObject, stringAt } from "../model/json.ts";
 import { remember } from "../model/memo.ts";
 import type { Plan } from "../model/plan.ts";
+import { NAMES_SECRET } from "../model/signs.ts";
 import { appsOf } from "./selection.ts";
 
-const NAMES_SECRET = /kind["']?\s*:\s*["']?Secret\b|secretGenerator/;
 /** Searching for more pieces than these takes longer than rendering every holder. */
 const MOST_PIECES = 2000;
 
