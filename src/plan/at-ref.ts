@@ -36,7 +36,9 @@ export function atRef<T>(options: RefOptions, command: (view: View) => Promise<T
     const { head: fleet } = evaluation;
     const config = evaluation.ends.configs.head;
     const selected = selector(options, fleet.applications);
+    let isRendered = false;
     const findings: View["findings"] = async ({ render, only }) => {
+      isRendered ||= render && fleet.applications.every(selected.app);
       const scope = { fleet, change: undefined, instanceWide: true, config, host: session.host, only };
       const checked = await runChecks({ ...scope, selected: (app) => render && selected.app(app) });
       return [...evaluation.findings, ...checked.findings.filter(selected.finding)];
@@ -49,7 +51,7 @@ export function atRef<T>(options: RefOptions, command: (view: View) => Promise<T
       applications: fleet.applications.filter(selected.app),
       findings,
     });
-    await evaluation.remember();
+    await evaluation.remember({ isRendered });
     return result;
   });
 }

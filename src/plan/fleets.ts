@@ -4,6 +4,7 @@ import type { Ends } from "./ends.ts";
 import type { InstancePair } from "./instance-pairs.ts";
 import { withFolders } from "./inputs.ts";
 import { openMemory } from "./memory.ts";
+import { digestOfPiece } from "./secret-index.ts";
 import type { Session } from "./session.ts";
 import { type Visit, visitAfresh, visitKnown } from "./shortcuts.ts";
 import { openSides, type SideOptions } from "./sides.ts";
@@ -19,12 +20,12 @@ export interface Fleets extends Both<Fleet> {
   };
   /** The plan's parts for what the change leaves alone, which is in neither fleet. */
   readonly summaries: readonly Part[];
-  /** The Applications among those whose inputs name a Secret. They are walked on the first call. */
-  bystanders(): Promise<App[]>;
+  /** The Applications among those whose Secrets may hold one of these pieces of text. It walks them. */
+  bystanders(pieces: readonly string[]): Promise<App[]>;
   /** Whether a check has asked for an Application that was left out of its instance. */
   hasMissed(): boolean;
   /** Keeps what was learnt of the base, for the pull requests that start from it. */
-  remember(): Promise<void>;
+  remember(fleet?: { isRendered: boolean }): Promise<void>;
 }
 
 /** What a summary may stand for, where the change leaves it alone: nothing, whole instances, or single leaves too. */
@@ -46,9 +47,14 @@ export async function walkFleets(session: Session, ends: Ends, shortcuts: Shortc
   const fresh = new Map<string, Summary>();
   let hasMissed = false;
 
-  async function summaryOf(instance: Instance): Promise<Summary> {
+  async function summaryOf(instance: Instance, isRendered = false): Promise<Summary> {
     const alone = standIns.map((other) => (other.name === instance.name ? instance : other));
-    const summary = await summarise(instance, { fleet: fleetOf(sides.base, alone), config: configs.base, session });
+    const summary = await summarise(instance, {
+      fleet: fleetOf(sides.base, alone),
+      config: configs.base,
+      session,
+      isRendered,
+    });
     fresh.set(instance.name, summary);
     return summary;
   }
@@ -86,11 +92,17 @@ export async function walkFleets(session: Session, ends: Ends, shortcuts: Shortc
     },
     ...fleets,
     summaries: rests,
-    bystanders: once(async () => (await Promise.all(rests.map((rest) => rest.bystanders()))).flat()),
+    async bystanders(pieces) {
+      const digests = new Set(pieces.map(digestOfPiece));
+      return (await Promise.all(rests.map((rest) => rest.bystanders(digests)))).flat();
+    },
     hasMissed: () => hasMissed,
-    async remember() {
+    async remember({ isRendered } = { isRendered: false }) {
       if (session.options.cacheDir === undefined) return;
-      if (ends.base === ends.head) await Promise.all(fleets.base.instances.filter(canSummarise).map(summaryOf));
+      if (ends.base === ends.head)
+        await Promise.all(
+          fleets.base.instances.filter(canSummarise).map((instance) => summaryOf(instance, isRendered)),
+        );
       else if (!edited || (recalled && fresh.size === 0)) return;
       const { instances, passedOver, watched } = surveyed.discovery;
       await memory().keep({ discovery: { instances, passedOver, watched }, summaries: [...known, ...fresh] });

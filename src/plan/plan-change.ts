@@ -90,7 +90,7 @@ export function planChange(options: DiffOptions): Promise<Plan> {
     return withoutSecrets(plan, {
       changes: [change, preview ?? []].flat(),
       reported: new Set([...pairs, ...promoted]),
-      bystanders: () => evaluation.bystanders(),
+      bystanders: (pieces) => evaluation.bystanders(pieces),
     });
   });
 }

@@ -11,7 +11,7 @@ export interface Visit {
   /** Unset when the change leaves the whole instance alone. */
   readonly walked?: Both<Instance>;
   /** The plan's part for what was not walked, and those of its Applications whose inputs name a Secret. */
-  readonly rest?: Part & { bystanders(): Promise<App[]> };
+  readonly rest?: Part & { bystanders(digests: ReadonlySet<string>): Promise<App[]> };
 }
 
 /** With a summary from the cache: nothing, or the leaves that the edit reaches, or all. Without `onMiss`, never a part. */
@@ -58,8 +58,8 @@ function restOf(summary: Summary, wanted: readonly number[], walker: Walker): No
   return {
     applications: summary.applications,
     findings: summary.findings,
-    async bystanders() {
-      if (wanted.length === 0) return [];
+    async bystanders(digests) {
+      if (wanted.length === 0 || summary.secretPieces?.every((digest) => !digests.has(digest))) return [];
       const ids = new Set(wanted.map((index) => idAt(index, summary)));
       const others = summary.leaves.filter(({ application }) => !ids.has(idAt(application, summary)));
       const { applications } = await walker.base({ omission: omissionOf(others, summary) });

@@ -10,6 +10,7 @@ import { hashOf } from "../system/hash.ts";
 import { inputsOf } from "./inputs.ts";
 import { type Leaf, leavesOf } from "./leaves.ts";
 import { type Review, review } from "./review.ts";
+import { digestOfPiece, secretsByPiece } from "./secret-index.ts";
 import { hidesPrivate, type Session } from "./session.ts";
 
 // Most pull requests edit a file or two, which few Applications read. All else is the same on both sides, so its part of
@@ -27,6 +28,8 @@ export interface Summary extends Part {
   readonly leaves: readonly Leaf[];
   /** The indexes of the Applications whose inputs name a Secret. */
   readonly namingSecrets: readonly number[];
+  /** Digests of the pieces of their Secrets' values. Unset unless they had been rendered anyway. */
+  readonly secretPieces?: readonly string[];
   /** Those of kustomize that the instance's settings give. */
   readonly buildOptions: readonly string[];
   /** See `groundsOf`. */
@@ -51,7 +54,7 @@ export function canSummarise(instance: Instance): boolean {
 /** Reviews an instance against itself. `fleet` holds it, with all others empty. */
 export async function summarise(
   instance: Instance,
-  { fleet, config, session }: { fleet: Fleet; config: Config; session: Session },
+  { fleet, config, session, isRendered }: { fleet: Fleet; config: Config; session: Session; isRendered?: boolean },
 ): Promise<Summary> {
   const pairs = instance.applications.map((app) => ({ id: app.id, base: app, head: app, affected: false }));
   const change: Change = { base: fleet, head: fleet, pairs, changedFiles: [] };
@@ -70,6 +73,7 @@ export async function summarise(
       instance.applications.map(async ({ preparation }) => !preparation.fault && preparation.mentions(NAMES_SECRET)),
     ),
   ]);
+  const holders = instance.applications.filter((_, index) => nameSecrets[index]);
   return {
     applications,
     findings,
@@ -77,6 +81,7 @@ export async function summarise(
     trunk: [...trunkOf(instance, leaves, fleet.snapshot)].flatMap((path) => indexes.get(path) ?? []),
     leaves,
     namingSecrets: nameSecrets.flatMap((names, index) => (names ? index : [])),
+    secretPieces: isRendered ? [...(await secretsByPiece(holders)).keys()].map(digestOfPiece) : undefined,
     buildOptions: buildOptionsOf(instance.settings.values),
     grounds: groundsOf(instance),
   };

@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { blotter } from "../../src/diff/blot.ts";
 import { piecesOfChange } from "../../src/diff/copies.ts";
 import { maskSecret } from "../../src/diff/secrets.ts";
+import { renderFleet } from "../../src/plan/render-fleet.ts";
 import { planInShards } from "../plan/support.ts";
 import { temporaryFolder } from "../support/files.ts";
 import { application, chart, configMap, deployment, review, reviewObjects, secret, stream } from "../support/review.ts";
@@ -149,8 +150,22 @@ describe("a value that only an untouched Application's Secret holds", () => {
     expect(everything(result)).not.toMatch(/otter|swordfish|w0r|Quartz/);
     expect(everything(result)).not.toContain(copies.encoded);
     const cacheDir = temporaryFolder();
+    const afterRender = temporaryFolder();
     await result.run({ cacheDir, base: "main", head: "main" });
-    const others = [result.run({ cacheDir }), result.run({ apps: ["web", "shop"] }), planInShards(result.repo, 2)];
+    await renderFleet({
+      repo: result.repo,
+      ref: "main",
+      targetBranch: "main",
+      offline: true,
+      env: process.env,
+      cacheDir: afterRender,
+    });
+    const others = [
+      result.run({ cacheDir }),
+      result.run({ cacheDir: afterRender }),
+      result.run({ apps: ["web", "shop"] }),
+      planInShards(result.repo, 2),
+    ];
     const changed = ({ applications }) => applications.filter(({ status }) => status === "changed");
     for (const other of await Promise.all(others)) expect(changed(other)).toEqual(changed(result.plan));
   });
