@@ -11,9 +11,8 @@ import type { FieldEdit } from "./fields.ts";
 import { idLessHash, pairObjects } from "./pairing.ts";
 import { findRandom } from "./random.ts";
 import { diffResources } from "./resources.ts";
-import { collectSecrets } from "./secrets.ts";
 
-/** How the Applications of one environment differ from their counterparts in another. Secret values are masked. */
+/** How the Applications of one environment differ from their counterparts in another. Copies of Secrets' values are not masked yet. */
 export async function compareEnvironments(
   fleet: Fleet,
   from: string,
@@ -27,7 +26,7 @@ export async function compareEnvironments(
     apps.filter((app) => !paired.has(app)).map(({ name }) => ({ [side]: name, status: `only-${side}`, resources: [] }));
   const compared = await Promise.all(pairs.map(([base, head]) => compareApplications(base, head, config)));
   const applications = [...compared, ...alone(left, "from"), ...alone(right, "to")];
-  return (await collectSecrets([...paired])).scrub({ schemaVersion: 1, from, to, applications });
+  return { schemaVersion: 1, from, to, applications };
 }
 
 function applicationsIn(fleet: Fleet, environment: string): App[] {

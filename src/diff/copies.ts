@@ -34,6 +34,17 @@ export function piecesOfFinding({ rule, message, new: isNew }: Finding): Set<str
   return new Set(values.flatMap(piecesOf));
 }
 
+/** All that a listing of objects or of diffs shows. */
+export function piecesOfResult(value: unknown, key = "", found = new Set<string>()): Set<string> {
+  if (typeof value === "object" && value !== null) {
+    for (const [name, item] of Object.entries(value)) piecesOfResult(item, name, found);
+  } else if (typeof value === "string" && !UNTELLING_KEY.test(key)) {
+    const pieces = key === "diff" ? piecesOfDiff(value, []) : value.split("\n").flatMap(piecesOf);
+    for (const piece of pieces) found.add(piece);
+  }
+  return found;
+}
+
 /** Each way to cut a text into what may be one value, and the same of what it holds in base64. */
 export function piecesOf(text: string): string[] {
   const cut = (part: string): string[] => [part.trim(), ...PIECES.flatMap((pattern) => part.match(pattern) ?? [])];

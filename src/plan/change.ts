@@ -1,6 +1,7 @@
 import { effectiveProject } from "../argocd/projects.ts";
+import { slipIn } from "../argocd/slips.ts";
 import { trackingLabel } from "../argocd/tracking.ts";
-import { type Fault, NotEvaluatedError } from "../model/errors.ts";
+import { type Fault, NotEvaluatedError, RefusedError } from "../model/errors.ts";
 import type { App, Change, Definition, Fleet, Instance, Pair } from "../model/fleet.ts";
 import type { Observer } from "../model/host.ts";
 import { isEqual } from "../model/json.ts";
@@ -104,5 +105,8 @@ async function faultAbove(
   if (!counterpart) return faultAbove(parent.definition, other, abandoned);
   if (counterpart.type === "set") return counterpart.fault;
   const outcome = await counterpart.outcome();
-  return outcome.status === "rendered" ? undefined : outcome.fault;
+  if (outcome.status !== "rendered") return outcome.fault;
+  // A parent with a misspelt child cannot sync, so it prunes nothing.
+  const slip = outcome.resources.flatMap((each) => (each.name === name && slipIn(each.object)) || [])[0];
+  return slip && new RefusedError(slip.message);
 }

@@ -1,11 +1,11 @@
 import { runChecks } from "../checks/run.ts";
 import { compareEnvironments } from "../diff/compare.ts";
-import { collectSecrets } from "../diff/secrets.ts";
 import type { Comparison } from "../model/comparison.ts";
 import type { Finding } from "../model/finding.ts";
 import type { App } from "../model/fleet.ts";
 import { atRef, type RefOptions } from "./at-ref.ts";
 import { EVALUATION_RULES } from "./render-fleet.ts";
+import { withoutFleetSecrets } from "./secret-holders.ts";
 
 /** How two environments differ at one ref, with what could not be evaluated in them. */
 export function compareFleet(
@@ -18,7 +18,10 @@ export function compareFleet(
     const selected = (app: App): boolean => compared.has(app);
     const scope = { fleet, change: undefined, instanceWide: true, only: EVALUATION_RULES };
     const { findings } = await runChecks({ ...scope, selected, config, host });
-    const mask = await collectSecrets([...compared]);
-    return { ...comparison, findings: mask.scrub([...evaluation.findings, ...findings]) };
+    return withoutFleetSecrets(
+      { ...comparison, findings: [...evaluation.findings, ...findings] },
+      [...compared],
+      fleet,
+    );
   });
 }

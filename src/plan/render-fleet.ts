@@ -1,10 +1,11 @@
 import { statusOf } from "../diff/applications.ts";
 import { isSecret } from "../diff/secret-object.ts";
-import { collectSecrets, maskSecret } from "../diff/secrets.ts";
+import { maskSecret } from "../diff/secrets.ts";
 import type { App } from "../model/fleet.ts";
 import type { RenderedApplication, Rendering, SecretHandling } from "../model/listing.ts";
 import { atRef, type RefOptions } from "./at-ref.ts";
 import { inOrder } from "./plan-parts.ts";
+import { withoutFleetSecrets } from "./secret-holders.ts";
 
 export const EVALUATION_RULES = ["render-failed", "applicationset-failed", "not-evaluated"] as const;
 
@@ -17,7 +18,7 @@ export function renderFleet(options: RefOptions & { readonly secrets?: SecretHan
       view.findings({ render: true, only: EVALUATION_RULES }),
     ]);
     const rendering: Rendering = { schemaVersion: 1, applications: inOrder(applications), findings };
-    return secrets === "include" ? rendering : (await collectSecrets(view.applications)).scrub(rendering);
+    return secrets === "include" ? rendering : withoutFleetSecrets(rendering, view.applications, view.fleet);
   });
 }
 

@@ -1,7 +1,8 @@
-import { patternsFor, piecesOfChange, piecesOfFinding } from "../diff/copies.ts";
+import { patternsFor, piecesOfChange, piecesOfFinding, piecesOfResult } from "../diff/copies.ts";
 import { collectSecrets } from "../diff/secrets.ts";
 import type { ApplicationChange } from "../model/application-change.ts";
-import type { App, Change, Pair } from "../model/fleet.ts";
+import type { App, Change, Fleet, Pair } from "../model/fleet.ts";
+import type { JsonObject } from "../model/json.ts";
 import type { Plan } from "../model/plan.ts";
 import { NAMES_SECRET } from "../model/signs.ts";
 import { secretsByPiece, telltalesAmong } from "./secret-index.ts";
@@ -31,10 +32,7 @@ export async function withoutSecrets(plan: Plan, { changes, reported, bystanders
   if (wanted.length === 0) return mask.scrub(plan);
 
   const untouched = pairs.flatMap(({ affected: isAffected, head }) => (isAffected ? [] : (head ?? [])));
-  const holders = await mentioning([NAMES_SECRET], [...untouched, ...(await bystanders(wanted))]);
-  const byPiece = await secretsByPiece(
-    wanted.length > MOST_PIECES ? holders : await mentioning(patternsFor(wanted), holders),
-  );
+  const byPiece = await secretsHolding(wanted, [...untouched, ...(await bystanders(wanted))]);
   // Each part is masked by the Secrets that it shares a piece with, so that it is the same in any shard.
   const scrub = <T>(part: T, index: number, names: readonly string[] = []): T => {
     const secrets = new Set([...(pieces[index] ?? [])].flatMap((piece) => byPiece.get(piece) ?? []));
@@ -46,6 +44,26 @@ export async function withoutSecrets(plan: Plan, { changes, reported, bystanders
     applications: plan.applications.map((app, index) => scrub(app, index, publicNamesOf(app))),
     findings: plan.findings.map((finding, index) => scrub(finding, plan.applications.length + index)),
   };
+}
+
+/** A result about some of a fleet's Applications, without the values of their Secrets or the others'. */
+export async function withoutFleetSecrets<T>(result: T, shown: readonly App[], fleet: Fleet): Promise<T> {
+  const known = new Set(shown);
+  const others = fleet.applications.filter((app) => !known.has(app));
+  const pieces = others.length > 0 ? [...piecesOfResult(result)] : [];
+  const byPiece = await secretsHolding(pieces, others);
+  const names = shown.flatMap(({ name, environment, cluster }) => [name, environment, cluster.name]);
+  const secrets = new Set(pieces.flatMap((piece) => byPiece.get(piece) ?? []));
+  return (await collectSecrets(shown)).scrub(
+    result,
+    [...secrets].flatMap((secret) => telltalesAmong(secret, names)),
+  );
+}
+
+/** Renders only the Applications whose inputs name a Secret and hold one of the pieces. */
+async function secretsHolding(pieces: readonly string[], apps: readonly App[]): Promise<Map<string, JsonObject[]>> {
+  const holders = await mentioning([NAMES_SECRET], apps);
+  return secretsByPiece(pieces.length > MOST_PIECES ? holders : await mentioning(patternsFor(pieces), holders));
 }
 
 async function mentioning(patterns: readonly RegExp[], apps: readonly App[]): Promise<App[]> {

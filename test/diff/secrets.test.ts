@@ -3,10 +3,22 @@ import { describe, expect, test } from "vitest";
 import { blotter } from "../../src/diff/blot.ts";
 import { piecesOfChange } from "../../src/diff/copies.ts";
 import { maskSecret } from "../../src/diff/secrets.ts";
+import { compareFleet } from "../../src/plan/compare-fleet.ts";
 import { renderFleet } from "../../src/plan/render-fleet.ts";
 import { planInShards } from "../plan/support.ts";
 import { temporaryFolder } from "../support/files.ts";
-import { application, chart, configMap, deployment, review, reviewObjects, secret, stream } from "../support/review.ts";
+import { createRepository } from "../support/repository.ts";
+import {
+  application,
+  chart,
+  configMap,
+  deployment,
+  review,
+  reviewObjects,
+  rootConfig,
+  secret,
+  stream,
+} from "../support/review.ts";
 
 const base64 = (text) => Buffer.from(text).toString("base64");
 const everything = ({ plan, markdown, text }) => JSON.stringify(plan) + markdown + text;
@@ -174,6 +186,27 @@ describe("a value that only an untouched Application's Secret holds", () => {
     const at = (a: string) => ({ "apps/web/all.yaml": stream(configMap("web", { a, password: "swordfish" })) });
     const result = await review({ ...base, ...at("1") }, at("2"));
     expect(result.app("web").resources[0].diff).toContain("password: (hidden)");
+  });
+
+  test("is hidden by `render` and `compare` when its holder is not among those shown", async () => {
+    const repo = createRepository({
+      ...base,
+      ".wetdiff.yaml": rootConfig(),
+      "argocd/all.yaml": stream(
+        ...["web", "other", "kept"].map((env) => application(`shop-${env}`, { env, path: `apps/${env}` })),
+      ),
+      "apps/web/all.yaml": stream(configMap("web", { url: copies.url, shown: copies.shown })),
+      "apps/other/all.yaml": stream(configMap("web", {})),
+    });
+    const options = { repo, offline: true, env: process.env };
+    const results = [
+      renderFleet({ ...options, apps: ["shop-web"] }),
+      compareFleet({ ...options, from: "web", to: "other" }),
+    ];
+    for (const result of results) {
+      expect(JSON.stringify(await result)).toContain(copies.shown);
+      expect(JSON.stringify(await result)).not.toContain("Quartz");
+    }
   });
 
   test("costs a new image tag no search", async () => {

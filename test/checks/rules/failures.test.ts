@@ -151,6 +151,18 @@ describe("a typing slip in an Application", () => {
     ]);
   });
 
+  test("blocks under a parent, and is no deletion", async () => {
+    const base = {
+      ...web,
+      "argocd/web.yaml": yaml(application("parent")),
+      "apps/parent/web.yaml": yaml(application("web")),
+    };
+    const head = { "apps/parent/web.yaml": slipped("kind: Application", "kind: Aplication") };
+    const { findings, applications } = await planOf(base, head);
+    expect(findings).toMatchObject([{ rule: "render-failed", blocking: true, file: "apps/parent/web.yaml" }]);
+    expect(applications.find(({ name }) => name === "web")?.status).toBe("failed");
+  });
+
   test("is told by `render` under a parent and in a kustomized root, as is a file that Argo CD passes over", async () => {
     const repo = createRepository({
       ".wetdiff.yaml": JSON.stringify({ instances: [{ name: "main", roots: [{ path: "argocd" }] }] }),
