@@ -4,6 +4,7 @@ import { toDotPath } from "zod/v4/core";
 import { type Location, UsageError } from "../model/errors.ts";
 import { type FieldPath, isObject, valueAt } from "../model/json.ts";
 import { MAX_CONFIG_ALIASES, MAX_CONFIG_VALUES } from "../model/limits.ts";
+import { lookAlikeIn } from "../model/look-alikes.ts";
 import { docsUrl } from "../model/project.ts";
 import { Config } from "./schema.ts";
 
@@ -51,7 +52,10 @@ function readDocuments(text: string, file: string): unknown[] {
     return loadAll(text, options).filter((document) => document !== null);
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    throw new ConfigError({ file, line: (error.mark?.line ?? 0) + 1 }, `it is not valid YAML: ${error.reason}`);
+    throw new ConfigError(
+      { file, line: (error.mark?.line ?? 0) + 1 },
+      `it is not valid YAML: ${error.reason}${lookAlikeIn(text)}`,
+    );
   }
 }
 

@@ -10,11 +10,11 @@ const LOOK_ALIKES: readonly (readonly [pattern: RegExp, what: string, remedy: st
 
 /** A parser's refusal, with the unseen character that is its likely cause. */
 export function withLookAlikeNamed(error: RefusedError, text: string): RefusedError {
-  for (const [pattern, what, remedy] of LOOK_ALIKES) {
-    const at = text.search(pattern);
-    if (at === -1) continue;
-    const line = text.slice(0, at).split("\n").length;
-    return new RefusedError(`${error.message}. Line ${line} has ${what}. ${remedy}`, { line: error.line });
-  }
-  return error;
+  return new RefusedError(error.message + lookAlikeIn(text), { line: error.line });
+}
+
+/** Sentences to follow a parser's complaint, or nothing. */
+export function lookAlikeIn(text: string): string {
+  const [pattern, what, remedy] = LOOK_ALIKES.find(([each]) => each.test(text)) ?? [];
+  return pattern ? `. Line ${text.slice(0, text.search(pattern)).split("\n").length} has ${what}. ${remedy}` : "";
 }

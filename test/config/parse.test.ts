@@ -35,6 +35,7 @@ test.each([
   ["a repeated instance", "instances:\n- {name: a, roots: []}\n- {name: a, roots: []}", /:3: two instances/],
   ["a repeated key", `${CLEAN}rules: {}\n`, /:7: it is not valid YAML/],
   ["a tab", "rules:\n\tshared-resource: off\n", /:2: it is not valid YAML/],
+  ["a no-break space", "version:\u00a01\nrules: {}\n", /Line 1 has a no-break/],
   ["two documents", `${CLEAN}---\n${CLEAN}`, /several documents/],
   ["a newer format", "version: 2", /:1: version/],
   ["a list", "- a", /expected object/],

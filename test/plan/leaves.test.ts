@@ -23,7 +23,7 @@ describe.each([
       async (_, evaluation) => ({
         walked: evaluation.head.applications.map(({ name }) => name).sort(),
         read: evaluation.head.instances[0].roots.flatMap(({ preparation }) => preparation.inputs),
-        bystanders: (await evaluation.bystanders()).map(({ name }) => name),
+        bystanders: (await evaluation.bystanders(["correct-horse-battery"])).map(({ name }) => name),
       }),
     );
 

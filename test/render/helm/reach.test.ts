@@ -1,7 +1,9 @@
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import type { JsonObject } from "../../../src/model/json.ts";
 import { reachOf } from "../../../src/render/helm/reach/index.ts";
 import { outlineOf } from "../../../src/render/helm/reach/outline.ts";
+import { isReached } from "../../../src/render/helm/reach/texts.ts";
 import { volatilityOfText } from "../../../src/render/helm/traits.ts";
 import type { Files } from "../../support/files.ts";
 import { chart, objectsOf, prepare, testRenderer } from "../support.ts";
@@ -53,6 +55,47 @@ it.each([
   '{{ define "a" }}{{ include "a" (dict "a" .) }}{{ end }}{{ include "a" . }}',
 ])("takes case %# to read everything", (text) => {
   expect(reachOfText(text).prefixes).toContain("");
+});
+
+it("never loses the context, however it is handed on", () => {
+  // Each takes an expression for the context, and a body that wants another. In Helm, all of them hand on the same.
+  type Step = (context: string, body: (context: string) => string, id: string) => string;
+  const steps: Step[] = [
+    (c, body) => body(`(default "a" ${c})`),
+    (c, body) => body(`(false | ternary 1 ${c} | and 1)`),
+    (c, body) => body(`(dict "a" 1 "b" ${c}).b`),
+    (c, body) => body(`(index (list 1 ${c}) 1)`),
+    (c, body) => body(`(get (dict (lower "K") ${c}) "k")`),
+    (c, body) => body(`(dig "a" "b" 1 (dict "a" (dict "b" ${c})))`),
+    (c, body) => body(`(last (append (list 1) ${c}))`),
+    (c, body) => body(`(merge (dict "a" 1) ${c})`),
+    (c, body) => body(`(set (deepCopy ${c}) "a" 1)`),
+    (c, body) => body(`(omit (required "a" ${c}) "a")`),
+    (c, body) => `{{ with ${c} }}${body(".")}{{ end }}`,
+    (c, body) => `{{ with 0 }}{{ else with ${c} }}${body(".")}{{ end }}`,
+    (c, body, id) => `{{ range $i, $${id} := list ${c} }}${body(`$${id}`)}{{ end }}`,
+    (c, body, id) => `{{ $${id} := 1 }}{{ if 1 }}{{ $${id} = ${c} }}{{ end }}${body(`$${id}`)}`,
+    (c, body, id) => `{{ $${id} := dict }}{{ $_ := set $${id} "a" ${c} }}${body(`$${id}.a`)}`,
+    (c, body, id) => `{{ block "${id}" (list ${c}) }}${body("(first $)")}{{ end }}`,
+  ];
+  const reads = [
+    (c: string) => `{{ (${c}).Files.Get "hidden" }}`,
+    (c: string) => `{{ ${c} | toJson }}`,
+    (c: string) => `{{ ${c} }}`,
+    (c: string) => `{{ (index ${c} (title "files")).Get "hidden" }}`,
+  ];
+  const property = fc.property(
+    fc.array(fc.constantFrom(...steps), { maxLength: 5 }),
+    fc.constantFrom(...reads),
+    (chain, read) => {
+      const from =
+        (at: number) =>
+        (c: string): string =>
+          at < chain.length ? chain[at](c, from(at + 1), `v${at}`) : read(c);
+      expect(isReached("hidden", reachOfText(from(0)(".")).prefixes)).toBe(true);
+    },
+  );
+  fc.assert(property, { seed: 1, numRuns: 2000 });
 });
 
 it.each([
