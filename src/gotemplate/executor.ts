@@ -2,7 +2,7 @@ import { toValidText } from "./bytes.ts";
 import { fail, placeError } from "./errors.ts";
 import { evaluatePipeline, type Execution, findVariable, type Scope } from "./evaluator.ts";
 import { formatValue } from "./format/value.ts";
-import { checkDepth, checkLength, spend, withStepLimit } from "./limits.ts";
+import { checkDepth, checkLength, spend, withLimits } from "./limits.ts";
 import type { Control, Statement, Template } from "./syntax.ts";
 import { entriesOf, Int, integerOf, isMap, isTrue, typeOf, type Value } from "./values.ts";
 
@@ -90,7 +90,7 @@ export function execute(template: Template, data: Value, settings: Omit<Executio
   }
 
   try {
-    withStepLimit(() => runTemplate(template.body, data));
+    withLimits(() => runTemplate(template.body, data));
   } catch (error) {
     const { start, end } = execution.span;
     throw placeError(error, { text: template.text, offset: start, action: template.text.slice(start, end).trim() });

@@ -9,21 +9,27 @@ export const MAX_TEMPLATE_OUTPUT = 16 * 2 ** 20;
 /** Levels of `template` calls, and of nested blocks or parentheses. */
 export const MAX_TEMPLATE_DEPTH = 500;
 
+/** Milliseconds for one template, since some steps take far longer than others. */
+export const MAX_TEMPLATE_MS = 30_000;
+
 // Execution is synchronous and never re-entered, so one meter serves every function without being passed to each.
 let stepsLeft = Infinity;
+let deadline = Infinity;
 
-export function withStepLimit<T>(run: () => T): T {
+export function withLimits<T>(run: () => T): T {
   stepsLeft = MAX_TEMPLATE_STEPS;
+  deadline = performance.now() + MAX_TEMPLATE_MS;
   try {
     return run();
   } finally {
-    stepsLeft = Infinity;
+    stepsLeft = deadline = Infinity;
   }
 }
 
 export function spend(steps: number): void {
   stepsLeft -= steps;
   if (stepsLeft < 0) fail(`exceeded the limit of ${MAX_TEMPLATE_STEPS} steps in one template`, "limit");
+  if (performance.now() > deadline) fail(`exceeded the limit of ${MAX_TEMPLATE_MS} ms for one template`, "limit");
 }
 
 /** Call it before building a string whose length the template chooses. */

@@ -23,7 +23,7 @@ const MAX_NUMBER = 2n ** 64n - 1n;
 const LABEL = String.raw`[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*`;
 const VERSION = new RegExp(String.raw`^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?(?:-(${LABEL}))?(?:\+(${LABEL}))?$`);
 const TERM = new RegExp(
-  String.raw`\s*(!=|>=|=>|<=|=<|~>|[=><~^])?\s*v?([\dxX*]+(?:\.[\dxX*]+){0,2})(-${LABEL})?(?:\+${LABEL})?\s*`,
+  String.raw`\s*(?:(!=|>=|=>|<=|=<|~>|[=><~^])\s*)?v?([\dxX*]+(?:\.[\dxX*]+){0,2})(-${LABEL})?(?:\+${LABEL})?\s*`,
   "y",
 );
 

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
-import { describe, expect, test } from "vitest";
-import { executeTemplate, StringMap, TemplateError } from "../../src/gotemplate/index.ts";
+import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { executeTemplate, loadFunctionsFor, StringMap, TemplateError } from "../../src/gotemplate/index.ts";
 
 function errorOf(template, options = {}) {
   try {
@@ -43,6 +43,8 @@ describe("errors", () => {
 });
 
 describe("limits", () => {
+  beforeAll(() => loadFunctionsFor("regexMatch"));
+
   test.for([
     ["a long loop", "{{ range 999999999999 }}{{ end }}", "steps"],
     ["a huge list", "{{ until 999999999999 }}", "steps"],
@@ -54,8 +56,33 @@ describe("limits", () => {
     ["a list that holds itself twice", "{{ $l := 1 }}{{ range 99 }}{{ $l = list $l $l }}{{ end }}{{ $l }}", "limit of"],
     ["much output", '{{ range 99 }}{{ repeat 999999 "x" }}{{ end }}', "output"],
     ["a map that holds itself", '{{ $d := dict }}{{ set $d "d" $d | toJson }}', "too deep"],
+    ["a huge pattern", '{{ regexMatch (repeat 999999 "(a|b)") "" }}', "steps"],
+    ["a text of very many words", '{{ snakecase (repeat 7000000 "a-") }}', "steps"],
+    [
+      "a search that fails late at each place",
+      '{{ $a := repeat 999999 "a" }}{{ contains (print $a "b" $a) (repeat 9 $a) }}',
+      "steps",
+    ],
   ])("%s is refused", ([, template, reason]) => {
     expect(errorOf(template)).toMatchObject({ kind: "limit", message: expect.stringContaining(reason) });
+  });
+
+  test("few steps that take long are refused", () => {
+    let now = 0;
+    const clock = vi.spyOn(performance, "now").mockImplementation(() => (now += 1000));
+    onTestFinished(() => clock.mockRestore());
+    expect(errorOf("{{ range 99 }}{{ end }}")).toMatchObject({
+      kind: "limit",
+      message: expect.stringContaining(" ms "),
+    });
+  });
+
+  test.for([
+    ['printf (repeat 500000 "%[") | empty', "false"],
+    ['semverCompare (print (repeat 999999 " ") "1") "1.0.0"', "true"],
+    ['trimAll (print (repeat 999999 "ü") "é") (repeat 999999 "é")', ""],
+  ])("%s takes one pass", ([action, output]) => {
+    expect(executeTemplate(`{{ ${action} }}`, {})).toBe(output);
   });
 });
 

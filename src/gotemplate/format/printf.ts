@@ -2,7 +2,8 @@ import { joinWithin, spend } from "../limits.ts";
 import { integerOf, typeOf, type Value } from "../values.ts";
 import { formatArgument, formatValue } from "./value.ts";
 
-const INDEX = String.raw`(\[[^\]]*\])?`;
+/** Bounded, or each `[` that is never closed would be followed to the end of the text. */
+const INDEX = String.raw`(\[[^\]]{0,200}\])?`;
 const SIZE = String.raw`${INDEX}(\*|\d+)?`;
 const DIRECTIVE = new RegExp(String.raw`%([-+# 0]*)${SIZE}(?:(\.)(?!$)${SIZE})?(?:(?<!\])${INDEX})?([^])?`, "gu");
 const MAX_WIDTH = 1e6;

@@ -1,3 +1,4 @@
+import { spend } from "../limits.ts";
 import { fn, type Functions } from "../signature.ts";
 
 type WordKind = "connector" | "punctuation" | "capitals" | "letters" | "number" | "other";
@@ -60,6 +61,7 @@ function toPascalCase(text: string): string {
 }
 
 function joinWords(text: string, connector: string): string {
+  spend(text.length * 4);
   const words = [...text.matchAll(WORD)].map((match) => {
     const kind = Object.keys(match.groups ?? {}).find((name) => match.groups?.[name]) as WordKind;
     return { kind, text: match[0] };

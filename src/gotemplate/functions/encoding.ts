@@ -1,6 +1,7 @@
 import { fromBytes, toBytes, toByteString } from "../bytes.ts";
 import { attempt, fail } from "../errors.ts";
 import { formatJson, type JsonStyle } from "../format/json.ts";
+import { spend } from "../limits.ts";
 import { fn, type Functions } from "../signature.ts";
 import type { Value } from "../values.ts";
 
@@ -62,11 +63,13 @@ function decodeBase32(text: string): Buffer {
     if (filled + pads < 8) refuse(data.length + pads - 1);
     if (filled % 3 === 0) refuse(data.length);
   }
+  spend(data.length * 4);
   const bits = data.replace(/./g, (digit) => BASE32.indexOf(digit).toString(2).padStart(5, "0"));
   return Buffer.from((bits.match(/.{8}/g) ?? []).map((eight) => Number.parseInt(eight, 2)));
 }
 
 function encodeBase32(bytes: Buffer): string {
+  spend(bytes.length * 4);
   const bits = [...bytes].map((byte) => byte.toString(2).padStart(8, "0")).join("");
   const text = bits.replace(/.{1,5}/g, (five) => BASE32.charAt(Number.parseInt(five.padEnd(5, "0"), 2)));
   return text.padEnd(Math.ceil(text.length / 8) * 8, "=");

@@ -28,6 +28,7 @@ export function randomFunctions(): Functions {
       return new Int(least + Math.floor(runtime.random() * (bound - least)));
     }),
     shuffle: fn(["string"], (text, runtime) => {
+      spend(text.length * 4);
       const ranked = [...text].map((character) => ({ character, rank: runtime.random() }));
       return ranked
         .sort((a, b) => a.rank - b.rank)

@@ -57,8 +57,12 @@ export function regexFunctions(): Functions {
 
 function compile(pattern: string): RE2JS {
   if (!engine) throw new Error("await loadFunctionsFor(text) before executing a template with regular expressions");
+  const known = compiled.get(pattern);
+  if (known) return known;
+  // Compiling can take quadratic time, and cannot be interrupted.
+  spend(pattern.length ** 2 / 64);
   try {
-    const regex = compiled.get(pattern) ?? engine.compile(pattern);
+    const regex = engine.compile(pattern);
     compiled.set(pattern, regex);
     return regex;
   } catch (error) {

@@ -10,7 +10,10 @@ const SPACE = /\p{White_Space}/u;
 
 /** sprig's string functions. Those that count do so in bytes, and can cut a character in two. */
 export function stringFunctions(): Functions {
-  const trimAll = fn(["string", "string"], (cutset, text) => trimWhere(text, (each) => cutset.includes(each)));
+  const trimAll = fn(["string", "string"], (cutset, text) => {
+    const cut = new Set(cutset);
+    return trimWhere(text, (each) => cut.has(each));
+  });
   return {
     hello: fn([], () => "Hello!"),
     toString: fn(["any"], formatValue),
@@ -32,7 +35,10 @@ export function stringFunctions(): Functions {
     splitList: fn(["string", "string"], (separator, text) => StringList.from(split(text, separator))),
     split: fn(["string", "string"], (separator, text) => numbered(split(text, separator))),
     splitn: fn(["string", "int", "string"], (separator, count, text) => numbered(split(text, separator, count))),
-    contains: fn(["string", "string"], (part, text) => text.includes(part)),
+    contains: fn(["string", "string"], (part, text) => {
+      spendOnSearch(text, part);
+      return text.includes(part);
+    }),
     hasPrefix: fn(["string", "string"], (prefix, text) => text.startsWith(prefix)),
     hasSuffix: fn(["string", "string"], (suffix, text) => text.endsWith(suffix)),
     trim: fn(["string"], (text) => trimWhere(text, (character) => SPACE.test(character))),
@@ -43,7 +49,7 @@ export function stringFunctions(): Functions {
       text.endsWith(suffix) ? text.slice(0, text.length - suffix.length) : text,
     ),
     replace: fn(["string", "string", "string"], (old, replacement, text) =>
-      joinWithin(old ? text.split(old) : ["", ...text, ""], replacement),
+      joinWithin(old ? splitAt(text, old) : ["", ...text, ""], replacement),
     ),
     repeat: fn(["int", "string"], repeat),
     indent: fn(["int", "string"], indent),
@@ -95,10 +101,20 @@ function inBytes(text: string, transform: (bytes: string) => string): string {
 
 /** At most `count` parts, the last holding the rest; all of them if it is negative. */
 function split(text: string, separator: string, count = -1): string[] {
-  const parts = separator ? text.split(separator) : [...text];
+  const parts = separator ? splitAt(text, separator) : [...text];
   spend(parts.length);
   if (count < 0 || count >= parts.length) return parts;
   return count === 0 ? [] : [...parts.slice(0, count - 1), parts.slice(count - 1).join(separator)];
+}
+
+function splitAt(text: string, separator: string): string[] {
+  spendOnSearch(text, separator);
+  return text.split(separator);
+}
+
+/** At worst the engine compares the whole part at each place in the text, and it cannot be interrupted. */
+function spendOnSearch(text: string, part: string): void {
+  spend((Math.max(text.length - part.length, 0) * part.length) / 1024);
 }
 
 function numbered(parts: readonly string[]): StringMap {
