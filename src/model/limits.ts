@@ -87,8 +87,8 @@ export const MAX_BLOB_BYTES = 256 * 1024 * 1024;
 /** Milliseconds for one git command, a fetch included. */
 export const GIT_TIMEOUT_MS = 10 * 60 * 1000;
 
-/** Milliseconds for a CRD's CEL rules on one object. The rest are left unchecked. */
-export const MAX_CEL_MS = 2000;
+/** Milliseconds to check one CRD, or one object by its CRD. Past it, a warning says that the rest is unchecked. */
+export const MAX_SCHEMA_MS = 3000;
 
 /** Milliseconds for one run of a renderer or plugin. Argo CD allows 90 seconds. */
 export const MAX_RENDER_MS = 120_000;

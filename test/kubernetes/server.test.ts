@@ -64,6 +64,26 @@ test("takes keys that JavaScript treats specially as any others", async () => {
   ]);
 });
 
+test("takes long lists in one pass", async () => {
+  const many = (make: (index: number) => Json) => Array.from({ length: 30_000 }, (_, index) => make(index));
+  const container = "spec.containers.0";
+  const pod = example("Pod", "single", [
+    set(
+      "spec.volumes",
+      many((index) => ({ name: `v${index}`, persistentVolumeClaim: { claimName: "c" } })),
+    ),
+    set(
+      `${container}.volumeMounts`,
+      many((index) => ({ name: "v0", mountPath: `/m${index}` })),
+    ),
+    set(
+      `${container}.volumeDevices`,
+      many((index) => ({ name: `v${index}`, devicePath: `/d${index}` })),
+    ),
+  ]);
+  expect(await said(pod)).toEqual([expect.stringContaining("must not be both a device and a mount")]);
+});
+
 describe("releases", () => {
   const withOverride = example("Pod", "single", [set("spec.hostnameOverride", "a")]);
 
@@ -101,6 +121,7 @@ describe("a CRD's rules", () => {
     });
   const ruled = (rule: string, schema: JsonObject) => ({ ...schema, "x-kubernetes-validations": [{ rule }] });
   const text = { type: "string" };
+  const unordered = { type: "array", items: text, "x-kubernetes-list-type": "set" };
   const numbers = { type: "array", items: { type: "integer" } };
 
   test.each([
@@ -123,6 +144,18 @@ describe("a CRD's rules", () => {
       { namespace: "b" },
     ],
     ["self.a == 'x' || self.b == 'x'", { type: "object", properties: { a: text, b: text } }, { b: "x" }, { b: "y" }],
+    ["self == ['a', 'b']", unordered, ["b", "a"], ["b", "c"]],
+    [
+      "self.isSorted() && self[0] == 'a' && self.join() == 'ab' && self.all(x, x in self)",
+      unordered,
+      ["a", "b"],
+      ["b", "a"],
+    ],
+    ["self == self.lowerAscii()", text, "É", "E"],
+    ["self == self.upperAscii()", text, "é", "e"],
+    ["isIP(self)", text, "10.0.0.1", "010.0.0.1"],
+    ["isIP(self)", text, "2001:0db8::1", "::ffff:1.2.3.4"],
+    ["isCIDR(self)", text, "0.0.0.0/0", "10.0.0.0/08"],
   ] as [string, JsonObject, Json, Json][])("%s", async (rule, schema, good, bad) => {
     expect(await under(ruled(rule, schema), good)).toEqual([]);
     expect(await under(ruled(rule, schema), bad)).toHaveLength(1);
@@ -132,10 +165,45 @@ describe("a CRD's rules", () => {
     expect(await under(ruled("semver(self).major() > 9", text), "1.0.0")).toEqual([]);
   });
 
-  test("one that would run for hours is given up", async () => {
+  test("one that would run for hours is given up, with a warning", async () => {
     const rule = "self.all(a, self.all(b, self.all(c, self.all(d, a + b + c + d >= 0)))) && false";
-    expect(await under(ruled(rule, numbers), [...new Array(1000).keys()])).toEqual([]);
+    expect(await under(ruled(rule, numbers), [...new Array(1000).keys()])).toEqual([
+      expect.stringContaining("not fully checked"),
+    ]);
   });
+
+  test("so is a schema whose defaults double at each level", async () => {
+    let schema: JsonObject = { type: "object" };
+    for (let level = 0; level < 40; level++)
+      schema = { type: "object", properties: { more: { type: "array", default: [{}, {}], items: schema } } };
+    expect(await under(schema, {})).toEqual([expect.stringContaining("not fully checked")]);
+  });
+
+  test.each([
+    ["a set", unordered, ["a", "b"], 0],
+    [
+      "a keyed list",
+      {
+        type: "array",
+        items: { type: "object", properties: { name: text } },
+        "x-kubernetes-list-type": "map",
+        "x-kubernetes-list-map-keys": ["name"],
+      },
+      [{ name: "a" }, { name: "b" }],
+      0,
+    ],
+    ["a plain list", numbers, [1, 2], 1],
+  ] as [string, JsonObject, Json[], number][])(
+    "self == oldSelf, over %s in another order",
+    async (_, list, items, count) => {
+      const schema = ruled("self == oldSelf", { type: "object", properties: { list } });
+      const crd = edited(KILN_CRD, [set("spec.versions.0.schema.openAPIV3Schema.properties.spec", schema)]);
+      const holding = (held: Json[]) => example("Kiln", "big", [set("spec", { list: held })]);
+      const stepTo = (held: Json[]) => updateProblemsOf([holding(items), holding(held)], requestFor(KILN_CRD, { crd }));
+      expect(await stepTo(items.toReversed())).toHaveLength(count);
+      expect(await stepTo(items.slice(1))).toHaveLength(1);
+    },
+  );
 
   test("a pattern does not backtrack", async () => {
     expect(await under({ ...text, pattern: "^(a+)+$" }, `${"a".repeat(5000)}b`)).toHaveLength(1);

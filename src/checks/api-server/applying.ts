@@ -9,6 +9,7 @@ import { once } from "../../model/memo.ts";
 import { entriesOf, type Indexer } from "../neighbours.ts";
 import type { RuleContext } from "../rule.ts";
 import { byId, pairOf, resourcesOf } from "../sides.ts";
+import { hasOwnNodePortRange, hasUnusualNodePort } from "./node-ports.ts";
 
 // How Argo CD hands an Application's objects to the API server.
 
@@ -75,7 +76,10 @@ export async function crdFor(app: App, resource: Resource): Promise<{ app: App; 
 export async function submissionsOf(app: App, context: RuleContext): Promise<Submission[]> {
   const submissions = (await appliedResources(app)).map(async (resource) => {
     const needsSearch = isCustom(resource) && !(await ownDefinition(app, resource));
-    return needsSearch && (await isUntouched(app, resource, context)) ? [] : [await submissionOf(app, resource)];
+    if (needsSearch && (await isUntouched(app, resource, context))) return [];
+    const submission = await submissionOf(app, resource);
+    if (!hasUnusualNodePort(resource) || !(await hasOwnNodePortRange(app, context))) return [submission];
+    return [{ ...submission, request: { ...submission.request, hasOwnNodePortRange: true } }];
   });
   return (await Promise.all(submissions)).flat();
 }

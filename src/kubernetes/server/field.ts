@@ -5,6 +5,7 @@ import type { Problem } from "./problem.ts";
 export interface Review {
   /** The cluster's minor version: 34 is 1.34. */
   readonly release: number;
+  readonly hasOwnNodePortRange?: boolean;
   readonly problems: Problem[];
 }
 
@@ -78,13 +79,18 @@ export class Field {
     return this.items.map((item) => item.at(key));
   }
 
+  /** The texts of one field of each item. */
+  textsAt(key: string): Set<string> {
+    return new Set(this.pluck(key).map(({ text }) => text));
+  }
+
   is(...values: readonly Json[]): boolean {
     return this.value !== undefined && values.includes(this.value);
   }
 
   /** What a check would say of this field, without it counting. */
   trial(check: (field: Field) => void): Problem[] {
-    const review: Review = { release: this.release, problems: [] };
+    const review: Review = { ...this.review, problems: [] };
     check(new Field(this.value, review, this.#parent, this.key));
     return review.problems;
   }

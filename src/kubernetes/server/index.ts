@@ -1,6 +1,7 @@
 import { type FieldPath, type JsonObject, listAt, stringAt } from "../../model/json.ts";
 import { remember } from "../../model/memo.ts";
 import { releaseOf } from "../built-in-kinds.ts";
+import { reviewInTime } from "./custom/in-time.ts";
 import { customProblems, customUpdateProblems } from "./custom/index.ts";
 import { loadPatterns } from "./custom/patterns.ts";
 import { Field, type Review } from "./field.ts";
@@ -23,11 +24,15 @@ export function problemsOf(
   object: JsonObject,
   request: Request & { isNew?: boolean },
 ): Promise<readonly Problem[] | undefined> {
-  const { crd, isNew = false } = request;
-  const options = { release: releaseOf(request.kubeVersion), serverSide: request.method === "server-side" };
+  const { crd, isNew = false, hasOwnNodePortRange = false } = request;
+  const options = {
+    release: releaseOf(request.kubeVersion),
+    serverSide: request.method === "server-side",
+    hasOwnNodePortRange,
+  };
   const byCrd = remember(verdicts, object, () => new WeakMap<JsonObject, Verdicts>());
   const byOptions = remember(byCrd, crd ?? object, (): Verdicts => new Map());
-  return remember(byOptions, [options.release, options.serverSide, crd && isNew].join(), () =>
+  return remember(byOptions, [...Object.values(options), crd && isNew].join(), () =>
     crd ? customProblems(object, { ...options, crd, isNew }) : builtInProblems(object, options),
   );
 }
@@ -40,13 +45,13 @@ export async function updateProblemsOf(
   const { crd, method, kept = [] } = request;
   const release = releaseOf(request.kubeVersion);
   const isKept = (path: FieldPath): boolean => isUnderAny(path, kept);
+  if (crd) {
+    const problems = await customUpdateProblems(before, after, { crd, release, serverSide: method === "server-side" });
+    return problems.filter(({ path }) => !isKept(path));
+  }
   const review: Review = { release, problems: [] };
   const check = updateCheckFor(stringAt(after, "kind") ?? "");
-  if (crd) {
-    review.problems.push(
-      ...(await customUpdateProblems(before, after, { crd, release, serverSide: method === "server-side" })),
-    );
-  } else if (check) {
+  if (check) {
     const [old, current] = [before, after].map((object) => decodeObject(object, { release, serverSide: false }));
     // An unreadable version was never applied, or never will be.
     if (!old?.isReadable || !current?.isReadable) return [];
@@ -63,26 +68,35 @@ export async function updateProblemsOf(
 
 async function builtInProblems(
   object: JsonObject,
-  options: { release: number; serverSide: boolean },
+  options: { release: number; serverSide: boolean; hasOwnNodePortRange: boolean },
 ): Promise<Problem[] | undefined> {
   const decoded = decodeObject(object, options);
   if (!decoded?.isReadable) return decoded && [...decoded.problems];
   const kind = stringAt(object, "kind") ?? "";
-  if (kind === "CustomResourceDefinition") await loadPatterns();
-  const review: Review = { release: options.release, problems: [] };
-  checkFor(kind)(new Field(decoded.value, review));
-  const repeats = decoded.problems.filter(({ sort }) => sort === "repeat").map(({ path }) => path.slice(0, -1));
-  return [...review.problems.map((problem) => waivedIfMerged(problem, repeats)), ...decoded.problems];
+  const check = (review: Review): void => checkFor(kind)(new Field(decoded.value, review));
+  const review: Review = { ...options, problems: [] };
+  if (kind === "CustomResourceDefinition") {
+    await loadPatterns();
+    return [...reviewInTime(options.release, check), ...decoded.problems];
+  }
+  check(review);
+  const repeatedItems = new Set(decoded.problems.filter(isRepeat).map(itemOf));
+  const isMerged = (problem: Problem): boolean => isRepeat(problem) && repeatedItems.has(itemOf(problem));
+  return [...review.problems.map((each) => (isMerged(each) ? waivedIfMerged(each) : each)), ...decoded.problems];
+}
+
+function isRepeat({ sort }: Problem): boolean {
+  return sort === "repeat";
+}
+
+function itemOf({ path }: Problem): string {
+  return path.slice(0, -1).join("\n");
 }
 
 /** kubectl's patch merges the items of one key into one, so the server never sees a repeat in a list that it already holds. */
-function waivedIfMerged(problem: Problem, repeatedItems: readonly FieldPath[]): Problem {
-  const item = problem.sort === "repeat" ? repeatedItems.find((path) => isUnderAny(problem.path, [path])) : undefined;
-  if (!item) return problem;
-  return {
-    ...problem,
-    isWaivedOver: (live, method) => method === "client-side" && listAt(live, ...item.slice(0, -1)).length > 0,
-  };
+function waivedIfMerged(problem: Problem): Problem {
+  const list = problem.path.slice(0, -2);
+  return { ...problem, isWaivedOver: (live, method) => method === "client-side" && listAt(live, ...list).length > 0 };
 }
 
 function decodeObject(object: JsonObject, options: { release: number; serverSide: boolean }): Decoded | undefined {

@@ -1,10 +1,13 @@
 import { Environment } from "@marcbachmann/cel-js";
+import type { Matcher } from "re2js";
 import { parseQuantity } from "../../quantity.ts";
 import { parseCidr, parseIp } from "../addresses.ts";
 import { compilePattern } from "./patterns.ts";
 
-/** The library's own `matches` uses JavaScript's expressions and cannot be replaced, so rules call this name instead. */
-export const MATCHES = "matchesGo";
+/** The evaluator's own versions of these behave as JavaScript's do, and cannot be replaced. Ours have other names. */
+const REPLACED_METHOD = /\.(matches|lowerAscii|upperAscii)\s*\(/g;
+/** An IPv4 number or a prefix length with a leading zero, or an IPv4 address in IPv6's form. */
+const LAX_ADDRESS = /^0\d+\.|[./]0\d|^[0:]+:ffff:[^:]+(:[^:]+)?$/i;
 
 /** An argument that Kubernetes' own function refuses too, which fails the rule. */
 export class ArgumentError extends Error {}
@@ -26,7 +29,9 @@ export function createEnvironment(): Environment {
     .registerVariable("oldSelf", "dyn")
     .registerType("Quantity", Quantity);
   const functions = {
-    [`string.${MATCHES}(string): bool`]: (text: string, pattern: string) => matcherOf(pattern, text).find(),
+    "string.matchesGo(string): bool": (text: string, pattern: string) => matcherOf(pattern, text).find(),
+    "string.lowerAsciiGo(): string": (text: string) => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase()),
+    "string.upperAsciiGo(): string": (text: string) => text.replace(/[a-z]+/g, (letters) => letters.toUpperCase()),
     "string.find(string): string": (text: string, pattern: string) => {
       const matcher = matcherOf(pattern, text);
       return matcher.find() ? matcher.group() : "";
@@ -38,21 +43,24 @@ export function createEnvironment(): Environment {
     "Quantity.isGreaterThan(Quantity): bool": (a: Quantity, b: Quantity) => a.value > b.value,
     "Quantity.isLessThan(Quantity): bool": (a: Quantity, b: Quantity) => a.value < b.value,
     "Quantity.compareTo(Quantity): int": (a: Quantity, b: Quantity) => BigInt(Math.sign(Number(a.value - b.value))),
-    "isIP(string): bool": (text: string) => parseIp(text) !== undefined,
-    "isCIDR(string): bool": (text: string) => parseCidr(text) !== undefined,
-    "list<dyn>.isSorted(): bool": (list: Ordered[]) => list.every((item, index) => (list[index - 1] ?? item) <= item),
-    "list<dyn>.min(): dyn": (list: Ordered[]) => list.reduce((a, b) => (b < a ? b : a)),
-    "list<dyn>.max(): dyn": (list: Ordered[]) => list.reduce((a, b) => (b > a ? b : a)),
-    "list<dyn>.sum(): dyn": (list: bigint[]) => (list.length > 0 ? list.reduce((a, b) => a + b) : 0n),
+    "isIP(string): bool": (text: string) => parseIp(text) !== undefined && !LAX_ADDRESS.test(text),
+    "isCIDR(string): bool": (text: string) => parseCidr(text) !== undefined && !LAX_ADDRESS.test(text),
+    "list<dyn>.isSorted(): bool": ([...list]: Ordered[]) =>
+      list.every((item, index) => (list[index - 1] ?? item) <= item),
+    "list<dyn>.min(): dyn": ([...list]: Ordered[]) => list.reduce((a, b) => (b < a ? b : a)),
+    "list<dyn>.max(): dyn": ([...list]: Ordered[]) => list.reduce((a, b) => (b > a ? b : a)),
+    "list<dyn>.sum(): dyn": ([...list]: bigint[]) => (list.length > 0 ? list.reduce((a, b) => a + b) : 0n),
   };
   for (const [signature, handler] of Object.entries(functions)) environment.registerFunction(signature, handler);
   return environment;
 }
 
-function matcherOf(
-  pattern: string,
-  text: string,
-): ReturnType<NonNullable<ReturnType<typeof compilePattern>>["matcher"]> {
+/** A rule's code, with no string in it, as it calls our versions of methods. */
+export function withOwnMethods(code: string): string {
+  return code.replace(REPLACED_METHOD, ".$1Go(");
+}
+
+function matcherOf(pattern: string, text: string): Matcher {
   return (compilePattern(pattern) ?? fail()).matcher(text);
 }
 

@@ -16,8 +16,9 @@ export function celNamesOf(property: string): string[] {
   return [property.replace(/__|[-./]/g, (part) => ESCAPES.get(part) ?? part)];
 }
 
+/** One that is never closed counts too, or each quote in it would start a new search. */
 const STRING_LITERAL =
-  /[rR](?:"""[^]*?"""|'''[^]*?'''|"[^"]*"|'[^']*')|"""[^]*?"""|'''[^]*?'''|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\/\/.*/;
+  /[rR]?(?:"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$))|[rR](?:"[^"]*"?|'[^']*'?)|"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|\/\/.*/;
 
 /** A rule cut into code and, at the odd indices, its strings and comments. */
 export function splitLiterals(rule: string): string[] {

@@ -1,10 +1,8 @@
-import vm from "node:vm";
 import { EvaluationError, Optional, type ParseResult } from "@marcbachmann/cel-js";
 import { isObject, type Json, listAt, stringAt, toJsonText, valueAt } from "../../../model/json.ts";
-import { MAX_CEL_MS } from "../../../model/limits.ts";
 import { once, remember } from "../../../model/memo.ts";
 import type { Field } from "../field.ts";
-import { ArgumentError, createEnvironment, MATCHES } from "./cel-library.ts";
+import { ArgumentError, createEnvironment, withOwnMethods } from "./cel-library.ts";
 import { celNamesOf, codeOf, splitLiterals } from "./cel-names.ts";
 import { childOf, hasProperty, isText, listKeysOf, type Schema } from "./schema.ts";
 
@@ -15,22 +13,10 @@ export interface RuleSelection {
 }
 
 const environment = once(createEnvironment);
-const sandbox = once(() => ({ context: vm.createContext({}), script: new vm.Script("run()") }));
 const programs = new Map<string, ParseResult>();
 
-/** Runs a schema's `x-kubernetes-validations`. A rule that we cannot evaluate, or that takes too long, is passed over. */
+/** Runs a schema's `x-kubernetes-validations`. A rule that we cannot evaluate is passed over. */
 export function applyRules(field: Field, old: Json | undefined, schema: Schema, selection: RuleSelection): void {
-  const { context, script } = sandbox();
-  context.run = () => visit(field, old, schema, selection);
-  try {
-    // The evaluator is synchronous, so only V8 can interrupt it.
-    script.runInContext(context, { timeout: MAX_CEL_MS });
-  } catch (error) {
-    if (stringAt(error, "code") !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
-  }
-}
-
-function visit(field: Field, old: Json | undefined, schema: Schema, selection: RuleSelection): void {
   const { value } = field;
   if (value === undefined || value === null) return;
   const self = once(() => toCel(value, schema));
@@ -41,7 +27,7 @@ function visit(field: Field, old: Json | undefined, schema: Schema, selection: R
     if (isTransition ? !selection.transitions || !(hasOld || rule.optionalOldSelf === true) : !selection.plain)
       continue;
     const requirement = breach(rule, () => {
-      const oldSelf = isTransition && hasOld ? toCel(old, schema) : undefined;
+      const oldSelf = isTransition && hasOld ? toCel(inOrderOf(value, old, schema), schema) : undefined;
       return { self: self(), oldSelf: rule.optionalOldSelf === true ? Optional.of(oldSelf) : (oldSelf ?? null) };
     });
     if (requirement) field.refuse(requirement);
@@ -49,7 +35,7 @@ function visit(field: Field, old: Json | undefined, schema: Schema, selection: R
   const olderOf = counterparts(old, schema);
   for (const item of field.items) {
     const child = childOf(schema, item.key);
-    if (child) visit(item, olderOf(item), child, selection);
+    if (child) applyRules(item, olderOf(item), child, selection);
   }
 }
 
@@ -68,9 +54,7 @@ function breach(rule: Schema, variables: () => Record<string, unknown>): string 
 
 function evaluate(source: string, variables: Record<string, unknown>): unknown {
   const program = remember(programs, source, () => {
-    const parts = splitLiterals(source).map((part, index) =>
-      index % 2 ? part : part.replace(/\.matches\s*\(/g, `.${MATCHES}(`),
-    );
+    const parts = splitLiterals(source).map((part, index) => (index % 2 ? part : withOwnMethods(part)));
     return environment().parse(parts.join(""));
   });
   return program(variables);
@@ -84,6 +68,24 @@ function counterparts(old: Json | undefined, schema: Schema): (item: Field) => J
   return (item) => byIdentity.get(identityOf(item.value, keys));
 }
 
+/** The order of a set or a keyed list is no part of its value, so an old one is put in the order of the new. */
+function inOrderOf(current: Json | undefined, old: Json, schema: Schema): Json {
+  if (isObject(old)) {
+    const entries = Object.entries(old).map(([key, item = null]) => [
+      key,
+      inOrderOf(valueAt(current, key), item, childOf(schema, key) ?? {}),
+    ]);
+    return Object.fromEntries(entries) as Json;
+  }
+  if (!Array.isArray(old) || !Array.isArray(current)) return old;
+  const keys = listKeysOf(schema);
+  const places = new Map(keys && current.map((item, place) => [identityOf(item, keys), place]));
+  return old
+    .map((item, index) => ({ item, place: keys ? (places.get(identityOf(item, keys)) ?? current.length) : index }))
+    .sort((a, b) => a.place - b.place)
+    .map(({ item, place }) => inOrderOf(current[place], item, childOf(schema, 0) ?? {}));
+}
+
 function identityOf(item: Json | undefined, keys: readonly string[]): string {
   return toJsonText(keys.length > 0 ? keys.map((key) => valueAt(item, key)) : item);
 }
@@ -92,7 +94,12 @@ function identityOf(item: Json | undefined, keys: readonly string[]): string {
 function toCel(value: Json | undefined, schema: Schema): unknown {
   if (typeof value === "number") return schema.type !== "number" && Number.isInteger(value) ? BigInt(value) : value;
   if (isText(value)) return typedText(value, schema);
-  if (Array.isArray(value)) return value.map((item) => toCel(item, childOf(schema, 0) ?? {}));
+  if (Array.isArray(value)) {
+    const items = value.map((item) => toCel(item, childOf(schema, 0) ?? {}));
+    // The evaluator compares a Set in any order, but its members by identity.
+    const isSet = listKeysOf(schema)?.length === 0 && items.every((item) => typeof item !== "object");
+    return isSet ? new Set(items) : items;
+  }
   if (!isObject(value)) return value;
   const entries = Object.entries(value).flatMap(([key, item]) => {
     const isProperty = hasProperty(schema, key);

@@ -7,7 +7,8 @@ import { metadata } from "../kinds/metadata.ts";
 import { type Problem, unknownField } from "../problem.ts";
 import { decode } from "../schema/decode.ts";
 import { OBJECT_META } from "../schema/types.ts";
-import type { RuleSelection } from "./cel.ts";
+import type { applyRules } from "./cel.ts";
+import { reviewInTime } from "./in-time.ts";
 import { loadPatterns } from "./patterns.ts";
 import { prune } from "./prune.ts";
 import { type Schema, versionOf } from "./schema.ts";
@@ -22,11 +23,11 @@ export interface CustomRequest {
 interface Definition {
   readonly schema: Schema;
   readonly hasStatus: boolean;
-  readonly hasPatterns: boolean;
-  readonly hasRules: boolean;
+  /** Loaded only for a schema that has CEL rules. */
+  readonly applyRules: typeof applyRules | undefined;
 }
 
-const definitions = new WeakMap<JsonObject, Definition>();
+const definitions = new WeakMap<JsonObject, Promise<Definition>>();
 const ownMetadata = metadata(dnsSubdomain);
 
 /** What the server has against a custom resource. With `isNew`, also by the rules that treat creation specially. */
@@ -39,15 +40,17 @@ export async function customProblems(
   const definition = await definitionFor(object, request.crd);
   if (!definition) return meta;
 
-  const { value, unknown } = stored(object, definition, request);
-  const review: Review = { release, problems: [] };
-  const root = new Field(value, review);
-  validate(root, definition.schema);
-  // The server does not trust its rules with values of the wrong type either.
-  if (review.problems.length === 0)
-    await runRules(root, undefined, definition, { plain: true, transitions: request.isNew });
-  const dropped = unknown.filter((path) => serverSide || valueAt(object, ...path) !== null);
-  return [...meta, ...review.problems, ...dropped.map((path) => unknownField(path, { serverSide }))];
+  const own = reviewInTime(release, (review) => {
+    const { value, unknown } = stored(object, definition, request);
+    const root = new Field(value, review);
+    validate(root, definition.schema);
+    // The server does not trust its rules with values of the wrong type either.
+    if (review.problems.length === 0)
+      definition.applyRules?.(root, undefined, definition.schema, { plain: true, transitions: request.isNew });
+    const dropped = unknown.filter((path) => serverSide || valueAt(object, ...path) !== null);
+    for (const path of dropped) review.problems.push(unknownField(path, { serverSide }));
+  });
+  return [...meta, ...own];
 }
 
 /** The breaches of rules that compare a custom resource with its older self. */
@@ -58,11 +61,11 @@ export async function customUpdateProblems(
 ): Promise<Problem[]> {
   const definition = await definitionFor(after, request.crd);
   // Between versions a webhook may convert the object, in ways that we cannot know.
-  if (!definition || before.apiVersion !== after.apiVersion) return [];
-  const review: Review = { release: request.release, problems: [] };
-  const root = new Field(stored(after, definition, request).value, review);
-  await runRules(root, stored(before, definition, request).value, definition, { plain: false, transitions: true });
-  return review.problems;
+  if (!definition?.applyRules || before.apiVersion !== after.apiVersion) return [];
+  return reviewInTime(request.release, (review) => {
+    const [old, current] = [before, after].map((object) => stored(object, definition, request).value);
+    definition.applyRules?.(new Field(current, review), old, definition.schema, { plain: false, transitions: true });
+  });
 }
 
 function checkedMetadata(written: Json, { release, serverSide }: CustomRequest): Problem[] {
@@ -75,17 +78,16 @@ function checkedMetadata(written: Json, { release, serverSide }: CustomRequest):
 async function definitionFor(object: JsonObject, crd: JsonObject): Promise<Definition | undefined> {
   const version = versionOf(crd, groupVersionOf(object).version);
   if (!version || !isObject(valueAt(version, "schema", "openAPIV3Schema"))) return undefined;
-  const definition = remember(definitions, version, () => {
+  return remember(definitions, version, async () => {
     const text = toJsonText(version);
+    const hasRules = text.includes('"x-kubernetes-validations":');
+    if (hasRules || text.includes('"pattern":')) await loadPatterns();
     return {
       schema: { ...objectAt(version, "schema", "openAPIV3Schema"), "x-kubernetes-embedded-resource": true },
       hasStatus: isObject(valueAt(version, "subresources", "status")),
-      hasPatterns: text.includes('"pattern":'),
-      hasRules: text.includes('"x-kubernetes-validations":'),
+      applyRules: hasRules ? (await import("./cel.ts")).applyRules : undefined,
     };
   });
-  if (definition.hasPatterns || definition.hasRules) await loadPatterns();
-  return definition;
 }
 
 function stored(object: JsonObject, definition: Definition, { serverSide }: CustomRequest): ReturnType<typeof prune> {
@@ -93,13 +95,4 @@ function stored(object: JsonObject, definition: Definition, { serverSide }: Cust
   // Where status is a subresource, the server discards the one in a manifest.
   if (definition.hasStatus && isObject(value)) delete value.status;
   return { value, unknown };
-}
-
-async function runRules(
-  root: Field,
-  old: Json | undefined,
-  definition: Definition,
-  selection: RuleSelection,
-): Promise<void> {
-  if (definition.hasRules) (await import("./cel.ts")).applyRules(root, old, definition.schema, selection);
 }

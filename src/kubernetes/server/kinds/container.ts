@@ -92,14 +92,9 @@ function bidirectionalNeedsPrivilege(container: Field): void {
 }
 
 function devicesAvoidMounts(container: Field): void {
+  const mounted = container.at("volumeMounts").textsAt("mountPath");
   for (const path of container.at("volumeDevices").pluck("devicePath")) {
-    if (
-      container
-        .at("volumeMounts")
-        .pluck("mountPath")
-        .some((mounted) => mounted.is(path.text))
-    )
-      path.refuse("is also a mountPath");
+    if (path.isSet && mounted.has(path.text)) path.refuse("is also a mountPath");
   }
 }
 

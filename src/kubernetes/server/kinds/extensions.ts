@@ -55,14 +55,16 @@ function wildcardAlone(list: Field): void {
 
 function resourcesDoNotOverlap(list: Field): void {
   const names = list.items.map(({ text }) => text);
+  // The server compares a subresource with the wildcards before it, and only the last plain name with "*".
+  const underWildcard = names.includes("*") ? names.findLastIndex((name) => !name.includes("/")) : -1;
+  const earlier = new Set<string>();
   for (const [index, item] of list.items.entries()) {
     const [resource, subresource] = item.text.split("/");
-    // The server compares a subresource with the wildcards before it, and only the last plain name with "*".
-    const earlier = names.slice(0, index);
     const isCovered =
       subresource === undefined
-        ? resource !== "*" && names.includes("*") && names.findLastIndex((name) => !name.includes("/")) === index
-        : earlier.includes(`${resource}/*`) || earlier.includes(`*/${subresource}`);
+        ? resource !== "*" && index === underWildcard
+        : earlier.has(`${resource}/*`) || earlier.has(`*/${subresource}`);
+    earlier.add(item.text);
     if (isCovered || (item.is("*/*") && names.length > 1)) item.refuse("overlaps with a wildcard in this list");
   }
 }

@@ -24,7 +24,7 @@ import {
 import type { Field } from "../field.ts";
 import { domainPrefixedPath, labelSelector, maxLength, qualified } from "./common.ts";
 import { cronSchedule, timeZone } from "./cron.ts";
-import { containersOf, podTemplate } from "./pod.ts";
+import { containersByName, podTemplate } from "./pod.ts";
 import { selectsOwnPods } from "./workloads.ts";
 
 const failureRule: Check = fields(
@@ -73,10 +73,10 @@ function failurePolicyFits(spec: Field): void {
   const pod = spec.at("template", "spec");
   if (pod.at("restartPolicy").is("OnFailure")) pod.at("restartPolicy").refuse("must be Never with a podFailurePolicy");
   oneOf("Failed")(spec.at("podReplacementPolicy"));
-  const names = containersOf(pod).map((container) => container.at("name").text);
+  const names = containersByName(pod);
   for (const rule of spec.at("podFailurePolicy", "rules").items) {
     const named = rule.at("onExitCodes", "containerName");
-    if (named.value !== undefined && !named.is(...names)) named.refuse("names no container of the pod");
+    if (named.value !== undefined && !names.has(named.text)) named.refuse("names no container of the pod");
     if (rule.at("action").is("FailIndex") && !spec.at("backoffLimitPerIndex").isSet)
       rule.at("action").refuse("needs backoffLimitPerIndex");
   }

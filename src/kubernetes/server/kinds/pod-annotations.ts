@@ -9,14 +9,10 @@ const SECCOMP =
   /^(seccomp\.security\.alpha\.kubernetes\.io\/pod$|container\.seccomp\.security\.alpha\.kubernetes\.io\/)/;
 
 /** The annotations of a pod that the server reads. */
-export function podAnnotations(annotations: Field, containers: readonly Field[]): void {
+export function podAnnotations(annotations: Field, containers: ReadonlyMap<string, Field>): void {
   for (const annotation of annotations.items) {
     const key = String(annotation.key);
-    if (key.startsWith(APP_ARMOR))
-      appArmor(
-        annotation,
-        containers.find((item) => item.at("name").is(key.slice(APP_ARMOR.length))),
-      );
+    if (key.startsWith(APP_ARMOR)) appArmor(annotation, containers.get(key.slice(APP_ARMOR.length)));
     if (SECCOMP.test(key) && !/^((runtime|docker)\/default$|unconfined$|localhost\/)/.test(annotation.text)) {
       annotation.refuse("must be runtime/default, unconfined or localhost/PATH");
     }

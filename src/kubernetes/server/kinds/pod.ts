@@ -107,14 +107,18 @@ export function containersOf(spec: Field): Field[] {
   return [...spec.at("containers").items, ...spec.at("initContainers").items];
 }
 
+export function containersByName(spec: Field): Map<string, Field> {
+  return new Map(containersOf(spec).map((item) => [item.at("name").text, item]));
+}
+
 /** The names of the claims that a StatefulSet adds to its pods' volumes. */
-export function claimNamesBeside(template: Field): string[] {
-  return template.parent.at("volumeClaimTemplates").items.map((claim) => claim.at("metadata", "name").text);
+export function claimNamesBeside(template: Field): Set<string> {
+  return new Set(template.parent.at("volumeClaimTemplates").items.map((claim) => claim.at("metadata", "name").text));
 }
 
 function references(template: Field): void {
   mountsResolve(template.at("spec"), claimNamesBeside(template));
-  podAnnotations(template.at("metadata", "annotations"), containersOf(template.at("spec")));
+  podAnnotations(template.at("metadata", "annotations"), containersByName(template.at("spec")));
 }
 
 function withinPodLimits(spec: Field): void {
@@ -138,11 +142,8 @@ function hostPorts(spec: Field): void {
 }
 
 function claimsResolve(spec: Field): void {
-  const declared = spec
-    .at("resourceClaims")
-    .pluck("name")
-    .map(({ text }) => text);
+  const declared = spec.at("resourceClaims").textsAt("name");
   for (const name of containersOf(spec).flatMap((item) => item.at("resources", "claims").pluck("name"))) {
-    if (name.isSet && !name.is(...declared)) name.refuse("names none of the pod's resourceClaims");
+    if (name.isSet && !declared.has(name.text)) name.refuse("names none of the pod's resourceClaims");
   }
 }

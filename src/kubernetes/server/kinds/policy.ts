@@ -35,7 +35,15 @@ export const podDisruptionBudget: Check = fields({
 });
 
 const FLAG_SCOPES = ["Terminating", "NotTerminating", "BestEffort", "NotBestEffort", "CrossNamespacePodAffinity"];
-const scopeName: Check = all(oneOf(...FLAG_SCOPES, "PriorityClass", "VolumeAttributesClass"), scopeCoversResources);
+const scopeName: Check = oneOf(...FLAG_SCOPES, "PriorityClass", "VolumeAttributesClass");
+
+function scopesFit(scopes: readonly Field[]): void {
+  const byName = new Map(scopes.map((scope) => [scope.text, scope]));
+  for (const [name, scope] of byName) {
+    scopeCoversResources(scope);
+    if (byName.has(`Not${name}`)) scope.refuse("must not stand with its opposite");
+  }
+}
 
 function scopeCoversResources(scope: Field): void {
   if (!scope.is(...FLAG_SCOPES, "PriorityClass")) return;
@@ -43,12 +51,6 @@ function scopeCoversResources(scope: Field): void {
   const names = scope.root.at("spec", "hard").items.map(({ key }) => String(key));
   const foreign = names.find((name) => !name.includes("/") && !covered.test(name));
   if (foreign) scope.refuse(`does not apply to ${foreign}`);
-}
-
-function noOpposites(scopes: readonly Field[]): void {
-  for (const scope of scopes) {
-    if (scopes.some((other) => other.is(`Not${scope.text}`))) scope.refuse("must not stand with its opposite");
-  }
 }
 
 const scopeExpression: Check = fields({
@@ -62,9 +64,9 @@ const scopeExpression: Check = fields({
 export const resourceQuota: Check = fields({
   spec: fields({
     hard: all(keys(quotaResourceName), amounts),
-    scopes: all(each(scopeName), (list) => noOpposites(list.items)),
+    scopes: all(each(scopeName), (list) => scopesFit(list.items)),
     scopeSelector: fields({
-      matchExpressions: all(each(scopeExpression), (list) => noOpposites(list.pluck("scopeName"))),
+      matchExpressions: all(each(scopeExpression), (list) => scopesFit(list.pluck("scopeName"))),
     }),
   }),
 });

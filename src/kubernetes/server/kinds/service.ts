@@ -22,16 +22,19 @@ import {
   when,
 } from "../checks.ts";
 import type { Field } from "../field.ts";
+import { FIRST_NODE_PORT, isUnusualNodePort, LAST_NODE_PORT } from "../node-ports.ts";
 import type { Problem } from "../problem.ts";
 import { label, labels, portNumber, portNumberOrName, protocol, qualified, subdomain } from "./common.ts";
 
 const SOURCE_RANGES = "service.beta.kubernetes.io/load-balancer-source-ranges";
 
-const nodePort: Check = (field) => {
-  if (field.number && (field.number < 30000 || field.number > 32767)) {
-    field.refuse("must be between 30000 and 32767, unless the cluster has another --service-node-port-range");
-  }
-};
+const nodePort: Check = all(between(0, 65535), (field) => {
+  if (!isUnusualNodePort(field.number)) return;
+  const range = `between ${FIRST_NODE_PORT} and ${LAST_NODE_PORT}`;
+  if (field.review.hasOwnNodePortRange)
+    field.warn(`is not ${range}, so the cluster's --service-node-port-range must allow it`);
+  else field.refuse(`must be ${range}, unless the cluster has another --service-node-port-range`);
+});
 
 function namedIfSeveral(ports: Field): void {
   // Mere repeats of one port have their own problem, which a client-side update merges away.

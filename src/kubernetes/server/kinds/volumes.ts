@@ -79,20 +79,21 @@ const volume: Check = fields(
 export const volumes: Check = all(each(volume), unique("name"));
 
 /** Every mount and device of a pod names one of its volumes, or one of the claims that its StatefulSet adds. */
-export function mountsResolve(spec: Field, claimNames: readonly string[]): void {
+export function mountsResolve(spec: Field, claimNames: ReadonlySet<string>): void {
   const declared = new Map(spec.at("volumes").items.map((item) => [item.at("name").text, item]));
   for (const container of [...spec.at("initContainers").items, ...spec.at("containers").items]) {
     const mounts = container.at("volumeMounts").pluck("name");
     const devices = container.at("volumeDevices").pluck("name");
     for (const name of [...mounts, ...devices]) {
-      if (name.isSet && !declared.has(name.text) && !claimNames.includes(name.text))
+      if (name.isSet && !declared.has(name.text) && !claimNames.has(name.text))
         name.refuse("names no volume of the pod");
     }
+    const mounted = container.at("volumeMounts").textsAt("name");
     for (const name of devices) {
-      const source = claimNames.includes(name.text) ? undefined : declared.get(name.text);
+      const source = claimNames.has(name.text) ? undefined : declared.get(name.text);
       const isClaim = !source || source.at("persistentVolumeClaim").isSet || source.at("ephemeral").isSet;
       if (!isClaim) name.refuse("must name a claim, to be a block device");
-      if (mounts.some((mounted) => mounted.is(name.text))) name.refuse("must not be both a device and a mount");
+      if (name.isSet && mounted.has(name.text)) name.refuse("must not be both a device and a mount");
     }
   }
 }

@@ -1,4 +1,4 @@
-import { isObject, stringsAt } from "../../../model/json.ts";
+import { type FieldPath, isObject, stringsAt } from "../../../model/json.ts";
 import { matchesSelector } from "../../selector.ts";
 import {
   all,
@@ -16,7 +16,6 @@ import {
   when,
 } from "../checks.ts";
 import type { Field } from "../field.ts";
-import { isUnderAny } from "../problem.ts";
 import { claimSpec } from "./claims.ts";
 import { amountOf, annotations, countOrPercent, countOrShare, label, labels, labelSelector } from "./common.ts";
 import { claimNamesBeside, podTemplate } from "./pod.ts";
@@ -109,11 +108,16 @@ function onceValidated(check: Check): Check {
 
 /** The controller overwrites each pod's hostname and subdomain, and any volume that has a claim's name. */
 function statefulTemplate(template: Field): void {
-  const claims = new Set(claimNamesBeside(template));
-  const spec = template.at("spec");
-  const shadowed = spec.at("volumes").items.filter((volume) => claims.has(volume.at("name").text));
-  const overwritten = [spec.at("hostname"), spec.at("subdomain"), ...shadowed].map(({ path }) => path);
-  template.review.problems.push(...template.trial(podTemplate).filter(({ path }) => !isUnderAny(path, overwritten)));
+  const claims = claimNamesBeside(template);
+  const isOverwritten = ([part, name, index = ""]: FieldPath): boolean =>
+    part === "spec" &&
+    (name === "hostname" ||
+      name === "subdomain" ||
+      (name === "volumes" && claims.has(template.at("spec", "volumes", index, "name").text)));
+  const depth = template.path.length;
+  for (const problem of template.trial(podTemplate)) {
+    if (!isOverwritten(problem.path.slice(depth))) template.review.problems.push(problem);
+  }
 }
 
 export const statefulSet: Check = workload({
