@@ -47,6 +47,24 @@ describe("pairing", () => {
     ]);
   });
 
+  test.each(["tests", "archive"])("a new kustomization in %s takes over nothing", async (folder) => {
+    const base = {
+      ...cluster("apps"),
+      "apps/kustomization.yaml": kustomization("web.yaml"),
+      "more/db.yaml": app("db"),
+    };
+    const { statuses, rules } = await change(base, {
+      [`${folder}/kustomization.yaml`]: kustomization("../apps", "../more/db.yaml"),
+    });
+    expect(statuses).toEqual({ "argocd/db": "unchanged", "argocd/web": "unchanged" });
+    expect(rules).toEqual([]);
+  });
+
+  test("a new environment whose values do not parse fails the run", async () => {
+    const { plan, rules } = await change(CHART, { "fleet/values-staging.yaml": "apps: [web\n" });
+    expect([plan.verdict, rules]).toEqual(["blocked", ["render-failed"]]);
+  });
+
   test("a new parent takes over the files that were roots", async () => {
     const { statuses } = await change(cluster("apps"), { "root.yaml": app("root", { path: "apps" }) });
     expect(statuses).toEqual({ "argocd/api": "unchanged", "argocd/root": "added", "argocd/web": "unchanged" });

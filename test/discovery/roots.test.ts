@@ -70,7 +70,7 @@ describe("roots", () => {
   test("a chart's values are found outside it, by their keys", async () => {
     const { instances } = await list({
       ...appsChart("charts/fleet"),
-      "clusters/osaka/values.yaml": "apps: [web]\n",
+      "clusters/osaka/values.yaml": '"apps": [web]\n',
       "clusters/tokyo/values.yaml": "apps: [web, api]\n",
       "clusters/tokyo/web-values.yaml": "replicas: 2\nimage: web\nproject: x\n",
     });
@@ -128,6 +128,48 @@ describe("roots", () => {
       "apps/web.yaml": "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: [\n",
     });
     expect(listing.findings).toMatchObject([{ rule: "render-failed", file: "apps/web.yaml" }]);
+  });
+
+  test("a set that forgot its quotes fails among plain files, and is a template elsewhere", async () => {
+    const unquoted = "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata:\n  name: {{name}}-web\n";
+    const { listing, reasons } = await list({
+      "apps/web.yaml": app("web"),
+      "apps/shops.yaml": unquoted + "\n".repeat(300_000),
+      "apps/shops.tmpl.yaml": unquoted,
+      "ansible/shops.yaml": unquoted,
+    });
+    expect(listing.findings).toMatchObject([{ rule: "render-failed", file: "apps/shops.yaml" }]);
+    expect(Object.keys(reasons)).toEqual(["ansible/shops.yaml", "apps/shops.tmpl.yaml"]);
+  });
+
+  test("a file is a root though a test's kustomization lists it", async () => {
+    const files = { "apps/web.yaml": app("web"), "tests/kustomization.yaml": kustomization("../apps/web.yaml") };
+    expect((await list(files)).roots).toEqual(["apps/web.yaml"]);
+  });
+
+  test("a chart is tried when its values give sources to a remote dependency", async () => {
+    const wrapper = (name: string, values: string) => ({
+      [`${name}/Chart.yaml`]: `apiVersion: v2\nname: ${name}\nversion: 1.0.0\ndependencies:\n  - {name: parent, version: 1.0.0, repository: "https://charts.example.com"}\n`,
+      [`${name}/values.yaml`]: values,
+    });
+    const { roots, listing } = await list({
+      ...wrapper("boot", `parent:\n  sources:\n    - repoUrl: ${REPO_URL}\n`),
+      ...wrapper("cache", "parent:\n  replicas: 2\n"),
+    });
+    expect(roots).toEqual(["boot"]);
+    expect(listing.findings).toMatchObject([{ rule: "not-evaluated" }]);
+  });
+
+  test("a kustomization that inflates argocd-apps is a root, or is said to lack the option", async () => {
+    const files = {
+      ...appsChart("tests/argocd-apps"),
+      "apps/api.yaml": app("api"),
+      "kustomization.yaml":
+        "helmGlobals: {chartHome: tests}\nhelmCharts: [{name: argocd-apps, valuesInline: {apps: [web]}}]\n",
+    };
+    expect((await list(files)).reasons["."]).toContain("--enable-helm");
+    const config = { ".wetdiff.yaml": "settings: {kustomize.buildOptions: --enable-helm}" };
+    expect((await list({ ...files, ...config })).instances).toEqual({ argocd: ["api", "web"] });
   });
 
   test("excluded paths are not searched", async () => {
@@ -189,8 +231,12 @@ describe("decoys", () => {
     expect(reasons["hub/dropped"]).toBe("a base that no kustomization lists");
   });
 
-  test("a chart that a set would give values, had it clusters", async () => {
+  test.each([
+    ["none is known", {}],
+    ["it picks none of those known", { ".wetdiff.yaml": "clusters: [{name: hub, server: 'https://hub.example.com'}]" }],
+  ])("a chart that a set would give values, had it clusters, where %s", async (_, config) => {
     const { instances, reasons } = await list({
+      ...config,
       "boot/set.yaml": set("addons", { clusters: { selector: { matchLabels: { a: "b" } } } }, "{{name}}", {
         path: "charts/fleet",
       }),
@@ -263,6 +309,16 @@ describe("instances", () => {
     });
     expect(Object.values(instances)).toEqual(expect.arrayContaining([["web"], ["runner"]]));
     expect(Object.keys(instances)).toHaveLength(3);
+  });
+
+  test("what stands in for an Application's content joins that Application's instance", async () => {
+    const { instances } = await list({
+      "envs/dev/shop.yaml": app("shop", { path: "shop" }),
+      "envs/prod/shop.yaml": app("shop"),
+      "shop/kustomization.yaml": kustomization("https://git.example.com/catalog.git//base?ref=v1", "database.yaml"),
+      "shop/database.yaml": app("database"),
+    });
+    expect(instances).toEqual({ dev: ["database", "shop"], prod: ["shop"] });
   });
 
   test("files named for their environments are grouped by them", async () => {

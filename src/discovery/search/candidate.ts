@@ -11,6 +11,8 @@ export interface Candidate {
   readonly supportOnly?: boolean;
   /** It lies among what kustomizations assemble, and none lists it. */
   readonly unlisted?: boolean;
+  /** It does not parse, and has placeholders: a template for another tool, or a mistake. */
+  readonly mayBeTemplate?: boolean;
   /** A kustomization names it in a comment only. */
   readonly commentedOut?: boolean;
   /** What a kustomization takes its Applications from. These stand in for it when it cannot be evaluated. */

@@ -3,7 +3,7 @@ import type { Snapshot } from "../../model/snapshot.ts";
 import { parentOf } from "../../render/paths.ts";
 import type { Side } from "../side.ts";
 import { type Candidate, folderMark, type Mark, type PassedOver } from "./candidate.ts";
-import { chartCandidates, chartHolding } from "./charts.ts";
+import { chartCandidates, chartHolding, wrappersOfRemoteParents } from "./charts.ts";
 import { judgeFile } from "./files.ts";
 import { isJsonnet, jsonnetCandidates } from "./jsonnet.ts";
 import { KUSTOMIZATION, type Kustomizations, readKustomizations } from "./kustomizations.ts";
@@ -14,8 +14,8 @@ import { type Hit, scan, searchedFiles } from "./scan.ts";
 export interface Candidates {
   readonly candidates: readonly Candidate[];
   readonly passedOver: readonly PassedOver[];
-  /** The resources, patches and bases that kustomizations use. */
-  readonly included: ReadonlySet<Mark>;
+  /** The resources, patches and bases that kustomizations use, and those that use each. */
+  readonly included: ReadonlyMap<Mark, readonly string[]>;
 }
 
 type Role = "test" | "chart" | "jsonnet" | "resource" | "patch" | "loose" | "none";
@@ -28,7 +28,10 @@ export async function findCandidates(side: Side): Promise<Candidates> {
   const byRole = groupBy(hits, (hit) => roleOf(hit, graph, snapshot));
   const all = (role: Role): Hit[] => byRole.get(role) ?? [];
   const naming = (role: Role): Hit["entry"][] => all(role).flatMap((hit) => (hit.namesApplications ? hit.entry : []));
-  const charts = new Set(naming("chart").flatMap(({ path }) => chartHolding(path, snapshot) ?? []));
+  const charts = new Set([
+    ...naming("chart").flatMap(({ path }) => chartHolding(path, snapshot) ?? []),
+    ...(await wrappersOfRemoteParents(searched, snapshot)),
+  ]);
   const overlays = judgeOverlays(all("resource"), graph);
 
   const found: (Candidate | PassedOver)[] = [
@@ -42,9 +45,12 @@ export async function findCandidates(side: Side): Promise<Candidates> {
   return {
     candidates: found.filter((each) => "root" in each),
     passedOver: found.filter((each) => "reason" in each),
-    included: new Set([
-      ...[...all("resource"), ...all("patch")].map(({ entry }) => entry.path),
-      ...overlays.flatMap((each) => ("reason" in each ? folderMark(each.path) : [])),
+    included: new Map([
+      ...all("resource").map(({ entry: { path } }) => [path, graph.including(path)] as const),
+      ...all("patch").map(({ entry: { path } }) => [path, graph.patchingWith(path)] as const),
+      ...overlays
+        .filter((each) => "reason" in each)
+        .map(({ path }) => [folderMark(path), graph.including(path)] as const),
     ]),
   };
 }

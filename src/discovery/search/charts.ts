@@ -9,6 +9,8 @@ import { textOf } from "./scan.ts";
 import { valuesFinder } from "./values.ts";
 
 const PART_OF_A_CHART = /^(templates|charts|Chart\.yaml|values.*\.ya?ml)$/;
+const REMOTE_DEPENDENCY = /repository: *["']?(https?|oci):/;
+const NAMES_SOURCE = /^[ -]*repo_?url:/im;
 
 /** The outermost chart that this file is a part of. */
 export function chartHolding(path: string, snapshot: Snapshot): string | undefined {
@@ -18,6 +20,17 @@ export function chartHolding(path: string, snapshot: Snapshot): string | undefin
     (name, index) => PART_OF_A_CHART.test(name) && snapshot.entry(posix.join(folderAt(index), "Chart.yaml")),
   );
   return depth < 0 ? undefined : folderAt(depth);
+}
+
+/** The charts whose values give a remote dependency what Applications are made of. Only a render can tell for sure. */
+export async function wrappersOfRemoteParents(searched: readonly TreeEntry[], snapshot: Snapshot): Promise<string[]> {
+  const wrappers = manifestsAmong(searched).map(async (manifest) => {
+    const folder = parentOf(manifest.path);
+    const values = snapshot.entry(posix.join(folder, "values.yaml"));
+    if (values?.kind !== "file" || !REMOTE_DEPENDENCY.test(await textOf(manifest, snapshot))) return [];
+    return NAMES_SOURCE.test(await textOf(values, snapshot)) ? [folder] : [];
+  });
+  return (await Promise.all(wrappers)).flat();
 }
 
 /** These charts and those that depend on them: each with its defaults, then with each environment's values. */
@@ -45,13 +58,17 @@ async function withDependants(
   searched: readonly TreeEntry[],
   snapshot: Snapshot,
 ): Promise<Set<string>> {
-  const manifests = searched.filter(({ name, path }) => name === "Chart.yaml" && !isTestData(path));
+  const manifests = manifestsAmong(searched);
   const links = await Promise.all(manifests.map((manifest) => localDependencies(manifest, snapshot)));
   const all = new Set(charts);
   for (const chart of all) {
     for (const [index, { path }] of manifests.entries()) if (links[index]?.includes(chart)) all.add(parentOf(path));
   }
   return all;
+}
+
+function manifestsAmong(searched: readonly TreeEntry[]): TreeEntry[] {
+  return searched.filter(({ name, path }) => name === "Chart.yaml" && !isTestData(path));
 }
 
 async function localDependencies(manifest: TreeEntry, snapshot: Snapshot): Promise<string[]> {

@@ -7,11 +7,14 @@ import type { Candidate, PassedOver } from "./candidate.ts";
 import type { Hit } from "./scan.ts";
 
 const ARGO_API_VERSION = /^\s{0,2}["']?apiVersion["']?: *["']?argoproj\.io/m;
-const TEMPLATE_ACTION = /^\s*(\{\{|\{%|%\{|#@)|: +(\{\{|\$\{)/m;
+const TEMPLATE_DIRECTIVE = /^[ \t]*(\{\{|\{%|%\{|#@)/m;
+/** A set's own syntax and an Application's inline values have these too. */
+const TEMPLATE_VALUE = /: +(\{\{|\$\{)/;
+const NAMED_A_TEMPLATE = /(^|[-_./])(templates?|tmpl|tpl|j2|jinja2?)[-_./]/i;
 const PLACEHOLDER = /\{\{|\$\{|^\$[A-Z_]+$|<[\w -]+>|__[A-Z_]+__/;
 const HELM_OUTPUT = /^# Source: \S+\/templates\//m;
 export const RENDERED_COPY = "a committed copy of rendered output";
-const TEMPLATE = "an unrendered template";
+export const TEMPLATE = "an unrendered template";
 
 /** Whether a plain file could be applied as it stands. Undefined when it only speaks of Argo CD. */
 export function judgeFile({ entry: { path }, text, namesApplications }: Hit): Candidate | PassedOver | undefined {
@@ -21,7 +24,9 @@ export function judgeFile({ entry: { path }, text, namesApplications }: Hit): Ca
   if (!objects) {
     if (!namesApplications || !ARGO_API_VERSION.test(text)) return undefined;
     // A broken Application is reported, never taken for absent.
-    return TEMPLATE_ACTION.test(text) ? { path, reason: TEMPLATE } : candidate;
+    if (TEMPLATE_DIRECTIVE.test(text)) return { path, reason: TEMPLATE };
+    if (!TEMPLATE_VALUE.test(text)) return candidate;
+    return NAMED_A_TEMPLATE.test(path) ? { path, reason: TEMPLATE } : { ...candidate, mayBeTemplate: true };
   }
   const namesakes = objects.filter(({ kind }) => kind === "Application" || kind === "ApplicationSet");
   const ours = namesakes.filter(argoKindOf);

@@ -28,7 +28,13 @@ export function groupRoots(
   const main = trials.filter((trial) => !isSupport(trial));
   const fresh = main.filter((trial) => !continued.has(trial));
   const admits = admissionTest(main, fresh);
-  for (const trial of contestedFirst(fresh, main)) {
+  const claimed = new Set(main.flatMap(({ mark, claims }) => [...claims].filter((claim) => claim !== mark)));
+  const ordered = contestedFirst(fresh, main).sort((a, b) => Number(claimed.has(a.mark)) - Number(claimed.has(b.mark)));
+  for (const trial of ordered) {
+    // What stands in for an Application's content belongs wherever that Application does.
+    const claiming = groups.filter((group) => group.claims.has(trial.mark) && rivalsIn(group, trial).length === 0);
+    for (const group of claiming) joinAsSupport(group, trial);
+    if (claiming.length > 0) continue;
     const open = groups.filter((group) => admits(group, trial));
     const [first, second] = nearest(open, trial);
     // A root that could as well belong to one instance as to another is not guessed into either.

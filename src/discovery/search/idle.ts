@@ -1,8 +1,9 @@
 import { sourcesOf } from "../../argocd/application.ts";
-import { NotEvaluatedError } from "../../model/errors.ts";
+import { NotEvaluatedError, RefusedError } from "../../model/errors.ts";
 import type { App } from "../../model/fleet.ts";
 import { isEqual } from "../../model/json.ts";
 import { PRODUCTION, stageOf } from "../environments.ts";
+import { placeOf } from "./candidate.ts";
 import type { Trial } from "./trial.ts";
 
 const BLANK_IN_PATH = /[-_/]\.ya?ml\b|\w\/\//;
@@ -23,10 +24,14 @@ export function whyIdle(trial: Trial, family: readonly Trial[]): string | undefi
   return isEnvironment(trial, family) ? undefined : "it changes nothing in what the chart renders";
 }
 
-/** A chart or a program may need arguments that only its user knows, so its refusal shows no mistake. */
-function mustBeReported({ kind, fault, variant, supportOnly }: Trial, family: readonly Trial[]): boolean {
+/** A chart or a program may need arguments that only its user knows, so its refusal alone shows no mistake. */
+function mustBeReported(trial: Trial, family: readonly Trial[]): boolean {
+  const { kind, fault, variant, supportOnly } = trial;
   if (supportOnly) return false;
   if (kind === "file" || kind === "kustomization") return true;
+  // A values file that cannot be read does, where those of the chart's other environments can.
+  if (fault instanceof RefusedError && fault.file === placeOf(trial))
+    return stageOf(variant ?? "") !== undefined && family.some((other) => isEnvironment(other, family));
   return fault instanceof NotEvaluatedError && (variant !== undefined || family.length === 1);
 }
 

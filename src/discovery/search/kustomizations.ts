@@ -4,6 +4,7 @@ import { remember } from "../../model/memo.ts";
 import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
 import { parentOf } from "../../render/paths.ts";
 import { valueIn } from "../lenient.ts";
+import { isTestData } from "./places.ts";
 import { textOf } from "./scan.ts";
 
 /** Who includes what, among all of a repository's kustomizations. Each is named by its folder. */
@@ -11,7 +12,7 @@ export interface Kustomizations {
   has(folder: string): boolean;
   isComponent(folder: string): boolean;
   isCommentedOut(path: string): boolean;
-  /** The kustomizations that list this file or folder as a resource or component. */
+  /** The kustomizations that list this file or folder as a resource or component. One that inflates `argocd-apps` lists itself. */
   including(path: string): readonly string[];
   /** The kustomizations that use this file as a patch. */
   patchingWith(path: string): readonly string[];
@@ -39,12 +40,18 @@ export async function readKustomizations(searched: readonly TreeEntry[], snapsho
       for (const item of fields.flatMap((field) => listAt(content, field))) {
         const named = typeof item === "string" ? item : stringAt(item, "path");
         const target = named === undefined ? undefined : snapshot.resolve(posix.join(folder, named));
-        if (target) remember(users, target.path, () => []).push(folder);
+        // What a test builds on is still deployed as it was.
+        if (target && (!isTestData(folder) || isTestData(target.path)))
+          remember(users, target.path, () => []).push(folder);
       }
     }
     return users;
   };
   const [includers, patchers] = [usersThrough(INCLUDING_FIELDS), usersThrough(PATCHING_FIELDS)];
+  for (const { path } of files) {
+    const charts = listAt(byFolder.get(parentOf(path)), "helmCharts");
+    if (charts.some((chart) => stringAt(chart, "name") === "argocd-apps")) includers.set(path, [parentOf(path)]);
+  }
   return {
     has: (folder) => byFolder.has(folder),
     isComponent: (folder) => stringAt(byFolder.get(folder), "kind") === "Component",

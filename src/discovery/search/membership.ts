@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { parentOf } from "../../render/paths.ts";
+import type { Mark } from "./candidate.ts";
 import { pathAndAncestors } from "./places.ts";
 import { tagOf } from "./tags.ts";
 import { isAppOfApps, type Trial } from "./trial.ts";
@@ -15,6 +16,8 @@ export interface Group {
   readonly namespaces: Set<string>;
   /** Every folder above a root. */
   readonly folders: Set<string>;
+  /** What its Applications would render, could they be evaluated. */
+  readonly claims: Set<Mark>;
   /** For each place that has alternatives, the one that it holds. */
   readonly choices: Map<string, string>;
 }
@@ -38,6 +41,7 @@ export function emptyGroup(continues?: string): Group {
     tags: new Set(),
     namespaces: new Set(),
     folders: new Set(),
+    claims: new Set(),
     choices: new Map(),
   };
 }
@@ -46,6 +50,7 @@ export function join(group: Group, trial: Trial): void {
   const [tag, choice] = [tagOf(trial), choiceOf(trial)];
   joinAsSupport(group, trial);
   for (const folder of pathAndAncestors(parentOf(trial.root.path))) group.folders.add(folder);
+  for (const mark of trial.claims) group.claims.add(mark);
   if (tag !== undefined) group.tags.add(tag);
   if (trial.namespace !== undefined) group.namespaces.add(trial.namespace);
   if (choice) group.choices.set(choice.place, choice.option);

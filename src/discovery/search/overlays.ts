@@ -14,8 +14,7 @@ const SHARED_FOLDER = /(^|[-_])(base|bases|common|shared|components?|default|tem
 export function judgeOverlays(listed: readonly Hit[], graph: Kustomizations): (Candidate | PassedOver)[] {
   const holders = listed.filter(holdsApplications);
   const assembling = foldersAbove(holders, graph);
-  const usersOf = (folder: string): string[] => graph.including(folder).filter((user) => !isTestData(user));
-  const shelves = shelvesOfBases(assembling, usersOf);
+  const shelves = shelvesOfBases(assembling, graph);
   const filesByUser = byUser(holders, ({ entry }) => graph.including(entry.path));
   const foldersByUser = byUser([...assembling], (folder) => graph.including(folder));
 
@@ -33,7 +32,7 @@ export function judgeOverlays(listed: readonly Hit[], graph: Kustomizations): (C
   const whyNoRoot = (folder: string): string | undefined => {
     if (graph.isComponent(folder)) return "a kustomize component";
     if (isTestData(folder)) return "test data or vendored code";
-    const users = usersOf(folder);
+    const users = graph.including(folder);
     return users.length === 0 || users.some((user) => arePeers(folder, user))
       ? undefined
       : `a base of ${users[0] || "."}`;
@@ -57,9 +56,9 @@ function arePeers(base: string, user: string): boolean {
 }
 
 /** The folders whose kustomizations are, for the most part, bases of kustomizations elsewhere. */
-function shelvesOfBases(folders: ReadonlySet<string>, usersOf: (folder: string) => string[]): Set<string> {
+function shelvesOfBases(folders: ReadonlySet<string>, graph: Kustomizations): Set<string> {
   const isBase = (folder: string): boolean =>
-    usersOf(folder).some((user) => user === parentOf(folder) || parentOf(user) !== parentOf(folder));
+    graph.including(folder).some((user) => user === parentOf(folder) || parentOf(user) !== parentOf(folder));
   const shelves = [...groupBy(folders, parentOf)].filter(([, held]) => held.filter(isBase).length * 2 > held.length);
   return new Set(shelves.map(([shelf]) => shelf));
 }

@@ -3,7 +3,7 @@ import type { Snapshot } from "../../model/snapshot.ts";
 import { missingPartOf, rootId, valueFilesOf } from "../spec.ts";
 import { type Candidate, type Mark, markOf } from "./candidate.ts";
 import type { Candidates } from "./candidates.ts";
-import { pathAndAncestors } from "./places.ts";
+import { isRetired, pathAndAncestors } from "./places.ts";
 import { definitionsUnder, type Trial } from "./trial.ts";
 
 /** What discovery saw at the base of a change. The head starts from it, so that both sides are judged by the same roots. */
@@ -26,7 +26,7 @@ export interface Carried {
 export function carryOver(base: Precedent, found: Candidates, snapshot: Snapshot): Carried {
   const atHead = new Map(found.candidates.map((candidate) => [markOf(candidate), candidate]));
   const before = rootsOf(base);
-  const isNewlyIncluded = (mark: Mark): boolean => found.included.has(mark) && !base.found.included.has(mark);
+  const isNewlyIncluded = (mark: Mark): boolean => isInUse(mark, found) && !isInUse(mark, base.found);
   const kept = before
     .filter(({ mark }) => !isNewlyIncluded(mark))
     .map((root) => atHead.get(root.mark) ?? root)
@@ -53,6 +53,12 @@ export function movedOutTest(base: Precedent, roots: readonly Trial[]): (trial: 
   const known = new Set(rootsOf(base).map(({ mark }) => mark));
   return ({ kind, mark, own }) =>
     kind === "file" && !known.has(mark) && own.length > 0 && own.every(({ name }) => dropped.has(name));
+}
+
+/** An archived kustomization takes nothing over. */
+function isInUse(mark: Mark, { included }: Candidates): boolean {
+  const users = included.get(mark);
+  return users !== undefined && (users.length === 0 || !users.every(isRetired));
 }
 
 function rootsOf({ instances }: Precedent): Trial[] {
@@ -88,7 +94,7 @@ function noveltyTest(base: Precedent, snapshot: Snapshot): (candidate: Candidate
 
 function consumedIn(precedent: Precedent): Set<Mark> {
   const rendered = rootsOf(precedent).flatMap(({ renders, claims }) => [...renders, ...claims]);
-  return new Set([...precedent.found.included, ...rendered]);
+  return new Set([...precedent.found.included.keys(), ...rendered]);
 }
 
 /** What a root that stays no longer gives. A plain file's own documents are left out: they may move to another file. */

@@ -5,7 +5,7 @@ import { groupBy } from "../../model/memo.ts";
 import { parentOf } from "../../render/paths.ts";
 import { stageOf } from "../environments.ts";
 import { folderMark } from "./candidate.ts";
-import { RENDERED_COPY } from "./files.ts";
+import { RENDERED_COPY, TEMPLATE } from "./files.ts";
 import { isAmongExamples, pathAndAncestors } from "./places.ts";
 import { definitionsUnder, isAppOfApps, type Trial } from "./trial.ts";
 
@@ -16,10 +16,17 @@ const SERIES = 3;
 
 /** Gives a function that tells why a trial which nothing renders is still no root, judging by the others. */
 export function strayTest(trials: readonly Trial[]): Test {
-  const tests = [unexpandedSets, renderedCopies, unlistedParts, spareOverlays, examples].map((prepare) =>
+  const tests = [templates, unexpandedSets, renderedCopies, unlistedParts, spareOverlays, examples].map((prepare) =>
     prepare(trials),
   );
   return (trial) => tests.map((test) => test(trial)).find(Boolean);
+}
+
+/** Among files that are applied as they stand, it is a mistake, such as a set's `{{name}}` without quotes. */
+function templates(trials: readonly Trial[]): Test {
+  const plain = trials.filter(({ kind, own }) => kind === "file" && own.length > 0);
+  const folders = new Set(plain.map(({ root }) => parentOf(root.path)));
+  return ({ mayBeTemplate, root }) => (mayBeTemplate && !folders.has(parentOf(root.path)) ? TEMPLATE : undefined);
 }
 
 /** A set that lacks its clusters would give a chart values that we cannot guess. */
@@ -75,7 +82,9 @@ function spareOverlays(trials: readonly Trial[]): Test {
 
 /** One that deploys this repository's own files is spared, as a bootstrap may lie in `scripts`. */
 function examples(trials: readonly Trial[]): Test {
-  const real = trials.filter(({ supportOnly, root }) => !supportOnly && !isAmongExamples(root.path));
+  const real = trials.filter(
+    ({ supportOnly, mayBeTemplate, root }) => !supportOnly && !mayBeTemplate && !isAmongExamples(root.path),
+  );
   const realNames = new Set(real.flatMap(({ names }) => names));
   const realFolders = new Set(
     real.flatMap(({ kind, root }) => pathAndAncestors(kind === "file" ? parentOf(root.path) : root.path)),

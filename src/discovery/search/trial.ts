@@ -121,8 +121,10 @@ function marksOfInputs(inputs: readonly string[], self?: string): Mark[] {
   return [...inputs, ...charts.filter((chart) => chart !== self).map((chart) => folderMark(chart))];
 }
 
-function isIncomplete({ fault, gaps }: AppSet): boolean {
-  return fault !== undefined || gaps.length > 0;
+/** One that picks none of the known clusters is taken to be for others. */
+function isIncomplete({ fault, gaps, generated, definition }: AppSet): boolean {
+  if (fault !== undefined || gaps.length > 0) return true;
+  return generated.length === 0 && toJsonText(definition.object.spec).includes('"clusters":');
 }
 
 /** The fixed start of each path in a set. */

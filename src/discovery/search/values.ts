@@ -123,5 +123,5 @@ async function keysReadBy(chart: string, snapshot: Snapshot): Promise<Set<string
 }
 
 function topLevelKeys(text: string): string[] {
-  return text.match(/^\w[\w.-]*(?=:)/gm) ?? [];
+  return text.match(/(?<=^["']?)\w[\w.-]*(?=["']?:)/gm) ?? [];
 }
