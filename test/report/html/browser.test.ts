@@ -72,6 +72,17 @@ test("the matrix has a row for each Application across its environments, and unc
   await expectTexts(page, "tbody th", ["idle", "mail", "web"]);
 });
 
+test("says no change only where that is known", async () => {
+  const unknown = plan([
+    app("idle", "staging"),
+    { ...app("web", "staging"), status: "skipped" },
+    { ...app("mail", "staging"), status: "changed", withheld: { added: 0, changed: 2, removed: 0 } },
+  ]);
+  await expectTexts(await open(unknown), ".empty", ["The objects of 2 Applications are unknown or private."]);
+  await expectTexts(await open(SHOP, "#app=main/argocd/idle-staging"), ".empty", ["No object changes."]);
+  await expectTexts(await open(SHOP, "#kind=Service"), "thead small", ["no match", "1 affected", "no match"]);
+});
+
 test("new findings are open and old ones folded; removals lead, and an equal change is shown once", async () => {
   const page = await open(SHOP);
   expect(await texts(page, ".finding:visible > p")).toEqual(["The selector cannot change."]);

@@ -103,7 +103,7 @@ export const pod: Check = fields({ spec: required(podSpec) }, references, (field
   }
 });
 
-export function containersOf(spec: Field): Field[] {
+function containersOf(spec: Field): Field[] {
   return [...spec.at("containers").items, ...spec.at("initContainers").items];
 }
 

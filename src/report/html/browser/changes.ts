@@ -28,11 +28,21 @@ export function changesSection(page: Page, changes: readonly PageChange[], view:
     { id: "changes" },
     element("h2", "", "Changes", element("small", { role: "status" }, counted(changes.length, "object") + distinct)),
     view.app && openApplication(page, view),
-    changes.length === 0 &&
-      element("p", "empty", page.changes.length > 0 ? "No change passes the filters." : "No object changes."),
+    changes.length === 0 && element("p", "empty", whyEmpty(page, view)),
     into,
     more,
   );
+}
+
+/** An Application with no result, or with a private source, has no objects to show, which is not to say no change. */
+function whyEmpty(page: Page, view: View): string {
+  const shown = page.applications.filter(({ id }) => !view.app || id === view.app);
+  const withChanges = new Set(page.changes.map((change) => applicationOf(page, change)));
+  if (shown.some((app) => withChanges.has(app))) return "No change passes the filters.";
+  const unknown = shown.filter(({ status }) => status !== "unchanged").length;
+  return unknown > 0
+    ? `The objects of ${counted(unknown, "Application")} are unknown or private.`
+    : "No object changes.";
 }
 
 function openApplication(page: Page, view: View): HTMLElement {

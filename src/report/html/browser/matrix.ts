@@ -32,10 +32,11 @@ export function matrixSection(page: Page, { applications }: Selection, view: Vie
   }
 
   const activeIn = groupBy([...applications.keys()].filter(isActive), ({ environment }) => environment);
+  const none = view.q || view.kind || view.change ? "no match" : "no change";
   const heading = (name: string): HTMLElement => {
     const count = activeIn.get(name)?.length;
     const link = element("a", { href: linkTo({ env: view.env ? "" : name }) }, name);
-    return element("th", { scope: "col" }, link, element("small", "", count ? `${count} affected` : "no change"));
+    return element("th", { scope: "col" }, link, element("small", "", count ? `${count} affected` : none));
   };
   const body = element("tbody", "");
   const more = drawInPages({ into: body, items: rows, size: ROWS_AT_FIRST, draw: row });
