@@ -142,6 +142,26 @@ describe("roots", () => {
     expect(Object.keys(reasons)).toEqual(["ansible/shops.yaml", "apps/shops.tmpl.yaml"]);
   });
 
+  test.each([
+    ["kind: Application", "kind: application"],
+    ["kind: Application", "Kind: Application"],
+    ["kind: Application", "kind:\u00a0Application"],
+    ["argoproj.io", "agroproj.io"],
+    ["  name: api\n", "  labels: {}\n"],
+  ])("a file with a slip is not passed over: %j as %j", async (right, wrong) => {
+    const text = `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: api
+spec:
+  project: default
+  source: { repoURL: "${REPO_URL}", path: workload }
+  destination: { name: in-cluster }
+`;
+    const { roots } = await list({ "apps/web.yaml": app("web"), "apps/api.yaml": text.replace(right, wrong) });
+    expect(roots).toEqual(["apps/api.yaml", "apps/web.yaml"]);
+  });
+
   test("a file is a root though a test's kustomization lists it", async () => {
     const files = { "apps/web.yaml": app("web"), "tests/kustomization.yaml": kustomization("../apps/web.yaml") };
     expect((await list(files)).roots).toEqual(["apps/web.yaml"]);

@@ -11,7 +11,7 @@ export interface Candidate {
   readonly supportOnly?: boolean;
   /** It lies among what kustomizations assemble, and none lists it. */
   readonly unlisted?: boolean;
-  /** It does not parse, and has placeholders: a template for another tool, or a mistake. */
+  /** It lacks a name, or has placeholders that do not parse: a template for another tool, or a mistake. */
   readonly mayBeTemplate?: boolean;
   /** A kustomization names it in a comment only. */
   readonly commentedOut?: boolean;

@@ -1,4 +1,5 @@
 import { argoKindOf } from "../../argocd/application.ts";
+import { readsLikeDefinition, slipIn } from "../../argocd/slips.ts";
 import { type JsonObject, objectAt, stringAt } from "../../model/json.ts";
 import { RENDERED_MARK } from "../../model/rendered-mark.ts";
 import { installationIn } from "../installation.ts";
@@ -22,22 +23,25 @@ export function judgeFile({ entry: { path }, text, namesApplications }: Hit): Ca
   const candidate: Candidate = { kind: "file", root: { path } };
   const objects = objectsIn(text);
   if (!objects) {
-    if (!namesApplications || !ARGO_API_VERSION.test(text)) return undefined;
+    if (!(namesApplications && ARGO_API_VERSION.test(text)) && !readsLikeDefinition(text)) return undefined;
     // A broken Application is reported, never taken for absent.
     if (TEMPLATE_DIRECTIVE.test(text)) return { path, reason: TEMPLATE };
     if (!TEMPLATE_VALUE.test(text)) return candidate;
     return NAMED_A_TEMPLATE.test(path) ? { path, reason: TEMPLATE } : { ...candidate, mayBeTemplate: true };
   }
   const namesakes = objects.filter(({ kind }) => kind === "Application" || kind === "ApplicationSet");
-  const ours = namesakes.filter(argoKindOf);
+  // One whose kind or apiVersion is misspelt is reported too.
+  const ours = [...namesakes.filter(argoKindOf), ...objects.filter(slipIn)];
   if (ours.length > 0) {
     const reason = whyNotApplied(ours, text);
-    return reason ? { path, reason } : candidate;
+    return reason ? { path, reason } : { ...candidate, mayBeTemplate: !ours.some(nameOf) };
   }
   const support = objects.filter(isSupport);
   if (support.some(({ sops }) => sops)) return { path, reason: "encrypted" };
   if (support.length > 0) {
-    return support.every(isTemplate) ? { path, reason: TEMPLATE } : { ...candidate, supportOnly: true };
+    return support.every((object) => !nameOf(object) || isTemplate(object))
+      ? { path, reason: TEMPLATE }
+      : { ...candidate, supportOnly: true };
   }
   return namesakes.length > 0 ? { path, reason: "its kind Application is of another API group" } : undefined;
 }
@@ -61,11 +65,13 @@ function isWhole(object: JsonObject): boolean {
   return Boolean((source ?? sources ?? sourceHydrator) && (destination ?? project));
 }
 
-/** An unquoted `{{ name }}` parses as a map, so such an object has no name. */
+function nameOf(object: JsonObject): string | undefined {
+  return stringAt(object, "metadata", "name");
+}
+
 function isTemplate(object: JsonObject): boolean {
-  const name = stringAt(object, "metadata", "name");
   const others = [stringAt(object, "spec", "source", "repoURL"), stringAt(object, "stringData", "server")];
-  return name === undefined || [name, ...others].some((text = "") => PLACEHOLDER.test(text));
+  return [nameOf(object), ...others].some((text = "") => PLACEHOLDER.test(text));
 }
 
 function isSupport(object: JsonObject): boolean {

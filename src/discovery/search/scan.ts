@@ -1,4 +1,5 @@
 import { matchesGlob } from "../../argocd/glob.ts";
+import { readsLikeDefinition } from "../../argocd/slips.ts";
 import { readableText } from "../../git/readable-text.ts";
 import { remember } from "../../model/memo.ts";
 import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
@@ -47,7 +48,8 @@ export async function textOf(entry: TreeEntry, snapshot: Snapshot): Promise<stri
 
 async function contentOf(entry: TreeEntry, snapshot: Snapshot): Promise<Content | undefined> {
   const text = await textOf(entry, snapshot);
-  if (!text.includes("argo")) return undefined;
+  if (!text.includes("argo") && !text.includes("proj.io/v1alpha1")) return undefined;
   const namesApplications = NAMES_APPLICATION.test(text);
-  return namesApplications || NAMES_SUPPORT.test(text) ? { text, namesApplications } : undefined;
+  const isHit = namesApplications || NAMES_SUPPORT.test(text) || readsLikeDefinition(text);
+  return isHit ? { text, namesApplications } : undefined;
 }

@@ -24,7 +24,7 @@ export function strayTest(trials: readonly Trial[]): Test {
 
 /** Among files that are applied as they stand, it is a mistake, such as a set's `{{name}}` without quotes. */
 function templates(trials: readonly Trial[]): Test {
-  const plain = trials.filter(({ kind, own }) => kind === "file" && own.length > 0);
+  const plain = trials.filter(({ kind, own, mayBeTemplate }) => kind === "file" && own.length > 0 && !mayBeTemplate);
   const folders = new Set(plain.map(({ root }) => parentOf(root.path)));
   return ({ mayBeTemplate, root }) => (mayBeTemplate && !folders.has(parentOf(root.path)) ? TEMPLATE : undefined);
 }
