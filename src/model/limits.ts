@@ -102,8 +102,8 @@ export const MAX_FETCH_MEMORY = 2 ** 30;
 /** Bytes that one git command prints, such as the list of a commit's files or of a server's refs. */
 export const MAX_GIT_OUTPUT = 128 * 2 ** 20;
 
-/** Milliseconds for a CRD's CEL rules on one object. The rest are left unchecked. */
-export const MAX_CEL_MS = 2000;
+/** Milliseconds to check one CRD, or one object by its CRD. Past it, a warning says that the rest is unchecked. */
+export const MAX_SCHEMA_MS = 3000;
 
 /** Milliseconds for one run of a renderer or plugin. Argo CD allows 90 seconds. */
 export const MAX_RENDER_MS = 120_000;
