@@ -1,7 +1,7 @@
 import type { Jq } from "jq-wasm/inline";
-import { type FieldPath, isObject, type Json, toJsonText, valueAt } from "../model/json.ts";
+import { type FieldPath, fromJsonText, isObject, type Json, listAt, toJsonText, valueAt } from "../model/json.ts";
 import { MAX_JQ_MS } from "../model/limits.ts";
-import { withTimeLimit } from "./time-limit.ts";
+import { withinTime } from "../system/time-limit.ts";
 
 let engine: Promise<Jq> | undefined;
 /** Expressions that ran out of time or memory. Each costs that once, not once for every object. */
@@ -14,16 +14,23 @@ export async function jqPaths(value: Json, expression: string): Promise<FieldPat
   if (loading !== engine) return jqPaths(value, expression);
   if (runaways.has(expression)) return [];
   const input = toJsonText(value);
-  let paths: unknown;
-  try {
-    const result = withTimeLimit(MAX_JQ_MS, () => jq.raw(input, `[path(${expression})]`, ["-c"]));
-    paths = result.exitCode === 0 ? JSON.parse(result.stdout) : [];
-  } catch {
+  const result = unlessCrashed(() => withinTime(MAX_JQ_MS, () => jq.raw(input, `[path(${expression})]`, ["-c"])));
+  if (!result) {
     // An engine that was stopped midway cannot be trusted again.
     engine = undefined;
     runaways.add(expression);
   }
-  return Array.isArray(paths) ? paths.filter(Array.isArray).flatMap((steps) => existingPaths(value, steps)) : [];
+  const paths = result?.exitCode === 0 ? listAt(fromJsonText(result.stdout)) : [];
+  return paths.filter((steps) => Array.isArray(steps)).flatMap((steps) => existingPaths(value, steps));
+}
+
+/** The engine throws when its memory or its stack runs out. */
+function unlessCrashed<T>(run: () => T): T | undefined {
+  try {
+    return run();
+  } catch {
+    return undefined;
+  }
 }
 
 /** jq names fields that are not there, counts from the end of a list, and has slices. */

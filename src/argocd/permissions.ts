@@ -3,10 +3,10 @@ import { NotEvaluatedError } from "../model/errors.ts";
 import { type Json, type JsonObject, listAt, stringAt, stringsIn, valueAt } from "../model/json.ts";
 import { MAX_NAMESPACE_REGEXP_MS } from "../model/limits.ts";
 import { remember } from "../model/memo.ts";
+import { withinTime } from "../system/time-limit.ts";
 import { matchesGlob } from "./glob.ts";
 import { matchesPath } from "./path-glob.ts";
 import { normalizeGitUrl } from "./repository-url.ts";
-import { withTimeLimit } from "./time-limit.ts";
 import { isAtLeast } from "./version.ts";
 
 // What an AppProject permits. Each function takes the effective project.
@@ -85,12 +85,16 @@ function testField(entry: Json, field: keyof Place, place: Place): { passes: boo
 /** Argo CD's engine here has lookarounds, as JavaScript's has, and backtracks as badly. */
 function matchesRegexp(pattern: string, text: string): boolean {
   return remember(regexpVerdicts, `${pattern}\n${text}`, () => {
-    try {
-      return withTimeLimit(MAX_NAMESPACE_REGEXP_MS, () => new RegExp(pattern).test(text));
-    } catch (error) {
-      if (error instanceof SyntaxError) return false;
-      const message = `The namespace pattern /${pattern}/ passes the limit of ${MAX_NAMESPACE_REGEXP_MS} ms.`;
-      throw new NotEvaluatedError(message, { lack: "limit", remedy: "Simplify it, or write it as a glob." });
-    }
+    const verdict = withinTime(MAX_NAMESPACE_REGEXP_MS, () => {
+      try {
+        return new RegExp(pattern).test(text);
+      } catch {
+        // To Argo CD, a pattern that does not compile matches nothing.
+        return false;
+      }
+    });
+    if (verdict !== undefined) return verdict;
+    const message = `The namespace pattern /${pattern}/ passes the limit of ${MAX_NAMESPACE_REGEXP_MS} ms.`;
+    throw new NotEvaluatedError(message, { lack: "limit", remedy: "Simplify it, or write it as a glob." });
   });
 }

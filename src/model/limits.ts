@@ -21,6 +21,9 @@ export const MAX_ARCHIVE_ENTRIES = 100_000;
 /** Bytes of all that one run fetches or takes from the cache, archives counted both packed and unpacked. */
 export const MAX_FETCHED_BYTES = 4 * 2 ** 30;
 
+/** Bytes of all the `.tgz` subcharts that one run unpacks. */
+export const MAX_SUBCHART_BYTES = 2 * 2 ** 30;
+
 /** Milliseconds for one download, its redirects and retries included. */
 export const MAX_FETCH_MS = 300_000;
 

@@ -1,7 +1,7 @@
 import { parseDocument } from "../../kubernetes/yaml/index.ts";
 import { RefusedError } from "../../model/errors.ts";
 import { isObject, type JsonObject } from "../../model/json.ts";
-import { MAX_SUBCHART_DEPTH } from "../../model/limits.ts";
+import { MAX_SUBCHART_BYTES, MAX_SUBCHART_DEPTH } from "../../model/limits.ts";
 import { groupBy } from "../../model/memo.ts";
 import type { Fetched } from "../../model/sources.ts";
 import { limitFault, parsing } from "../faults.ts";
@@ -31,9 +31,16 @@ export interface Subchart {
   readonly packedIn?: Input;
 }
 
+/** They stay in memory, and many small archives, each within its own limit, could fill it. */
+let unpackedBytes = 0;
+
 const unpack = byContent(async (archive) => {
   const { unpackArchive } = await import("../../git/unpack.ts");
-  return unpackArchive({ bytes: await archive.read(), subject: archive.path, layout: "chart" });
+  return unpackArchive({ bytes: await archive.read(), subject: archive.path, layout: "chart" }, (bytes) => {
+    unpackedBytes += bytes;
+    if (unpackedBytes <= MAX_SUBCHART_BYTES) return;
+    throw limitFault(`the packed subcharts pass the limit of ${MAX_SUBCHART_BYTES / 2 ** 20} MiB in all, unpacked`);
+  });
 });
 
 /** The chart in a folder. */
