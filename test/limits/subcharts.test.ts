@@ -11,7 +11,7 @@ vi.mock(import("../../src/model/limits.ts"), async (original) => ({
 test("packed subcharts that are each within the limit, and together past it, are refused", async () => {
   const archives = ["a", "b", "c", "d"].map((name) => [
     `app/charts/${name}.tgz`,
-    packed({ ...chart(name, "{}"), [`${name}/filler`]: "x".repeat(MIB) }, name),
+    { base64: packed({ ...chart(name, "{}"), [`${name}/filler`]: "x".repeat(MIB) }, name).toString("base64") },
   ]);
   const files = { ...chart("app", "{}"), ...Object.fromEntries(archives) };
   expect(await faultOf(prepare(files, { path: "app" }))).toEqual(pastLimit("3 MiB in all"));
