@@ -1,13 +1,14 @@
 import { argoKindOf } from "../argocd/application.ts";
 import { namesApplication } from "../argocd/application-glob.ts";
 import { IN_CLUSTER } from "../argocd/clusters.ts";
-import { asFault, type Fault, NotEvaluatedError, type Lack, RefusedError } from "../model/errors.ts";
+import { asFault, type Fault, NotEvaluatedError, type Lack } from "../model/errors.ts";
 import type { App, Definition, Instance, Target } from "../model/fleet.ts";
 import { isEqual, stringAt } from "../model/json.ts";
 import { MAX_APP_OF_APPS_DEPTH, MAX_APPLICATIONS, MAX_WALK_PASSES } from "../model/limits.ts";
 import { groupBy } from "../model/memo.ts";
 import type { Preparation, RenderedObject } from "../model/rendering.ts";
 import { MAY_CONCERN_ARGO_CD } from "../model/signs.ts";
+import { limitFault } from "../render/faults.ts";
 import { branchFollowedBy, carrierOf, definitionsIn, isRival, manifestOf } from "./definitions.ts";
 import type { Grouping } from "./environments.ts";
 import type { Installation } from "./installation.ts";
@@ -238,23 +239,21 @@ function unlessOurs(fault: Fault, also: readonly Lack[] = []): Fault {
 }
 
 function unsettled(): NotEvaluatedError {
-  return new NotEvaluatedError(
+  return limitFault(
     `The settings and clusters that the Applications render still change after the limit of ${MAX_WALK_PASSES} passes.`,
-    {
-      lack: "limit",
-      remedy: "Give them under settings and clusters in the config.",
-    },
+    "Give them under settings and clusters in the config.",
   );
 }
 
-function limitPassed(depth: number, count: number): RefusedError | undefined {
+/** Argo CD has neither limit, so to pass one is no refusal. */
+function limitPassed(depth: number, count: number): NotEvaluatedError | undefined {
   if (depth > MAX_APP_OF_APPS_DEPTH) {
-    return new RefusedError(
-      `Applications are nested beyond the limit of ${MAX_APP_OF_APPS_DEPTH} levels. Does a chart make a new name at each level?`,
-    );
+    const message = `Applications are nested beyond the limit of ${MAX_APP_OF_APPS_DEPTH} levels.`;
+    return limitFault(message, "Does a chart make a new name at each level?");
   }
   if (count <= MAX_APPLICATIONS) return undefined;
-  return new RefusedError(`The instance has more than the limit of ${MAX_APPLICATIONS} Applications.`);
+  const message = `The instance has more than the limit of ${MAX_APPLICATIONS} Applications.`;
+  return limitFault(message, "Leave some out with exclude.applications in the config.");
 }
 
 function placed(objects: readonly RenderedObject[], namespace: string): Evidence["objects"] {

@@ -1,3 +1,4 @@
+import { asFault } from "../model/errors.ts";
 import type { App, Fleet, Instance } from "../model/fleet.ts";
 import { once } from "../model/memo.ts";
 import type { Ends } from "./ends.ts";
@@ -7,9 +8,9 @@ import { openMemory } from "./memory.ts";
 import type { Session } from "./session.ts";
 import { type Visit, visitAfresh, visitKnown } from "./shortcuts.ts";
 import { openSides, type SideOptions } from "./sides.ts";
-import { canSummarise, type Part, summarise, type Summary } from "./summaries.ts";
+import { type Part, summarise, type Summary } from "./summaries.ts";
 import { survey, type Survey } from "./survey.ts";
-import { type Both, fleetOf, standInFor, walkerOf } from "./walker.ts";
+import { type Both, fleetOf, followsBranch, standInFor, walkerOf } from "./walker.ts";
 
 export interface Fleets extends Both<Fleet> {
   readonly ends: Ends;
@@ -44,19 +45,27 @@ export async function walkFleets(session: Session, ends: Ends, shortcuts: Shortc
   const known = new Map(recalled?.summaries);
   const standIns = pairs.map(standInFor);
   const fresh = new Map<string, Summary>();
+  const allPromoted = once(() => openSides(session, ends, () => true));
   let hasMissed = false;
 
-  async function summaryOf(instance: Instance): Promise<Summary> {
-    const alone = standIns.map((other) => (other.name === instance.name ? instance : other));
-    const summary = await summarise(instance, { fleet: fleetOf(sides.base, alone), config: configs.base, session });
-    fresh.set(instance.name, summary);
+  async function summaryOf(instance: Instance, pair: InstancePair): Promise<Summary | undefined> {
+    const promoted = followsBranch(instance)
+      ? await walkerOf(pair, allPromoted(), surveyed).base().catch(asFault)
+      : instance;
+    if (promoted instanceof Error) return undefined;
+    const fleet = fleetOf(
+      sides.base,
+      standIns.map((other) => (other.name === instance.name ? instance : other)),
+    );
+    const summary = await summarise(instance, { fleet, promoted, config: configs.base, session });
+    if (summary) fresh.set(instance.name, summary);
     return summary;
   }
 
   async function visit(pair: InstancePair): Promise<Visit> {
     const [walker, summary] = [walkerOf(pair, sides, surveyed), known.get(pair.base.name)];
     if (!edited) return { walked: await walker.both() };
-    if (!summary) return visitAfresh(walker, { edited, summaryOf });
+    if (!summary) return visitAfresh(walker, { edited, summaryOf: (base) => summaryOf(base, pair) });
     const onMiss = shortcuts === "leaves" ? (): void => void (hasMissed = true) : undefined;
     return visitKnown(walker, { edited, summary, onMiss });
   }
@@ -77,10 +86,12 @@ export async function walkFleets(session: Session, ends: Ends, shortcuts: Shortc
       ...surveyed,
       async walk(promotesTo) {
         const promoted = openSides(session, ends, promotesTo);
-        // An instance that has a summary follows no other branch.
-        const walks = pairs.map(async (pair, index) =>
-          visits[index]?.rest ? undefined : walkerOf(pair, promoted, surveyed).both(),
-        );
+        const walks = pairs.map(async (pair, index) => {
+          const { walked, rest } = visits[index] as Visit;
+          // Where a summary stands for anything, the edit reaches nothing that follows a branch.
+          const mayDiffer = walked && !rest && [walked.base, walked.head].some(followsBranch);
+          return mayDiffer ? walkerOf(pair, promoted, surveyed).both() : undefined;
+        });
         return fleetsOf(promoted, await Promise.all(walks));
       },
     },
@@ -90,7 +101,8 @@ export async function walkFleets(session: Session, ends: Ends, shortcuts: Shortc
     hasMissed: () => hasMissed,
     async remember() {
       if (session.options.cacheDir === undefined) return;
-      if (ends.base === ends.head) await Promise.all(fleets.base.instances.filter(canSummarise).map(summaryOf));
+      if (ends.base === ends.head)
+        await Promise.all(pairs.map((pair, index) => summaryOf(fleets.base.instances[index] as Instance, pair)));
       else if (!edited || (recalled && fresh.size === 0)) return;
       const { instances, passedOver, watched } = surveyed.discovery;
       await memory().keep({ discovery: { instances, passedOver, watched }, summaries: [...known, ...fresh] });

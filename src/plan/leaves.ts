@@ -1,6 +1,8 @@
 import type { App, Instance } from "../model/fleet.ts";
 import { groupBy } from "../model/memo.ts";
 import { MAY_CONCERN_ARGO_CD, NAMES_CRD } from "../model/signs.ts";
+import type { Snapshot } from "../model/snapshot.ts";
+import { inputsOf } from "./inputs.ts";
 
 /**
  * An Application that gives its instance nothing: no children, projects, settings or CRDs. So a walk that leaves some
@@ -32,6 +34,22 @@ export async function leavesOf(instance: Instance, indexes: ReadonlyMap<string, 
     };
   });
   return (await Promise.all(leaves)).flat();
+}
+
+/** The inputs whose edit can do more than change what leaves render. */
+export async function trunkOf({ roots, sets, applications }: Instance, snapshot: Snapshot): Promise<string[]> {
+  const areLeaves = await Promise.all(applications.map(isLeaf));
+  // A fault has a finding, which an edit may move or end. One that follows a branch may get a promotion's preview.
+  const others = applications.filter(
+    ({ preparation, branch }, index) => !areLeaves[index] || preparation.fault || branch,
+  );
+  // Of a folder, a generator takes only the name. But what is unknown of a set weighs more once its folders are edited.
+  const reading = sets.map((set) =>
+    set.fault || set.gaps.length > 0
+      ? set
+      : { ...set, inputs: set.inputs.filter((path) => snapshot.entry(path)?.kind !== "directory") },
+  );
+  return [...inputsOf({ roots, sets: reading, applications: others })];
 }
 
 export async function isLeaf({ preparation, rivals, manifest, instance }: App): Promise<boolean> {

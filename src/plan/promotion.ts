@@ -5,15 +5,12 @@ import { groupBy } from "../model/memo.ts";
 import { changeBetween } from "./change.ts";
 import type { Evaluation } from "./evaluation.ts";
 import type { Review } from "./review.ts";
+import { followsBranch } from "./walker.ts";
 
 /** The change as it will be once the other branches that Applications follow have it too. Undefined when none is followed. */
 export async function previewPromotion(evaluation: Evaluation): Promise<Change | undefined> {
   const { base, head, ends, survey } = evaluation;
-  const followers = [...base.instances, ...head.instances].flatMap(({ applications, sets }) => [
-    ...applications,
-    ...sets,
-  ]);
-  if (!followers.some(({ branch }) => branch)) return undefined;
+  if (![...base.instances, ...head.instances].some(followsBranch)) return undefined;
   // A branch that is at the head already waits for nothing.
   const promoted = await survey.walk(({ commit }) => ends.head.workingTree || commit !== ends.head.commit);
   return changeBetween(promoted.base, promoted.head, evaluation);

@@ -1,8 +1,7 @@
 import type { App, Instance } from "../model/fleet.ts";
 import type { Preparation } from "../model/rendering.ts";
-import { inputsOf } from "./inputs.ts";
 import { idAt, narrow, omissionOf } from "./narrowing.ts";
-import { canSummarise, type Part, type Summary } from "./summaries.ts";
+import type { Part, Summary } from "./summaries.ts";
 import type { Both, Walker } from "./walker.ts";
 
 // How little of an instance is walked when a change only edits files. `edited` holds those, and the folders above them.
@@ -37,7 +36,10 @@ export async function visitKnown(
 /** Without one: the base, and the head from the moment that anything is seen to read an edited file. */
 export async function visitAfresh(
   walker: Walker,
-  { edited, summaryOf }: { edited: ReadonlySet<string>; summaryOf: (instance: Instance) => Promise<Summary> },
+  {
+    edited,
+    summaryOf,
+  }: { edited: ReadonlySet<string>; summaryOf: (instance: Instance) => Promise<Summary | undefined> },
 ): Promise<Visit> {
   const isEdited = (path: string): boolean => edited.has(path);
   let startHead: (none: undefined) => void;
@@ -45,10 +47,10 @@ export async function visitAfresh(
   const onPrepared = ({ inputs }: Preparation): void => (inputs.some(isEdited) ? startHead(undefined) : undefined);
   const atBase = walker.base({ onPrepared });
   const base = await Promise.race([touched, atBase]);
-  if (!base || [...inputsOf(base)].some(isEdited) || !canSummarise(base)) {
-    return { walked: await walker.both({ atBase }) };
-  }
-  const { applications, findings, namingSecrets } = await summaryOf(base);
+  const summary = base && (await summaryOf(base));
+  // Sets, and Applications that follow a branch, read files that no preparation has shown.
+  if (!base || !summary || summary.inputs.some(isEdited)) return { walked: await walker.both({ atBase }) };
+  const { applications, findings, namingSecrets } = summary;
   const bystanders = async (): Promise<App[]> => namingSecrets.flatMap((index) => base.applications[index] ?? []);
   return { rest: { applications, findings, bystanders } };
 }

@@ -3,12 +3,10 @@ import { buildOptionsOf } from "../discovery/preparations.ts";
 import { type Lack, NotEvaluatedError } from "../model/errors.ts";
 import type { Change, Fleet, Instance } from "../model/fleet.ts";
 import { toJsonText } from "../model/json.ts";
-import type { Preparation } from "../model/rendering.ts";
 import { NAMES_SECRET } from "../model/signs.ts";
-import type { Snapshot } from "../model/snapshot.ts";
 import { hashOf } from "../system/hash.ts";
 import { inputsOf } from "./inputs.ts";
-import { type Leaf, leavesOf } from "./leaves.ts";
+import { type Leaf, leavesOf, trunkOf } from "./leaves.ts";
 import { type Review, review } from "./review.ts";
 import { hidesPrivate, type Session } from "./session.ts";
 
@@ -22,7 +20,7 @@ export type Part = Pick<Review, "applications" | "findings">;
 /** An instance's part of a plan that edits none of its inputs. */
 export interface Summary extends Part {
   readonly inputs: readonly string[];
-  /** The indexes of those whose edit can do more than change what leaves render. */
+  /** See `trunkOf`. As indexes in `inputs`. */
   readonly trunk: readonly number[];
   readonly leaves: readonly Leaf[];
   /** The indexes of the Applications whose inputs name a Secret. */
@@ -33,26 +31,22 @@ export interface Summary extends Part {
   readonly grounds: string;
 }
 
-/** Whether its inputs alone decide it: not the commit's id, a plugin, a promotion, or a fault that may pass. */
-export function canSummarise(instance: Instance): boolean {
-  const { applications, sets } = instance;
-  const sources = preparationsOf(instance).flatMap((preparation) => preparation.sources);
-  return (
-    // One that reads this repository also shows that its URL is known.
-    applications.some(({ preparation }) => preparation.sources.some(({ fetched }) => fetched?.local)) &&
-    ![...applications, ...sets].some(({ branch }) => branch) &&
-    ![...instance.roots, ...sets, ...preparationsOf(instance)].some(
-      ({ fault }) => fault instanceof NotEvaluatedError && PASSING.includes(fault.lack),
-    ) &&
-    !sources.some(({ tool, spec }) => tool === "plugin" || toJsonText(spec).includes("ARGOCD_APP_REVISION"))
-  );
+export interface SummaryOptions {
+  /** Holds the instance, with all others empty. */
+  readonly fleet: Fleet;
+  /** The same instance, with this side read in place of each branch that it follows. */
+  readonly promoted: Instance;
+  readonly config: Config;
+  readonly session: Session;
 }
 
-/** Reviews an instance against itself. `fleet` holds it, with all others empty. */
+/** Reviews an instance against itself. Undefined unless its inputs alone decide the result. */
 export async function summarise(
   instance: Instance,
-  { fleet, config, session }: { fleet: Fleet; config: Config; session: Session },
-): Promise<Summary> {
+  { fleet, promoted, config, session }: SummaryOptions,
+): Promise<Summary | undefined> {
+  const walks = [...new Set([instance, promoted])];
+  if (!walks.every(isDecidedByInputs)) return undefined;
   const pairs = instance.applications.map((app) => ({ id: app.id, base: app, head: app, affected: false }));
   const change: Change = { base: fleet, head: fleet, pairs, changedFiles: [] };
   const options = {
@@ -62,10 +56,12 @@ export async function summarise(
     all: false,
     instanceWide: true,
   };
-  const indexes = new Map([...inputsOf(instance)].map((path, index) => [path, index]));
-  const [{ applications, findings }, leaves, nameSecrets] = await Promise.all([
+  const inputs = [...new Set(walks.flatMap((walk) => [...inputsOf(walk)]))];
+  const indexes = new Map(inputs.map((path, index) => [path, index]));
+  const [{ applications, findings }, leaves, trunks, nameSecrets] = await Promise.all([
     review(change, pairs, options),
     leavesOf(instance, indexes),
+    Promise.all(walks.map((walk) => trunkOf(walk, fleet.snapshot))),
     Promise.all(
       instance.applications.map(async ({ preparation }) => !preparation.fault && preparation.mentions(NAMES_SECRET)),
     ),
@@ -73,8 +69,8 @@ export async function summarise(
   return {
     applications,
     findings,
-    inputs: [...indexes.keys()],
-    trunk: [...trunkOf(instance, leaves, fleet.snapshot)].flatMap((path) => indexes.get(path) ?? []),
+    inputs,
+    trunk: trunks.flat().flatMap((path) => indexes.get(path) ?? []),
     leaves,
     namingSecrets: nameSecrets.flatMap((names, index) => (names ? index : [])),
     buildOptions: buildOptionsOf(instance.settings.values),
@@ -87,19 +83,16 @@ export function groundsOf({ settings, clusters, repositories, projects }: Instan
   return hashOf([settings, clusters, repositories, projects.map(({ object }) => object)]);
 }
 
-function trunkOf({ roots, sets, applications }: Instance, leaves: readonly Leaf[], snapshot: Snapshot): Set<string> {
-  const indexes = new Set(leaves.map(({ application }) => application));
-  // A fault has a finding in the summary, which an edit may move or end.
-  const others = applications.filter(({ preparation }, index) => !indexes.has(index) || preparation.fault);
-  // Of a folder, a generator takes only the name.
-  const reading = sets.map((set) =>
-    set.fault || set.gaps.length > 0
-      ? set
-      : { ...set, inputs: set.inputs.filter((path) => snapshot.entry(path)?.kind !== "directory") },
+/** Not by the commit's id, a plugin, or a fault that may pass. */
+function isDecidedByInputs({ roots, applications, sets }: Instance): boolean {
+  const preparations = [...roots, ...applications].map(({ preparation }) => preparation);
+  const sources = preparations.flatMap((preparation) => preparation.sources);
+  return (
+    // One that reads this repository also shows that its URL is known.
+    applications.some(({ preparation }) => preparation.sources.some(({ fetched }) => fetched?.local)) &&
+    ![...roots, ...sets, ...preparations].some(
+      ({ fault }) => fault instanceof NotEvaluatedError && PASSING.includes(fault.lack),
+    ) &&
+    !sources.some(({ tool, spec }) => tool === "plugin" || toJsonText(spec).includes("ARGOCD_APP_REVISION"))
   );
-  return inputsOf({ roots, sets: reading, applications: others });
-}
-
-function preparationsOf({ roots, applications }: Instance): Preparation[] {
-  return [...roots, ...applications].map(({ preparation }) => preparation);
 }

@@ -1,3 +1,4 @@
+import { branchFollowedBy } from "../discovery/definitions.ts";
 import { knowledgeOf } from "../discovery/knowledge.ts";
 import type { Omission } from "../discovery/omission.ts";
 import type { Side } from "../discovery/side.ts";
@@ -52,6 +53,13 @@ export function standInFor({ base: spec }: InstancePair): Instance {
   const none = { roots: [], projects: [], sets: [], applications: [], rejects: [] };
   const unasked = { applicationsOn: () => [], crd: () => Promise.resolve(undefined) };
   return { name: spec.name, ...knowledgeOf(spec), ...none, ...unasked, isPartial: true };
+}
+
+export function followsBranch({ roots, applications, sets }: Instance): boolean {
+  return (
+    [...applications, ...sets].some(({ branch }) => branch) ||
+    roots.some(({ preparation }) => branchFollowedBy(preparation))
+  );
 }
 
 export function fleetOf({ snapshot }: Side, instances: readonly Instance[]): Fleet {

@@ -17,11 +17,11 @@ export function parsing<T>(input: Input, parse: () => T): T {
   }
 }
 
-export function limitFault(message: string): NotEvaluatedError {
-  return new NotEvaluatedError(message, {
-    lack: "limit",
-    remedy: "Split the Application, or exclude it in the config.",
-  });
+export function limitFault(
+  message: string,
+  remedy = "Split the Application, or exclude it in the config.",
+): NotEvaluatedError {
+  return new NotEvaluatedError(message, { lack: "limit", remedy });
 }
 
 /** For what Argo CD would run, but a pull request must not make us run. */

@@ -43,6 +43,7 @@ const inFar = { namespace: "far" };
 
 const IDLE = Array.from({ length: 20 }, (_, index) => `idle-${index}`);
 
+/** It needs a branch `release`. */
 export const LEAF_FLEET: Files = {
   ...Object.fromEntries(
     [...IDLE, "web", "far", "crds", "parent", "vault", "missing", "twin"].flatMap((name) => [
@@ -52,6 +53,10 @@ export const LEAF_FLEET: Files = {
   ),
   "argocd/twin-again.yaml": stream(application("twin", { path: "apps/far" })),
   "argocd/beside.yaml": stream(application("beside", { spec: { destination: { server: LOCAL, namespace: "web" } } })),
+  "argocd/lone.yaml": stream(application("lone", { spec: { destination: { name: "unlisted", namespace: "lone" } } })),
+  "apps/lone/map.yaml": valueFile("1"),
+  "argocd/follower.yaml": stream(application("follower", { source: { targetRevision: "release" } })),
+  "apps/follower/map.yaml": valueFile("1"),
   "argocd/teams.yaml": stream(teams, argoObject("AppProject", "other", {})),
   "apps/web/widget.yaml": stream(widget(1)),
   "apps/web/role.yaml": stream(role("get")),
@@ -84,13 +89,14 @@ export const LEAF_EDITS = {
   "has a leaf define a CRD that a chart asks for": { "apps/idle-9/map.yaml": stream(crd("string", "example.org")) },
   "makes a parent of a leaf": { "apps/idle-1/map.yaml": stream(application("born", { path: "apps/child" })) },
   "has a leaf define another again": { "apps/idle-2/map.yaml": stream(application("idle-4", { path: "apps/far" })) },
-  "has a leaf bring settings": {
-    "apps/idle-5/map.yaml": stream(
+  "has a leaf bring settings, from a cluster of its own": {
+    "apps/lone/map.yaml": stream(
       configMap("argocd-cm", { "application.resourceTrackingMethod": "label" }, { namespace: "argocd" }),
     ),
   },
   "breaks a leaf": { "apps/idle-6/map.yaml": UNPARSABLE_FILE },
   "edits a set's Application": { "teams/red/map.yaml": INVALID_FILE },
+  "edits what only a promotion will read": { "apps/follower/map.yaml": valueFile("2") },
   "edits a child": { "apps/child/map.yaml": valueFile("2") },
   "edits an Application itself": { "argocd/idle-7.yaml": stream(application("idle-7", { path: "apps/web" })) },
   "copies a Secret's value": { "apps/idle-8/map.yaml": valueFile("correct-horse-battery") },

@@ -5,13 +5,14 @@ import type { Files } from "../support/files.ts";
 import { commit, createRepository, git } from "../support/repository.ts";
 import { rootConfig } from "../support/review.ts";
 import { LEAF_EDITS, LEAF_FLEET } from "./leaf-fleet.ts";
-import { essence, plan, planInShards, RUNS, warmCache } from "./support.ts";
+import { essence, outcomes, plan, planInShards, RUNS, warmCache } from "./support.ts";
 
 describe.each([
   ["files that are found", {}],
   ["a folder in the config", { ".wetdiff.yaml": rootConfig() }],
 ])("with a warm cache, and roots that are %s", async (_, config) => {
   const repo = createRepository({ ...LEAF_FLEET, ...config });
+  git(repo, "branch", "release");
   const cacheDir = await warmCache(repo);
   const headWith = (edits: Files) => {
     git(repo, "checkout", "--quiet", "--detach", "main");
@@ -38,6 +39,11 @@ describe.each([
   test("an edit in a folder that a set matches does not walk the set's other Applications", async () => {
     const { walked } = await evaluated(LEAF_EDITS["edits a set's Application"]);
     expect(walked).toEqual(["crds", "parent", "red", "twin"]);
+  });
+
+  test("an edit that only a promotion will read has its preview", async () => {
+    const head = headWith(LEAF_EDITS["edits what only a promotion will read"]);
+    expect(outcomes(await plan(repo, { head, cacheDir }))).toMatchObject({ follower: "unchanged, then release" });
   });
 
   test.each(Object.entries(LEAF_EDITS))("a change that %s has the plan that it has with no cache", async (_, edits) => {

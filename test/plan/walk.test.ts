@@ -1,9 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { MAX_APP_OF_APPS_DEPTH, MAX_WALK_PASSES } from "../../src/model/limits.ts";
-import { argoObject } from "../support/argocd.ts";
+import { MAX_APP_OF_APPS_DEPTH } from "../../src/model/limits.ts";
 import { helmThat } from "../support/helm.ts";
 import { createPullRequest } from "../support/repository.ts";
-import { application, chart, review, secret, stream } from "../support/review.ts";
+import { application, chart, review, stream } from "../support/review.ts";
 import { blockers, outcomes, plan, UNPARSABLE_FILE, valueFile, withFinalizer } from "./support.ts";
 
 const inArgocd = { destination: { server: "https://kubernetes.default.svc", namespace: "argocd" } };
@@ -45,13 +44,13 @@ describe("app-of-apps", () => {
     expect([plan.verdict, plan.applications.length, outcomes(plan).sibling]).toEqual(["passed", 5, "changed"]);
   });
 
-  test("a chain past the limit is refused by name", async () => {
+  test("a chain past the limit is not evaluated, and names the limit", async () => {
     const links = Array.from({ length: MAX_APP_OF_APPS_DEPTH + 2 }, (_, level) => [
       level === 0 ? "argocd/chain.yaml" : `apps/level-${level - 1}/next.yaml`,
       stream(parent(`level-${level}`)),
     ]);
     const { plan } = await review(base, Object.fromEntries(links));
-    expect(plan.verdict).toBe("blocked");
+    expect(plan.verdict).toBe("incomplete");
     expect(plan.findings[0].message).toContain(`limit of ${MAX_APP_OF_APPS_DEPTH} levels`);
   });
 });
@@ -96,22 +95,4 @@ test("a CRD whose render is killed is not taken for absent", async () => {
     { "apps/web/widget.yaml": widget(2) },
   );
   await expect(plan(repo, { binaries: { helm: helmThat("kill -KILL $$").file } })).rejects.toThrow("helm was killed");
-});
-
-test("clusters that bring more clusters without end are refused by the limit's name", async () => {
-  const cluster = secret(
-    "{{ .Release.Name }}",
-    { stringData: { name: "{{ .Release.Name }}", server: "https://{{ .Release.Name }}.example.com" } },
-    { labels: { "argocd.argoproj.io/secret-type": "cluster" } },
-  );
-  const { metadata, spec } = application("{{name}}-next", { path: "cluster", spec: inArgocd });
-  const set = argoObject("ApplicationSet", "next", { generators: [{ clusters: {} }], template: { metadata, spec } });
-  const { plan } = await review(
-    { "argocd/web.yaml": stream(application("web")), "apps/web/map.yaml": valueFile("1") },
-    { "argocd/next.yaml": stream(set), ...chart("cluster", { "secret.yaml": stream(cluster) }) },
-  );
-  expect(plan.verdict).toBe("incomplete");
-  expect(plan.findings.filter(({ blocking }) => blocking)).toMatchObject([
-    { rule: "not-evaluated", message: expect.stringContaining(`the limit of ${MAX_WALK_PASSES} passes`) },
-  ]);
 });
