@@ -21,6 +21,9 @@ export const MAX_ARCHIVE_ENTRIES = 100_000;
 /** Bytes of all that one run fetches or takes from the cache, archives counted both packed and unpacked. */
 export const MAX_FETCHED_BYTES = 4 * 2 ** 30;
 
+/** Bytes of all the `.tgz` subcharts that one run unpacks. */
+export const MAX_SUBCHART_BYTES = 2 * 2 ** 30;
+
 /** Milliseconds for one download, its redirects and retries included. */
 export const MAX_FETCH_MS = 300_000;
 
@@ -102,8 +105,8 @@ export const MAX_FETCH_MEMORY = 2 ** 30;
 /** Bytes that one git command prints, such as the list of a commit's files or of a server's refs. */
 export const MAX_GIT_OUTPUT = 128 * 2 ** 20;
 
-/** Milliseconds for a CRD's CEL rules on one object. The rest are left unchecked. */
-export const MAX_CEL_MS = 2000;
+/** Milliseconds to check one CRD, or one object by its CRD. Past it, a warning says that the rest is unchecked. */
+export const MAX_SCHEMA_MS = 3000;
 
 /** Milliseconds for one run of a renderer or plugin. Argo CD allows 90 seconds. */
 export const MAX_RENDER_MS = 120_000;

@@ -5,6 +5,7 @@ import type { Ends } from "./ends.ts";
 import type { InstancePair } from "./instance-pairs.ts";
 import { withFolders } from "./inputs.ts";
 import { openMemory } from "./memory.ts";
+import { digestOfPiece } from "./secret-index.ts";
 import type { Session } from "./session.ts";
 import { type Visit, visitAfresh, visitKnown } from "./shortcuts.ts";
 import { openSides, type SideOptions } from "./sides.ts";
@@ -20,12 +21,12 @@ export interface Fleets extends Both<Fleet> {
   };
   /** The plan's parts for what the change leaves alone, which is in neither fleet. */
   readonly summaries: readonly Part[];
-  /** The Applications among those whose inputs name a Secret. They are walked on the first call. */
-  bystanders(): Promise<App[]>;
+  /** The Applications among those whose Secrets may hold one of these pieces of text. It walks them. */
+  bystanders(pieces: readonly string[]): Promise<App[]>;
   /** Whether a check has asked for an Application that was left out of its instance. */
   hasMissed(): boolean;
   /** Keeps what was learnt of the base, for the pull requests that start from it. */
-  remember(): Promise<void>;
+  remember(fleet?: { isRendered: boolean }): Promise<void>;
 }
 
 /** What a summary may stand for, where the change leaves it alone: nothing, whole instances, or single leaves too. */
@@ -48,7 +49,7 @@ export async function walkFleets(session: Session, ends: Ends, shortcuts: Shortc
   const allPromoted = once(() => openSides(session, ends, () => true));
   let hasMissed = false;
 
-  async function summaryOf(instance: Instance, pair: InstancePair): Promise<Summary | undefined> {
+  async function summaryOf(instance: Instance, pair: InstancePair, isRendered = false): Promise<Summary | undefined> {
     const promoted = followsBranch(instance)
       ? await walkerOf(pair, allPromoted(), surveyed).base().catch(asFault)
       : instance;
@@ -57,7 +58,7 @@ export async function walkFleets(session: Session, ends: Ends, shortcuts: Shortc
       sides.base,
       standIns.map((other) => (other.name === instance.name ? instance : other)),
     );
-    const summary = await summarise(instance, { fleet, promoted, config: configs.base, session });
+    const summary = await summarise(instance, { fleet, promoted, config: configs.base, session, isRendered });
     if (summary) fresh.set(instance.name, summary);
     return summary;
   }
@@ -97,12 +98,17 @@ export async function walkFleets(session: Session, ends: Ends, shortcuts: Shortc
     },
     ...fleets,
     summaries: rests,
-    bystanders: once(async () => (await Promise.all(rests.map((rest) => rest.bystanders()))).flat()),
+    async bystanders(pieces) {
+      const digests = new Set(pieces.map(digestOfPiece));
+      return (await Promise.all(rests.map((rest) => rest.bystanders(digests)))).flat();
+    },
     hasMissed: () => hasMissed,
-    async remember() {
+    async remember({ isRendered } = { isRendered: false }) {
       if (session.options.cacheDir === undefined) return;
       if (ends.base === ends.head)
-        await Promise.all(pairs.map((pair, index) => summaryOf(fleets.base.instances[index] as Instance, pair)));
+        await Promise.all(
+          pairs.map((pair, index) => summaryOf(fleets.base.instances[index] as Instance, pair, isRendered)),
+        );
       else if (!edited || (recalled && fresh.size === 0)) return;
       const { instances, passedOver, watched } = surveyed.discovery;
       await memory().keep({ discovery: { instances, passedOver, watched }, summaries: [...known, ...fresh] });

@@ -1,11 +1,9 @@
 import { applyGate } from "../checks/gate.ts";
 import { compareFindings } from "../checks/order.ts";
-import { collectSecrets } from "../diff/secrets.ts";
 import { inPromotionOrder } from "../discovery/environments.ts";
-import type { App, Change, Pair } from "../model/fleet.ts";
+import type { Change, Pair } from "../model/fleet.ts";
 import type { Plan } from "../model/plan.ts";
 import { hasDiff } from "../model/plan-facts.ts";
-import { NAMES_SECRET } from "../model/signs.ts";
 import { hashOf } from "../system/hash.ts";
 import { acrossChange } from "./across-change.ts";
 import { changeBetween } from "./change.ts";
@@ -13,8 +11,10 @@ import type { DiffOptions } from "./options.ts";
 import { inOrder, toolsOf } from "./plan-parts.ts";
 import { branchOf, previewPromotion, withPromotion } from "./promotion.ts";
 import { review } from "./review.ts";
+import { withoutSecrets } from "./secret-holders.ts";
 import { appsOf, pairsOfShard, selector } from "./selection.ts";
 import { hidesPrivate } from "./session.ts";
+import { withUnknownChildren } from "./unknown-children.ts";
 import { unreadFiles } from "./unread-files.ts";
 
 /** The main job: what a change does to each Application, and whether it may merge. */
@@ -56,14 +56,13 @@ export function planChange(options: DiffOptions): Promise<Plan> {
     const applications = parts.flatMap((part) => part.applications);
     await evaluation.remember();
 
-    const found = parts
-      .flatMap((part) => part.findings)
-      .filter(selected.finding)
-      .sort(compareFindings);
-    const mask = await collectSecrets(
-      await holdersOfSecrets([change, preview ?? []].flat(), new Set([...pairs, ...promoted])),
+    const findings = await withUnknownChildren(
+      parts.flatMap((part) => part.findings),
+      change,
+      preview,
     );
-    return mask.scrub<Plan>({
+    const found = findings.filter(selected.finding).sort(compareFindings);
+    const plan: Plan = {
       schemaVersion: 1,
       ...applyGate(found, { config, allow, labels, failOn, hasDiff: hasDiff({ applications }) }),
       failOn,
@@ -87,18 +86,13 @@ export function planChange(options: DiffOptions): Promise<Plan> {
       ...(shard && {
         shard: { ...shard, run: runOf(change, [failOn, config, options.apps, options.environments, allow, labels]) },
       }),
+    };
+    return withoutSecrets(plan, {
+      changes: [change, preview ?? []].flat(),
+      reported: new Set([...pairs, ...promoted]),
+      bystanders: (pieces) => evaluation.bystanders(pieces),
     });
   });
-}
-
-/** A Secret's value may stand in another Application's diff, so those that this run does not report on count too. */
-async function holdersOfSecrets(changes: readonly Change[], reported: ReadonlySet<Pair>): Promise<App[]> {
-  const affected = changes.flatMap(({ pairs }) => pairs).filter((pair) => pair.affected);
-  const others = appsOf(affected.filter((pair) => !reported.has(pair)));
-  const hold = await Promise.all(
-    others.map(async ({ preparation }) => !preparation.fault && preparation.mentions(NAMES_SECRET)),
-  );
-  return [...appsOf(affected.filter((pair) => reported.has(pair))), ...others.filter((_, index) => hold[index])];
 }
 
 /** Equal in shards that dealt out the same work under the same rules. */

@@ -8,6 +8,7 @@ import { hashOf } from "../system/hash.ts";
 import { inputsOf } from "./inputs.ts";
 import { type Leaf, leavesOf, trunkOf } from "./leaves.ts";
 import { type Review, review } from "./review.ts";
+import { digestOfPiece, secretsByPiece } from "./secret-index.ts";
 import { hidesPrivate, type Session } from "./session.ts";
 
 // Most pull requests edit a file or two, which few Applications read. All else is the same on both sides, so its part of
@@ -25,6 +26,8 @@ export interface Summary extends Part {
   readonly leaves: readonly Leaf[];
   /** The indexes of the Applications whose inputs name a Secret. */
   readonly namingSecrets: readonly number[];
+  /** Digests of the pieces of their Secrets' values. Unset unless they had been rendered anyway. */
+  readonly secretPieces?: readonly string[];
   /** Those of kustomize that the instance's settings give. */
   readonly buildOptions: readonly string[];
   /** See `groundsOf`. */
@@ -38,12 +41,14 @@ export interface SummaryOptions {
   readonly promoted: Instance;
   readonly config: Config;
   readonly session: Session;
+  /** The command has rendered every Application, so their Secrets are known at no cost. */
+  readonly isRendered: boolean;
 }
 
 /** Reviews an instance against itself. Undefined unless its inputs alone decide the result. */
 export async function summarise(
   instance: Instance,
-  { fleet, promoted, config, session }: SummaryOptions,
+  { fleet, promoted, config, session, isRendered }: SummaryOptions,
 ): Promise<Summary | undefined> {
   const walks = [...new Set([instance, promoted])];
   if (!walks.every(isDecidedByInputs)) return undefined;
@@ -66,6 +71,7 @@ export async function summarise(
       instance.applications.map(async ({ preparation }) => !preparation.fault && preparation.mentions(NAMES_SECRET)),
     ),
   ]);
+  const holders = instance.applications.filter((_, index) => nameSecrets[index]);
   return {
     applications,
     findings,
@@ -73,6 +79,7 @@ export async function summarise(
     trunk: trunks.flat().flatMap((path) => indexes.get(path) ?? []),
     leaves,
     namingSecrets: nameSecrets.flatMap((names, index) => (names ? index : [])),
+    secretPieces: isRendered ? [...(await secretsByPiece(holders)).keys()].map(digestOfPiece) : undefined,
     buildOptions: buildOptionsOf(instance.settings.values),
     grounds: groundsOf(instance),
   };
