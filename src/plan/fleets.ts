@@ -66,7 +66,7 @@ export async function walkFleets(session: Session, ends: Ends, shortcuts: Shortc
   async function visit(pair: InstancePair): Promise<Visit> {
     const [walker, summary] = [walkerOf(pair, sides, surveyed), known.get(pair.base.name)];
     if (!edited) return { walked: await walker.both() };
-    if (!summary) return visitAfresh(walker, { edited, summaryOf: (base) => summaryOf(base, pair) });
+    if (!summary) return visitAfresh(walker, edited, (base) => summaryOf(base, pair));
     const onMiss = shortcuts === "leaves" ? (): void => void (hasMissed = true) : undefined;
     return visitKnown(walker, { edited, summary, onMiss });
   }

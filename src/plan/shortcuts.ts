@@ -36,10 +36,8 @@ export async function visitKnown(
 /** Without one: the base, and the head from the moment that anything is seen to read an edited file. */
 export async function visitAfresh(
   walker: Walker,
-  {
-    edited,
-    summaryOf,
-  }: { edited: ReadonlySet<string>; summaryOf: (instance: Instance) => Promise<Summary | undefined> },
+  edited: ReadonlySet<string>,
+  summaryOf: (base: Instance) => Promise<Summary | undefined>,
 ): Promise<Visit> {
   const isEdited = (path: string): boolean => edited.has(path);
   let startHead: (none: undefined) => void;
@@ -47,8 +45,9 @@ export async function visitAfresh(
   const onPrepared = ({ inputs }: Preparation): void => (inputs.some(isEdited) ? startHead(undefined) : undefined);
   const atBase = walker.base({ onPrepared });
   const base = await Promise.race([touched, atBase]);
-  const summary = base && (await summaryOf(base));
-  // Sets, and Applications that follow a branch, read files that no preparation has shown.
+  const isAlone = base && !base.sets.some(({ inputs }) => inputs.some(isEdited));
+  const summary = isAlone ? await summaryOf(base) : undefined;
+  // It lists what a promotion would read, too.
   if (!base || !summary || summary.inputs.some(isEdited)) return { walked: await walker.both({ atBase }) };
   const { applications, findings, namingSecrets } = summary;
   const bystanders = async (): Promise<App[]> => namingSecrets.flatMap((index) => base.applications[index] ?? []);
