@@ -1,9 +1,12 @@
 import type { AppSet, Change, Instance, Root } from "../model/fleet.ts";
 import { isEqual } from "../model/json.ts";
+import { remember } from "../model/memo.ts";
 import { changedUnder } from "./locate/changed-inputs.ts";
 import { instanceIn, setIn } from "./sides.ts";
 
 // Whether a change touches a set or a root, which has the same answer on either side. With one side, all is touched.
+
+const rootKeys = new WeakMap<Instance, Set<string>>();
 
 export function isSetAffected(set: AppSet, change: Change | undefined): boolean {
   if (!change) return true;
@@ -14,7 +17,9 @@ export function isSetAffected(set: AppSet, change: Change | undefined): boolean 
 
 export function isRootAffected(root: Root, instance: Instance, change: Change | undefined): boolean {
   if (!change) return true;
-  return [change.base, change.head].some(
-    (fleet) => !instanceIn(fleet, instance)?.roots.some(({ preparation }) => preparation.key === root.preparation.key),
-  );
+  return [change.base, change.head].some((fleet) => {
+    const own = instanceIn(fleet, instance);
+    const keys = own && remember(rootKeys, own, () => new Set(own.roots.map(({ preparation }) => preparation.key)));
+    return !keys?.has(root.preparation.key);
+  });
 }
