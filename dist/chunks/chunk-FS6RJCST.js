@@ -1,3 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-import{compareVersions,parseConstraint,parseVersion,satisfies}from"./chunk-QKHTZKT2.js";function isRange(revision){return parseVersion(revision)===void 0&&parseConstraint(revision)!==void 0}function highestMatch(range,candidates){let constraint=parseConstraint(range);if(!constraint)return;let highest;for(let candidate of candidates){let version=parseVersion(candidate);!version||!satisfies(version,constraint)||(!highest||compareVersions(version,highest)>0)&&(highest=version)}return highest?.
-original}export{isRange,highestMatch};

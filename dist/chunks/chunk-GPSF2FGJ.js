@@ -1,3 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-import{conclude,wantsColour}from"./chunk-H7SMKDJK.js";import{toJsonText}from"./chunk-JDYO6RU6.js";async function printPlan(plan,format,terminal){conclude(terminal,await{json:()=>toJsonText(plan,2),text:async()=>(await import("./terminal-KNBIBNOD.js")).renderText(plan,{colour:wantsColour(terminal)}),markdown:async()=>(await import("./markdown-Q3BU3SSZ.js")).renderMarkdown(plan),html:async()=>(await import("./html-RISJ3LCU.js")).renderHtml(plan),sarif:async()=>(await import("./sarif-2KLHKEKV.js")).
-renderSarif(plan)}[format](),plan.verdict)}export{printPlan};

@@ -1,0 +1,2 @@
+import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
+var BASICS=["PATH","PATHEXT","SYSTEMROOT","COMSPEC","TMPDIR","TEMP","TMP","LANG","TZ"];function inheritedEnvironment(env,extraNames=[]){let allowed=new Set([...BASICS,...extraNames].map(name=>name.toUpperCase()));return Object.fromEntries(Object.entries(env).filter(([name])=>allowed.has(name.toUpperCase())))}export{inheritedEnvironment};
