@@ -23,7 +23,7 @@ export async function run(flags: InitFlags, terminal: Terminal): Promise<void> {
   const { ref, clusters, force, stdout } = flags;
   const inventory = clusters === undefined ? [] : readInventory(await readTextFile(clusters), clusters);
   const { repository, config, configPath, workflow } = await withOptions(flags, terminal, (options) =>
-    atRef({ ...options, ref }, async (view) => ({
+    atRef({ ...options, ref }, { renders: false }, async (view) => ({
       repository: view.session.repository,
       config: starterConfig(view, inventory),
       configPath: flags.config === undefined ? view.evaluation.ends.configs.path : DEFAULT_CONFIG_PATH,

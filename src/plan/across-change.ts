@@ -2,6 +2,7 @@ import { mergeBase } from "../git/history.ts";
 import { UsageError } from "../model/errors.ts";
 import { evaluate, type Evaluation } from "./evaluation.ts";
 import type { DiffOptions } from "./options.ts";
+import { isFiltered } from "./selection.ts";
 import { openRevision, type Revision, type Session, withSession } from "./session.ts";
 
 /** Runs a command on as little of both sides as it needs. If it asks for more of an instance, it is run again on all of it. */
@@ -11,8 +12,8 @@ export function acrossChange<T>(
 ): Promise<T> {
   return withSession(options, async (session) => {
     const revisions = await openEnds(session, options);
-    const needsAll = options.all || options.apps?.length || options.environments?.length;
-    const evaluation = await evaluate(session, revisions, needsAll ? "none" : "leaves");
+    const need = options.all || isFiltered(options) ? "applications" : "leaves";
+    const evaluation = await evaluate(session, revisions, need);
     const result = await command(session, evaluation);
     return evaluation.hasMissed() ? command(session, await evaluate(session, revisions, "instances")) : result;
   });

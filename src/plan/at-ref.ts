@@ -5,7 +5,7 @@ import type { App, Fleet } from "../model/fleet.ts";
 import type { RuleName } from "../model/rules.ts";
 import { evaluate, type Evaluation } from "./evaluation.ts";
 import type { RunOptions } from "./options.ts";
-import { selector } from "./selection.ts";
+import { isFiltered, selector } from "./selection.ts";
 import { openRevision, type Session, withSession } from "./session.ts";
 
 export interface RefOptions extends RunOptions {
@@ -23,24 +23,28 @@ export interface View {
   readonly config: Config;
   /** Those that `--app` and `--env` leave. */
   readonly applications: readonly App[];
-  /** Checks those, and the instances. `only` narrows the rules; without `render`, only what is known already is told. */
-  findings(scope: { render: boolean; only?: readonly RuleName[] }): Promise<Finding[]>;
+  /** Checks those, and the instances. `only` narrows the rules. */
+  findings(only?: readonly RuleName[]): Promise<Finding[]>;
 }
 
-export function atRef<T>(options: RefOptions, command: (view: View) => Promise<T>): Promise<T> {
+/** Unless the command `renders` the Applications that it is given, its findings are only what the walk has shown. */
+export function atRef<T>(
+  options: RefOptions,
+  { renders }: { renders: boolean },
+  command: (view: View) => Promise<T>,
+): Promise<T> {
   return withSession(options, async (session) => {
     const revision = await openRevision(session, options.ref);
     const isOwn = options.trustedRef === undefined || options.trustedRef === options.ref;
     const base = isOwn ? revision : await openRevision(session, options.trustedRef);
-    const evaluation = await evaluate(session, { base, head: revision });
+    const need = renders && isOwn && !isFiltered(options) ? "objects" : "applications";
+    const evaluation = await evaluate(session, { base, head: revision }, need);
     const { head: fleet } = evaluation;
     const config = evaluation.ends.configs.head;
     const selected = selector(options, fleet.applications);
-    let isRendered = false;
-    const findings: View["findings"] = async ({ render, only }) => {
-      isRendered ||= render && fleet.applications.every(selected.app);
+    const findings: View["findings"] = async (only) => {
       const scope = { fleet, change: undefined, instanceWide: true, config, host: session.host, only };
-      const checked = await runChecks({ ...scope, selected: (app) => render && selected.app(app) });
+      const checked = await runChecks({ ...scope, selected: (app) => renders && selected.app(app) });
       return [...evaluation.findings, ...checked.findings.filter(selected.finding)];
     };
     const result = await command({
@@ -51,7 +55,7 @@ export function atRef<T>(options: RefOptions, command: (view: View) => Promise<T
       applications: fleet.applications.filter(selected.app),
       findings,
     });
-    await evaluation.remember({ isRendered });
+    await evaluation.remember();
     return result;
   });
 }

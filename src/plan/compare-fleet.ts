@@ -12,7 +12,7 @@ export function compareFleet(
   options: RefOptions & { readonly from: string; readonly to: string },
 ): Promise<Comparison & { readonly findings: readonly Finding[] }> {
   const { from, to } = options;
-  return atRef(options, async ({ fleet, applications, config, session: { host }, evaluation }) => {
+  return atRef(options, { renders: false }, async ({ fleet, applications, config, session: { host }, evaluation }) => {
     const comparison = await compareEnvironments({ ...fleet, applications }, from, to, { config });
     const compared = new Set(applications.filter(({ environment }) => environment === from || environment === to));
     const selected = (app: App): boolean => compared.has(app);

@@ -3,7 +3,7 @@ import type { Finding } from "../model/finding.ts";
 import type { Instance } from "../model/fleet.ts";
 import type { Observer } from "../model/host.ts";
 import { endsOf } from "./ends.ts";
-import { type Fleets, type Shortcuts, walkFleets } from "./fleets.ts";
+import { type Fleets, type Need, walkFleets } from "./fleets.ts";
 import { guessOwnUrl } from "./own-url.ts";
 import { rootFindings, runFinding } from "./run-findings.ts";
 import type { Revision, Session } from "./session.ts";
@@ -19,18 +19,18 @@ export interface Evaluation extends Fleets {
 export async function evaluate(
   session: Session,
   revisions: { base: Revision; head: Revision },
-  shortcuts: Shortcuts = "none",
+  need: Need,
 ): Promise<Evaluation> {
   const { observer } = session.host;
   const walked = observer.task("walk", "Applications");
   const ends = await endsOf(session, revisions.base, revisions.head);
   const { configs, urls } = ends;
-  const first = await walkFleets(session, ends, shortcuts);
+  const first = await walkFleets(session, ends, need);
   const guess =
     first.summaries.length > 0
       ? undefined
       : guessOwnUrl(first.base.instances.some(isInhabited) ? first.base : first.head, urls);
-  const fleets = guess?.certain ? await walkFleets(session, { ...ends, urls: [guess.url, ...urls] }, shortcuts) : first;
+  const fleets = guess?.certain ? await walkFleets(session, { ...ends, urls: [guess.url, ...urls] }, need) : first;
   walked();
   assertInhabited(fleets);
 

@@ -26,30 +26,36 @@ export interface Fleets extends Both<Fleet> {
   /** Whether a check has asked for an Application that was left out of its instance. */
   hasMissed(): boolean;
   /** Keeps what was learnt of the base, for the pull requests that start from it. */
-  remember(fleet?: { isRendered: boolean }): Promise<void>;
+  remember(): Promise<void>;
 }
 
-/** What a summary may stand for, where the change leaves it alone: nothing, whole instances, or single leaves too. */
-export type Shortcuts = "none" | "instances" | "leaves";
+/**
+ * What a command needs of the fleets: every Application's objects, every Application, the instances that the change
+ * reaches, or only the leaves that it reaches. A summary stands for the rest.
+ */
+export type Need = "objects" | "applications" | "instances" | "leaves";
 
 /** Walks as much of both sides as the change reaches. */
-export async function walkFleets(session: Session, ends: Ends, shortcuts: Shortcuts): Promise<Fleets> {
+export async function walkFleets(session: Session, ends: Ends, need: Need): Promise<Fleets> {
   const { configs, urls } = ends;
   const sides = openSides(session, ends);
   const memory = once(() =>
     openMemory(session, { snapshot: ends.base.snapshot, config: configs.base, configPath: configs.path, urls }),
   );
-  const recalled = shortcuts !== "none" && ends.edited ? await memory().recall(sides.base.sources) : undefined;
+  const takesShortcuts = need === "instances" || need === "leaves";
+  const recalled = takesShortcuts && ends.edited ? await memory().recall(sides.base.sources) : undefined;
   const surveyed = await survey(session, ends, recalled);
   const { pairs, isShared } = surveyed;
-  const edited = shortcuts !== "none" && isShared && ends.edited ? withFolders(ends.edited) : undefined;
+  const edited = takesShortcuts && isShared && ends.edited ? withFolders(ends.edited) : undefined;
   const known = new Map(recalled?.summaries);
   const standIns = pairs.map(standInFor);
   const fresh = new Map<string, Summary>();
   const allPromoted = once(() => openSides(session, ends, () => true));
+  const isCached = session.options.cacheDir !== undefined;
+  const underway: Promise<unknown>[] = [];
   let hasMissed = false;
 
-  async function summaryOf(instance: Instance, pair: InstancePair, isRendered = false): Promise<Summary | undefined> {
+  async function summaryOf(instance: Instance, pair: InstancePair): Promise<Summary | undefined> {
     const promoted = followsBranch(instance)
       ? await walkerOf(pair, allPromoted(), surveyed).base().catch(asFault)
       : instance;
@@ -58,16 +64,27 @@ export async function walkFleets(session: Session, ends: Ends, shortcuts: Shortc
       sides.base,
       standIns.map((other) => (other.name === instance.name ? instance : other)),
     );
+    const isRendered = need === "objects";
     const summary = await summarise(instance, { fleet, promoted, config: configs.base, session, isRendered });
     if (summary) fresh.set(instance.name, summary);
     return summary;
   }
 
+  /** Starts what will be asked of an instance, so that no core waits for the slowest walk, or for the last render. */
+  function getAhead(walked: Both<Instance>, pair: InstancePair): Both<Instance> {
+    const apps = need === "objects" ? [...walked.base.applications, ...walked.head.applications] : [];
+    const summary = isCached && ends.base === ends.head ? summaryOf(walked.base, pair) : undefined;
+    if (summary) underway.push(summary);
+    // A failure is met by whoever asks.
+    void Promise.allSettled([summary, ...apps.map((app) => app.outcome())]);
+    return walked;
+  }
+
   async function visit(pair: InstancePair): Promise<Visit> {
     const [walker, summary] = [walkerOf(pair, sides, surveyed), known.get(pair.base.name)];
-    if (!edited) return { walked: await walker.both() };
+    if (!edited) return { walked: getAhead(await walker.both(), pair) };
     if (!summary) return visitAfresh(walker, edited, (base) => summaryOf(base, pair));
-    const onMiss = shortcuts === "leaves" ? (): void => void (hasMissed = true) : undefined;
+    const onMiss = need === "leaves" ? (): void => void (hasMissed = true) : undefined;
     return visitKnown(walker, { edited, summary, onMiss });
   }
 
@@ -103,13 +120,10 @@ export async function walkFleets(session: Session, ends: Ends, shortcuts: Shortc
       return (await Promise.all(rests.map((rest) => rest.bystanders(digests)))).flat();
     },
     hasMissed: () => hasMissed,
-    async remember({ isRendered } = { isRendered: false }) {
-      if (session.options.cacheDir === undefined) return;
-      if (ends.base === ends.head)
-        await Promise.all(
-          pairs.map((pair, index) => summaryOf(fleets.base.instances[index] as Instance, pair, isRendered)),
-        );
-      else if (!edited || (recalled && fresh.size === 0)) return;
+    async remember() {
+      await Promise.all(underway);
+      const hasNews = ends.base === ends.head || (edited && (!recalled || fresh.size > 0));
+      if (!isCached || !hasNews) return;
       const { instances, passedOver, watched } = surveyed.discovery;
       await memory().keep({ discovery: { instances, passedOver, watched }, summaries: [...known, ...fresh] });
     },

@@ -8,7 +8,7 @@ import { EVALUATION_RULES } from "./render-fleet.ts";
 
 /** The Applications at one ref, with where each came from. Only parents are rendered. */
 export function listFleet(options: RefOptions): Promise<Listing> {
-  return atRef(options, async (view) => {
+  return atRef(options, { renders: false }, async (view) => {
     const { fleet, evaluation } = view;
     const applications = view.applications.map(
       async ({ instance, namespace, name, environment, manifest, definition, cluster }) => ({
@@ -46,7 +46,7 @@ export function listFleet(options: RefOptions): Promise<Listing> {
       applications: inOrder(await Promise.all(applications)),
       passedOver: [...evaluation.survey.discovery.passedOver],
       notes: [...evaluation.notes],
-      findings: await view.findings({ render: false, only: [...EVALUATION_RULES, "duplicate-application"] }),
+      findings: await view.findings([...EVALUATION_RULES, "duplicate-application"]),
     };
   });
 }

@@ -12,10 +12,10 @@ export const EVALUATION_RULES = ["render-failed", "applicationset-failed", "not-
 /** The WET manifests of every Application at one ref. Secret values are masked unless `secrets` says otherwise. */
 export function renderFleet(options: RefOptions & { readonly secrets?: SecretHandling }): Promise<Rendering> {
   const { secrets = "mask" } = options;
-  return atRef(options, async (view) => {
+  return atRef(options, { renders: true }, async (view) => {
     const [applications, findings] = await Promise.all([
       Promise.all(view.applications.map((app) => renderApplication(app, secrets))),
-      view.findings({ render: true, only: EVALUATION_RULES }),
+      view.findings(EVALUATION_RULES),
     ]);
     const rendering: Rendering = { schemaVersion: 1, applications: inOrder(applications), findings };
     return secrets === "include" ? rendering : withoutFleetSecrets(rendering, view.applications, view.fleet);

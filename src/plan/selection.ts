@@ -26,6 +26,10 @@ export function selector(
   return { app, finding: (finding) => finding.environment === undefined || matches(finding) };
 }
 
+export function isFiltered({ apps, environments }: RunOptions): boolean {
+  return Boolean(apps?.length || environments?.length);
+}
+
 /** One shard's part: the affected pairs are dealt out by cost, the dearest first. The first shard lists the rest. */
 export function pairsOfShard(pairs: readonly Pair[], shard: DiffOptions["shard"]): readonly Pair[] {
   if (!shard) return pairs;
