@@ -30,7 +30,7 @@ export interface Finished {
   readonly stderr: string;
 }
 
-const MAX_STDERR = 1 << 20;
+export const MAX_STDERR = 1 << 20;
 const HAS_PROCESS_GROUPS = process.platform !== "win32";
 
 /** Runs a program to its end, never through a shell. Rejects only when the run is aborted or the system refuses. */
@@ -39,37 +39,51 @@ export function runProcess(file: string, args: readonly string[], options: RunOp
     const program = findProgram(file, options.env);
     if (!program) return resolve({ end: "missing", code: undefined, stdout: Buffer.alloc(0), stderr: "" });
     const child = startProcess(program, args, options);
-    const chunks: Buffer[] = [];
-    let [size, stderr] = [0, ""];
-    let end: Finished["end"] | undefined;
-    const stop = (reason: Finished["end"]): void => {
-      end ??= reason;
-      killGroup(child, options.killSignal);
-    };
-    const timer = options.timeoutMs === undefined ? undefined : setTimeout(stop, options.timeoutMs, "timeout");
-    const unwatch =
-      child.pid && options.maxMemory ? watchMemory(child.pid, options.maxMemory, () => stop("memory")) : undefined;
+    const finish = supervise(child, options);
+    let [isMissing, stderr] = [false, ""];
     child.on("error", (error: NodeJS.ErrnoException) => {
-      if (error.code === "ENOENT") end = "missing";
+      if (error.code === "ENOENT") isMissing = true;
       else reject(error);
     });
     child.on("close", (code) => {
-      clearTimeout(timer);
-      unwatch?.();
+      const { passed, stdout } = finish();
       if (options.signal?.aborted) return reject(options.signal.reason as Error);
-      end ??= code === null ? "killed" : "exited";
-      resolve({ end, code: end === "exited" ? (code ?? undefined) : undefined, stdout: Buffer.concat(chunks), stderr });
-    });
-    child.stdout.on("data", (chunk: Buffer) => {
-      size += chunk.length;
-      if (size > (options.maxBytes ?? Infinity)) stop("overflow");
-      else chunks.push(chunk);
+      const end = passed ?? (isMissing ? "missing" : code === null ? "killed" : "exited");
+      resolve({ end, code: end === "exited" ? (code ?? undefined) : undefined, stdout, stderr });
     });
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       if (stderr.length < MAX_STDERR) stderr += text;
     });
     child.stdin.end(options.input);
   });
+}
+
+/** Collects a child's stdout, and kills its group past a limit. Gives the function that ends the watch. */
+export function supervise(
+  child: ChildProcessWithoutNullStreams,
+  { timeoutMs, maxBytes = Infinity, maxMemory, killSignal }: RunOptions,
+): () => { passed: Finished["end"] | undefined; stdout: Buffer } {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  let passed: Finished["end"] | undefined;
+  const stop = (limit: Finished["end"]): void => {
+    passed ??= limit;
+    killGroup(child, killSignal);
+  };
+  const take = (chunk: Buffer): void => {
+    size += chunk.length;
+    if (size > maxBytes) stop("overflow");
+    else chunks.push(chunk);
+  };
+  const timer = timeoutMs === undefined ? undefined : setTimeout(stop, timeoutMs, "timeout");
+  const unwatch = child.pid && maxMemory ? watchMemory(child.pid, maxMemory, () => stop("memory")) : undefined;
+  child.stdout.on("data", take);
+  return () => {
+    clearTimeout(timer);
+    unwatch?.();
+    child.stdout.off("data", take);
+    return { passed, stdout: Buffer.concat(chunks) };
+  };
 }
 
 /** Starts a program in a process group of its own, so that an abort also ends what it starts. */

@@ -6,6 +6,7 @@ import type { Environment, Host } from "../../model/host.ts";
 import { MAX_RENDER_BYTES, MAX_RENDER_MEMORY, MAX_RENDER_MS } from "../../model/limits.ts";
 import { once } from "../../model/memo.ts";
 import { inheritedEnvironment } from "../../system/environment.ts";
+import { openLauncher } from "../../system/launcher.ts";
 import { type Finished, runProcess } from "../../system/process.ts";
 import { limitFault, shorten } from "../faults.ts";
 import type { Workspace } from "./workspace.ts";
@@ -38,15 +39,21 @@ const OUT_OF_RESOURCES =
 
 /** Runs renderers with an environment of their own, within the limits on time, output and memory. */
 export function createExecutor(host: Host, workspace: Workspace): Execute {
-  const environment = once(() => environmentOf(host, workspace.folder(HOME_FOLDER)));
+  const limits = { timeoutMs: MAX_RENDER_MS, maxBytes: MAX_RENDER_BYTES, maxMemory: MAX_RENDER_MEMORY };
+  const options = once(() => ({
+    ...limits,
+    signal: host.signal,
+    env: environmentOf(host, workspace.folder(HOME_FOLDER)),
+  }));
+  const launcher = once(() => openLauncher(options()));
   return async ({ program, args, cwd, variables }) => {
     const name = path.basename(program);
     if ([...args, ...Object.entries(variables ?? {}).flat()].some((text) => text?.includes("\0"))) {
       throw new RefusedError(`an argument for ${name} holds a NUL character`);
     }
-    const env = { ...environment(), ...variables };
-    const limits = { timeoutMs: MAX_RENDER_MS, maxBytes: MAX_RENDER_BYTES, maxMemory: MAX_RENDER_MEMORY };
-    const finished = await runProcess(program, args, { cwd, env, signal: host.signal, ...limits });
+    const finished = await (variables
+      ? runProcess(program, args, { ...options(), cwd, env: { ...options().env, ...variables } })
+      : launcher()(program, args, cwd));
     return outcomeOf(name, { ...finished, stderr: workspace.hide(finished.stderr) });
   };
 }
