@@ -1,5 +1,6 @@
+import { dataFieldsOf, isSecret } from "../diff/secret-object.ts";
 import { UsageError } from "../model/errors.ts";
-import { objectAt, toJsonText } from "../model/json.ts";
+import { isObject, type JsonObject, toJsonText } from "../model/json.ts";
 import type { Rendering, SecretHandling } from "../model/listing.ts";
 import { renderFleet } from "../plan/render-fleet.ts";
 import { renderManifests, renderOmissions } from "../report/manifests.ts";
@@ -43,14 +44,9 @@ export async function run(flags: RenderFlags, terminal: Terminal): Promise<void>
 
 /** A masked Secret would break a cluster that syncs the tree, and a plain one would leak once it is committed. */
 function assertNoSecretData({ applications }: Rendering): void {
-  const holder = applications.find(({ objects }) =>
-    objects.some(
-      (object) =>
-        object.apiVersion === "v1" &&
-        object.kind === "Secret" &&
-        ["data", "stringData"].some((key) => Object.keys(objectAt(object, key)).length > 0),
-    ),
-  );
+  const hasData = (secret: JsonObject): boolean =>
+    dataFieldsOf(secret).some(([, data]) => (isObject(data) ? Object.keys(data).length > 0 : Boolean(data)));
+  const holder = applications.find(({ objects }) => objects.filter(isSecret).some(hasData));
   if (holder)
     throw new UsageError(
       `${holder.name} renders a Secret with data. Choose --secrets mask, --secrets include or --secrets omit.`,

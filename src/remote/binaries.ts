@@ -4,7 +4,7 @@ import type { Host } from "../model/host.ts";
 import { remember } from "../model/memo.ts";
 import type { Binaries, Binary, ToolName } from "../model/sources.ts";
 import { findProgram, programsOnPath } from "../system/programs.ts";
-import { versionOf } from "./renderers/installed.ts";
+import { lookAhead, versionOf } from "./renderers/installed.ts";
 import { executableName, type Platform, releaseOf, shippedVersion } from "./renderers/releases.ts";
 
 export interface BinariesOptions {
@@ -30,6 +30,8 @@ export function openBinaries(options: BinariesOptions): Binaries {
   const { host, paths = {}, platform = { os: process.platform, arch: process.arch } } = options;
   const searches = new Map<string, Promise<Binary>>();
   const found: Binary[] = [];
+  // A run begins by reading git, which leaves a core idle.
+  for (const name of ["helm", "kustomize"] as const) if (!paths[name]) lookAhead(name, host);
   return {
     find(name, argocdVersion) {
       const search = { name, expected: shippedVersion(name, argocdVersion), host, platform };

@@ -4,7 +4,7 @@ import { promisify } from "node:util";
 import { groupBy } from "../model/memo.ts";
 
 /** Most programs end before the first look, and so cost nothing. Go fills a few hundred MiB between two. */
-const LOOK_EVERY_MS = 250;
+const LOOK_EVERY_MS = 500;
 
 /** The latest list of Linux's processes, by group, which all the watchers share. */
 let census: { readonly takenAt: number; readonly groups: Map<string | undefined, string[]> } | undefined;

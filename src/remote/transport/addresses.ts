@@ -1,4 +1,4 @@
-import { BlockList, isIP } from "node:net";
+import { BlockList, isIPv4 } from "node:net";
 import { once } from "../../model/memo.ts";
 
 const metadataAddresses = once(() => {
@@ -14,8 +14,8 @@ const metadataAddresses = once(() => {
 /** Whether a cloud hands out the runner's own tokens at this address. A pull request must not have us read them. */
 export function isMetadataAddress(hostname: string): boolean {
   const address = hostname.replace(/^\[|\]$/g, "");
-  const family = isIP(address);
-  return family !== 0 && metadataAddresses().check(address, family === 4 ? "ipv4" : "ipv6");
+  if (address.includes(":")) return metadataAddresses().check(address, "ipv6");
+  return isIPv4(address) && metadataAddresses().check(address, "ipv4");
 }
 
 export function isLoopback(hostname: string): boolean {
