@@ -41,9 +41,10 @@ export async function resolveInput(ref: string | undefined, repository: Reposito
 
 /** A depth-1 checkout has no `HEAD^`, but the commit's own text still names its parents. */
 async function parentsOf(commit: string, repository: Repository): Promise<string[]> {
-  if (!(await openOrigin(repository).fetch(commit))) {
+  const complaint = await openOrigin(repository).complaintAbout(commit);
+  if (complaint !== undefined) {
     throw new UsageError(
-      `The commit ${commit} is neither in the checkout nor on its remote. Check out this repository.`,
+      `The commit ${commit} is not in the checkout, and its remote did not give it (${complaint}). Check out this repository.`,
     );
   }
   const [headers = ""] = (await repository.git(["cat-file", "commit", commit])).stdout.toString().split("\n\n");

@@ -42,6 +42,12 @@ export async function runGit(args: readonly string[], options: GitOptions): Prom
   throw new NotEvaluatedError("git was not found.", { lack: "binary", remedy: "Install git and put it on PATH." });
 }
 
+/** Git's own first complaint, less any URL's user and password. */
+export function causeIn(stderr: string): string {
+  const line = stderr.split(/[\r\n]+/).find((each) => each !== "" && !/^(?:remote|warning|hint):/i.test(each));
+  return (line ?? "git failed").replace(/^(?:fatal|error): /, "").replace(/\/\/[^/\s]*@/g, "//");
+}
+
 function limitBehind({ end }: Finished, maxMemory = 0): string | undefined {
   if (end === "timeout") return `${GIT_TIMEOUT_MS / 1000} s`;
   if (end === "overflow") return `${MAX_GIT_OUTPUT / 2 ** 20} MiB of output`;

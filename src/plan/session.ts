@@ -105,7 +105,8 @@ async function commitNamed({ repository, origin, host, options }: Session, ref: 
   if (found) return found;
   // The Action's base is never in a depth-1 checkout, so it is fetched even where sources are not.
   const mayFetch = FULL_COMMIT.test(ref) && (!host.offline || options.gitToken !== undefined);
-  if (mayFetch && (await origin.fetch(ref))) return ref;
-  const remedy = mayFetch ? "It could not be fetched from origin either." : "Check its spelling, or fetch it.";
-  throw new UsageError(`"${ref}" names no commit in ${repository.directory}. ${remedy}`);
+  const complaint = mayFetch ? await origin.complaintAbout(ref) : undefined;
+  if (mayFetch && complaint === undefined) return ref;
+  const cause = mayFetch ? `, and origin did not give it (${complaint})` : "";
+  throw new UsageError(`"${ref}" names no commit in ${repository.directory}${cause}. Check its spelling, or fetch it.`);
 }

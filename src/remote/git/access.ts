@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { runGit } from "../../git/command.ts";
+import { causeIn, runGit } from "../../git/command.ts";
 import { NotEvaluatedError } from "../../model/errors.ts";
 import type { Environment, Host } from "../../model/host.ts";
 import { MAX_FETCH_MEMORY, MAX_SILENCE_MS } from "../../model/limits.ts";
@@ -104,12 +104,6 @@ function answerOf({ code, stdout, stderr }: Finished, { url, credentialed }: Rou
 
 function isUnreachable({ message }: NotEvaluatedError): boolean {
   return message.endsWith(SILENCE) || /Could not resolve|Failed to connect|timed out/i.test(message);
-}
-
-/** Git's own first complaint, less any URL's user and password. */
-function causeIn(stderr: string): string {
-  const line = stderr.split(/[\r\n]+/).find((each) => each !== "" && !/^(?:remote|warning|hint):/i.test(each));
-  return (line ?? "git failed").replace(/^(?:fatal|error): /, "").replace(/\/\/[^/\s]*@/g, "//");
 }
 
 function transportRules(): Environment {
