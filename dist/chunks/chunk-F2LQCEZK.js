@@ -1,3 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-import{once}from"./chunk-F6DD3EE5.js";import{BlockList,isIP}from"node:net";var metadataAddresses=once(()=>{let list=new BlockList;return list.addSubnet("169.254.0.0",16),list.addSubnet("fe80::",10,"ipv6"),list.addSubnet("fd00:ec2::",32,"ipv6"),list.addAddress("100.100.100.200"),list.addAddress("168.63.129.16"),list});function isMetadataAddress(hostname){let address=hostname.replace(/^\[|\]$/g,""),family=isIP(address);return family!==0&&metadataAddresses().check(address,family===
-4?"ipv4":"ipv6")}function isLoopback(hostname){return hostname==="localhost"||hostname==="[::1]"||/^127(?:\.\d+){3}$/.test(hostname)}export{isMetadataAddress,isLoopback};

@@ -1,3 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-import{pullArtifact,pullChart}from"./chunk-CFKSF4NO.js";import"./chunk-3Z4B42KK.js";import"./chunk-PNSXJ3EG.js";import"./chunk-Z4A7WUKD.js";import"./chunk-D7YOT77D.js";import"./chunk-SFPDSDL3.js";import"./chunk-JDYO6RU6.js";import"./chunk-RVWDXAAX.js";import"./chunk-RRCPX52K.js";import"./chunk-QSGHMC53.js";import"./chunk-UCB3D7XC.js";
-import"./chunk-F2LQCEZK.js";import"./chunk-F6DD3EE5.js";import"./chunk-NL4JOOAH.js";import"./chunk-EYB3TOXQ.js";export{pullArtifact,pullChart};
