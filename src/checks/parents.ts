@@ -4,20 +4,23 @@ import { NotEvaluatedError } from "../model/errors.ts";
 import type { App, AppSet, Fleet, Instance, Root } from "../model/fleet.ts";
 import type { Host } from "../model/host.ts";
 import { type Json, listAt, objectAt, stringAt, toJsonText } from "../model/json.ts";
+import { remember } from "../model/memo.ts";
 import type { Severity } from "../model/rules.ts";
 import type { Observation, RuleContext } from "./rule.ts";
 
 const NAMES_CHILD = /kind["']?\s*:\s*["']?Application|argocd-apps|\brepoURL\b/;
 
+const usedUrls = new WeakMap<Instance, Set<string>>();
+
 /** Marks the observations of untouched parents that have no result, where their Applications may read this repository. */
 export function withHiddenChildren(observations: readonly Observation[], context: RuleContext): Promise<Observation[]> {
-  const { fleet, change, host } = context;
+  const { change, host } = context;
   const marked = observations.map(async (observation) => {
     const { subject } = observation;
     if (!change || observation.new || !("failed" in subject)) return observation;
     // Argo CD goes on syncing the children of a parent that it refuses, but that is no fault of this change, nor ours.
     const severity = subject.fault instanceof NotEvaluatedError ? severityOf(subject.fault, host) : "warning";
-    const hides = severity !== "notice" && (await mayHaveChildrenHere(subject.failed, fleet));
+    const hides = severity !== "notice" && (await mayHaveChildrenHere(subject.failed, context));
     return hides ? { ...observation, hidesChildren: severity } : observation;
   });
   return Promise.all(marked);
@@ -30,14 +33,18 @@ export function severityOf({ lack }: NotEvaluatedError, { offline }: Host): Seve
   return lack === "clusters" ? "warning" : "error";
 }
 
-async function mayHaveChildrenHere(parent: App | AppSet | Root, fleet: Fleet): Promise<boolean> {
+async function mayHaveChildrenHere(parent: App | AppSet | Root, { fleet, config }: RuleContext): Promise<boolean> {
   if (parent.type === "root") return true;
   if (parent.type === "application") return mayBeParent(parent, fleet);
   const spec = objectAt(parent.definition.object, "spec");
   if (spec.templatePatch !== undefined) return true;
   const template = objectAt(spec, "template", "spec");
   const sources = [template.source ?? [], listAt(template, "sources")].flat();
-  return sources.length === 0 || sources.some((source) => mayReadHere(source, parent.instance, fleet));
+  const isOwn = (url: string): boolean =>
+    [...(config.repoUrls ?? []), ...urlsUsedBy(parent.instance)].some(
+      (own) => repositoryIdentity(own) === repositoryIdentity(url),
+    );
+  return sources.length === 0 || sources.some((source) => mayReadHere(source, isOwn, fleet));
 }
 
 /** It deploys to Argo CD's own namespace, or what can be read of it speaks of Applications. */
@@ -49,10 +56,17 @@ async function mayBeParent({ manifest, instance, preparation }: App, { snapshot 
   return [...options, ...texts].some((text) => NAMES_CHILD.test(text ?? ""));
 }
 
-function mayReadHere(source: Json, { roots }: Instance, { snapshot }: Fleet): boolean {
+function mayReadHere(source: Json, isOwn: (url: string) => boolean, { snapshot }: Fleet): boolean {
   const [url = "", path = ""] = [stringAt(source, "repoURL"), stringAt(source, "path")];
-  const own = roots.flatMap(({ preparation }) => preparation.sources.map(({ spec }) => spec.repoURL ?? ""));
-  if (!url.includes("{{") && !own.some((each) => repositoryIdentity(each) === repositoryIdentity(url))) return false;
+  if (!url.includes("{{") && !isOwn(url)) return false;
   const folder = path.replace(/[^/]*\{\{[^]*/, "").replace(/^\.?\/|^\.$|\/$/g, "");
   return stringAt(source, "chart") === undefined && snapshot.resolve(folder) !== undefined;
+}
+
+/** Those by which the instance reads this repository. The first remote may be a fork's. */
+function urlsUsedBy(instance: Instance): ReadonlySet<string> {
+  return remember(usedUrls, instance, () => {
+    const sources = [...instance.roots, ...instance.applications].flatMap(({ preparation }) => preparation.sources);
+    return new Set(sources.flatMap(({ fetched, spec }) => (fetched?.local && spec.repoURL) || []));
+  });
 }

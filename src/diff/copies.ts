@@ -1,5 +1,6 @@
 import type { ApplicationChange, ObjectChange } from "../model/application-change.ts";
 import type { Finding } from "../model/finding.ts";
+import { escapeRegExp } from "../model/regexp.ts";
 import { base64Forms, CREDENTIAL_KEY, fromBase64, isCommonplace, KEYWORD, namesCredential } from "./secret-values.ts";
 
 // Which texts of a report could be copies of a Secret's value, so that only the Applications whose inputs hold one of
@@ -61,8 +62,7 @@ export function piecesOf(text: string): string[] {
 
 /** These find any of the pieces in an Application's inputs, plain or in base64. A mere word counts only as a credential. */
 export function patternsFor(pieces: readonly string[]): RegExp[] {
-  const anyOf = (texts: readonly string[]): string =>
-    [...new Set(texts)].map((text) => text.replace(/[^\w ]/g, "\\$&")).join("|") || "(?!)";
+  const anyOf = (texts: readonly string[]): string => [...new Set(texts)].map(escapeRegExp).join("|") || "(?!)";
   const telling = [...pieces.filter((piece) => !isWord(piece)), ...pieces.flatMap(base64Forms)];
   const credential = String.raw`(?:${CREDENTIAL_KEY.source})[\w.-]{0,80}["']?\s*[:=]\s*["']?|://[^\s:/@]{0,200}:`;
   return [

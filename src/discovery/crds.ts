@@ -2,6 +2,7 @@ import { crdApiVersions } from "../kubernetes/api-versions.ts";
 import { asFault, NotEvaluatedError } from "../model/errors.ts";
 import { type JsonObject, stringAt } from "../model/json.ts";
 import { once, remember } from "../model/memo.ts";
+import { escapeRegExp } from "../model/regexp.ts";
 import type { Preparation, RenderedObject } from "../model/rendering.ts";
 import { NAMES_CRD } from "../model/signs.ts";
 
@@ -35,8 +36,8 @@ export function openCatalogue<T>(members: () => readonly Member<T>[]): CrdCatalo
 
   const find: CrdCatalogue<T>["find"] = (group, kind) =>
     remember(found, `${group}/${kind}`, async () => {
-      const candidates = await mentioning(await providers(), new RegExp(escaped(group)));
-      const crds = await crdsOf(candidates, new RegExp(String.raw`\b${escaped(kind)}\b`));
+      const candidates = await mentioning(await providers(), new RegExp(escapeRegExp(group)));
+      const crds = await crdsOf(candidates, new RegExp(String.raw`\b${escapeRegExp(kind)}\b`));
       return crds.findLast(({ rendered }) => defines(rendered.object, group, kind));
     });
 
@@ -45,7 +46,7 @@ export function openCatalogue<T>(members: () => readonly Member<T>[]): CrdCatalo
     // Every custom resource's identity needs this, and most are namespaced, which the CRD's own text shows.
     isClusterScoped: (group, kind) =>
       remember(scopes, `${group}/${kind}`, async () => {
-        const named = String.raw`\bkind["']?\s*:\s*["']?${escaped(kind)}\b`;
+        const named = String.raw`\bkind["']?\s*:\s*["']?${escapeRegExp(kind)}\b`;
         const near = new RegExp(`${named}[^]{0,1000}?${MAY_BE_CLUSTER}|${MAY_BE_CLUSTER}[^]{0,1000}?${named}`);
         if ((await mentioning(await providers(), near)).length === 0) return false;
         return isForCluster((await find(group, kind))?.rendered.object);
@@ -89,8 +90,4 @@ async function crdsOf<T>(members: readonly Member<T>[], only: RegExp): Promise<F
       .map((rendered) => ({ owner, rendered }));
   });
   return (await Promise.all(renders)).flat();
-}
-
-function escaped(text: string): string {
-  return text.replace(/\W/g, String.raw`\$&`);
 }

@@ -15,3 +15,5 @@ export const MAY_CONCERN_ARGO_CD = new RegExp(
 
 export const NAMES_CRD = /kind["']?\s*:\s*["']?CustomResourceDefinition/;
 export const NAMES_SECRET = /kind["']?\s*:\s*["']?Secret\b|secretGenerator/;
+/** Values that may have a chart make Applications. */
+export const NAMES_SOURCE = /^[ -]*repo_?url:/im;

@@ -88,6 +88,12 @@ export async function walkFleets(session: Session, ends: Ends, need: Need): Prom
     return visitKnown(walker, { edited, summary, onMiss });
   }
 
+  /** A value may be copied from a Secret that this side has, and the branch which its Application follows has not yet. */
+  async function waitingHolders(pair: InstancePair): Promise<App[]> {
+    if (!(known.get(pair.base.name) ?? fresh.get(pair.base.name))?.hasWaitingSecrets) return [];
+    return (await walkerOf(pair, allPromoted(), surveyed).base()).applications.filter(({ branch }) => branch);
+  }
+
   const fleetsOf = (on: typeof sides, walked: readonly (Both<Instance> | undefined)[]): Both<Fleet> => {
     const at = (end: "base" | "head"): Instance[] => standIns.map((empty, index) => walked[index]?.[end] ?? empty);
     return { base: fleetOf(on.base, at("base")), head: fleetOf(on.head, at("head")) };
@@ -117,7 +123,8 @@ export async function walkFleets(session: Session, ends: Ends, need: Need): Prom
     summaries: rests,
     async bystanders(pieces) {
       const digests = new Set(pieces.map(digestOfPiece));
-      return (await Promise.all(rests.map((rest) => rest.bystanders(digests)))).flat();
+      const waiting = pairs.filter((_, index) => visits[index]?.rest).map(waitingHolders);
+      return (await Promise.all([...rests.map((rest) => rest.bystanders(digests)), ...waiting])).flat();
     },
     hasMissed: () => hasMissed,
     async remember() {

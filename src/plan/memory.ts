@@ -34,17 +34,22 @@ export function openMemory(
   const build = fs.readdirSync(new URL(".", import.meta.url));
   const circumstances = [targetBranch, defaultBranch, host.offline, options.repoMap, hidesPrivate(session, of.config)];
   const key = hashOf(["fleet", build, of.snapshot.entry("")?.id, of.config, of.configPath, of.urls, circumstances]);
+  // What is recalled is kept again, perhaps by a run that needs no credential itself.
+  let wasPrivate = false;
   return {
     async recall(sources) {
-      const text = cache.read(key, "shared") ?? cache.read(key, "private");
+      const shared = cache.read(key, "shared");
+      const text = shared ?? cache.read(key, "private");
       if (text === undefined) return undefined;
+      wasPrivate = shared === undefined;
       const { lookups, ...recollection } = JSON.parse(text) as Recollection & { lookups: Lookup[] };
       return (await stillHold(lookups, { ...sources, ...binaries })) ? recollection : undefined;
     },
     async keep(recollection) {
       const lookups = ledger.lookups();
       if (!lookups) return;
-      cache.write(key, ledger.tookCredentials() ? "private" : "shared", toJsonText({ ...recollection, lookups }));
+      const shelf = wasPrivate || ledger.tookCredentials() ? "private" : "shared";
+      cache.write(key, shelf, toJsonText({ ...recollection, lookups }));
       await cache.close();
     },
   };

@@ -58,8 +58,7 @@ export function planChange(options: DiffOptions): Promise<Plan> {
 
     const findings = await withUnknownChildren(
       parts.flatMap((part) => part.findings),
-      change,
-      preview,
+      { change, preview, summaries: evaluation.summaries },
     );
     const found = findings.filter(selected.finding).sort(compareFindings);
     const plan: Plan = {

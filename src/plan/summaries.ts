@@ -1,7 +1,7 @@
 import type { Config } from "../config/schema.ts";
 import { buildOptionsOf } from "../discovery/preparations.ts";
 import { type Lack, NotEvaluatedError } from "../model/errors.ts";
-import type { Change, Fleet, Instance } from "../model/fleet.ts";
+import type { App, Change, Fleet, Instance } from "../model/fleet.ts";
 import { toJsonText } from "../model/json.ts";
 import { NAMES_SECRET } from "../model/signs.ts";
 import { hashOf } from "../system/hash.ts";
@@ -16,11 +16,13 @@ import { hidesPrivate, type Session } from "./session.ts";
 
 const PASSING: readonly Lack[] = ["limit", "system", "network"];
 
-export type Part = Pick<Review, "applications" | "findings">;
+export interface Part extends Pick<Review, "applications" | "findings"> {
+  /** All that its instance reads. */
+  readonly inputs: readonly string[];
+}
 
 /** An instance's part of a plan that edits none of its inputs. */
 export interface Summary extends Part {
-  readonly inputs: readonly string[];
   /** See `trunkOf`. As indexes in `inputs`. */
   readonly trunk: readonly number[];
   readonly leaves: readonly Leaf[];
@@ -28,6 +30,8 @@ export interface Summary extends Part {
   readonly namingSecrets: readonly number[];
   /** Digests of the pieces of their Secrets' values. Unset unless they had been rendered anyway. */
   readonly secretPieces?: readonly string[];
+  /** Whether an Application that follows a branch may have other Secrets once that has been promoted. */
+  readonly hasWaitingSecrets: boolean;
   /** Those of kustomize that the instance's settings give. */
   readonly buildOptions: readonly string[];
   /** See `groundsOf`. */
@@ -63,13 +67,12 @@ export async function summarise(
   };
   const inputs = [...new Set(walks.flatMap((walk) => [...inputsOf(walk)]))];
   const indexes = new Map(inputs.map((path, index) => [path, index]));
-  const [{ applications, findings }, leaves, trunks, nameSecrets] = await Promise.all([
+  const [{ applications, findings }, leaves, trunks, nameSecrets, hasWaitingSecrets] = await Promise.all([
     review(change, pairs, options),
     leavesOf(instance, indexes),
     Promise.all(walks.map((walk) => trunkOf(walk, fleet.snapshot))),
-    Promise.all(
-      instance.applications.map(async ({ preparation }) => !preparation.fault && preparation.mentions(NAMES_SECRET)),
-    ),
+    Promise.all(instance.applications.map(namesSecret)),
+    bringsSecrets(promoted, instance),
   ]);
   const holders = instance.applications.filter((_, index) => nameSecrets[index]);
   return {
@@ -80,6 +83,7 @@ export async function summarise(
     leaves,
     namingSecrets: nameSecrets.flatMap((names, index) => (names ? index : [])),
     secretPieces: isRendered ? [...(await secretsByPiece(holders)).keys()].map(digestOfPiece) : undefined,
+    hasWaitingSecrets,
     buildOptions: buildOptionsOf(instance.settings.values),
     grounds: groundsOf(instance),
   };
@@ -88,6 +92,16 @@ export async function summarise(
 /** A digest of what an instance's Applications are rendered and checked under. */
 export function groundsOf({ settings, clusters, repositories, projects }: Instance): string {
   return hashOf([settings, clusters, repositories, projects.map(({ object }) => object)]);
+}
+
+async function namesSecret({ preparation }: App): Promise<boolean> {
+  return !preparation.fault && preparation.mentions(NAMES_SECRET);
+}
+
+async function bringsSecrets(promoted: Instance, instance: Instance): Promise<boolean> {
+  const keys = new Set(instance.applications.map(({ preparation }) => preparation.key));
+  const waiting = promoted.applications.filter(({ preparation }) => !keys.has(preparation.key));
+  return (await Promise.all(waiting.map(namesSecret))).includes(true);
 }
 
 /** Not by the commit's id, a plugin, or a fault that may pass. */

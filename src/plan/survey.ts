@@ -10,6 +10,7 @@ import { parseDocument } from "../kubernetes/yaml/index.ts";
 import { asFault } from "../model/errors.ts";
 import { isEqual, valueAt } from "../model/json.ts";
 import { once } from "../model/memo.ts";
+import { NAMES_SOURCE } from "../model/signs.ts";
 import type { Ends } from "./ends.ts";
 import { isAmong } from "./inputs.ts";
 import { type InstancePair, pairInstances } from "./instance-pairs.ts";
@@ -74,7 +75,10 @@ export function walkOptions(side: Side, trust: BuildTrust, instances = 1): WalkO
   return { side, trust, grouping: { configured: side.config.environments ?? [], byInstance: instances > 1 } };
 }
 
-/** An edit makes or unmakes a root only in a file that holds one of Argo CD's objects, includes others, or was passed over. */
+/**
+ * An edit makes or unmakes a root only in a file that holds one of Argo CD's objects, includes others, gains or loses all its
+ * sources, or was passed over.
+ */
 async function keepsRoots({ base, head, edited, configs }: Ends, found: () => Promise<Discovery>): Promise<boolean> {
   if (!edited) return false;
   if (configs.base.instances) return true;
@@ -84,6 +88,7 @@ async function keepsRoots({ base, head, edited, configs }: Ends, found: () => Pr
     );
     const [before, after] = await Promise.all(texts);
     if (before === undefined || after === undefined || ARGO_OBJECT.test(before + after)) return false;
+    if (NAMES_SOURCE.test(before) !== NAMES_SOURCE.test(after)) return false;
     return !ASSEMBLER.test(path) || isEqual(partsNamedIn(before), partsNamedIn(after));
   });
   if ((await Promise.all(areInert)).includes(false)) return false;

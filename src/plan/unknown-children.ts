@@ -3,29 +3,30 @@ import type { Finding } from "../model/finding.ts";
 import type { Change } from "../model/fleet.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { parentOf } from "../render/paths.ts";
+import type { Part } from "./summaries.ts";
 import { isDeployable, unreadAmong } from "./unread-files.ts";
 
 const PACKAGE_FILE = /^(?:Chart\.yaml|kustomization\.ya?ml|Kustomization)$/;
-const NEVER_DEPLOYED = /(?:^|\/)\.|\.md$|(?:^|\/)(?:CODE)?OWNERS$/;
+/** What lies beside manifests for people and their tools: documents, build files and helm-unittest's suites. */
+const NEVER_DEPLOYED =
+  /\.md(?:\.gotmpl)?$|\/(?:(?:CODE)?OWNERS|README|LICEN[CS]E|NOTICE|Makefile|Dockerfile|tests\/.*_test\.yaml(?:\.snap)?)$/;
+/** Of the dot files, a kustomization may read `.env`, and Argo CD reads its overrides. */
+const TOOL_SETTINGS = /\/\.(?!env\b|argocd-source)/;
+
+/** All that is known to read this repository. */
+export interface Readers {
+  readonly change: Change;
+  readonly preview: Change | undefined;
+  readonly summaries: readonly Part[];
+}
 
 /**
  * A parent with no result hides its Applications, so a changed file that no known one reads may well be theirs. The
  * change is then taken to affect that parent.
  */
-export async function withUnknownChildren(
-  findings: readonly Finding[],
-  change: Change,
-  preview: Change | undefined,
-): Promise<readonly Finding[]> {
+export async function withUnknownChildren(findings: readonly Finding[], readers: Readers): Promise<readonly Finding[]> {
   if (!findings.some(({ hidesChildren }) => hidesChildren)) return findings;
-  const unread = unreadAmong(change.changedFiles, change, preview);
-  const deployable = await Promise.all(
-    unread.map(async (path) => {
-      const { snapshot } = change.head.snapshot.entry(path) ? change.head : change.base;
-      return (await isDeployable(path, snapshot)) || isInPackage(path, snapshot);
-    }),
-  );
-  const [file, ...others] = unread.filter((_, index) => deployable[index]);
+  const [file, ...others] = await unclaimedFiles(readers);
   if (file === undefined) return findings;
   const files = others.length > 0 ? `${file} or ${others.length} more of the changed files` : file;
   return findings.flatMap((finding) => {
@@ -42,10 +43,26 @@ export async function withUnknownChildren(
   });
 }
 
-/** A chart or a kustomization can read a file of any kind. */
-function isInPackage(path: string, snapshot: Snapshot): boolean {
-  if (NEVER_DEPLOYED.test(path)) return false;
+/** The changed files that an Application could read, and no known one does. */
+async function unclaimedFiles({ change, preview, summaries }: Readers): Promise<string[]> {
+  const candidates = change.changedFiles.filter((path) => !NEVER_DEPLOYED.test(path));
+  const files = unreadAmong(candidates, change, preview).map((path) => {
+    const { snapshot } = change.head.snapshot.entry(path) ? change.head : change.base;
+    return { path, snapshot, packages: TOOL_SETTINGS.test(path) ? [] : packageFilesAbove(path, snapshot) };
+  });
+  // A chart or a kustomization can read a file of any kind. But a kustomization reads the same for every Application.
+  const unbuilt = new Set(unreadAmong([...new Set(files.flatMap(({ packages }) => packages))], change, preview));
+  for (const { inputs } of summaries) for (const path of inputs) unbuilt.delete(path);
+  const mayReadMore = (file: string): boolean => file.endsWith("/Chart.yaml") || unbuilt.has(file);
+  const found = files.map(async ({ path, snapshot, packages }) =>
+    packages.some(mayReadMore) || (await isDeployable(path, snapshot)) ? [path] : [],
+  );
+  return (await Promise.all(found)).flat();
+}
+
+function packageFilesAbove(path: string, snapshot: Snapshot): string[] {
+  const found: string[] = [];
   for (let folder = parentOf(path); folder !== ""; folder = parentOf(folder))
-    if (snapshot.children(folder).some(({ name }) => PACKAGE_FILE.test(name))) return true;
-  return false;
+    for (const entry of snapshot.children(folder)) if (PACKAGE_FILE.test(entry.name)) found.push(entry.path);
+  return found;
 }

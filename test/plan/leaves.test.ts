@@ -3,9 +3,9 @@ import { describe, expect, test } from "vitest";
 import { acrossChange } from "../../src/plan/across-change.ts";
 import type { Files } from "../support/files.ts";
 import { commit, createRepository, git } from "../support/repository.ts";
-import { rootConfig } from "../support/review.ts";
+import { rootConfig, secret, stream } from "../support/review.ts";
 import { LEAF_EDITS, LEAF_FLEET } from "./leaf-fleet.ts";
-import { essence, outcomes, plan, planInShards, RUNS, warmCache } from "./support.ts";
+import { essence, outcomes, plan, planInShards, RUNS, valueFile, warmCache } from "./support.ts";
 
 describe.each([
   ["files that are found", {}],
@@ -61,4 +61,17 @@ describe.each([
       expect(essence(await plan(repo, { head, all: true }))).toEqual(warm);
     },
   );
+});
+
+test("a Secret that waits for its promotion is masked, however little is walked", async () => {
+  const repo = createRepository({ ...LEAF_FLEET, "apps/follower/secret.yaml": "" });
+  git(repo, "branch", "release");
+  const waiting = secret("next", { stringData: { password: "staple-for-tomorrow" } });
+  commit(repo, { "apps/follower/secret.yaml": stream(waiting) });
+  const cacheDir = await warmCache(repo);
+  git(repo, "checkout", "--quiet", "--detach");
+  commit(repo, { "apps/idle-8/map.yaml": valueFile("staple-for-tomorrow") });
+  const [cold, warm] = await Promise.all([plan(repo), plan(repo, { cacheDir })]);
+  expect(JSON.stringify(cold)).not.toContain("staple-for-tomorrow");
+  expect(essence(warm)).toEqual(essence(cold));
 });

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { mergePlans } from "../../src/plan/merge-plans.ts";
 import { temporaryFolder, writeFiles } from "../support/files.ts";
 import { helmThat } from "../support/helm.ts";
-import { createPullRequest } from "../support/repository.ts";
+import { createPullRequest, REPO_URL } from "../support/repository.ts";
 import { application, chart, rootConfig, stream } from "../support/review.ts";
 import { blockers, INVALID_FILE, outcomes, plan, valueFile, warmCache } from "./support.ts";
 
@@ -59,6 +59,21 @@ test("an edit that makes a plugin's command accept a source is seen, though no r
     { "switch.txt": "yes" },
   );
   expect(outcomes(await plan(repo))).toEqual({ web: "changed" });
+});
+
+test("an edit that gives a chart's remote dependency its first source makes a root of the chart", async () => {
+  const dependency = "{ name: parent, version: 1.0.0, repository: https://charts.example.com }";
+  const repo = createPullRequest(
+    {
+      ...WEB,
+      "boot/Chart.yaml": `apiVersion: v2\nname: boot\nversion: 1.0.0\ndependencies:\n  - ${dependency}\n`,
+      "boot/values.yaml": "parent:\n  sources: []\n",
+    },
+    { "boot/values.yaml": `parent:\n  sources:\n    - repoURL: ${REPO_URL}\n` },
+  );
+  const { findings, unreadFiles } = await plan(repo);
+  expect(findings).toMatchObject([{ rule: "not-evaluated", message: expect.stringContaining("boot") }]);
+  expect(unreadFiles).toEqual([]);
 });
 
 test("shards join whether or not each had the cache", async () => {

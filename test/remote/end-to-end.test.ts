@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { wetdiff } from "../support/cli.ts";
 import { type Files, temporaryFolder } from "../support/files.ts";
-import { createPullRequest, createRepository, git, REPO_URL } from "../support/repository.ts";
+import { commit, createPullRequest, createRepository, git, REPO_URL } from "../support/repository.ts";
 import { chartRepository, tarball } from "./support/archives.ts";
 import { gitBackend } from "./support/git-server.ts";
 import { files, PASSWORD, serve } from "./support/http.ts";
@@ -73,6 +73,35 @@ test("a private chart, OCI chart and git repository render, and a second run dow
 
   expect(rendered(await run("render", fleet, runner))).toEqual(expected);
   for (const server of Object.values(servers)) expect(server.asked()).toEqual([]);
+});
+
+test("what was learnt with a login stays private when a later run, which needs none, adds to it", async () => {
+  const { url } = await serve(files(chartRepository("secret", ["1.0.0"])), { password: true });
+  const local = (name: string) => ({ repoURL: REPO_URL, path: name });
+  const repo = createPullRequest(
+    {
+      ...applications({
+        own: local("own"),
+        web: local("web"),
+        secret: { repoURL: url, chart: "secret", targetRevision: "1.0.0" },
+      }),
+      ".wetdiff.yaml": JSON.stringify({
+        instances: [
+          { name: "closed", roots: [{ path: "argocd/own.yaml" }, { path: "argocd/secret.yaml" }] },
+          { name: "open", roots: [{ path: "argocd/web.yaml" }] },
+        ],
+      }),
+      "own/config.yaml": configMap("own"),
+      "web/config.yaml": configMap("web"),
+      "notes.txt": "1",
+    },
+    { "web/config.yaml": configMap("site") },
+  );
+  const runner = createRunner(helmLogin(url));
+  expect((await run("diff", repo, runner)).code).toBe(0);
+  commit(repo, { "web/config.yaml": configMap("web"), "notes.txt": "2" });
+  expect((await run("diff", repo, runner)).code).toBe(0);
+  expect(fs.readdirSync(runner.cacheDir).sort()).toEqual(["private", "renderers"]);
 });
 
 test("a chart's remote dependency, a remote kustomize base and a values file by URL render", async () => {

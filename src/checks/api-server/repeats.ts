@@ -1,4 +1,4 @@
-import { type Problem, showValue } from "../../kubernetes/server/problem.ts";
+import { isRepeat, type Problem, showValue } from "../../kubernetes/server/problem.ts";
 import type { JsonObject } from "../../model/json.ts";
 import { groupBy } from "../../model/memo.ts";
 import { counted, listed } from "../../model/wording.ts";
@@ -28,10 +28,6 @@ export function withRepeatsJoined({ object, problems }: Faulty, other: Faulty | 
     return JSON.stringify([list, requirement, shared.has(stablePath(object, path))]);
   });
   return [...lists.values()].map((alike) => joined(alike, object));
-}
-
-export function isRepeat({ sort }: Problem): boolean {
-  return sort === "repeat";
 }
 
 function joined(alike: readonly Problem[], object: JsonObject): Problem {

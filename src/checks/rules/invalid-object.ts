@@ -1,10 +1,10 @@
-import type { Problem } from "../../kubernetes/server/problem.ts";
+import { isRepeat, type Problem } from "../../kubernetes/server/problem.ts";
 import { isEqual, valueAt } from "../../model/json.ts";
 import { counterpartOf, loadServer, type Submission, submissionOf, submissionsOf } from "../api-server/applying.ts";
 import { type Bystander, bystandersOf } from "../api-server/crd-changes.ts";
 import { inspectDefinition, inspectRootDefinitions } from "../api-server/definitions.ts";
 import { mangledImages, syncProblems } from "../api-server/other-problems.ts";
-import { isRepeat, withRepeatsJoined } from "../api-server/repeats.ts";
+import { withRepeatsJoined } from "../api-server/repeats.ts";
 import { isPlaceholderProblem } from "../api-server/secret-placeholders.ts";
 import { isUndecodableField } from "../api-server/undecodable.ts";
 import { stablePath, toleratedVerdictOn, type Verdict, verdictOn } from "../api-server/verdicts.ts";

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { listAt, stringAt } from "../../model/json.ts";
+import { NAMES_SOURCE } from "../../model/signs.ts";
 import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
 import { parentOf } from "../../render/paths.ts";
 import { valueIn } from "../lenient.ts";
@@ -10,7 +11,6 @@ import { valuesFinder } from "./values.ts";
 
 const PART_OF_A_CHART = /^(templates|charts|Chart\.yaml|values.*\.ya?ml)$/;
 const REMOTE_DEPENDENCY = /repository: *["']?(https?|oci):/;
-const NAMES_SOURCE = /^[ -]*repo_?url:/im;
 
 /** The outermost chart that this file is a part of. */
 export function chartHolding(path: string, snapshot: Snapshot): string | undefined {

@@ -6,7 +6,7 @@ import { customProblems, customUpdateProblems } from "./custom/index.ts";
 import { loadPatterns } from "./custom/patterns.ts";
 import { Field, type Review } from "./field.ts";
 import { checkFor } from "./kinds/index.ts";
-import { isUnderAny, type Problem } from "./problem.ts";
+import { isRepeat, isUnderAny, type Problem } from "./problem.ts";
 import type { Request } from "./request.ts";
 import { decode, type Decoded } from "./schema/decode.ts";
 import { typeOfKind } from "./schema/types.ts";
@@ -83,10 +83,6 @@ async function builtInProblems(
   const repeatedItems = new Set(decoded.problems.filter(isRepeat).map(itemOf));
   const isMerged = (problem: Problem): boolean => isRepeat(problem) && repeatedItems.has(itemOf(problem));
   return [...review.problems.map((each) => (isMerged(each) ? waivedIfMerged(each) : each)), ...decoded.problems];
-}
-
-function isRepeat({ sort }: Problem): boolean {
-  return sort === "repeat";
 }
 
 function itemOf({ path }: Problem): string {

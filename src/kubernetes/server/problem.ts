@@ -71,3 +71,7 @@ export function unknownField(path: FieldPath, options: { serverSide: boolean }):
 export function isUnderAny(path: FieldPath, prefixes: readonly FieldPath[]): boolean {
   return prefixes.some((prefix) => prefix.every((step, index) => step === path[index]));
 }
+
+export function isRepeat({ sort }: Problem): boolean {
+  return sort === "repeat";
+}

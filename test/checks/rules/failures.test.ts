@@ -85,11 +85,11 @@ test("a syntax error in an imported Jsonnet file is placed there, and not at the
 });
 
 describe("a change to files that no known Application reads", () => {
-  const provided = (path: string) => ({
+  const provided = (path: string, repoURL = "{{url}}") => ({
     "argocd/parent.yaml": yaml(
       set("parent", [], {
         generators: [{ scmProvider: { github: { organization: "example" } } }],
-        template: { source: { repoURL: "{{url}}", path } },
+        template: { source: { repoURL, path } },
       }),
     ),
   });
@@ -101,6 +101,7 @@ describe("a change to files that no known Application reads", () => {
     ["an edit", edit("shop")],
     ["a deletion", { "apps/shop/map.yaml": null }],
     ["a script beside a kustomization", { "apps/shop/run.sh": "true" }],
+    ["an override of its images", { "apps/shop/.argocd-source-shop.yaml": "kustomize: { images: [shop:2] }" }],
   ])("is incomplete beside a parent that was not evaluated: %s", async (_, head) => {
     const { verdict, findings } = await run(provided("apps/{{repository}}"), head);
     expect(verdict).toBe("incomplete");
@@ -124,6 +125,30 @@ describe("a change to files that no known Application reads", () => {
     expect((await run(provided("deploy"), edit("shop"))).verdict).toBe("passed");
     expect((await run(provided("apps/{{repository}}"), edit("shop"), { offline: true })).verdict).toBe("passed");
     expect((await run(provided("apps/{{repository}}"), { "apps/shop/README.md": "Hello" })).verdict).toBe("passed");
+  });
+
+  test.each<[string, Files]>([
+    ["the template of a chart's README", { "apps/site/README.md.gotmpl": "Hello" }],
+    ["a chart's licence", { "apps/site/LICENSE": "None" }],
+    ["a chart's unit test", { "apps/site/tests/values_test.yaml": "suite: site" }],
+    ["its snapshot", { "apps/site/tests/__snapshot__/map_test.yaml.snap": "none: {}" }],
+    ["a script that a kustomization which is built does not read", { "apps/web/run.sh": "true" }],
+    ["an edit of one, for which a summary stands in for the walk", { "apps/web/check.sh": "true" }],
+  ])("passes for %s", async (_, head) => {
+    const packages = {
+      "apps/site/Chart.yaml": "{ apiVersion: v2, name: site, version: 1.0.0 }",
+      "apps/web/kustomization.yaml": "resources: [map.yaml]",
+      "apps/web/check.sh": "false",
+    };
+    expect((await run({ ...packages, ...provided("apps/{{repository}}") }, head)).verdict).toBe("passed");
+  });
+
+  test("is incomplete beside a set that names this repository by another of its URLs", async () => {
+    const mirror = "https://mirror.example.com/fleet.git";
+    const base = { ...provided("apps/{{repository}}", mirror), ...config({ repoUrls: [mirror] }) };
+    expect((await run(base, edit("shop"))).verdict).toBe("incomplete");
+    const fromFork = { repoUrls: ["https://example.com/fork.git", REPO_URL] };
+    expect((await run(provided("apps/{{repository}}", REPO_URL), edit("shop"), fromFork)).verdict).toBe("incomplete");
   });
 
   test("is a warning beside a parent that Argo CD refuses already", async () => {

@@ -46,6 +46,7 @@ it.each([
   "{{ range .Values.a }}{{with$}}{{ toYaml . }}{{ end }}{{ end }}",
   '{{ toYaml (omit . "Release") }}',
   "{{ toYaml .Subcharts.db }}",
+  '{{ toYaml (.Table "Subcharts") }}',
   "{{ with .Subcharts }}{{ toYaml .Values }}{{ end }}",
   '{{ .Files.Glob "conf/[" }}',
   "{{ aFunctionOfSomeLaterHelm . }}",
@@ -126,6 +127,9 @@ describe("a template that disguises what it reads", () => {
   it.for<[string, string, Files?, JsonObject?]>([
     ["index", `{{ (index . (print "Fi" "les"))${GET} }}`],
     ["get with an escape", `{{ (get $ "F\\x69les")${GET} }}`],
+    ["the context as a map", `{{ $.AsMap.Files${GET} }}`],
+    ["a path into the context", `{{ (.PathValue "Files")${GET} }}`],
+    ["the context as YAML", `{{ .YAML | contains (b64enc "found") | ternary "found" "lost" }}`],
     ["pluck", `{{ (first (pluck (title "files") .))${GET} }}`],
     ["dig", `{{ (dig (title "files") 0 (merge (dict) .))${GET} }}`],
     ["range", `{{ range $k, $v := . }}{{ if hasPrefix "Fi" $k }}{{ $v${GET} }}{{ end }}{{ end }}`],

@@ -25,6 +25,8 @@ export const ANY_KEY = "*";
 const SEPARATOR = "\n";
 const MOST_FACTS = 64;
 const MOST_KEYS = 4;
+/** The context is of the same type as `.Values`, so it has those methods too. */
+const UNTRACEABLE_KEYS = [ANY_KEY, "Files", "Capabilities", "PathValue", "Table", "YAML"];
 
 /** Thrown when the context goes where it cannot be followed. */
 export class Untraceable extends Error {}
@@ -98,7 +100,8 @@ function kindOf(fact: string): string {
 
 function fieldOfFact(fact: string, key: string): Shape {
   if (fact === CONTEXT) {
-    if ([ANY_KEY, "Files", "Capabilities"].includes(key)) throw new Untraceable();
+    if (UNTRACEABLE_KEYS.includes(key)) throw new Untraceable();
+    if (key === "AsMap") return [CONTEXT];
     if (key === "Subcharts") return heldAt(ANY_KEY, [CONTEXT]);
     if (key === "Template") return [GIVEN];
     return [key === "Values" ? VALUES : BUILT];
