@@ -6,9 +6,12 @@ import type { Host } from "../model/host.ts";
 import { type Json, listAt, objectAt, stringAt, toJsonText } from "../model/json.ts";
 import { remember } from "../model/memo.ts";
 import type { Severity } from "../model/rules.ts";
+import { anyOf, namingKind } from "../model/signs.ts";
 import type { Observation, RuleContext } from "./rule.ts";
 
-const NAMES_CHILD = /kind["']?\s*:\s*["']?Application|argocd-apps|\brepoURL\b/;
+const NAMES_CHILD = anyOf(namingKind("Application|ApplicationSet"), /argocd-apps|\brepoURL\b/);
+/** The folder that holds all others. */
+const ANYWHERE = [""];
 
 const usedUrls = new WeakMap<Instance, Set<string>>();
 
@@ -20,8 +23,8 @@ export function withHiddenChildren(observations: readonly Observation[], context
     if (!change || observation.new || !("failed" in subject)) return observation;
     // Argo CD goes on syncing the children of a parent that it refuses, but that is no fault of this change, nor ours.
     const severity = subject.fault instanceof NotEvaluatedError ? severityOf(subject.fault, host) : "warning";
-    const hides = severity !== "notice" && (await mayHaveChildrenHere(subject.failed, context));
-    return hides ? { ...observation, hidesChildren: severity } : observation;
+    const folders = severity === "notice" ? [] : await foldersOfChildren(subject.failed, context);
+    return folders.length > 0 ? { ...observation, hidesChildren: { severity, folders } } : observation;
   });
   return Promise.all(marked);
 }
@@ -33,18 +36,19 @@ export function severityOf({ lack }: NotEvaluatedError, { offline }: Host): Seve
   return lack === "clusters" ? "warning" : "error";
 }
 
-async function mayHaveChildrenHere(parent: App | AppSet | Root, { fleet, config }: RuleContext): Promise<boolean> {
-  if (parent.type === "root") return true;
-  if (parent.type === "application") return mayBeParent(parent, fleet);
+/** The folders of this repository under which a parent's Applications may have their sources. */
+async function foldersOfChildren(parent: App | AppSet | Root, { fleet, config }: RuleContext): Promise<string[]> {
+  if (parent.type === "root") return ANYWHERE;
+  if (parent.type === "application") return (await mayBeParent(parent, fleet)) ? ANYWHERE : [];
   const spec = objectAt(parent.definition.object, "spec");
-  if (spec.templatePatch !== undefined) return true;
+  if (spec.templatePatch !== undefined) return ANYWHERE;
   const template = objectAt(spec, "template", "spec");
   const sources = [template.source ?? [], listAt(template, "sources")].flat();
   const isOwn = (url: string): boolean =>
     [...(config.repoUrls ?? []), ...urlsUsedBy(parent.instance)].some(
       (own) => repositoryIdentity(own) === repositoryIdentity(url),
     );
-  return sources.length === 0 || sources.some((source) => mayReadHere(source, isOwn, fleet));
+  return sources.length === 0 ? ANYWHERE : sources.flatMap((source) => folderOf(source, isOwn, fleet) ?? []);
 }
 
 /** It deploys to Argo CD's own namespace, or what can be read of it speaks of Applications. */
@@ -56,11 +60,12 @@ async function mayBeParent({ manifest, instance, preparation }: App, { snapshot 
   return [...options, ...texts].some((text) => NAMES_CHILD.test(text ?? ""));
 }
 
-function mayReadHere(source: Json, isOwn: (url: string) => boolean, { snapshot }: Fleet): boolean {
+/** As much of the source's path as is no template. Undefined if it is not in this repository. */
+function folderOf(source: Json, isOwn: (url: string) => boolean, { snapshot }: Fleet): string | undefined {
   const [url = "", path = ""] = [stringAt(source, "repoURL"), stringAt(source, "path")];
-  if (!url.includes("{{") && !isOwn(url)) return false;
+  if (!url.includes("{{") && !isOwn(url)) return undefined;
   const folder = path.replace(/[^/]*\{\{[^]*/, "").replace(/^\.?\/|^\.$|\/$/g, "");
-  return stringAt(source, "chart") === undefined && snapshot.resolve(folder) !== undefined;
+  return stringAt(source, "chart") === undefined ? snapshot.resolve(folder)?.path : undefined;
 }
 
 /** Those by which the instance reads this repository. The first remote may be a fork's. */

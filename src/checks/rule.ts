@@ -1,5 +1,6 @@
 import type { Config } from "../config/schema.ts";
 import type { Fault, Location } from "../model/errors.ts";
+import type { Finding } from "../model/finding.ts";
 import type { App, AppSet, Change, Definition, Fleet, Instance, Pair, Resource, Root } from "../model/fleet.ts";
 import type { Host } from "../model/host.ts";
 import type { FieldPath } from "../model/json.ts";
@@ -29,7 +30,7 @@ export interface Observation {
   readonly subject: Subject;
   /** Set by a rule that knows better than a comparison with the base would. */
   readonly new?: boolean;
-  readonly hidesChildren?: Severity;
+  readonly hidesChildren?: Finding["hidesChildren"];
 }
 
 export interface RuleContext {

@@ -4,7 +4,7 @@ import { type JsonObject, stringAt } from "../model/json.ts";
 import { once, remember } from "../model/memo.ts";
 import { escapeRegExp } from "../model/regexp.ts";
 import type { Preparation, RenderedObject } from "../model/rendering.ts";
-import { NAMES_CRD } from "../model/signs.ts";
+import { mentioning, NAMES_CRD } from "../model/signs.ts";
 
 export interface Member<T> {
   readonly owner: T;
@@ -70,13 +70,6 @@ export function defines(object: JsonObject, group: string, kind: string): boolea
 
 export function isForCluster(crd: JsonObject | undefined): boolean {
   return stringAt(crd, "spec", "scope") === "Cluster";
-}
-
-async function mentioning<T>(members: readonly Member<T>[], pattern: RegExp): Promise<Member<T>[]> {
-  const hits = await Promise.all(
-    members.map(async ({ preparation }) => !preparation.fault && preparation.mentions(pattern)),
-  );
-  return members.filter((_, index) => hits[index]);
 }
 
 /** Only the documents that match are parsed. One that fails to render has no CRD, unless this machine is at fault. */

@@ -16,8 +16,8 @@ export const Finding = z.object({
   allowLine: z.optional(z.string()),
   /** Set when it arises only once the change is promoted to this branch. It never blocks. */
   promotion: z.optional(z.string()),
-  /** Set for a parent with no result, whose Applications may read this repository: how grave a change to their files is. */
-  hidesChildren: z.optional(z.enum(SEVERITIES)),
+  /** Set for a parent with no result, whose Applications may read this repository: how grave a change under their folders is. */
+  hidesChildren: z.optional(z.object({ severity: z.enum(SEVERITIES), folders: z.array(z.string()) })),
   instance: z.optional(z.string()),
   application: z.optional(z.string()),
   environment: z.optional(z.string()),

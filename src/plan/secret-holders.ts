@@ -4,7 +4,7 @@ import type { ApplicationChange } from "../model/application-change.ts";
 import type { App, Change, Fleet, Pair } from "../model/fleet.ts";
 import type { JsonObject } from "../model/json.ts";
 import type { Plan } from "../model/plan.ts";
-import { NAMES_SECRET } from "../model/signs.ts";
+import { mentioning, NAMES_SECRET } from "../model/signs.ts";
 import { secretsByPiece, telltalesAmong } from "./secret-index.ts";
 import { appsOf } from "./selection.ts";
 
@@ -25,7 +25,7 @@ export async function withoutSecrets(plan: Plan, { changes, reported, bystanders
   const affected = pairs.filter((pair) => pair.affected);
   const mask = await collectSecrets([
     ...appsOf(affected.filter((pair) => reported.has(pair))),
-    ...(await mentioning([NAMES_SECRET], appsOf(affected.filter((pair) => !reported.has(pair))))),
+    ...(await mentioning(appsOf(affected.filter((pair) => !reported.has(pair))), NAMES_SECRET)),
   ]);
   const pieces = [...plan.applications.map(piecesOfChange), ...plan.findings.map(piecesOfFinding)];
   const wanted = [...new Set(pieces.flatMap((own) => [...own]))];
@@ -62,15 +62,8 @@ export async function withoutFleetSecrets<T>(result: T, shown: readonly App[], f
 
 /** Renders only the Applications whose inputs name a Secret and hold one of the pieces. */
 async function secretsHolding(pieces: readonly string[], apps: readonly App[]): Promise<Map<string, JsonObject[]>> {
-  const holders = await mentioning([NAMES_SECRET], apps);
-  return secretsByPiece(pieces.length > MOST_PIECES ? holders : await mentioning(patternsFor(pieces), holders));
-}
-
-async function mentioning(patterns: readonly RegExp[], apps: readonly App[]): Promise<App[]> {
-  const mentionsAny = async ({ preparation }: App): Promise<boolean> =>
-    !preparation.fault && (await Promise.all(patterns.map((pattern) => preparation.mentions(pattern)))).includes(true);
-  const matches = await Promise.all(apps.map(mentionsAny));
-  return apps.filter((_, index) => matches[index]);
+  const holders = await mentioning(apps, NAMES_SECRET);
+  return secretsByPiece(pieces.length > MOST_PIECES ? holders : await mentioning(holders, ...patternsFor(pieces)));
 }
 
 function publicNamesOf({ name, environment, cluster = "", resources }: ApplicationChange): string[] {

@@ -2,7 +2,7 @@ import { allowLineFor } from "../checks/allowances.ts";
 import type { Finding } from "../model/finding.ts";
 import type { Change } from "../model/fleet.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import { parentOf } from "../render/paths.ts";
+import { isWithin, parentOf } from "../render/paths.ts";
 import type { Part } from "./summaries.ts";
 import { isDeployable, unreadAmong } from "./unread-files.ts";
 
@@ -26,16 +26,20 @@ export interface Readers {
  */
 export async function withUnknownChildren(findings: readonly Finding[], readers: Readers): Promise<readonly Finding[]> {
   if (!findings.some(({ hidesChildren }) => hidesChildren)) return findings;
-  const [file, ...others] = await unclaimedFiles(readers);
-  if (file === undefined) return findings;
-  const files = others.length > 0 ? `${file} or ${others.length} more of the changed files` : file;
+  const unclaimed = await unclaimedFiles(readers);
+  if (unclaimed.length === 0) return findings;
   return findings.flatMap((finding) => {
     if (!finding.hidesChildren || finding.new) return finding;
+    const { severity, folders } = finding.hidesChildren;
+    const inside = unclaimed.filter((path) => folders.some((folder) => isWithin(path, folder)));
+    const [file, ...others] = inside.length > 0 ? inside : unclaimed;
+    const files = others.length > 0 ? `${file} or ${others.length} more of the changed files` : file;
     const affected: Finding = {
       ...finding,
       rule: "not-evaluated",
-      severity: finding.hidesChildren,
-      message: `No known Application reads ${files}, but those under this parent are unknown, and may. ${finding.message}`,
+      // A source can reach out of its folder, but most files there are someone else's.
+      severity: inside.length > 0 ? severity : "warning",
+      message: `No known Application reads ${files}, but the unknown ones under this parent may. ${finding.message}`,
       new: true,
     };
     const allowLine = finding.allowLine && allowLineFor(affected, { qualified: true });

@@ -22,7 +22,8 @@ describe.concurrent("finding the change from a depth-1 checkout", () => {
     });
     for (const text of [hub.ownComments[0], run.summary, run.log]) expect(text).toContain("second");
     expect(run.log.replace(/::add-mask::.*/g, "") + run.summary).not.toContain(TOKEN);
-    expect(git(run.workspace, "status", "--porcelain") + git(run.workspace, "for-each-ref")).toBe("");
+    expect(git(run.workspace, "status", "--porcelain")).toBe("");
+    expect(git(run.workspace, "for-each-ref", "--format=%(refname)")).toBe("refs/remotes/pull/1/merge");
     expect(run.leftovers).toEqual([]);
   });
 

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { dumpYaml } from "../../src/kubernetes/yaml/index.ts";
 import { MAX_APP_OF_APPS_DEPTH } from "../../src/model/limits.ts";
 import { helmThat } from "../support/helm.ts";
 import { createPullRequest } from "../support/repository.ts";
@@ -24,6 +25,22 @@ describe("app-of-apps", () => {
     const { plan, app } = await review(base, { "apps/middle/leaf.yaml": leaf("two") });
     expect(outcomes(plan)).toEqual({ top: "unchanged", middle: "changed", leaf: "changed", sibling: "unchanged" });
     expect(app("leaf").resources[0].diff).toContain("+  value: two");
+  });
+
+  test.each([
+    "kind: &k Application",
+    "kind: !!str Application",
+    "kind: # of Argo CD\n  Application",
+    "kind: >-\n  Application",
+    "x: &k Application\nkind: *k",
+  ])("a child is found however YAML spells its kind: %j", async (spelling) => {
+    const child = dumpYaml(application("sibling")).replace(/^kind: Application$/m, spelling);
+    expect(child).toContain(spelling);
+    const files = { "argocd/top.yaml": stream(parent("top")), "apps/top/child.yaml": child };
+    const map = (value: string) => ({ "apps/sibling/map.yaml": valueFile(value) });
+    const config = { ".wetdiff.yaml": "instances: [{ name: main, roots: [{ path: argocd }] }]" };
+    const { plan } = await review({ ...config, ...files, ...map("1") }, map("2"));
+    expect(outcomes(plan)).toEqual({ top: "unchanged", sibling: "changed" });
   });
 
   test("a deletion cascades to grandchildren", async () => {

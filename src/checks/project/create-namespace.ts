@@ -1,6 +1,7 @@
 import { listForbidding } from "../../argocd/permissions.ts";
 import { syncOption } from "../../argocd/sync-options.ts";
 import type { App, Resource } from "../../model/fleet.ts";
+import { namingKind } from "../../model/signs.ts";
 import type { Observation, RuleContext } from "../rule.ts";
 import { resourcesOf } from "../sides.ts";
 import { instanceAtBase, type Membership } from "./membership.ts";
@@ -56,7 +57,7 @@ function isFirstToAsk(app: App, context: RuleContext): boolean {
 
 async function isRenderedByAnother(app: App, name: string): Promise<boolean> {
   for (const other of app.instance.applicationsOn(app.cluster.id)) {
-    if (other === app || !(await other.preparation.mentions(/kind["']?: *["']?Namespace\b/))) continue;
+    if (other === app || !(await other.preparation.mentions(namingKind("Namespace")))) continue;
     if (holdsNamespace((await resourcesOf(other)) ?? [], name)) return true;
   }
   return false;

@@ -2,6 +2,7 @@ import { matchesGlob } from "../../argocd/glob.ts";
 import { readsLikeDefinition } from "../../argocd/slips.ts";
 import { readableText } from "../../git/readable-text.ts";
 import { remember } from "../../model/memo.ts";
+import { anyOf, namingKind } from "../../model/signs.ts";
 import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
 import type { Side } from "../side.ts";
 
@@ -18,10 +19,14 @@ export interface Hit extends Content {
 
 const SEARCHED = /\.(ya?ml|json|jsonnet|libsonnet|tpl)$|^Kustomization$/;
 /** As a manifest's kind, as an argument to a Jsonnet constructor, or through the chart that templates Applications. */
-const NAMES_APPLICATION =
-  /kind["']?\s*:\s*["']?Application(Set)?\b|v1alpha1["'],\s*["']Application(Set)?["']|name: *["']?argocd-apps\b/;
-const NAMES_SUPPORT =
-  /kind["']?\s*:\s*["']?(AppProject|ArgoCD)\b|argocd\.argoproj\.io\/secret-type|name["']?: *["']?argocd-(cmd-params-)?cm\b/;
+const NAMES_APPLICATION = anyOf(
+  namingKind("Application|ApplicationSet"),
+  /v1alpha1["'],\s*["']Application(Set)?["']|name: *["']?argocd-apps\b/,
+);
+const NAMES_SUPPORT = anyOf(
+  namingKind("AppProject|ArgoCD"),
+  /argocd\.argoproj\.io\/secret-type|name["']?: *["']?argocd-(cmd-params-)?cm\b/,
+);
 
 /** By git object id. The renderer lives as long as the run, so a file that both sides have is read once. */
 const contents = new WeakMap<Side["renderer"], Map<string, Promise<Content | undefined>>>();

@@ -25,17 +25,14 @@ export async function versionOf(name: ToolName, file: string, host: Host): Promi
   if (!isExecutable(file)) return undefined;
   const note = noteFor(name, file, host);
   if (note === undefined) return probe(name, file, host);
-  return remember(
-    remember(lookups, host, () => new Map()),
-    note,
-    async () => {
-      const noted = await fs.promises.readFile(note, "utf8").catch(() => "");
-      if (/^[\d.]+\n$/.test(noted)) return noted.trim();
-      const version = await probe(name, file, host);
-      if (version) await writeAtomically(note, `${version}\n`).catch(() => undefined);
-      return version;
-    },
-  );
+  const byNote = remember(lookups, host, () => new Map<string, Promise<string | undefined>>());
+  return remember(byNote, note, async () => {
+    const noted = await fs.promises.readFile(note, "utf8").catch(() => "");
+    if (/^[\d.]+\n$/.test(noted)) return noted.trim();
+    const version = await probe(name, file, host);
+    if (version) await writeAtomically(note, `${version}\n`).catch(() => undefined);
+    return version;
+  });
 }
 
 /** Starts to look up a program on PATH that may be needed soon, if the answer can be kept. */

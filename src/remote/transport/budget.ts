@@ -11,6 +11,6 @@ export function spendBytes(bytes: number, host: Host): void {
   if (total <= MAX_FETCHED_BYTES) return;
   throw new NotEvaluatedError(`What this run fetches passes the limit of ${MAX_FETCHED_BYTES / 2 ** 30} GiB in all`, {
     lack: "limit",
-    remedy: "Divide the run with --shard, or let --repo-map stand in for large repositories.",
+    remedy: "Let --repo-map stand in for large repositories, or exclude their Applications in the config.",
   });
 }

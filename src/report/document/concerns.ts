@@ -52,14 +52,18 @@ export function unevaluatedSection(
   const unexplained = affected.filter(
     (app) => app.reason !== undefined && !explained.has(idOf(app.instance, app.name)),
   );
+  const pressing = concerns.unevaluated.filter(isPressing);
+  const told = new Set(
+    [...concerns.blockers, ...pressing]
+      .flatMap(({ all }) => all)
+      .filter(({ rule }) => rule === "not-evaluated")
+      .map((finding) => idOf(finding.instance, finding.application)),
+  );
   return [
-    ...section("Not evaluated", [
-      ...findingBlocks(concerns.unevaluated.filter(isPressing), room),
-      ...reasonBlocks(unexplained, room),
-    ]),
+    ...section("Not evaluated", [...findingBlocks(pressing, room), ...reasonBlocks(unexplained, room)]),
     ...untouchedBlocks(
       concerns.unevaluated.filter((item) => !isPressing(item)),
-      applications,
+      applications.filter((app) => !told.has(idOf(app.instance, app.name))),
       room,
     ),
   ];

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { renderFleet } from "../../../src/plan/render-fleet.ts";
+import { renderMarkdown } from "../../../src/report/markdown/index.ts";
 import type { Files } from "../../support/files.ts";
 import { application, config, configMap, findingsOf, like, planOf, set, yaml } from "../fleet.ts";
 import { createRepository, REPO_URL } from "../../support/repository.ts";
@@ -116,7 +117,9 @@ describe("a change to files that no known Application reads", () => {
     const base = { "argocd/parent.yaml": yaml(application("parent", { source: elsewhere, destination })) };
     const repoMap = [{ url: elsewhere.repoURL, directory: createRepository({ "parent/children.txt": "shop" }) }];
     const more = { offline: true, repoMap };
-    expect((await run(base, edit("shop"), more)).verdict).toBe("incomplete");
+    const plan = await run(base, edit("shop"), more);
+    expect(plan.verdict).toBe("incomplete");
+    expect(renderMarkdown(plan)).not.toContain("not touched by this change");
     const allow = [{ rule: "not-evaluated", glob: "parent" }];
     expect((await run(base, edit("shop"), { ...more, allow })).verdict).toBe("passed");
   });
@@ -149,6 +152,13 @@ describe("a change to files that no known Application reads", () => {
     expect((await run(base, edit("shop"))).verdict).toBe("incomplete");
     const fromFork = { repoUrls: ["https://example.com/fork.git", REPO_URL] };
     expect((await run(provided("apps/{{repository}}", REPO_URL), edit("shop"), fromFork)).verdict).toBe("incomplete");
+  });
+
+  test("is only a warning outside the folder that a set's template names", async () => {
+    const { verdict, findings } = await run(provided("apps/{{repository}}"), {
+      "samples/map.yaml": yaml(configMap("a")),
+    });
+    expect([verdict, findings]).toMatchObject(["passed", [{ rule: "not-evaluated", severity: "warning", new: true }]]);
   });
 
   test("is a warning beside a parent that Argo CD refuses already", async () => {
