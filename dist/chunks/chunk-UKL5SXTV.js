@@ -1,0 +1,2 @@
+import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
+function counted(count,noun){return`${count.toLocaleString("en")} ${noun}${count===1?"":"s"}`}function listed(items,most=8){let shown=items.length>most+1?[...items.slice(0,most),`${items.length-most} more`]:items;return shown.length>1?`${shown.slice(0,-1).join(", ")} and ${shown.at(-1)}`:shown.join("")}export{counted,listed};
