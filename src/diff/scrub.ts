@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject, objectAt } from "../model/json.ts";
+import { remember } from "../model/memo.ts";
 
 /** Fields of our results that identify things, or hold our own vocabulary. */
 const STRUCTURAL = new Set([
@@ -43,12 +44,18 @@ export interface Scrubber {
   readonly finishDiff: (lines: string[]) => string[];
 }
 
+/** Many Applications render the very same object. */
+const scrubbed = new WeakMap<Blot, WeakMap<JsonObject, JsonObject>>();
+
 /** A copy of a plan, or any part of one, with its free text blotted and its structure as it was. */
 export function scrubResult(value: unknown, scrubber: Scrubber): unknown {
   const { blot, finishDiff } = scrubber;
   if (Array.isArray(value)) return value.map((item) => scrubResult(item, scrubber));
   if (!isObject(value)) return typeof value === "string" ? blot(value) : value;
-  if ("apiVersion" in value) return scrubManifest(value, blot);
+  if ("apiVersion" in value) {
+    const known = remember(scrubbed, blot, () => new WeakMap<JsonObject, JsonObject>());
+    return remember(known, value, () => scrubManifest(value, blot));
+  }
   const scrubField = (key: string, item: Json | undefined): unknown => {
     if (key === "lines" && Array.isArray(item))
       return finishDiff((item as string[]).map((line) => line.charAt(0) + blot(line.slice(1))));
@@ -63,12 +70,12 @@ export function scrubResult(value: unknown, scrubber: Scrubber): unknown {
 }
 
 function scrubManifest(object: JsonObject, blot: Blot): JsonObject {
-  const scrubbed = scrubAll(object, blot) as JsonObject;
+  const copy = scrubAll(object, blot) as JsonObject;
   const identity = Object.entries(objectAt(object, "metadata")).filter(
     ([key]) => key === "name" || key === "namespace",
   );
-  const metadata = { ...objectAt(scrubbed, "metadata"), ...Object.fromEntries(identity) };
-  return { ...scrubbed, apiVersion: object.apiVersion, kind: object.kind, metadata };
+  const metadata = { ...objectAt(copy, "metadata"), ...Object.fromEntries(identity) };
+  return { ...copy, apiVersion: object.apiVersion, kind: object.kind, metadata };
 }
 
 function scrubAll(value: Json | undefined, blot: Blot): Json | undefined {

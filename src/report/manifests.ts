@@ -1,17 +1,26 @@
 import { dumpYaml } from "../kubernetes/yaml/index.ts";
 import type { Finding } from "../model/finding.ts";
+import type { JsonObject } from "../model/json.ts";
 import type { Rendering } from "../model/listing.ts";
+import { remember } from "../model/memo.ts";
 import { mergeFindings } from "./findings.ts";
 import { fenced } from "./markdown/inline.ts";
 import { printable } from "./printable.ts";
+
+const texts = new WeakMap<JsonObject, string>();
 
 /** One YAML stream, with a comment that names each object's Application. */
 export function renderManifests({ applications }: Rendering, { markdown }: { markdown: boolean }): string {
   const documents = applications.flatMap(({ instance, name, environment, objects }) => {
     const comment = printable(`# ${instance}/${name} (${environment})`.replaceAll("\n", " "));
-    return objects.map((object) => `---\n${comment}\n${dumpYaml(object)}`);
+    return objects.map((object) => `---\n${comment}\n${manifestText(object)}`);
   });
   return markdown ? fenced(documents.join(""), "yaml") : documents.join("");
+}
+
+/** Written once, however many Applications render the object. */
+export function manifestText(object: JsonObject): string {
+  return remember(texts, object, () => dumpYaml(object));
 }
 
 /** What the manifests lack, and why. */

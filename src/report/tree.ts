@@ -1,13 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import { groupVersionOf } from "../kubernetes/identity.ts";
-import { dumpYaml } from "../kubernetes/yaml/index.ts";
 import { messageOf, UsageError } from "../model/errors.ts";
 import { type JsonObject, stringAt } from "../model/json.ts";
 import type { RenderedApplication, Rendering } from "../model/listing.ts";
 import { groupBy } from "../model/memo.ts";
 import { RENDERED_MARK } from "../model/rendered-mark.ts";
 import { hashOf } from "../system/hash.ts";
+import { manifestText } from "./manifests.ts";
 
 const MAX_NAME_LENGTH = 200;
 const PARENTS_FILE = /\/application(set)?-[^/]*$/;
@@ -84,7 +84,7 @@ function filesOf({ objects }: RenderedApplication, folder: string): [string, str
       ),
     (object) => `${safeName(words(object).join("-"))}-${hashOf(object).slice(0, 8)}`,
   ]);
-  return [...names].map(([object, name]) => [`${folder}/${name}.yaml`, `${RENDERED_MARK}\n${dumpYaml(object)}`]);
+  return [...names].map(([object, name]) => [`${folder}/${name}.yaml`, `${RENDERED_MARK}\n${manifestText(object)}`]);
 }
 
 /** The first naming that tells each item from the others, also where the file system ignores case. */

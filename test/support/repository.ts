@@ -4,7 +4,9 @@ import { type Files, temporaryFolder, writeFiles } from "./files.ts";
 export const REPO_URL = "https://github.com/example/fleet.git";
 
 const IDENTITY = { NAME: "Test", EMAIL: "test@example.com" };
-const env = { ...process.env, GIT_CONFIG_GLOBAL: "/dev/null" };
+// A commit of many files would otherwise leave a `git gc` running.
+const NO_UPKEEP = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "maintenance.auto", GIT_CONFIG_VALUE_0: "false" };
+const env = { ...process.env, GIT_CONFIG_GLOBAL: "/dev/null", ...NO_UPKEEP };
 for (const role of ["AUTHOR", "COMMITTER"]) {
   for (const [field, value] of Object.entries(IDENTITY)) Object.assign(env, { [`GIT_${role}_${field}`]: value });
 }
