@@ -8,6 +8,7 @@ import { withLookAlikeNamed } from "../model/look-alikes.ts";
 import type { RenderedObject } from "../model/rendering.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { SKIP_MARKER } from "../render/directory/manifests.ts";
+import { isWithin } from "../render/paths.ts";
 import { isRootAffected } from "./affected.ts";
 import type { Observation } from "./rule.ts";
 import { describeParent, sentences } from "./wording.ts";
@@ -51,7 +52,7 @@ async function passedOver(app: App, resources: readonly Resource[]): Promise<Obs
   const fruitful = new Set(resources.map(({ file }) => file));
   const found = sources.flatMap(({ tool, fetched, directory }) => {
     if (tool !== "directory" || fetched?.local !== "side") return [];
-    const isOwn = (file: string): boolean => /\.ya?ml$/.test(file) && (!directory || file.startsWith(`${directory}/`));
+    const isOwn = (file: string): boolean => /\.ya?ml$/.test(file) && isWithin(file, directory);
     return inputs.filter((file) => isOwn(file) && !fruitful.has(file)).map((file) => skipOf(file, fetched.snapshot));
   });
   return (await Promise.all(found)).flat().map(({ file, fault }) => ({

@@ -72,7 +72,7 @@ export async function walkFleets(session: Session, ends: Ends, need: Need): Prom
 
   /** Starts what will be asked of an instance, so that no core waits for the slowest walk, or for the last render. */
   function getAhead(walked: Both<Instance>, pair: InstancePair): Both<Instance> {
-    const apps = need === "objects" ? [...walked.base.applications, ...walked.head.applications] : [];
+    const apps = need === "objects" ? walked.head.applications : [];
     const summary = isCached && ends.base === ends.head ? summaryOf(walked.base, pair) : undefined;
     if (summary) underway.push(summary);
     // A failure is met by whoever asks.

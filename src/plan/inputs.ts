@@ -2,6 +2,9 @@ import type { Instance } from "../model/fleet.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { parentOf } from "../render/paths.ts";
 
+/** What makes a folder a chart or a kustomization. */
+export const PACKAGE_FILE = /(?:^|\/)(?:Chart\.yaml|kustomization\.ya?ml|Kustomization)$/;
+
 /** The changed files, if the change only edits what they say. A file that comes or goes can match any glob. */
 export function editedFiles(changed: readonly string[], base: Snapshot, head: Snapshot): readonly string[] | undefined {
   const isEdit = (path: string): boolean =>

@@ -3,6 +3,7 @@ import { missingPartOf } from "../discovery/spec.ts";
 import type { Finding } from "../model/finding.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { Ends } from "./ends.ts";
+import { PACKAGE_FILE } from "./inputs.ts";
 import type { InstancePair } from "./instance-pairs.ts";
 
 /** A finding about the run's own set-up, which no rule over the fleet can see. */
@@ -47,8 +48,5 @@ export function abandonedRoots(pair: InstancePair, { base, head, edited }: Ends)
 
 function isRendered({ path }: RootConfig, snapshot: Snapshot): boolean {
   const folder = snapshot.resolve(path)?.path;
-  return (
-    folder !== undefined &&
-    snapshot.children(folder).some(({ name }) => /^(Chart\.yaml|kustomization\.ya?ml|Kustomization)$/.test(name))
-  );
+  return folder !== undefined && snapshot.children(folder).some(({ name }) => PACKAGE_FILE.test(name));
 }

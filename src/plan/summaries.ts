@@ -1,9 +1,9 @@
 import type { Config } from "../config/schema.ts";
 import { buildOptionsOf } from "../discovery/preparations.ts";
 import { type Lack, NotEvaluatedError } from "../model/errors.ts";
-import type { App, Change, Fleet, Instance } from "../model/fleet.ts";
+import type { Change, Fleet, Instance } from "../model/fleet.ts";
 import { toJsonText } from "../model/json.ts";
-import { NAMES_SECRET } from "../model/signs.ts";
+import { mentioning, NAMES_SECRET } from "../model/signs.ts";
 import { hashOf } from "../system/hash.ts";
 import { inputsOf } from "./inputs.ts";
 import { type Leaf, leavesOf, trunkOf } from "./leaves.ts";
@@ -67,21 +67,21 @@ export async function summarise(
   };
   const inputs = [...new Set(walks.flatMap((walk) => [...inputsOf(walk)]))];
   const indexes = new Map(inputs.map((path, index) => [path, index]));
-  const [{ applications, findings }, leaves, trunks, nameSecrets, hasWaitingSecrets] = await Promise.all([
+  const [{ applications, findings }, leaves, trunks, holders, hasWaitingSecrets] = await Promise.all([
     review(change, pairs, options),
     leavesOf(instance, indexes),
     Promise.all(walks.map((walk) => trunkOf(walk, fleet.snapshot))),
-    Promise.all(instance.applications.map(namesSecret)),
+    mentioning(instance.applications, NAMES_SECRET),
     bringsSecrets(promoted, instance),
   ]);
-  const holders = instance.applications.filter((_, index) => nameSecrets[index]);
+  const holding = new Set(holders);
   return {
     applications,
     findings,
     inputs,
     trunk: trunks.flat().flatMap((path) => indexes.get(path) ?? []),
     leaves,
-    namingSecrets: nameSecrets.flatMap((names, index) => (names ? index : [])),
+    namingSecrets: instance.applications.flatMap((app, index) => (holding.has(app) ? index : [])),
     secretPieces: isRendered ? [...(await secretsByPiece(holders)).keys()].map(digestOfPiece) : undefined,
     hasWaitingSecrets,
     buildOptions: buildOptionsOf(instance.settings.values),
@@ -94,14 +94,10 @@ export function groundsOf({ settings, clusters, repositories, projects }: Instan
   return hashOf([settings, clusters, repositories, projects.map(({ object }) => object)]);
 }
 
-async function namesSecret({ preparation }: App): Promise<boolean> {
-  return !preparation.fault && preparation.mentions(NAMES_SECRET);
-}
-
 async function bringsSecrets(promoted: Instance, instance: Instance): Promise<boolean> {
   const keys = new Set(instance.applications.map(({ preparation }) => preparation.key));
   const waiting = promoted.applications.filter(({ preparation }) => !keys.has(preparation.key));
-  return (await Promise.all(waiting.map(namesSecret))).includes(true);
+  return (await mentioning(waiting, NAMES_SECRET)).length > 0;
 }
 
 /** Not by the commit's id, a plugin, or a fault that may pass. */

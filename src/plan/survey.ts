@@ -12,13 +12,12 @@ import { isEqual, valueAt } from "../model/json.ts";
 import { once } from "../model/memo.ts";
 import { NAMES_SOURCE } from "../model/signs.ts";
 import type { Ends } from "./ends.ts";
-import { isAmong } from "./inputs.ts";
+import { isAmong, PACKAGE_FILE } from "./inputs.ts";
 import { type InstancePair, pairInstances } from "./instance-pairs.ts";
 import type { Recollection } from "./memory.ts";
 import type { Session } from "./session.ts";
 import { openSides } from "./sides.ts";
 
-const ASSEMBLER = /(^|\/)(kustomization\.ya?ml|Kustomization|Chart\.yaml)$/;
 const ARGO_OBJECT = /argoproj\.io\/(v1|secret-type)|argocd-(cmd-params-)?cm/;
 
 /** The instances of both sides, known but not yet walked. */
@@ -89,7 +88,7 @@ async function keepsRoots({ base, head, edited, configs }: Ends, found: () => Pr
     const [before, after] = await Promise.all(texts);
     if (before === undefined || after === undefined || ARGO_OBJECT.test(before + after)) return false;
     if (NAMES_SOURCE.test(before) !== NAMES_SOURCE.test(after)) return false;
-    return !ASSEMBLER.test(path) || isEqual(partsNamedIn(before), partsNamedIn(after));
+    return !PACKAGE_FILE.test(path) || isEqual(partsNamedIn(before), partsNamedIn(after));
   });
   if ((await Promise.all(areInert)).includes(false)) return false;
   const watched = new Set((await found()).watched);

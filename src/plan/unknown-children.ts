@@ -3,10 +3,10 @@ import type { Finding } from "../model/finding.ts";
 import type { Change } from "../model/fleet.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { isWithin, parentOf } from "../render/paths.ts";
+import { PACKAGE_FILE } from "./inputs.ts";
 import type { Part } from "./summaries.ts";
 import { isDeployable, unreadAmong } from "./unread-files.ts";
 
-const PACKAGE_FILE = /^(?:Chart\.yaml|kustomization\.ya?ml|Kustomization)$/;
 /** What lies beside manifests for people and their tools: documents, build files and helm-unittest's suites. */
 const NEVER_DEPLOYED =
   /\.md(?:\.gotmpl)?$|\/(?:(?:CODE)?OWNERS|README|LICEN[CS]E|NOTICE|Makefile|Dockerfile|tests\/.*_test\.yaml(?:\.snap)?)$/;

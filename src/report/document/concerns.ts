@@ -43,26 +43,24 @@ export function unevaluatedSection(
   const touched = new Set(affected.map((app) => idOf(app.instance, app.name)));
   const isPressing = ({ finding, all }: MergedFinding): boolean =>
     finding.new || all.some((item) => touched.has(idOf(item.instance, item.application)));
-  const explained = new Set(
-    [concerns.blockers, concerns.unevaluated, concerns.warnings]
-      .flatMap((merged) => merged.flatMap(({ all }) => all))
-      .filter(({ rule }) => rule === "not-evaluated" || rule === "render-failed")
-      .map((finding) => idOf(finding.instance, finding.application)),
-  );
+  const namedBy = (merged: readonly MergedFinding[], ...rules: Finding["rule"][]): Set<string> =>
+    new Set(
+      merged
+        .flatMap(({ all }) => all)
+        .filter(({ rule }) => rules.includes(rule))
+        .map((finding) => idOf(finding.instance, finding.application)),
+    );
+  const { blockers, unevaluated, warnings } = concerns;
+  const explained = namedBy([...blockers, ...unevaluated, ...warnings], "not-evaluated", "render-failed");
   const unexplained = affected.filter(
     (app) => app.reason !== undefined && !explained.has(idOf(app.instance, app.name)),
   );
-  const pressing = concerns.unevaluated.filter(isPressing);
-  const told = new Set(
-    [...concerns.blockers, ...pressing]
-      .flatMap(({ all }) => all)
-      .filter(({ rule }) => rule === "not-evaluated")
-      .map((finding) => idOf(finding.instance, finding.application)),
-  );
+  const pressing = unevaluated.filter(isPressing);
+  const told = namedBy([...blockers, ...pressing], "not-evaluated");
   return [
     ...section("Not evaluated", [...findingBlocks(pressing, room), ...reasonBlocks(unexplained, room)]),
     ...untouchedBlocks(
-      concerns.unevaluated.filter((item) => !isPressing(item)),
+      unevaluated.filter((item) => !isPressing(item)),
       applications.filter((app) => !told.has(idOf(app.instance, app.name))),
       room,
     ),

@@ -1,5 +1,5 @@
 import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-import{fenced,inlineMarkdown}from"./chunk-P76UC5K6.js";import{checkLayout,comparisonLayout,planLayout}from"./chunk-LMMBWIAU.js";import{AMPLE_ROOM}from"./chunk-L2EGOO5M.js";function printMarkdown(blocks){return blocks.map(block=>`${printBlock(block)}
+import{fenced,inlineMarkdown}from"./chunk-P76UC5K6.js";import{checkLayout,comparisonLayout,planLayout}from"./chunk-GEW4VN32.js";import{AMPLE_ROOM}from"./chunk-L2EGOO5M.js";function printMarkdown(blocks){return blocks.map(block=>`${printBlock(block)}
 
 `).join("")}function printBlock(block){switch(block.type){case"title":return`### ${inlineMarkdown(block.line)}`;case"heading":return`#### ${inlineMarkdown(block.line)}`;case"paragraph":return inlineMarkdown(block.line);case"footer":return`<sub>${inlineMarkdown(block.line)}</sub>`;case"list":return block.items.map(printItem).join(`
 `);case"table":{let rows=block.rows.map(cells=>cells.map(cell=>inlineMarkdown(cell,"cell")));return[block.header,block.header.map(()=>"---"),...rows].map(cells=>`| ${cells.join(" | ")} |`).join(`
