@@ -1,4 +1,5 @@
 import type { Application, Cluster, RepositoryEntry, Settings } from "./argocd.ts";
+import type { Assumption } from "./assumption.ts";
 import type { Fault } from "./errors.ts";
 import type { FieldPath, JsonObject } from "./json.ts";
 import type { Preparation, RenderedObject } from "./rendering.ts";
@@ -20,6 +21,8 @@ export interface Instance {
   /** Those with a Secret or in the config. The implicit in-cluster is not listed. */
   readonly clusters: readonly Cluster[];
   readonly repositories: readonly RepositoryEntry[];
+  /** What was inferred about it. The plan takes the head's, and those of its sets that the change touches. */
+  readonly assumptions?: readonly Assumption[];
   /** Every definition, so a name may stand twice. */
   readonly projects: readonly Definition[];
   readonly sets: readonly AppSet[];
@@ -81,11 +84,23 @@ export interface AppSet {
   readonly generated: readonly Definition[];
   readonly fault: Fault | undefined;
   /** It expanded, but perhaps not in full: a cluster generator with no known clusters, a merge element that matches none. */
-  readonly gaps: readonly { readonly message: string; readonly remedy: string }[];
+  readonly gaps: readonly Gap[];
+  /** Set when it was expanded for clusters that were inferred. */
+  readonly assumptions?: readonly Assumption[];
   /** The files and folders of the side under review that its git generators matched. */
   readonly inputs: readonly string[];
   /** The branch of this repository, other than the target branch, that its git generators read. */
   readonly branch?: string;
+}
+
+/** Why a set may have more Applications in the cluster than here. */
+export interface Gap {
+  readonly message: string;
+  readonly remedy: string;
+  /** Globs of the files and folders of this repository that those Applications may name. Default: what the template names. */
+  readonly reads?: readonly string[];
+  /** The config lists the clusters, so there are probably no such Applications. */
+  readonly isUnlikely?: boolean;
 }
 
 export interface App {

@@ -1,7 +1,21 @@
 import * as z from "zod/mini";
 import { ApplicationChange } from "./application-change.ts";
+import { Assumption } from "./assumption.ts";
 import { Finding, Verdict } from "./finding.ts";
 import { FAIL_ON } from "./rules.ts";
+
+/** What became of one added, edited or deleted file. */
+export const ChangedFile = z.object({
+  path: z.string(),
+  /**
+   * `read`: by an Application, set or root that was evaluated. `unknown`: possibly read by one that has no result.
+   * `unread`: nothing can read it.
+   */
+  state: z.enum(["read", "unknown", "unread"]),
+  /** For `unknown`, the names of those that have no result. */
+  by: z.optional(z.array(z.string())),
+});
+export type ChangedFile = z.infer<typeof ChangedFile>;
 
 // The one result value. Import it with `import type` unless reading a stored plan: building the schema takes time.
 export const Plan = z.object({
@@ -18,6 +32,9 @@ export const Plan = z.object({
   environments: z.array(z.string()),
   applications: z.array(ApplicationChange),
   findings: z.array(Finding),
+  /** Every changed file. Plans of 1.0.0 lack it. */
+  files: z.optional(z.array(ChangedFile)),
+  assumptions: z.optional(z.array(Assumption)),
   /** Changed manifests and values files that no Application reads. */
   unreadFiles: z.array(z.string()),
   /** The config's path, when this change edits it. */
