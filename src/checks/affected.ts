@@ -2,7 +2,7 @@ import type { AppSet, Change, Instance, Root } from "../model/fleet.ts";
 import { isEqual } from "../model/json.ts";
 import { remember } from "../model/memo.ts";
 import { changedUnder } from "./locate/changed-inputs.ts";
-import { instanceIn, setIn } from "./sides.ts";
+import { instanceIn, setIn } from "../model/sides.ts";
 
 // Whether a change touches a set or a root, which has the same answer on either side. With one side, all is touched.
 

@@ -5,7 +5,7 @@ import type { App, Change, Resource } from "../model/fleet.ts";
 import { type FieldPath, isEqual } from "../model/json.ts";
 import { remember } from "../model/memo.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import { byId, type RenderedPair } from "./sides.ts";
+import { byId, type RenderedPair } from "../model/sides.ts";
 
 export interface Edit {
   readonly before: Resource;

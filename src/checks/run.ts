@@ -10,7 +10,7 @@ import { locate } from "./locate/index.ts";
 import { compareFindings } from "./order.ts";
 import type { ChangeContext, Observation, Rule, RuleContext } from "./rule.ts";
 import { RULES } from "./rules/index.ts";
-import { instanceIn } from "./sides.ts";
+import { instanceIn } from "../model/sides.ts";
 
 export interface CheckOptions {
   /** The head, or the one side that `check` has. */

@@ -11,7 +11,7 @@ import { SKIP_MARKER } from "../render/directory/manifests.ts";
 import { isWithin } from "../render/paths.ts";
 import { isRootAffected } from "./affected.ts";
 import type { Observation } from "./rule.ts";
-import { describeParent, sentences } from "./wording.ts";
+import { describeParent, sentences } from "../sync/wording.ts";
 
 // What a typing slip would drop without a word: a misspelt Application, or a file that Argo CD passes over.
 

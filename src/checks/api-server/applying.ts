@@ -6,9 +6,9 @@ import type { ApplyMethod, Request } from "../../kubernetes/server/request.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import { isEqual, type JsonObject, stringAt } from "../../model/json.ts";
 import { once } from "../../model/memo.ts";
-import { entriesOf, type Indexer } from "../neighbours.ts";
+import { entriesOf, type Indexer } from "../../sync/neighbours.ts";
 import type { RuleContext } from "../rule.ts";
-import { byId, pairOf, resourcesOf } from "../sides.ts";
+import { byId, pairOf, resourcesOf } from "../../model/sides.ts";
 import { hasOwnNodePortRange, hasUnusualNodePort } from "./node-ports.ts";
 
 // How Argo CD hands an Application's objects to the API server.

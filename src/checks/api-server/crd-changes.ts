@@ -1,9 +1,9 @@
 import { isCrd } from "../../kubernetes/identity.ts";
 import type { App, Pair, Resource } from "../../model/fleet.ts";
 import { isEqual } from "../../model/json.ts";
-import { ask, type Indexer, wholeCluster } from "../neighbours.ts";
+import { ask, type Indexer, wholeCluster } from "../../sync/neighbours.ts";
 import type { ChangeContext } from "../rule.ts";
-import { instanceIn } from "../sides.ts";
+import { instanceIn } from "../../model/sides.ts";
 import {
   appliedResources,
   applyMethodOf,

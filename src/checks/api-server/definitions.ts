@@ -4,7 +4,7 @@ import type { App, AppSet, Definition, Instance } from "../../model/fleet.ts";
 import { isEqual, stringAt } from "../../model/json.ts";
 import { hasPlaceholder } from "../project/placeholder.ts";
 import type { Observation, RuleContext } from "../rule.ts";
-import { instanceIn } from "../sides.ts";
+import { instanceIn } from "../../model/sides.ts";
 import { loadServer } from "./applying.ts";
 import { isUndecodableField } from "./undecodable.ts";
 import { verdictOn } from "./verdicts.ts";

@@ -1,7 +1,7 @@
 import { describeProblem, type Problem } from "../../kubernetes/server/problem.ts";
 import { type FieldPath, type JsonObject, stringAt, valueAt } from "../../model/json.ts";
 import type { Observation } from "../rule.ts";
-import { describe, sentences } from "../wording.ts";
+import { describe, sentences } from "../../sync/wording.ts";
 
 export type Verdict = Pick<Observation, "rule" | "severity" | "message" | "identity">;
 

@@ -2,8 +2,8 @@ import { isCrd } from "../../kubernetes/identity.ts";
 import type { App, Change, Resource } from "../../model/fleet.ts";
 import { stringAt } from "../../model/json.ts";
 import { listed } from "../../model/wording.ts";
-import { ask, cluesFor, entriesOf, type Indexer, wholeCluster } from "../neighbours.ts";
-import { instanceIn, pairOf } from "../sides.ts";
+import { ask, cluesFor, entriesOf, type Indexer, wholeCluster } from "../../sync/neighbours.ts";
+import { instanceIn, pairOf } from "../../model/sides.ts";
 import { listVictims } from "./stateful.ts";
 import type { Config } from "../../config/schema.ts";
 

@@ -4,8 +4,8 @@ import { findCluster } from "../../argocd/clusters.ts";
 import { syncOption } from "../../argocd/sync-options.ts";
 import type { App, AppSet, Change, Definition } from "../../model/fleet.ts";
 import { stringAt } from "../../model/json.ts";
-import { instanceIn, pairOf, resourcesOf, setIn } from "../sides.ts";
-import { describeParent } from "../wording.ts";
+import { instanceIn, pairOf, resourcesOf, setIn } from "../../model/sides.ts";
+import { describeParent } from "../../sync/wording.ts";
 import {
   cascadingFinalizers,
   ownOption,

@@ -1,6 +1,6 @@
 import type { App, Change, Resource } from "../../model/fleet.ts";
-import { ask, BY_ID, cluesFor, wholeCluster } from "../neighbours.ts";
-import { instanceIn, pairOf } from "../sides.ts";
+import { ask, BY_ID, cluesFor, wholeCluster } from "../../sync/neighbours.ts";
+import { instanceIn, pairOf } from "../../model/sides.ts";
 
 /** The other Applications that render, at head, an object which this Application of the base gives up. */
 export async function heirsOf(resource: Resource, app: App, change: Change): Promise<App[]> {

@@ -2,7 +2,7 @@ import { matchesGlob } from "../../argocd/glob.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Resource } from "../../model/fleet.ts";
 import { listed } from "../../model/wording.ts";
-import { describe } from "../wording.ts";
+import { describe } from "../../sync/wording.ts";
 
 /** Deleting one of these loses data, or takes other objects along. The gravest come first. */
 const DATA_KINDS = [

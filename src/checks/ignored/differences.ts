@@ -4,8 +4,8 @@ import { syncOption } from "../../argocd/sync-options.ts";
 import { listed } from "../../model/wording.ts";
 import { editsOf, isCovered } from "../edits.ts";
 import type { Observation } from "../rule.ts";
-import type { RenderedPair } from "../sides.ts";
-import { describe, sentences } from "../wording.ts";
+import type { RenderedPair } from "../../model/sides.ts";
+import { describe, sentences } from "../../sync/wording.ts";
 
 /** Edits under `ignoreDifferences`. They start no sync, but go out with any other edit unless the sync respects the rule. */
 export async function ignoredEdits(sides: RenderedPair): Promise<Observation[]> {

@@ -5,7 +5,7 @@ import { remember } from "../../model/memo.ts";
 import { changesObjects, firstEditIn } from "../edits.ts";
 import { changedInputs } from "../locate/changed-inputs.ts";
 import type { Observation, Subject } from "../rule.ts";
-import { type RenderedPair, renderedPair } from "../sides.ts";
+import { type RenderedPair, renderedPair } from "../../model/sides.ts";
 
 const TOOLS: readonly unknown[] = ["helm", "kustomize", "jsonnet"];
 

@@ -1,7 +1,7 @@
 import type { App, AppSet, Definition, Fleet, Instance, Resource, Root } from "../../model/fleet.ts";
 import { isEqual, stringAt } from "../../model/json.ts";
 import { groupBy, remember } from "../../model/memo.ts";
-import { byId, instanceIn, pairOf, resourcesOf } from "../sides.ts";
+import { byId, instanceIn, pairOf, resourcesOf } from "../../model/sides.ts";
 import { isBase, otherSide, type Side } from "./side.ts";
 
 /** An object, with what made it. A Definition is one. */

@@ -4,7 +4,7 @@ import { TemplateError } from "../../gotemplate/errors.ts";
 import { type Fault, NotEvaluatedError, RefusedError } from "../../model/errors.ts";
 import type { App, AppSet, Root } from "../../model/fleet.ts";
 import type { Preparation } from "../../model/rendering.ts";
-import { pairOf } from "../sides.ts";
+import { pairOf } from "../../model/sides.ts";
 import { changedUnder } from "./changed-inputs.ts";
 import { editedInputs, editsIn } from "./edited-inputs.ts";
 import { type Candidate, mentions } from "./evidence.ts";

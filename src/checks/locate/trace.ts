@@ -3,7 +3,7 @@ import { MAX_TRACED_FIELDS } from "../../model/limits.ts";
 import type { App, Definition, Root } from "../../model/fleet.ts";
 import { remember } from "../../model/memo.ts";
 import type { RenderedObject } from "../../model/rendering.ts";
-import { isUnknownAtBase } from "../sides.ts";
+import { isUnknownAtBase } from "../../model/sides.ts";
 import { definitionAcross, type Made } from "./counterparts.ts";
 import { editedInputs, leadsByEvidence } from "./edited-inputs.ts";
 import { follow } from "./outline/follow.ts";

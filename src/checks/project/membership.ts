@@ -5,7 +5,7 @@ import type { App, Definition, Instance } from "../../model/fleet.ts";
 import type { JsonObject } from "../../model/json.ts";
 import type { Severity } from "../../model/rules.ts";
 import type { RuleContext } from "../rule.ts";
-import { instanceIn } from "../sides.ts";
+import { instanceIn } from "../../model/sides.ts";
 
 /** The project that governs an Application, as far as git tells. */
 export interface Membership {

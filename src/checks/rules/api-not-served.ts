@@ -14,8 +14,8 @@ import {
 } from "../api-server/applying.ts";
 import { type Bystander, bystandersOf } from "../api-server/crd-changes.ts";
 import type { ChangeContext, Observation, Rule } from "../rule.ts";
-import { instanceIn } from "../sides.ts";
-import { describe, sentences } from "../wording.ts";
+import { instanceIn } from "../../model/sides.ts";
+import { describe, sentences } from "../../sync/wording.ts";
 
 /** Objects whose API version the cluster does not serve, and CRDs that withdraw one. */
 export const rule: Rule = {

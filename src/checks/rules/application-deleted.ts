@@ -8,8 +8,8 @@ import { heirsOf } from "../deletion/heirs.ts";
 import { survivesCascade, uselessAgainstCascade } from "../deletion/protection.ts";
 import { holdsData, listVictims } from "../deletion/stateful.ts";
 import type { ChangeContext, Observation, Rule } from "../rule.ts";
-import { pairOf, resourcesOf, setIn } from "../sides.ts";
-import { describeParent, sentences } from "../wording.ts";
+import { pairOf, resourcesOf, setIn } from "../../model/sides.ts";
+import { describeParent, sentences } from "../../sync/wording.ts";
 
 type Judgement = Pick<Observation, "severity" | "message">;
 

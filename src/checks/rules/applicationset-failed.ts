@@ -1,7 +1,7 @@
 import { RefusedError } from "../../model/errors.ts";
 import { withHiddenChildren } from "../parents.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { sentences } from "../wording.ts";
+import { sentences } from "../../sync/wording.ts";
 
 export const rule: Rule = {
   inspectInstance(instance, context) {

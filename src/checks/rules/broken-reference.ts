@@ -2,15 +2,15 @@ import { withoutHashSuffix } from "../../kubernetes/hash-suffix.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import { groupBy } from "../../model/memo.ts";
 import type { Severity } from "../../model/rules.ts";
-import { entriesOf } from "../neighbours.ts";
+import { entriesOf } from "../../sync/neighbours.ts";
 import { BY_PROVISION } from "../references/provisions.ts";
 import { describeUse, harmOf, resolve } from "../references/resolve.ts";
 import { strandedServices } from "../references/selectors.ts";
 import { BY_REFERENT, type Use, usesOf } from "../references/uses.ts";
 import { identityOf, withdrawnReferents } from "../references/withdrawn.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { byId, type RenderedPair, renderedPair, resourcesOf } from "../sides.ts";
-import { describe, sentences } from "../wording.ts";
+import { byId, type RenderedPair, renderedPair, resourcesOf } from "../../model/sides.ts";
+import { describe, sentences } from "../../sync/wording.ts";
 
 // A reference that never resolved in git most likely names something made elsewhere, so it takes a regression to block.
 export const rule: Rule = {

@@ -11,8 +11,8 @@ import { heirsOf } from "../deletion/heirs.ts";
 import { prunesOnMerge, refusesToEmpty, uselessAgainstPrune } from "../deletion/protection.ts";
 import { holdsData, listVictims } from "../deletion/stateful.ts";
 import type { ChangeContext, Observation, Rule } from "../rule.ts";
-import { byId, type RenderedPair, renderedPair } from "../sides.ts";
-import { describe, sentences } from "../wording.ts";
+import { byId, type RenderedPair, renderedPair } from "../../model/sides.ts";
+import { describe, sentences } from "../../sync/wording.ts";
 
 /** Fewer objects than this are no mass deletion, whatever their share. */
 const LEAST_MASS_DELETION = 10;

@@ -4,8 +4,8 @@ import type { App, AppSet, Definition, Instance } from "../../model/fleet.ts";
 import { isEqual, type Json, toJsonText } from "../../model/json.ts";
 import { groupBy, once } from "../../model/memo.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { instanceIn } from "../sides.ts";
-import { describeParent, sentences } from "../wording.ts";
+import { instanceIn } from "../../model/sides.ts";
+import { describeParent, sentences } from "../../sync/wording.ts";
 
 interface Namesakes {
   readonly kind: "Application" | "ApplicationSet" | "AppProject";

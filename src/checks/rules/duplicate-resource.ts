@@ -2,8 +2,8 @@ import { formatPath } from "../../kubernetes/server/problem.ts";
 import { listed } from "../../model/wording.ts";
 import { differencesBetween } from "../contents.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { byId, pairOf, resourcesOf } from "../sides.ts";
-import { describe, sentences } from "../wording.ts";
+import { byId, pairOf, resourcesOf } from "../../model/sides.ts";
+import { describe, sentences } from "../../sync/wording.ts";
 
 export const rule: Rule = {
   async inspect(app, { change }) {

@@ -5,8 +5,8 @@ import { isEqual } from "../../model/json.ts";
 import { changesObjects, firstEditIn } from "../edits.ts";
 import { changedInputs, changedUnder } from "../locate/changed-inputs.ts";
 import type { Rule } from "../rule.ts";
-import { renderedPair } from "../sides.ts";
-import { sentences } from "../wording.ts";
+import { renderedPair } from "../../model/sides.ts";
+import { sentences } from "../../sync/wording.ts";
 
 const ANNOTATION = "argocd.argoproj.io/manifest-generate-paths";
 

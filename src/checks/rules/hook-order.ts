@@ -1,12 +1,12 @@
 import { syncWave } from "../../argocd/sync-options.ts";
 import type { Resource } from "../../model/fleet.ts";
-import { entriesOf } from "../neighbours.ts";
+import { entriesOf } from "../../sync/neighbours.ts";
 import { BY_PROVISION } from "../references/provisions.ts";
 import { describeUse, resolve } from "../references/resolve.ts";
 import { usesOf } from "../references/uses.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { resourcesOf } from "../sides.ts";
-import { sentences } from "../wording.ts";
+import { resourcesOf } from "../../model/sides.ts";
+import { sentences } from "../../sync/wording.ts";
 
 const PHASES = ["PreSync", "Sync", "PostSync"];
 const NEEDED_BY_PODS = new Set(["ServiceAccount", "ConfigMap", "Secret", "PersistentVolumeClaim"]);

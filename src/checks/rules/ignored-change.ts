@@ -3,7 +3,7 @@ import { droppedInlineValues, newlySkippedValueFiles } from "../ignored/helm-val
 import { withoutEffect } from "../ignored/no-effect.ts";
 import { unwrittenUpdates } from "../ignored/set-updates.ts";
 import type { Rule } from "../rule.ts";
-import { renderedPair } from "../sides.ts";
+import { renderedPair } from "../../model/sides.ts";
 
 export const rule: Rule = {
   inspect: droppedInlineValues,

@@ -15,7 +15,7 @@ import {
 import { growthProblems } from "../api-server/claim-growth.ts";
 import { isPlaceholderProblem } from "../api-server/secret-placeholders.ts";
 import type { ChangeContext, Observation, Rule } from "../rule.ts";
-import { describe, sentences } from "../wording.ts";
+import { describe, sentences } from "../../sync/wording.ts";
 
 /** Changes that the API server refuses to an object that exists. The base stands in for the live object. */
 export const rule: Rule = {

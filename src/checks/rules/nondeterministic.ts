@@ -9,9 +9,9 @@ import type { FieldPath } from "../../model/json.ts";
 import { listed } from "../../model/wording.ts";
 import { isCovered } from "../edits.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { resourcesOf } from "../sides.ts";
+import { resourcesOf } from "../../model/sides.ts";
 import { rivalSubcharts } from "../subcharts.ts";
-import { describe, sentences } from "../wording.ts";
+import { describe, sentences } from "../../sync/wording.ts";
 
 export const rule: Rule = {
   async inspect(app) {

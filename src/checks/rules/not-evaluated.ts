@@ -4,8 +4,8 @@ import type { Host } from "../../model/host.ts";
 import { isRootAffected, isSetAffected } from "../affected.ts";
 import { severityOf, withHiddenChildren } from "../parents.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { instanceIn, pairOf, setIn } from "../sides.ts";
-import { describeParent, sentences } from "../wording.ts";
+import { instanceIn, pairOf, setIn } from "../../model/sides.ts";
+import { describeParent, sentences } from "../../sync/wording.ts";
 
 /** Something that has no result. */
 interface Unknown extends Pick<Observation, "owner" | "subject"> {

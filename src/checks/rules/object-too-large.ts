@@ -12,7 +12,7 @@ import { remember } from "../../model/memo.ts";
 import type { Severity } from "../../model/rules.ts";
 import { appliedResources, applyMethodOf } from "../api-server/applying.ts";
 import type { Rule } from "../rule.ts";
-import { describe, sentences } from "../wording.ts";
+import { describe, sentences } from "../../sync/wording.ts";
 
 const NEARLY = 0.98;
 /** With every character escaped, and counted both in an annotation and in the copy, a shorter object still fits. */

@@ -5,7 +5,7 @@ import type { Severity } from "../../model/rules.ts";
 import { instanceAtBase, mayBelongElsewhere } from "../project/membership.ts";
 import { hasPlaceholder } from "../project/placeholder.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { byId, resourcesOf } from "../sides.ts";
+import { byId, resourcesOf } from "../../model/sides.ts";
 
 const membersByInstance = new WeakMap<Instance, Map<string, App[]>>();
 

@@ -5,7 +5,7 @@ import { type FieldPath, stringAt } from "../../model/json.ts";
 import { refusedNamespaceCreation } from "../project/create-namespace.ts";
 import { type Membership, membershipOf, placeOf } from "../project/membership.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { resourcesOf } from "../sides.ts";
+import { resourcesOf } from "../../model/sides.ts";
 
 /** Hooks of these phases are no part of a sync. */
 const OUTSIDE_SYNC = new Set(["Skip", "PreDelete", "PostDelete"]);

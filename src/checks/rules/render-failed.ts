@@ -6,9 +6,9 @@ import type { PreparedSource } from "../../model/rendering.ts";
 import type { Fetched } from "../../model/sources.ts";
 import { withHiddenChildren } from "../parents.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { pairOf } from "../sides.ts";
+import { pairOf } from "../../model/sides.ts";
 import { slipsOfApplication, slipsOfRoots } from "../slips.ts";
-import { describeParent, sentences } from "../wording.ts";
+import { describeParent, sentences } from "../../sync/wording.ts";
 
 export const rule: Rule = {
   async inspect(app, { fleet }) {

@@ -5,11 +5,11 @@ import { podTemplateOf } from "../../kubernetes/pod-spec.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import { valueAt } from "../../model/json.ts";
 import { isCovered } from "../edits.ts";
-import { ask, BY_ID, nextDoor } from "../neighbours.ts";
+import { ask, BY_ID, nextDoor } from "../../sync/neighbours.ts";
 import { isAutoscaling, usesOf } from "../references/uses.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { byId, renderedPair, resourcesOf } from "../sides.ts";
-import { describe, sentences } from "../wording.ts";
+import { byId, renderedPair, resourcesOf } from "../../model/sides.ts";
+import { describe, sentences } from "../../sync/wording.ts";
 
 const REPLICAS = ["spec", "replicas"];
 

@@ -4,10 +4,10 @@ import type { App, Resource } from "../../model/fleet.ts";
 import { type FieldPath, isEqual, stringAt, valueAt } from "../../model/json.ts";
 import { listed } from "../../model/wording.ts";
 import { differencesBetween } from "../contents.ts";
-import { type Answer, ask, BY_ID, cluesFor, nextDoor, wholeCluster } from "../neighbours.ts";
+import { type Answer, ask, BY_ID, cluesFor, nextDoor, wholeCluster } from "../../sync/neighbours.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { byId, pairOf, resourcesOf } from "../sides.ts";
-import { describe, sentences } from "../wording.ts";
+import { byId, pairOf, resourcesOf } from "../../model/sides.ts";
+import { describe, sentences } from "../../sync/wording.ts";
 
 /** Of a thousand owners each is compared with this many, which still shows up the one that differs. */
 const MOST_COMPARED = 20;

@@ -4,7 +4,7 @@ import type { App, Resource } from "../../model/fleet.ts";
 import { type FieldPath, type JsonObject, listAt, objectAt, stringAt, stringsAt, valueAt } from "../../model/json.ts";
 import { groupBy } from "../../model/memo.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { resourcesOf } from "../sides.ts";
+import { resourcesOf } from "../../model/sides.ts";
 
 /** The selectors that match whole objects, by the selecting kind. Pod templates are not stamped, so their selectors are safe. */
 const SELECTORS = new Map<string, Record<string, FieldPath>>(

@@ -4,8 +4,8 @@ import type { App } from "../../model/fleet.ts";
 import type { Severity } from "../../model/rules.ts";
 import type { Observation, Rule, RuleContext } from "../rule.ts";
 import { isInScope } from "../scope.ts";
-import { resourcesOf } from "../sides.ts";
-import { describe, sentences } from "../wording.ts";
+import { resourcesOf } from "../../model/sides.ts";
+import { describe, sentences } from "../../sync/wording.ts";
 
 export const rule: Rule = {
   async inspect(app, context) {

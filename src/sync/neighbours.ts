@@ -3,7 +3,7 @@ import type { App, Instance, Resource } from "../model/fleet.ts";
 import { toJsonText } from "../model/json.ts";
 import { remember } from "../model/memo.ts";
 import { escapeRegExp } from "../model/regexp.ts";
-import { resourcesOf } from "./sides.ts";
+import { resourcesOf } from "../model/sides.ts";
 
 // Asking what a cluster's other Applications render, while rendering as few of them as possible.
 

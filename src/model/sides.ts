@@ -1,5 +1,5 @@
-import type { App, AppSet, Change, Fleet, Instance, Pair, Resource, Root } from "../model/fleet.ts";
-import { remember } from "../model/memo.ts";
+import type { App, AppSet, Change, Fleet, Instance, Pair, Resource, Root } from "./fleet.ts";
+import { remember } from "./memo.ts";
 
 // Finding one thing's counterpart on the other side, each in constant time.
 
