@@ -2,18 +2,18 @@ import { isCrd } from "../../kubernetes/identity.ts";
 import type { App, Pair, Resource } from "../../model/fleet.ts";
 import { isEqual } from "../../model/json.ts";
 import { ask, type Indexer, wholeCluster } from "../../sync/neighbours.ts";
+import { optionsOf } from "../../sync/options.ts";
 import type { ChangeContext } from "../rule.ts";
 import { instanceIn } from "../../model/sides.ts";
 import {
   appliedResources,
-  applyMethodOf,
   counterpartOf,
   definedKind,
   isUntouched,
   kindKey,
   ownDefinition,
   type Submission,
-} from "./applying.ts";
+} from "../../sync/submissions.ts";
 
 /** An object that a change leaves alone, under its CRD as it was and as it will be. */
 export interface Bystander {
@@ -52,7 +52,7 @@ async function usersOf(
     // The CRD may have moved here from another Application.
     const earlier =
       old ?? (await instanceIn(context.change.base, owner.instance)?.crd(owner.cluster.id, group, kind))?.resource;
-    const request = { kubeVersion: app.cluster.kubeVersion, method: applyMethodOf(app, resource.object) };
+    const request = { kubeVersion: app.cluster.kubeVersion, method: optionsOf(app, resource).method };
     const under = ({ object }: Resource): Submission => ({ app, resource, request: { ...request, crd: object } });
     bystanders.push({ before: earlier && under(earlier), after: under(crd), cause: { app: owner, resource: crd } });
   }

@@ -5,7 +5,7 @@ import { isEqual, stringAt } from "../../model/json.ts";
 import { hasPlaceholder } from "../project/placeholder.ts";
 import type { Observation, RuleContext } from "../rule.ts";
 import { instanceIn } from "../../model/sides.ts";
-import { loadServer } from "./applying.ts";
+import { loadServer } from "../../sync/submissions.ts";
 import { isUndecodableField } from "./undecodable.ts";
 import { verdictOn } from "./verdicts.ts";
 

@@ -2,12 +2,13 @@ import { isBuiltInClusterScoped } from "../../kubernetes/identity.ts";
 import { podTemplateOf } from "../../kubernetes/pod-spec.ts";
 import type { Problem } from "../../kubernetes/server/problem.ts";
 import { type FieldPath, listAt, stringAt } from "../../model/json.ts";
-import { isForced, type Submission } from "./applying.ts";
+import { optionsOf } from "../../sync/options.ts";
+import type { Submission } from "../../sync/submissions.ts";
 
 // Faults of an object that the API server's validation has no part in.
 
 /** What stops Argo CD or kubectl before the server is asked. */
-export function syncProblems({ resource, request }: Submission): Problem[] {
+export function syncProblems({ app, resource, request }: Submission): Problem[] {
   const refusal = (path: FieldPath, requirement: string): Problem[] => [
     { path, requirement, about: "key", refused: true },
   ];
@@ -16,7 +17,7 @@ export function syncProblems({ resource, request }: Submission): Problem[] {
   if (isNamespaced && !resource.namespace) {
     return refusal(["metadata", "namespace"], "is required, as the Application's destination names no namespace");
   }
-  if (request.method !== "server-side" || !isForced(resource.object)) return [];
+  if (request.method !== "server-side" || !optionsOf(app, resource).force) return [];
   return refusal(
     ["metadata", "annotations", "argocd.argoproj.io/sync-options"],
     "has Force=true, which cannot go with server-side apply: add Replace=true, or remove it",

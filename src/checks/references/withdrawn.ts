@@ -10,9 +10,9 @@ import { type Answer, ask, cluesFor, entriesOf, wholeCluster } from "../../sync/
 import type { ChangeContext, Observation } from "../rule.ts";
 import { byId, instanceIn, resourcesOf } from "../../model/sides.ts";
 import { sentences } from "../../sync/wording.ts";
-import { BY_PROVISION, type Provision, provides } from "./provisions.ts";
-import { describeUse, harmOf, resolve } from "./resolve.ts";
-import { BY_REFERENT, type Use } from "./uses.ts";
+import { BY_PROVISION, type Provision, provides } from "../../sync/references/provisions.ts";
+import { describeUse, harmOf, resolve } from "../../sync/references/resolve.ts";
+import { BY_REFERENT, type Use } from "../../sync/references/uses.ts";
 
 /** Only these are looked for among other Applications' references. */
 const NAMED_KINDS = new Set([

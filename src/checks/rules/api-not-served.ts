@@ -10,8 +10,8 @@ import {
   isCustom,
   loadServer,
   type Submission,
-  submissionsOf,
-} from "../api-server/applying.ts";
+} from "../../sync/submissions.ts";
+import { submissionsOf } from "../api-server/applying.ts";
 import { type Bystander, bystandersOf } from "../api-server/crd-changes.ts";
 import type { ChangeContext, Observation, Rule } from "../rule.ts";
 import { instanceIn } from "../../model/sides.ts";

@@ -1,9 +1,9 @@
 import { syncWave } from "../../argocd/sync-options.ts";
 import type { Resource } from "../../model/fleet.ts";
 import { entriesOf } from "../../sync/neighbours.ts";
-import { BY_PROVISION } from "../references/provisions.ts";
-import { describeUse, resolve } from "../references/resolve.ts";
-import { usesOf } from "../references/uses.ts";
+import { BY_PROVISION } from "../../sync/references/provisions.ts";
+import { describeUse, resolve } from "../../sync/references/resolve.ts";
+import { usesOf } from "../../sync/references/uses.ts";
 import type { Observation, Rule } from "../rule.ts";
 import { resourcesOf } from "../../model/sides.ts";
 import { sentences } from "../../sync/wording.ts";

@@ -4,16 +4,10 @@ import { isCrd } from "../../kubernetes/identity.ts";
 import { formatPath, isUnderAny, type Problem, showValue } from "../../kubernetes/server/problem.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import { type FieldPath, isEqual, stringAt } from "../../model/json.ts";
-import {
-  appliedResources,
-  counterpartOf,
-  isForced,
-  loadServer,
-  type Submission,
-  submissionOf,
-} from "../api-server/applying.ts";
-import { growthProblems } from "../api-server/claim-growth.ts";
-import { isPlaceholderProblem } from "../api-server/secret-placeholders.ts";
+import { appliedResources, counterpartOf, loadServer, type Submission, submissionOf } from "../../sync/submissions.ts";
+import { growthProblems } from "../../sync/claim-growth.ts";
+import { isPlaceholderProblem } from "../../sync/secret-placeholders.ts";
+import { optionsOf } from "../../sync/options.ts";
 import type { ChangeContext, Observation, Rule } from "../rule.ts";
 import { describe, sentences } from "../../sync/wording.ts";
 
@@ -69,7 +63,7 @@ function observe(problem: Problem, { app, resource, request }: Submission, live:
   const what = `${formatPath(path) || "the object"}${edit} ${problem.requirement}`;
   // Argo CD replaces a CRD by updating it, so as not to lose its objects.
   const canRecreate = request.method === "client-side" || (request.method === "replace" && !isCrd(resource));
-  const isRecreated = problem.refused && canRecreate && (isForced(resource.object) || isForced(live.object));
+  const isRecreated = problem.refused && canRecreate && optionsOf(app, resource, live).force;
   const message = isRecreated
     ? sentences(`Argo CD will delete and recreate ${describe(resource)}, under Force=true: ${what}`)
     : problem.refused

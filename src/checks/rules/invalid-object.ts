@@ -1,11 +1,12 @@
 import { isRepeat, type Problem } from "../../kubernetes/server/problem.ts";
 import { isEqual, valueAt } from "../../model/json.ts";
-import { counterpartOf, loadServer, type Submission, submissionOf, submissionsOf } from "../api-server/applying.ts";
+import { counterpartOf, loadServer, type Submission, submissionOf } from "../../sync/submissions.ts";
+import { submissionsOf } from "../api-server/applying.ts";
 import { type Bystander, bystandersOf } from "../api-server/crd-changes.ts";
 import { inspectDefinition, inspectRootDefinitions } from "../api-server/definitions.ts";
 import { mangledImages, syncProblems } from "../api-server/other-problems.ts";
 import { withRepeatsJoined } from "../api-server/repeats.ts";
-import { isPlaceholderProblem } from "../api-server/secret-placeholders.ts";
+import { isPlaceholderProblem } from "../../sync/secret-placeholders.ts";
 import { isUndecodableField } from "../api-server/undecodable.ts";
 import { stablePath, toleratedVerdictOn, type Verdict, verdictOn } from "../api-server/verdicts.ts";
 import type { Observation, Rule, RuleContext } from "../rule.ts";

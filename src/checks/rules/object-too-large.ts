@@ -10,7 +10,8 @@ import type { App, Resource } from "../../model/fleet.ts";
 import { type JsonObject, objectAt, toJsonText } from "../../model/json.ts";
 import { remember } from "../../model/memo.ts";
 import type { Severity } from "../../model/rules.ts";
-import { appliedResources, applyMethodOf } from "../api-server/applying.ts";
+import { appliedResources } from "../../sync/submissions.ts";
+import { optionsOf } from "../../sync/options.ts";
 import type { Rule } from "../rule.ts";
 import { describe, sentences } from "../../sync/wording.ts";
 
@@ -49,7 +50,7 @@ function excessOf(app: App, resource: Resource): { severity: Severity; message: 
     const fact = `The API server will refuse ${describe(resource)}: its annotations total ${own} bytes, and ${limit}`;
     return { severity: "error", message: sentences(fact, "Move the large values into a ConfigMap") };
   }
-  if (applyMethodOf(app, resource.object) !== "client-side") {
+  if (optionsOf(app, resource).method !== "client-side") {
     const fact = `${describe(resource)} is over the ${MAX_STORED_BYTES} bytes that etcd takes by default, so its sync may fail`;
     return length > MAX_STORED_BYTES
       ? { severity: "warning", message: sentences(fact, "Split it, or drop its descriptions") }

@@ -6,7 +6,7 @@ import type { App, Resource } from "../../model/fleet.ts";
 import { valueAt } from "../../model/json.ts";
 import { isCovered } from "../edits.ts";
 import { ask, BY_ID, nextDoor } from "../../sync/neighbours.ts";
-import { isAutoscaling, usesOf } from "../references/uses.ts";
+import { isAutoscaling, usesOf } from "../../sync/references/uses.ts";
 import type { Observation, Rule } from "../rule.ts";
 import { byId, renderedPair, resourcesOf } from "../../model/sides.ts";
 import { describe, sentences } from "../../sync/wording.ts";

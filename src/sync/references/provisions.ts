@@ -1,6 +1,6 @@
 import type { Resource } from "../../model/fleet.ts";
 import { type FieldPath, listAt, objectAt, stringAt, toJsonText, valueAt } from "../../model/json.ts";
-import type { Indexer } from "../../sync/neighbours.ts";
+import type { Indexer } from "../neighbours.ts";
 import { type Referent, referentOf } from "./uses.ts";
 
 /** An object that will exist because of a rendered one: that one itself, or what a controller makes of it. */

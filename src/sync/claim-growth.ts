@@ -1,8 +1,8 @@
-import { parseQuantity } from "../../kubernetes/quantity.ts";
-import type { Problem } from "../../kubernetes/server/problem.ts";
-import type { App, Resource } from "../../model/fleet.ts";
-import { stringAt, valueAt } from "../../model/json.ts";
-import { ask, BY_ID, entriesOf, wholeCluster } from "../../sync/neighbours.ts";
+import { parseQuantity } from "../kubernetes/quantity.ts";
+import type { Problem } from "../kubernetes/server/problem.ts";
+import type { App, Resource } from "../model/fleet.ts";
+import { stringAt, valueAt } from "../model/json.ts";
+import { ask, BY_ID, entriesOf, wholeCluster } from "./neighbours.ts";
 
 const SIZE = ["spec", "resources", "requests", "storage"];
 

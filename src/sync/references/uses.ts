@@ -3,7 +3,7 @@ import { podTemplateOf } from "../../kubernetes/pod-spec.ts";
 import type { Resource } from "../../model/fleet.ts";
 import { type FieldPath, isObject, type Json, type JsonObject, listAt, stringAt, valueAt } from "../../model/json.ts";
 import { remember } from "../../model/memo.ts";
-import type { Indexer } from "../../sync/neighbours.ts";
+import type { Indexer } from "../neighbours.ts";
 
 /** An object that others name. */
 export type Referent = Pick<Resource, "id" | "kind" | "namespace" | "name">;

@@ -1,6 +1,6 @@
 import type { App } from "../../model/fleet.ts";
-import { ask, cluesFor, entriesOf, wholeCluster } from "../../sync/neighbours.ts";
-import { describe } from "../../sync/wording.ts";
+import { ask, cluesFor, entriesOf, wholeCluster } from "../neighbours.ts";
+import { describe } from "../wording.ts";
 import { BY_PROVISION, type Provision, provides } from "./provisions.ts";
 import { isAutoscaling, type Use } from "./uses.ts";
 
