@@ -12,6 +12,7 @@ export interface Side {
   readonly sources: Sources;
   /** A URL and a revision for which `sources` gives this side. */
   readonly self: { readonly repoURL: string; readonly targetRevision: string };
+  readonly isOwnUrl: (url: string) => boolean;
   readonly renderer: Renderer;
   readonly observer: Observer;
   /** The fleet as this side describes it, and all else as the base does. */

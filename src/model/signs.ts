@@ -1,20 +1,48 @@
 import type { Preparation } from "./rendering.ts";
 
-// What an Application's inputs are searched for, to tell without a render what it may hold.
+// Prefilters: what an Application's inputs are searched for, to tell without a render what it may hold. A template or a
+// program can build an object in any way, but it has to spell the API group somewhere, so they look for that.
 
 /** Between a key and its value YAML allows an anchor, a tag, a comment or a block's header. */
 const BEFORE_VALUE = String.raw`(?:(?:[&!]\S{0,100}|[|>][-+\d]{0,2})\s+|#.{0,200}\n\s*){0,4}["']?`;
 
-/** Something that Argo CD itself would read. Only such an Application is rendered during the walk. */
+/** The kinds of Argo Rollouts, Workflows and Events, which share Argo CD's API group, and those that are no Application. */
+const OTHER_ARGO_KIND = String.raw`kind["']?: *["']?(?:Rollout|Experiment|\w*(?:Analysis|Workflow)\w*|Sensor|Event(?:Source|Bus)|AppProject|ArgoCD)\b`;
+
+/** Argo CD's API group, wherever it may become an object's `apiVersion`. */
+const ARGO_GROUP = new RegExp(
+  [
+    // Not in an annotation's key, an image or a link.
+    String.raw`(?<![\w./@-])argoproj(?:\.io(?![\w.]|/(?!v1|["'{%$]))|(?=\.?["']))`,
+    // Not in an RBAC rule.
+    String.raw`(?<!apiGroups["']?:[^:]{0,200}argoproj\.io(?!/))`,
+    // Not right before or after one of the other kinds.
+    String.raw`(?!(?:/v1alpha1)?["']?,?\s+(?:version: *v1alpha1\s+)?["']?${OTHER_ARGO_KIND})`,
+    String.raw`(?<!${OTHER_ARGO_KIND}["']?,?\s+["']?(?:apiVersion|group)["']?: *["']?argoproj\.io)`,
+  ].join(""),
+);
+
+/** By kind, by API group, or through the chart that templates Applications. */
+export const MAY_MAKE_APPLICATIONS = anyOf(
+  namingKind("Application|ApplicationSet"),
+  ARGO_GROUP,
+  /name: *["']?argocd-apps\b/,
+);
+
+/** Something that Argo CD itself would read. The walk renders such an Application. */
 export const MAY_CONCERN_ARGO_CD = anyOf(
-  namingKind("Application|ApplicationSet|AppProject|ArgoCD"),
-  // A template or a program may choose the kind.
-  /argoproj\.io\/v1alpha1["']?\s*(?:,|\n\s*(?:kind:\s*["']?)?\{\{)|kind:[^\n]*\}\}["']?\s+apiVersion:\s*["']?argoproj\.io/,
+  MAY_MAKE_APPLICATIONS,
+  namingKind("AppProject|ArgoCD"),
+  // Fields that every Application and project needs, however its type is put together.
+  /\b(?:repoURL|sourceRepos)\b/,
   /argocd\.argoproj\.io\/secret-type["']?(?!["':]*\s*["']?(?:repo-creds|argocd-))/,
   /argocd-(?:cmd-params-)?cm\b/,
 );
 
-export const NAMES_CRD = namingKind("CustomResourceDefinition");
+export const NAMES_CRD = anyOf(
+  namingKind("CustomResourceDefinition"),
+  /apiextensions\.k8s\.io\/v1|["']CustomResourceDefinition["']/,
+);
 export const NAMES_SECRET = anyOf(namingKind("Secret"), /secretGenerator/);
 /** Values that may have a chart make Applications. */
 export const NAMES_SOURCE = /^[ -]*repo_?url:/im;
@@ -30,9 +58,9 @@ export async function mentioning<T extends { readonly preparation: Preparation }
   return owners.filter((_, index) => matches[index]);
 }
 
-/** Finds one of these kinds as the value of `kind`, or of an anchor that `kind` could refer to. */
+/** Finds one of these kinds as the value of `kind`, in YAML or in a template's `dict`, or of an anchor that `kind` could refer to. */
 export function namingKind(kinds: string): RegExp {
-  return new RegExp(String.raw`(?:kind["']?\s*:\s*${BEFORE_VALUE}|&[\w-]{1,100} +["']?)(?:${kinds})\b`);
+  return new RegExp(String.raw`(?:kind["']?\s*:\s*${BEFORE_VALUE}|"kind"\s+"|&[\w-]{1,100} +["']?)(?:${kinds})\b`);
 }
 
 export function anyOf(...patterns: readonly RegExp[]): RegExp {

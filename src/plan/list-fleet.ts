@@ -44,7 +44,7 @@ export function listFleet(options: RefOptions): Promise<Listing> {
       ),
       applicationSets: inOrder(await Promise.all(sets)),
       applications: inOrder(await Promise.all(applications)),
-      passedOver: [...evaluation.survey.discovery.passedOver],
+      passedOver: evaluation.survey.discovery.passedOver.map(({ path, reason }) => ({ path, reason })),
       notes: [...evaluation.notes],
       findings: await view.findings([...EVALUATION_RULES, "duplicate-application"]),
     };

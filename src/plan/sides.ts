@@ -61,6 +61,7 @@ function openSide(session: Session, { end, revision, config, urls, promotesTo }:
     snapshot: revision.snapshot,
     sources: session.ledger.watchSources({ ...remote, git }, end),
     self: { repoURL, targetRevision: targetBranch },
+    isOwnUrl: (url) => ours.has(repositoryIdentity(url)),
     renderer: session.renderer(config),
     observer: session.host.observer,
     config,

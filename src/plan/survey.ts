@@ -10,7 +10,7 @@ import { parseDocument } from "../kubernetes/yaml/index.ts";
 import { asFault } from "../model/errors.ts";
 import { isEqual, valueAt } from "../model/json.ts";
 import { once } from "../model/memo.ts";
-import { NAMES_SOURCE } from "../model/signs.ts";
+import { anyOf, MAY_MAKE_APPLICATIONS, NAMES_SOURCE } from "../model/signs.ts";
 import type { Ends } from "./ends.ts";
 import { isAmong, PACKAGE_FILE } from "./inputs.ts";
 import { type InstancePair, pairInstances } from "./instance-pairs.ts";
@@ -18,7 +18,7 @@ import type { Recollection } from "./memory.ts";
 import type { Session } from "./session.ts";
 import { openSides } from "./sides.ts";
 
-const ARGO_OBJECT = /argoproj\.io\/(v1|secret-type)|argocd-(cmd-params-)?cm/;
+const ARGO_OBJECT = anyOf(MAY_MAKE_APPLICATIONS, /argoproj\.io\/(v1|secret-type)|argocd-(cmd-params-)?cm/);
 
 /** The instances of both sides, known but not yet walked. */
 export interface Survey {

@@ -222,7 +222,10 @@ describe("decoys", () => {
         app("f").replace("argoproj.io/v1alpha1", "app.k8s.io/v1beta1"),
         "its kind Application is of another API group",
       ],
-      "out/helm.yaml": [`# Source: fleet/templates/app.yaml\n${app("g")}`, "a committed copy of rendered output"],
+      "out/helm.yaml": [
+        `# Source: fleet/templates/app.yaml\n${app("web", { path: "before" })}`,
+        "a committed copy of rendered output",
+      ],
       "out/web.yaml": [app("web"), "a committed copy of rendered output"],
       "root/dropped.yaml": [app("h"), "the kustomization beside it does not list it"],
       "root/more/off.yaml": [app("j"), "commented out in a kustomization"],

@@ -13,6 +13,8 @@ export interface Candidate {
   readonly unlisted?: boolean;
   /** It lacks a name, or has placeholders that do not parse: a template for another tool, or a mistake. */
   readonly mayBeTemplate?: boolean;
+  /** It has the `# Source:` comment that `helm template` writes. */
+  readonly fromHelm?: boolean;
   /** A kustomization names it in a comment only. */
   readonly commentedOut?: boolean;
   /** What a kustomization takes its Applications from. These stand in for it when it cannot be evaluated. */
@@ -23,6 +25,20 @@ export interface Candidate {
 export interface PassedOver {
   readonly path: string;
   readonly reason: string;
+  /** Git shows that it is not applied as it stands: it is a patch or a base, say, or another root renders it. */
+  readonly isUnused?: boolean;
+  /**
+   * Set when it holds an Application or a set that may be live all the same: the paths of this repository that their
+   * sources name, as globs in which `*` stays within a folder and `**` does not.
+   */
+  readonly reads?: readonly string[];
+}
+
+/** Why something is no root. Plain text is a guess, so what it passes over may be live. */
+export type Reason = string | ReturnType<typeof unused>;
+
+export function unused(reason: string): { reason: string; isUnused: true } {
+  return { reason, isUnused: true };
 }
 
 /** Identifies what is rendered: a file, a folder, or a chart with the values file of one environment. */

@@ -5,8 +5,8 @@ import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
 import { parentOf } from "../../render/paths.ts";
 import { valueIn } from "../lenient.ts";
 import type { Candidate } from "./candidate.ts";
-import { isTestData } from "./places.ts";
-import { textOf } from "./scan.ts";
+import { pathAndAncestors } from "./places.ts";
+import { type SearchedTree, textOf } from "./scan.ts";
 import { valuesFinder } from "./values.ts";
 
 const PART_OF_A_CHART = /^(templates|charts|Chart\.yaml|values.*\.ya?ml)$/;
@@ -22,8 +22,25 @@ export function chartHolding(path: string, snapshot: Snapshot): string | undefin
   return depth < 0 ? undefined : folderAt(depth);
 }
 
+/** The charts that have one of these files as a template or values, or that can read it through `.Files`. */
+export async function chartsUsing(files: readonly TreeEntry[], snapshot: Snapshot): Promise<string[]> {
+  const holders = files.flatMap(({ path }) => chartHolding(path, snapshot) ?? []);
+  const above = new Set(files.flatMap(({ path }) => ["", ...pathAndAncestors(parentOf(path))]));
+  const others = [...above].filter(
+    (folder) => snapshot.entry(posix.join(folder, "Chart.yaml")) && !holders.includes(folder),
+  );
+  const readers = others.map(async (folder) => {
+    const templates = snapshot.descendants(posix.join(folder, "templates")).filter(({ kind }) => kind === "file");
+    const texts = await Promise.all(templates.map((template) => textOf(template, snapshot)));
+    return texts.some((text) => text.includes(".Files"))
+      ? [chartHolding(posix.join(folder, "Chart.yaml"), snapshot) ?? folder]
+      : [];
+  });
+  return [...holders, ...(await Promise.all(readers)).flat()];
+}
+
 /** The charts whose values give a remote dependency what Applications are made of. Only a render can tell for sure. */
-export async function wrappersOfRemoteParents(searched: readonly TreeEntry[], snapshot: Snapshot): Promise<string[]> {
+export async function wrappersOfRemoteParents({ searched, snapshot }: SearchedTree): Promise<string[]> {
   const wrappers = manifestsAmong(searched).map(async (manifest) => {
     const folder = parentOf(manifest.path);
     const values = snapshot.entry(posix.join(folder, "values.yaml"));
@@ -34,30 +51,24 @@ export async function wrappersOfRemoteParents(searched: readonly TreeEntry[], sn
 }
 
 /** These charts and those that depend on them: each with its defaults, then with each environment's values. */
-export async function chartCandidates(
-  naming: ReadonlySet<string>,
-  searched: readonly TreeEntry[],
-  snapshot: Snapshot,
-): Promise<Candidate[]> {
+export async function chartCandidates(naming: ReadonlySet<string>, tree: SearchedTree): Promise<Candidate[]> {
   if (naming.size === 0) return [];
-  const findValues = valuesFinder(searched, snapshot);
-  const charts = await withDependants(naming, searched, snapshot);
-  const candidates = [...charts].map(async (folder): Promise<Candidate[]> => {
-    const path = folder || ".";
-    const variants = (await findValues(folder)).map(({ variant, files }): Candidate => {
-      const valueFiles = files.map((file) => posix.relative(`/${folder}`, `/${file}`));
-      return { kind: "chart", root: { path, helm: { valueFiles } }, variant };
+  const findValues = valuesFinder(tree);
+  const charts = await withDependants(naming, tree);
+  const candidates = [...charts]
+    .filter((folder) => !tree.places.isTestData(folder))
+    .map(async (folder): Promise<Candidate[]> => {
+      const path = folder || ".";
+      const variants = (await findValues(folder)).map(({ variant, files }): Candidate => {
+        const valueFiles = files.map((file) => posix.relative(`/${folder}`, `/${file}`));
+        return { kind: "chart", root: { path, helm: { valueFiles } }, variant };
+      });
+      return [{ kind: "chart", root: { path } }, ...variants];
     });
-    return [{ kind: "chart", root: { path } }, ...variants];
-  });
   return (await Promise.all(candidates)).flat();
 }
 
-async function withDependants(
-  charts: ReadonlySet<string>,
-  searched: readonly TreeEntry[],
-  snapshot: Snapshot,
-): Promise<Set<string>> {
+async function withDependants(charts: ReadonlySet<string>, { searched, snapshot }: SearchedTree): Promise<Set<string>> {
   const manifests = manifestsAmong(searched);
   const links = await Promise.all(manifests.map((manifest) => localDependencies(manifest, snapshot)));
   const all = new Set(charts);
@@ -68,7 +79,7 @@ async function withDependants(
 }
 
 function manifestsAmong(searched: readonly TreeEntry[]): TreeEntry[] {
-  return searched.filter(({ name, path }) => name === "Chart.yaml" && !isTestData(path));
+  return searched.filter(({ name }) => name === "Chart.yaml");
 }
 
 async function localDependencies(manifest: TreeEntry, snapshot: Snapshot): Promise<string[]> {

@@ -2,11 +2,12 @@ import type { Config } from "../../config/schema.ts";
 import { compareBytes } from "../../git/snapshot.ts";
 import { DEFAULT_NAMESPACE, type InstanceSpec, withDefaults } from "../spec.ts";
 import type { WalkOptions } from "../walk.ts";
-import type { PassedOver } from "./candidate.ts";
-import { findCandidates } from "./candidates.ts";
+import { type Candidate, type PassedOver, placeOf } from "./candidate.ts";
+import { type Candidates, findCandidates } from "./candidates.ts";
 import { groupRoots } from "./group.ts";
 import { continuations } from "./heirs.ts";
 import type { Group } from "./membership.ts";
+import { withReads } from "./named-paths.ts";
 import { nameInstances } from "./names.ts";
 import { carryOver, dormantIn, movedOutTest, type Precedent } from "./precedent.ts";
 import { selectRoots } from "./select.ts";
@@ -38,7 +39,10 @@ export async function discover(options: WalkOptions, base?: Discovery): Promise<
     return { ...base, instances, continues: new Map(instances.map(({ name }) => [name, name])) };
   }
 
-  const selection = await selectRoots((carried ?? found).candidates, options, carried?.established ?? new Set());
+  const selection = await selectRoots((carried ?? found).candidates, options, {
+    established: carried?.established ?? new Set(),
+    places: found.places,
+  });
   const movedOut = new Set(before && selection.roots.filter(movedOutTest(before, selection.roots)));
   const roots = selection.roots.filter((root) => !movedOut.has(root));
   const groups = groupRoots(roots, before && continuations(roots, before));
@@ -46,10 +50,14 @@ export async function discover(options: WalkOptions, base?: Discovery): Promise<
   const named = groups
     .map((group, index) => ({ ...group, name: names[index] ?? "" }))
     .sort((a, b) => compareBytes(a.name, b.name));
+  const moved = [...movedOut].map(({ root }) => ({ path: root.path, reason: MOVED_OUT, isUnused: true }));
   const passedOver = [
-    ...found.passedOver,
-    ...selection.passedOver,
-    ...[...movedOut].map(({ root }) => ({ path: root.path, reason: MOVED_OUT })),
+    ...withReads([...found.passedOver, ...selection.passedOver, ...moved], {
+      ...found,
+      ...selection,
+      side: options.side,
+    }),
+    ...(base && carried ? untried(base, carried.candidates, found) : []),
   ];
   const precedent = { snapshot, found, tried: selection.tried, instances: named };
   return {
@@ -59,6 +67,13 @@ export async function discover(options: WalkOptions, base?: Discovery): Promise<
     precedent,
     continues: new Map(named.map(({ name, continues }) => [name, continues])),
   };
+}
+
+/** What the base passed over and the head did not try again is still passed over. */
+function untried(base: Discovery, tried: readonly Candidate[], found: Candidates): PassedOver[] {
+  const places = new Set(found.candidates.map(placeOf));
+  for (const candidate of tried) places.delete(placeOf(candidate));
+  return base.passedOver.filter(({ path }) => places.has(path));
 }
 
 /** A lone instance is called by its namespace, unless the change has removed its siblings. */

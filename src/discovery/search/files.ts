@@ -14,12 +14,13 @@ const TEMPLATE_VALUE = /: +(\{\{|\$\{)/;
 const NAMED_A_TEMPLATE = /(^|[-_./])(templates?|tmpl|tpl|j2|jinja2?)[-_./]/i;
 const PLACEHOLDER = /\{\{|\$\{|^\$[A-Z_]+$|<[\w -]+>|__[A-Z_]+__/;
 const HELM_OUTPUT = /^# Source: \S+\/templates\//m;
+const FRAGMENT = "a patch or a fragment, not a whole Application or set";
 export const RENDERED_COPY = "a committed copy of rendered output";
 export const TEMPLATE = "an unrendered template";
 
 /** Whether a plain file could be applied as it stands. Undefined when it only speaks of Argo CD. */
 export function judgeFile({ entry: { path }, text, namesApplications }: Hit): Candidate | PassedOver | undefined {
-  if (text.startsWith(RENDERED_MARK)) return { path, reason: RENDERED_COPY };
+  if (text.startsWith(RENDERED_MARK)) return { path, reason: RENDERED_COPY, isUnused: true };
   const candidate: Candidate = { kind: "file", root: { path } };
   const objects = objectsIn(text);
   if (!objects) {
@@ -33,8 +34,9 @@ export function judgeFile({ entry: { path }, text, namesApplications }: Hit): Ca
   // One whose kind or apiVersion is misspelt is reported too.
   const ours = [...namesakes.filter(argoKindOf), ...objects.filter(slipIn)];
   if (ours.length > 0) {
-    const reason = whyNotApplied(ours, text);
-    return reason ? { path, reason } : { ...candidate, mayBeTemplate: !ours.some(nameOf) };
+    if (!ours.some(isWhole)) return { path, reason: FRAGMENT, isUnused: true };
+    if (ours.every(isTemplate)) return { path, reason: TEMPLATE };
+    return { ...candidate, mayBeTemplate: !ours.some(nameOf), fromHelm: HELM_OUTPUT.test(text) };
   }
   const support = objects.filter(isSupport);
   if (support.some(({ sops }) => sops)) return { path, reason: "encrypted" };
@@ -43,23 +45,22 @@ export function judgeFile({ entry: { path }, text, namesApplications }: Hit): Ca
       ? { path, reason: TEMPLATE }
       : { ...candidate, supportOnly: true };
   }
-  return namesakes.length > 0 ? { path, reason: "its kind Application is of another API group" } : undefined;
+  return namesakes.length > 0
+    ? { path, reason: "its kind Application is of another API group", isUnused: true }
+    : undefined;
 }
 
 /** Whether a file gives a kustomization an Application or a set, be it one that overlays must complete. */
 export function holdsApplications({ text, namesApplications }: Hit): boolean {
   if (!namesApplications) return false;
-  const kinds = objectsIn(text)?.map(argoKindOf);
-  return kinds ? kinds.some((kind) => kind && kind !== "AppProject") : ARGO_API_VERSION.test(text);
-}
-
-function whyNotApplied(applications: readonly JsonObject[], text: string): string | undefined {
-  if (HELM_OUTPUT.test(text)) return RENDERED_COPY;
-  if (!applications.some(isWhole)) return "a patch or a fragment, not a whole Application or set";
-  return applications.every(isTemplate) ? TEMPLATE : undefined;
+  const isHeld = (object: JsonObject): boolean =>
+    object.kind !== "AppProject" && Boolean(argoKindOf(object) ?? slipIn(object));
+  return objectsIn(text)?.some(isHeld) ?? ARGO_API_VERSION.test(text);
 }
 
 function isWhole(object: JsonObject): boolean {
+  // A misspelt one is recognised only by its whole spec.
+  if (slipIn(object)) return true;
   const { generators, template, source, sources, sourceHydrator, destination, project } = objectAt(object, "spec");
   if (object.kind === "ApplicationSet") return Boolean(generators && template);
   return Boolean((source ?? sources ?? sourceHydrator) && (destination ?? project));

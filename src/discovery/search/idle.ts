@@ -3,25 +3,31 @@ import { NotEvaluatedError, RefusedError } from "../../model/errors.ts";
 import type { App } from "../../model/fleet.ts";
 import { isEqual } from "../../model/json.ts";
 import { PRODUCTION, stageOf } from "../environments.ts";
-import { placeOf } from "./candidate.ts";
+import { placeOf, type Reason, unused } from "./candidate.ts";
 import type { Trial } from "./trial.ts";
 
 const BLANK_IN_PATH = /[-_/]\.ya?ml\b|\w\/\//;
 
 /** Why a candidate is no root, by what it gave. `family` are the trials of the same path: a chart's environments. */
-export function whyIdle(trial: Trial, family: readonly Trial[]): string | undefined {
+export function whyIdle(trial: Trial, family: readonly Trial[]): Reason | undefined {
   if (trial.fault) {
     const [cause] = trial.fault.message.split("\n");
     return mustBeReported(trial, family) ? undefined : `it does not render by itself: ${cause}`;
   }
   if (trial.kind === "file" || trial.kind === "kustomization") return undefined;
-  if (trial.own.length === 0) return "it renders no Application";
+  if (trial.own.length === 0) {
+    // With no values that make it render any, a chart may be given them from outside git.
+    const reason = "it renders no Application";
+    return family.some(({ own }) => own.length > 0) ? unused(reason) : reason;
+  }
   if (trial.kind === "jsonnet") return undefined;
   if (trial.variant === undefined) {
     if (lacksValues(trial)) return "a chart that needs values which git does not hold";
-    return areDefaultsDeployed(family) ? undefined : "the chart's defaults, which each environment's values complete";
+    return areDefaultsDeployed(family)
+      ? undefined
+      : unused("the chart's defaults, which each environment's values complete");
   }
-  return isEnvironment(trial, family) ? undefined : "it changes nothing in what the chart renders";
+  return isEnvironment(trial, family) ? undefined : unused("it changes nothing in what the chart renders");
 }
 
 /** A chart or a program may need arguments that only its user knows, so its refusal alone shows no mistake. */

@@ -1,20 +1,19 @@
 import { posix } from "node:path";
 import { remember } from "../../model/memo.ts";
-import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
+import type { TreeEntry } from "../../model/snapshot.ts";
 import type { Candidate } from "./candidate.ts";
-import { isTestData } from "./places.ts";
-import { textOf } from "./scan.ts";
+import { type SearchedTree, textOf } from "./scan.ts";
 
 const IMPORTED = /(?<=\bimport\s*["'])[^"'\n]+/g;
 
 /** The programs that name an Application, or import a library that does, at any remove. */
 export async function jsonnetCandidates(
   naming: readonly TreeEntry[],
-  searched: readonly TreeEntry[],
-  snapshot: Snapshot,
+  { searched, snapshot, places }: SearchedTree,
 ): Promise<Candidate[]> {
-  if (naming.length === 0) return [];
-  const files = searched.filter(({ path }) => isJsonnet(path) && !isTestData(path));
+  const reached = new Set(naming.map(({ path }) => path).filter(isJsonnet));
+  if (reached.size === 0) return [];
+  const files = searched.filter(({ path }) => isJsonnet(path));
   const texts = await Promise.all(files.map((file) => textOf(file, snapshot)));
   const importers = new Map<string, string[]>();
   for (const [index, { path }] of files.entries()) {
@@ -23,9 +22,10 @@ export async function jsonnetCandidates(
       if (target) remember(importers, target.path, () => []).push(path);
     }
   }
-  const reached = new Set(naming.map(({ path }) => path));
   for (const path of reached) for (const importer of importers.get(path) ?? []) reached.add(importer);
-  return [...reached].filter((path) => path.endsWith(".jsonnet")).map((path) => ({ kind: "jsonnet", root: { path } }));
+  return [...reached]
+    .filter((path) => path.endsWith(".jsonnet") && !places.isTestData(path))
+    .map((path) => ({ kind: "jsonnet", root: { path } }));
 }
 
 export function isJsonnet(path: string): boolean {

@@ -1,18 +1,16 @@
 import { posix } from "node:path";
 import { listAt, stringAt } from "../../model/json.ts";
 import { remember } from "../../model/memo.ts";
-import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
 import { parentOf } from "../../render/paths.ts";
 import { valueIn } from "../lenient.ts";
-import { isTestData } from "./places.ts";
-import { textOf } from "./scan.ts";
+import { type SearchedTree, textOf } from "./scan.ts";
 
 /** Who includes what, among all of a repository's kustomizations. Each is named by its folder. */
 export interface Kustomizations {
   has(folder: string): boolean;
   isComponent(folder: string): boolean;
   isCommentedOut(path: string): boolean;
-  /** The kustomizations that list this file or folder as a resource or component. One that inflates `argocd-apps` lists itself. */
+  /** The kustomizations that list this file or folder as a resource or component. One that inflates a chart lists its own file. */
   including(path: string): readonly string[];
   /** The kustomizations that use this file as a patch. */
   patchingWith(path: string): readonly string[];
@@ -23,7 +21,7 @@ const COMMENTED_ITEM = /(?<=^ {0,8}# {0,8}- )[\w./-]+/gm;
 const INCLUDING_FIELDS = ["resources", "bases", "components"];
 const PATCHING_FIELDS = ["patches", "patchesStrategicMerge", "patchesJson6902", "transformers", "replacements"];
 
-export async function readKustomizations(searched: readonly TreeEntry[], snapshot: Snapshot): Promise<Kustomizations> {
+export async function readKustomizations({ searched, snapshot, places }: SearchedTree): Promise<Kustomizations> {
   const files = searched.filter(({ name }) => KUSTOMIZATION.test(name));
   const texts = await Promise.all(files.map((file) => textOf(file, snapshot)));
   const byFolder = new Map(files.map(({ path }, index) => [parentOf(path), valueIn(texts[index] ?? "")]));
@@ -41,7 +39,7 @@ export async function readKustomizations(searched: readonly TreeEntry[], snapsho
         const named = typeof item === "string" ? item : stringAt(item, "path");
         const target = named === undefined ? undefined : snapshot.resolve(posix.join(folder, named));
         // What a test builds on is still deployed as it was.
-        if (target && (!isTestData(folder) || isTestData(target.path)))
+        if (target && (!places.isTestData(folder) || places.isTestData(target.path)))
           remember(users, target.path, () => []).push(folder);
       }
     }
@@ -49,8 +47,7 @@ export async function readKustomizations(searched: readonly TreeEntry[], snapsho
   };
   const [includers, patchers] = [usersThrough(INCLUDING_FIELDS), usersThrough(PATCHING_FIELDS)];
   for (const { path } of files) {
-    const charts = listAt(byFolder.get(parentOf(path)), "helmCharts");
-    if (charts.some((chart) => stringAt(chart, "name") === "argocd-apps")) includers.set(path, [parentOf(path)]);
+    if (listAt(byFolder.get(parentOf(path)), "helmCharts").length > 0) includers.set(path, [parentOf(path)]);
   }
   return {
     has: (folder) => byFolder.has(folder),

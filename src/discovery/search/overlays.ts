@@ -4,14 +4,18 @@ import { parentOf } from "../../render/paths.ts";
 import type { Candidate, PassedOver } from "./candidate.ts";
 import { holdsApplications, judgeFile } from "./files.ts";
 import type { Kustomizations } from "./kustomizations.ts";
-import { isTestData } from "./places.ts";
+import type { Places } from "./places.ts";
 import type { Hit } from "./scan.ts";
 
 const UNDER_BASES = /(^|\/)bases?\//;
 const SHARED_FOLDER = /(^|[-_])(base|bases|common|shared|components?|default|templates?)$/;
 
 /** Climbs from the files that kustomizations list to the kustomizations that nothing builds on. */
-export function judgeOverlays(listed: readonly Hit[], graph: Kustomizations): (Candidate | PassedOver)[] {
+export function judgeOverlays(
+  listed: readonly Hit[],
+  graph: Kustomizations,
+  places: Places,
+): (Candidate | PassedOver)[] {
   const holders = listed.filter(holdsApplications);
   const assembling = foldersAbove(holders, graph);
   const shelves = shelvesOfBases(assembling, graph);
@@ -31,15 +35,15 @@ export function judgeOverlays(listed: readonly Hit[], graph: Kustomizations): (C
   });
   const whyNoRoot = (folder: string): string | undefined => {
     if (graph.isComponent(folder)) return "a kustomize component";
-    if (isTestData(folder)) return "test data or vendored code";
     const users = graph.including(folder);
     return users.length === 0 || users.some((user) => arePeers(folder, user))
       ? undefined
       : `a base of ${users[0] || "."}`;
   };
   return [...foldersAbove(listed, graph)].map((folder) => {
-    const reason = whyNoRoot(folder);
-    return reason ? { path: folder || ".", reason } : candidateFor(folder);
+    const [path, reason] = [folder || ".", whyNoRoot(folder)];
+    if (reason) return { path, reason, isUnused: true };
+    return places.isTestData(folder) ? { path, reason: "test data or vendored code" } : candidateFor(folder);
   });
 }
 

@@ -3,7 +3,7 @@ import type { Snapshot } from "../../model/snapshot.ts";
 import { missingPartOf, rootId, valueFilesOf } from "../spec.ts";
 import { type Candidate, type Mark, markOf } from "./candidate.ts";
 import type { Candidates } from "./candidates.ts";
-import { isRetired, pathAndAncestors } from "./places.ts";
+import { pathAndAncestors } from "./places.ts";
 import { definitionsUnder, type Trial } from "./trial.ts";
 
 /** What discovery saw at the base of a change. The head starts from it, so that both sides are judged by the same roots. */
@@ -56,9 +56,9 @@ export function movedOutTest(base: Precedent, roots: readonly Trial[]): (trial: 
 }
 
 /** An archived kustomization takes nothing over. */
-function isInUse(mark: Mark, { included }: Candidates): boolean {
+function isInUse(mark: Mark, { included, places }: Candidates): boolean {
   const users = included.get(mark);
-  return users !== undefined && (users.length === 0 || !users.every(isRetired));
+  return users !== undefined && (users.length === 0 || !users.every(places.isRetired));
 }
 
 function rootsOf({ instances }: Precedent): Trial[] {

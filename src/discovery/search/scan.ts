@@ -2,13 +2,14 @@ import { matchesGlob } from "../../argocd/glob.ts";
 import { readsLikeDefinition } from "../../argocd/slips.ts";
 import { readableText } from "../../git/readable-text.ts";
 import { remember } from "../../model/memo.ts";
-import { anyOf, namingKind } from "../../model/signs.ts";
+import { anyOf, MAY_MAKE_APPLICATIONS, namingKind } from "../../model/signs.ts";
 import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
 import type { Side } from "../side.ts";
+import type { Places } from "./places.ts";
 
 interface Content {
   readonly text: string;
-  /** It names an Application or a set, and not only a project, a cluster or settings. */
+  /** It may make an Application or a set, and not only a project, a cluster or settings. */
   readonly namesApplications: boolean;
 }
 
@@ -17,12 +18,16 @@ export interface Hit extends Content {
   readonly entry: TreeEntry;
 }
 
-const SEARCHED = /\.(ya?ml|json|jsonnet|libsonnet|tpl)$|^Kustomization$/;
-/** As a manifest's kind, as an argument to a Jsonnet constructor, or through the chart that templates Applications. */
-const NAMES_APPLICATION = anyOf(
-  namingKind("Application|ApplicationSet"),
-  /v1alpha1["'],\s*["']Application(Set)?["']|name: *["']?argocd-apps\b/,
-);
+/** The files that discovery looks at, and what their folders' names suggest. */
+export interface SearchedTree {
+  readonly searched: readonly TreeEntry[];
+  readonly snapshot: Snapshot;
+  readonly places: Places;
+}
+
+/** Manifests, programs, and templates. Helm takes any file under `templates` for one, whatever it is called. */
+const SEARCHED =
+  /\.(ya?ml|json|jsonnet|libsonnet|tpl|tmpl|gotmpl)$|(^|\/)Kustomization$|(^|\/)(templates|files)\/(.*\/)?[^./]*(\.(txt|template))?$/;
 const NAMES_SUPPORT = anyOf(
   namingKind("AppProject|ArgoCD"),
   /argocd\.argoproj\.io\/secret-type|name["']?: *["']?argocd-(cmd-params-)?cm\b/,
@@ -37,7 +42,7 @@ export function searchedFiles({ snapshot, config }: Side): TreeEntry[] {
   const isExcluded = (path: string): boolean => globs.some((glob) => matchesGlob(glob, path));
   return snapshot
     .descendants("")
-    .filter(({ kind, name, path }) => kind === "file" && SEARCHED.test(name) && !isExcluded(path));
+    .filter(({ kind, path }) => kind === "file" && SEARCHED.test(path) && !isExcluded(path));
 }
 
 export async function scan(files: readonly TreeEntry[], { snapshot, renderer }: Side): Promise<Hit[]> {
@@ -54,7 +59,7 @@ export async function textOf(entry: TreeEntry, snapshot: Snapshot): Promise<stri
 async function contentOf(entry: TreeEntry, snapshot: Snapshot): Promise<Content | undefined> {
   const text = await textOf(entry, snapshot);
   if (!text.includes("argo") && !text.includes("proj.io/v1alpha1")) return undefined;
-  const namesApplications = NAMES_APPLICATION.test(text);
+  const namesApplications = MAY_MAKE_APPLICATIONS.test(text);
   const isHit = namesApplications || NAMES_SUPPORT.test(text) || readsLikeDefinition(text);
   return isHit ? { text, namesApplications } : undefined;
 }

@@ -1,9 +1,9 @@
 import { groupBy } from "../../model/memo.ts";
 import type { WalkOptions } from "../walk.ts";
-import { type Candidate, type Mark, markOf, type PassedOver, placeOf } from "./candidate.ts";
+import { type Candidate, type Mark, markOf, type PassedOver, placeOf, type Reason, unused } from "./candidate.ts";
 import { whyIdle } from "./idle.ts";
 import { ownersOf, rendererFinder } from "./owners.ts";
-import { isRetired } from "./places.ts";
+import type { Places } from "./places.ts";
 import { standIns } from "./stand-ins.ts";
 import { strayTest } from "./strays.ts";
 import { definitionsUnder, type Trial, tryCandidates } from "./trial.ts";
@@ -17,6 +17,7 @@ export interface Selection {
 
 interface Sieve {
   readonly established: ReadonlySet<Mark>;
+  readonly places: Places;
   readonly passedOver: PassedOver[];
 }
 
@@ -30,9 +31,9 @@ const WAVES: readonly Candidate["kind"][] = ["file", "kustomization", "chart", "
 export async function selectRoots(
   candidates: readonly Candidate[],
   options: WalkOptions,
-  established: ReadonlySet<Mark>,
+  { established, places }: Pick<Sieve, "established" | "places">,
 ): Promise<Selection> {
-  const sieve: Sieve = { established, passedOver: [] };
+  const sieve: Sieve = { established, places, passedOver: [] };
   let tried: Trial[] = [];
   let live: Trial[] = [];
   const tryWave = async (wave: readonly Candidate[]): Promise<void> => {
@@ -42,7 +43,11 @@ export async function selectRoots(
     live = [...live, ...sift(trials, (trial) => whyIdle(trial, families.get(trial.root.path) ?? []), sieve)];
   };
 
-  const current = sift(candidates, ({ root }) => (isRetired(root.path) ? "archived or disabled" : undefined), sieve);
+  const current = sift(
+    candidates,
+    ({ root }) => (places.isRetired(root.path) ? "archived or disabled" : undefined),
+    sieve,
+  );
   for (const kind of WAVES) {
     const wave = current.filter((candidate) => candidate.kind === kind);
     if (wave.length > 0) await tryWave(sift(wave, needlessTest(live), sieve));
@@ -57,26 +62,26 @@ function topmost(live: readonly Trial[], sieve: Sieve): Trial[] {
   const isOld = ({ mark }: Trial): boolean => sieve.established.has(mark);
   const owned = new Map([...ownersOf(live)].filter(([trial, owner]) => !isOld(trial) || !isOld(owner)));
   const unowned = live.filter((trial) => !owned.has(trial));
-  const roots = new Set(sift(unowned, strayTest(unowned), sieve));
+  const roots = new Set(sift(unowned, strayTest(unowned, sieve.places), sieve));
   if ([...owned.values()].some((owner) => !owned.has(owner) && !roots.has(owner))) {
     const rest = live.filter((trial) => owned.has(trial) || roots.has(trial));
     return topmost(rest, sieve);
   }
-  for (const [trial, owner] of owned) sieve.passedOver.push({ path: placeOf(trial), reason: renderedUnder(owner) });
+  for (const [trial, owner] of owned) sieve.passedOver.push({ path: placeOf(trial), ...renderedUnder(owner) });
   return [...roots];
 }
 
 /** Drops the items that have a reason against them, and notes it. */
-function sift<T extends Candidate>(items: readonly T[], whyNot: (item: T) => string | undefined, sieve: Sieve): T[] {
+function sift<T extends Candidate>(items: readonly T[], whyNot: (item: T) => Reason | undefined, sieve: Sieve): T[] {
   return items.filter((item) => {
     const reason = sieve.established.has(markOf(item)) ? undefined : whyNot(item);
-    if (reason) sieve.passedOver.push({ path: placeOf(item), reason });
+    if (reason) sieve.passedOver.push({ path: placeOf(item), ...(typeof reason === "string" ? { reason } : reason) });
     return !reason;
   });
 }
 
 /** Gives a function that tells why a candidate is not worth rendering, after these trials. */
-function needlessTest(trials: readonly Trial[]): (candidate: Candidate) => string | undefined {
+function needlessTest(trials: readonly Trial[]): (candidate: Candidate) => Reason | undefined {
   const renderersOf = rendererFinder(trials);
   const hasJsonnetParent = trials
     .flatMap(definitionsUnder)
@@ -85,10 +90,10 @@ function needlessTest(trials: readonly Trial[]): (candidate: Candidate) => strin
     const [renderer] = renderersOf(candidate);
     if (renderer) return renderedUnder(renderer);
     const isSpare = candidate.kind === "jsonnet" && hasJsonnetParent;
-    return isSpare ? "a Jsonnet program that no Application renders" : undefined;
+    return isSpare ? unused("a Jsonnet program that no Application renders") : undefined;
   };
 }
 
-function renderedUnder({ root }: Trial): string {
-  return `rendered under ${root.path}`;
+function renderedUnder({ root }: Trial): ReturnType<typeof unused> {
+  return unused(`rendered under ${root.path}`);
 }

@@ -4,20 +4,20 @@ import { isEqual } from "../../model/json.ts";
 import { groupBy } from "../../model/memo.ts";
 import { parentOf } from "../../render/paths.ts";
 import { stageOf } from "../environments.ts";
-import { folderMark } from "./candidate.ts";
+import { folderMark, type Reason, unused } from "./candidate.ts";
 import { RENDERED_COPY, TEMPLATE } from "./files.ts";
-import { isAmongExamples, pathAndAncestors } from "./places.ts";
+import { type Places, pathAndAncestors } from "./places.ts";
 import { definitionsUnder, isAppOfApps, type Trial } from "./trial.ts";
 
-type Test = (trial: Trial) => string | undefined;
+type Test = (trial: Trial) => Reason | undefined;
 
 /** So many folders side by side, each with Applications, are a series. */
 const SERIES = 3;
 
 /** Gives a function that tells why a trial which nothing renders is still no root, judging by the others. */
-export function strayTest(trials: readonly Trial[]): Test {
+export function strayTest(trials: readonly Trial[], places: Places): Test {
   const tests = [templates, unexpandedSets, renderedCopies, unlistedParts, spareOverlays, examples].map((prepare) =>
-    prepare(trials),
+    prepare(trials, places),
   );
   return (trial) => tests.map((test) => test(trial)).find(Boolean);
 }
@@ -41,12 +41,15 @@ function unexpandedSets(trials: readonly Trial[]): Test {
   };
 }
 
+/** A `# Source:` comment may have been kept in a live file, so it marks a copy only of what is rendered under that name. */
 function renderedCopies(trials: readonly Trial[]): Test {
   const isMade = ({ rendered }: Definition): boolean => rendered?.line === undefined;
   const made = groupBy(trials.flatMap(definitionsUnder).filter(isMade), ({ name }) => name);
-  const isCopy = ({ name, object }: Definition): boolean =>
-    made.get(name)?.some((original) => isEqual(original.object.spec, object.spec)) ?? false;
-  return ({ kind, own }) => (kind === "file" && own.length > 0 && own.every(isCopy) ? RENDERED_COPY : undefined);
+  return ({ kind, own, fromHelm }) => {
+    const isCopy = ({ name, object }: Definition): boolean =>
+      made.get(name)?.some((original) => fromHelm || isEqual(original.object.spec, object.spec)) ?? false;
+    return kind === "file" && own.length > 0 && own.every(isCopy) ? unused(RENDERED_COPY) : undefined;
+  };
 }
 
 /** An app-of-apps is spared: it often lies beside the kustomization that it syncs. */
@@ -58,7 +61,7 @@ function unlistedParts(trials: readonly Trial[]): Test {
   ]);
   return (trial) => {
     if (!(trial.unlisted || trial.commentedOut) || isAppOfApps(trial)) return undefined;
-    if (trial.commentedOut) return "commented out in a kustomization";
+    if (trial.commentedOut) return unused("commented out in a kustomization");
     if (trial.kind === "file") {
       return inUse.has(folderMark(parentOf(trial.root.path)))
         ? "the kustomization beside it does not list it"
@@ -76,12 +79,12 @@ function spareOverlays(trials: readonly Trial[]): Test {
     const folder = parentOf(root.path);
     const isSpare =
       kind === "kustomization" && supportOnly && posix.basename(folder) === "overlays" && offered.has(folder);
-    return isSpare ? "an overlay that no Application uses" : undefined;
+    return isSpare ? unused("an overlay that no Application uses") : undefined;
   };
 }
 
 /** One that deploys this repository's own files is spared, as a bootstrap may lie in `scripts`. */
-function examples(trials: readonly Trial[]): Test {
+function examples(trials: readonly Trial[], { isAmongExamples }: Places): Test {
   const real = trials.filter(
     ({ supportOnly, mayBeTemplate, root }) => !supportOnly && !mayBeTemplate && !isAmongExamples(root.path),
   );

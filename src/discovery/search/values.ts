@@ -3,8 +3,8 @@ import { groupBy, remember } from "../../model/memo.ts";
 import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
 import { parentOf } from "../../render/paths.ts";
 import { stageOf, valuesStem } from "../environments.ts";
-import { isAmongExamples, isTestData, pathAndAncestors } from "./places.ts";
-import { textOf } from "./scan.ts";
+import { pathAndAncestors } from "./places.ts";
+import { type SearchedTree, textOf } from "./scan.ts";
 
 /** One environment of a chart, and its values files in rising precedence. */
 export interface Variant {
@@ -30,17 +30,16 @@ const LAYER_OR_ENVIRONMENT = /^(base|defaults?)$/;
 const [ENOUGH_KEYS_INSIDE, ENOUGH_KEYS_OUTSIDE] = [0.5, 0.75];
 
 /** Gives a function that finds a chart's environments, by values files inside it or elsewhere. */
-export function valuesFinder(
-  searched: readonly TreeEntry[],
-  snapshot: Snapshot,
-): (chart: string) => Promise<Variant[]> {
+export function valuesFinder({ searched, snapshot, places }: SearchedTree): (chart: string) => Promise<Variant[]> {
   const chartAbove = (path: string): string | undefined =>
     ["", ...pathAndAncestors(parentOf(path))].findLast((folder) => snapshot.entry(posix.join(folder, "Chart.yaml")));
   const byChart = groupBy(
-    searched.filter(({ path }) => /\.ya?ml$/.test(path) && !NOT_VALUES.test(path) && !isTestData(path)),
+    searched.filter(({ path }) => /\.ya?ml$/.test(path) && !NOT_VALUES.test(path) && !places.isTestData(path)),
     ({ path }) => chartAbove(path),
   );
-  const loose = (byChart.get(undefined) ?? []).filter(({ path }) => looksLikeValues(path) && !isAmongExamples(path));
+  const loose = (byChart.get(undefined) ?? []).filter(
+    ({ path }) => looksLikeValues(path) && !places.isAmongExamples(path),
+  );
   const files = new Map<TreeEntry, Promise<ValuesFile>>();
   const read = (entries: readonly TreeEntry[]): Promise<ValuesFile[]> =>
     Promise.all(entries.map((entry) => remember(files, entry, () => readValuesFile(entry, snapshot))));

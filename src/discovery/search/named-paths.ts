@@ -1,0 +1,52 @@
+import { posix } from "node:path";
+import { toJsonText } from "../../model/json.ts";
+import { groupBy } from "../../model/memo.ts";
+import type { Side } from "../side.ts";
+import { type PassedOver, placeOf } from "./candidate.ts";
+import { pathAndAncestors } from "./places.ts";
+import type { Hit } from "./scan.ts";
+import { definitionsUnder, type Trial } from "./trial.ts";
+
+// What an Application that discovery passed over would read, were it live. Its file may be a template that does not
+// parse, so this goes by its text.
+
+const PLACEHOLDER = /\{\{.*?\}\}|\$\{.*?\}|<[\w -]+>|__[A-Z_]+__|\$[A-Z_]{2,}/g;
+const REPO_URL = /(?<=\brepoURL["']?: *["']?)[^\s"',}]+/g;
+const SOURCE_PATH = /(?<=\bpath["']?: *["']?)[^\s"',}/][^\s"',}]*/g;
+/** A values file that is named through a `ref` source, or that lies outside its chart. */
+const VALUES_FILE = /(?<=[\s"'[])(?:\$[\w-]+|\.\.)\/[^\s"',\]]+/g;
+
+/** Gives `reads` to each entry that holds an Application or a set which may be live. */
+export function withReads(
+  passedOver: readonly PassedOver[],
+  { hits, tried, side }: { hits: readonly Hit[]; tried: readonly Trial[]; side: Side },
+): PassedOver[] {
+  const within = groupBy(
+    hits.flatMap(({ entry, text }) => [".", ...pathAndAncestors(entry.path)].map((path) => ({ path, text }))),
+    ({ path }) => path,
+  );
+  const trials = groupBy(tried, placeOf);
+  return passedOver.map(({ path, reason, isUnused }) => {
+    if (isUnused) return { path, reason };
+    const rendered = (trials.get(path) ?? []).flatMap(definitionsUnder).map(({ object }) => toJsonText(object));
+    const texts = rendered.length > 0 ? rendered : (within.get(path) ?? []).map(({ text }) => text);
+    const reads = [...new Set(texts.flatMap((text) => globsNamedIn(text, side)))].sort();
+    return { path, reason, ...(reads.length > 0 && { reads }) };
+  });
+}
+
+function globsNamedIn(template: string, { isOwnUrl }: Side): string[] {
+  const text = template.replace(PLACEHOLDER, "*");
+  const urls = text.match(REPO_URL) ?? [];
+  if (!urls.some((url) => url.includes("*") || isOwnUrl(url))) return [];
+  const paths = (text.match(SOURCE_PATH) ?? []).map((path) => posix.normalize(`${path}/`).replace(/\/$/, ""));
+  const valuesFiles = (text.match(VALUES_FILE) ?? []).flatMap((file) =>
+    file.startsWith("$") ? file.replace(/^[^/]*\//, "") : paths.map((path) => posix.join(path, file)),
+  );
+  // A path that is all placeholder says nothing. A set's generator gives it, and has a `path` of its own.
+  const named = [...paths, ...valuesFiles].filter((path) => /[^*/]/.test(path) && !path.startsWith(".."));
+  return named.flatMap((path) => {
+    if (path !== ".") return [path, `${path}/**`];
+    return urls.every(isOwnUrl) ? ["**"] : [];
+  });
+}
