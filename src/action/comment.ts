@@ -1,4 +1,4 @@
-import { hasDiff } from "../model/plan-facts.ts";
+import { hasDiff, uncheckedFiles } from "../model/plan-facts.ts";
 import type { Plan } from "../model/plan.ts";
 import { printMarkdown } from "../report/markdown/print.ts";
 import { isPromoted, verdictTitle } from "../report/verdict.ts";
@@ -14,6 +14,7 @@ export function deservesComment(plan: Plan): boolean {
     plan.applications.some(isPromoted) ||
     plan.findings.some((finding) => finding.new && (finding.severity !== "notice" || finding.allowed !== undefined)) ||
     plan.unreadFiles.length > 0 ||
+    uncheckedFiles(plan).length > 0 ||
     plan.changedConfig !== undefined
   );
 }
@@ -21,7 +22,7 @@ export function deservesComment(plan: Plan): boolean {
 /** What stands in for the report when there is no plan. */
 export function failureMarkdown(message: string, run: { readonly commit: string; readonly runUrl: string }): string {
   return printMarkdown([
-    verdictTitle("incomplete"),
+    verdictTitle({ verdict: "incomplete" }),
     {
       type: "list",
       items: [

@@ -2,7 +2,7 @@ import type { AppSet, Change, Instance, Root } from "../model/fleet.ts";
 import { isEqual } from "../model/json.ts";
 import { remember } from "../model/memo.ts";
 import { changedUnder } from "./locate/changed-inputs.ts";
-import { instanceIn, setIn } from "../model/sides.ts";
+import { byId, instanceIn, setIn } from "../model/sides.ts";
 
 // Whether a change touches a set or a root, which has the same answer on either side. With one side, all is touched.
 
@@ -13,6 +13,11 @@ export function isSetAffected(set: AppSet, change: Change | undefined): boolean 
   const [base, head] = [setIn(change.base, set), setIn(change.head, set)];
   if (!base || !head || !isEqual(base.definition.object, head.definition.object)) return true;
   return !base.fault !== !head.fault || changedUnder([...base.inputs, ...head.inputs], change).length > 0;
+}
+
+/** Whether the change affects any of the Applications that a set generates. */
+export function generatesAffected({ generated, instance }: AppSet, { pairs }: Change): boolean {
+  return generated.some(({ namespace, name }) => byId(pairs).get(`${instance.name}/${namespace}/${name}`)?.affected);
 }
 
 export function isRootAffected(root: Root, instance: Instance, change: Change | undefined): boolean {

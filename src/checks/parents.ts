@@ -1,29 +1,31 @@
+import { posix } from "node:path";
 import { repositoryIdentity } from "../argocd/repository-url.ts";
 import { readableText } from "../git/readable-text.ts";
 import { NotEvaluatedError } from "../model/errors.ts";
 import type { App, AppSet, Fleet, Instance, Root } from "../model/fleet.ts";
 import type { Host } from "../model/host.ts";
-import { type Json, listAt, objectAt, stringAt, toJsonText } from "../model/json.ts";
+import { type Json, listAt, objectAt, stringAt, toJsonText, valueAt } from "../model/json.ts";
 import { remember } from "../model/memo.ts";
 import type { Severity } from "../model/rules.ts";
 import { anyOf, namingKind } from "../model/signs.ts";
 import type { Observation, RuleContext } from "./rule.ts";
 
 const NAMES_CHILD = anyOf(namingKind("Application|ApplicationSet"), /argocd-apps|\brepoURL\b/);
-/** The folder that holds all others. */
-const ANYWHERE = [""];
+/** The glob of every path. */
+const ANYWHERE = ["**"];
 
 const usedUrls = new WeakMap<Instance, Set<string>>();
 
-/** Marks the observations of untouched parents that have no result, where their Applications may read this repository. */
+/** Adds to the observation of each parent that has no result where its unknown Applications may read this repository. */
 export function withHiddenChildren(observations: readonly Observation[], context: RuleContext): Promise<Observation[]> {
   const { change, host } = context;
   const marked = observations.map(async (observation) => {
     const { subject } = observation;
-    if (!change || observation.new || !("failed" in subject)) return observation;
+    if (!change || !("failed" in subject)) return observation;
+    const { fault, failed } = subject;
     // Argo CD goes on syncing the children of a parent that it refuses, but that is no fault of this change, nor ours.
-    const severity = subject.fault instanceof NotEvaluatedError ? severityOf(subject.fault, host) : "warning";
-    const folders = severity === "notice" ? [] : await foldersOfChildren(subject.failed, context);
+    const severity = fault instanceof NotEvaluatedError ? severityOf(fault, host) : "warning";
+    const folders = await pathsOfChildren(failed, context);
     return folders.length > 0 ? { ...observation, hidesChildren: { severity, folders } } : observation;
   });
   return Promise.all(marked);
@@ -36,19 +38,47 @@ export function severityOf({ lack }: NotEvaluatedError, { offline }: Host): Seve
   return lack === "clusters" ? "warning" : "error";
 }
 
-/** The folders of this repository under which a parent's Applications may have their sources. */
-async function foldersOfChildren(parent: App | AppSet | Root, { fleet, config }: RuleContext): Promise<string[]> {
+async function pathsOfChildren(parent: App | AppSet | Root, context: RuleContext): Promise<string[]> {
   if (parent.type === "root") return ANYWHERE;
-  if (parent.type === "application") return (await mayBeParent(parent, fleet)) ? ANYWHERE : [];
-  const spec = objectAt(parent.definition.object, "spec");
-  if (spec.templatePatch !== undefined) return ANYWHERE;
+  if (parent.type === "set") return pathsOfTemplate(parent, context);
+  // A plugin can read any file of its repository.
+  const hasPlugin = parent.preparation.sources.some(
+    ({ tool, fetched }) => tool === "plugin" && fetched?.local === "side",
+  );
+  return hasPlugin || (await mayBeParent(parent, context.fleet)) ? ANYWHERE : [];
+}
+
+/** Globs of the folders and value files of this repository that a set's Applications may name. */
+export function pathsOfTemplate({ definition, instance }: AppSet, { config }: RuleContext): string[] {
+  const spec = objectAt(definition.object, "spec");
   const template = objectAt(spec, "template", "spec");
   const sources = [template.source ?? [], listAt(template, "sources")].flat();
-  const isOwn = (url: string): boolean =>
-    [...(config.repoUrls ?? []), ...urlsUsedBy(parent.instance)].some(
-      (own) => repositoryIdentity(own) === repositoryIdentity(url),
-    );
-  return sources.length === 0 ? ANYWHERE : sources.flatMap((source) => folderOf(source, isOwn, fleet) ?? []);
+  // What it deploys to Argo CD's own namespace may be further Applications, with any paths.
+  const makesParents = stringAt(template, "destination", "namespace") === instance.settings.namespace;
+  const patchesSources = /\bsources?\b/.test(stringAt(spec, "templatePatch") ?? "");
+  if (makesParents || patchesSources || sources.length === 0) return ANYWHERE;
+
+  const own = new Set([...(config.repoUrls ?? []), ...urlsUsedBy(instance)].map(repositoryIdentity));
+  const mayBeOwn = (source: Json): boolean => {
+    const url = stringAt(source, "repoURL") ?? "";
+    return stringAt(source, "chart") === undefined && (url.includes("{{") || own.has(repositoryIdentity(url)));
+  };
+  const hasOwnRef = sources.some((source) => stringAt(source, "ref") && mayBeOwn(source));
+  return sources.flatMap((source) => {
+    const folder = mayBeOwn(source) ? stringAt(source, "path") : undefined;
+    if (folder !== undefined && valueAt(source, "plugin")) return ANYWHERE;
+    const valueFiles = listAt(source, "helm", "valueFiles").flatMap((file) => {
+      if (typeof file !== "string") return [];
+      if (file.startsWith("$")) return hasOwnRef ? file.replace(/^[^/]*/, "") : [];
+      return folder === undefined ? [] : file.startsWith("/") ? file : `${folder}/${file}`;
+    });
+    return [folder ?? [], valueFiles].flat().map(globOf);
+  });
+}
+
+function globOf(templatedPath: string): string {
+  const glob = posix.normalize(`./${templatedPath.replace(/\{\{.*?\}\}/gs, "*").replace(/\*+/g, "*")}`);
+  return glob.replace(/^\.\/$|^\*\/?$/, "**").replace(/\/$/, "");
 }
 
 /** It deploys to Argo CD's own namespace, or what can be read of it speaks of Applications. */
@@ -58,14 +88,6 @@ async function mayBeParent({ manifest, instance, preparation }: App, { snapshot 
   const texts = await Promise.all(files.map((file) => readableText(snapshot, file)));
   const options = preparation.sources.map(({ spec }) => toJsonText([spec.chart ?? "", spec.helm ?? {}]));
   return [...options, ...texts].some((text) => NAMES_CHILD.test(text ?? ""));
-}
-
-/** As much of the source's path as is no template. Undefined if it is not in this repository. */
-function folderOf(source: Json, isOwn: (url: string) => boolean, { snapshot }: Fleet): string | undefined {
-  const [url = "", path = ""] = [stringAt(source, "repoURL"), stringAt(source, "path")];
-  if (!url.includes("{{") && !isOwn(url)) return undefined;
-  const folder = path.replace(/[^/]*\{\{[^]*/, "").replace(/^\.?\/|^\.$|\/$/g, "");
-  return stringAt(source, "chart") === undefined ? snapshot.resolve(folder)?.path : undefined;
 }
 
 /** Those by which the instance reads this repository. The first remote may be a fork's. */

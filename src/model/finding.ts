@@ -16,7 +16,7 @@ export const Finding = z.object({
   allowLine: z.optional(z.string()),
   /** Set when it arises only once the change is promoted to this branch. It never blocks. */
   promotion: z.optional(z.string()),
-  /** Set for a parent with no result, whose Applications may read this repository: how grave a change under their folders is. */
+  /** Set for a parent with no result: globs of the paths that its Applications may read, and how grave a change there is. */
   hidesChildren: z.optional(z.object({ severity: z.enum(SEVERITIES), folders: z.array(z.string()) })),
   instance: z.optional(z.string()),
   application: z.optional(z.string()),

@@ -1,5 +1,5 @@
 import type { ApplicationChange } from "./application-change.ts";
-import type { Plan } from "./plan.ts";
+import type { ChangedFile, Plan } from "./plan.ts";
 
 /** Whether the merge changes the Application or its objects. Folded changes count; a promotion preview does not. */
 export function changesOnMerge(app: ApplicationChange): boolean {
@@ -8,6 +8,11 @@ export function changesOnMerge(app: ApplicationChange): boolean {
 
 export function hasDiff({ applications }: Pick<Plan, "applications">): boolean {
   return applications.some(changesOnMerge);
+}
+
+/** The changed files that something with no result may read. */
+export function uncheckedFiles({ files = [] }: Pick<Plan, "files">): ChangedFile[] {
+  return files.filter(({ state }) => state === "unknown");
 }
 
 /** In promotion order. */

@@ -4,6 +4,7 @@ import { UsageError } from "../model/errors.ts";
 import { groupBy } from "../model/memo.ts";
 import type { Plan } from "../model/plan.ts";
 import { hasDiff } from "../model/plan-facts.ts";
+import { joinFiles } from "./account.ts";
 import { inOrder, toolsOf } from "./plan-parts.ts";
 import { joinPreviews, withoutRepeatedPreviews } from "./promotion.ts";
 
@@ -18,8 +19,11 @@ export function mergePlans(plans: readonly Plan[]): Plan {
   const findings = withoutRepeatedPreviews(plans.flatMap((plan) => plan.findings))
     .sort(compareFindings)
     .filter((finding, index, all) => index === 0 || compareFindings(all[index - 1] ?? finding, finding) !== 0);
+  const files = first.files && joinFiles(plans.flatMap((plan) => plan.files ?? []));
   return {
     ...first,
+    files,
+    unreadFiles: first.unreadFiles.filter((path) => plans.every(({ unreadFiles }) => unreadFiles.includes(path))),
     verdict: verdictOf(findings, { failOn: first.failOn, hasDiff: hasDiff({ applications }) }),
     applications,
     findings,

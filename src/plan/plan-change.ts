@@ -5,7 +5,9 @@ import type { Change, Pair } from "../model/fleet.ts";
 import type { Plan } from "../model/plan.ts";
 import { hasDiff } from "../model/plan-facts.ts";
 import { hashOf } from "../system/hash.ts";
+import { accountFor } from "./account.ts";
 import { acrossChange } from "./across-change.ts";
+import { assumptionsOf } from "./assumptions.ts";
 import { changeBetween } from "./change.ts";
 import type { DiffOptions } from "./options.ts";
 import { inOrder, toolsOf } from "./plan-parts.ts";
@@ -14,8 +16,6 @@ import { review } from "./review.ts";
 import { withoutSecrets } from "./secret-holders.ts";
 import { appsOf, pairsOfShard, selector } from "./selection.ts";
 import { hidesPrivate } from "./session.ts";
-import { withUnknownChildren } from "./unknown-children.ts";
-import { unreadFiles } from "./unread-files.ts";
 
 /** The main job: what a change does to each Application, and whether it may merge. */
 export function planChange(options: DiffOptions): Promise<Plan> {
@@ -56,9 +56,13 @@ export function planChange(options: DiffOptions): Promise<Plan> {
     const applications = parts.flatMap((part) => part.applications);
     await evaluation.remember();
 
-    const findings = await withUnknownChildren(
-      parts.flatMap((part) => part.findings),
-      { change, preview, summaries: evaluation.summaries },
+    const { files, unreadFiles, findings } = await accountFor(
+      [{ change, pairs }, ...(preview ? [{ change: preview, pairs: promoted }] : [])],
+      {
+        findings: parts.flatMap((part) => part.findings),
+        passedOver: isFirst ? evaluation.survey.discovery.passedOver : [],
+        configPath: configs.path,
+      },
     );
     const found = findings.filter(selected.finding).sort(compareFindings);
     const plan: Plan = {
@@ -77,7 +81,9 @@ export function planChange(options: DiffOptions): Promise<Plan> {
         config.environments,
       ),
       applications: inOrder(applications),
-      unreadFiles: await unreadFiles(change, preview),
+      files,
+      unreadFiles,
+      assumptions: assumptionsOf(change, evaluation),
       ...(change.changedFiles.includes(configs.path) && { changedConfig: configs.path }),
       unvalidated: reviewed.unvalidated,
       notes: [...evaluation.notes],

@@ -49,9 +49,9 @@ export async function visitAfresh(
   const summary = isAlone ? await summaryOf(base) : undefined;
   // It lists what a promotion would read, too.
   if (!base || !summary || summary.inputs.some(isEdited)) return { walked: await walker.both({ atBase }) };
-  const { applications, findings, inputs, namingSecrets } = summary;
+  const { applications, findings, inputs, assumptions, namingSecrets } = summary;
   const bystanders = async (): Promise<App[]> => namingSecrets.flatMap((index) => base.applications[index] ?? []);
-  return { rest: { applications, findings, inputs, bystanders } };
+  return { rest: { applications, findings, inputs, assumptions, bystanders } };
 }
 
 /** `wanted` are the bystanders, by index. */
@@ -60,6 +60,7 @@ function restOf(summary: Summary, wanted: readonly number[], walker: Walker): No
     applications: summary.applications,
     findings: summary.findings,
     inputs: summary.inputs,
+    assumptions: summary.assumptions,
     async bystanders(digests) {
       if (wanted.length === 0 || summary.secretPieces?.every((digest) => !digests.has(digest))) return [];
       const ids = new Set(wanted.map((index) => idAt(index, summary)));

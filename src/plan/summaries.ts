@@ -1,5 +1,6 @@
 import type { Config } from "../config/schema.ts";
 import { buildOptionsOf } from "../discovery/preparations.ts";
+import type { Assumption } from "../model/assumption.ts";
 import { type Lack, NotEvaluatedError } from "../model/errors.ts";
 import type { Change, Fleet, Instance } from "../model/fleet.ts";
 import { toJsonText } from "../model/json.ts";
@@ -19,6 +20,7 @@ const PASSING: readonly Lack[] = ["limit", "system", "network"];
 export interface Part extends Pick<Review, "applications" | "findings"> {
   /** All that its instance reads. */
   readonly inputs: readonly string[];
+  readonly assumptions?: readonly Assumption[];
 }
 
 /** An instance's part of a plan that edits none of its inputs. */
@@ -79,6 +81,7 @@ export async function summarise(
     applications,
     findings,
     inputs,
+    assumptions: instance.assumptions,
     trunk: trunks.flat().flatMap((path) => indexes.get(path) ?? []),
     leaves,
     namingSecrets: instance.applications.flatMap((app, index) => (holding.has(app) ? index : [])),

@@ -39,5 +39,6 @@ function syncRemarks(sync: Sync | undefined): string[] {
 }
 
 export function planNotes(plan: Plan): string[] {
-  return [...cautionLines(plan, AMPLE_ROOM), ...provenanceLines(plan)].map(plainText);
+  const assumed = (plan.assumptions ?? []).map(({ message, config }) => `${message}\n${config}`);
+  return [...cautionLines(plan, AMPLE_ROOM).map(plainText), ...assumed, ...provenanceLines(plan).map(plainText)];
 }

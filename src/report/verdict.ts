@@ -1,7 +1,7 @@
 import type { ApplicationChange } from "../model/application-change.ts";
-import type { Finding, Verdict } from "../model/finding.ts";
+import type { Finding } from "../model/finding.ts";
 import { groupBy } from "../model/memo.ts";
-import { changesOnMerge, environmentsOf } from "../model/plan-facts.ts";
+import { changesOnMerge, environmentsOf, uncheckedFiles } from "../model/plan-facts.ts";
 import type { Plan } from "../model/plan.ts";
 import { counted } from "../model/wording.ts";
 import { type Block, type Line, plainText } from "./document/blocks.ts";
@@ -9,16 +9,29 @@ import { FEW, joined, named } from "./document/phrases.ts";
 import { distinctFaults } from "./findings.ts";
 
 const WORDS = { passed: "Passed", blocked: "Blocked", incomplete: "Incomplete" };
+const IN_PART = ", not fully checked";
 const TONES = { passed: "good", blocked: "bad", incomplete: "doubtful" } as const;
 
 /** The verdict in one sentence of plain text, which may hold users' names. */
 export function verdictSentence(plan: Plan): string {
-  return `${WORDS[plan.verdict]}: ${plainText(summaryOf(plan))}`;
+  return `${WORDS[plan.verdict]}${passesInPart(plan) ? IN_PART : ""}: ${plainText(summaryOf(plan))}`;
 }
 
-export function verdictTitle(verdict: Verdict): Block {
-  const tone = TONES[verdict];
-  return { type: "title", line: [{ mark: tone }, " ", { strong: `wetdiff: ${verdict}`, tone }] };
+export function verdictTitle(result: Pick<Plan, "verdict" | "files">): Block {
+  const [tone, suffix] = passesInPart(result) ? (["doubtful", IN_PART] as const) : [TONES[result.verdict], ""];
+  return { type: "title", line: [{ mark: tone }, " ", { strong: `wetdiff: ${result.verdict}${suffix}`, tone }] };
+}
+
+/** Nothing blocks, but not all that the change may deploy was seen. */
+function passesInPart(result: Pick<Plan, "verdict" | "files">): boolean {
+  return result.verdict === "passed" && uncheckedFiles(result).length > 0;
+}
+
+function coverageClause(plan: Plan): Line {
+  const [unchecked, all] = [uncheckedFiles(plan).length, plan.files?.length ?? 0];
+  if (unchecked === 0) return [];
+  const files = all === 1 ? "the changed file" : `${unchecked} of ${counted(all, "changed file")}`;
+  return [`${files} could not be fully checked`];
 }
 
 export function summaryOf(plan: Plan): Line {
@@ -29,6 +42,7 @@ export function summaryOf(plan: Plan): Line {
   const untouched = count("skipped", false) + count("failed", false);
   const clauses = [
     blockers,
+    coverageClause(plan),
     clause(count("removed") + count("removed", false), "Application", "is removed", "are removed"),
     changeClause(plan),
     ...promotionClauses(plan),
@@ -88,7 +102,7 @@ function changeClause(plan: Plan): Line {
   const onMerge = applications.some(isPromoted) ? " on merge" : "";
   if (changing.length === 0) {
     const same = applications.filter(({ status }) => status === "unchanged").length;
-    if (same === 0 || applications.some(changesOnMerge)) return [];
+    if (same === 0 || applications.some(changesOnMerge) || uncheckedFiles(plan).length > 0) return [];
     const compared = applications.filter(({ status, affected }) => affected && status === "unchanged").length;
     const scope =
       same < applications.length ? `the ${counted(same, "Application")} evaluated` : counted(same, "Application");

@@ -1,9 +1,9 @@
 import { type Fault, NotEvaluatedError } from "../../model/errors.ts";
 import type { App, AppSet, Change, Instance, Root } from "../../model/fleet.ts";
 import type { Host } from "../../model/host.ts";
-import { isRootAffected, isSetAffected } from "../affected.ts";
-import { severityOf, withHiddenChildren } from "../parents.ts";
-import type { Observation, Rule } from "../rule.ts";
+import { generatesAffected, isRootAffected, isSetAffected } from "../affected.ts";
+import { pathsOfTemplate, severityOf, withHiddenChildren } from "../parents.ts";
+import type { Observation, Rule, RuleContext } from "../rule.ts";
 import { instanceIn, pairOf, setIn } from "../../model/sides.ts";
 import { describeParent, sentences } from "../../sync/wording.ts";
 
@@ -15,9 +15,10 @@ interface Unknown extends Pick<Observation, "owner" | "subject"> {
 }
 
 export const rule: Rule = {
-  async inspect(app, { host }) {
+  async inspect(app, context) {
     const outcome = await app.outcome();
-    return outcome.status === "rendered" ? [] : observe(failed(app, outcome.fault, true), host);
+    if (outcome.status === "rendered") return [];
+    return withHiddenChildren(observe(failed(app, outcome.fault, true), context.host), context);
   },
 
   async inspectInstance(instance, context) {
@@ -33,7 +34,10 @@ export const rule: Rule = {
       ...rejectsOf(instance, change),
     ];
     const observations = unknowns.flatMap((unknown) => observe(unknown, host));
-    return [...(await withHiddenChildren(observations, context)), ...sets.flatMap((set) => gapsOf(set, change))];
+    return [
+      ...(await withHiddenChildren(observations, context)),
+      ...sets.flatMap((set) => [...gapsOf(set, context), ...assumedClustersOf(set, change)]),
+    ];
   },
 
   /** A base that cannot be evaluated must not block the move away from it, but nothing can be compared with it. */
@@ -92,22 +96,45 @@ function observe({ what, fault, affected, owner, subject }: Unknown, host: Host)
   ];
 }
 
-function gapsOf(set: AppSet, change: Change | undefined): Observation[] {
-  const { fault, gaps, definition } = set;
+function gapsOf(set: AppSet, context: RuleContext): Observation[] {
+  const { fault, gaps, generated, definition } = set;
+  const { change } = context;
   if (fault || gaps.length === 0) return [];
   const affected = isSetAffected(set, change);
   // A repository with no cluster inventory has hundreds of gaps, so one stands for all that this change does not add.
   const earlier = new Set((change ? setIn(change.base, set) : set)?.gaps.map(({ message }) => message));
   const standing = gaps.find(({ message }) => earlier.has(message));
+  const gravest = gaps.every(({ isUnlikely }) => isUnlikely) ? "warning" : "error";
+  const folders = [...new Set(gaps.flatMap(({ reads }) => reads ?? pathsOfTemplate(set, context)))];
+  // Nothing at all is known of what the change does to this set.
+  const isUnseen = change !== undefined && affected && generated.length === 0 && gravest === "error";
   return gaps
     .filter((gap) => gap === standing || !earlier.has(gap.message))
-    .map(({ message, remedy }) => ({
-      new: !change || !earlier.has(message),
+    .map(({ message, remedy }, index) => ({
+      new: !change || isUnseen || !earlier.has(message),
       rule: "not-evaluated",
-      severity: affected || !earlier.has(message) ? "warning" : "notice",
+      severity: isUnseen ? "error" : affected || !earlier.has(message) ? "warning" : "notice",
       message: sentences(message, remedy),
       identity: message,
       owner: set,
       subject: { definition, path: ["spec", "generators"] },
+      ...(change && index === 0 && folders.length > 0 && { hidesChildren: { severity: gravest, folders } }),
     }));
+}
+
+/** The change reaches Applications that a set was given only by inferring its clusters. */
+function assumedClustersOf(set: AppSet, change: Change | undefined): Observation[] {
+  const { assumptions = [], definition } = set;
+  if (!change || assumptions.length === 0 || !generatesAffected(set, change)) return [];
+  return [
+    {
+      rule: "not-evaluated",
+      severity: "warning",
+      message: [...assumptions.map(({ message }) => message), ...assumptions.map(({ config }) => config)].join("\n"),
+      identity: "assumed clusters",
+      owner: set,
+      subject: { definition, path: ["spec", "generators"] },
+      new: true,
+    },
+  ];
 }

@@ -28,7 +28,7 @@ export function checkLayout({ verdict, findings }: CheckResult): Layout {
   return {
     pieces: 0,
     above: (room) => [
-      verdictTitle(verdict),
+      verdictTitle({ verdict }),
       { type: "paragraph", line: [...capitalised(summary), "."] },
       ...section("Blockers", findingBlocks(blockers, room)),
       ...section("Warnings", findingBlocks(warnings, room)),

@@ -1,9 +1,11 @@
 import type { Fold } from "../../model/application-change.ts";
 import { groupBy } from "../../model/memo.ts";
+import { uncheckedFiles } from "../../model/plan-facts.ts";
 import type { Plan } from "../../model/plan.ts";
 import { counted } from "../../model/wording.ts";
 import { applicationsOf, type Target } from "../groups/targets.ts";
-import { type Block, bullets, type Line, type Room, section } from "./blocks.ts";
+import { type Block, bullets, details, type Item, type Line, list, type Room, section } from "./blocks.ts";
+import { splitMessage } from "./findings.ts";
 import { capitalised, clipped, FEW, joined, named, objectName, overflowing, whereabouts } from "./phrases.ts";
 
 export interface Links {
@@ -57,22 +59,38 @@ export function notesSection(plan: Plan, room: Room): Block[] {
   ]);
 }
 
+/** What was inferred for want of a fact, each with the config that settles it. */
+export function assumptionBlocks({ assumptions = [] }: Pick<Plan, "assumptions">, room: Room): Block[] {
+  const items = assumptions.map(({ message, config }): Item => {
+    const { sentence, rest } = splitMessage(`${message}\n${config}`, room);
+    return { lines: [[{ prose: sentence }]], verbatim: rest };
+  });
+  const summary = `${counted(assumptions.length, "assumption")}, and the config that settles ${assumptions.length === 1 ? "it" : "them"}`;
+  return details([summary], list(items.slice(0, Math.min(room.items, 2 * FEW))));
+}
+
 /** Facts about the run that a reviewer should know before trusting it. */
 export function cautionLines(plan: Plan, room: Room, namedFiles = room.names): Line[] {
   const { changedConfig, unreadFiles } = plan;
   const withheld = plan.applications.filter((app) => app.withheld);
-  const hasNewGap = plan.findings.some((finding) => finding.new && finding.rule === "not-evaluated");
+  const unchecked = uncheckedFiles(plan);
   const lines: (Line | false)[] = [
     changedConfig !== undefined && [
       "This change edits wetdiff's config, ",
       { code: changedConfig },
       ". Its rules apply only once it is merged.",
     ],
-    unreadFiles.length > 0 && [
-      "No Application reads ",
-      ...named(unreadFiles, namedFiles),
-      hasNewGap ? ", unless one that was not evaluated does." : ".",
+    unchecked.length > 0 && [
+      "Not fully checked: ",
+      ...named(
+        unchecked.map(({ path }) => path),
+        namedFiles,
+      ),
+      ". There is no result for ",
+      ...named(unchecked.flatMap(({ by = [] }) => by)),
+      ".",
     ],
+    unreadFiles.length > 0 && ["No Application reads ", ...named(unreadFiles, namedFiles), "."],
     withheld.length > 0 && [
       "Only counts are given for ",
       ...whereabouts(withheld),

@@ -9,7 +9,7 @@ import { consequenceBlocks } from "./consequences.ts";
 import { environmentTable } from "./environments.ts";
 import { findingBlocks } from "./findings.ts";
 import { additionsSection, removalsSection } from "./inventory.ts";
-import { foldedSection, footer, type Links, notesSection } from "./notes.ts";
+import { assumptionBlocks, foldedSection, footer, type Links, notesSection } from "./notes.ts";
 import { capitalised } from "./phrases.ts";
 import { versionTable } from "./versions.ts";
 
@@ -32,7 +32,7 @@ export function planLayout(plan: Plan, links: Links = {}): Layout {
   const targets = targetsOf(applications);
   const groups = groupChanges(targets);
   const concerns = sortFindings(plan.findings);
-  const opening: Block[] = [verdictTitle(plan.verdict), { type: "paragraph", line: capitalised(summaryOf(plan)) }];
+  const opening: Block[] = [verdictTitle(plan), { type: "paragraph", line: capitalised(summaryOf(plan)) }];
   return {
     pieces: pieceCount(groups),
     above(room) {
@@ -58,6 +58,11 @@ export function planLayout(plan: Plan, links: Links = {}): Layout {
       ];
     },
     diffs: (room, kept) => changesSection(groups, room, kept),
-    below: (room) => [...foldedSection(targets, room), ...backgroundBlocks(concerns, room), footer(plan, links)],
+    below: (room) => [
+      ...foldedSection(targets, room),
+      ...assumptionBlocks(plan, room),
+      ...backgroundBlocks(concerns, room),
+      footer(plan, links),
+    ],
   };
 }

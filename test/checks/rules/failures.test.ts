@@ -101,13 +101,19 @@ describe("a change to files that no known Application reads", () => {
   test.each<[string, Files]>([
     ["an edit", edit("shop")],
     ["a deletion", { "apps/shop/map.yaml": null }],
-    ["a script beside a kustomization", { "apps/shop/run.sh": "true" }],
+    [
+      "a script that a kustomization names",
+      {
+        "apps/shop/run.sh": "true",
+        "apps/shop/kustomization.yaml": "configMapGenerator: [{ name: a, files: [run.sh] }]",
+      },
+    ],
     ["an override of its images", { "apps/shop/.argocd-source-shop.yaml": "kustomize: { images: [shop:2] }" }],
   ])("is incomplete beside a parent that was not evaluated: %s", async (_, head) => {
     const { verdict, findings } = await run(provided("apps/{{repository}}"), head);
     expect(verdict).toBe("incomplete");
     expect(findings).toMatchObject([
-      { rule: "not-evaluated", application: "parent", message: expect.stringContaining(Object.keys(head)[0]) },
+      { rule: "not-evaluated", application: "parent", message: expect.stringContaining(Object.keys(head).sort()[0]) },
     ]);
   });
 
@@ -154,17 +160,17 @@ describe("a change to files that no known Application reads", () => {
     expect((await run(provided("apps/{{repository}}", REPO_URL), edit("shop"), fromFork)).verdict).toBe("incomplete");
   });
 
-  test("is only a warning outside the folder that a set's template names", async () => {
+  test("passes outside the folders that a set's template names and leads to", async () => {
     const { verdict, findings } = await run(provided("apps/{{repository}}"), {
       "samples/map.yaml": yaml(configMap("a")),
     });
-    expect([verdict, findings]).toMatchObject(["passed", [{ rule: "not-evaluated", severity: "warning", new: true }]]);
+    expect([verdict, findings]).toMatchObject(["passed", [{ rule: "not-evaluated", severity: "notice", new: false }]]);
   });
 
   test("is a warning beside a parent that Argo CD refuses already", async () => {
     const broken = { "argocd/parent.yaml": yaml(set("parent", [], { generators: [{ matrix: { generators: [] } }] })) };
     expect(await findingsOf("not-evaluated")({ ...web, ...child, ...broken }, edit("shop"))).toEqual(
-      like(/^warning parent: No known Application reads apps\/shop\/map.yaml/),
+      like(/^warning parent: No evaluated Application reads apps\/shop\/map.yaml/),
     );
   });
 });

@@ -1,0 +1,149 @@
+import { allowLineFor } from "../checks/allowances.ts";
+import { changedInputs, changedUnder } from "../checks/locate/changed-inputs.ts";
+import { causesOf } from "../checks/locate/index.ts";
+import type { PassedOver } from "../discovery/search/candidate.ts";
+import { compareBytes } from "../git/snapshot.ts";
+import { NotEvaluatedError } from "../model/errors.ts";
+import type { Finding } from "../model/finding.ts";
+import type { App, Change, Pair } from "../model/fleet.ts";
+import { groupBy } from "../model/memo.ts";
+import type { ChangedFile } from "../model/plan.ts";
+import { SEVERITIES } from "../model/rules.ts";
+import { looksLikeManifest, openReachability } from "./reachability.ts";
+import { runFinding } from "./run-findings.ts";
+
+// Gives every changed file a state, so that a run cannot pass without having looked at what the change deploys.
+
+/** The change as it is merged, or as it is promoted, with the Applications of it that this run has diffed. */
+export interface Reviewed {
+  readonly change: Change;
+  readonly pairs: readonly Pair[];
+}
+
+export interface Account {
+  readonly files: ChangedFile[];
+  /** The manifests and values files that nothing reads. They are often a mistyped path. */
+  readonly unreadFiles: string[];
+  /** The given findings, with a new one for each parent whose unknown Applications may read a changed file. */
+  readonly findings: Finding[];
+}
+
+export async function accountFor(
+  reviewed: readonly [Reviewed, ...Reviewed[]],
+  given: { findings: readonly Finding[]; passedOver: readonly PassedOver[]; configPath: string },
+): Promise<Account> {
+  const { configPath } = given;
+  const ifReached = new Set(given.passedOver.flatMap((each) => passedOverFinding(each, configPath)));
+  const findings = [...given.findings, ...ifReached];
+  const [{ change }] = reviewed;
+  const read = new Set(reviewed.flatMap((each) => filesRead(each.change, usedInputs)));
+  const readable = new Set(reviewed.flatMap((each) => filesRead(each.change, allInputs)));
+  const unclaimed = change.changedFiles.filter((path) => !read.has(path) && path !== configPath);
+  const reachability = openReachability([change.base.snapshot, change.head.snapshot]);
+  const hidden = await Promise.all(
+    findings.map(async ({ hidesChildren }) => (hidesChildren ? reachability(hidesChildren.folders, unclaimed) : [])),
+  );
+
+  const unknown = [
+    ...(await Promise.all(reviewed.flatMap((each) => each.pairs.map((pair) => unknownThrough(pair, each.change))))),
+    ...findings.map((finding, index) => {
+      const isOpen = finding.rule === "not-evaluated" && finding.new && finding.application !== undefined;
+      const paths = [...(hidden[index] ?? []), ...(isOpen && hasNoResult(finding, change) ? [finding.file] : [])];
+      return paths.map((path) => unknownFile(path, finding.application ?? finding.file));
+    }),
+  ].flat();
+  const known = change.changedFiles.map((path): ChangedFile => ({
+    path,
+    state: readable.has(path) ? "read" : "unread",
+  }));
+  const changed = new Set(change.changedFiles);
+  const files = joinFiles([...known, ...unknown.filter(({ path }) => changed.has(path))]);
+
+  const unread = files.flatMap(({ path, state }) => (state === "unread" ? path : []));
+  const areManifests = await Promise.all(unread.map((path) => looksLikeManifest(path, change.head.snapshot)));
+  return {
+    files,
+    unreadFiles: unread.filter((_, index) => areManifests[index]),
+    findings: findings
+      .flatMap((finding, index) => withHiddenReaders(finding, hidden[index] ?? []))
+      .filter((finding) => !ifReached.has(finding)),
+  };
+}
+
+/** Makes one entry of all that is said of a file, by several readers or several shards: the least known state wins. */
+export function joinFiles(files: readonly ChangedFile[]): ChangedFile[] {
+  return [...groupBy(files, ({ path }) => path)].map(([path, said]) => {
+    const by = [...new Set(said.flatMap((file) => file.by ?? []))].sort(compareBytes);
+    if (by.length > 0) return { path, state: "unknown", by };
+    return { path, state: said.some(({ state }) => state === "read") ? "read" : "unread" };
+  });
+}
+
+type InputsOf = (preparation: App["preparation"], change: Change) => string[];
+
+/** A chart's folder may hold other clusters' values files, which are not checked by rendering it for this one. */
+const usedInputs: InputsOf = changedInputs;
+const allInputs: InputsOf = ({ inputs }, change) => changedUnder(inputs, change);
+
+/** The changed files that a known root, set or Application reads, on either side. */
+function filesRead(change: Change, inputsOf: InputsOf): string[] {
+  return [change.base, change.head].flatMap(({ instances, snapshot }) =>
+    instances.flatMap(({ roots, applications, sets }) => [
+      ...[...roots, ...applications].flatMap(({ preparation }) => inputsOf(preparation, change)),
+      // Of a folder, a git generator reads only the name.
+      ...changedUnder(
+        sets.flatMap(({ inputs }) => inputs.filter((path) => snapshot.entry(path)?.kind !== "directory")),
+        change,
+      ),
+    ]),
+  );
+}
+
+/** The files behind an affected Application that has no result. That Argo CD refuses only one side is a result. */
+async function unknownThrough(pair: Pair, change: Change): Promise<ChangedFile[]> {
+  if (!pair.affected) return [];
+  const outcomes = await Promise.all([pair.base?.outcome(), pair.head?.outcome()]);
+  const isUnknown =
+    pair.unknown instanceof NotEvaluatedError ||
+    outcomes.some((outcome) => outcome?.status === "skipped") ||
+    outcomes.every((outcome) => outcome?.status === "failed");
+  if (!isUnknown) return [];
+  const { read, defining } = await causesOf(pair, change);
+  const { name } = (pair.head ?? pair.base) as App;
+  return [...read, ...defining].map((path) => unknownFile(path, name));
+}
+
+/** Whether a finding is about a set that could not be expanded in full. */
+function hasNoResult({ instance, application }: Finding, { head }: Change): boolean {
+  const sets = head.instances.find(({ name }) => name === instance)?.sets ?? [];
+  return sets.some(({ name, fault, gaps }) => name === application && (fault !== undefined || gaps.length > 0));
+}
+
+/** Discovery took this for no root, but it may be applied by hand. It is reported only if the change may reach it. */
+function passedOverFinding({ path, reason, reads }: PassedOver, configPath: string): Finding[] {
+  if (!reads) return [];
+  const message = `${path} holds an Application or ApplicationSet, and was passed over: ${reason}. If it is deployed, list it as a root under instances in ${configPath}. If not, list it under exclude.paths.`;
+  const hidesChildren = { severity: "error" as const, folders: [...reads] };
+  return [{ ...runFinding("not-evaluated", "notice", { message, file: path, line: 1 }), hidesChildren }];
+}
+
+function unknownFile(path: string, by: string): ChangedFile {
+  return { path, state: "unknown", by: [by] };
+}
+
+/** A parent with no result counts as affected once its Applications may read a file that no known one does. */
+function withHiddenReaders(finding: Finding, [file, ...others]: readonly string[]): Finding[] {
+  if (file === undefined || !finding.hidesChildren) return [finding];
+  const { severity } = finding.hidesChildren;
+  if (finding.new && SEVERITIES.indexOf(finding.severity) <= SEVERITIES.indexOf(severity)) return [finding];
+  const files = others.length > 0 ? `${file} or ${others.length} more of the changed files` : file;
+  const affected: Finding = {
+    ...finding,
+    rule: "not-evaluated",
+    severity,
+    message: `No evaluated Application reads ${files}, but it may be deployed from here. ${finding.message}`,
+    new: true,
+  };
+  const allowLine = finding.allowLine && allowLineFor(affected, { qualified: true });
+  return [...(finding.rule === "not-evaluated" ? [] : [finding]), { ...affected, allowLine }];
+}

@@ -1,0 +1,114 @@
+import { matchesDoublestar } from "../argocd/path-glob.ts";
+import { readableText } from "../git/readable-text.ts";
+import { remember } from "../model/memo.ts";
+import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
+import { childOf, isGlob, isWithin, joinInside, parentOf } from "../render/paths.ts";
+import { PACKAGE_FILE, withFolders } from "./inputs.ts";
+
+// Which files an Application could read when only the pattern of its paths is known, so that it cannot be rendered.
+
+const DATA_FILE = /\.(ya?ml|json|jsonnet|libsonnet|tpl)$/;
+const MANIFEST_NAME = /(^|[-_./])values[-_./]|(^|\/)(kustomization\.ya?ml|Chart\.yaml)$|sonnet$|\/templates\//;
+const MANIFEST_TEXT = /^\s*["']?apiVersion["']?\s*:/m;
+/** What lies beside manifests for people and their tools: documents, build files and helm-unittest's suites. */
+const NEVER_DEPLOYED =
+  /\.md(?:\.gotmpl)?$|(?:^|\/)(?:(?:CODE)?OWNERS\w*|README|LICEN[CS]E|NOTICE|Makefile|Dockerfile|tests\/.*_test\.yaml(?:\.snap)?)$/;
+/** The settings of other tools: most dot files and dot folders, and a few well-known names. */
+const TOOL_SETTINGS =
+  /(?:^|\/)(?:\.(?!env\b|argo|k8s|kube|helm\/|deploy)|(?:renovate|package(?:-lock)?|tsconfig|mkdocs|Taskfile|(?:docker-)?compose|catalog-info|codecov)\.\w+$)/;
+/** A path that climbs out of its folder, as in a kustomization's `../../base` or a chart's `file://../common`. */
+const CLIMBING_PATH = /(?:\.\.\/)+[\w@./-]*|\.\.(?=["'\s]|$)/g;
+/** Jsonnet finds its imports through library paths, which can be any folder. */
+const JSONNET_FILE = /\.(?:jsonnet|libsonnet)$/;
+
+/** Of `files`, those that an Application may read if its paths and value files match `globs`. */
+export type Reachability = (globs: readonly string[], files: readonly string[]) => Promise<string[]>;
+
+export function openReachability(snapshots: readonly Snapshot[]): Reachability {
+  const references = new Map<TreeEntry["id"], Promise<string[]>>();
+  const reached = new Map<string, Promise<Set<string>>>();
+
+  /** The paths outside its own folder that a file leads to. */
+  async function referencesOf(entry: TreeEntry, snapshot: Snapshot): Promise<string[]> {
+    if (entry.kind === "symlink") return [snapshot.resolve(entry.path)?.path ?? []].flat();
+    if (entry.kind !== "file" || !(PACKAGE_FILE.test(entry.path) || JSONNET_FILE.test(entry.path))) return [];
+    const written = await remember(references, entry.id, async () => [
+      ...((await snapshot.text(entry)).match(CLIMBING_PATH) ?? []),
+    ]);
+    return written.flatMap((path) => joinInside(parentOf(entry.path), path) ?? []);
+  }
+
+  /** The files and folders that match a glob, and all that they lead to. */
+  async function reachedFrom(glob: string): Promise<Set<string>> {
+    const found = new Set<string>();
+    for (const snapshot of snapshots) {
+      const paths = new Set(matching(glob, snapshot));
+      for (const path of paths) {
+        const entries = [snapshot.entry(path) ?? [], snapshot.descendants(path)].flat();
+        const next = await Promise.all(entries.map((entry) => referencesOf(entry, snapshot)));
+        for (const target of next.flat()) if (!isWithin(target, path)) paths.add(target);
+        if (entries.some(({ name }) => JSONNET_FILE.test(name))) found.add(ANY_JSONNET);
+        found.add(path);
+      }
+    }
+    return found;
+  }
+
+  return async (globs, files) => {
+    if (files.length === 0) return [];
+    const mayBeAnywhere = globs.some(isAnywhere);
+    const specific = globs.filter((glob) => !isAnywhere(glob));
+    const sets = await Promise.all(specific.map((glob) => remember(reached, glob, () => reachedFrom(glob))));
+    const isReached = (path: string): boolean => sets.some((paths) => paths.has(path));
+    const mayRead = async (file: string): Promise<boolean> => {
+      if (isReached(file) && DATA_FILE.test(file)) return true;
+      const isInReach =
+        mayBeAnywhere ||
+        [...withFolders([file])].some(isReached) ||
+        (JSONNET_FILE.test(file) && isReached(ANY_JSONNET));
+      return (
+        isInReach && (await Promise.all(snapshots.map((snapshot) => mayBeDeployed(file, snapshot)))).includes(true)
+      );
+    };
+    const answers = await Promise.all(files.map(mayRead));
+    return files.filter((_, index) => answers[index]);
+  };
+}
+
+/** No path can be spelt so. */
+const ANY_JSONNET = "/jsonnet";
+
+function isAnywhere(glob: string): boolean {
+  return ["", ".", "**"].includes(glob);
+}
+
+/** A template's parameter may hold slashes, so a glob matches at any depth below its fixed start. */
+function matching(glob: string, snapshot: Snapshot): string[] {
+  if (!isGlob(glob)) return [glob];
+  const start = parentOf(glob.slice(0, glob.search(/[*?[]/)));
+  const deep = childOf(start, `**/${glob.slice(start ? start.length + 1 : 0)}`);
+  const isMatch = (path: string): boolean => matchesDoublestar(glob, path) || matchesDoublestar(deep, path);
+  return snapshot.descendants(start).flatMap(({ path }) => (isMatch(path) ? path : []));
+}
+
+/** Besides YAML, JSON and Jsonnet, a chart can read any of its files, and a kustomization those that it names. */
+async function mayBeDeployed(path: string, snapshot: Snapshot): Promise<boolean> {
+  const file = snapshot.entry(path);
+  if (!file || NEVER_DEPLOYED.test(path) || TOOL_SETTINGS.test(path)) return false;
+  if (DATA_FILE.test(path) || file.kind !== "file") return true;
+  const above = [...withFolders([parentOf(path)])].flatMap((folder) => snapshot.children(folder));
+  const readers = above
+    .filter(({ name, kind }) => kind === "file" && (PACKAGE_FILE.test(name) || JSONNET_FILE.test(name)))
+    .map(async (entry) => entry.name === "Chart.yaml" || (await snapshot.text(entry)).includes(file.name));
+  return (await Promise.all(readers)).includes(true);
+}
+
+/** Whether a file is, by its name or its text, a manifest, a values file or a part of a chart. */
+export async function looksLikeManifest(path: string, snapshot: Snapshot): Promise<boolean> {
+  const entry = snapshot.resolve(path);
+  if (!entry || path.startsWith(".") || !DATA_FILE.test(path)) return false;
+  return (
+    MANIFEST_NAME.test(path) ||
+    (entry.kind === "file" && MANIFEST_TEXT.test((await readableText(snapshot, entry)) ?? ""))
+  );
+}
