@@ -61,7 +61,7 @@ export function openReachability(snapshots: readonly Snapshot[]): Reachability {
     const sets = await Promise.all(specific.map((glob) => remember(reached, glob, () => reachedFrom(glob))));
     const isReached = (path: string): boolean => sets.some((paths) => paths.has(path));
     const mayRead = async (file: string): Promise<boolean> => {
-      if (isReached(file) && DATA_FILE.test(file)) return true;
+      if (isReached(file)) return true;
       const isInReach =
         mayBeAnywhere ||
         [...withFolders([file])].some(isReached) ||
@@ -87,8 +87,11 @@ function matching(glob: string, snapshot: Snapshot): string[] {
   if (!isGlob(glob)) return [glob];
   const start = parentOf(glob.slice(0, glob.search(/[*?[]/)));
   const deep = childOf(start, `**/${glob.slice(start ? start.length + 1 : 0)}`);
-  const isMatch = (path: string): boolean => matchesDoublestar(glob, path) || matchesDoublestar(deep, path);
-  return snapshot.descendants(start).flatMap(({ path }) => (isMatch(path) ? path : []));
+  const namesFile = DATA_FILE.test(glob);
+  return snapshot
+    .descendants(start)
+    .filter(({ path, kind }) => (namesFile || kind !== "file") && matchesDoublestar(deep, path))
+    .map(({ path }) => path);
 }
 
 /** Besides YAML, JSON and Jsonnet, a chart can read any of its files, and a kustomization those that it names. */
