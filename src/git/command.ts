@@ -75,15 +75,27 @@ export function gitEnvironment({ host, token, env }: GitOptions): Environment {
 }
 
 /** In the environment, not in the arguments, which any process can read. */
-function authorization({ serverUrl, token }: GitToken, first: number): Environment {
-  const key = `http.${serverUrl.replace(/\/*$/, "/")}.extraheader`;
-  const basic = Buffer.from(`x-access-token:${token}`).toString("base64");
+function authorization(token: GitToken, first: number): Environment {
+  const key = `http.${scopeOf(token)}.extraheader`;
   return {
     GIT_CONFIG_COUNT: String(first + 2),
     // An empty value drops the header that actions/checkout may have left: GitHub refuses two.
     [`GIT_CONFIG_KEY_${first}`]: key,
     [`GIT_CONFIG_VALUE_${first}`]: "",
     [`GIT_CONFIG_KEY_${first + 1}`]: key,
-    [`GIT_CONFIG_VALUE_${first + 1}`]: `AUTHORIZATION: basic ${basic}`,
+    [`GIT_CONFIG_VALUE_${first + 1}`]: `AUTHORIZATION: basic ${encoded(token)}`,
   };
+}
+
+/** The `Authorization` header for a request of our own, if the token is for that URL. */
+export function gitTokenAuthorization(token: GitToken, url: string): string | undefined {
+  return url.startsWith(scopeOf(token)) ? `Basic ${encoded(token)}` : undefined;
+}
+
+function scopeOf({ serverUrl }: GitToken): string {
+  return serverUrl.replace(/\/*$/, "/");
+}
+
+function encoded({ token }: GitToken): string {
+  return Buffer.from(`x-access-token:${token}`).toString("base64");
 }

@@ -1,71 +1,105 @@
 import { NotEvaluatedError } from "../model/errors.ts";
 import { MAX_BLOB_BYTES } from "../model/limits.ts";
-import { once } from "../model/memo.ts";
 import { startProcess } from "../system/process.ts";
-import { gitEnvironment, type GitOptions } from "./command.ts";
+import { causeIn, gitEnvironment, type GitOptions, runGit } from "./command.ts";
 
 export interface GitObject {
   readonly id: string;
+  readonly size: number;
   /** Undefined when it is larger than the limit. */
   readonly content: Buffer | undefined;
 }
 
-/** Looks an object up by any name that git knows. Undefined when the repository lacks it. */
+/** Looks an object up by any name that git knows. Undefined when the repository lacks it. Throws if git cannot tell. */
 export type ObjectReader = (name: string) => Promise<GitObject | undefined>;
 
 interface Request {
+  readonly name: string;
   resolve(object: GitObject | undefined): void;
   reject(error: Error): void;
 }
 
-/** All reads go through one `git cat-file`, which starts on first use and ends with the run. */
-export function openObjectReader(options: GitOptions): ObjectReader {
-  const waiting: (Request | undefined)[] = [];
-  let answered = 0;
-  let unsent = "";
-  let failure: Error | undefined;
+/** After so many, the clone's objects are listed, so that each further missing one does not cost a process. */
+const RESTARTS_BEFORE_LISTING = 10;
+const OBJECT_ID = /^(?:[\da-f]{40}|[\da-f]{64})$/;
 
-  const child = once(() => {
-    const { cwd, host } = options;
-    const git = startProcess("git", ["cat-file", "--batch"], {
-      cwd,
-      env: gitEnvironment(options),
-      signal: host.signal,
-    });
+/**
+ * All reads go through one `git cat-file`, which starts on first use and ends with the run. Git exits at an object that is
+ * damaged, or that a partial clone cannot fetch. That one read then fails, and a new process answers the rest.
+ */
+export function openObjectReader(options: GitOptions): ObjectReader {
+  const { cwd, host } = options;
+  const unsent: Request[] = [];
+  let git: ((requests: readonly Request[]) => void) | undefined;
+  let restarts = 0;
+  let listing: Promise<Set<string> | undefined> | undefined;
+
+  function start(): (requests: readonly Request[]) => void {
+    const child = startProcess("git", ["cat-file", "--batch"], { cwd, env: gitEnvironment(options), signal: host.signal });
+    const waiting: (Request | undefined)[] = [];
+    let answered = 0;
     let stderr = "";
-    const fail = (): void => {
-      failure = new NotEvaluatedError(`git stopped reading objects: ${stderr.trim() || "it was killed"}`, {
-        lack: "system",
-        remedy: "Check the clone with `git fsck`, and run again.",
-      });
-      for (const request of waiting.splice(answered)) request?.reject(failure);
+    const write = (requests: readonly Request[]): void => {
+      for (const request of requests) waiting.push(request);
+      child.stdin.write(requests.map(({ name }) => `${name}\n`).join(""));
     };
-    git.stderr.on("data", (chunk: Buffer) => (stderr += chunk.toString()));
-    git.stdout.on(
+    const onEnd = (): void => {
+      if (git !== write) return;
+      git = undefined;
+      const [current, ...rest] = waiting.slice(answered) as Request[];
+      const failure = readFailure(stderr);
+      current?.reject(failure);
+      // A process that never started says nothing about any one object.
+      if (host.signal.aborted || child.pid === undefined) return rest.forEach((request) => request.reject(failure));
+      if (++restarts === RESTARTS_BEFORE_LISTING) listing = presentObjects(options);
+      rest.forEach(enqueue);
+    };
+    child.stderr.on("data", (chunk: Buffer) => (stderr += chunk.toString()));
+    child.stdout.on(
       "data",
       parseReplies((object) => {
         waiting[answered]?.resolve(object);
         waiting[answered++] = undefined;
       }),
     );
-    return git.on("error", fail).on("close", fail);
+    child.on("error", onEnd).on("close", onEnd);
+    return write;
+  }
+
+  /** One write for all that is asked in this turn. */
+  function enqueue(request: Request): void {
+    if (unsent.push(request) === 1) process.nextTick(() => void send());
+  }
+
+  async function send(): Promise<void> {
+    const present = await listing;
+    const requests: Request[] = [];
+    for (const request of unsent.splice(0)) {
+      if (host.signal.aborted) request.reject(readFailure(""));
+      else if (present && OBJECT_ID.test(request.name) && !present.has(request.name)) request.resolve(undefined);
+      else requests.push(request);
+    }
+    if (requests.length > 0) (git ??= start())(requests);
+  }
+
+  return async (name) =>
+    /[\r\n]/.test(name) ? undefined : new Promise((resolve, reject) => enqueue({ name, resolve, reject }));
+}
+
+function readFailure(stderr: string): NotEvaluatedError {
+  // A failed fetch complains first, and `git cat-file` last.
+  const cause = stderr.trim() ? causeIn(stderr.trim().split("\n").at(-1) ?? "") : "it was killed";
+  return new NotEvaluatedError(`git stopped reading objects: ${cause}`, {
+    lack: "system",
+    remedy: "Check the clone with `git fsck`, and run again.",
   });
+}
 
-  const send = (): void => {
-    child().stdin.write(unsent);
-    unsent = "";
-  };
-
-  return (name) =>
-    new Promise((resolve, reject) => {
-      if (failure) return reject(failure);
-      if (/[\r\n]/.test(name)) return resolve(undefined);
-      child();
-      // One write for all that is asked in this turn.
-      if (!unsent) process.nextTick(send);
-      unsent += `${name}\n`;
-      waiting.push({ resolve, reject });
-    });
+/** The ids of all that the clone holds. Undefined if git cannot list them, and each is then asked for as before. */
+async function presentObjects(options: GitOptions): Promise<Set<string> | undefined> {
+  const args = ["cat-file", "--batch-check=%(objectname)", "--batch-all-objects", "--unordered"];
+  const listed = await runGit(args, options).catch(() => undefined);
+  return listed?.code === 0 ? new Set(listed.stdout.toString().split("\n")) : undefined;
 }
 
 /** Each reply is `ID TYPE SIZE`, a newline, the content and a newline; or one line that says why there is none. */
@@ -80,7 +114,7 @@ function parseReplies(emit: (object: GitObject | undefined) => void): (chunk: Bu
         at += taken;
         body.read += taken;
         if (body.read <= body.size) return;
-        emit({ id: body.id, content: body.content });
+        emit({ id: body.id, size: body.size, content: body.content });
         body = undefined;
         continue;
       }

@@ -1,12 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
-import { NotEvaluatedError, UsageError } from "../model/errors.ts";
+import { UsageError } from "../model/errors.ts";
 import type { Environment, Host } from "../model/host.ts";
-import { MAX_BLOB_BYTES } from "../model/limits.ts";
 import { remember } from "../model/memo.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import type { Finished } from "../system/process.ts";
+import { openBlobs } from "./blobs.ts";
 import { type GitToken, runGit } from "./command.ts";
+import type { FetchLfs } from "./lfs.ts";
 import { openObjectReader } from "./objects.ts";
 import { createSnapshot } from "./snapshot.ts";
 
@@ -23,6 +24,8 @@ export interface Repository {
   commitOf(revision: string): Promise<string | undefined>;
   /** Takes the id of a commit or of a tree. */
   snapshot(commit: string): Promise<Snapshot>;
+  /** The same repository, with these variables for every git command. */
+  withEnvironment(env: Environment): Promise<Repository>;
 }
 
 const KINDS: Record<string, TreeEntry["kind"]> = { "040": "directory", "120": "symlink", "160": "submodule" };
@@ -32,12 +35,12 @@ const UNSAFE_PATH = process.platform === "win32" ? /(^|\/)(\.\.?|\.git)(\/|$)|[\
 export async function openRepository(
   folder: string,
   host: Host,
-  options: { token?: GitToken; env?: Environment } = {},
+  options: { token?: GitToken; env?: Environment; fetchLfs?: FetchLfs } = {},
 ): Promise<Repository> {
   if (!fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     throw new UsageError(`There is no folder ${folder}. Name a git repository with --repo.`);
   const questions = ["--is-inside-work-tree", "--is-bare-repository", "--is-shallow-repository", "--absolute-git-dir"];
-  const places = ["--git-path", "objects", "--git-path", "index", "--show-cdup"];
+  const places = ["--git-path", "objects", "--git-path", "index", "--git-common-dir", "--show-cdup"];
   const found = await runGit(["rev-parse", ...questions, ...places], { host, cwd: folder });
   if (found.code !== 0) {
     const reason = found.stderr
@@ -46,29 +49,15 @@ export async function openRepository(
       .split("\n")[0];
     throw new UsageError(`${path.resolve(folder)}: ${reason}. Run wetdiff in a git clone, or name one with --repo.`);
   }
-  const [inWorkTree, bare, shallow, gitDir = "", objects = "", index = "", up = ""] = found.stdout
+  const [inWorkTree, bare, shallow, gitDir = "", objects = "", index = "", commonDir = "", up = ""] = found.stdout
     .toString()
     .split("\n");
   const real = fs.realpathSync(folder);
   const directory = inWorkTree === "true" ? path.resolve(real, up) : gitDir;
   const common = { host, cwd: directory, ...options };
   const readObject = openObjectReader(common);
-  const blobs = new Map<string, Promise<Buffer>>();
+  const blobs = openBlobs({ ...common, readObject, gitDirectory: path.resolve(real, commonDir) });
   const snapshots = new Map<string, Promise<Snapshot>>();
-
-  const readBlob = async (entry: TreeEntry): Promise<Buffer> => {
-    const object = await readObject(entry.id);
-    if (object?.content) return object.content;
-    throw object
-      ? new NotEvaluatedError(`${entry.path} is over the limit of ${MAX_BLOB_BYTES >> 20} MiB for one file.`, {
-          lack: "limit",
-          remedy: "Move it out of the Application's folder.",
-        })
-      : new NotEvaluatedError(`This clone lacks the content of ${entry.path}.`, {
-          lack: host.offline ? "offline" : "network",
-          remedy: "Fetch it, or clone without --filter.",
-        });
-  };
 
   const readSnapshot = async (commit: string): Promise<Snapshot> => {
     const [listing, tree] = await Promise.all([
@@ -80,7 +69,7 @@ export async function openRepository(
     }
     const root: TreeEntry = { path: "", name: "", kind: "directory", id: tree.id, executable: false };
     const entries = parseListing(listing.stdout.toString()).concat(root);
-    return createSnapshot(entries, (entry) => remember(blobs, entry.id, () => readBlob(entry)));
+    return createSnapshot(entries, blobs.read, blobs.size);
   };
 
   const commitOf = async (revision: string): Promise<string | undefined> => {
@@ -102,6 +91,7 @@ export async function openRepository(
     git: (args, extra) => runGit(args, { ...common, ...extra, env: { ...options.env, ...extra?.env } }),
     commitOf,
     snapshot: (commit) => remember(snapshots, commit, () => readSnapshot(commit)),
+    withEnvironment: (env) => openRepository(directory, host, { ...options, env }),
   };
 }
 

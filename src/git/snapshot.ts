@@ -11,6 +11,7 @@ const decoder = new TextDecoder();
 export async function createSnapshot(
   entries: readonly TreeEntry[],
   read: (entry: TreeEntry) => Promise<Buffer>,
+  size: Snapshot["size"] = async (entry) => (await read(entry)).length,
 ): Promise<Snapshot> {
   const byPath = new Map<string, TreeEntry>();
   const byParent = new Map<string, TreeEntry[]>();
@@ -57,6 +58,7 @@ export async function createSnapshot(
     links,
     escapingLinks: [...links.keys()].filter((link) => escapes(link, links)),
     read,
+    size,
     text,
     checkout: (paths, root) => checkout()(paths, root),
   };

@@ -3,7 +3,7 @@ import path from "node:path";
 import { UsageError } from "../model/errors.ts";
 import type { Host } from "../model/host.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import { openRepository, type Repository } from "./repository.ts";
+import type { Repository } from "./repository.ts";
 
 /** The user's settings that would write to their repository, run a hook, or refuse a file for its line ends. */
 const OVERRIDES = ["core.splitIndex=false", "core.fsmonitor=false", "core.hooksPath=/dev/null", "core.safecrlf=false"];
@@ -22,7 +22,7 @@ export async function snapshotWorkingTree(repository: Repository, host: Host): P
     fs.cpSync(repository.paths.index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
   }
 
-  const staging = await openRepository(repository.directory, host, { env });
+  const staging = await repository.withEnvironment(env);
   const run = async (...args: string[]): Promise<string> => {
     const { code, stdout, stderr } = await staging.git([...OVERRIDES.flatMap((setting) => ["-c", setting]), ...args]);
     if (code === 0) return stdout.toString().trim();

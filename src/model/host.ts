@@ -14,6 +14,8 @@ export interface Host {
   /** Aborted when the run ends or is cancelled, which kills its child processes. */
   readonly signal: AbortSignal;
   readonly observer: Observer;
+  /** The git object ids of the files that this run could not read. */
+  readonly failedReads: Set<string>;
 }
 
 /** Hears of each piece of work, for the progress bar and `--timings`. */

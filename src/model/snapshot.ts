@@ -22,7 +22,10 @@ export interface Snapshot {
   readonly links: ReadonlyMap<string, string>;
   /** The symlinks that are absolute or climb out. Argo CD refuses a repository that has one. */
   readonly escapingLinks: readonly string[];
+  /** The content, from Git LFS if need be. Throws a NotEvaluatedError that names the file. */
   read(entry: TreeEntry): Promise<Buffer>;
+  /** The bytes that git holds for a file: for one in Git LFS, those of its pointer. Throws like `read`. */
+  size(entry: TreeEntry): Promise<number>;
   /** The content as UTF-8, less any BOM. */
   text(entry: TreeEntry): Promise<string>;
   /**

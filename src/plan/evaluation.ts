@@ -7,6 +7,7 @@ import { type Fleets, type Need, walkFleets } from "./fleets.ts";
 import { guessOwnUrl } from "./own-url.ts";
 import { rootFindings, runFinding } from "./run-findings.ts";
 import type { Revision, Session } from "./session.ts";
+import { unreadableFileFindings } from "./unreadable-files.ts";
 
 /** Both sides' fleets, with what there is to say about the run itself. */
 export interface Evaluation extends Fleets {
@@ -32,10 +33,11 @@ export async function evaluate(
       : guessOwnUrl(first.base.instances.some(isInhabited) ? first.base : first.head, urls);
   const fleets = guess?.certain ? await walkFleets(session, { ...ends, urls: [guess.url, ...urls] }, need) : first;
   walked();
-  assertInhabited(fleets);
+  const unreadable = await unreadableFileFindings(session.host, fleets);
+  if (unreadable.length === 0) assertInhabited(fleets);
 
   const notes: string[] = [];
-  const findings = rootFindings(fleets.ends, fleets.survey.pairs);
+  const findings = [...unreadable, ...rootFindings(fleets.ends, fleets.survey.pairs)];
   if (guess?.certain) {
     notes.push(`No Application names this repository's remote, so ${guess.url} is taken to be this repository.`);
   } else if (guess) {

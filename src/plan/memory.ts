@@ -47,7 +47,8 @@ export function openMemory(
     },
     async keep(recollection) {
       const lookups = ledger.lookups();
-      if (!lookups) return;
+      // A later run may be able to read the file, and would find more.
+      if (!lookups || host.failedReads.size > 0) return;
       const shelf = wasPrivate || ledger.tookCredentials() ? "private" : "shared";
       cache.write(key, shelf, toJsonText({ ...recollection, lookups }));
       await cache.close();

@@ -1,6 +1,7 @@
 import { repositoryIdentity } from "../argocd/repository-url.ts";
 import type { Config } from "../config/schema.ts";
 import { findDefaultBranch, remoteUrls } from "../git/history.ts";
+import type { FetchLfs } from "../git/lfs.ts";
 import { openOrigin, type Origin } from "../git/origin.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
 import { snapshotWorkingTree } from "../git/working-tree.ts";
@@ -46,12 +47,14 @@ export async function withSession<T>(options: RunOptions, command: (session: Ses
   let renderer: Renderer | undefined;
   try {
     const token = options.gitToken;
-    const repository = await openRepository(options.repo, host, { token });
+    const fetchLfs: FetchLfs = (pointer, path) => remote.ownLfsFile(pointer, path);
+    const repository = await openRepository(options.repo, host, { token, fetchLfs });
     const [urls, defaultBranch] = await Promise.all([
       options.repoUrls?.length ? options.repoUrls : remoteUrls(repository),
       options.defaultBranch ?? findDefaultBranch(repository),
     ]);
     const targetBranch = (options.targetBranch ?? defaultBranch ?? "main").replace(/^(refs\/heads|origin)\//, "");
+    const remote = openRemoteSources({ host, repoMap: options.repoMap, token, ownUrls: urls, identify: repositoryIdentity });
     const ledger = openLedger();
     const binaries = ledger.watchBinaries(openBinaries({ host, paths: options.binaries }));
     const result = await command({
@@ -59,7 +62,7 @@ export async function withSession<T>(options: RunOptions, command: (session: Ses
       host,
       repository,
       origin: openOrigin(repository),
-      remote: openRemoteSources({ host, repoMap: options.repoMap, token, ownUrls: urls, identify: repositoryIdentity }),
+      remote,
       binaries,
       ledger,
       urls,

@@ -1,3 +1,4 @@
+import type { FetchLfs } from "../git/lfs.ts";
 import { RefusedError } from "../model/errors.ts";
 import type { Host } from "../model/host.ts";
 import { once, remember } from "../model/memo.ts";
@@ -22,6 +23,8 @@ export interface RemoteSources extends Sources {
    * already. A submodule that cannot be had is left in place and listed in `missingSubmodules`.
    */
   withSubmodules(fetched: Fetched, repoURL: string): Promise<Fetched>;
+  /** Downloads a file of this repository from Git LFS. */
+  readonly ownLfsFile: FetchLfs;
 }
 
 /** Everything but this repository. Most pull requests need little of it, so each kind of source loads on first use. */
@@ -59,6 +62,10 @@ export function openRemoteSources({ host, repoMap = [], identify, ...trust }: Re
 
   return {
     withSubmodules,
+    async ownLfsFile(pointer, path) {
+      const { downloadLfsFile } = await import("./git/lfs.ts");
+      return downloadLfsFile({ repoURL: trust.ownUrls?.[0] ?? "", path, pointer, token: trust.token }, network);
+    },
     git: (repoURL, revision, { tagPrefix } = {}) =>
       remember(requests, JSON.stringify(["git", repoURL, revision, tagPrefix]), async () =>
         withSubmodules(await commitOf({ repoURL, revision, tagPrefix }), repoURL),

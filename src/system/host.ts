@@ -33,6 +33,7 @@ export function openHost(options: HostOptions): Host & { close(): void } {
     concurrency: options.concurrency ?? os.availableParallelism(),
     signal: controller.signal,
     observer: options.observer ?? { task: () => () => {} },
+    failedReads: new Set(),
     close,
   };
 }

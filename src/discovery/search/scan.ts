@@ -37,7 +37,7 @@ const NAMES_SUPPORT = anyOf(
 const contents = new WeakMap<Side["renderer"], Map<string, Promise<Content | undefined>>>();
 
 /** The files that discovery looks at. */
-export function searchedFiles({ snapshot, config }: Side): TreeEntry[] {
+export function searchedFiles({ snapshot, config }: Pick<Side, "snapshot" | "config">): TreeEntry[] {
   const globs = (config.exclude?.paths ?? []).flatMap((glob) => [glob, `${glob.replace(/\/$/, "")}/*`]);
   const isExcluded = (path: string): boolean => globs.some((glob) => matchesGlob(glob, path));
   return snapshot

@@ -1,9 +1,11 @@
+import type { FetchLfs } from "../../git/lfs.ts";
 import { once, remember } from "../../model/memo.ts";
 import type { Fetched } from "../../model/sources.ts";
 import type { Network } from "../network.ts";
 import { shownUrl } from "../transport/failures.ts";
 import type { Download } from "../transport/store.ts";
 import { openGitAccess } from "./access.ts";
+import { downloadLfsFile } from "./lfs.ts";
 import type { GitTrust } from "./logins.ts";
 import { emptyRepository, fetchCommit, openPack } from "./packs.ts";
 import { FULL_COMMIT, parseRefs, type Refs, resolveRevision, unknownRevision } from "./revision.ts";
@@ -44,6 +46,9 @@ export function openCommits(network: Network, trust: GitTrust): (wanted: GitRefe
     if (!commit) throw unknownRevision(revision, repoURL);
     const wanted = { key: ["commit", identity, commit], subject: `${shownUrl(repoURL)} at ${revision || "HEAD"}` };
     const download = await store.fixed(wanted, () => fetchCommit({ repoURL, commit }, ask, host));
-    return remember(opened, download, () => openPack(download, host));
+    // What took a login must not pass for part of a public repository.
+    const token = download.credentialed ? trust.token : undefined;
+    const fetchLfs: FetchLfs = (pointer, path) => downloadLfsFile({ repoURL, path, pointer, token }, network);
+    return remember(opened, download, () => openPack(download, host, fetchLfs));
   };
 }

@@ -1,6 +1,7 @@
 import fs from "node:fs/promises";
 import path from "node:path";
 import { runGit } from "../../git/command.ts";
+import type { FetchLfs } from "../../git/lfs.ts";
 import { openRepository } from "../../git/repository.ts";
 import type { NotEvaluatedError } from "../../model/errors.ts";
 import type { Host } from "../../model/host.ts";
@@ -69,7 +70,7 @@ export async function fetchCommit(wanted: Wanted, ask: AskServer, host: Host): P
   }
 }
 
-export async function openPack({ bytes, credentialed }: Download, host: Host): Promise<Fetched> {
+export async function openPack({ bytes, credentialed }: Download, host: Host, fetchLfs: FetchLfs): Promise<Fetched> {
   const revision = bytes.toString("latin1", 0, COMMIT_LENGTH);
   const packStart = HEADER_LENGTH + bytes.readUInt32BE(COMMIT_LENGTH);
   const directory = await emptyRepository(host);
@@ -77,7 +78,7 @@ export async function openPack({ bytes, credentialed }: Download, host: Host): P
   await fs.writeFile(`${stem}.idx`, bytes.subarray(HEADER_LENGTH, packStart));
   await fs.writeFile(`${stem}.pack`, bytes.subarray(packStart));
   await fs.writeFile(path.join(directory, ".git", "shallow"), `${revision}\n`);
-  const repository = await openRepository(directory, host);
+  const repository = await openRepository(directory, host, { fetchLfs });
   return { snapshot: await repository.snapshot(revision), revision, credentialed };
 }
 

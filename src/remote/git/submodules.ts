@@ -22,6 +22,13 @@ interface Mount {
   readonly fetched: Fetched;
 }
 
+/** An entry of the whole, and the repository that it comes from. */
+interface Placed {
+  readonly entry: TreeEntry;
+  readonly snapshot: Snapshot;
+  readonly original: TreeEntry;
+}
+
 /** What `git submodule update --init --recursive` makes of a commit. */
 export async function fillSubmodules(fetched: Fetched, repoURL: string, context: Context): Promise<Fetched> {
   const mounts: Mount[] = [];
@@ -61,17 +68,22 @@ export async function fillSubmodules(fetched: Fetched, repoURL: string, context:
 
 /** Each mount comes after its parent, so its root replaces the parent's link. Ids stay valid: a tree's covers its links. */
 function graft(mounts: readonly Mount[]): Promise<Snapshot> {
-  const placed = new Map<string, { entry: TreeEntry; read: () => Promise<Buffer> }>();
+  const placed = new Map<string, Placed>();
   for (const { prefix, fetched } of mounts) {
     const { snapshot } = fetched;
     for (const original of [snapshot.entry("") ?? [], snapshot.descendants("")].flat()) {
       const place = (prefix + original.path).replace(/\/$/, "");
       const entry = { ...original, path: place, name: path.posix.basename(place) };
-      placed.set(place, { entry, read: () => snapshot.read(original) });
+      placed.set(place, { entry, snapshot, original });
     }
   }
   const entries = [...placed.values()].map(({ entry }) => entry);
-  return createSnapshot(entries, async (entry) => placed.get(entry.path)?.read() ?? Buffer.alloc(0));
+  const placeOf = ({ path: file }: TreeEntry): Placed => placed.get(file) as Placed;
+  return createSnapshot(
+    entries,
+    (entry) => placeOf(entry).snapshot.read(placeOf(entry).original),
+    (entry) => placeOf(entry).snapshot.size(placeOf(entry).original),
+  );
 }
 
 /** The sections of .gitmodules, by path. Git reads the file, and follows no include in it. */

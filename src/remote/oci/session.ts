@@ -85,7 +85,8 @@ async function tokenFor(
   let request: Request;
   if (login && "identityToken" in login) {
     const grant = { grant_type: "refresh_token", refresh_token: login.identityToken, client_id: "wetdiff" };
-    request = { form: new URLSearchParams({ ...grant, ...(service && { service }), scope: scopes.join(" ") }) };
+    const form = new URLSearchParams({ ...grant, ...(service && { service }), scope: scopes.join(" ") });
+    request = { body: { type: "application/x-www-form-urlencoded", text: form.toString() } };
   } else {
     if (service) realm.searchParams.set("service", service);
     for (const each of scopes) realm.searchParams.append("scope", each);

@@ -22,7 +22,7 @@ export interface Request {
   /** Used for this origin (scheme, host and port) and no other, wherever a redirect leads. */
   readonly access?: { readonly origin: string; readonly authorization?: string; readonly tls?: TlsFiles };
   /** Makes it a POST. It may hold a credential, so no redirect is followed. */
-  readonly form?: URLSearchParams;
+  readonly body?: { readonly type: string; readonly text: string };
 }
 
 export interface Response {
@@ -56,7 +56,7 @@ export async function send(address: string, request: Request, host: Host): Promi
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       const response = await withRetries(host, () => sendOnce(url, timed, host));
       const location = response.header("location");
-      if (!REDIRECTS.has(response.status) || location === undefined || request.form) return response;
+      if (!REDIRECTS.has(response.status) || location === undefined || request.body) return response;
       url = httpUrl(location, url);
     }
   } finally {
@@ -109,13 +109,13 @@ async function exchange(url: URL, request: TimedRequest, host: Host): Promise<Re
   const { statusCode, headers, body } = await connectionsFor(url, access?.tls ?? {}, host).request({
     origin: url.origin,
     path: url.pathname + url.search,
-    method: request.form ? "POST" : "GET",
-    body: request.form?.toString(),
+    method: request.body ? "POST" : "GET",
+    body: request.body?.text,
     headers: {
       "user-agent": "wetdiff",
       ...request.headers,
       ...(authorization && { authorization }),
-      ...(request.form && { "content-type": "application/x-www-form-urlencoded" }),
+      ...(request.body && { "content-type": request.body.type }),
     },
     signal: request.signal,
   });
