@@ -72,9 +72,7 @@ async function resultOf(pair: Pair, context: DiffContext): Promise<Result> {
     ? []
     : pairResources(pair, ...(await Promise.all([findRandom(base, old), findRandom(head, current)])));
   const sides = { base: baseFault ? undefined : base, head, ignore: context.config.ignore ?? [] };
-  const found = [...(await diffResources(pairs, sides)), ...supersededIn(pairs)];
-  // Under `all`, equal inputs may be rendered twice, and a second draw of a random value is no change.
-  const resources = pair.affected ? found : found.filter(({ diff }) => diff !== "");
+  const resources = [...(await diffResources(pairs, sides)), ...supersededIn(pairs)];
   const sync = head && resources.length > 0 && { sync: syncOf(head, pairs) };
   if (baseFault) {
     const reason = `Its objects at base are unknown: ${baseFault.message}`;

@@ -2,7 +2,7 @@ import { withHashMasked, withoutHashSuffix } from "../kubernetes/hash-suffix.ts"
 import type { Resource } from "../model/fleet.ts";
 import { isEqual } from "../model/json.ts";
 import { groupBy } from "../model/memo.ts";
-import type { Drawn } from "./random.ts";
+import { type Drawn, withoutRandom } from "./random.ts";
 
 /** One object across a change. At least one side is set. */
 export interface ObjectPair {
@@ -37,9 +37,9 @@ export function pairObjects(
   ];
 }
 
-/** Two draws of a random value may agree by chance, and the plan must not depend on it. */
+/** Another draw of a random value is no change. */
 export function differs({ before, after }: ObjectPair): boolean {
-  return after?.random !== undefined || !isEqual(before?.object, after?.object);
+  return !isEqual(before && withoutRandom(before), after && withoutRandom(after));
 }
 
 /** An object's id, with a mark in place of a suffix that is a hash of its content. */

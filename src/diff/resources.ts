@@ -73,7 +73,7 @@ async function diffResource(pair: ObjectPair, context: PairContext): Promise<Res
     ...(before && before.name !== name && { previousName: before.name }),
     ...(file && { file }),
     ...diff,
-    folds: before && after?.random ? [...diff.folds, { reason: "random" }] : diff.folds,
+    folds: before && after?.marked ? [...diff.folds, { reason: "random" }] : diff.folds,
     effects: effectsOf(pair, head),
   };
 }

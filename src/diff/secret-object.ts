@@ -1,5 +1,5 @@
 import { isEqual, isObject, type Json, type JsonObject, objectAt, valueAt } from "../model/json.ts";
-import { RANDOM } from "./random.ts";
+import { RANDOM } from "../model/rendering.ts";
 
 export const HIDDEN = "(hidden)";
 const HIDDEN_CHANGED = "(hidden, changed)";

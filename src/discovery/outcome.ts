@@ -38,7 +38,9 @@ export async function volatileOf(app: App): Promise<Map<string, readonly FieldPa
   if (outcome.status !== "rendered") return new Map();
   const byObject = await app.preparation.volatile();
   return new Map(
-    outcome.resources.flatMap(({ id, object }) => (byObject.has(object) ? [[id, byObject.get(object) ?? []]] : [])),
+    outcome.resources.flatMap(({ id, object }) =>
+      byObject.has(object) ? [[id, byObject.get(object)?.paths ?? []]] : [],
+    ),
   );
 }
 

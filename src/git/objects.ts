@@ -35,7 +35,11 @@ export function openObjectReader(options: GitOptions): ObjectReader {
   let listing: Promise<Set<string> | undefined> | undefined;
 
   function start(): (requests: readonly Request[]) => void {
-    const child = startProcess("git", ["cat-file", "--batch"], { cwd, env: gitEnvironment(options), signal: host.signal });
+    const child = startProcess("git", ["cat-file", "--batch"], {
+      cwd,
+      env: gitEnvironment(options),
+      signal: host.signal,
+    });
     const waiting: (Request | undefined)[] = [];
     let answered = 0;
     let stderr = "";

@@ -53,6 +53,16 @@ export interface Preparation {
    * not match may be left out unparsed; the rest hold the very same objects as without it.
    */
   render(only?: RegExp): Promise<readonly RenderedObject[]>;
-  /** The paths that differ from one render to the next, by object. Renders again only if the inputs can be random. */
-  volatile(): Promise<ReadonlyMap<JsonObject, readonly FieldPath[]>>;
+  /** What differs from one render to the next, by object. Renders again only if the inputs can be random. */
+  volatile(): Promise<ReadonlyMap<JsonObject, Variation>>;
+}
+
+/** Stands for a value, or a part of a string, that is new in every render. */
+export const RANDOM = "(random)";
+
+/** How one object differs between renders of the same inputs. */
+export interface Variation {
+  readonly paths: readonly FieldPath[];
+  /** The object with a mark for each random value. It is the same in every render. */
+  readonly marked: JsonObject;
 }

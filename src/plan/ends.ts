@@ -1,4 +1,7 @@
 import { changedFiles } from "../git/changed-files.ts";
+import { asFault } from "../model/errors.ts";
+import type { Snapshot } from "../model/snapshot.ts";
+import { HELM_FILE_BYTES } from "../render/helm/size-limits.ts";
 import { type Configs, loadConfigs } from "./configs.ts";
 import type { Revision, Session } from "./session.ts";
 import { editedFiles } from "./inputs.ts";
@@ -21,12 +24,20 @@ export async function endsOf(session: Session, base: Revision, head: Revision): 
   const editsConfig = changed.includes(head.snapshot.resolve(configs.path)?.path ?? configs.path);
   // A command that picks a plugin can read any file, and so any edit may change what renders a source.
   const readsAnything = configs.base.plugins?.some(({ spec }) => spec.discover?.find?.command?.length);
+  const edited = editsConfig || readsAnything ? undefined : editedFiles(changed, base.snapshot, head.snapshot);
   return {
     base,
     head,
     configs,
     urls: [...session.urls, ...(configs.base.repoUrls ?? [])],
     changedFiles: changed,
-    edited: editsConfig || readsAnything ? undefined : editedFiles(changed, base.snapshot, head.snapshot),
+    edited: edited && (await fitHelm(edited, head.snapshot)) ? edited : undefined,
   };
+}
+
+/** A file that outgrows Helm's limit breaks its chart, though nothing at base reads it. */
+async function fitHelm(paths: readonly string[], snapshot: Snapshot): Promise<boolean> {
+  const entries = paths.flatMap((path) => snapshot.entry(path) ?? []);
+  const sizes = await Promise.all(entries.map((entry) => snapshot.size(entry).catch(asFault)));
+  return sizes.every((size) => typeof size === "number" && size <= HELM_FILE_BYTES);
 }

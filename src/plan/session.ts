@@ -54,7 +54,13 @@ export async function withSession<T>(options: RunOptions, command: (session: Ses
       options.defaultBranch ?? findDefaultBranch(repository),
     ]);
     const targetBranch = (options.targetBranch ?? defaultBranch ?? "main").replace(/^(refs\/heads|origin)\//, "");
-    const remote = openRemoteSources({ host, repoMap: options.repoMap, token, ownUrls: urls, identify: repositoryIdentity });
+    const remote = openRemoteSources({
+      host,
+      repoMap: options.repoMap,
+      token,
+      ownUrls: urls,
+      identify: repositoryIdentity,
+    });
     const ledger = openLedger();
     const binaries = ledger.watchBinaries(openBinaries({ host, paths: options.binaries }));
     const result = await command({

@@ -78,6 +78,8 @@ export interface Part {
   render(only?: RegExp): Promise<readonly Emitted[]>;
   /** Other results that the same inputs can give. Absent when there can be none. */
   variants?(): Promise<(readonly Emitted[])[]>;
+  /** The result with `keys` and `values` in the opposite order. Absent when no template calls them. */
+  readonly reordered?: () => Promise<readonly Emitted[]>;
 }
 
 export type Emitted = Omit<RenderedObject, "source">;

@@ -30,12 +30,18 @@ export function pluginFault(message: string): NotEvaluatedError {
   return new NotEvaluatedError(message, { lack: "plugin", remedy });
 }
 
-/** A program's complaint as one short line, without the values that Go prints into errors: they may be a Secret's. */
+/**
+ * A program's complaint as one short line, without the values that Go prints into errors: they may be a Secret's.
+ * What differs from run to run goes too: addresses in memory, the times of log lines, and temporary folders' numbers.
+ */
 export function shorten(text: string): string {
   const line = text
     .slice(0, 20 * MAX_MESSAGE_LENGTH)
     .replace(/(unmarshal !!\w+) `[^`]*`/g, "$1")
     .replace(/(?:\bmap\[[^\]]*[^[\]]\]interface \{\}\{|\bmap\[(?!string\]|interface \{\}\])|\{")[^]*/, "…")
+    .replace(/\b0x[\da-f]{9,16}\b/g, "0x…")
+    .replace(/^(?:\d{4}\/\d\d\/\d\d [\d:.]{8,} |[IWEF]\d{4} [\d:.]{8,} +\d+ |time=\S+ )/gm, "")
+    .replace(/\b((?:kustomize|kust-plugin-config|helm|tmpcharts)(?:-[a-z]+)*-)\d{4,}/g, "$1…")
     .replace(/\s+/g, " ")
     .trim();
   return line.length > MAX_MESSAGE_LENGTH ? `${line.slice(0, MAX_MESSAGE_LENGTH)}…` : line;

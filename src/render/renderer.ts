@@ -10,7 +10,7 @@ import { hashOf } from "../system/hash.ts";
 import type { RenderRequest, Services } from "./contract.ts";
 import { digestsOf, isCredentialed, pathsUnderReview } from "./input-groups.ts";
 import { openSearch, type Search } from "./mentions.ts";
-import { renderParts, volatilePaths } from "./results.ts";
+import { renderParts, variationsOf } from "./results.ts";
 import { memoAcrossViews } from "./reuse.ts";
 import { openRunner } from "./run/runner.ts";
 import { openWorkspace } from "./run/workspace.ts";
@@ -80,7 +80,7 @@ async function prepare(request: RenderRequest, services: Services, search: Searc
       // A file that cannot be read may mention anything. The render then reports it.
       search(groups, pattern).catch((error: unknown) => Boolean(asFault(error))),
     render: (only) => (only ? render(only) : renderAll()),
-    volatile: once(() => volatilePaths(fault ? [] : parts)),
+    volatile: once(() => variationsOf(fault ? [] : parts)),
   };
 }
 

@@ -1,8 +1,8 @@
 import { asFault, RefusedError } from "../model/errors.ts";
 import { differingPaths } from "../model/fields.ts";
-import { type FieldPath, isObject, type JsonObject, stringAt } from "../model/json.ts";
+import { isObject, type JsonObject, stringAt } from "../model/json.ts";
 import { groupBy } from "../model/memo.ts";
-import type { RenderedObject } from "../model/rendering.ts";
+import type { RenderedObject, Variation } from "../model/rendering.ts";
 import type { Emitted, Part } from "./contract.ts";
 
 /** The objects of each source's parts, in order. Of several faults the first is thrown, however the work was timed. */
@@ -16,20 +16,27 @@ export async function renderParts(sources: readonly (readonly Part[])[], only?: 
   });
 }
 
-/** The paths at which other renders of the same inputs differ. A part that fails has none. */
-export async function volatilePaths(parts: readonly Part[]): Promise<Map<JsonObject, FieldPath[]>> {
-  const found = new Map<JsonObject, FieldPath[]>();
-  const compare = async (part: Part): Promise<void> => {
-    if (!part.variants) return;
-    const first = unwrapLists(await part.render());
-    for (const variant of await part.variants()) {
-      for (const [object, other] of counterparts(first, unwrapLists(variant))) {
-        const paths = [...(found.get(object) ?? []), ...differingPaths(object, other)];
-        if (paths.length > 0) found.set(object, [...new Map(paths.map((path) => [path.join("\0"), path])).values()]);
-      }
+/** How other renders of the same inputs differ, by object. A part that fails has none. */
+export async function variationsOf(parts: readonly Part[]): Promise<Map<JsonObject, Variation>> {
+  const found = new Map<JsonObject, Variation>();
+  const compare = async (part: Part, variant: readonly Emitted[], differsBy: "chance" | "order"): Promise<void> => {
+    for (const [object, other] of counterparts(unwrapLists(await part.render()), unwrapLists(variant))) {
+      const differing = differingPaths(object, other);
+      if (differing.length === 0) continue;
+      const { withRandomMarked } = await import("./random-marks.ts");
+      const { paths = [], marked = object } = found.get(object) ?? {};
+      found.set(object, {
+        paths: [...new Map([...paths, ...differing].map((path) => [path.join("\0"), path])).values()],
+        // The order is fixed in our own render, so it needs no mark, which would hide a new entry.
+        marked: differsBy === "order" ? marked : withRandomMarked(marked, other),
+      });
     }
   };
-  await Promise.all(parts.map((part) => compare(part).catch(asFault)));
+  const byChance = async (part: Part): Promise<void> => {
+    for (const variant of (await part.variants?.()) ?? []) await compare(part, variant, "chance");
+  };
+  const byOrder = async (part: Part): Promise<void> => part.reordered && compare(part, await part.reordered(), "order");
+  for (const look of [byChance, byOrder]) await Promise.all(parts.map((part) => look(part).catch(asFault)));
   return found;
 }
 

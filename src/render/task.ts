@@ -15,17 +15,25 @@ export function taskOf(
   return { stage, subject: request.application.metadata.name, shelf: isCredentialed(inputs) ? "private" : "shared" };
 }
 
-/** A part whose objects come from a task. `interpret` throws a Fault for an outcome that holds none. */
+interface PartOptions {
+  /** Throws a Fault for an outcome that holds no objects. */
+  readonly interpret: (outcome: Outcome, only?: RegExp) => readonly Emitted[];
+  readonly mayVary?: boolean;
+  /** What to run for the second render, if not the task itself. */
+  readonly redraw?: Task;
+}
+
+/** A part whose objects come from a task. */
 export function partOf(
   { services: { runner } }: Source,
   task: Task,
-  { interpret, mayVary }: { interpret: (outcome: Outcome, only?: RegExp) => readonly Emitted[]; mayVary?: boolean },
+  { interpret, mayVary, redraw }: PartOptions,
 ): Part {
   return {
     key: task.key,
     cost: task.cost,
     render: async (only) => interpret(await runner.run(task), only),
-    variants: mayVary ? async () => [interpret(await runner.runAgain(task))] : undefined,
+    variants: mayVary ? async () => [interpret(await runner.runAgain(task, redraw))] : undefined,
   };
 }
 

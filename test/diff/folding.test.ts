@@ -60,7 +60,7 @@ test("random values are in no plan, so two runs give the same one", async () => 
     { ...web, ...chart("apps/web", { "all.yaml": template }, { text: "hello" }) },
     { "apps/web/values.yaml": "text: goodbye" },
   );
-  expect(app("web").resources.map(reasons)).toEqual([["random"], []]);
+  expect(app("web").resources.map(reasons)).toEqual([[]]);
   expect(JSON.stringify(plan)).not.toContain("drawn-");
   expect(await run()).toEqual(plan);
 });

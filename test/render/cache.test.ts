@@ -23,7 +23,7 @@ async function run(
   const renderer = testRenderer({ cacheDir, binaries });
   const preparation = await (await renderer.side(files, fetched)).prepare({ path: "app" });
   const result = await objectsOf(preparation).catch((error) => error);
-  const volatile = [...(await preparation.volatile()).values()];
+  const volatile = [...(await preparation.volatile()).values()].map(({ paths }) => paths);
   await renderer.close();
   return { result, volatile, processes: renderer.tasks.length };
 }

@@ -161,7 +161,8 @@ it("searches all of an Application's inputs, and nothing else, without rendering
 });
 
 describe.concurrent("the paths that differ from one render to the next", () => {
-  const volatileOf = async (files: Files) => [...(await (await prepare(files, { path: "app" })).volatile()).values()];
+  const volatileOf = async (files: Files) =>
+    [...(await (await prepare(files, { path: "app" })).volatile()).values()].map(({ paths }) => paths);
 
   it("are those of random values and of the clock", async () => {
     expect(await volatileOf(chart("app", "fixed: a\n  password: x{{ randAlphaNum 16 }}"))).toEqual([

@@ -55,7 +55,7 @@ async function download({ repoURL, pointer, token }: LfsFile, host: Host): Promi
   if (!href) throw networkFailure(url.href, stringAt(answer, "error", "message") ?? "the answer names no download");
   const given = Object.entries(objectAt(answer, "actions", "download", "header"));
   const { authorization: own, ...headers } = Object.fromEntries(
-    given.map(([name, value]) => [name.toLowerCase(), String(value)]),
+    given.flatMap(([name, value]) => (typeof value === "string" ? [[name.toLowerCase(), value]] : [])),
   );
   const downloadAccess = own ? { origin: httpUrl(href).origin, authorization: own } : access;
   const bytes = bodyOf(await send(href, { headers, access: downloadAccess }, host), explanations);

@@ -39,7 +39,10 @@ export async function abilitiesOf(chart: Chart, given: Given): Promise<Abilities
   const reach =
     given.hasFileParameters || own.hasActionInPath ? UNBOUNDED : await withEvaluatedText(chart, own, values);
   const files = filesOf(chart, (path) => isReached(path, reach.prefixes));
-  return { reach, traits: combine([own.traits, reach, await volatilityOf([...values, ...files])]) };
+  const evaluated = await volatilityOf([...values, ...files]);
+  // The order of `keys` is fixed only in templates/. In text that `tpl` runs, it is left to chance.
+  const isRandom = evaluated.isRandom || evaluated.isUnordered;
+  return { reach, traits: combine([own.traits, reach, { isRandom, readsClock: evaluated.readsClock }]) };
 }
 
 async function abilitiesOfTemplates(chart: Chart): Promise<Own> {

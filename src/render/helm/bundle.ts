@@ -7,6 +7,7 @@ import { type Chart, familyOf, filesOf } from "./chart.ts";
 import { withValues } from "./fixed-values.ts";
 import { isReached } from "./reach/texts.ts";
 import { selfContained } from "./schema.ts";
+import { type Oversized, oversizedIn } from "./size-limits.ts";
 import type { Traits } from "./traits.ts";
 
 /** The files that Helm is given for a chart. What is left out cannot affect the output, and so is not in the key. */
@@ -15,6 +16,7 @@ export interface Bundle {
   readonly digest: string;
   readonly inputs: readonly Input[];
   readonly traits: Traits;
+  readonly oversizedArchive: Oversized["archive"];
 }
 
 /** Helm itself reads these. A template can read any other file only through `.Files`. */
@@ -23,6 +25,7 @@ const ESSENTIAL =
 const SCHEMA = "values.schema.json";
 
 const bundles = new WeakMap<Chart, Map<string, Promise<Bundle>>>();
+const oversizedParts = new WeakMap<Chart, Promise<Oversized>>();
 
 export interface BundleOptions {
   /** What the chart is given, which matters if it calls `tpl`. */
@@ -71,5 +74,10 @@ async function assemble(
       layout.set(childOf(folder, path), path === SCHEMA && !skipsSchema ? await selfContained(file, sources) : file);
     }
   }
-  return { layout, digest: digestOf(layout), inputs };
+  const oversized = await remember(oversizedParts, root, () => oversizedIn(root));
+  for (const [path, file] of oversized.files) {
+    inputs.push(file);
+    if (!layout.has(path)) layout.set(path, file);
+  }
+  return { layout, digest: digestOf(layout), inputs, oversizedArchive: oversized.archive };
 }

@@ -2,17 +2,21 @@ import { isAtLeast } from "../../argocd/version.ts";
 import { asFault, RefusedError } from "../../model/errors.ts";
 import { groupBy } from "../../model/memo.ts";
 import { hashOf } from "../../system/hash.ts";
-import type { Part, Source } from "../contract.ts";
+import type { Emitted, Part, Source } from "../contract.ts";
 import { capabilitiesOf, digestOfApiVersions } from "../environment.ts";
+import { refusalIn } from "../faults.ts";
 import { inputFrom } from "../inputs.ts";
+import type { Outcome } from "../run/program.ts";
 import type { Task } from "../run/runner.ts";
 import { partOf, taskOf } from "../task.ts";
 import { builtChartOf } from "./build.ts";
 import { bundleOf } from "./bundle.ts";
 import type { Chart } from "./chart.ts";
+import { type Draw, withFixedDraws } from "./fixed-draws.ts";
 import { flagsOf, VALUES_FOLDER } from "./flags.ts";
 import { objectsIn, refusalOf } from "./output.ts";
 import { checkRefRevisions } from "./refs.ts";
+import { hasSizeLimits, HELM_ARCHIVE_BYTES } from "./size-limits.ts";
 import { resolveValues, type Values } from "./values.ts";
 
 export async function prepareHelm(source: Source): Promise<Part[]> {
@@ -49,7 +53,7 @@ async function chartPart(source: Source, chart: Chart, values: Values): Promise<
   const { kubeVersion, apiVersions, areTheClusters } = capabilitiesOf(request, spec.helm);
   const flags = flagsOf(source, values, kubeVersion);
   const valueFiles = [...values.layers, ...values.fileParameters.values()];
-  const { layout, digest, inputs, traits } = await bundleOf(chart, {
+  const { layout, digest, inputs, traits, oversizedArchive } = await bundleOf(chart, {
     values: spec.helm?.parameters ? [...valueFiles, inputFrom("helm.parameters", flags.join("\n"))] : valueFiles,
     isComplete: values.fileParameters.size === 0,
     sources: request.sources,
@@ -57,29 +61,40 @@ async function chartPart(source: Source, chart: Chart, values: Values): Promise<
   });
   notes.inputs.push(inputs);
   const binary = await services.binaries.find("helm", request.settings.version);
+  if (oversizedArchive && hasSizeLimits(binary.version)) {
+    const message = `error unpacking subchart ${oversizedArchive.name}: decompressed chart is larger than the maximum size ${HELM_ARCHIVE_BYTES}`;
+    throw refusalIn(oversizedArchive.packedIn, message);
+  }
   const told = traits.readsApiVersions ? apiVersions : undefined;
-  const task: Task = {
+  const taskFor = (draw: Draw): Task => ({
     ...taskOf(source, "helm"),
-    key: hashOf(["helm", binary.version, digest, flags, told && digestOfApiVersions(told)]),
+    key: hashOf(["helm", binary.version, digest, draw, flags, told && digestOfApiVersions(told)]),
     cost: 30 + layout.size,
     readsClock: traits.readsClock,
     async perform(execute) {
+      const files = traits.isRandom || traits.isUnordered ? await withFixedDraws(layout, draw) : layout;
       const [cwd] = await Promise.all([
-        services.workspace.write(`chart-${digest}`, layout),
+        services.workspace.write(files === layout ? `chart-${digest}` : `chart-${digest}-${draw}`, files),
         services.workspace.write(VALUES_FOLDER, new Map(valueFiles.map((file) => [file.id, file]))),
       ]);
       const args = ["template", ".", ...flags, ...(told ?? []).map((version) => `--api-versions=${version}`)];
       return execute({ program: binary.path, args, cwd });
     },
-  };
-  const part = partOf(source, task, {
-    mayVary: traits.isRandom || traits.readsClock || spec.helm?.releaseName?.includes("{{"),
-    interpret: ({ ok, text }, only) => {
-      if (!ok) throw refusalOf(text, chart, valueFiles);
-      return objectsIn(text, chart, only);
-    },
   });
-  return { ...part, readsApiVersions: traits.readsApiVersions && areTheClusters };
+  const interpret = ({ ok, text }: Outcome, only?: RegExp): Emitted[] => {
+    if (!ok) throw refusalOf(text, chart, valueFiles);
+    return objectsIn(text, chart, only);
+  };
+  const part = partOf(source, taskFor("first"), {
+    mayVary: traits.isRandom || traits.readsClock || spec.helm?.releaseName?.includes("{{"),
+    redraw: taskFor("greatest"),
+    interpret,
+  });
+  return {
+    ...part,
+    reordered: traits.isUnordered ? () => partOf(source, taskFor("reversed"), { interpret }).render() : undefined,
+    readsApiVersions: traits.readsApiVersions && areTheClusters,
+  };
 }
 
 /**

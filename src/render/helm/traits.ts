@@ -4,6 +4,8 @@ import { byContent, type Input, textOf } from "../inputs.ts";
 export interface Traits {
   readonly readsApiVersions: boolean;
   readonly isRandom: boolean;
+  /** They list a map, which Go does in any order. */
+  readonly isUnordered: boolean;
   readonly readsClock: boolean;
 }
 
@@ -16,7 +18,7 @@ const CLOCK = new RegExp(String.raw`${IN_ACTION}(?:now|ago)(?=[\s).|}])`);
 const UNORDERED = new RegExp(String.raw`${IN_ACTION}(?:keys|values)(?=[\s)|}])(?![^{}]{0,1000}sortAlpha)`);
 
 /** Whether the same inputs can give another output. */
-export type Volatility = Pick<Traits, "isRandom" | "readsClock">;
+export type Volatility = Pick<Traits, "isRandom" | "isUnordered" | "readsClock">;
 
 const volatilityOfFile = byContent(async (file) => volatilityOfText(await textOf(file)));
 
@@ -25,13 +27,14 @@ export async function volatilityOf(files: readonly Input[]): Promise<Volatility>
 }
 
 export function volatilityOfText(text: string): Volatility {
-  return { isRandom: RANDOM.test(text) || UNORDERED.test(text), readsClock: CLOCK.test(text) };
+  return { isRandom: RANDOM.test(text), isUnordered: UNORDERED.test(text), readsClock: CLOCK.test(text) };
 }
 
 export function combine(all: readonly Partial<Traits>[]): Traits {
   return {
     readsApiVersions: all.some((each) => each.readsApiVersions),
     isRandom: all.some((each) => each.isRandom),
+    isUnordered: all.some((each) => each.isUnordered),
     readsClock: all.some((each) => each.readsClock),
   };
 }

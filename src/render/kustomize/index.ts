@@ -57,7 +57,7 @@ export async function prepareKustomize(source: Source): Promise<Part[]> {
     },
   };
   const part = partOf(source, task, {
-    mayVary: charts && (charts.isRandom || charts.readsClock),
+    mayVary: charts && (charts.isRandom || charts.isUnordered || charts.readsClock),
     interpret: ({ ok, text }, only) => {
       if (ok) return parsingOutput("kustomize", () => objectsIn(text, only));
       if (options.withheld && text.includes("security; file")) throw untrustedOptionFault(options.withheld);

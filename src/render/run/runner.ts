@@ -24,7 +24,7 @@ export interface Runner {
   /** Equal keys share one outcome. Rejects with a NotEvaluatedError if the program could not have its say. */
   run(task: Task): Promise<Outcome>;
   /** A second, independent outcome of a task that has run, to show what is random in the first. */
-  runAgain(task: Task): Promise<Outcome>;
+  runAgain(task: Task, redraw?: Task): Promise<Outcome>;
   close(): Promise<void>;
 }
 
@@ -66,11 +66,11 @@ export function openRunner(host: Host, workspace: Workspace): Runner {
   const run = (task: Task): Promise<Outcome> => remember(outcomes, task.key, () => obtain(task));
   return {
     run,
-    async runAgain(task) {
+    async runAgain(task, redraw = task) {
       await run(task);
       const wait = task.readsClock ? (finishedAt.get(task.key) ?? 0) + CLOCK_TICK_MS - Date.now() : 0;
       if (wait > 0) await sleep(wait, undefined, { signal: host.signal });
-      return run({ ...task, key: `${task.key} again` });
+      return run({ ...redraw, key: `${task.key} again` });
     },
     close: () => cache.close(),
   };

@@ -1,0 +1,57 @@
+import { posix } from "node:path";
+import { asFault } from "../../model/errors.ts";
+import type { Input } from "../inputs.ts";
+import { childOf } from "../paths.ts";
+import { type Chart, familyOf, filesOf } from "./chart.ts";
+
+// Helm loads every file that .helmignore leaves in, whether or not a template reads it.
+// Mirrors Helm v4.2.0, pkg/chart/loader/archive/archive.go. Helm has had both limits since v3.17.3.
+export const HELM_FILE_BYTES = 5 * 2 ** 20;
+export const HELM_ARCHIVE_BYTES = 100 * 2 ** 20;
+
+export interface Oversized {
+  /** The files over the limit, by their paths below the chart. Helm is given them, so that its own version decides. */
+  readonly files: ReadonlyMap<string, Input>;
+  /** A packed subchart over the limit for all its files. Helm cannot notice, since we give it subcharts unpacked. */
+  readonly archive: { readonly name: string; readonly packedIn: Input } | undefined;
+}
+
+export async function oversizedIn(root: Chart): Promise<Oversized> {
+  const family = familyOf(root);
+  const files = family.flatMap(({ chart, folder }) =>
+    [...chart.files, ...archivesOf(chart)].map(([path, file]) => [childOf(folder, path), file] as const),
+  );
+  const packed = family.flatMap(({ chart }) => chart.subcharts.filter(({ packedIn }) => packedIn));
+  const [sizes, totals] = await Promise.all([
+    Promise.all(files.map(([, file]) => sizeOf(file))),
+    Promise.all(packed.map(({ chart }) => totalSizeOf(chart))),
+  ]);
+  const sub = packed.find((_, index) => (totals[index] ?? 0) > HELM_ARCHIVE_BYTES);
+  return {
+    files: new Map(files.filter((_, index) => (sizes[index] ?? 0) > HELM_FILE_BYTES)),
+    archive: sub?.packedIn && { name: sub.chart.name, packedIn: sub.packedIn },
+  };
+}
+
+export function hasSizeLimits(helmVersion: string): boolean {
+  return helmVersion.replace(/^v/, "").localeCompare("3.17.3", "en", { numeric: true }) >= 0;
+}
+
+/** A `.tgz` in charts/ is a file too. It stands outside that folder, where Helm would load it a second time. */
+function archivesOf({ subcharts }: Chart): [string, Input][] {
+  return subcharts.flatMap(({ chart, packedIn }) =>
+    packedIn && chart.scaffolding.includes(packedIn) ? [[posix.basename(packedIn.path), packedIn]] : [],
+  );
+}
+
+async function totalSizeOf(chart: Chart): Promise<number> {
+  const sizes = await Promise.all(filesOf(chart, () => true).map(sizeOf));
+  return sizes.reduce((sum, size) => sum + size, 0);
+}
+
+/** A file that the clone lacks is taken to fit, as the base is live. The plan reports one that the change adds or edits. */
+async function sizeOf({ fetched, path }: Input): Promise<number> {
+  const entry = fetched?.snapshot.entry(path);
+  const size = entry && (await fetched?.snapshot.size(entry).catch(asFault));
+  return typeof size === "number" ? size : 0;
+}
