@@ -10,6 +10,7 @@ import { locate } from "./locate/index.ts";
 import { compareFindings } from "./order.ts";
 import type { ChangeContext, Observation, Rule, RuleContext } from "./rule.ts";
 import { RULES } from "./rules/index.ts";
+import { unforeseenIn } from "./unforeseen.ts";
 import { instanceIn } from "../model/sides.ts";
 
 export interface CheckOptions {
@@ -49,7 +50,8 @@ export async function runChecks(options: CheckOptions): Promise<{ findings: Find
   const perInstance = options.instanceWide
     ? fleet.instances.filter(({ isPartial }) => !isPartial).map((instance) => observeInstance(instance, rules, context))
     : [];
-  const observations = (await Promise.all([...perApplication, ...perInstance])).flat();
+  const observed = (await Promise.all([...perApplication, ...perInstance])).flat();
+  const observations = [...observed, ...unforeseenIn(change ? [fleet, change.base] : [fleet])];
 
   const distinct = [...groupBy(observations, keyOf).values()].map((group) => group.reduce(graver));
   const findings = await Promise.all(distinct.map((observation) => toFinding(observation, context)));

@@ -1,4 +1,5 @@
 import { crdApiVersions } from "../kubernetes/api-versions.ts";
+import { isUsuallyClusterScoped } from "../kubernetes/custom-scope.ts";
 import { asFault, NotEvaluatedError } from "../model/errors.ts";
 import { type JsonObject, stringAt } from "../model/json.ts";
 import { once, remember } from "../model/memo.ts";
@@ -20,6 +21,7 @@ export interface FoundCrd<T> {
 export interface CrdCatalogue<T = unknown> {
   /** The last one that defines the kind. */
   find(group: string, kind: string): Promise<FoundCrd<T> | undefined>;
+  /** By its CRD, or with none in git by what is usual for the kind. */
   isClusterScoped(group: string, kind: string): Promise<boolean>;
   apiVersions(): Promise<string[]>;
   /** Equal on two sides when the CRDs are, and known without a render. */
@@ -48,8 +50,10 @@ export function openCatalogue<T>(members: () => readonly Member<T>[]): CrdCatalo
       remember(scopes, `${group}/${kind}`, async () => {
         const named = String.raw`\bkind["']?\s*:\s*["']?${escapeRegExp(kind)}\b`;
         const near = new RegExp(`${named}[^]{0,1000}?${MAY_BE_CLUSTER}|${MAY_BE_CLUSTER}[^]{0,1000}?${named}`);
-        if ((await mentioning(await providers(), near)).length === 0) return false;
-        return isForCluster((await find(group, kind))?.rendered.object);
+        const isUsually = isUsuallyClusterScoped(group, kind);
+        if (!isUsually && (await mentioning(await providers(), near)).length === 0) return false;
+        const crd = await find(group, kind);
+        return crd ? isForCluster(crd.rendered.object) : isUsually;
       }),
     apiVersions: once(async () =>
       (await crdsOf(await providers(), NAMES_CRD)).flatMap(({ rendered }) => crdApiVersions(rendered.object)).sort(),

@@ -6,11 +6,13 @@ import type { App, Outcome } from "../model/fleet.ts";
 import { type FieldPath, stringAt } from "../model/json.ts";
 import type { RenderedObject } from "../model/rendering.ts";
 import { type CrdCatalogue, defines, isForCluster } from "./crds.ts";
+import { checkPrefilters } from "./prefilter-check.ts";
 
 /** Renders an Application, and does to the objects what Argo CD does before it applies them. */
 export async function outcomeOf(app: App, catalogue: CrdCatalogue): Promise<Outcome> {
   try {
     const rendered = await app.preparation.render();
+    app.unforeseen = await checkPrefilters(rendered, app);
     const custom = await clusterScopedCustomKinds(rendered, catalogue);
     return { status: "rendered", ...resourcesOf(rendered, app, custom) };
   } catch (error) {

@@ -1,6 +1,6 @@
 import type { Application, Cluster, RepositoryEntry, Settings } from "./argocd.ts";
 import type { Assumption } from "./assumption.ts";
-import type { Fault } from "./errors.ts";
+import type { Fault, NotEvaluatedError } from "./errors.ts";
 import type { FieldPath, JsonObject } from "./json.ts";
 import type { Preparation, RenderedObject } from "./rendering.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -121,6 +121,8 @@ export interface App {
   /** The branch of this repository, other than the target branch, that it or something above it follows. */
   readonly branch?: string;
   readonly preparation: Preparation;
+  /** Set once its render shows Applications, projects, clusters, settings or CRDs that the prefilters did not foresee. */
+  unforeseen?: NotEvaluatedError;
   /** Renders, once. Never rejects with a Fault. */
   outcome(): Promise<Outcome>;
   /** The paths that differ from one render to the next, by `Resource.id`. */

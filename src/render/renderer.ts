@@ -24,6 +24,8 @@ export interface RendererOptions {
   readonly binaries: Binaries;
   /** From the trusted config. No other plugin is ever run. */
   readonly plugins: readonly Plugin[];
+  /** Every search of the inputs matches, so that no prefilter spares a render. */
+  readonly skipsNothing?: boolean;
 }
 
 export interface Renderer {
@@ -34,7 +36,7 @@ export interface Renderer {
 }
 
 /** One serves both sides of a change, so that what they have in common is done once. */
-export function openRenderer({ host, binaries, plugins }: RendererOptions): Renderer {
+export function openRenderer({ host, binaries, plugins, skipsNothing }: RendererOptions): Renderer {
   const workspace = openWorkspace(host);
   const runner = openRunner(host, workspace);
   const services: Services = {
@@ -46,7 +48,7 @@ export function openRenderer({ host, binaries, plugins }: RendererOptions): Rend
     charts: memoAcrossViews(),
     graphs: memoAcrossViews(),
   };
-  const search = openSearch();
+  const search: Search = skipsNothing ? async (): Promise<boolean> => true : openSearch();
   return { prepare: (request) => prepare(request, services, search), close: () => runner.close() };
 }
 

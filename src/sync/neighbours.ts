@@ -10,11 +10,14 @@ import { resourcesOf } from "../model/sides.ts";
 /** Files one Application's objects under keys. It must be a constant, as its results are remembered. */
 export type Indexer<T> = (resources: readonly Resource[]) => Iterable<readonly [key: string, value: T]>;
 
+/** Text is matched in any case. */
+export type Clue = string | RegExp;
+
 export interface Question<T> {
   readonly indexer: Indexer<T>;
   readonly key: string;
   /** Texts that an Application must mention to have an answer, the most widely shared first. None: ask them all. */
-  readonly clues: readonly string[];
+  readonly clues: readonly Clue[];
 }
 
 export interface Answer<T> {
@@ -35,6 +38,13 @@ export interface Neighbourhood {
 /** About as many searches of an Application's inputs as one render of it costs. */
 const SEARCHES_PER_RENDER = 100;
 
+/** Helm allows a release's name 53 characters, and charts cut other names to as few as 52. */
+const CUT_NAME_LENGTH = 52;
+const SEPARATOR = "[-_.:]";
+/** After YAML's or JSON's punctuation, a template's action, or a `printf` verb. */
+const VALUE_START = String.raw`(?:(?:^|[:=,[{]|[-&]\w*\s)[ \t]*|["'}\x60]|%[sv])`;
+const VALUE_END = String.raw`(?:[ \t]*(?:$|[:,#\]}])|["'{%$\x60])`;
+
 const neighbourhoods = new WeakMap<Instance, Map<string, Neighbourhood>>();
 const entriesByRender = new WeakMap<readonly Resource[], Map<Indexer<unknown>, Map<string, unknown[]>>>();
 const manifestTexts = new WeakMap<App, string>();
@@ -47,15 +57,34 @@ export function wholeCluster(instance: Instance, clusterId: string): Neighbourho
 }
 
 /**
- * Those cheap enough to ask on an everyday change: no charts or plugins, and sent to the same namespace. For the
- * namespace of cluster-scoped objects, "", those of plain manifests.
+ * Who may own an object that exists already. An everyday change asks this, so it leaves out the plugins that deploy to
+ * other namespaces: no search can tell what a plugin renders, and each would have to run.
  */
-export function nextDoor(instance: Instance, clusterId: string, namespace: string): Neighbourhood {
-  const dear = ["helm", "plugin", ...(namespace ? [] : ["kustomize"])];
-  const isCheap = ({ preparation }: App): boolean => !preparation.sources.some(({ tool }) => dear.includes(tool));
-  return neighbourhoodOf(instance, `near ${clusterId} ${namespace}`, () =>
-    instance.applicationsOn(clusterId, namespace || undefined).filter(isCheap),
-  );
+export function possibleOwners(instance: Instance, clusterId: string, namespace: string): Neighbourhood {
+  const isAsked = ({ preparation, manifest }: App): boolean =>
+    manifest.spec.destination.namespace === namespace || !preparation.sources.some(({ tool }) => tool === "plugin");
+  return neighbourhoodOf(instance, `owners ${clusterId} ${namespace}`, () => instance.applicationsOn(clusterId).filter(isAsked));
+}
+
+/**
+ * Narrower than `cluesFor`, for everyday changes: each word must stand in a key or a value that is a part of the name.
+ * So `name: web` and `{{ .Release.Name }}-api` are clues to `web-api`, and `http://web` and `web-cache` are not.
+ */
+export function cluesToOwner({ namespace, kind, name }: Pick<Resource, "namespace" | "kind" | "name">): Clue[] {
+  return [...partsOf(namespace), kind, ...partsOf(withoutHashSuffix(name))];
+}
+
+function partsOf(name: string): RegExp[] {
+  const words = name.split(/[^a-z\d]+/i);
+  // Charts cut a long name short, perhaps within its last word.
+  const isWhole = (index: number): boolean => name.length < CUT_NAME_LENGTH || index < words.length - 1;
+  return words.flatMap((word, index) => {
+    if (!/^[a-z]+$/i.test(word) || !isWhole(index)) return [];
+    const before = words.slice(0, index).reduce((inner, each) => `(?:${inner}${each}${SEPARATOR})?`, "");
+    const after = words.slice(index + 1).reduceRight((inner, each) => `(?:${SEPARATOR}${each}${inner})?`, "");
+    const end = name.length < CUT_NAME_LENGTH ? `(?=${after}${SEPARATOR}?${VALUE_END})` : "";
+    return new RegExp(`${word}${end}(?<=${VALUE_START}${SEPARATOR}?${before}${word})`, "im");
+  });
 }
 
 /**
@@ -115,8 +144,8 @@ function neighbourhoodOf(instance: Instance, name: string, members: () => readon
   });
 }
 
-async function mentioning(apps: readonly App[], clue: string): Promise<App[]> {
-  const pattern = new RegExp(escapeRegExp(clue), "i");
+async function mentioning(apps: readonly App[], clue: Clue): Promise<App[]> {
+  const pattern = typeof clue === "string" ? new RegExp(escapeRegExp(clue), "i") : clue;
   const found = await Promise.all(
     apps.map(async (app) => {
       const manifest = remember(manifestTexts, app, () => toJsonText(app.manifest));

@@ -118,6 +118,39 @@ describe("roots", () => {
     expect((await list(byEnvironment)).instances).toEqual({ prod: ["web"], test: ["web"] });
   });
 
+  test.each(["archive", "vendor", "e2e", "test", "examples"])("a service may be called %s", async (odd) => {
+    const services = (names: string[], fileOf: (name: string) => string, suffix = "") =>
+      Object.fromEntries(names.map((name) => [fileOf(name), app(name + suffix, { path: `${name}/k8s` })]));
+    for (const files of [
+      services(["api", "web", odd], (name) => `services/${name}/${name}.yaml`, "-eu"),
+      services(["api", "web", odd], (name) => `${name}/app.yaml`, "-eu"),
+      services(["api", odd], (name) => `services/${name}/app.yaml`),
+    ]) {
+      expect((await list(files)).roots).toEqual(Object.keys(files).sort());
+    }
+  });
+
+  test("a folder of retired services is not one of their series", async () => {
+    const { roots } = await list({
+      "services/api/app.yaml": app("api"),
+      "services/web/app.yaml": app("web"),
+      "services/archive/shop/app.yaml": app("shop"),
+      "services/_old/app.yaml": app("cart"),
+    });
+    expect(roots).toEqual(["services/api/app.yaml", "services/web/app.yaml"]);
+  });
+
+  test("a kept Source comment does not make a copy of what nothing renders", async () => {
+    const { roots } = await list({ "apps/web.yaml": `# Source: fleet/templates/app.yaml\n${app("web")}` });
+    expect(roots).toEqual(["apps/web.yaml"]);
+  });
+
+  test("a set whose kind is misspelt fails", async () => {
+    const misspelt = set("shops", { list: { elements: [] } }, "shop").replace("ApplicationSet", "Applicationset");
+    const { listing } = await list({ "apps/web.yaml": app("web"), "apps/shops.yaml": misspelt });
+    expect(listing.findings).toMatchObject([{ rule: "render-failed", file: "apps/shops.yaml" }]);
+  });
+
   test("a chart's defaults are an environment beside values that stop short of production", async () => {
     const files = { ...appsChart("fleet", "apps: [web]\n"), "fleet/values-dev.yaml": "apps: [web, debug]\n" };
     expect((await list(files)).instances).toEqual({ default: ["web"], dev: ["debug", "web"] });

@@ -4,7 +4,7 @@ import type { App, Resource } from "../../model/fleet.ts";
 import { type FieldPath, isEqual, stringAt, valueAt } from "../../model/json.ts";
 import { listed } from "../../model/wording.ts";
 import { differencesBetween } from "../contents.ts";
-import { type Answer, ask, BY_ID, cluesFor, nextDoor, wholeCluster } from "../../sync/neighbours.ts";
+import { type Answer, ask, BY_ID, cluesFor, cluesToOwner, possibleOwners, wholeCluster } from "../../sync/neighbours.ts";
 import type { Observation, Rule } from "../rule.ts";
 import { byId, pairOf, resourcesOf } from "../../model/sides.ts";
 import { describe, sentences } from "../../sync/wording.ts";
@@ -33,9 +33,9 @@ export const rule: Rule = {
       if (!earlier || isMoved || isStricter)
         return ask(wholeCluster(instance, cluster.id), app, { ...question, clues: cluesFor(resource) });
       if (isEqual(earlier.object, later.object)) return undefined;
-      return ask(nextDoor(instance, cluster.id, resource.namespace), app, {
+      return ask(possibleOwners(instance, cluster.id, resource.namespace), app, {
         ...question,
-        clues: [resource.kind, resource.name],
+        clues: cluesToOwner(resource),
       });
     };
     const observations = (own ?? [])

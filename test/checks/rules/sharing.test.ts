@@ -7,6 +7,7 @@ const fleet = {
   "apps/cart/map.yaml": yaml(configMap("cart")),
 };
 const [OURS, THEIRS] = ["apps/shop/rates.yaml", "apps/cart/rates.yaml"];
+const sentTo = (namespace: string) => ({ destination: { name: "in-cluster", namespace } });
 const rates = (vat: string) => yaml(configMap("rates", { vat }));
 
 describe("shared-resource", () => {
@@ -29,6 +30,50 @@ describe("shared-resource", () => {
     expect(await check({ ...fleet, [OURS]: rates("c"), [THEIRS]: rates("a") }, { [OURS]: rates("b") })).toEqual(
       like(/^old error shop: /),
     );
+  });
+
+  test.each([
+    ["the release's name", "{{ .Release.Name }}-rates"],
+    ["printf", '{{ printf "%s-%s" .Chart.Name "rates" }}'],
+    ["a value", "{{ .Values.map }}"],
+  ])("an edit finds a chart, sent to another namespace, that builds the name from %s", async (_, name) => {
+    const ours = (vat: string) => chart("shop", yaml(configMap("cart-rates", { vat })));
+    const base = {
+      "argocd/apps.yaml": yaml(application("shop"), application("cart", sentTo("cart"))),
+      ...ours("a"),
+      ...chart("cart", `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\n  namespace: shop\ndata: {vat: a}`),
+      "apps/cart/values.yaml": name.includes("Values") ? "map: cart-rates # Shared\n" : "",
+    };
+    expect(await check(base, ours("b"))).toEqual(like(/^error shop: .*also rendered by cart.*differ at data.vat/));
+  });
+
+  test("an edit renders no chart that only links to the object's name", async () => {
+    const rendered: string[] = [];
+    const observer = { task: (stage: string) => (rendered.push(stage), () => {}) };
+    const links = chart("cart", yaml(configMap("old-rates", { url: "http://rates" })));
+    await planOf({ ...fleet, ...links, [OURS]: rates("a") }, { [OURS]: rates("b") }, { observer });
+    expect(rendered).not.toContain("helm");
+  });
+
+  test.each([
+    ["cert-manager.io", "ClusterIssuer", undefined, true],
+    ["karpenter.sh", "NodePool", undefined, true],
+    ["example.com", "Tariff", "Cluster", true],
+    ["example.com", "ClusterTariff", "Namespaced", false],
+    ["cert-manager.io", "Issuer", undefined, false],
+    ["cluster.x-k8s.io", "ClusterClass", undefined, false],
+  ])("%s %s, with the scope %s in git, is one object across namespaces: %s", async (group, kind, scope, isOne) => {
+    const custom = (vat: string) => yaml(object(`${group}/v1`, kind, "main", { spec: { vat } }));
+    const crd = object("apiextensions.k8s.io/v1", "CustomResourceDefinition", `tariffs.${group}`, {
+      spec: { group, names: { kind, plural: "tariffs" }, scope: scope ?? "", versions: [] },
+    });
+    const base = {
+      "argocd/apps.yaml": yaml(application("shop"), application("cart", sentTo("cart")), application("crds")),
+      "apps/crds/crd.yaml": scope ? yaml(crd) : "",
+      ...chart("cart", custom("a")),
+      [OURS]: custom("a"),
+    };
+    expect(await check(base, { [OURS]: custom("b") })).toEqual(isOne ? like(/^error shop: /) : []);
   });
 
   test("only warns of a server-side apply that sets other fields", async () => {

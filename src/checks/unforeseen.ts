@@ -1,0 +1,23 @@
+import type { Fleet } from "../model/fleet.ts";
+import { sentences } from "../sync/wording.ts";
+import type { Observation } from "./rule.ts";
+
+/** Call it once the rules have run, since any of their renders may show that the walk misjudged an Application. */
+export function unforeseenIn(fleets: readonly Fleet[]): Observation[] {
+  return fleets
+    .flatMap(({ applications }) => applications)
+    .flatMap((app) => {
+      const { unforeseen: fault } = app;
+      if (!fault) return [];
+      return {
+        rule: "not-evaluated",
+        severity: "error",
+        message: sentences(fault.message, fault.remedy),
+        identity: "unforeseen",
+        owner: app,
+        subject: { definition: app.definition, path: ["spec"] },
+        // What it holds may read any changed file, whether or not the change touches this Application.
+        new: true,
+      } as const;
+    });
+}

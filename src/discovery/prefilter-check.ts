@@ -1,0 +1,35 @@
+import { ARGO_API_VERSION, argoKindOf } from "../argocd/application.ts";
+import { clusterFromSecret } from "../argocd/clusters.ts";
+import { isCrdObject } from "../kubernetes/identity.ts";
+import { NotEvaluatedError } from "../model/errors.ts";
+import type { App } from "../model/fleet.ts";
+import { type JsonObject, stringAt } from "../model/json.ts";
+import type { RenderedObject } from "../model/rendering.ts";
+import { MAY_CONCERN_ARGO_CD, NAMES_CRD } from "../model/signs.ts";
+import { installationIn } from "./installation.ts";
+
+/** Compares a render with what the walk assumed of it. The fault names an object that the instance was loaded without. */
+export async function checkPrefilters(
+  rendered: readonly RenderedObject[],
+  app: App,
+): Promise<NotEvaluatedError | undefined> {
+  const objects = rendered.map(({ object }) => object);
+  const forArgoCd = objects.find((object) => isReadByArgoCd(object, app));
+  if (forArgoCd && !(await app.preparation.mentions(MAY_CONCERN_ARGO_CD))) return unforeseen(forArgoCd, ARGO_API_VERSION);
+  const crd = objects.find(isCrdObject);
+  return crd && !(await app.preparation.mentions(NAMES_CRD)) ? unforeseen(crd, "apiextensions.k8s.io/v1") : undefined;
+}
+
+function isReadByArgoCd(object: JsonObject, { instance }: App): boolean {
+  if (argoKindOf(object)) return true;
+  if (stringAt(object, "metadata", "namespace") !== instance.settings.namespace) return false;
+  return (object.kind === "Secret" ? clusterFromSecret(object) : installationIn(object)) !== undefined;
+}
+
+function unforeseen(object: JsonObject, apiVersion: string): NotEvaluatedError {
+  const what = `${stringAt(object, "kind")} ${stringAt(object, "metadata", "name")}`;
+  return new NotEvaluatedError(
+    `This Application renders ${what}, but none of its files says so in plain text, so what follows from it was not evaluated.`,
+    { lack: "limit", remedy: `Add the comment "# ${apiVersion}" to the file that makes it, or run diff with --all.` },
+  );
+}
