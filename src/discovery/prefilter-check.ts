@@ -15,7 +15,8 @@ export async function checkPrefilters(
 ): Promise<NotEvaluatedError | undefined> {
   const objects = rendered.map(({ object }) => object);
   const forArgoCd = objects.find((object) => isReadByArgoCd(object, app));
-  if (forArgoCd && !(await app.preparation.mentions(MAY_CONCERN_ARGO_CD))) return unforeseen(forArgoCd, ARGO_API_VERSION);
+  if (forArgoCd && !(await app.preparation.mentions(MAY_CONCERN_ARGO_CD)))
+    return unforeseen(forArgoCd, ARGO_API_VERSION);
   const crd = objects.find(isCrdObject);
   return crd && !(await app.preparation.mentions(NAMES_CRD)) ? unforeseen(crd, "apiextensions.k8s.io/v1") : undefined;
 }

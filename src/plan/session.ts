@@ -15,7 +15,7 @@ import { openRemoteSources, type RemoteSources } from "../remote/sources.ts";
 import { openRenderer, type Renderer } from "../render/renderer.ts";
 import { openHost } from "../system/host.ts";
 import { type Ledger, openLedger } from "./ledger.ts";
-import type { RunOptions } from "./options.ts";
+import type { DiffOptions, RunOptions } from "./options.ts";
 
 /** What one command's sides have in common. */
 export interface Session {
@@ -42,7 +42,10 @@ export interface Revision {
 }
 
 /** Runs a command, and leaves no process and no temporary file behind, however it ends. */
-export async function withSession<T>(options: RunOptions, command: (session: Session) => Promise<T>): Promise<T> {
+export async function withSession<T>(
+  options: RunOptions & Pick<DiffOptions, "all">,
+  command: (session: Session) => Promise<T>,
+): Promise<T> {
   const host = openHost(options);
   let renderer: Renderer | undefined;
   try {
@@ -74,7 +77,8 @@ export async function withSession<T>(options: RunOptions, command: (session: Ses
       urls,
       defaultBranch: defaultBranch ?? targetBranch,
       targetBranch,
-      renderer: ({ plugins = [] }) => (renderer ??= openRenderer({ host, binaries, plugins })),
+      renderer: ({ plugins = [] }) =>
+        (renderer ??= openRenderer({ host, binaries, plugins, skipsNothing: options.all })),
     });
     await renderer?.close();
     // A result that was reached with its processes killed is no result.

@@ -59,7 +59,9 @@ describe("a parent that no search can find", () => {
 });
 
 test("a CRD that no search can find fails the run", async () => {
-  const crd = btoa("apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: a.example.com}");
+  const crd = btoa(
+    "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: a.example.com}",
+  );
   const base = { ...ROOT, ...chart("parent", { "crd.yaml": `{{ b64dec "${crd}" }}` }) };
   const result = await plan(createPullRequest(base, { "parent/templates/map.yaml": valueFile("1") }));
   expect(blockers(result)).toContain("not-evaluated root");
@@ -93,8 +95,8 @@ test("what discovery passes over lists what it would read, if it may be live", a
   const options = { repo, base: "main", head: "main", offline: true, env: process.env };
   const passedOver = await acrossChange(options, async (_, { survey }) => survey.discovery.passedOver);
   expect(Object.fromEntries(passedOver.map(({ path, reads }) => [path, reads]))).toEqual({
-    "archive/shop.yaml": ["shop", "shop/**", "values/shop.yaml", "values/shop.yaml/**"],
-    "terraform/cart.yaml": ["cart/*", "cart/*/**"],
-    "tests/set.yaml": ["teams/*", "teams/*/**"],
+    "archive/shop.yaml": ["shop", "values/shop.yaml"],
+    "terraform/cart.yaml": ["cart/*"],
+    "tests/set.yaml": ["teams/*"],
   });
 });

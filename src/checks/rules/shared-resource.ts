@@ -4,7 +4,15 @@ import type { App, Resource } from "../../model/fleet.ts";
 import { type FieldPath, isEqual, stringAt, valueAt } from "../../model/json.ts";
 import { listed } from "../../model/wording.ts";
 import { differencesBetween } from "../contents.ts";
-import { type Answer, ask, BY_ID, cluesFor, cluesToOwner, possibleOwners, wholeCluster } from "../../sync/neighbours.ts";
+import {
+  type Answer,
+  ask,
+  BY_ID,
+  cluesFor,
+  cluesToOwner,
+  possibleOwners,
+  wholeCluster,
+} from "../../sync/neighbours.ts";
 import type { Observation, Rule } from "../rule.ts";
 import { byId, pairOf, resourcesOf } from "../../model/sides.ts";
 import { describe, sentences } from "../../sync/wording.ts";

@@ -29,7 +29,7 @@ export interface PassedOver {
   readonly isUnused?: boolean;
   /**
    * Set when it holds an Application or a set that may be live all the same: the paths of this repository that their
-   * sources name, as globs in which `*` stays within a folder and `**` does not.
+   * sources name, as globs. One that matches a folder covers all below it.
    */
   readonly reads?: readonly string[];
 }

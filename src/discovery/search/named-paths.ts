@@ -46,7 +46,7 @@ function globsNamedIn(template: string, { isOwnUrl }: Side): string[] {
   // A path that is all placeholder says nothing. A set's generator gives it, and has a `path` of its own.
   const named = [...paths, ...valuesFiles].filter((path) => /[^*/]/.test(path) && !path.startsWith(".."));
   return named.flatMap((path) => {
-    if (path !== ".") return [path, `${path}/**`];
+    if (path !== ".") return path;
     return urls.every(isOwnUrl) ? ["**"] : [];
   });
 }

@@ -41,7 +41,10 @@ describe("shared-resource", () => {
     const base = {
       "argocd/apps.yaml": yaml(application("shop"), application("cart", sentTo("cart"))),
       ...ours("a"),
-      ...chart("cart", `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\n  namespace: shop\ndata: {vat: a}`),
+      ...chart(
+        "cart",
+        `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\n  namespace: shop\ndata: {vat: a}`,
+      ),
       "apps/cart/values.yaml": name.includes("Values") ? "map: cart-rates # Shared\n" : "",
     };
     expect(await check(base, ours("b"))).toEqual(like(/^error shop: .*also rendered by cart.*differ at data.vat/));
