@@ -2,10 +2,11 @@ import { APPLICATION_SHAPE } from "../argocd/application-shape.ts";
 import { conform, type Shape } from "../argocd/shape.ts";
 import { loadFunctionsFor } from "../gotemplate/index.ts";
 import { asFault, type Fault } from "../model/errors.ts";
+import type { Gap } from "../model/fleet.ts";
 import { type JsonObject, objectAt, stringAt, toJsonText } from "../model/json.ts";
 import { MAX_APPLICATIONS_PER_SET } from "../model/limits.ts";
 import { applicationRenderer } from "./application-renderer.ts";
-import type { ExpandOptions, Gap, GeneratorContext } from "./generators/generator.ts";
+import type { ExpandOptions, GeneratorContext, Requests } from "./generators/generator.ts";
 import { ENTRY_SHAPE, kindsOf, runChild, runGenerator } from "./generators/index.ts";
 import { toJsonObject } from "./parameters.ts";
 import { syncsProgressively } from "./policy.ts";
@@ -21,6 +22,8 @@ export interface GeneratedApplication {
   readonly parameters: JsonObject;
   /** The files or folders of the side under review that gave the parameters. */
   readonly files: string[];
+  /** The name of the cluster that a cluster generator made it for. */
+  readonly cluster: string | undefined;
 }
 
 export interface Expansion {
@@ -29,6 +32,7 @@ export interface Expansion {
   readonly gaps: Gap[];
   /** The files and folders of the side under review that git generators matched. Known even with a `fault`. */
   readonly inputs: string[];
+  readonly requests: Requests;
   readonly fault: Fault | undefined;
 }
 
@@ -58,6 +62,7 @@ const SPEC_SHAPE: Shape = {
 export async function expandSet(set: JsonObject, options: ExpandOptions): Promise<Expansion> {
   const gaps = new Map<string, Gap>();
   const inputs = new Set<string>();
+  const requests: Requests = { selections: [], unmatched: [], searches: [] };
   let applications: GeneratedApplication[] = [];
   let fault: Fault | undefined;
   try {
@@ -71,6 +76,7 @@ export async function expandSet(set: JsonObject, options: ExpandOptions): Promis
       templating: openTemplating(spec),
       produced: { rows: 0 },
       inputs,
+      requests,
       addGap: (gap) => gaps.set(gap.message, gap),
       runChild,
     });
@@ -78,7 +84,7 @@ export async function expandSet(set: JsonObject, options: ExpandOptions): Promis
     // A template can build a string too long to hold, or a map that holds itself.
     fault = error instanceof RangeError ? pastLimit("A parameter is too large or too deep") : asFault(error);
   }
-  return { applications, gaps: [...gaps.values()], inputs: [...inputs], fault };
+  return { applications, gaps: [...gaps.values()], inputs: [...inputs], requests, fault };
 }
 
 async function generateAll(set: JsonObject, spec: SetSpec, context: GeneratorContext): Promise<GeneratedApplication[]> {
@@ -104,7 +110,7 @@ async function generateAll(set: JsonObject, spec: SetSpec, context: GeneratorCon
       for (const row of rows) {
         // Taken first, since a template can change its parameters.
         const parameters = templating.isGo ? toJsonObject(row.parameters) : (row.parameters as JsonObject);
-        applications.push({ object: render(row), generator, parameters, files: [...row.files] });
+        applications.push({ object: render(row), generator, parameters, files: [...row.files], cluster: row.cluster });
       }
     }
   }

@@ -1,9 +1,17 @@
 import { remember } from "../model/memo.ts";
 
 const DEFAULT_PORTS = new Map(Object.entries({ http: "80", https: "443", ssh: "22", git: "9418" }));
+/** The other hosts and paths under which the large providers serve the same repositories. */
+const ALIASES: readonly (readonly [RegExp, string])[] = [
+  [/^(?:ssh|altssh|www)\.(github\.com|gitlab\.com|bitbucket\.org)(?::443)?\//, "$1/"],
+  [/^(?:ssh\.dev\.azure|vs-ssh\.visualstudio)\.com\/v3\/([^/]+\/[^/]+)\//, "dev.azure.com/$1/_git/"],
+  [/^([^./]+)\.visualstudio\.com\/(?:defaultcollection\/)?/, "dev.azure.com/$1/"],
+  // The project may be left out where the repository has its name.
+  [/^(dev\.azure\.com\/[^/]+)\/_git\/([^/]+)$/, "$1/$2/_git/$2"],
+];
 const identities = new Map<string, string>();
 
-/** `host/path`: equal for every spelling of one repository, whatever its scheme, user, case, default port or `.git`. */
+/** `host/path`: equal for every spelling of one repository, whatever its scheme, user, case, default port, `.git` or provider's alias. */
 export function repositoryIdentity(url: string): string {
   return remember(identities, url, () => {
     const text = url.trim().toLowerCase();
@@ -15,7 +23,8 @@ export function repositoryIdentity(url: string): string {
     const isPort = scheme !== undefined && /^\d+$/.test(afterColon);
     const port = isPort && afterColon !== DEFAULT_PORTS.get(scheme) ? `:${afterColon}` : "";
     const names = `${isPort ? "" : afterColon}${rest.slice(slash)}`.split("/").filter(Boolean);
-    return [host + port, ...names].join("/").replace(/\/?\.git$/, "");
+    const written = [host + port, ...names].join("/").replace(/\/?\.git$/, "");
+    return ALIASES.reduce((identity, [alias, usual]) => identity.replace(alias, usual), written);
   });
 }
 

@@ -77,7 +77,9 @@ export function pathsOfTemplate({ definition, instance }: AppSet, { config }: Ru
 }
 
 function globOf(templatedPath: string): string {
-  const glob = posix.normalize(`./${templatedPath.replace(/\{\{.*?\}\}/gs, "*").replace(/\*+/g, "*")}`);
+  // The text between `if` and `end` may be left out.
+  const unbranched = templatedPath.replace(/\{\{-?\s*(?:if|with|range)\b.*\bend\s*-?\}\}/s, "*");
+  const glob = posix.normalize(`./${unbranched.replace(/\{\{.*?\}\}/gs, "*").replace(/\*+/g, "*")}`);
   return glob.replace(/^\.\/$|^\*\/?$/, "**").replace(/\/$/, "");
 }
 

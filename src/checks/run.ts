@@ -5,6 +5,7 @@ import type { Host } from "../model/host.ts";
 import { groupBy } from "../model/memo.ts";
 import { type RuleName, SEVERITIES } from "../model/rules.ts";
 import { allowLineFor } from "./allowances.ts";
+import { allowingForAssumedClusters } from "./assumed-clusters.ts";
 import { isInherited } from "./inherited.ts";
 import { locate } from "./locate/index.ts";
 import { compareFindings } from "./order.ts";
@@ -51,7 +52,8 @@ export async function runChecks(options: CheckOptions): Promise<{ findings: Find
     ? fleet.instances.filter(({ isPartial }) => !isPartial).map((instance) => observeInstance(instance, rules, context))
     : [];
   const observed = (await Promise.all([...perApplication, ...perInstance])).flat();
-  const observations = [...observed, ...unforeseenIn(change ? [fleet, change.base] : [fleet])];
+  const weighed = await Promise.all(observed.map((each) => allowingForAssumedClusters(each, context)));
+  const observations = [...weighed.flat(), ...unforeseenIn(change ? [fleet, change.base] : [fleet])];
 
   const distinct = [...groupBy(observations, keyOf).values()].map((group) => group.reduce(graver));
   const findings = await Promise.all(distinct.map((observation) => toFinding(observation, context)));

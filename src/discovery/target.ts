@@ -1,13 +1,21 @@
 import { findCluster, IN_CLUSTER, normalizeServer } from "../argocd/clusters.ts";
 import { defaultKubeVersion } from "../argocd/version.ts";
 import type { Destination } from "../model/argocd.ts";
-import type { Target } from "../model/fleet.ts";
+import { assumedClusterOf } from "../model/assumed-cluster-of.ts";
+import type { Definition, Target } from "../model/fleet.ts";
 import type { Knowledge } from "./knowledge.ts";
 import type { InstanceSpec } from "./spec.ts";
 
-/** The cluster that a destination names. */
-export function targetOf(destination: Destination, spec: InstanceSpec, { clusters, settings }: Knowledge): Target {
-  const found = findCluster(destination, clusters, settings);
+/** The cluster that a destination names: a known one, or the one that was assumed for the Application's `definition`. */
+export function targetOf(
+  destination: Destination,
+  spec: InstanceSpec,
+  { clusters, settings }: Knowledge,
+  definition?: Definition,
+): Target {
+  const assumed = definition && assumedClusterOf(definition);
+  const listed = findCluster(destination, clusters, settings);
+  const found = assumed && "problem" in listed ? findCluster(destination, [assumed], settings) : listed;
   const known = "problem" in found ? undefined : found;
   const { name, server } = known ?? destination;
   return {

@@ -9,6 +9,7 @@ import { groupBy } from "../model/memo.ts";
 import type { Preparation, RenderedObject } from "../model/rendering.ts";
 import { MAY_CONCERN_ARGO_CD } from "../model/signs.ts";
 import { limitFault } from "../render/faults.ts";
+import type { Assuming } from "./assumed-clusters/index.ts";
 import { branchFollowedBy, carrierOf, definitionsIn, isRival, manifestOf } from "./definitions.ts";
 import type { Grouping } from "./environments.ts";
 import type { Installation } from "./installation.ts";
@@ -30,6 +31,8 @@ export interface WalkOptions {
   /** Set at the head of a change. */
   readonly findLive?: FindLive;
   readonly omission?: Omission;
+  /** Set to evaluate sets for the clusters that git lacks, too. */
+  readonly assuming?: Assuming;
   /** Told of each root's and Application's preparation, before anything of it is rendered. */
   readonly onPrepared?: (preparation: Preparation) => void;
 }
@@ -66,7 +69,7 @@ export async function walkInstance(spec: InstanceSpec, options: WalkOptions): Pr
       observer: options.side.observer,
       omission: options.omission,
     });
-    const expand = expander(options.side, knowledge);
+    const expand = expander(options, spec, knowledge);
     const found = knowledgeOf(
       spec,
       await descend({ ...options, spec, knowledge, draft, prepare, expand, winners: new Map() }),
@@ -214,7 +217,7 @@ async function prepareApp(
   walk: Walk,
 ): Promise<Pick<App, "manifest" | "cluster" | "preparation" | "foreign" | "branch">> {
   const manifest = await manifestOf(definition, walk.knowledge.settings, walk.findLive);
-  const named = targetOf(manifest.spec.destination, walk.spec, walk.knowledge);
+  const named = targetOf(manifest.spec.destination, walk.spec, walk.knowledge, definition);
   const foreign = isSentAway(definition);
   // To the Argo CD on another cluster, in-cluster means that one.
   const cluster: Target = (foreign && isHome(named) && carrierOf(definition)?.cluster) || named;

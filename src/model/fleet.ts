@@ -1,4 +1,5 @@
 import type { Application, Cluster, RepositoryEntry, Settings } from "./argocd.ts";
+import type { AssumedCluster } from "./assumed-cluster.ts";
 import type { Assumption } from "./assumption.ts";
 import type { Fault, NotEvaluatedError } from "./errors.ts";
 import type { FieldPath, JsonObject } from "./json.ts";
@@ -67,6 +68,8 @@ export interface Definition {
     readonly generator: number;
     readonly parameters: JsonObject;
     readonly files: readonly string[];
+    /** Set when it was generated for a cluster that was inferred. */
+    readonly assumedCluster?: AssumedCluster;
   };
 }
 

@@ -10,7 +10,7 @@ export function acrossChange<T>(
   options: DiffOptions,
   command: (session: Session, evaluation: Evaluation) => Promise<T>,
 ): Promise<T> {
-  return withSession(options, async (session) => {
+  return withSession({ ...options, assumesClusters: true }, async (session) => {
     const revisions = await openEnds(session, options);
     const need = options.all || isFiltered(options) ? "applications" : "leaves";
     const evaluation = await evaluate(session, revisions, need);

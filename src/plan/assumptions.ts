@@ -5,11 +5,15 @@ import type { AppSet, Change } from "../model/fleet.ts";
 import type { Part } from "./summaries.ts";
 
 /** What was inferred about each instance, and about the sets that the change reaches. Each is listed once. */
-export function assumptionsOf(change: Change, { summaries }: { summaries: readonly Part[] }): Assumption[] {
+export function assumptionsOf(
+  change: Change,
+  run: { summaries: readonly Part[]; assumptions: readonly Assumption[] },
+): Assumption[] {
   const isReached = (set: AppSet): boolean =>
     set.assumptions !== undefined && (isSetAffected(set, change) || generatesAffected(set, change));
   const all = [
-    ...summaries,
+    run,
+    ...run.summaries,
     ...change.head.instances,
     ...change.head.instances.flatMap(({ sets }) => sets.filter(isReached)),
   ].flatMap(({ assumptions = [] }) => assumptions);

@@ -9,7 +9,7 @@ export function checkFleet(
   options: RefOptions & Pick<DiffOptions, "allow" | "failOn">,
 ): Promise<{ schemaVersion: 1; verdict: Verdict; findings: Finding[] }> {
   const { allow = [], failOn = "error" } = options;
-  return atRef(options, { renders: true }, async (view) => {
+  return atRef({ ...options, assumesClusters: true }, { renders: true }, async (view) => {
     const findings = await view.findings();
     const gated = applyGate(findings, { config: view.config, allow, labels: [], failOn, hasDiff: false });
     return (await collectSecrets(view.applications)).scrub({ schemaVersion: 1, ...gated });

@@ -1,10 +1,11 @@
+import type { Assumption } from "../model/assumption.ts";
 import { UsageError } from "../model/errors.ts";
 import type { Finding } from "../model/finding.ts";
 import type { Instance } from "../model/fleet.ts";
 import type { Observer } from "../model/host.ts";
 import { endsOf } from "./ends.ts";
 import { type Fleets, type Need, walkFleets } from "./fleets.ts";
-import { guessOwnUrl } from "./own-url.ts";
+import { guessOwnUrl, otherSpellings, spellingAssumption } from "./own-url.ts";
 import { rootFindings, runFinding } from "./run-findings.ts";
 import type { Revision, Session } from "./session.ts";
 import { unreadableFileFindings } from "./unreadable-files.ts";
@@ -14,6 +15,7 @@ export interface Evaluation extends Fleets {
   readonly observer: Observer;
   readonly notes: readonly string[];
   readonly findings: readonly Finding[];
+  readonly assumptions: readonly Assumption[];
 }
 
 /** For one ref, pass the same revision twice. */
@@ -31,7 +33,13 @@ export async function evaluate(
     first.summaries.length > 0
       ? undefined
       : guessOwnUrl(first.base.instances.some(isInhabited) ? first.base : first.head, urls);
-  const fleets = guess?.certain ? await walkFleets(session, { ...ends, urls: [guess.url, ...urls] }, need) : first;
+  let fleets = guess?.certain ? await walkFleets(session, { ...ends, urls: [guess.url, ...urls] }, need) : first;
+  const aliases: string[] = [];
+  // A parent under one spelling may have children under the next.
+  for (let found; (found = otherSpellings(fleets.base, fleets.ends, session)).length > 0;) {
+    aliases.push(...found);
+    fleets = await walkFleets(session, { ...ends, urls: [...fleets.ends.urls, ...found] }, need);
+  }
   walked();
   const unreadable = await unreadableFileFindings(session.host, fleets);
   if (unreadable.length === 0) assertInhabited(fleets);
@@ -51,7 +59,7 @@ export async function evaluate(
   }
   const excluded = configs.base.exclude?.applications ?? [];
   if (excluded.length > 0) notes.push(`The config excludes the Applications that match ${excluded.join(", ")}.`);
-  return { ...fleets, observer, notes, findings };
+  return { ...fleets, observer, notes, findings, assumptions: aliases.map(spellingAssumption) };
 }
 
 function isInhabited({ applications, sets, rejects, roots }: Instance): boolean {

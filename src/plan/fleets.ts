@@ -1,3 +1,4 @@
+import { lacksClusters } from "../discovery/assumed-clusters/index.ts";
 import { asFault } from "../model/errors.ts";
 import type { App, Fleet, Instance } from "../model/fleet.ts";
 import { once } from "../model/memo.ts";
@@ -5,6 +6,7 @@ import type { Ends } from "./ends.ts";
 import type { InstancePair } from "./instance-pairs.ts";
 import { withFolders } from "./inputs.ts";
 import { openMemory } from "./memory.ts";
+import { otherSpellings } from "./own-url.ts";
 import { digestOfPiece } from "./secret-index.ts";
 import type { Session } from "./session.ts";
 import { type Visit, visitAfresh, visitKnown } from "./shortcuts.ts";
@@ -56,6 +58,8 @@ export async function walkFleets(session: Session, ends: Ends, need: Need): Prom
   let hasMissed = false;
 
   async function summaryOf(instance: Instance, pair: InstancePair): Promise<Summary | undefined> {
+    // A summary is for `diff`, which infers the clusters that git lacks.
+    if (!surveyed.assumesClusters && lacksClusters(instance)) return undefined;
     const promoted = followsBranch(instance)
       ? await walkerOf(pair, allPromoted(), surveyed).base().catch(asFault)
       : instance;
@@ -64,6 +68,8 @@ export async function walkFleets(session: Session, ends: Ends, need: Need): Prom
       sides.base,
       standIns.map((other) => (other.name === instance.name ? instance : other)),
     );
+    // The walk is then made again, with those URLs for this repository.
+    if (otherSpellings(fleet, ends, session).length > 0) return undefined;
     const isRendered = need === "objects";
     const summary = await summarise(instance, { fleet, promoted, config: configs.base, session, isRendered });
     if (summary) fresh.set(instance.name, summary);

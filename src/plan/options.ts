@@ -31,6 +31,8 @@ export interface RunOptions {
   readonly gitToken?: { readonly serverUrl: string; readonly token: string };
   /** The report will be public, so what took a credential to fetch is shown as counts only. */
   readonly publicReport?: boolean;
+  /** Evaluates ApplicationSets for the clusters that git lacks, too. Commands that list or write manifests do not. */
+  readonly assumesClusters?: boolean;
   readonly env: Environment;
   readonly observer?: Observer;
   readonly signal?: AbortSignal;

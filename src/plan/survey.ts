@@ -27,6 +27,7 @@ export interface Survey {
   readonly discovery: Discovery;
   /** The head's roots are the base's, which were found without a look at the head. */
   readonly isShared: boolean;
+  readonly assumesClusters: boolean;
   /** Whose build options hold for a pair, on each side. */
   trustFor(pair: InstancePair): { base: BuildTrust; head: BuildTrust };
 }
@@ -66,6 +67,7 @@ export async function survey(session: Session, ends: Ends, recalled: Recollectio
     pairs: pairInstances(before, discovery, configs),
     discovery,
     isShared,
+    assumesClusters: session.options.assumesClusters === true,
     trustFor: ({ borrowed }) => ({ base: isBasesWord && !borrowed ? "own" : vouched, head: vouched }),
   };
 }

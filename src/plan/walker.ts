@@ -1,7 +1,9 @@
+import { noteUnknownChildren } from "../discovery/assumed-clusters/children.ts";
+import { assumesMore } from "../discovery/assumed-clusters/index.ts";
 import { branchFollowedBy } from "../discovery/definitions.ts";
 import { knowledgeOf } from "../discovery/knowledge.ts";
 import type { Omission } from "../discovery/omission.ts";
-import type { Side } from "../discovery/side.ts";
+import type { FindLive, Side } from "../discovery/side.ts";
 import { walkInstance, type WalkOptions } from "../discovery/walk.ts";
 import type { Fleet, Instance } from "../model/fleet.ts";
 import { once } from "../model/memo.ts";
@@ -23,8 +25,17 @@ export interface Walker {
 export function walkerOf(pair: InstancePair, sides: Both<Side>, surveyed: Survey): Walker {
   const trust = surveyed.trustFor(pair);
   const count = surveyed.pairs.length;
-  const base: Walker["base"] = (options) =>
-    walkInstance(pair.base, { ...walkOptions(sides.base, trust.base, count), ...options });
+  const walk = async (
+    end: "base" | "head",
+    options?: Partial<WalkOptions>,
+    other?: Promise<Instance>,
+  ): Promise<Instance> => {
+    const assuming = surveyed.assumesClusters ? { end, other } : undefined;
+    return noteUnknownChildren(
+      await walkInstance(pair[end], { ...walkOptions(sides[end], trust[end], count), ...options, assuming }),
+    );
+  };
+  const base: Walker["base"] = (options) => walk("base", options);
   return {
     base,
     async both({ omission, atBase = base({ omission }) } = {}) {
@@ -34,16 +45,11 @@ export function walkerOf(pair: InstancePair, sides: Both<Side>, surveyed: Survey
             (await atBase).applications.map(({ namespace, name, manifest }) => [`${namespace}/${name}`, manifest]),
           ),
       );
-      const atHead =
-        sides.head === sides.base
-          ? atBase
-          : walkInstance(pair.head, {
-              ...walkOptions(sides.head, trust.head, count),
-              omission,
-              findLive: async (namespace, name) => (await live()).get(`${namespace}/${name}`),
-            });
+      const findLive: FindLive = async (namespace, name) => (await live()).get(`${namespace}/${name}`);
+      const atHead = sides.head === sides.base ? atBase : walk("head", { omission, findLive }, atBase);
       const [before, after] = await Promise.all([atBase, atHead]);
-      return { base: before, head: after };
+      // Both sides must have the same clusters, or one that only the head tells of would show as added.
+      return { base: assumesMore(after, before) ? await walk("base", { omission }, atHead) : before, head: after };
     },
   };
 }

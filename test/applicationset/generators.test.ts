@@ -72,15 +72,10 @@ describe("clusters", () => {
     expect((await expand('{{ hasKey .metadata.labels "x" }}', spec, { clusters })).fault).toBeDefined();
   });
 
-  test("with none known it yields in-cluster, and a gap with config that the selector would match", async () => {
-    const open = await expand("{{server}}", flat({ clusters: {} }));
-    expect([open.names, open.gaps.length]).toEqual([[LOCAL], 1]);
+  test("with none known it yields in-cluster, unless it has a selector", async () => {
+    expect((await expand("{{server}}", flat({ clusters: {} }))).names).toEqual([LOCAL]);
     const narrow = await expand("{{name}}", flat({ clusters: { selector: { matchLabels: { env: "prod" } } } }));
     expect(narrow.names).toEqual([]);
-    expect(narrow.gaps[0].remedy).toContain(
-      'clusters:\n  - name: "NAME"\n    server: "https://HOST"\n    labels: { env: "prod" }',
-    );
-    expect((await expand("{{name}}", flat({ clusters: {} }), { clusters })).gaps).toEqual([]);
   });
 });
 
@@ -243,14 +238,12 @@ describe("matrix and merge", () => {
     expect((await expand("x", spec, { clusters })).names).toContain("panics");
   });
 
-  test("an element for an unknown cluster is a gap; one for a cluster that the selector drops is not", async () => {
+  test("an element for an unknown cluster is noted; one for a cluster that the selector drops is not", async () => {
     const base = { clusters: { selector: { matchLabels: { env: "prod" } } } };
     const spec = flat(merge(["nameNormalized"], base, list({ nameNormalized: "us-1" }, { nameNormalized: "tokyo" })));
-    const { names, gaps } = await expand("{{name}}", spec, { clusters });
+    const { names, requests } = await expand("{{name}}", spec, { clusters });
     expect(names).toEqual(["eu"]);
-    expect(gaps).toEqual([
-      { message: expect.stringContaining('"tokyo"'), remedy: expect.stringContaining('name: "tokyo"') },
-    ]);
+    expect(requests.unmatched.map(({ keys }) => keys)).toEqual([{ nameNormalized: "tokyo" }]);
   });
 
   test("too many rows are wetdiff's limit, not the author's fault", async () => {

@@ -3,8 +3,9 @@ import { FieldError } from "../../argocd/field-error.ts";
 import { isZero } from "../../argocd/shape.ts";
 import { formatValue } from "../../gotemplate/index.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
+import type { Gap } from "../../model/fleet.ts";
+import { clusterLines } from "../cluster-lines.ts";
 import { type Selector, SELECTOR_SHAPE } from "../selector.ts";
-import { unknownDecisionGap } from "./cluster-gaps.ts";
 import { fixtureFor } from "./fixtures.ts";
 import type { Generator, Row } from "./generator.ts";
 import { addRenderedValues, VALUES_FIELD, type WithValues } from "./values.ts";
@@ -38,3 +39,10 @@ export const clusterDecisionResource: Generator<WithValues & { name?: string; la
     });
   },
 };
+
+function unknownDecisionGap(name: string): Gap {
+  return {
+    message: `Its cluster decision names "${name}", which is no known cluster.`,
+    remedy: `If Argo CD has that cluster, add it to .wetdiff.yaml:\n${clusterLines([{ name, labels: {}, annotations: {} }])}`,
+  };
+}

@@ -7,7 +7,6 @@ import type { Cluster } from "../../model/argocd.ts";
 import { remember } from "../../model/memo.ts";
 import type { Parameters } from "../parameters.ts";
 import { assertSelector, type Selector, SELECTOR_SHAPE } from "../selector.ts";
-import { noClustersGap } from "./cluster-gaps.ts";
 import type { Generator } from "./generator.ts";
 import { addValues, VALUES_FIELD, type WithValues } from "./values.ts";
 
@@ -28,11 +27,12 @@ export const clusters: Generator<WithValues & { selector?: Selector; flatList?: 
       assertSelector(selector, [...path, "selector"], { anyValues: false });
       return select(context.clusters, selector);
     });
-    if (context.clusters.length === 0) context.addGap(noClustersGap(selector));
+    context.requests.selections.push({ selector, path, hasMatch: selected.length > 0 });
 
     const all = selected.map(templating.isGo ? nestedParameters : flatParameters);
     // The controller looks for the exact URL here, and does not ask whether the local cluster is enabled.
     if (
+      !context.omitsLocalCluster &&
       !selector.matchLabels &&
       !selector.matchExpressions &&
       selected.every(({ server }) => server !== IN_CLUSTER.server)
@@ -40,7 +40,8 @@ export const clusters: Generator<WithValues & { selector?: Selector; flatList?: 
       all.splice(isAtLeast(settings.version, "3.4") ? all.length : 0, 0, identityOf(IN_CLUSTER));
     }
     for (const parameters of all) addValues(parameters, { spec, path, templating });
-    return (spec.flatList ? [{ clusters: all }] : all).map((parameters) => ({ parameters, files: [] }));
+    if (spec.flatList) return [{ parameters: { clusters: all }, files: [] }];
+    return all.map((parameters) => ({ parameters, files: [], cluster: parameters.name as string }));
   },
 };
 

@@ -1,9 +1,11 @@
 import type { Shape } from "../../argocd/shape.ts";
 import type { GeneratorFixture } from "../../config/generators.ts";
 import type { Cluster, Settings } from "../../model/argocd.ts";
+import type { Gap } from "../../model/fleet.ts";
 import type { FieldPath, JsonObject } from "../../model/json.ts";
 import type { Sources } from "../../model/sources.ts";
 import type { Parameters } from "../parameters.ts";
+import type { Selector } from "../selector.ts";
 import type { Templating } from "../templating.ts";
 
 /** One kind of generator. It throws a RefusedError where Argo CD fails, and a NotEvaluatedError where we cannot tell. */
@@ -19,12 +21,37 @@ export interface Row {
   readonly parameters: Parameters;
   /** The files or folders of the side under review that gave them. */
   readonly files: readonly string[];
+  /** The name of the cluster that gave them. */
+  readonly cluster?: string;
 }
 
-/** Why a set may have more Applications in the cluster than here. */
-export interface Gap {
-  readonly message: string;
-  readonly remedy: string;
+/** One run of a cluster generator, after a matrix has filled in its selector. */
+export interface ClusterSelection {
+  readonly selector: Selector;
+  readonly path: FieldPath;
+  readonly hasMatch: boolean;
+}
+
+/** A merge element that is meant for a cluster which is not known. */
+export interface UnmatchedElement {
+  readonly selector: Selector;
+  /** Its merge keys that are a cluster's parameters, such as `name` or `metadata.labels.env`. */
+  readonly keys: Readonly<Record<string, string>>;
+}
+
+/** What one run of a git generator looks for. */
+export interface GitSearch {
+  readonly repoURL: string;
+  readonly revision: string;
+  readonly kind: "directory" | "file";
+  readonly patterns: readonly string[];
+}
+
+/** What a set's generators asked for, from which clusters that git lacks are inferred. */
+export interface Requests {
+  readonly selections: ClusterSelection[];
+  readonly unmatched: UnmatchedElement[];
+  readonly searches: GitSearch[];
 }
 
 export interface ExpandOptions {
@@ -33,6 +60,8 @@ export interface ExpandOptions {
   readonly settings: Settings;
   /** Those with a Secret or in the config. */
   readonly clusters: readonly Cluster[];
+  /** Leaves out the `in-cluster` that an empty selector gives where the local cluster has no Secret. */
+  readonly omitsLocalCluster?: boolean;
   readonly sources: Pick<Sources, "git">;
   readonly fixtures: readonly GeneratorFixture[];
 }
@@ -55,6 +84,7 @@ export interface GeneratorContext extends ExpandOptions {
   readonly produced: { rows: number };
   /** Takes the paths of the side under review that a generator matches. */
   readonly inputs: Set<string>;
+  readonly requests: Requests;
   addGap(gap: Gap): void;
   /** Runs a child of a matrix or merge. */
   runChild(child: Invocation, context: GeneratorContext): Promise<Row[]>;

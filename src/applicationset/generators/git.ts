@@ -50,7 +50,10 @@ export const git: Generator<GitSpec> = {
       throw new FieldError(place, `${formatPath(place)}: ApplicationSet is empty. Give it directories or files.`);
     }
     const { templating } = context;
-    const fetched = await context.sources.git(spec.repoURL ?? "", spec.revision ?? "");
+    const { repoURL = "", revision = "" } = spec;
+    const patterns = (spec.directories ?? spec.files ?? []).flatMap((item) => (item.exclude ? [] : (item.path ?? [])));
+    context.requests.searches.push({ repoURL, revision, kind: spec.directories ? "directory" : "file", patterns });
+    const fetched = await context.sources.git(repoURL, revision);
     const matches = spec.directories
       ? directoriesOf(fetched, spec.directories, context)
       : await filesOf(fetched, spec.files ?? [], context);

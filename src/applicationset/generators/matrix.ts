@@ -26,7 +26,7 @@ export const matrix: Generator<{ generators?: JsonObject[] }> = {
         const parameters = context.templating.isGo
           ? mergeInto(inner.parameters, outer.parameters)
           : combineFlat([outer.parameters, inner.parameters], path);
-        rows.push({ parameters, files: [...outer.files, ...inner.files] });
+        rows.push({ parameters, files: [...outer.files, ...inner.files], cluster: outer.cluster ?? inner.cluster });
       }
       if (rows.length > MAX_APPLICATIONS_PER_SET) throw pastLimit(`A matrix has over ${MAX_APPLICATIONS_PER_SET} rows`);
     }

@@ -1,12 +1,19 @@
+import { IN_CLUSTER } from "../../argocd/clusters.ts";
 import { FieldError } from "../../argocd/field-error.ts";
-import { StringMap } from "../../gotemplate/index.ts";
+import { normalize, StringMap } from "../../gotemplate/index.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
+import type { Cluster } from "../../model/argocd.ts";
 import { type FieldPath, isObject, type Json, type JsonObject, listAt, objectAt, valueAt } from "../../model/json.ts";
+import { remember } from "../../model/memo.ts";
 import { mergeInto } from "../deep-merge.ts";
-import { entryOf, isFreeMap, type Parameter } from "../parameters.ts";
+import { entryOf, isFreeMap, type Parameter, type Parameters } from "../parameters.ts";
 import type { Selector } from "../selector.ts";
-import { unknownClusterGap } from "./cluster-gaps.ts";
 import type { Generator, Row } from "./generator.ts";
+
+/** The parameters that name a cluster. */
+const IDENTIFIERS = ["name", "nameNormalized", "server"];
+
+const identifiersOf = new WeakMap<readonly Cluster[], Set<string>>();
 
 export const merge: Generator<{ generators?: JsonObject[]; mergeKeys?: string[] }> = {
   fields: { mergeKeys: { list: "string" } },
@@ -30,15 +37,37 @@ export const merge: Generator<{ generators?: JsonObject[]; mergeKeys?: string[] 
         const parameters = context.templating.isGo
           ? mergeInto(row.parameters, override.parameters)
           : { ...row.parameters, ...override.parameters };
-        rows.set(key, { parameters, files: [...row.files, ...override.files] });
+        rows.set(key, {
+          parameters,
+          files: [...row.files, ...override.files],
+          cluster: row.cluster ?? override.cluster,
+        });
       } else if (selector) {
-        const gap = unknownClusterGap(override.parameters, { keys, selector, clusters: context.clusters });
-        if (gap) context.addGap(gap);
+        const named = unknownClusterIn(override.parameters, keys, context.clusters);
+        if (named) context.requests.unmatched.push({ selector, keys: named });
       }
     }
     return [...rows.values()];
   },
 };
+
+/** For a row that overrides nothing: its merge keys that describe a cluster, unless they name a known one. */
+function unknownClusterIn(
+  row: Parameters,
+  keys: readonly string[],
+  clusters: readonly Cluster[],
+): Record<string, string> | undefined {
+  const known = remember(identifiersOf, clusters, () => {
+    return new Set([IN_CLUSTER, ...clusters].flatMap(({ name, server }) => [name, normalize(name), server]));
+  });
+  const entries = keys.flatMap((key) => {
+    const value = entryOf(row, key);
+    if (typeof value !== "string") return [];
+    const isUnknown = IDENTIFIERS.includes(key) ? !known.has(value) : key.startsWith("metadata.");
+    return isUnknown ? [[key, value] as const] : [];
+  });
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
 
 /** A merge key is a literal top-level lookup, and a missing one is null. */
 function byMergeKey(rows: readonly Row[], keys: readonly string[], path: FieldPath): Map<string, Row> {

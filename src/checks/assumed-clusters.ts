@@ -1,0 +1,102 @@
+import { assumedClusterOf } from "../model/assumed-cluster-of.ts";
+import type { AssumedCluster } from "../model/assumed-cluster.ts";
+import type { App, AppSet, Definition } from "../model/fleet.ts";
+import { toJsonText } from "../model/json.ts";
+import type { RuleName } from "../model/rules.ts";
+import { pairOf, resourcesOf, setIn } from "../model/sides.ts";
+import { sentences } from "../sync/wording.ts";
+import type { Observation, RuleContext } from "./rule.ts";
+
+/** Two inferred clusters may be one, and one may be two. */
+const COLLISIONS: readonly RuleName[] = ["shared-resource", "duplicate-application"];
+
+/** On an assumed cluster findings stand as they are, except those that the assumption itself may have caused. */
+export async function allowingForAssumedClusters(
+  observation: Observation,
+  context: RuleContext,
+): Promise<Observation[]> {
+  const { rule, owner, subject, message, severity } = observation;
+  const definition = [owner?.definition, "definition" in subject ? subject.definition : undefined].find(
+    (each) => each && assumedClusterOf(each),
+  );
+  const cluster = definition && assumedClusterOf(definition);
+  const doubted = (reason: string): Observation[] => [
+    severity === "error" ? { ...observation, severity: "warning", message: sentences(message, reason) } : observation,
+  ];
+  if (rule === "application-deleted" && changesGenerator(owner, context))
+    return doubted("Its ApplicationSet may still generate it: the clusters that one side selects are not known");
+  if (!cluster || rule === "not-evaluated") return [observation];
+
+  const unknown = (reason: string): Observation => ({
+    ...observation,
+    rule: "not-evaluated",
+    severity: "error",
+    identity: `assumed ${rule} ${observation.identity}`,
+    message: sentences(reason, message, remedyFor(definition)),
+  });
+
+  if (rule === "render-failed" && owner?.type === "application") {
+    const gone = cluster.namedBy.find(
+      (path) => isDeleted(path, context) && message.includes(path.split("/").at(-1) ?? ""),
+    );
+    if (gone) return doubted(`Only ${gone} told of the cluster ${cluster.name}. If that has left Argo CD, all is well`);
+    if (severity !== "error" || !(await mayFailForMadeUpValue(owner, message, cluster, context))) return [observation];
+    const isAffected = pairOf(owner, context.change)?.affected ?? true;
+    const reason = `This Application does not render with the made-up values of ${cluster.name}`;
+    return [{ ...unknown(reason), severity: isAffected ? "error" : "notice", new: isAffected }];
+  }
+  if (isAboutDestination(observation, cluster)) return [];
+  if (COLLISIONS.includes(rule)) return doubted(`This may not happen on the real clusters: ${cluster.name} is assumed`);
+  const doubtful = rule === "project-source" ? Object.values(cluster.annotations) : cluster.madeUp;
+  if (doubtful.some((value) => value && value !== cluster.name && message.includes(value)))
+    return doubted(`That value is assumed, since neither git nor the config lists the clusters`);
+  if (rule === "immutable-field" && severity === "error" && cluster.isStandIn && observation.new !== false) {
+    const reason = "Whether any cluster has this object is unknown";
+    return [...doubted(reason), unknown(reason)];
+  }
+  return [observation];
+}
+
+/** A project's destinations cannot name a server that was made up. */
+function isAboutDestination({ rule, identity, message, owner }: Observation, cluster: AssumedCluster): boolean {
+  if (owner?.type !== "application" || owner.cluster.name !== cluster.name) return false;
+  if (rule === "project-destination") return identity !== "cluster";
+  return rule === "project-resource" && message.includes("destinations");
+}
+
+/** The Application's set takes up a cluster generator, or gives one up, so the two sides' names cannot be compared. */
+function changesGenerator(owner: Observation["owner"], { change }: RuleContext): boolean {
+  const before = owner?.definition.parent;
+  if (!change || before?.type !== "set") return false;
+  const after = setIn(change.head, before);
+  return after !== undefined && after.generated.length > 0 && !before.assumptions !== !after.assumptions;
+}
+
+function isDeleted(path: string, { change }: RuleContext): boolean {
+  return change?.base.snapshot.resolve(path) !== undefined && change.head.snapshot.resolve(path) === undefined;
+}
+
+/** It is not the values' fault if the base rendered with the same ones, and the error names none of them. */
+async function mayFailForMadeUpValue(
+  app: App,
+  message: string,
+  { madeUp, name }: AssumedCluster,
+  { change }: RuleContext,
+): Promise<boolean> {
+  const valuesIn = (each: App | undefined): string[] => {
+    const { source, sources } = each?.manifest.spec ?? {};
+    return madeUp.filter((value) => toJsonText([source ?? {}, sources ?? []]).includes(value));
+  };
+  const passed = valuesIn(app);
+  if (passed.length === 0) return false;
+  if (passed.some((value) => value !== name && message.includes(value))) return true;
+  const base = pairOf(app, change)?.base;
+  return !(await resourcesOf(base)) || passed.some((value) => !valuesIn(base).includes(value));
+}
+
+function remedyFor({ parent }: Definition): string | undefined {
+  if (parent.type === "root") return undefined;
+  const owner: App | AppSet = parent;
+  const [assumption] = (owner.type === "set" && owner.assumptions) || [];
+  return assumption ? `List the clusters in .wetdiff.yaml:\n${assumption.config}` : remedyFor(owner.definition);
+}

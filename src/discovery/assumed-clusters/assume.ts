@@ -1,0 +1,228 @@
+import { type ClusterToList, clusterLines } from "../../applicationset/cluster-lines.ts";
+import type { Expansion, GeneratedApplication } from "../../applicationset/expand.ts";
+import { IN_CLUSTER } from "../../argocd/clusters.ts";
+import type { Cluster } from "../../model/argocd.ts";
+import type { AssumedCluster } from "../../model/assumed-cluster.ts";
+import { asFault, type Fault, NotEvaluatedError, RefusedError } from "../../model/errors.ts";
+import type { Gap } from "../../model/fleet.ts";
+import { type JsonObject, objectAt, stringAt, toJsonText } from "../../model/json.ts";
+import { groupBy } from "../../model/memo.ts";
+import { isWithin } from "../../render/paths.ts";
+import type { Side } from "../side.ts";
+import { clusterWith, labelsMatching, parametersReadBy, shortName } from "./facts.ts";
+import { choosesPathsByCluster, elementGaps, toList, unknownClustersGap } from "./gaps.ts";
+import { inferClusters, type Inferred } from "./infer.ts";
+import { pathsNamedBy, sourcesIn } from "./paths.ts";
+import type { ExpandWith } from "./probe.ts";
+
+/** What one side assumed for a set. The other side assumes the same, so that no inference shows as a change. */
+export interface Assumed {
+  /** Empty when the set does not expand for them. */
+  readonly inferred: readonly Inferred[];
+  readonly clusters: readonly AssumedCluster[];
+  /** The names of the Applications that were left out, since their folders do not exist. */
+  readonly omitted: ReadonlySet<string>;
+  /** The merge elements that match no known cluster. */
+  readonly elements: ReadonlySet<string>;
+  readonly hasOneSelector: boolean;
+  /** The set expands only if the local cluster has a Secret, so it is taken to have one. */
+  readonly omitsLocalCluster: boolean;
+  /** It does not expand for the inferred clusters, so nothing is assumed. */
+  readonly hasFailed: boolean;
+  /** Whether a cluster's name, labels or annotations reach the renderer. */
+  readonly passesParameters: boolean;
+  /** For the lines to paste. */
+  readonly toList: readonly ClusterToList[];
+}
+
+export interface AssumeOptions {
+  readonly side: Side;
+  readonly namespace: string;
+  readonly known: readonly Cluster[];
+  readonly expandWith: ExpandWith;
+  readonly end: "base" | "head";
+  readonly other: Assumed | undefined;
+}
+
+export type AssumedExpansion = Expansion & { readonly assumed?: Assumed };
+
+/** Expands a set for the clusters that can be inferred. `plain` is its expansion for the known ones. */
+export async function assumeClusters(
+  set: JsonObject,
+  plain: Expansion,
+  options: AssumeOptions,
+): Promise<AssumedExpansion> {
+  const { side, known, expandWith, end, other } = options;
+  const mayOmitLocal = end === "base" || other?.omitsLocalCluster === true;
+  const omitsLocalCluster = mayOmitLocal && (plain.fault instanceof RefusedError || other?.omitsLocalCluster === true);
+  const start = omitsLocalCluster ? await expandWith([], { omitsLocalCluster }) : plain;
+  if (start.fault) return plain;
+
+  const spec = objectAt(set, "spec");
+  const read = parametersReadBy(spec);
+  const evaluated = start.applications
+    .filter(({ cluster }) => cluster !== undefined)
+    .flatMap(({ object }) => pathsNamedBy(sourcesIn(object)));
+  const inference = await inferClusters(start.requests, {
+    side,
+    expandWith,
+    read,
+    evaluated,
+    earlier: other?.inferred ?? [],
+  });
+  const hasOneSelector = new Set(start.requests.selections.map(({ selector }) => toJsonText(selector))).size === 1;
+  const [selected] = hasOneSelector && other?.hasOneSelector ? start.requests.selections : [];
+  const taken = new Set([IN_CLUSTER, ...known].map(({ name }) => name));
+  const inferred = joinSides(inference.clusters, other?.inferred ?? [], {
+    read,
+    labels: selected ? labelsMatching(selected.selector, [])[0] : undefined,
+  }).filter(({ name }) => !taken.has(name));
+  const clusters = inferred.map(withMadeUpValues);
+
+  const elements = elementGaps(start.requests, read);
+  const assumed: Assumed = {
+    inferred,
+    clusters,
+    omitted: new Set(),
+    elements: new Set(elements.map(({ message }) => message)),
+    hasOneSelector,
+    omitsLocalCluster,
+    hasFailed: false,
+    passesParameters: inference.passesParameters,
+    toList: toList([...inferred, ...inference.failures], start.requests, read),
+  };
+  const expansion = clusters.length > 0 ? await expandWith(clusters, { omitsLocalCluster }) : start;
+  if (
+    end === "base"
+      ? expansion.fault
+      : other?.hasFailed || (!other && expansion.fault && !isCertain(expansion.fault, clusters))
+  ) {
+    const gaps = [...plain.gaps, unknownClustersGap(assumed.toList, undefined)];
+    return { ...plain, gaps, assumed: { ...assumed, inferred: [], clusters: [], hasFailed: true } };
+  }
+  if (expansion.fault) return { ...expansion, fault: attributed(expansion.fault, assumed), assumed };
+
+  const omitted = await withoutFolders(expansion.applications, clusters, options);
+  const applications = expansion.applications.filter((application) => !omitted.has(application));
+  const isUsed = ({ name }: { name: string }): boolean =>
+    applications.some(({ cluster }) => cluster === name) || ![...omitted].some(({ cluster }) => cluster === name);
+
+  const unknown = [
+    ...inference.failures.map(({ reads }) => (reads && deploysToArgoCd(spec, options.namespace) ? ["**"] : reads)),
+    ...(choosesPathsByCluster(spec) ? [undefined] : []),
+    ...[unreadAmong(inference.matched, applications)].filter((paths) => paths.length > 0),
+  ];
+  const reads = unknown.includes(undefined) ? undefined : [...new Set(unknown.flatMap((globs) => globs ?? []))];
+  const gaps: Gap[] = [
+    ...expansion.gaps,
+    ...(unknown.length > 0 ? [unknownClustersGap(assumed.toList, reads)] : []),
+    // A mistyped name in a new element overrides nothing in the cluster.
+    ...elements
+      .filter(({ message }) => end === "head" && other?.elements.has(message) === false)
+      .map((gap) => ({ ...gap, reads: [] })),
+  ];
+  return {
+    ...expansion,
+    applications,
+    gaps,
+    assumed: {
+      ...assumed,
+      inferred: inferred.filter(isUsed),
+      clusters: clusters.filter(isUsed),
+      omitted: new Set([...omitted].map(nameOf)),
+      toList: toList([...inferred.filter(isUsed), ...inference.failures], start.requests, read),
+    },
+  };
+}
+
+/** This side's clusters, and those that only the other has, with what this side's template and sole selector ask for. */
+function joinSides(
+  own: readonly Inferred[],
+  others: readonly Inferred[],
+  asked: { read: readonly string[]; labels: Inferred["facts"] | undefined },
+): Inferred[] {
+  const names = new Set(own.map(({ name }) => name));
+  const carried = others
+    .filter(({ name }) => !names.has(name))
+    .map((cluster) => ({
+      ...cluster,
+      facts: { ...asked.labels, ...cluster.facts },
+      needs: [...new Set([...cluster.needs, ...asked.read])],
+    }));
+  // In one order on both sides, which a `flatList` shows.
+  return [...own, ...carried].sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+function withMadeUpValues({ name, facts, needs, namedBy }: Inferred): AssumedCluster {
+  const values = needs.map((key) => [key, `unknown-${shortName(key)}`] as const);
+  const madeUp = [["name", name], ["server", `https://${name}.invalid`], ...values].filter(
+    ([key]) => facts[key] === undefined,
+  );
+  const all = { ...Object.fromEntries(madeUp), ...facts } as Inferred["facts"];
+  return {
+    ...clusterWith(all),
+    name,
+    server: all.server ?? "",
+    isStandIn: facts.name === undefined && facts.server === undefined && namedBy.length === 0,
+    namedBy,
+    madeUp: madeUp.map(([, value]) => value),
+  };
+}
+
+/** Whether the set fails like this whatever the cluster's values are. A template's function may refuse a made-up one. */
+function isCertain(fault: Fault, clusters: readonly AssumedCluster[]): boolean {
+  if (clusters.some(({ madeUp }) => madeUp.some((value) => fault.message.includes(value)))) return false;
+  return !fault.message.includes("error calling");
+}
+
+function attributed(fault: Fault, assumed: Assumed): Fault {
+  if (!(fault instanceof RefusedError) || isCertain(fault, assumed.clusters)) return fault;
+  return new NotEvaluatedError(`It does not expand for a cluster with made-up values: ${fault.message}`, {
+    lack: "clusters",
+    remedy: `List the clusters in .wetdiff.yaml:\n${clusterLines(assumed.toList)}`,
+  });
+}
+
+/**
+ * The Applications of assumed clusters that cannot be live, since their folders do not exist: a merge element may be
+ * meant for another Argo CD. One that the other side has stays, and so does one that the change adds to a cluster.
+ */
+async function withoutFolders(
+  applications: readonly GeneratedApplication[],
+  clusters: readonly AssumedCluster[],
+  { side, other }: AssumeOptions,
+): Promise<Set<GeneratedApplication>> {
+  const assumed = applications.filter(({ cluster }) => clusters.some(({ name }) => name === cluster));
+  const mayGo = assumed.filter(
+    (application) =>
+      other?.omitted.has(nameOf(application)) || !other?.clusters.some(({ name }) => name === application.cluster),
+  );
+  const verdicts = mayGo.map(async (application) => {
+    for (const { repoURL, revision, path, isRequired } of pathsNamedBy(sourcesIn(application.object))) {
+      const fetched = isRequired ? await side.sources.git(repoURL, revision).catch(asFault) : undefined;
+      if (fetched && !(fetched instanceof Error) && !fetched.snapshot.resolve(path)) return [application];
+    }
+    return [];
+  });
+  const lacking = (await Promise.all(verdicts)).flat();
+  // Where no cluster has its folder, the path is at fault.
+  return new Set(lacking.length === applications.length ? [] : lacking);
+}
+
+/** Of two Applications with one name, only the first is evaluated. */
+function unreadAmong(paths: readonly string[], applications: readonly GeneratedApplication[]): string[] {
+  if (paths.length === 0) return [];
+  const winners = [...groupBy(applications, nameOf).values()].flatMap(([first]) => first ?? []);
+  const named = new Set(winners.flatMap(({ object }) => pathsNamedBy(sourcesIn(object)).map(({ path }) => path)));
+  const globs = [...named].filter((path) => path.includes("*")).map((glob) => glob.replace(/\/[^/]*\*[^]*/, ""));
+  return paths.filter((path) => !named.has(path) && !globs.some((folder) => isWithin(path, folder)));
+}
+
+/** Such Applications probably hold further Applications, which may read anything. */
+function deploysToArgoCd(spec: JsonObject, namespace: string): boolean {
+  return stringAt(spec, "template", "spec", "destination", "namespace") === namespace;
+}
+
+function nameOf({ object }: GeneratedApplication): string {
+  return stringAt(object, "metadata", "name") ?? "";
+}

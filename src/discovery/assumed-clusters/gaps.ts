@@ -1,0 +1,88 @@
+import { type ClusterToList, clusterLines } from "../../applicationset/cluster-lines.ts";
+import type { Requests } from "../../applicationset/generators/generator.ts";
+import type { Selector } from "../../applicationset/selector.ts";
+import type { AssumedCluster } from "../../model/assumed-cluster.ts";
+import type { Assumption } from "../../model/assumption.ts";
+import type { Gap } from "../../model/fleet.ts";
+import { type JsonObject, listAt, objectAt, stringAt, valueAt } from "../../model/json.ts";
+import { listed } from "../../model/wording.ts";
+import { clusterWith, type Facts, labelsMatching, parametersNeeded, textsIn } from "./facts.ts";
+import { factsOfElement } from "./infer.ts";
+
+// What is said of a set whose clusters are not known.
+
+type Described = { readonly facts: Facts; readonly needs: readonly string[] };
+
+const READS_CLUSTER = /\.(?:name|nameNormalized|server|metadata|clusters)\b/;
+const COMPUTES = /\b(?:if|with|range|ternary|split\w*|regex\w+|trim[A-Z]\w+|replace|substr|trunc)\b|:=/;
+
+export function unknownClustersGap(clusters: readonly ClusterToList[], reads: Gap["reads"]): Gap {
+  return {
+    message: "Its cluster generator selects from Argo CD's clusters, and neither git nor the config lists them.",
+    remedy: `List them all in .wetdiff.yaml, or only in-cluster if there is no other:\n${clusterLines(clusters)}`,
+    reads,
+  };
+}
+
+/** One for each merge element that names a cluster which is not known. */
+export function elementGaps({ unmatched }: Requests, read: readonly string[]): Gap[] {
+  const gaps = unmatched.flatMap(({ selector, keys }) => {
+    const [key, value] = Object.entries(keys).find(([name]) => !name.startsWith("metadata.")) ?? [];
+    if (key === undefined) return [];
+    const config = clusterLines([withPlaceholders(selectedBy(selector, read, factsOfElement(keys)))]);
+    return {
+      message: `Its merge generator has an element with ${key} "${value}", which matches no known cluster.`,
+      remedy: `If Argo CD has that cluster, add it to .wetdiff.yaml:\n${config}`,
+    };
+  });
+  return [...new Map(gaps.map((gap) => [gap.message, gap])).values()];
+}
+
+/** The clusters for the lines to paste. With none, one for each selector. */
+export function toList(
+  clusters: readonly Described[],
+  { selections }: Requests,
+  read: readonly string[],
+): ClusterToList[] {
+  return (clusters.length > 0 ? clusters : selections.map(({ selector }) => selectedBy(selector, read))).map(
+    withPlaceholders,
+  );
+}
+
+export function assumptionOf(clusters: readonly AssumedCluster[], toPaste: readonly ClusterToList[]): Assumption {
+  const names = (areStandIns: boolean): string[] =>
+    clusters.filter(({ isStandIn }) => isStandIn === areStandIns).map(({ name }) => name);
+  const [named, standIns] = [names(false), names(true)];
+  const parts = [
+    ...(named.length > 0 ? [`${listed(named)}, inferred from paths or merge elements`] : []),
+    ...(standIns.length > 0 ? [`${listed(standIns)}, in place of whatever the selector matches`] : []),
+  ];
+  const evaluated = parts.join(", and for ") || "the known clusters only, which read the same files as any other";
+  return {
+    fact: "clusters",
+    message: `Neither git nor the config lists the clusters that an ApplicationSet selects, so it was evaluated for ${evaluated}. To settle this, list every cluster of this Argo CD, with all its labels and annotations.`,
+    config: clusterLines(toPaste),
+  };
+}
+
+/** Whether a Go template branches on a cluster, or takes its name apart, to give a path. One expansion shows only one way. */
+export function choosesPathsByCluster(spec: JsonObject): boolean {
+  if (spec.goTemplate !== true) return false;
+  const template = objectAt(spec, "template", "spec");
+  const patch = stringAt(spec, "templatePatch") ?? "";
+  const places = [template.source ?? [], listAt(template, "sources")]
+    .flat()
+    .flatMap((source) => [valueAt(source, "repoURL"), valueAt(source, "path"), valueAt(source, "helm", "valueFiles")]);
+  return [...places, spec.generators, /\b(?:path|valueFiles|components)"?:/.test(patch) ? patch : ""]
+    .flatMap(textsIn)
+    .flatMap((text) => text.match(/\{\{[^]*?\}\}/g) ?? [])
+    .some((action) => READS_CLUSTER.test(action) && COMPUTES.test(action));
+}
+
+function selectedBy(selector: Selector, read: readonly string[], facts: Facts = {}): Described {
+  return { facts: { ...labelsMatching(selector, [])[0], ...facts }, needs: parametersNeeded(selector, read) };
+}
+
+function withPlaceholders({ facts, needs }: Described): ClusterToList {
+  return clusterWith({ ...Object.fromEntries(needs.map((key) => [key, "VALUE"])), ...facts });
+}
