@@ -34,3 +34,28 @@ export function hookPhases(object: JsonObject, settings: Settings): string[] {
   const phases = [...new Set([...onSync, ...onDeletion])].filter((phase) => phase !== "Skip");
   return phases.length > 0 ? phases : ["Skip"];
 }
+
+const DELETE_POLICIES = [
+  ["BeforeHookCreation", "before-hook-creation"],
+  ["HookSucceeded", "hook-succeeded"],
+  ["HookFailed", "hook-failed"],
+] as const;
+
+/** When a hook is deleted. Mirrors Argo CD v3.5.1, gitops-engine/pkg/sync/hook/delete_policy.go. */
+export function hookDeletePolicies(object: JsonObject): (typeof DELETE_POLICIES)[number][0][] {
+  const own = annotationItems(object, "argocd.argoproj.io/hook-delete-policy");
+  const fromHelm = annotationItems(object, "helm.sh/hook-delete-policy");
+  const policies = DELETE_POLICIES.filter(([name, inHelm]) => own.includes(name) || fromHelm.includes(inHelm));
+  return policies.length > 0 ? policies.map(([name]) => name) : ["BeforeHookCreation"];
+}
+
+/** Whether every successful sync creates this hook. */
+export function runsOnSync(phases: readonly string[]): boolean {
+  return phases.some((phase) => phase === "PreSync" || phase === "Sync" || phase === "PostSync");
+}
+
+/** Under `hook: Skip` Argo CD leaves a live object alone. Any other hook is no longer the live object's manifest. */
+export function isSkipped(object: JsonObject): boolean {
+  const phases = annotationItems(object, ARGO_HOOK);
+  return phases.length > 0 && phases.every((phase) => phase === "Skip");
+}

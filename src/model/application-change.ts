@@ -35,6 +35,21 @@ export const Effect = z.object({
 });
 export type Effect = z.infer<typeof Effect>;
 
+/** What becomes of a live object or Application. */
+export const Fate = z.object({
+  /**
+   * `replaced`: overwritten in place. `recreated`: deleted, then made anew. `deleted`: gone, but not by a prune.
+   * `moved`: another Application adopts it. `orphaned`: it stays until somebody prunes it or confirms.
+   * `left-behind`: it stays, and Argo CD will not delete it.
+   */
+  type: z.enum(["applied", "replaced", "recreated", "pruned", "deleted", "moved", "orphaned", "left-behind"]),
+  /** False for a race, or where it depends on something that git does not hold. */
+  certain: z.boolean(),
+  /** Completes "because ...". */
+  reason: z.string(),
+});
+export type Fate = z.infer<typeof Fate>;
+
 export const VersionMove = z.object({
   /** `app` is the version label, and `revision` a source's pin. */
   type: z.enum(["image", "chart", "app", "revision"]),
@@ -58,6 +73,8 @@ export const ObjectChange = z.object({
   /** The edited files behind it, where they are known more closely than its Application's. */
   causes: z.optional(z.array(z.string())),
   change: z.enum(["added", "removed", "changed"]),
+  /** Absent where it is simply applied, or is not live. */
+  fate: z.optional(Fate),
   /** What is left to read once noise is folded. A removed object has none. */
   hunks: z.array(Hunk),
   folds: z.array(Fold),
@@ -93,6 +110,8 @@ export const ApplicationChange = z.object({
   status: z.enum(["added", "removed", "changed", "unchanged", "failed", "skipped"]),
   /** Why it has no result, or none at base. */
   reason: z.optional(z.string()),
+  /** Of the Application itself, when it leaves git or is deleted on the way. */
+  fate: z.optional(Fate),
   /** Set when its spec changed, or a file that it can read. */
   affected: z.optional(z.boolean()),
   resources: z.array(ResourceChange),

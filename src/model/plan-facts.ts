@@ -1,4 +1,4 @@
-import type { ApplicationChange } from "./application-change.ts";
+import type { ApplicationChange, Fate } from "./application-change.ts";
 import type { ChangedFile, Plan } from "./plan.ts";
 
 /** Whether the merge changes the Application or its objects. Folded changes count; a promotion preview does not. */
@@ -24,4 +24,14 @@ export function changedEnvironments(plan: Pick<Plan, "applications" | "environme
 export function environmentsOf(applications: readonly ApplicationChange[], order: readonly string[]): string[] {
   const held = new Set(applications.map(({ environment }) => environment));
   return [...new Set([...order, ...held])].filter((environment) => held.has(environment));
+}
+
+/** Whether the live object is deleted, even if it is then made anew. */
+export function isDestroyed({ type }: Pick<Fate, "type">): boolean {
+  return type === "pruned" || type === "deleted" || type === "recreated";
+}
+
+/** Whether something that leaves git stays in the cluster. */
+export function survives({ fate }: { fate?: Fate }): boolean {
+  return fate !== undefined && !isDestroyed(fate);
 }

@@ -1,34 +1,25 @@
 import { isCrd } from "../../kubernetes/identity.ts";
-import type { App, Change, Resource } from "../../model/fleet.ts";
+import type { App, Resource } from "../../model/fleet.ts";
 import { stringAt } from "../../model/json.ts";
 import { listed } from "../../model/wording.ts";
 import { ask, cluesFor, entriesOf, type Indexer, wholeCluster } from "../../sync/neighbours.ts";
-import { instanceIn, pairOf } from "../../model/sides.ts";
-import { listVictims } from "./stateful.ts";
+import { isLive, isNamespace } from "../../sync/fate.ts";
+import { listVictims } from "./victims.ts";
 import type { Config } from "../../config/schema.ts";
 
 const BY_CONTAINER: Indexer<Resource> = (resources) =>
-  resources.flatMap((resource) => [
+  resources.filter(isLive).flatMap((resource) => [
     [`namespace ${resource.namespace}`, resource],
     [`kind ${resource.group}/${resource.kind}`, resource],
   ]);
 
-/** A sentence on what is still rendered at head inside a Namespace or of a CRD, all of which Kubernetes deletes with it. */
-export async function describeDependants(
-  resource: Resource,
-  app: App,
-  { change, config }: { change: Change; config: Config },
-): Promise<string | undefined> {
+/** A sentence on what is live inside a Namespace or of a CRD, all of which Kubernetes deletes with it. `app` is of the base. */
+export async function describeDependants(resource: Resource, app: App, config: Config): Promise<string | undefined> {
   const question = questionAbout(resource);
-  const instance = instanceIn(change.head, app.instance);
-  if (!question || !instance) return undefined;
-  const head = pairOf(app, change)?.head;
-  const answers = await ask(wholeCluster(instance, app.cluster.id), head ?? app, {
-    ...question,
-    indexer: BY_CONTAINER,
-  });
-  const others = answers.filter((answer) => answer.app !== head);
-  const own = (head && (await entriesOf(head, BY_CONTAINER)).get(question.key)) ?? [];
+  if (!question) return undefined;
+  const answers = await ask(wholeCluster(app.instance, app.cluster.id), app, { ...question, indexer: BY_CONTAINER });
+  const others = answers.filter((answer) => answer.app !== app);
+  const own = (await entriesOf(app, BY_CONTAINER)).get(question.key) ?? [];
   const victims = [...own, ...others.map(({ value }) => value)];
   if (victims.length === 0) return undefined;
   const owners = [...new Set(others.map((answer) => answer.app.name))];
@@ -37,7 +28,7 @@ export async function describeDependants(
 }
 
 function questionAbout(resource: Resource): { key: string; clues: string[] } | undefined {
-  if (resource.group === "" && resource.kind === "Namespace") {
+  if (isNamespace(resource)) {
     return { key: `namespace ${resource.name}`, clues: cluesFor({ namespace: resource.name, kind: "", name: "" }) };
   }
   if (!isCrd(resource)) return undefined;

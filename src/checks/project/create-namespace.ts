@@ -4,7 +4,7 @@ import type { App, Resource } from "../../model/fleet.ts";
 import { namingKind } from "../../model/signs.ts";
 import type { Observation, RuleContext } from "../rule.ts";
 import { resourcesOf } from "../../model/sides.ts";
-import { instanceAtBase, type Membership } from "./membership.ts";
+import { instanceAtBase, type Membership } from "../../sync/membership.ts";
 
 const IN_EVERY_CLUSTER = new Set(["default", "kube-system", "kube-public", "kube-node-lease"]);
 

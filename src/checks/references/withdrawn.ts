@@ -5,7 +5,7 @@ import type { App, Resource } from "../../model/fleet.ts";
 import { toJsonText } from "../../model/json.ts";
 import { once } from "../../model/memo.ts";
 import { fateOf, whyNoCascade } from "../deletion/fate.ts";
-import { survivesCascade } from "../deletion/protection.ts";
+import { survivesCascade } from "../../sync/protection.ts";
 import { type Answer, ask, cluesFor, entriesOf, wholeCluster } from "../../sync/neighbours.ts";
 import type { ChangeContext, Observation } from "../rule.ts";
 import { byId, instanceIn, resourcesOf } from "../../model/sides.ts";

@@ -1,131 +1,162 @@
-import { isAutomated, syncOption } from "../../argocd/sync-options.ts";
-import type { App, AppSet, Instance, Resource } from "../../model/fleet.ts";
+import type { App, AppSet, Instance, Pair, Resource } from "../../model/fleet.ts";
 import { valueAt } from "../../model/json.ts";
-import { counted, listed } from "../../model/wording.ts";
-import { describeDependants } from "../deletion/dependants.ts";
-import { type Fate, fateOf, managingDefinition, whyNoCascade } from "../deletion/fate.ts";
-import { heirsOf } from "../deletion/heirs.ts";
-import { survivesCascade, uselessAgainstCascade } from "../deletion/protection.ts";
-import { holdsData, listVictims } from "../deletion/stateful.ts";
-import type { ChangeContext, Observation, Rule } from "../rule.ts";
+import { isDestroyed } from "../../model/plan-facts.ts";
 import { pairOf, resourcesOf, setIn } from "../../model/sides.ts";
+import { counted, listed } from "../../model/wording.ts";
+import { type Cascade, cascadeOf, whenProjectGoes } from "../../sync/cascade.ts";
+import type { ObjectFate } from "../../sync/fate.ts";
+import { fatesOf } from "../../sync/fates.ts";
+import { isGivenBy, managingDefinition } from "../../sync/parents.ts";
+import { uselessAgainstCascade } from "../../sync/protection.ts";
+import { type Removal, removalOf } from "../../sync/removal.ts";
 import { describeParent, sentences } from "../../sync/wording.ts";
+import { holdsData } from "../deletion/data-kinds.ts";
+import { describeDependants } from "../deletion/dependants.ts";
+import { UNDO_RECREATION } from "../deletion/remedies.ts";
+import { listVictims } from "../deletion/victims.ts";
+import type { ChangeContext, Observation, Rule } from "../rule.ts";
 
 type Judgement = Pick<Observation, "severity" | "message">;
 
+/** An Application of the base that is removed, and what that does to its objects. */
+interface Scene extends ChangeContext {
+  readonly app: App;
+  readonly removal: Removal;
+  readonly cascade: Cascade;
+  readonly fates: readonly ObjectFate[];
+  /** Those that the cascade reaches, now or later. Undefined when the base does not render, so what is live is unknown. */
+  readonly victims: readonly Resource[] | undefined;
+}
+
+const PROJECT_REMEDY = "To avoid that, remove the project in a later change";
+
 export const rule: Rule = {
-  async compare({ base, head, unknown }, context) {
-    if (!base || head || unknown) return [];
-    const judgement = await judgeRemoval(base, context);
-    return [
-      { rule: "application-deleted", ...judgement, identity: "removed", owner: base, subject: { removed: base } },
-    ];
+  async compare(pair, context) {
+    const scene = pair.head ? undefined : await sceneOf(pair, context);
+    if (!scene) return [];
+    const { app } = scene;
+    const judgement = await judgeRemoval(scene);
+    return [{ rule: "application-deleted", ...judgement, identity: "removed", owner: app, subject: { removed: app } }];
   },
 
   async compareInstance(base, head, context) {
-    const moved = await Promise.all(head.applications.map((app) => judgeMove(app, context)));
-    return [...emptiedSets(base, context), ...moved.flat()];
+    const recreated = await Promise.all(head.applications.map((app) => judgeRecreation(app, context)));
+    return [...emptiedSets(base, context), ...recreated.flat()];
   },
 };
 
-async function judgeRemoval(app: App, context: ChangeContext): Promise<Judgement> {
-  const fate = await fateOf(app, context.change);
-  const obstacle = whyNoCascade(app, context.change);
-  if (fate.verdict === "kept") {
+async function sceneOf(pair: Pair, context: ChangeContext): Promise<Scene | undefined> {
+  const { base: app } = pair;
+  const { removal, objects } = await fatesOf(pair, context.change);
+  if (!app || !removal) return undefined;
+  const cascade = await cascadeOf(app, removal, context.change);
+  const fates = [...objects.values()];
+  const victims = fates.filter(({ cause }) => cause === cascade.cause).map(({ resource }) => resource);
+  return { ...context, app, removal, cascade, fates, victims: (await resourcesOf(app)) && victims };
+}
+
+async function judgeRemoval(scene: Scene): Promise<Judgement> {
+  const { removal, cascade, fates, victims } = scene;
+  const { reason } = removal;
+  if (removal.type === "left-behind") {
     return warning(
-      `This Application leaves git but is left running, unmanaged, because ${fate.reason}`,
+      `This Application leaves git but is left running, unmanaged, because ${reason}`,
       "Delete it by hand when it is no longer needed",
     );
   }
-  if (obstacle) {
-    const when =
-      fate.verdict === "pending"
-        ? `Once it is pruned (${fate.reason}), its`
-        : `This Application is deleted because ${fate.reason}. Its`;
-    return warning(
-      `${when} objects are left running, unmanaged, since ${obstacle}`,
-      "Delete them by hand, or have another Application adopt them",
-    );
+  if (cascade.type === "left-behind") return judgeLeftRunning(scene);
+  const loss = describeLoss(scene);
+  if (cascade.cause === "terminating") {
+    const message = removal.prunesItself
+      ? sentences(
+          "This Application prunes itself, and will hang in Terminating: its sync waits for its deletion, which waits for the sync",
+          `If that sync is terminated, its finalizer deletes ${loss}`,
+          remedyFor(scene),
+        )
+      : sentences(
+          `This Application will hang in Terminating, since its project is pruned first. If the project comes back, its finalizer deletes ${loss}`,
+          PROJECT_REMEDY,
+        );
+    return { severity: "error", message };
   }
-
-  const victims = await victimsOf(app);
   if (victims?.length === 0) {
-    const isEmpty = (await resourcesOf(app))?.length === 0;
     return warning(
       "This Application is removed",
-      isEmpty ? "It deployed nothing" : "Whatever it deployed is protected, and is left running, unmanaged",
+      fates.length === 0 ? "It deployed nothing" : "Whatever it deployed is protected, and is left running, unmanaged",
     );
   }
-  const loss = describeLoss(victims, context);
-  if (fate.verdict === "pending") {
-    return warning(`This Application stays for now, because ${fate.reason}`, `Pruning it will also delete ${loss}`);
-  }
-  if (victims?.every(({ object }) => syncOption("Delete", app.manifest, object) === "confirm")) {
+  if (removal.type === "orphaned")
+    return warning(`This Application stays for now, because ${reason}`, `Pruning it will also delete ${loss}`);
+  if (cascade.cause === "delete-confirm") {
     return warning(
-      `This Application is deleted because ${fate.reason}`,
+      `This Application is deleted because ${reason}`,
       `Under Delete=confirm, Argo CD waits for a confirmation and then deletes ${loss}`,
     );
   }
 
-  const heirs = await Promise.all((victims ?? []).map((resource) => heirsOf(resource, app, context.change)));
-  const heirNames = [...new Set(heirs.flat().map(({ name }) => name))];
-  const stateful = (victims ?? []).filter((resource) => holdsData(resource, context.config));
-  const dependants = await Promise.all(stateful.map((resource) => describeDependants(resource, app, context)));
+  const destroyed = fates.filter(isDestroyed);
+  const heirs = [...new Set(destroyed.flatMap((fate) => fate.heirs.map(({ name }) => name)))];
   const message = sentences(
-    `Argo CD will delete this Application, because ${fate.reason}, and with it ${loss}`,
-    heirNames.length > 0 &&
-      `${listed(heirNames)} will render ${heirs.every((apps) => apps.length > 0) ? "the same" : "some of these"} objects, so this is a rename that deletes and then recreates them`,
-    ...dependants,
-    ...misplacedProtection(app, { fate, victims, context }),
-    remedyFor(app),
+    removal.certain && !cascade.certain
+      ? `Argo CD will delete this Application, because ${reason}, and may delete with it ${loss}`
+      : `Argo CD ${modalOf(cascade)} delete this Application, because ${reason}, and with it ${loss}`,
+    heirs.length > 0 &&
+      `${listed(heirs)} will render ${destroyed.every((fate) => fate.heirs.length > 0) ? "the same" : "some of these"} objects, so this is a rename that deletes and then recreates them`,
+    ...(await describeContainers(scene)),
+    (await whenProjectGoes(scene.app, scene.change)) === "together" &&
+      `Its project goes at the same time, so it may hang in Terminating. ${PROJECT_REMEDY}`,
+    ...misplacedProtection(scene),
+    remedyFor(scene),
   );
   return { severity: "error", message };
 }
 
-/** An Application that changes parents is still deleted by the parent that it leaves. */
-async function judgeMove(app: App, context: ChangeContext): Promise<Observation[]> {
-  const base = pairOf(app, context.change)?.base;
-  if (!base) return [];
-  const [from, to] = [managingDefinition(base).parent, managingDefinition(app).parent];
-  if (
-    from.type === "root" ||
-    [app.definition, ...app.rivals].some(({ parent }) => parent.type === from.type && parent.id === from.id)
-  )
-    return [];
-  if (whyNoCascade(base, context.change) || !(await isKnownAtHead(from, context))) return [];
-  const fate = await fateOf(base, context.change);
-  const victims = fate.verdict === "deleted" ? await victimsOf(base) : [];
-  if (victims?.length === 0) return [];
-
-  // Between two surviving parents, whichever syncs first decides. An owner reference or a finalizer leaves no such chance.
-  const isRace =
-    from.type === "application" &&
-    pairOf(from, context.change)?.head !== undefined &&
-    (to.type !== "application" || isAutomated(to.manifest));
-  const message = sentences(
-    `This Application moves from ${describeParent(from)} to ${describeParent(to)}`,
-    `${isRace ? "Unless the new parent syncs first, Argo CD" : "Argo CD"} will delete it, because ${fate.reason}, and with it ${describeLoss(victims, context)}, before all is created anew`,
-    ...fate.hints,
-    remedyFor(base),
+function judgeLeftRunning({ removal, cascade, fates }: Scene): Judgement {
+  const when =
+    removal.type === "orphaned"
+      ? `Once it is pruned (${removal.reason}), its`
+      : `This Application ${removal.certain ? "is" : "may be"} deleted because ${removal.reason}. Its`;
+  const why = cascade.cause === "no-finalizer" ? "it has no resources finalizer" : "its cluster is removed from Argo CD too";
+  if (fates.length > 0 && fates.every(({ type, resource }) => type === "moved" || resource.hooks.length > 0)) {
+    const heirs = [...new Set(fates.flatMap((fate) => fate.heirs.map(({ name }) => name)))];
+    if (heirs.length > 0) return warning(`${when} objects stay, since ${why}, and pass to ${listed(heirs)}`);
+  }
+  return warning(
+    `${when} objects are left running, unmanaged, since ${why}`,
+    "Delete them by hand, or have another Application adopt them",
   );
-  const subject = { definition: app.definition, path: ["metadata", "name"] };
-  return [
-    {
-      rule: "application-deleted",
-      severity: isRace ? "warning" : "error",
-      message,
-      identity: "moved",
-      owner: app,
-      subject,
-    },
-  ];
 }
 
-/** A parent that fails deletes nothing. */
-async function isKnownAtHead(parent: App | AppSet, { change }: ChangeContext): Promise<boolean> {
-  if (parent.type === "set") return !setIn(change.head, parent)?.fault;
-  const pair = pairOf(parent, change);
-  return pair?.head ? (await resourcesOf(pair.head)) !== undefined : !pair?.unknown;
+/** An Application that stays in git is still deleted if it changes parents, or if its parent recreates it. */
+async function judgeRecreation(head: App, context: ChangeContext): Promise<Observation[]> {
+  const pair = pairOf(head, context.change);
+  const isDeleted = pair?.base && (await removalOf(pair.base, context.change))?.type === "deleted";
+  const scene = isDeleted ? await sceneOf(pair, context) : undefined;
+  if (scene?.cascade.type !== "deleted" || scene.victims?.length === 0) return [];
+
+  const { app, removal, cascade } = scene;
+  const from = managingDefinition(app).parent;
+  const isMoved = from.type === "root" || !isGivenBy(head, from);
+  const isRace = !removal.certain && (removal.cause === "move" || removal.cause === "shared");
+  const message = sentences(
+    isMoved && `This Application moves from ${describeParent(from)} to ${describeParent(managingDefinition(head).parent)}`,
+    `${isRace && isMoved && from.type !== "root" ? "Unless the new parent syncs first, " : ""}Argo CD ${modalOf(cascade)} delete ${isMoved ? "it" : "this Application"}, because ${removal.reason}, and with it ${describeLoss(scene)}, before all is created anew`,
+    ...(await describeContainers(scene)),
+    ...removal.hints,
+    (removal.cause && UNDO_RECREATION[removal.cause]) ?? remedyFor(scene),
+  );
+  const subject = { definition: head.definition, path: ["metadata", "name"] };
+  const severity = isRace ? "warning" : "error";
+  return [{ rule: "application-deleted", severity, message, identity: "moved", owner: head, subject }];
+}
+
+function modalOf({ certain }: Cascade): string {
+  return certain ? "will" : "may";
+}
+
+function describeContainers({ app, victims = [], config }: Scene): Promise<(string | undefined)[]> {
+  const stateful = victims.filter((resource) => holdsData(resource, config));
+  return Promise.all(stateful.map((resource) => describeDependants(resource, app, config)));
 }
 
 function emptiedSets(base: Instance, { change }: ChangeContext): Observation[] {
@@ -148,21 +179,13 @@ function emptiedSets(base: Instance, { change }: ChangeContext): Observation[] {
   });
 }
 
-/** Undefined when the base does not render, and so what is live is unknown. */
-async function victimsOf(app: App): Promise<Resource[] | undefined> {
-  return (await resourcesOf(app))?.filter(({ object, hooks }) => hooks.length === 0 && !survivesCascade(object, app));
-}
-
-function describeLoss(victims: readonly Resource[] | undefined, { config }: ChangeContext): string {
+function describeLoss({ victims, config }: Scene): string {
   return victims ? `${counted(victims.length, "object")}: ${listVictims(victims, config)}` : "all that it deployed";
 }
 
-function misplacedProtection(
-  app: App,
-  { fate, victims = [], context }: { fate: Fate; victims: readonly Resource[] | undefined; context: ChangeContext },
-): string[] {
+function misplacedProtection({ app, removal, victims = [], change }: Scene): string[] {
   const hints = [
-    ...fate.hints,
+    ...removal.hints,
     ...uselessAgainstCascade(
       victims.map(({ object }) => object),
       app,
@@ -179,14 +202,14 @@ function misplacedProtection(
       ...hints,
       "preserveResourcesOnDeletion does nothing in the template: it belongs in the set's own syncPolicy",
     ];
-  if (!preserves(setIn(context.change.head, parent))) return hints;
+  if (!preserves(setIn(change.head, parent))) return hints;
   return [
     ...hints,
     "preserveResourcesOnDeletion comes too late in this change, as an Application that vanishes is never updated",
   ];
 }
 
-function remedyFor({ definition }: App): string {
+function remedyFor({ app: { definition } }: Scene): string {
   const protection =
     definition.parent.type === "set"
       ? "sets preserveResourcesOnDeletion and lists no finalizer"

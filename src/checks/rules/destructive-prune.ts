@@ -1,104 +1,82 @@
 import { argoKindOf } from "../../argocd/application.ts";
-import { exclusionsFor } from "../../argocd/exclusions.ts";
-import { isAutomated, syncOption } from "../../argocd/sync-options.ts";
+import { syncOption } from "../../argocd/sync-options.ts";
 import { withHashMasked } from "../../kubernetes/hash-suffix.ts";
-import type { App, Resource } from "../../model/fleet.ts";
-import { stringAt } from "../../model/json.ts";
+import type { Resource } from "../../model/fleet.ts";
+import { groupBy } from "../../model/memo.ts";
 import type { Severity } from "../../model/rules.ts";
+import { type RenderedPair, renderedPair } from "../../model/sides.ts";
 import { counted, listed } from "../../model/wording.ts";
-import { describeDependants } from "../deletion/dependants.ts";
-import { heirsOf } from "../deletion/heirs.ts";
-import { prunesOnMerge, refusesToEmpty, uselessAgainstPrune } from "../deletion/protection.ts";
-import { holdsData, listVictims } from "../deletion/stateful.ts";
-import type { ChangeContext, Observation, Rule } from "../rule.ts";
-import { byId, type RenderedPair, renderedPair } from "../../model/sides.ts";
+import { type Cause, isLive, isNamespace, type ObjectFate } from "../../sync/fate.ts";
+import { fatesOf } from "../../sync/fates.ts";
+import { uselessAgainstPrune } from "../../sync/protection.ts";
+import { isCompared } from "../../sync/trigger.ts";
 import { describe, sentences } from "../../sync/wording.ts";
+import { holdsData } from "../deletion/data-kinds.ts";
+import { describeDependants } from "../deletion/dependants.ts";
+import { refusedHandovers } from "../deletion/handover.ts";
+import { lossesInPlace } from "../deletion/recreation.ts";
+import { KEEP_FROM_PRUNE } from "../deletion/remedies.ts";
+import { listVictims } from "../deletion/victims.ts";
+import type { ChangeContext, Observation, Rule } from "../rule.ts";
 
 /** Fewer objects than this are no mass deletion, whatever their share. */
 const LEAST_MASS_DELETION = 10;
-const REMEDY = "To keep an object, first merge the annotation argocd.argoproj.io/sync-options: Prune=false onto it";
 
-interface Removal {
-  readonly resource: Resource;
-  /** The other Applications that render it at head. */
-  readonly heirs: readonly App[];
-}
+/** The warning for objects that a later sync will prune. */
+const DELAYS: Partial<Record<Cause, (objects: string) => string[]>> = {
+  "prune-off": (objects) => [
+    `This Application does not prune automatically, so it stays OutOfSync over ${objects}`,
+    "The next sync with pruning deletes what has left git",
+  ],
+  "renders-nothing": (objects) => [
+    "This Application renders nothing now. Automated sync refuses to prune everything, and stalls",
+    `A manual sync with pruning deletes ${objects}`,
+  ],
+  "prune-confirm": (objects) => [`Under Prune=confirm the sync waits until somebody confirms the deletion of ${objects}`],
+  "cannot-sync": (objects) => [`This Application cannot sync now. Once it can, Argo CD may prune ${objects}`],
+  "ignore-extraneous": (objects) => [
+    `IgnoreExtraneous keeps this change from starting a sync, but the next sync will prune ${objects}`,
+    KEEP_FROM_PRUNE,
+  ],
+};
 
 type Scene = RenderedPair & ChangeContext;
 
 export const rule: Rule = {
   async compare(pair, context) {
+    const { objects } = await fatesOf(pair, context.change);
+    const handovers = await refusedHandovers(objects, context.change);
     const sides = await renderedPair(pair);
-    if (!sides) return [];
+    if (!sides) return handovers;
     const scene = { ...sides, ...context };
-    if (sides.base.cluster.id !== sides.head.cluster.id) return leftOnOldCluster(scene);
-    const gone = unprotectedRemovals(scene);
-    if (gone.length === 0) return [];
-    if (!prunesOnMerge(sides.head)) return orphaned(gone, scene);
-    if (refusesToEmpty(sides.head) && managed(sides.after).length === 0) {
-      return observe("warning", gone, scene, [
-        "This Application renders nothing now. Automated sync refuses to prune everything, and stalls",
-        `A manual sync with pruning deletes ${listVictims(gone, context.config)}`,
-      ]);
-    }
-
-    const needsConfirmation = ({ object }: Resource): boolean =>
-      syncOption("Prune", sides.head.manifest, object) === "confirm";
-    const removals = await Promise.all(
-      gone
-        .filter((resource) => !needsConfirmation(resource))
-        .map(async (resource) => ({ resource, heirs: await heirsOf(resource, sides.base, context.change) })),
-    );
-    const isTakenOver = ({ heirs }: Removal): boolean => heirs.some(({ manifest }) => isAutomated(manifest));
-    const lost = removals.filter((removal) => !isTakenOver(removal));
-    const waiting = gone.filter(needsConfirmation);
+    const byCause = groupBy(objects.values(), ({ cause }) => cause);
+    const withCause = (...causes: Cause[]): ObjectFate[] => causes.flatMap((cause) => byCause.get(cause) ?? []);
+    const isData = ({ resource }: ObjectFate): boolean => holdsData(resource, context.config);
+    const moves = groupBy(withCause("move", "shared"), (fate) => fate.certain && isData(fate));
+    const losses = [...withCause("prune", "superseded").filter(isData), ...(moves.get(true) ?? [])];
     return [
-      ...massDeletion(lost, scene),
-      ...(
-        await Promise.all(
-          lost.filter(({ resource }) => holdsData(resource, context.config)).map((removal) => dataLoss(removal, scene)),
-        )
-      ).flat(),
-      ...race(removals.filter(isTakenOver), scene),
-      ...observe("warning", waiting, scene, [
-        `Under Prune=confirm the sync waits until somebody confirms the deletion of ${listVictims(waiting, context.config)}`,
-      ]),
+      ...handovers,
+      ...leftOnOldCluster(withCause("other-cluster"), scene),
+      ...[...byCause].flatMap(([cause, fates]) => delayed(cause, fates, scene)),
+      ...massDeletion(withCause("prune"), scene),
+      ...(await Promise.all(losses.map((fate) => dataLoss(fate, scene)))).flat(),
+      ...[...groupBy(moves.get(false) ?? [], ({ cause, certain }) => `${cause} ${certain}`).values()].flatMap((alike) =>
+        moved(alike, scene),
+      ),
+      ...(await lossesInPlace(objects, scene)),
     ];
   },
 };
 
-/** The base stands for the live object, whose own Prune option overrides the Application's. */
-function unprotectedRemovals({ head, before, after, config }: Scene): Resource[] {
-  const remaining = byId(after);
-  const missing = managed(before).filter(({ id }) => !remaining.has(id));
-  if (missing.length === 0) return [];
-  const stemOf = ({ id }: Resource): string => withHashMasked(id);
-  const stems = new Set(after.map(stemOf));
-  const isExcluded = exclusionsFor(head.instance.settings, head.cluster.known?.server ?? head.cluster.name);
-  return missing.filter(
-    (resource) =>
-      (holdsData(resource, config) || !stems.has(stemOf(resource))) &&
-      !isExcluded(resource.group, resource.kind) &&
-      syncOption("Prune", head.manifest, resource.object) !== "false",
-  );
-}
-
-function managed(resources: readonly Resource[]): Resource[] {
-  return resources.filter(({ hooks, object }) => hooks.length === 0 && stringAt(object, "metadata", "name"));
-}
-
 /** What befalls a child Application is for application-deleted to say. */
-function isWorkload({ object }: Resource): boolean {
-  return (argoKindOf(object) ?? "AppProject") === "AppProject";
+function workloadsOf(fates: readonly ObjectFate[]): Resource[] {
+  return fates.map(({ resource }) => resource).filter(({ object }) => (argoKindOf(object) ?? "AppProject") === "AppProject");
 }
 
 /** Argo CD looks only at the new destination, so it prunes nothing from the old one. */
-function leftOnOldCluster({ base, head, before, config }: Scene): Observation[] {
-  const mayBeOneCluster =
-    !(base.cluster.known && head.cluster.known) &&
-    !base.manifest.spec.destination.name !== !head.manifest.spec.destination.name;
-  const left = managed(before);
-  if (mayBeOneCluster || left.length === 0) return [];
+function leftOnOldCluster(fates: readonly ObjectFate[], { base, head, config }: Scene): Observation[] {
+  if (fates.length === 0) return [];
+  const left = fates.map(({ resource }) => resource);
   const message = sentences(
     `The destination changes from ${base.cluster.name} to ${head.cluster.name}, where everything is created anew, without its data`,
     `On ${base.cluster.name}, ${listVictims(left, config)} will be left running, unmanaged`,
@@ -110,19 +88,22 @@ function leftOnOldCluster({ base, head, before, config }: Scene): Observation[] 
   return [{ rule: "destructive-prune", severity: "warning", message, identity: "cluster", owner: head, subject }];
 }
 
-function orphaned(gone: readonly Resource[], scene: Scene): Observation[] {
-  const orphans = gone.filter(isWorkload);
-  return observe("warning", orphans, scene, [
-    `This Application does not prune automatically, so it stays OutOfSync over ${listVictims(orphans, scene.config)}`,
-    `The next sync with pruning deletes ${orphans.length === 1 ? "it" : "them"}`,
-  ]);
+function delayed(cause: Cause, fates: readonly ObjectFate[], scene: Scene): Observation[] {
+  const words = DELAYS[cause];
+  if (!words) return [];
+  // Every edit of a generated ConfigMap leaves the old copy behind, which is no news.
+  const stems = new Set(scene.after.map(({ id }) => withHashMasked(id)));
+  const waiting = (cause === "prune-off" ? workloadsOf(fates) : fates.map(({ resource }) => resource)).filter(
+    (resource) => holdsData(resource, scene.config) || !stems.has(withHashMasked(resource.id)),
+  );
+  return observe("warning", waiting, scene, words(listVictims(waiting, scene.config)));
 }
 
-function massDeletion(lost: readonly Removal[], scene: Scene): Observation[] {
-  const total = managed(scene.before).length;
-  const isEmptied = managed(scene.after).length === 0;
-  if (!isEmptied && (lost.length < LEAST_MASS_DELETION || lost.length * 2 <= total)) return [];
-  const victims = lost.map(({ resource }) => resource);
+function massDeletion(fates: readonly ObjectFate[], scene: Scene): Observation[] {
+  const total = scene.before.filter((resource) => isLive(resource) && isCompared(resource)).length;
+  const isEmptied = !scene.after.some(isCompared);
+  if (!isEmptied && (fates.length < LEAST_MASS_DELETION || fates.length * 2 <= total)) return [];
+  const victims = fates.map(({ resource }) => resource);
   const cause = isEmptied
     ? "This Application renders nothing now, and allowEmpty lets Argo CD prune"
     : "Argo CD will prune";
@@ -132,36 +113,44 @@ function massDeletion(lost: readonly Removal[], scene: Scene): Observation[] {
       victims.map(({ object }) => object),
       scene.head,
     ),
-    REMEDY,
+    KEEP_FROM_PRUNE,
   ]);
 }
 
-async function dataLoss({ resource, heirs }: Removal, scene: Scene): Promise<Observation[]> {
-  const { base, head, after } = scene;
+async function dataLoss({ resource, heirs, cause }: ObjectFate, scene: Scene): Promise<Observation[]> {
+  const { base, head, after, config } = scene;
   const namesake = after.find(
-    ({ kind, group, name }) => kind === resource.kind && group === resource.group && name === resource.name,
+    ({ id, kind, group, name }) => id !== resource.id && kind === resource.kind && group === resource.group && name === resource.name,
   );
-  const isReplacedByOption = resource.kind === "Namespace" && syncOption("CreateNamespace", head.manifest) === "true";
+  const isReplacedByOption =
+    isNamespace(resource) &&
+    resource.name === head.manifest.spec.destination.namespace &&
+    syncOption("CreateNamespace", head.manifest) === "true";
+  const receivers = listed(heirs.map(({ name }) => name));
   return observe("error", [resource], scene, [
     `Argo CD will prune ${describe(resource)} from ${base.cluster.name}, ${resource.kind === "StatefulSet" ? "which stops its pods" : "with all that it holds"}`,
     namesake && `The one in the namespace ${namesake.namespace} is a new, empty object`,
     heirs.length > 0 &&
-      `${listed(heirs.map(({ name }) => name))} renders it now, but does not sync automatically, so the prune comes first`,
-    await describeDependants(resource, base, scene),
+      (cause === "move"
+        ? `${receivers} renders it now, but makes a new, empty one: in whichever order the two sync, this Application still tracks the old one when it prunes`
+        : `${receivers} renders it now, but does not sync automatically, so the prune comes first`),
+    await describeDependants(resource, base, config),
     isReplacedByOption && "CreateNamespace=true does not stop that: it makes a new, empty one afterwards",
     ...uselessAgainstPrune([resource.object], head),
-    REMEDY,
+    isReplacedByOption ? "To keep it, add managedNamespaceMetadata with a label to the sync policy" : KEEP_FROM_PRUNE,
   ]);
 }
 
-function race(removals: readonly Removal[], scene: Scene): Observation[] {
-  const moved = removals.filter(({ resource }) => isWorkload(resource));
-  const resources = moved.map(({ resource }) => resource);
-  const receivers = [...new Set(moved.flatMap(({ heirs }) => heirs.map(({ name }) => name)))];
+/** Takes moves of one cause and certainty. */
+function moved(fates: readonly ObjectFate[], scene: Scene): Observation[] {
+  const resources = workloadsOf(fates);
+  const receivers = listed([...new Set(fates.flatMap(({ heirs }) => heirs.map(({ name }) => name)))]);
+  const outcome = `prune and then recreate ${resources.length === 1 ? "it" : "them"}`;
+  const condition = fates[0]?.cause === "shared" ? "synced last" : "syncs first";
   return observe("warning", resources, scene, [
-    `${listed(receivers)} takes over ${listVictims(resources, scene.config)}`,
-    `If this Application syncs first, Argo CD prunes and then recreates ${resources.length === 1 ? "it" : "them"}`,
-    REMEDY,
+    `${receivers} takes over ${listVictims(resources, scene.config)}`,
+    fates[0]?.certain ? `Argo CD will ${outcome}` : `Argo CD may ${outcome}, if this Application ${condition}`,
+    KEEP_FROM_PRUNE,
   ]);
 }
 

@@ -1,10 +1,14 @@
 import { decodeApplication } from "../../argocd/application.ts";
 import { asFault } from "../../model/errors.ts";
-import type { App, AppSet, Definition, Instance } from "../../model/fleet.ts";
+import type { App, AppSet, Change, Definition, Instance } from "../../model/fleet.ts";
 import { isEqual, type Json, toJsonText } from "../../model/json.ts";
 import { groupBy, once } from "../../model/memo.ts";
+import type { Config } from "../../config/schema.ts";
+import { removalOf } from "../../sync/removal.ts";
+import { holdsData } from "../deletion/data-kinds.ts";
+import { listVictims } from "../deletion/victims.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { instanceIn } from "../../model/sides.ts";
+import { instanceIn, pairOf, resourcesOf } from "../../model/sides.ts";
 import { describeParent, sentences } from "../../sync/wording.ts";
 
 interface Namesakes {
@@ -15,16 +19,34 @@ interface Namesakes {
 }
 
 export const rule: Rule = {
-  inspectInstance(instance, { change }) {
+  async inspectInstance(instance, { change, config }) {
     const base = change && instanceIn(change.base, instance);
-    const earlier = once(
-      () => new Map((base ? namesakesIn(base) : []).map(({ key, definitions }) => [key, definitions])),
-    );
-    return namesakesIn(instance)
+    const earlier = once(() => new Map((base ? namesakesIn(base) : []).map((namesakes) => [namesakes.key, namesakes])));
+    const conflicts = namesakesIn(instance)
       .filter(({ definitions }) => definitions.length > 1)
-      .flatMap((namesakes) => conflictsAmong(namesakes, earlier().get(namesakes.key) ?? []));
+      .map((namesakes) => conflictsAmong(namesakes, earlier().get(namesakes.key), config));
+    return (await Promise.all(conflicts)).flat();
+  },
+
+  async compareInstance(_base, head, { change }) {
+    return (await Promise.all(head.applications.map((app) => alreadyOwned(app, change)))).flat();
   },
 };
+
+/** A set cannot take an Application that another set dropped but may not delete: the old owner reference stays. */
+async function alreadyOwned(app: App, change: Change): Promise<Observation[]> {
+  const base = pairOf(app, change)?.base;
+  const [from, to] = [base?.definition.parent, app.definition.parent];
+  if (!base || from?.type !== "set" || to.type !== "set" || from.id === to.id) return [];
+  const removal = await removalOf(base, change);
+  if (!removal?.isStillOwned) return [];
+  const message = sentences(
+    `This Application moves to ${describeParent(to)}, which will fail with "already owned": ${describeParent(from)} keeps it, because ${removal.reason}`,
+    "Leave it in the old set, or remove the live Application's ownerReferences by hand after the merge",
+  );
+  const subject = { definition: app.definition, path: ["metadata", "name"] };
+  return [{ rule: "duplicate-application", severity: "error", message, identity: "owned", owner: app, subject }];
+}
 
 function namesakesIn({ applications, sets, projects }: Instance): Namesakes[] {
   const withRivals = (kind: Namesakes["kind"], owner: App | AppSet): Namesakes => ({
@@ -42,20 +64,23 @@ function namesakesIn({ applications, sets, projects }: Instance): Namesakes[] {
   ];
 }
 
-function conflictsAmong({ kind, key, owner, definitions }: Namesakes, atBase: readonly Definition[]): Observation[] {
+async function conflictsAmong({ kind, key, owner, definitions }: Namesakes, atBase: Namesakes | undefined, config: Config): Promise<Observation[]> {
   // The finding belongs at the newcomer, so what the base has already comes first.
-  const known = new Set(atBase.map(({ object }) => toJsonText(object)));
+  const known = new Set(atBase?.definitions.map(({ object }) => toJsonText(object)));
   const ages = groupBy(definitions, ({ object }) => known.has(toJsonText(object)));
   const [first, ...others] = [...(ages.get(true) ?? []), ...(ages.get(false) ?? [])];
   if (!first) return [];
-  return others
-    .filter((other) => conflict(kind, first, other))
+  const rivals = others.filter((other) => conflict(kind, first, other));
+  // Only a conflict that is new is worth a render.
+  const live = rivals.length > 0 && atBase?.definitions.length === 1 ? atBase.owner : undefined;
+  const data = live?.type === "application" ? (await resourcesOf(live))?.filter((item) => holdsData(item, config)) : [];
+  return rivals
     .map((definition, index) => ({
       rule: "duplicate-application",
       severity: "error",
       message: sentences(
         `Two ${kind}s are named ${first.name} in the namespace ${first.namespace}`,
-        consequence(first, definition),
+        consequence(first, definition, data?.length ? `, such as ${listVictims(data, config)}` : ""),
         "Give one another name",
       ),
       identity: `${key} ${index}`,
@@ -81,7 +106,7 @@ function specOf(kind: Namesakes["kind"], { object, namespace }: Definition): Jso
   }
 }
 
-function consequence(a: Definition, b: Definition): string {
+function consequence(a: Definition, b: Definition, atStake: string): string {
   const [one, other] = [a, b].map(({ parent, rendered }) => rendered?.file ?? describeParent(parent));
   if (a.parent === b.parent && a.parent.type === "set") {
     return `${one} generates the name twice, and Argo CD refuses to create or update it`;
@@ -90,5 +115,5 @@ function consequence(a: Definition, b: Definition): string {
   if (a.parent.type === "set" && b.parent.type === "set")
     return `${origins}: the first set to create it owns it, and the other fails`;
   const outcome = a.parent === b.parent ? "the last one wins" : "each overwrites the other in turn";
-  return `${origins}: ${outcome}, and whatever only the loser deploys is open to pruning`;
+  return `${origins}: ${outcome}, and whatever only the loser deploys is open to pruning${atStake}`;
 }

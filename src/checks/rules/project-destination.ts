@@ -5,7 +5,7 @@ import type { App, Instance } from "../../model/fleet.ts";
 import { valueAt } from "../../model/json.ts";
 import { remember } from "../../model/memo.ts";
 import type { Severity } from "../../model/rules.ts";
-import { instanceAtBase, mayBelongElsewhere, membershipOf, placeOf } from "../project/membership.ts";
+import { instanceAtBase, mayBelongElsewhere, membershipOf, placeOf } from "../../sync/membership.ts";
 import { hasPlaceholder } from "../project/placeholder.ts";
 import type { Observation, Rule, RuleContext } from "../rule.ts";
 

@@ -2,7 +2,7 @@ import { projectDefinition } from "../../argocd/projects.ts";
 import type { App, Change, Definition, Instance } from "../../model/fleet.ts";
 import { groupBy, remember } from "../../model/memo.ts";
 import type { Severity } from "../../model/rules.ts";
-import { instanceAtBase, mayBelongElsewhere } from "../project/membership.ts";
+import { instanceAtBase, mayBelongElsewhere } from "../../sync/membership.ts";
 import { hasPlaceholder } from "../project/placeholder.ts";
 import type { Observation, Rule } from "../rule.ts";
 import { byId, resourcesOf } from "../../model/sides.ts";

@@ -3,7 +3,7 @@ import { isBuiltInClusterScoped } from "../../kubernetes/identity.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import { type FieldPath, stringAt } from "../../model/json.ts";
 import { refusedNamespaceCreation } from "../project/create-namespace.ts";
-import { type Membership, membershipOf, placeOf } from "../project/membership.ts";
+import { type Membership, membershipOf, placeOf } from "../../sync/membership.ts";
 import type { Observation, Rule } from "../rule.ts";
 import { resourcesOf } from "../../model/sides.ts";
 

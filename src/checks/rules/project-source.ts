@@ -4,7 +4,7 @@ import { matchesNamespaceList, permitsSource } from "../../argocd/permissions.ts
 import { repositoryIdentity } from "../../argocd/repository-url.ts";
 import type { App } from "../../model/fleet.ts";
 import { type FieldPath, listAt, stringsIn } from "../../model/json.ts";
-import { type Membership, membershipOf } from "../project/membership.ts";
+import { type Membership, membershipOf } from "../../sync/membership.ts";
 import { hasPlaceholder } from "../project/placeholder.ts";
 import type { Observation, Rule } from "../rule.ts";
 

@@ -1,6 +1,7 @@
-import type { App, Change, Resource } from "../../model/fleet.ts";
-import { ask, BY_ID, cluesFor, wholeCluster } from "../../sync/neighbours.ts";
-import { instanceIn, pairOf } from "../../model/sides.ts";
+import type { App, Change, Resource } from "../model/fleet.ts";
+import { syncOption } from "../argocd/sync-options.ts";
+import { ask, BY_ID, cluesFor, wholeCluster } from "./neighbours.ts";
+import { instanceIn, pairOf } from "../model/sides.ts";
 
 /** The other Applications that render, at head, an object which this Application of the base gives up. */
 export async function heirsOf(resource: Resource, app: App, change: Change): Promise<App[]> {
@@ -9,4 +10,9 @@ export async function heirsOf(resource: Resource, app: App, change: Change): Pro
   const question = { indexer: BY_ID, key: resource.id, clues: cluesFor(resource) };
   const answers = await ask(wholeCluster(instance, app.cluster.id), pairOf(app, change)?.head ?? app, question);
   return answers.map((answer) => answer.app).filter(({ id }) => id !== app.id);
+}
+
+/** Such an Application refuses to sync while one of its objects bears another's tracking mark. */
+export function failsOnShared(app: App): boolean {
+  return syncOption("FailOnSharedResource", app.manifest) === "true";
 }

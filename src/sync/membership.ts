@@ -1,11 +1,10 @@
-import { IN_CLUSTER, normalizeServer } from "../../argocd/clusters.ts";
-import { matchesNamespaceList, type Place } from "../../argocd/permissions.ts";
-import { effectiveProject, globalProjectsOf, projectDefinition } from "../../argocd/projects.ts";
-import type { App, Definition, Instance } from "../../model/fleet.ts";
-import type { JsonObject } from "../../model/json.ts";
-import type { Severity } from "../../model/rules.ts";
-import type { RuleContext } from "../rule.ts";
-import { instanceIn } from "../../model/sides.ts";
+import { IN_CLUSTER, normalizeServer } from "../argocd/clusters.ts";
+import { matchesNamespaceList, type Place } from "../argocd/permissions.ts";
+import { effectiveProject, globalProjectsOf, projectDefinition } from "../argocd/projects.ts";
+import type { App, Change, Definition, Fleet, Instance } from "../model/fleet.ts";
+import type { JsonObject } from "../model/json.ts";
+import type { Severity } from "../model/rules.ts";
+import { instanceIn } from "../model/sides.ts";
 
 /** The project that governs an Application, as far as git tells. */
 export interface Membership {
@@ -58,7 +57,7 @@ export function placeOf(app: App): Place {
 }
 
 /** The Application's instance before the change, when the head is being inspected. */
-export function instanceAtBase(app: App, { fleet, change }: RuleContext): Instance | undefined {
+export function instanceAtBase(app: App, { fleet, change }: { fleet: Fleet; change: Change | undefined }): Instance | undefined {
   return fleet === change?.head ? instanceIn(change.base, app.instance) : undefined;
 }
 

@@ -1,0 +1,97 @@
+import { isAutomated } from "../../argocd/sync-options.ts";
+import type { Config } from "../../config/schema.ts";
+import { formatPath } from "../../kubernetes/server/problem.ts";
+import type { Resource } from "../../model/fleet.ts";
+import { type FieldPath, stringAt } from "../../model/json.ts";
+import type { Severity } from "../../model/rules.ts";
+import { byId, type RenderedPair } from "../../model/sides.ts";
+import { appliedFate } from "../../sync/applying.ts";
+import type { ObjectFate, ObjectFates } from "../../sync/fate.ts";
+import { optionsOf } from "../../sync/options.ts";
+import { describe, sentences } from "../../sync/wording.ts";
+import type { Observation } from "../rule.ts";
+import { holdsData, isDataKind } from "./data-kinds.ts";
+import { describeDependants } from "./dependants.ts";
+import { UNDO_LIVE_FORCE, UNDO_RECREATION } from "./remedies.ts";
+import { shrinkagesBetween } from "./shrinking.ts";
+
+type Scene = RenderedPair & { readonly config: Config };
+
+/** What a sync does to the data of objects that stay in git. */
+export async function lossesInPlace(fates: ObjectFates, scene: Scene): Promise<Observation[]> {
+  const observations = scene.after.map(async (target) => {
+    const fate = fates.get(target.id);
+    if (!fate) return byId(scene.before).has(target.id) ? [] : neverKeepsData(target, scene);
+    return fate.cause in UNDO_RECREATION ? loss(fate, target, scene) : shrinkages(fate.resource, target, scene);
+  });
+  return (await Promise.all(observations)).flat();
+}
+
+async function loss(fate: ObjectFate, target: Resource, scene: Scene): Promise<Observation[]> {
+  const { base, head, config } = scene;
+  const { resource: live, cause } = fate;
+  const isData = holdsData(live, config);
+  if (!isData && cause !== "owner-reference") return [];
+  const isHabit = appliedFate(base, live, live).cause === cause;
+  const losesData = isData && !keepsItsClaims(live);
+  const what = `${describe(live)}${losesData ? ", with all that it holds" : ""}`;
+  const deed =
+    cause === "owner-reference"
+      ? `Unless the owner that its ownerReferences name exists with that very uid, Kubernetes will delete ${what}`
+      : `Every sync will delete ${fate.type === "recreated" ? "and recreate " : ""}${what}, as it is ${cause === "hook" ? "a hook" : "under Force=true and Replace=true"}`;
+  // A change that only calls for a manual sync leaves it to whoever starts that.
+  const severity = losesData && (!isHabit || isAutomated(head.manifest)) ? "error" : "warning";
+  return [
+    observe(severity, { target, scene, path: ["metadata", cause === "owner-reference" ? "ownerReferences" : "annotations"] }, [
+      deed,
+      await describeDependants(live, base, config),
+      cause === "force" && optionsOf(base, live).force && isHabit ? UNDO_LIVE_FORCE : UNDO_RECREATION[cause],
+    ]),
+  ];
+}
+
+/** A new object has nothing to lose yet. */
+function neverKeepsData(target: Resource, scene: Scene): Observation[] {
+  if (!holdsData(target, scene.config) || keepsItsClaims(target) || !stringAt(target.object, "metadata", "name")) return [];
+  const { type, cause } = appliedFate(scene.head, target, target);
+  if (type !== "recreated") return [];
+  return [
+    observe("warning", { target, scene, path: ["metadata", "annotations"] }, [
+      `Every later sync will delete and recreate ${describe(target)}, with all that it holds`,
+      UNDO_RECREATION[cause],
+    ]),
+  ];
+}
+
+/** The API server itself refuses to shrink the built-in kinds, which immutable-field reports. */
+function shrinkages(live: Resource, target: Resource, scene: Scene): Observation[] {
+  if (!target.group.includes(".") || !(isDataKind(target) || holdsData(target, scene.config))) return [];
+  return shrinkagesBetween(live.object.spec, target.object.spec, ["spec"]).map(({ path, from, to }) =>
+    observe("warning", { target, scene, path }, [
+      `In ${describe(target)}, ${formatPath(path)} shrinks from ${from} to ${to}`,
+      "A volume cannot shrink, so its operator may refuse the change, ignore it, or replace the volume",
+      "Keep the old size, or move the data to a new object",
+    ]),
+  );
+}
+
+/** A StatefulSet that is made anew finds its claims again, unless its own policy deletes them. */
+function keepsItsClaims({ kind, object }: Resource): boolean {
+  const policy = stringAt(object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted");
+  return kind === "StatefulSet" && policy !== "Delete";
+}
+
+function observe(
+  severity: Severity,
+  { target, scene, path }: { target: Resource; scene: Scene; path: FieldPath },
+  parts: Parameters<typeof sentences>,
+): Observation {
+  return {
+    rule: "destructive-prune",
+    severity,
+    message: sentences(...parts),
+    identity: `${target.id} ${formatPath(path)}`,
+    owner: scene.head,
+    subject: { app: scene.head, resource: target, path },
+  };
+}

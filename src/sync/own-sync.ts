@@ -1,0 +1,48 @@
+import { runsOnSync } from "../argocd/hooks.ts";
+import type { App, Change, Pair, Resource } from "../model/fleet.ts";
+import { remember } from "../model/memo.ts";
+import { isDestroyed } from "../model/plan-facts.ts";
+import { byId, renderedPair } from "../model/sides.ts";
+import { appliedFate } from "./applying.ts";
+import { byResource, fate, isLive, type ObjectFate, type ObjectFates } from "./fate.ts";
+import { pruningFates } from "./pruning.ts";
+import { callsForSync, isCompared } from "./trigger.ts";
+
+const known = new WeakMap<Change, Map<Pair, Promise<ObjectFates>>>();
+
+/** What an Application's own sync does to its live objects. Empty unless it is affected, and renders on both sides. */
+export function syncFates(pair: Pair, change: Change): Promise<ObjectFates> {
+  const byPair = remember(known, change, () => new Map<Pair, Promise<ObjectFates>>());
+  return remember(byPair, pair, async () => byResource(pair.affected ? await fatesIn(pair, change) : []));
+}
+
+async function fatesIn(pair: Pair, change: Change): Promise<ObjectFate[]> {
+  const sides = await renderedPair(pair);
+  if (!sides) return [];
+  const { base, head, before, after } = sides;
+  const live = before.filter(isLive);
+  if (base.cluster.id !== head.cluster.id)
+    return mayBeOneCluster(base, head) ? [] : live.map((resource) => fate(resource, "left-behind", "other-cluster"));
+
+  const syncs = callsForSync(sides);
+  const fates: ObjectFate[] = [];
+  const gone: Resource[] = [];
+  for (const resource of live) {
+    const target = byId(after).get(resource.id);
+    if (!target || !(isCompared(target) || runsOnSync(target.hooks))) {
+      gone.push(resource);
+      continue;
+    }
+    const applied = appliedFate(head, resource, target);
+    // What every sync did already is this change's doing only if it calls for one.
+    const isDue = syncs || !isDestroyed(applied) || appliedFate(base, resource, resource).type !== applied.type;
+    fates.push(isDue ? applied : fate(resource, "applied", "apply"));
+  }
+  return [...fates, ...(await pruningFates(gone, sides, change))];
+}
+
+/** One side gives a name and the other a URL, and git does not tell which belongs to which. */
+function mayBeOneCluster(base: App, head: App): boolean {
+  const isSpeltOtherwise = !base.manifest.spec.destination.name !== !head.manifest.spec.destination.name;
+  return isSpeltOtherwise && !(base.cluster.known && head.cluster.known);
+}

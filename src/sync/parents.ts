@@ -1,0 +1,17 @@
+import { argoKindOf } from "../argocd/application.ts";
+import type { App, AppSet, Definition } from "../model/fleet.ts";
+
+/** What a parent renders is managed by that parent, even if a root holds the same file. */
+export function managingDefinition(item: App | AppSet, passedOver: readonly (App | AppSet)[] = [item]): Definition {
+  const isManaged = ({ parent }: Definition): boolean => parent.type !== "root" && !passedOver.includes(parent);
+  return [item.definition, ...item.rivals].find(isManaged) ?? item.definition;
+}
+
+export function isGivenBy({ definition, rivals }: App | AppSet, giver: App | AppSet): boolean {
+  return [definition, ...rivals].some(({ parent }) => parent.type === giver.type && parent.id === giver.id);
+}
+
+/** Its `Resource.id` among the objects of the Application that renders it. */
+export function resourceIdOf({ object, namespace, name }: Definition): string {
+  return `argoproj.io/${argoKindOf(object)}/${namespace}/${name}`;
+}
