@@ -3,6 +3,8 @@ import type { ApplicationChange, ResourceChange } from "../model/application-cha
 import { type Fault, RefusedError } from "../model/errors.ts";
 import type { App, Causes, Change, Outcome, Pair, Resource } from "../model/fleet.ts";
 import { isEqual } from "../model/json.ts";
+import { fatesOf } from "../sync/fates.ts";
+import { removalOf } from "../sync/removal.ts";
 import { syncOf } from "./effects.ts";
 import { noiseOf } from "./noise.ts";
 import { diffObject } from "./object.ts";
@@ -43,6 +45,7 @@ async function diffApplication(pair: Pair, context: DiffContext): Promise<Applic
     cluster: cluster.name,
     ...result,
     ...(affected && { affected }),
+    ...(affected && (await fateOf(pair, context.change))),
     ...specChangeOf(pair),
   };
   if (change.resources.length > 0 || change.specDiff) {
@@ -71,8 +74,9 @@ async function resultOf(pair: Pair, context: DiffContext): Promise<Result> {
   const pairs = isSame
     ? []
     : pairResources(pair, ...(await Promise.all([findRandom(base, old), findRandom(head, current)])));
-  const sides = { base: baseFault ? undefined : base, head, ignore: context.config.ignore ?? [] };
-  const resources = [...(await diffResources(pairs, sides)), ...supersededIn(pairs)];
+  const fates = isSame ? undefined : (await fatesOf(pair, context.change)).objects;
+  const sides = { base: baseFault ? undefined : base, head, fates, ignore: context.config.ignore ?? [] };
+  const resources = [...(await diffResources(pairs, sides)), ...supersededIn(pairs, fates)];
   const sync = head && resources.length > 0 && { sync: syncOf(head, pairs) };
   if (baseFault) {
     const reason = `Its objects at base are unknown: ${baseFault.message}`;
@@ -80,6 +84,12 @@ async function resultOf(pair: Pair, context: DiffContext): Promise<Result> {
   }
   if (!base || !head) return { status: head ? "added" : "removed", resources, ...sync };
   return { status: resources.length > 0 ? "changed" : "unchanged", resources, ...sync };
+}
+
+async function fateOf(pair: Pair, change: Change): Promise<Pick<ApplicationChange, "fate">> {
+  const removal = pair.base && (await removalOf(pair.base, change));
+  if (!removal || (pair.head && removal.type !== "deleted")) return {};
+  return { fate: { type: pair.head ? "recreated" : removal.type, certain: removal.certain, reason: removal.reason } };
 }
 
 function resourcesOf(outcome: Outcome | undefined): readonly Resource[] {

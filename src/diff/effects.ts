@@ -1,18 +1,19 @@
-import { isAutomated, prunesAutomatically, syncOption } from "../argocd/sync-options.ts";
+import { isAutomated } from "../argocd/sync-options.ts";
 import { syncWindowsOf } from "../argocd/projects.ts";
 import { podTemplateOf } from "../kubernetes/pod-spec.ts";
-import type { Effect, Sync } from "../model/application-change.ts";
+import type { Effect, Fate, Sync } from "../model/application-change.ts";
 import type { App, Resource } from "../model/fleet.ts";
 import { isEqual, type JsonObject, stringAt, valueAt } from "../model/json.ts";
+import { survives } from "../model/plan-facts.ts";
 import { widenedAccess } from "./access.ts";
 import { differs, type ObjectPair } from "./pairing.ts";
 
 const ROLLING_KINDS = new Set(["Deployment", "StatefulSet", "DaemonSet", "Rollout", "DeploymentConfig"]);
 const SYNC_PHASES = ["PreSync", "Sync", "PostSync"];
 
-/** What syncing one object brings about. `head` is undefined when its Application goes. */
-export function effectsOf({ before, after }: ObjectPair, head: App | undefined): Effect[] {
-  if (!after) return before && head && isLeftRunning(before, head) ? [{ type: "left-running" }] : [];
+/** What syncing one object brings about. */
+export function effectsOf({ before, after }: ObjectPair, fate: Fate | undefined): Effect[] {
+  if (!after) return survives({ fate }) ? [{ type: "left-running" }] : [];
   if (after.hooks.includes("Skip")) return [];
   const detail = widenedAccess(before?.object, after.object);
   if (detail) return [{ type: "access", detail }];
@@ -38,13 +39,6 @@ export function syncOf(app: App, pairs: readonly ObjectPair[]): Sync {
       resources.filter(({ hooks }) => hooks.includes(phase)).map(({ kind, name }) => ({ phase, kind, name })),
     ),
   };
-}
-
-function isLeftRunning({ object, hooks }: Resource, head: App): boolean {
-  return (
-    hooks.length === 0 &&
-    (!prunesAutomatically(head.manifest) || syncOption("Prune", head.manifest, object) === "false")
-  );
 }
 
 /** A Job runs once, when it is created. Hooks are told by `syncOf`. */

@@ -1,7 +1,8 @@
 import type { IgnoreRule } from "../config/ignore.ts";
 import { compareBytes } from "../git/snapshot.ts";
-import type { Effect, Fold, ResourceChange } from "../model/application-change.ts";
+import type { Effect, Fate, Fold, ResourceChange } from "../model/application-change.ts";
 import type { App, Resource } from "../model/fleet.ts";
+import { type ObjectFates, reasonFor } from "../sync/fate.ts";
 import { effectsOf } from "./effects.ts";
 import type { FieldEdit } from "./fields.ts";
 import { ignoringFor } from "./ignoring.ts";
@@ -17,6 +18,8 @@ export interface ResourceContext {
   readonly base: App | undefined;
   readonly head: App | undefined;
   readonly ignore: readonly IgnoreRule[];
+  /** Absent where the two sides are not one Application before and after a change. */
+  readonly fates?: ObjectFates;
   /** Further noise, known to the caller. */
   readonly foldOf?: (edit: FieldEdit) => Fold | undefined;
 }
@@ -36,13 +39,14 @@ export async function diffResources(pairs: readonly ObjectPair[], context: Resou
   return explainRestarts(changes).sort((a, b) => compareBytes(sortKey(a), sortKey(b)));
 }
 
-/** The objects that a digest-suffixed successor replaces. They are pruned, though the two are shown as one edit. */
-export function supersededIn(pairs: readonly ObjectPair[]): ResourceChange[] {
+/** The objects that a digest-suffixed successor replaces. They leave git, though the two are shown as one edit. */
+export function supersededIn(pairs: readonly ObjectPair[], fates: ObjectFates | undefined): ResourceChange[] {
   return pairs.flatMap(({ before, after }) => {
     if (!before || !after || before.name === after.name || isGenerated(after)) return [];
     const { group, kind, namespace, name } = before;
     const folds: Fold[] = [{ reason: "hash-suffix" }];
-    return [{ group, kind, namespace, name, change: "removed", diff: "", hunks: [], folds, effects: [], versions: [] }];
+    const fate = fateOf(before, fates);
+    return [{ group, kind, namespace, name, change: "removed", ...(fate && { fate }), diff: "", hunks: [], folds, effects: [], versions: [] }];
   });
 }
 
@@ -65,17 +69,26 @@ async function diffResource(pair: ObjectPair, context: PairContext): Promise<Res
     whole: wholeReason ? { reason: wholeReason } : ignoring.whole,
     foldOf: (edit) => context.foldOf?.(edit) ?? noiseOf(edit, renames) ?? ignoring.foldOf(edit),
   });
+  // Where a new hash gives a new name, the fate is the old copy's.
+  const fate = !after || before?.id === after.id ? fateOf(before, context.fates) : undefined;
   return {
     group,
     kind,
     namespace,
     name,
+    ...(fate && { fate }),
     ...(before && before.name !== name && { previousName: before.name }),
     ...(file && { file }),
     ...diff,
     folds: before && after?.marked ? [...diff.folds, { reason: "random" }] : diff.folds,
-    effects: effectsOf(pair, head),
+    effects: effectsOf(pair, fate),
   };
+}
+
+function fateOf(live: Resource | undefined, fates: ObjectFates | undefined): Fate | undefined {
+  const found = live && fates?.get(live.id);
+  if (!found || found.type === "applied") return undefined;
+  return { type: found.type, certain: found.certain, reason: reasonFor(found.cause) };
 }
 
 /** A checksum restarts pods when their configuration changes. If none is seen to, the reviewer should know. */

@@ -1,7 +1,7 @@
-import type { ApplicationChange, ObjectChange, Sync } from "../model/application-change.ts";
+import type { ApplicationChange, Fate, ObjectChange, Sync } from "../model/application-change.ts";
 import type { Plan } from "../model/plan.ts";
 import { AMPLE_ROOM, plainText } from "./document/blocks.ts";
-import { EFFECT_WORDS } from "./document/consequences.ts";
+import { EFFECT_WORDS, fateWords } from "./document/consequences.ts";
 import { syncPhrase } from "./document/environments.ts";
 import { cautionLines, foldWords, provenanceLines } from "./document/notes.ts";
 import { capitalised, named, objectName } from "./document/phrases.ts";
@@ -9,18 +9,20 @@ import { isMajor } from "./document/versions.ts";
 
 // The comment's wording as plain text, for reports that show each object and Application by itself.
 
-export function objectRemarks({ effects, versions, folds, previousName }: ObjectChange): string[] {
+export function objectRemarks({ fate, effects, versions, folds, previousName }: ObjectChange): string[] {
   return [
-    ...effects.map(({ type, detail }) => EFFECT_WORDS[type] + (detail ? `: ${detail}` : "")),
+    ...fateRemarks(fate),
+    ...effects.filter(({ type }) => !(fate && type === "left-running")).map(({ type, detail }) => EFFECT_WORDS[type] + (detail ? `: ${detail}` : "")),
     ...versions.filter(isMajor).map(({ name, from, to }) => `A major version moves: ${name} ${from} to ${to}`),
     ...(previousName === undefined ? [] : [`Was ${previousName}`]),
     ...folds.map((fold) => `Folded in the comment: ${foldWords(fold)}`),
   ];
 }
 
-export function applicationRemarks({ reason, sync, promotion, causes = [], withheld }: ApplicationChange): string[] {
+export function applicationRemarks({ fate, reason, sync, promotion, causes = [], withheld }: ApplicationChange): string[] {
   const remarks = [
     reason,
+    ...fateRemarks(fate),
     withheld &&
       `A source is private: ${withheld.changed} changed, ${withheld.added} added, ${withheld.removed} removed`,
     sync && plainText(capitalised([syncPhrase(sync)])),
@@ -29,6 +31,10 @@ export function applicationRemarks({ reason, sync, promotion, causes = [], withh
     causes.length > 0 ? `From ${plainText(named(causes))}` : undefined,
   ];
   return remarks.filter((remark) => remark !== undefined);
+}
+
+function fateRemarks(fate: Fate | undefined): string[] {
+  return fate ? [`It ${fateWords(fate)}, because ${fate.reason}`] : [];
 }
 
 function syncRemarks(sync: Sync | undefined): string[] {

@@ -1,7 +1,7 @@
 import type { ApplicationChange } from "../model/application-change.ts";
 import type { Finding } from "../model/finding.ts";
 import { groupBy } from "../model/memo.ts";
-import { changesOnMerge, environmentsOf, uncheckedFiles } from "../model/plan-facts.ts";
+import { changesOnMerge, environmentsOf, uncheckedFiles, survives } from "../model/plan-facts.ts";
 import type { Plan } from "../model/plan.ts";
 import { counted } from "../model/wording.ts";
 import { type Block, type Line, plainText } from "./document/blocks.ts";
@@ -40,10 +40,12 @@ export function summaryOf(plan: Plan): Line {
     applications.filter((app) => app.status === status && (app.affected ?? false) === affected).length;
   const { blockers, others } = findingTally(plan.findings);
   const untouched = count("skipped", false) + count("failed", false);
+  const staying = applications.filter(survives).length;
   const clauses = [
     blockers,
     coverageClause(plan),
-    clause(count("removed") + count("removed", false), "Application", "is removed", "are removed"),
+    clause(count("removed") + count("removed", false) - staying, "Application", "is removed", "are removed"),
+    clause(staying, "Application", "leaves git but is not deleted", "leave git but are not deleted"),
     changeClause(plan),
     ...promotionClauses(plan),
     clause(count("failed"), "Application", "does not render", "do not render"),

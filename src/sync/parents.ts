@@ -1,5 +1,5 @@
 import { argoKindOf } from "../argocd/application.ts";
-import type { App, AppSet, Definition } from "../model/fleet.ts";
+import type { App, AppSet, Definition, Resource } from "../model/fleet.ts";
 
 /** What a parent renders is managed by that parent, even if a root holds the same file. */
 export function managingDefinition(item: App | AppSet, passedOver: readonly (App | AppSet)[] = [item]): Definition {
@@ -14,4 +14,9 @@ export function isGivenBy({ definition, rivals }: App | AppSet, giver: App | App
 /** Its `Resource.id` among the objects of the Application that renders it. */
 export function resourceIdOf({ object, namespace, name }: Definition): string {
   return `argoproj.io/${argoKindOf(object)}/${namespace}/${name}`;
+}
+
+/** Whether a rendered object is an Application or a set. */
+export function isChild({ object }: Resource): boolean {
+  return (argoKindOf(object) ?? "AppProject") !== "AppProject";
 }

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import type { Plan } from "../../src/model/plan.ts";
 import { type Files, temporaryFolder, writeFiles } from "../support/files.ts";
 import { commit, createRepository, git } from "../support/repository.ts";
@@ -33,6 +34,19 @@ export interface PullRequestCase {
     hidden?: string[];
     inert?: string[];
   };
+}
+
+/** Where a fixture has a table of `documents`, a file may be a list of their names. */
+export function readCases(file: string): PullRequestCase[] {
+  const { documents = {}, cases } = JSON.parse(fs.readFileSync(file, "utf8"));
+  const spellOut = (files: Files) =>
+    Object.fromEntries(
+      Object.entries(files).map(([path, content]) => [
+        path,
+        Array.isArray(content) ? content.map((name) => documents[name]).join("---\n") : content,
+      ]),
+    );
+  return cases.map((item: PullRequestCase) => ({ ...item, base: spellOut(item.base), head: spellOut(item.head) }));
 }
 
 /** Stands for a secret of the machine's. */

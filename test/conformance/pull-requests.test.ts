@@ -15,7 +15,7 @@ import { renderSarif } from "../../src/report/sarif.ts";
 import { renderText } from "../../src/report/terminal.ts";
 import { removeTemporaryFolders } from "../support/files.ts";
 import { git } from "../support/repository.ts";
-import { CANARY, matchesFinding, proseOf, type PullRequestCase, stage } from "./pull-request-case.ts";
+import { CANARY, matchesFinding, proseOf, type PullRequestCase, readCases, stage } from "./pull-request-case.ts";
 
 type Expectation = PullRequestCase["expect"];
 
@@ -27,7 +27,7 @@ afterAll(() => fs.rmSync(cacheDir, { recursive: true, force: true }));
 afterEach(removeTemporaryFolders);
 
 describe.each(fs.readdirSync(FIXTURES))("%s", (file) => {
-  const { cases } = JSON.parse(fs.readFileSync(path.join(FIXTURES, file), "utf8")) as { cases: PullRequestCase[] };
+  const cases = readCases(path.join(FIXTURES, file));
 
   test.each(cases.map((item) => [item.name, item] as const))("%s", async (_name, item) => {
     const { repo, repoMap, outside } = stage(item);

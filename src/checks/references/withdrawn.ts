@@ -1,14 +1,12 @@
-import { syncOption } from "../../argocd/sync-options.ts";
 import { isBuiltInGroup } from "../../kubernetes/built-in-kinds.ts";
 import { withoutHashSuffix } from "../../kubernetes/hash-suffix.ts";
-import type { App, Resource } from "../../model/fleet.ts";
+import type { App, Change, Resource } from "../../model/fleet.ts";
 import { toJsonText } from "../../model/json.ts";
 import { once } from "../../model/memo.ts";
-import { fateOf, whyNoCascade } from "../deletion/fate.ts";
-import { survivesCascade } from "../../sync/protection.ts";
+import { fatesOf } from "../../sync/fates.ts";
 import { type Answer, ask, cluesFor, entriesOf, wholeCluster } from "../../sync/neighbours.ts";
 import type { ChangeContext, Observation } from "../rule.ts";
-import { byId, instanceIn, resourcesOf } from "../../model/sides.ts";
+import { byId, instanceIn, pairOf, resourcesOf } from "../../model/sides.ts";
 import { sentences } from "../../sync/wording.ts";
 import { BY_PROVISION, type Provision, provides } from "../../sync/references/provisions.ts";
 import { describeUse, harmOf, resolve } from "../../sync/references/resolve.ts";
@@ -52,7 +50,7 @@ export async function withdrawnReferents(
       if (isBroken && !(await resolve(user.value, user.app))) broken.push(user);
     }
     if (broken.length === 0) return [];
-    const isLeftBehind = !successor && (await staysLive(provider, { base, head }, context));
+    const isLeftBehind = !successor && (await staysLive(provider, base, context.change));
     // An operator that we do not know may now be making it.
     const mayBeMade = !successor && newCustomResources().includes(JSON.stringify(referent.name));
     const isWhollyGone = broken.some(({ value }) => value.key === undefined);
@@ -103,11 +101,8 @@ async function usersOf(
 }
 
 /** Whether an object that leaves git was deliberately spared. */
-async function staysLive({ object }: Resource, { base, head }: Sides, { change }: ChangeContext): Promise<boolean> {
-  if (head) return syncOption("Prune", head.manifest, object) === "false";
-  return (
-    survivesCascade(object, base) ||
-    whyNoCascade(base, change) !== undefined ||
-    (await fateOf(base, change)).verdict === "kept"
-  );
+async function staysLive({ id }: Resource, base: App, change: Change): Promise<boolean> {
+  const pair = pairOf(base, change);
+  const type = pair && (await fatesOf(pair, change)).objects.get(id)?.type;
+  return type === "left-behind" || type === "moved";
 }

@@ -6,7 +6,7 @@ import { counted, listed } from "../../model/wording.ts";
 import { type Cascade, cascadeOf, whenProjectGoes } from "../../sync/cascade.ts";
 import type { ObjectFate } from "../../sync/fate.ts";
 import { fatesOf } from "../../sync/fates.ts";
-import { isGivenBy, managingDefinition } from "../../sync/parents.ts";
+import { isChild, isGivenBy, managingDefinition } from "../../sync/parents.ts";
 import { uselessAgainstCascade } from "../../sync/protection.ts";
 import { type Removal, removalOf } from "../../sync/removal.ts";
 import { describeParent, sentences } from "../../sync/wording.ts";
@@ -108,7 +108,12 @@ async function judgeRemoval(scene: Scene): Promise<Judgement> {
     ...misplacedProtection(scene),
     remedyFor(scene),
   );
-  return { severity: "error", message };
+  return { severity: takesOnlyChildren(scene) ? "warning" : "error", message };
+}
+
+/** Each child has a finding of its own, which blocks if that child takes its objects along. */
+function takesOnlyChildren({ victims }: Scene): boolean {
+  return victims?.every(isChild) ?? false;
 }
 
 function judgeLeftRunning({ removal, cascade, fates }: Scene): Judgement {
@@ -146,7 +151,7 @@ async function judgeRecreation(head: App, context: ChangeContext): Promise<Obser
     (removal.cause && UNDO_RECREATION[removal.cause]) ?? remedyFor(scene),
   );
   const subject = { definition: head.definition, path: ["metadata", "name"] };
-  const severity = isRace ? "warning" : "error";
+  const severity = isRace || takesOnlyChildren(scene) ? "warning" : "error";
   return [{ rule: "application-deleted", severity, message, identity: "moved", owner: head, subject }];
 }
 

@@ -1,4 +1,3 @@
-import { argoKindOf } from "../../argocd/application.ts";
 import { syncOption } from "../../argocd/sync-options.ts";
 import { withHashMasked } from "../../kubernetes/hash-suffix.ts";
 import type { Resource } from "../../model/fleet.ts";
@@ -8,6 +7,7 @@ import { type RenderedPair, renderedPair } from "../../model/sides.ts";
 import { counted, listed } from "../../model/wording.ts";
 import { type Cause, isLive, isNamespace, type ObjectFate } from "../../sync/fate.ts";
 import { fatesOf } from "../../sync/fates.ts";
+import { isChild } from "../../sync/parents.ts";
 import { uselessAgainstPrune } from "../../sync/protection.ts";
 import { isCompared } from "../../sync/trigger.ts";
 import { describe, sentences } from "../../sync/wording.ts";
@@ -70,7 +70,7 @@ export const rule: Rule = {
 
 /** What befalls a child Application is for application-deleted to say. */
 function workloadsOf(fates: readonly ObjectFate[]): Resource[] {
-  return fates.map(({ resource }) => resource).filter(({ object }) => (argoKindOf(object) ?? "AppProject") === "AppProject");
+  return fates.map(({ resource }) => resource).filter((resource) => !isChild(resource));
 }
 
 /** Argo CD looks only at the new destination, so it prunes nothing from the old one. */

@@ -1,5 +1,6 @@
-import type { ApplicationChange, Effect, Sync } from "../../model/application-change.ts";
+import type { ApplicationChange, Effect, Fate, Sync } from "../../model/application-change.ts";
 import { groupBy } from "../../model/memo.ts";
+import { isDestroyed } from "../../model/plan-facts.ts";
 import { counted } from "../../model/wording.ts";
 import { applicationsOf, type Target } from "../groups/targets.ts";
 import { type Block, bullets, type Line, plainText, type Room } from "./blocks.ts";
@@ -19,6 +20,22 @@ export const EFFECT_WORDS: Readonly<Record<Effect["type"], string>> = {
   job: "A Job runs",
   "left-running": "Not pruned automatically",
 };
+
+const FATE_WORDS: Readonly<Record<Fate["type"], string>> = {
+  applied: "be applied",
+  replaced: "be replaced in place",
+  recreated: "be deleted and recreated",
+  pruned: "be pruned",
+  deleted: "be deleted",
+  moved: "stay",
+  orphaned: "stay for now",
+  "left-behind": "stay",
+};
+
+/** Such as "may be pruned". */
+export function fateWords({ type, certain }: Fate): string {
+  return `${certain ? "will" : "may"} ${FATE_WORDS[type]}`;
+}
 
 /** One effect, and every object that has it. */
 interface Consequence {
@@ -49,6 +66,7 @@ export function consequenceBlocks(
   const access = byType.get("access") ?? [];
   const inView = access.length > ACCESS_IN_VIEW + 1 ? ACCESS_IN_VIEW : access.length;
   const lines = [
+    ...recreationLines(targets, where),
     ...linesOf("zero-replicas"),
     ...access.slice(0, inView).map(labelled),
     ...linesOf("unexplained-restart"),
@@ -69,6 +87,21 @@ export function consequenceBlocks(
     ...overflowing(lines, { inView: IN_VIEW, room, draw: bullets }),
     ...overflowing(access.slice(inView), { inView: 0, room, draw: byAudience, sumUp: () => [EFFECT_WORDS.access] }),
   ];
+}
+
+/** The objects that stay in git, and are deleted all the same. For a hook that is the ordinary course. */
+function recreationLines(targets: readonly Target[], where: Where): Line[] {
+  const lost = targets.flatMap((target) => {
+    const { fate, change, kind, name } = target.object;
+    const isHook = target.app.sync?.hooks.some((hook) => hook.kind === kind && hook.name === name);
+    const isLost = fate && isDestroyed(fate) && change === "changed" && target.branch === undefined;
+    return isLost && !isHook ? [{ target, words: `${fateWords(fate)}, because ${fate.reason}` }] : [];
+  });
+  return [...groupBy(lost, ({ words }) => words)].map(([words, own]) => [
+    ...named(own.map(({ target }) => objectName(target.object)), NAMED),
+    ` ${words}`,
+    ...where(applicationsOf(own.map(({ target }) => target))),
+  ]);
 }
 
 function consequencesOf(targets: readonly Target[], where: Where, room: Room): Consequence[] {

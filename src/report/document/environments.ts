@@ -1,6 +1,6 @@
 import type { ApplicationChange, Sync } from "../../model/application-change.ts";
 import { groupBy } from "../../model/memo.ts";
-import { changesOnMerge } from "../../model/plan-facts.ts";
+import { changesOnMerge, survives } from "../../model/plan-facts.ts";
 import type { Plan } from "../../model/plan.ts";
 import { isSuperseded } from "../groups/targets.ts";
 import { isPromoted } from "../verdict.ts";
@@ -61,11 +61,12 @@ function cellsOf(apps: readonly ApplicationChange[], { byName }: { byName: boole
   const standingOf = (app: ApplicationChange): string => {
     if (app.status === "failed") return app.affected ? "failing" : "unknown";
     if (app.status === "skipped") return app.affected ? "not evaluated" : "unknown";
+    if (survives(app)) return "left running";
     if (app.status === "added" || app.status === "removed") return app.status;
     return changesOnMerge(app) || isPromoted(app) ? "changed" : "same";
   };
   const standings = groupBy(apps, standingOf);
-  const parts = ["removed", "failing", "added", "changed", "not evaluated"].flatMap((standing): Line[] => {
+  const parts = ["removed", "left running", "failing", "added", "changed", "not evaluated"].flatMap((standing): Line[] => {
     const own = standings.get(standing) ?? [];
     const names = new Set(own.map(({ name }) => name));
     if (own.length === 0) return [];
@@ -78,10 +79,10 @@ function cellsOf(apps: readonly ApplicationChange[], { byName }: { byName: boole
 }
 
 function objectCounts(apps: readonly ApplicationChange[]): Line {
-  const counts = { removed: 0, added: 0, changed: 0 };
+  const counts = { removed: 0, "left running": 0, added: 0, changed: 0 };
   for (const { resources, promotion, withheld } of apps) {
     for (const object of [...resources, ...(promotion?.resources ?? [])])
-      if (!isSuperseded(object)) counts[object.change]++;
+      if (!isSuperseded(object)) counts[survives(object) ? "left running" : object.change]++;
     for (const change of ["removed", "added", "changed"] as const) counts[change] += withheld?.[change] ?? 0;
   }
   const parts = Object.entries(counts).filter(([, count]) => count > 0);

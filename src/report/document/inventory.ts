@@ -1,8 +1,10 @@
 import type { ApplicationChange, ObjectChange } from "../../model/application-change.ts";
 import { groupBy } from "../../model/memo.ts";
 import { withoutEnvironment } from "../../model/own-name.ts";
+import { survives } from "../../model/plan-facts.ts";
 import { applicationsOf, type Target } from "../groups/targets.ts";
 import { type Block, bullets, type Line, type Room, section } from "./blocks.ts";
+import { fateWords } from "./consequences.ts";
 import { enumerated, FEW, joined, named, objectName, overflowing, whereabouts } from "./phrases.ts";
 
 /** Kinds whose loss takes data or other objects with it, the gravest first. */
@@ -17,34 +19,48 @@ const STATEFUL = [
 const IN_VIEW = 6;
 const KINDS_NAMED = 10;
 
-/** The Applications and objects that go, the stateful first. */
+/** The Applications and objects that leave git, the stateful first: those that go, and then those that stay. */
 export function removalsSection(
   applications: readonly ApplicationChange[],
   targets: readonly Target[],
   room: Room,
 ): Block[] {
   const objects = targets.filter(({ app, object }) => object.change === "removed" && app.status !== "removed");
-  const fates = groupBy(objects, (target) => `${objectName(target.object)} ${fateOf(target)} ${target.branch}`);
+  const apps = applications.filter(({ status }) => status === "removed");
+  const linesWhere = (stays: boolean): Line[] => {
+    const own = apps.flatMap((app) => {
+      const resources = app.resources.filter((object) => survives(object) === stays);
+      return resources.length > 0 || survives(app) === stays ? [{ ...app, resources }] : [];
+    });
+    const noteOn = (app: ApplicationChange): string => (stays ? stayingNote(app) : fateNote(app.resources.find(({ fate }) => fate) ?? app));
+    return [
+      ...[...groupBy(own, noteOn)].flatMap(([note, alike]) => applicationLines(alike, room).map((line) => [...line, note])),
+      ...objectLines(objects.filter(({ object }) => survives(object) === stays), room),
+    ];
+  };
+  return [
+    ...section("Removed", inventory(linesWhere(false), room)),
+    ...section("Out of git, but not deleted", inventory(linesWhere(true), room)),
+  ];
+}
+
+function objectLines(objects: readonly Target[], room: Room): Line[] {
+  const fates = groupBy(objects, ({ object, branch }) => `${objectName(object)} ${fateNote(object)} ${branch}`);
   const alike = groupBy(fates.values(), (own) =>
-    JSON.stringify(own.map((target) => [target.app.instance, target.app.name, fateOf(target), target.branch])),
+    JSON.stringify(own.map(({ app, object, branch }) => [app.instance, app.name, fateNote(object), branch])),
   );
-  const objectLines = [...alike.values()]
+  return [...alike.values()]
     .map((same) => same.flat().sort((a, b) => gravity(a.object) - gravity(b.object)))
     .sort((a, b) => gravity((a[0] as Target).object) - gravity((b[0] as Target).object))
     .map((own): Line => {
       const first = own[0] as Target;
-      const when = first.branch === undefined ? [fateOf(first)] : [", when promoted to ", { code: first.branch }];
+      const when = first.branch === undefined ? [fateNote(first.object)] : [", when promoted to ", { code: first.branch }];
       const names = named(
         own.map(({ object }) => objectName(object)),
         Math.min(room.names, KINDS_NAMED * 2),
       );
       return [...names, " from ", ...whereabouts(applicationsOf(own)), ...when];
     });
-  const gone = applicationLines(
-    applications.filter(({ status }) => status === "removed"),
-    room,
-  );
-  return section("Removed", inventory([...gone, ...objectLines], room));
 }
 
 /** New and repaired Applications, by what they hold. Their objects' bodies are in the full report. */
@@ -103,8 +119,15 @@ function byKind(objects: readonly ObjectChange[], isNamedAlike: boolean): Line {
   return enumerated(parts, KINDS_NAMED);
 }
 
-function fateOf({ object }: Target): string {
-  return object.effects.some(({ type }) => type === "left-running") ? ", not pruned automatically" : "";
+/** A plain deletion needs no words under the heading "Removed". */
+function fateNote({ fate, effects = [] }: Partial<Pick<ObjectChange, "fate" | "effects">>): string {
+  if (!fate) return effects.some(({ type }) => type === "left-running") ? ", not pruned automatically" : "";
+  if (survives({ fate })) return `, because ${fate.reason}`;
+  return fate.certain && fate.type !== "recreated" ? "" : `, which ${fateWords(fate)}`;
+}
+
+function stayingNote(app: ApplicationChange): string {
+  return survives(app) ? "" : " (the Application itself is deleted)";
 }
 
 function gravity({ kind }: ObjectChange): number {

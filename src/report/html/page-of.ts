@@ -2,7 +2,7 @@ import type { ApplicationChange, ResourceChange } from "../../model/application-
 import type { Finding } from "../../model/finding.ts";
 import { groupBy, remember } from "../../model/memo.ts";
 import { withoutEnvironment } from "../../model/own-name.ts";
-import { environmentsOf } from "../../model/plan-facts.ts";
+import { environmentsOf, survives } from "../../model/plan-facts.ts";
 import type { Plan } from "../../model/plan.ts";
 import { plainText } from "../document/blocks.ts";
 import { capitalised } from "../document/phrases.ts";
@@ -11,7 +11,7 @@ import { applicationRemarks, objectRemarks, planNotes } from "../remarks.ts";
 import { summaryOf } from "../verdict.ts";
 import type { Page, PageChange, PageFinding } from "./page.ts";
 
-const CHANGE_ORDER = { removed: 0, changed: 1, added: 2 };
+const CHANGE_ORDER = { removed: 0, kept: 1, changed: 2, added: 3 };
 
 /** The plan in the words and the shape that the page shows. */
 export function pageOf(plan: Plan): Page {
@@ -33,7 +33,7 @@ export function pageOf(plan: Plan): Page {
       name: app.name,
       row: withoutEnvironment(app.name, app.environment),
       environment: app.environment,
-      status: app.status,
+      status: survives(app) ? "kept" : app.status,
       remarks: applicationRemarks(app),
     })),
     changes: changes.sort((a, b) => CHANGE_ORDER[a.change] - CHANGE_ORDER[b.change]),
@@ -49,7 +49,8 @@ type Change = Omit<PageChange, "application" | "diff"> & { readonly diff: string
 
 function changesOf(app: ApplicationChange): Change[] {
   const { specDiff, specChange, promotion } = app;
-  const own = { id: "spec", kind: "Application", name: app.name, change: specChange?.change ?? "changed" };
+  const change = survives(app) ? "kept" : (specChange?.change ?? "changed");
+  const own = { id: "spec", kind: "Application", name: app.name, change } as const;
   const promoted = (promotion?.resources ?? []).map(objectChange).map((change) => ({
     ...change,
     id: `promoted/${change.id}`,
@@ -71,7 +72,7 @@ function objectChange(resource: ResourceChange): Change {
     id: `${group ? `${kind}.${group}` : kind}/${shownName}`,
     kind,
     name: shownName,
-    change,
+    change: survives(resource) ? "kept" : change,
     diff,
     remarks: objectRemarks(resource),
   };

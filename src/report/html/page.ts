@@ -23,7 +23,7 @@ export interface PageApplication {
   /** Its name less its environment's: the matrix's row. */
   readonly row: string;
   readonly environment: string;
-  readonly status: "added" | "removed" | "changed" | "unchanged" | "failed" | "skipped";
+  readonly status: "added" | "removed" | "kept" | "changed" | "unchanged" | "failed" | "skipped";
   /** Why it has no result, or what follows from its change. */
   readonly remarks: readonly string[];
 }
@@ -36,7 +36,8 @@ export interface PageChange {
   readonly id: string;
   readonly kind: string;
   readonly name: string;
-  readonly change: "added" | "removed" | "changed";
+  /** `kept`: it leaves git, and stays in the cluster. */
+  readonly change: "added" | "removed" | "kept" | "changed";
   /** An index into `diffs`. */
   readonly diff: number;
   readonly remarks: readonly string[];

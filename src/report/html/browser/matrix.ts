@@ -8,7 +8,7 @@ import { linkTo, type View } from "./view.ts";
 
 const ROWS_AT_FIRST = 12;
 const ENTRIES_AT_FIRST = 4;
-const SIGNS = { added: "+", changed: "~", removed: "−" } as const;
+const SIGNS = { added: "+", changed: "~", removed: "−", kept: "○" } as const;
 
 /** Applications by environment. A row in which nothing happens is shown only on request. */
 export function matrixSection(page: Page, { applications }: Selection, view: View): HTMLElement {

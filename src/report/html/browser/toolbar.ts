@@ -25,7 +25,7 @@ export function createToolbar(page: Page, showHelp: () => void): Toolbar {
   const menus = {
     env: menu("env", "environment", page.environments),
     kind: menu("kind", "kind", [...new Set(page.changes.map(({ kind }) => kind))].sort()),
-    change: menu("change", "change", ["added", "changed", "removed"]),
+    change: menu("change", "change", ["added", "changed", "removed", "kept"]),
   };
   const clear = element("button", { onclick: () => adjustView(NO_FILTERS) }, "Clear");
   const layout = element("button", { onclick: toggleLayout }, "Side by side");
