@@ -46,7 +46,21 @@ export function supersededIn(pairs: readonly ObjectPair[], fates: ObjectFates | 
     const { group, kind, namespace, name } = before;
     const folds: Fold[] = [{ reason: "hash-suffix" }];
     const fate = fateOf(before, fates);
-    return [{ group, kind, namespace, name, change: "removed", ...(fate && { fate }), diff: "", hunks: [], folds, effects: [], versions: [] }];
+    return [
+      {
+        group,
+        kind,
+        namespace,
+        name,
+        change: "removed",
+        ...(fate && { fate }),
+        diff: "",
+        hunks: [],
+        folds,
+        effects: [],
+        versions: [],
+      },
+    ];
   });
 }
 

@@ -12,14 +12,23 @@ import { isMajor } from "./document/versions.ts";
 export function objectRemarks({ fate, effects, versions, folds, previousName }: ObjectChange): string[] {
   return [
     ...fateRemarks(fate),
-    ...effects.filter(({ type }) => !(fate && type === "left-running")).map(({ type, detail }) => EFFECT_WORDS[type] + (detail ? `: ${detail}` : "")),
+    ...effects
+      .filter(({ type }) => !(fate && type === "left-running"))
+      .map(({ type, detail }) => EFFECT_WORDS[type] + (detail ? `: ${detail}` : "")),
     ...versions.filter(isMajor).map(({ name, from, to }) => `A major version moves: ${name} ${from} to ${to}`),
     ...(previousName === undefined ? [] : [`Was ${previousName}`]),
     ...folds.map((fold) => `Folded in the comment: ${foldWords(fold)}`),
   ];
 }
 
-export function applicationRemarks({ fate, reason, sync, promotion, causes = [], withheld }: ApplicationChange): string[] {
+export function applicationRemarks({
+  fate,
+  reason,
+  sync,
+  promotion,
+  causes = [],
+  withheld,
+}: ApplicationChange): string[] {
   const remarks = [
     reason,
     ...fateRemarks(fate),

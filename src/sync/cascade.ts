@@ -82,7 +82,10 @@ async function whenClusterGoes(app: App, change: Change): Promise<Order | undefi
   if (!("problem" in findCluster(app.manifest.spec.destination, head.clusters, head.settings))) return undefined;
   const { parent } = app.definition;
   // A cluster generator drops the Application because the cluster is gone.
-  if (parent.type === "set" && toJsonText(valueAt(parent.definition.object, "spec", "generators")).includes('"clusters":'))
+  if (
+    parent.type === "set" &&
+    toJsonText(valueAt(parent.definition.object, "spec", "generators")).includes('"clusters":')
+  )
     return "before";
   const isClusterSecret = ({ object }: Resource): boolean =>
     stringAt(object, "metadata", "labels", "argocd.argoproj.io/secret-type") === "cluster";

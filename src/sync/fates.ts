@@ -33,12 +33,16 @@ export function fatesOf(pair: Pair, change: Change): Promise<Fates> {
 async function withContainers(fates: ObjectFates, pair: Pair & { base: App }, change: Change): Promise<ObjectFates> {
   const all = [...fates.values()];
   const destroyed = all.filter(isDestroyed);
-  const namespaces = new Map(destroyed.filter((item) => isNamespace(item.resource)).map((item) => [item.resource.name, item]));
+  const namespaces = new Map(
+    destroyed.filter((item) => isNamespace(item.resource)).map((item) => [item.resource.name, item]),
+  );
   const crds = destroyed.filter(({ resource }) => isCrd(resource));
   const defines = ({ object }: Resource, { group, kind }: Resource): boolean =>
     stringAt(object, "spec", "group") === group && stringAt(object, "spec", "names", "kind") === kind;
   // Only for what leaves git and would be shown as surviving is it worth asking the other Applications.
-  const leftIn = all.filter(({ type }) => type === "left-behind" || type === "orphaned" || type === "moved").filter(({ resource }) => withHashMasked(resource.id) === resource.id);
+  const leftIn = all
+    .filter(({ type }) => type === "left-behind" || type === "orphaned" || type === "moved")
+    .filter(({ resource }) => withHashMasked(resource.id) === resource.id);
   for (const name of new Set(leftIn.map(({ resource }) => resource.namespace))) {
     const elsewhere = name && !namespaces.has(name) && (await namespaceDeletedElsewhere(name, pair.base, change));
     if (elsewhere) namespaces.set(name, elsewhere);

@@ -57,7 +57,10 @@ export function placeOf(app: App): Place {
 }
 
 /** The Application's instance before the change, when the head is being inspected. */
-export function instanceAtBase(app: App, { fleet, change }: { fleet: Fleet; change: Change | undefined }): Instance | undefined {
+export function instanceAtBase(
+  app: App,
+  { fleet, change }: { fleet: Fleet; change: Change | undefined },
+): Instance | undefined {
   return fleet === change?.head ? instanceIn(change.base, app.instance) : undefined;
 }
 

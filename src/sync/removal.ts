@@ -102,7 +102,8 @@ async function underSet(item: Item, set: AppSet, change: Change, chain: readonly
   }
   if (!head) return above && { ...above, reason: `${name} stays: ${above.reason}`, isStillOwned: true };
   if (head.fault || (itemAtHead && isGivenBy(itemAtHead, set))) return undefined;
-  if (!policy.delete) return { ...removal("left-behind", `the policy of ${name} forbids deletion`), isStillOwned: true };
+  if (!policy.delete)
+    return { ...removal("left-behind", `the policy of ${name} forbids deletion`), isStillOwned: true };
   const isOverridden = written === "create-only" || written === "create-update";
   const hints = isOverridden ? [`applicationsSync: ${written} is overridden by the controller's own policy`] : [];
   return { ...removal("deleted", `${name} no longer generates it`), hints };

@@ -82,12 +82,18 @@ const spec = (object: JsonObject, key: string): unknown => valueAt(object, "spec
 const RETAINS: readonly (readonly [RegExp, (object: JsonObject) => boolean])[] = [
   [/\.(upbound|crossplane)\.io$/, isOrphanedByCrossplane],
   [/\.services\.k8s\.aws$/, (object) => annotation(object, "services.k8s.aws/deletion-policy") === "retain"],
-  [/\.cnrm\.cloud\.google\.com$/, (object) => annotation(object, "cnrm.cloud.google.com/deletion-policy") === "abandon"],
+  [
+    /\.cnrm\.cloud\.google\.com$/,
+    (object) => annotation(object, "cnrm.cloud.google.com/deletion-policy") === "abandon",
+  ],
   [
     /\.azure\.com$/,
     (object) => ["skip", "detach-on-delete"].includes(annotation(object, "serviceoperator.azure.com/reconcile-policy")),
   ],
-  [/^postgresql\.cnpg\.io$/, (object) => object.kind === "Database" && spec(object, "databaseReclaimPolicy") !== "delete"],
+  [
+    /^postgresql\.cnpg\.io$/,
+    (object) => object.kind === "Database" && spec(object, "databaseReclaimPolicy") !== "delete",
+  ],
   [/mariadb/, (object) => spec(object, "cleanupPolicy") === "Skip"],
   [/^kubedb\.com$/, (object) => keepsClaims(spec(object, "deletionPolicy") ?? spec(object, "terminationPolicy"))],
   [/^apps\.kubeblocks\.io$/, (object) => keepsClaims(spec(object, "terminationPolicy"))],
@@ -96,7 +102,10 @@ const RETAINS: readonly (readonly [RegExp, (object: JsonObject) => boolean])[] =
   [/^kafka\.strimzi\.io$/, (object) => annotation(object, "strimzi.io/managed") === "false"],
   [/^rabbitmq\.com$/, (object) => spec(object, "deletionPolicy") === "retain"],
   [/^jetstream\.nats\.io$/, (object) => spec(object, "preventDelete") === true],
-  [/^ceph\.rook\.io$/, (object) => (spec(object, "preserveFilesystemOnDelete") ?? spec(object, "preservePoolsOnDelete")) === true],
+  [
+    /^ceph\.rook\.io$/,
+    (object) => (spec(object, "preserveFilesystemOnDelete") ?? spec(object, "preservePoolsOnDelete")) === true,
+  ],
 ];
 
 /** Whether deleting this object loses data. What the config's `dataKinds` names always does. */
@@ -110,7 +119,9 @@ export function holdsData(resource: Resource, { dataKinds = [] }: Config): boole
 /** Whatever the object's own policy on deletion. */
 export function isDataKind({ group, kind }: Resource): boolean {
   if (Object.hasOwn(DATA_KINDS, group)) return DATA_KINDS[group]?.includes(kind) ?? false;
-  return CLOUD_GROUP.test(group) && !NOT_CLOUD_GROUP.test(group) && CLOUD_STORE.test(kind) && !NOT_CLOUD_STORE.test(kind);
+  return (
+    CLOUD_GROUP.test(group) && !NOT_CLOUD_GROUP.test(group) && CLOUD_STORE.test(kind) && !NOT_CLOUD_STORE.test(kind)
+  );
 }
 
 /** Management policies, other than the default `*`, override `deletionPolicy`. */

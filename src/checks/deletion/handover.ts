@@ -22,7 +22,14 @@ export async function refusedHandovers(fates: ObjectFates, change: Change): Prom
         "Leave that option out until the move has synced",
       );
       const subject = { app, resource, path: ["metadata", "name"] };
-      observations.push({ rule: "shared-resource", severity: "error", message, identity: resource.id, owner: app, subject });
+      observations.push({
+        rule: "shared-resource",
+        severity: "error",
+        message,
+        identity: resource.id,
+        owner: app,
+        subject,
+      });
     }
   }
   return observations;

@@ -42,17 +42,22 @@ async function loss(fate: ObjectFate, target: Resource, scene: Scene): Promise<O
   // A change that only calls for a manual sync leaves it to whoever starts that.
   const severity = losesData && (!isHabit || isAutomated(head.manifest)) ? "error" : "warning";
   return [
-    observe(severity, { target, scene, path: ["metadata", cause === "owner-reference" ? "ownerReferences" : "annotations"] }, [
-      deed,
-      await describeDependants(live, base, config),
-      cause === "force" && optionsOf(base, live).force && isHabit ? UNDO_LIVE_FORCE : UNDO_RECREATION[cause],
-    ]),
+    observe(
+      severity,
+      { target, scene, path: ["metadata", cause === "owner-reference" ? "ownerReferences" : "annotations"] },
+      [
+        deed,
+        await describeDependants(live, base, config),
+        cause === "force" && optionsOf(base, live).force && isHabit ? UNDO_LIVE_FORCE : UNDO_RECREATION[cause],
+      ],
+    ),
   ];
 }
 
 /** A new object has nothing to lose yet. */
 function neverKeepsData(target: Resource, scene: Scene): Observation[] {
-  if (!holdsData(target, scene.config) || keepsItsClaims(target) || !stringAt(target.object, "metadata", "name")) return [];
+  if (!holdsData(target, scene.config) || keepsItsClaims(target) || !stringAt(target.object, "metadata", "name"))
+    return [];
   const { type, cause } = appliedFate(scene.head, target, target);
   if (type !== "recreated") return [];
   return [

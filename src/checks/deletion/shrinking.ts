@@ -13,7 +13,11 @@ export interface Shrinkage {
 }
 
 /** The storage sizes that are smaller in the new version of a custom resource. */
-export function shrinkagesBetween(before: Json | undefined, after: Json | undefined, path: FieldPath = []): Shrinkage[] {
+export function shrinkagesBetween(
+  before: Json | undefined,
+  after: Json | undefined,
+  path: FieldPath = [],
+): Shrinkage[] {
   if (before === after) return [];
   if (Array.isArray(before) && Array.isArray(after)) {
     return after.flatMap((item, index) => {
@@ -23,7 +27,9 @@ export function shrinkagesBetween(before: Json | undefined, after: Json | undefi
     });
   }
   if (isObject(after))
-    return Object.entries(after).flatMap(([key, item]) => shrinkagesBetween(valueAt(before, key), item, [...path, key]));
+    return Object.entries(after).flatMap(([key, item]) =>
+      shrinkagesBetween(valueAt(before, key), item, [...path, key]),
+    );
   const [key = "", holder = ""] = path.filter((step) => typeof step === "string").reverse();
   if (holder === "limits" || !(SIZE_KEY.test(key) || (key === "size" && HOLDS_SIZE.test(holder)))) return [];
   const [old, size] = [parseQuantity(before), parseQuantity(after)];

@@ -5,7 +5,13 @@ import { describe } from "../../sync/wording.ts";
 import { holdsData } from "./data-kinds.ts";
 
 /** The gravest come first. Any other kind that holds data follows these. */
-const GRAVEST_KINDS = ["Namespace", "CustomResourceDefinition", "PersistentVolume", "PersistentVolumeClaim", "StatefulSet"];
+const GRAVEST_KINDS = [
+  "Namespace",
+  "CustomResourceDefinition",
+  "PersistentVolume",
+  "PersistentVolumeClaim",
+  "StatefulSet",
+];
 
 /** After the data, what a reviewer most wants to know is gone. */
 const NOTABLE_KINDS = ["ApplicationSet", "Application", "Deployment", "Rollout", "DaemonSet", "CronJob", "Secret"];
@@ -13,7 +19,8 @@ const NOTABLE_KINDS = ["ApplicationSet", "Application", "Deployment", "Rollout",
 /** Names the objects, the stateful ones first. */
 export function listVictims(victims: readonly Resource[], config: Config): string {
   const rankOf = (resource: Resource): number => {
-    const rankIn = (list: string[]): number => (list.includes(resource.kind) ? list.indexOf(resource.kind) : list.length);
+    const rankIn = (list: string[]): number =>
+      list.includes(resource.kind) ? list.indexOf(resource.kind) : list.length;
     return holdsData(resource, config) ? rankIn(GRAVEST_KINDS) : GRAVEST_KINDS.length + 1 + rankIn(NOTABLE_KINDS);
   };
   const ranked = victims.map((resource) => ({ resource, rank: rankOf(resource) })).sort((a, b) => a.rank - b.rank);

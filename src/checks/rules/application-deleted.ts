@@ -121,7 +121,8 @@ function judgeLeftRunning({ removal, cascade, fates }: Scene): Judgement {
     removal.type === "orphaned"
       ? `Once it is pruned (${removal.reason}), its`
       : `This Application ${removal.certain ? "is" : "may be"} deleted because ${removal.reason}. Its`;
-  const why = cascade.cause === "no-finalizer" ? "it has no resources finalizer" : "its cluster is removed from Argo CD too";
+  const why =
+    cascade.cause === "no-finalizer" ? "it has no resources finalizer" : "its cluster is removed from Argo CD too";
   if (fates.length > 0 && fates.every(({ type, resource }) => type === "moved" || resource.hooks.length > 0)) {
     const heirs = [...new Set(fates.flatMap((fate) => fate.heirs.map(({ name }) => name)))];
     if (heirs.length > 0) return warning(`${when} objects stay, since ${why}, and pass to ${listed(heirs)}`);
@@ -144,7 +145,8 @@ async function judgeRecreation(head: App, context: ChangeContext): Promise<Obser
   const isMoved = from.type === "root" || !isGivenBy(head, from);
   const isRace = !removal.certain && (removal.cause === "move" || removal.cause === "shared");
   const message = sentences(
-    isMoved && `This Application moves from ${describeParent(from)} to ${describeParent(managingDefinition(head).parent)}`,
+    isMoved &&
+      `This Application moves from ${describeParent(from)} to ${describeParent(managingDefinition(head).parent)}`,
     `${isRace && isMoved && from.type !== "root" ? "Unless the new parent syncs first, " : ""}Argo CD ${modalOf(cascade)} delete ${isMoved ? "it" : "this Application"}, because ${removal.reason}, and with it ${describeLoss(scene)}, before all is created anew`,
     ...(await describeContainers(scene)),
     ...removal.hints,

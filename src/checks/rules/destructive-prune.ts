@@ -32,7 +32,9 @@ const DELAYS: Partial<Record<Cause, (objects: string) => string[]>> = {
     "This Application renders nothing now. Automated sync refuses to prune everything, and stalls",
     `A manual sync with pruning deletes ${objects}`,
   ],
-  "prune-confirm": (objects) => [`Under Prune=confirm the sync waits until somebody confirms the deletion of ${objects}`],
+  "prune-confirm": (objects) => [
+    `Under Prune=confirm the sync waits until somebody confirms the deletion of ${objects}`,
+  ],
   "cannot-sync": (objects) => [`This Application cannot sync now. Once it can, Argo CD may prune ${objects}`],
   "ignore-extraneous": (objects) => [
     `IgnoreExtraneous keeps this change from starting a sync, but the next sync will prune ${objects}`,
@@ -120,7 +122,8 @@ function massDeletion(fates: readonly ObjectFate[], scene: Scene): Observation[]
 async function dataLoss({ resource, heirs, cause }: ObjectFate, scene: Scene): Promise<Observation[]> {
   const { base, head, after, config } = scene;
   const namesake = after.find(
-    ({ id, kind, group, name }) => id !== resource.id && kind === resource.kind && group === resource.group && name === resource.name,
+    ({ id, kind, group, name }) =>
+      id !== resource.id && kind === resource.kind && group === resource.group && name === resource.name,
   );
   const isReplacedByOption =
     isNamespace(resource) &&

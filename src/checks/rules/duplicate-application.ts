@@ -64,7 +64,11 @@ function namesakesIn({ applications, sets, projects }: Instance): Namesakes[] {
   ];
 }
 
-async function conflictsAmong({ kind, key, owner, definitions }: Namesakes, atBase: Namesakes | undefined, config: Config): Promise<Observation[]> {
+async function conflictsAmong(
+  { kind, key, owner, definitions }: Namesakes,
+  atBase: Namesakes | undefined,
+  config: Config,
+): Promise<Observation[]> {
   // The finding belongs at the newcomer, so what the base has already comes first.
   const known = new Set(atBase?.definitions.map(({ object }) => toJsonText(object)));
   const ages = groupBy(definitions, ({ object }) => known.has(toJsonText(object)));
@@ -74,19 +78,18 @@ async function conflictsAmong({ kind, key, owner, definitions }: Namesakes, atBa
   // Only a conflict that is new is worth a render.
   const live = rivals.length > 0 && atBase?.definitions.length === 1 ? atBase.owner : undefined;
   const data = live?.type === "application" ? (await resourcesOf(live))?.filter((item) => holdsData(item, config)) : [];
-  return rivals
-    .map((definition, index) => ({
-      rule: "duplicate-application",
-      severity: "error",
-      message: sentences(
-        `Two ${kind}s are named ${first.name} in the namespace ${first.namespace}`,
-        consequence(first, definition, data?.length ? `, such as ${listVictims(data, config)}` : ""),
-        "Give one another name",
-      ),
-      identity: `${key} ${index}`,
-      owner,
-      subject: { definition, path: ["metadata", "name"] },
-    }));
+  return rivals.map((definition, index) => ({
+    rule: "duplicate-application",
+    severity: "error",
+    message: sentences(
+      `Two ${kind}s are named ${first.name} in the namespace ${first.namespace}`,
+      consequence(first, definition, data?.length ? `, such as ${listVictims(data, config)}` : ""),
+      "Give one another name",
+    ),
+    identity: `${key} ${index}`,
+    owner,
+    subject: { definition, path: ["metadata", "name"] },
+  }));
 }
 
 function conflict(kind: Namesakes["kind"], a: Definition, b: Definition): boolean {

@@ -3,7 +3,7 @@ import { matchesGlob } from "../../argocd/glob.ts";
 import { matchesNamespaceList, permitsSource } from "../../argocd/permissions.ts";
 import { repositoryIdentity } from "../../argocd/repository-url.ts";
 import type { App } from "../../model/fleet.ts";
-import { type FieldPath, listAt, stringsIn } from "../../model/json.ts";
+import { type FieldPath, listAt, stringAt, stringsIn } from "../../model/json.ts";
 import { type Membership, membershipOf } from "../../sync/membership.ts";
 import { hasPlaceholder } from "../project/placeholder.ts";
 import type { Observation, Rule } from "../rule.ts";
@@ -12,9 +12,32 @@ import type { Observation, Rule } from "../rule.ts";
 export const rule: Rule = {
   inspect(app) {
     const membership = membershipOf(app);
-    return membership ? [...refusedNamespace(app, membership), ...refusedRepositories(app, membership)] : [];
+    const refused = membership ? [...refusedNamespace(app, membership), ...refusedRepositories(app, membership)] : [];
+    return refused.length > 0 ? refused : strayChild(app);
   },
 };
+
+/** A child with no namespace lands in its parent's destination, where Argo CD does not look unless it is told to. */
+function strayChild(app: App): Observation[] {
+  const { definition, namespace, instance } = app;
+  const { parent, object } = definition;
+  const { settings } = instance;
+  if (parent.type !== "application" || stringAt(object, "metadata", "namespace") || app.foreign) return [];
+  const watched = (settings.parameters["application.namespaces"] ?? "").split(",").map((entry) => entry.trim());
+  // Projects there are the sign of another Argo CD.
+  const hasProjects = instance.projects.some((project) => project.namespace === namespace);
+  if (hasProjects || matchesNamespaceList([settings.namespace, parent.namespace, ...watched], namespace)) return [];
+  return [
+    {
+      rule: "project-source",
+      severity: "warning",
+      message: `This Application has no namespace, so it lands in ${namespace}, its parent's destination. Unless an Argo CD watches that namespace, nothing will sync it. Set metadata.namespace to ${settings.namespace}.`,
+      identity: "no namespace",
+      owner: app,
+      subject: { definition, path: ["metadata", "name"] },
+    },
+  ];
+}
 
 function refusedRepositories(app: App, membership: Membership): Observation[] {
   const { name, project, severity, caveat } = membership;

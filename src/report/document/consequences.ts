@@ -98,7 +98,10 @@ function recreationLines(targets: readonly Target[], where: Where): Line[] {
     return isLost && !isHook ? [{ target, words: `${fateWords(fate)}, because ${fate.reason}` }] : [];
   });
   return [...groupBy(lost, ({ words }) => words)].map(([words, own]) => [
-    ...named(own.map(({ target }) => objectName(target.object)), NAMED),
+    ...named(
+      own.map(({ target }) => objectName(target.object)),
+      NAMED,
+    ),
     ` ${words}`,
     ...where(applicationsOf(own.map(({ target }) => target))),
   ]);

@@ -66,13 +66,15 @@ function cellsOf(apps: readonly ApplicationChange[], { byName }: { byName: boole
     return changesOnMerge(app) || isPromoted(app) ? "changed" : "same";
   };
   const standings = groupBy(apps, standingOf);
-  const parts = ["removed", "left running", "failing", "added", "changed", "not evaluated"].flatMap((standing): Line[] => {
-    const own = standings.get(standing) ?? [];
-    const names = new Set(own.map(({ name }) => name));
-    if (own.length === 0) return [];
-    if (!byName || names.size > 3) return [[`${own.length.toLocaleString("en")} ${standing}`]];
-    return [[...named(names), ` ${standing}`]];
-  });
+  const parts = ["removed", "left running", "failing", "added", "changed", "not evaluated"].flatMap(
+    (standing): Line[] => {
+      const own = standings.get(standing) ?? [];
+      const names = new Set(own.map(({ name }) => name));
+      if (own.length === 0) return [];
+      if (!byName || names.size > 3) return [[`${own.length.toLocaleString("en")} ${standing}`]];
+      return [[...named(names), ` ${standing}`]];
+    },
+  );
   const unknown = standings.get("unknown")?.length ?? 0;
   const quiet = unknown > 0 ? `no change (${unknown} not evaluated)` : "no change";
   return [parts.length > 0 ? joined(parts, "; ") : [quiet], objectCounts(apps), syncWords(apps)];

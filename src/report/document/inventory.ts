@@ -32,10 +32,16 @@ export function removalsSection(
       const resources = app.resources.filter((object) => survives(object) === stays);
       return resources.length > 0 || survives(app) === stays ? [{ ...app, resources }] : [];
     });
-    const noteOn = (app: ApplicationChange): string => (stays ? stayingNote(app) : fateNote(app.resources.find(({ fate }) => fate) ?? app));
+    const noteOn = (app: ApplicationChange): string =>
+      stays ? stayingNote(app) : fateNote(app.resources.find(({ fate }) => fate) ?? app);
     return [
-      ...[...groupBy(own, noteOn)].flatMap(([note, alike]) => applicationLines(alike, room).map((line) => [...line, note])),
-      ...objectLines(objects.filter(({ object }) => survives(object) === stays), room),
+      ...[...groupBy(own, noteOn)].flatMap(([note, alike]) =>
+        applicationLines(alike, room).map((line) => [...line, note]),
+      ),
+      ...objectLines(
+        objects.filter(({ object }) => survives(object) === stays),
+        room,
+      ),
     ];
   };
   return [
@@ -54,7 +60,8 @@ function objectLines(objects: readonly Target[], room: Room): Line[] {
     .sort((a, b) => gravity((a[0] as Target).object) - gravity((b[0] as Target).object))
     .map((own): Line => {
       const first = own[0] as Target;
-      const when = first.branch === undefined ? [fateNote(first.object)] : [", when promoted to ", { code: first.branch }];
+      const when =
+        first.branch === undefined ? [fateNote(first.object)] : [", when promoted to ", { code: first.branch }];
       const names = named(
         own.map(({ object }) => objectName(object)),
         Math.min(room.names, KINDS_NAMED * 2),
