@@ -31,7 +31,7 @@ export function buildProgram(terminal: Terminal): Command {
   const diff = command("diff", "show what a change does to each environment, and check it", () => import("./diff.ts"))
     .option("--base <ref>", "the commit before the change (default: the merge base with the target branch)")
     .option("--head <ref>", "the commit after it (default: the working tree)")
-    .option("--all", "render every Application on both sides, even where the inputs are equal")
+    .option("--all", "render every Application on both sides, and take no shortcut")
     .option("--shard <i/n>", "do one part of the work, for `wetdiff merge`");
   addSharedFlags(addGateFlags(diff), PLAN_FORMATS);
 

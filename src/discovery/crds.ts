@@ -58,9 +58,14 @@ export function openCatalogue<T>(members: () => readonly Member<T>[]): CrdCatalo
     apiVersions: once(async () =>
       (await crdsOf(await providers(), NAMES_CRD)).flatMap(({ rendered }) => crdApiVersions(rendered.object)).sort(),
     ),
-    fingerprint: once(async () =>
-      [...new Set((await providers()).map(({ preparation }) => preparation.key))].sort().join(),
-    ),
+    fingerprint: once(async () => {
+      const keys = (await providers()).map(async (member) => {
+        // With no prefilter every Application is a provider, until its render shows that it has no CRD.
+        const hasNone = member.preparation.skipsNothing && (await crdsOf([member], NAMES_CRD)).length === 0;
+        return hasNone ? [] : [member.preparation.key];
+      });
+      return [...new Set((await Promise.all(keys)).flat())].sort().join();
+    }),
   };
 }
 

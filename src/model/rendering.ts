@@ -46,6 +46,8 @@ export interface Preparation {
   readonly credentialed: boolean;
   /** A rough estimate of the render's milliseconds, from its inputs alone. */
   readonly cost: number;
+  /** Set under `diff --all`: `mentions` is always true, so no prefilter spares it a render. */
+  readonly skipsNothing?: boolean;
   /** Whether any input matches: files, inline values, fetched charts. True where the inputs cannot be searched. */
   mentions(pattern: RegExp): Promise<boolean>;
   /**

@@ -48,11 +48,11 @@ export function openRenderer({ host, binaries, plugins, skipsNothing }: Renderer
     charts: memoAcrossViews(),
     graphs: memoAcrossViews(),
   };
-  const search: Search = skipsNothing ? async (): Promise<boolean> => true : openSearch();
+  const search = skipsNothing ? undefined : openSearch();
   return { prepare: (request) => prepare(request, services, search), close: () => runner.close() };
 }
 
-async function prepare(request: RenderRequest, services: Services, search: Search): Promise<Preparation> {
+async function prepare(request: RenderRequest, services: Services, search: Search | undefined): Promise<Preparation> {
   const problem = request.root ? undefined : specProblem(request.application);
   const listed = problem ? [] : sourcesOf(request.application);
   const resolved = await Promise.all(listed.map(({ source }) => resolveSource(source, request, services)));
@@ -75,7 +75,9 @@ async function prepare(request: RenderRequest, services: Services, search: Searc
     credentialed: isCredentialed(groups),
     readsApiVersions: parts.some((part) => part.readsApiVersions),
     cost: fault ? 0 : parts.reduce((sum, part) => sum + part.cost, 0),
+    skipsNothing: !search,
     mentions: async (pattern) =>
+      !search ||
       fault instanceof NotEvaluatedError ||
       parts.some((part) => part.isOpaque) ||
       resolved.some((source) => toolOptionsOf(source).search(pattern) !== -1) ||

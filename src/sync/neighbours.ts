@@ -62,7 +62,9 @@ export function wholeCluster(instance: Instance, clusterId: string): Neighbourho
  */
 export function possibleOwners(instance: Instance, clusterId: string, namespace: string): Neighbourhood {
   const isAsked = ({ preparation, manifest }: App): boolean =>
-    manifest.spec.destination.namespace === namespace || !preparation.sources.some(({ tool }) => tool === "plugin");
+    preparation.skipsNothing === true ||
+    manifest.spec.destination.namespace === namespace ||
+    !preparation.sources.some(({ tool }) => tool === "plugin");
   return neighbourhoodOf(instance, `owners ${clusterId} ${namespace}`, () =>
     instance.applicationsOn(clusterId).filter(isAsked),
   );

@@ -40,7 +40,7 @@ describe("a parent that no search can find", () => {
   test("is followed with --all", async () => {
     const result = await plan(repo, { all: true });
     expect(outcomes(result)).toEqual({ root: "changed", web: "removed", api: "removed" });
-    expect(blockers(result)).toContainEqual(expect.stringContaining("application-deleted"));
+    expect(result.findings.map(({ rule }) => rule)).toContain("application-deleted");
   });
 
   test("is followed once it has the comment that the finding asks for", async () => {
