@@ -31,21 +31,32 @@ export async function ignoredPaths(
   application: Application,
   settings: Settings,
 ): Promise<FieldPath[]> {
+  const rules = rulesFor(resource, application, settings);
+  return selectPaths(resource.object, {
+    jsonPointers: rules.flatMap((rule) => rule.jsonPointers ?? []),
+    jqPathExpressions: rules.flatMap((rule) => rule.jqPathExpressions ?? []),
+  });
+}
+
+/** Whether Argo CD leaves out the rules that Kubernetes writes into an aggregated ClusterRole. */
+export function ignoresAggregatedRules(role: Resource, application: Application, settings: Settings): boolean {
+  const managers = rulesFor(role, application, settings).flatMap((rule) => rule.managedFieldsManagers ?? []);
+  const options = parseLeniently(settings.values["resource.compareoptions"]);
+  return valueAt(options, "ignoreAggregatedRoles") === true || managers.includes("clusterrole-aggregation-controller");
+}
+
+function rulesFor(resource: Resource, application: Application, settings: Settings): IgnoreDifference[] {
   const instanceRules = remember(rulesBySettings, settings, () => [
     ...customizations(settings),
     ...statusRule(settings),
   ]);
-  const rules = [...(application.spec.ignoreDifferences ?? []), ...instanceRules].filter(
+  return [...(application.spec.ignoreDifferences ?? []), ...instanceRules].filter(
     (rule) =>
       matchesGlob(rule.group ?? "", resource.group) &&
       matchesGlob(rule.kind ?? "", resource.kind) &&
       (!rule.name || rule.name === resource.name) &&
       (!rule.namespace || rule.namespace === resource.namespace),
   );
-  return selectPaths(resource.object, {
-    jsonPointers: rules.flatMap((rule) => rule.jsonPointers ?? []),
-    jqPathExpressions: rules.flatMap((rule) => rule.jqPathExpressions ?? []),
-  });
 }
 
 /** The fields of this object that the pointers and expressions name. Those that name nothing, or fail, are skipped. */
@@ -93,7 +104,8 @@ function customizations({ values }: Settings): IgnoreDifference[] {
   }
   return [...textByKind].map(([groupKind, text]) => {
     const [kind, group = ""] = groupKind.split("/").reverse();
-    return { group, kind, ...pathSelectionOf(parseLeniently(text)) };
+    const rule = parseLeniently(text);
+    return { group, kind, ...pathSelectionOf(rule), managedFieldsManagers: stringsIn(listAt(rule, "managedFieldsManagers")) };
   });
 }
 

@@ -22,6 +22,7 @@ export const RULE_NAMES = [
   "replicas-with-autoscaler",
   "ignored-change",
   "hook-order",
+  "never-in-sync",
   "generate-paths",
   "validator",
   "config",

@@ -7,6 +7,7 @@ import { isEqual, stringAt } from "../model/json.ts";
 import { once } from "../model/memo.ts";
 import { entriesOf, type Indexer } from "./neighbours.ts";
 import { byId, pairOf, resourcesOf } from "../model/sides.ts";
+import { diffMethodOf } from "./diff-method.ts";
 import { optionsOf } from "./options.ts";
 
 // How Argo CD hands an Application's objects to the API server.
@@ -78,7 +79,8 @@ export async function counterpartOf(
 export async function isUntouched(app: App, resource: Resource, context: InChange): Promise<boolean> {
   const other = await counterpartOf(app, resource, context);
   if (!other || !isEqual(other.resource.object, resource.object)) return false;
-  return optionsOf(other.app, resource).method === optionsOf(app, resource).method;
+  const treatmentIn = (side: App): unknown[] => [optionsOf(side, resource).method, diffMethodOf(side, resource), side.manifest.spec.ignoreDifferences];
+  return isEqual(treatmentIn(other.app), treatmentIn(app));
 }
 
 export async function ownDefinition(app: App, resource: Resource): Promise<Resource | undefined> {

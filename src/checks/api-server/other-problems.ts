@@ -20,7 +20,7 @@ export function syncProblems({ app, resource, request }: Submission): Problem[] 
   if (request.method !== "server-side" || !optionsOf(app, resource).force) return [];
   return refusal(
     ["metadata", "annotations", "argocd.argoproj.io/sync-options"],
-    "has Force=true, which cannot go with server-side apply: add Replace=true, or remove it",
+    "has Force=true, which cannot go with server-side apply: remove it",
   );
 }
 

@@ -1,8 +1,7 @@
 import { formatPath } from "../../kubernetes/server/problem.ts";
-import { ignoredPaths } from "../../argocd/ignore-differences.ts";
 import { syncOption } from "../../argocd/sync-options.ts";
 import { listed } from "../../model/wording.ts";
-import { editsOf, isCovered } from "../edits.ts";
+import { editsOf, ignoredIn, startsSync } from "../../sync/edits.ts";
 import type { Observation } from "../rule.ts";
 import type { RenderedPair } from "../../model/sides.ts";
 import { describe, sentences } from "../../sync/wording.ts";
@@ -10,20 +9,10 @@ import { describe, sentences } from "../../sync/wording.ts";
 /** Edits under `ignoreDifferences`. They start no sync, but go out with any other edit unless the sync respects the rule. */
 export async function ignoredEdits(sides: RenderedPair): Promise<Observation[]> {
   const { head } = sides;
-  const { edited, addsOrRemoves } = await editsOf(sides);
-  const compared = await Promise.all(
-    edited
-      .filter(({ after }) => after.hooks.length === 0)
-      .map(async ({ before, after, paths }) => {
-        const covers = await Promise.all(
-          [before, after].map((resource) => ignoredPaths(resource, head.manifest, head.instance.settings)),
-        );
-        return { resource: after, paths, ignored: paths.filter((path) => isCovered(path, covers.flat())) };
-      }),
-  );
   const isRespected = syncOption("RespectIgnoreDifferences", head.manifest) === "true";
-  const startsSync = addsOrRemoves || compared.some(({ paths, ignored }) => paths.length > ignored.length);
-  if (startsSync && !isRespected) return [];
+  if (!isRespected && (await startsSync(sides))) return [];
+  const edits = (await editsOf(sides)).edited.filter(({ after }) => after.hooks.length === 0);
+  const compared = await Promise.all(edits.map(async (edit) => ({ resource: edit.after, ignored: await ignoredIn(edit, head) })));
 
   return compared.flatMap(({ resource, ignored }): Observation[] => {
     // Nobody expects a status to be applied.

@@ -1,12 +1,8 @@
 import { listForbidding } from "../../argocd/permissions.ts";
-import { syncOption } from "../../argocd/sync-options.ts";
 import type { App, Resource } from "../../model/fleet.ts";
-import { namingKind } from "../../model/signs.ts";
+import { createsNamespace, isNamespaceProvided } from "../../sync/namespaces.ts";
 import type { Observation, RuleContext } from "../rule.ts";
-import { resourcesOf } from "../../model/sides.ts";
 import { instanceAtBase, type Membership } from "../../sync/membership.ts";
-
-const IN_EVERY_CLUSTER = new Set(["default", "kube-system", "kube-public", "kube-node-lease"]);
 
 /** `CreateNamespace=true` adds a Namespace to the sync, but only while it is absent or its metadata is managed. */
 export async function refusedNamespaceCreation(
@@ -15,14 +11,17 @@ export async function refusedNamespaceCreation(
 ): Promise<Observation[]> {
   const { destination, syncPolicy } = app.manifest.spec;
   const name = destination.namespace;
-  if (!name || !asksForNamespace(app) || holdsNamespace(resources, name)) return [];
+  if (!name || !createsNamespace(app) || holdsNamespace(resources, name)) return [];
   const object = { group: "", kind: "Namespace", name, isClusterScoped: true };
   const list = listForbidding(membership.project, object, app.instance.settings);
   if (!list) return [];
 
   const isManaged = syncPolicy?.managedNamespaceMetadata !== undefined;
-  if (!isManaged && (IN_EVERY_CLUSTER.has(name) || (await isRenderedByAnother(app, name)))) return [];
-  const isCertain = isManaged || isFirstToAsk(app, context);
+  if (!isManaged && (await isNamespaceProvided(name, app))) return [];
+  // The namespace exists if the base deploys to it without asking for it.
+  const earlier = instanceAtBase(app, context)?.applicationsOn(app.cluster.id, name) ?? [];
+  if (!isManaged && earlier.some((other) => !createsNamespace(other))) return [];
+  const isCertain = isManaged || (context.change !== undefined && earlier.length === 0);
   const effect = isCertain ? "the sync will fail" : `the sync fails unless ${name} already exists`;
   return [
     {
@@ -39,26 +38,7 @@ export async function refusedNamespaceCreation(
   ];
 }
 
-function asksForNamespace(app: App): boolean {
-  return syncOption("CreateNamespace", app.manifest) === "true";
-}
-
 function holdsNamespace(resources: readonly Resource[], name: string): boolean {
   return resources.some((resource) => resource.group === "" && resource.kind === "Namespace" && resource.name === name);
 }
 
-/** Whether this change is what asks for the namespace, and no other Application shows that it exists. */
-function isFirstToAsk(app: App, context: RuleContext): boolean {
-  if (!context.change) return false;
-  const { namespace } = app.manifest.spec.destination;
-  const earlier = instanceAtBase(app, context)?.applicationsOn(app.cluster.id, namespace) ?? [];
-  return !earlier.some((other) => other.id !== app.id || asksForNamespace(other));
-}
-
-async function isRenderedByAnother(app: App, name: string): Promise<boolean> {
-  for (const other of app.instance.applicationsOn(app.cluster.id)) {
-    if (other === app || !(await other.preparation.mentions(namingKind("Namespace")))) continue;
-    if (holdsNamespace((await resourcesOf(other)) ?? [], name)) return true;
-  }
-  return false;
-}

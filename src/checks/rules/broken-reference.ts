@@ -9,6 +9,9 @@ import { strandedServices } from "../references/selectors.ts";
 import { BY_REFERENT, type Use, usesOf } from "../../sync/references/uses.ts";
 import { identityOf, withdrawnReferents } from "../references/withdrawn.ts";
 import type { Observation, Rule } from "../rule.ts";
+import { observeProblems } from "../sync-problems.ts";
+import { podsWithoutAccount } from "../../sync/admission.ts";
+import { missingNamespaces } from "../../sync/namespaces.ts";
 import { byId, type RenderedPair, renderedPair, resourcesOf } from "../../model/sides.ts";
 import { describe, sentences } from "../../sync/wording.ts";
 
@@ -32,13 +35,16 @@ export const rule: Rule = {
     const { base, head, unknown } = pair;
     if (base && !head && !unknown) return withdrawnReferents(base, undefined, context);
     const sides = await renderedPair(pair);
-    if (!sides || sides.base.cluster.id !== sides.head.cluster.id) return [];
+    const isComparable = head && !unknown && (sides || !base);
+    const missing = isComparable ? await Promise.all([missingNamespaces(head, context.change), podsWithoutAccount(base, head)]) : [];
+    const unmet = observeProblems("broken-reference", missing.flat());
+    if (!sides || sides.base.cluster.id !== sides.head.cluster.id) return unmet;
     const found = await Promise.all([
       misdirected(sides),
       withdrawnReferents(sides.base, sides.head, context),
       strandedServices(sides, context),
     ]);
-    return found.flat();
+    return [...unmet, ...found.flat()];
   },
 };
 

@@ -3,16 +3,19 @@ import { droppedInlineValues, newlySkippedValueFiles } from "../ignored/helm-val
 import { withoutEffect } from "../ignored/no-effect.ts";
 import { unwrittenUpdates } from "../ignored/set-updates.ts";
 import type { Rule } from "../rule.ts";
+import { observeProblems } from "../sync-problems.ts";
+import { leftoverProblems } from "../../sync/leftovers.ts";
 import { renderedPair } from "../../model/sides.ts";
 
 export const rule: Rule = {
   inspect: droppedInlineValues,
 
-  async compare(pair, { change }) {
+  async compare(pair, context) {
     const { base, head } = pair;
     if (!base || !head) return [];
     const sides = await renderedPair(pair);
-    const inObjects = sides ? [...(await ignoredEdits(sides)), ...(await withoutEffect(sides, change))] : [];
-    return [...unwrittenUpdates(base, head), ...newlySkippedValueFiles(base, head), ...inObjects];
+    const inObjects = sides ? [...(await ignoredEdits(sides)), ...(await withoutEffect(sides, context.change))] : [];
+    const leftovers = sides ? (await leftoverProblems(sides, context)).filter(({ outcome }) => outcome === "diverges") : [];
+    return [...unwrittenUpdates(base, head), ...newlySkippedValueFiles(base, head), ...inObjects, ...observeProblems("ignored-change", leftovers)];
   },
 };

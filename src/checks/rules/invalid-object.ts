@@ -1,5 +1,11 @@
 import { isRepeat, type Problem } from "../../kubernetes/server/problem.ts";
 import { isEqual, valueAt } from "../../model/json.ts";
+import { renderedPair } from "../../model/sides.ts";
+import { metadataProblems } from "../../sync/admission.ts";
+import { comparisonProblems } from "../../sync/comparison.ts";
+import { leftoverProblems } from "../../sync/leftovers.ts";
+import { liveObjectOf } from "../../sync/live.ts";
+import { takenNodePorts } from "../../sync/node-ports.ts";
 import { counterpartOf, loadServer, type Submission, submissionOf } from "../../sync/submissions.ts";
 import { submissionsOf } from "../api-server/applying.ts";
 import { type Bystander, bystandersOf } from "../api-server/crd-changes.ts";
@@ -10,18 +16,29 @@ import { isPlaceholderProblem } from "../../sync/secret-placeholders.ts";
 import { isUndecodableField } from "../api-server/undecodable.ts";
 import { stablePath, toleratedVerdictOn, type Verdict, verdictOn } from "../api-server/verdicts.ts";
 import type { Observation, Rule, RuleContext } from "../rule.ts";
+import { observeProblems } from "../sync-problems.ts";
 
 /** Objects that the API server will refuse, or will not take as they were meant. */
 export const rule: Rule = {
   async inspect(app, context) {
     const inspected = (await submissionsOf(app, context)).map((submission) => inspectObject(submission, context));
-    return (await Promise.all([inspectDefinition(app.definition, app.instance, app), ...inspected])).flat();
+    // Across a change, `compare` asks about the node ports that are new.
+    const ports = context.change ? [] : observeProblems("invalid-object", await takenNodePorts(app, context));
+    return [...ports, ...(await Promise.all([inspectDefinition(app.definition, app.instance, app), ...inspected])).flat()];
   },
 
   inspectInstance: inspectRootDefinitions,
 
   async compare(pair, context) {
-    return (await Promise.all((await bystandersOf(pair, context)).map(recheck))).flat();
+    const sides = await renderedPair(pair);
+    const problems = await Promise.all([
+      sides ? comparisonProblems(sides, context) : [],
+      sides ? leftoverProblems(sides, context) : [],
+      pair.head && !pair.unknown && (sides || !pair.base) ? takenNodePorts(pair.head, context) : [],
+    ]);
+    const failures = problems.flat().filter(({ outcome }) => outcome === "fails");
+    const rechecked = await Promise.all((await bystandersOf(pair, context)).map(recheck));
+    return [...observeProblems("invalid-object", failures), ...rechecked.flat()];
   },
 };
 
@@ -38,8 +55,10 @@ async function inspectObject(submission: Submission, context: RuleContext): Prom
     subject: { app, resource, path: problem.path },
   });
   const counterpart = other && problems?.some(isRepeat) ? await submissionOf(other.app, other.resource) : undefined;
+  const clashes = await clashesIn(submission, context);
+  const isClash = (problem: Problem): boolean => !problem.refused && clashes.some(({ path }) => isEqual(path, problem.path));
   const distinct = withRepeatsJoined(
-    { object: resource.object, problems: problems ?? [] },
+    { object: resource.object, problems: [...(problems ?? []).filter((problem) => !isClash(problem)), ...clashes] },
     counterpart && { object: counterpart.resource.object, problems: (await problemsWith(counterpart)) ?? [] },
   );
   const fromServer = distinct.map((problem) => {
@@ -47,7 +66,17 @@ async function inspectObject(submission: Submission, context: RuleContext): Prom
     return observe(problem, verdict(problem, resource));
   });
   const others = [...syncProblems(submission), ...mangledImages(submission)];
-  return [...fromServer, ...others.map((problem) => observe(problem, verdictOn(problem, resource)))];
+  return [
+    ...fromServer,
+    ...others.map((problem) => observe(problem, verdictOn(problem, resource))),
+    ...observeProblems("invalid-object", await metadataProblems(app, resource)),
+  ];
+}
+
+/** List items that client-side apply will confuse with one another when it patches the live object. */
+async function clashesIn({ app, resource, request }: Submission, context: RuleContext): Promise<Problem[]> {
+  const live = context.fleet === context.change?.head ? await liveObjectOf(app, resource, context) : undefined;
+  return live ? (await loadServer()).mergeKeyClashes([live.resource.object, resource.object], request) : [];
 }
 
 /** The server lets a live object keep a value that a stricter CRD no longer allows, and waives a few rules of creation. */

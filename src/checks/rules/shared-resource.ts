@@ -13,6 +13,7 @@ import {
   possibleOwners,
   wholeCluster,
 } from "../../sync/neighbours.ts";
+import { contestedSecrets } from "../references/made-secrets.ts";
 import type { Observation, Rule } from "../rule.ts";
 import { byId, pairOf, resourcesOf } from "../../model/sides.ts";
 import { describe, sentences } from "../../sync/wording.ts";
@@ -21,7 +22,8 @@ import { describe, sentences } from "../../sync/wording.ts";
 const MOST_COMPARED = 20;
 
 export const rule: Rule = {
-  async inspect(app, { change }) {
+  async inspect(app, context) {
+    const { change } = context;
     const pair = pairOf(app, change);
     const [own, before, after] = await Promise.all([
       resourcesOf(app),
@@ -49,7 +51,7 @@ export const rule: Rule = {
     const observations = (own ?? [])
       .filter(isTracked)
       .map(async (resource) => conflictOver(resource, app, (await ownersOf(resource)) ?? []));
-    return (await Promise.all(observations)).flat();
+    return (await Promise.all([...observations, contestedSecrets(app, context)])).flat();
   },
 };
 

@@ -14,6 +14,8 @@ import { updateCheckFor } from "./updates/index.ts";
 
 // The API server's validation, with no server. This module holds the schemas, so import it only when needed.
 
+export { atomicDefaultsOf } from "./custom/list-defaults.ts";
+export { mergeKeyClashes, mergeWithoutRemoving } from "./merge.ts";
 export { servingOf } from "./serving.ts";
 
 type Verdicts = Map<string, Promise<readonly Problem[] | undefined>>;

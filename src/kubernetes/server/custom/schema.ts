@@ -9,6 +9,10 @@ export function versionOf(crd: JsonObject, name: string): JsonObject | undefined
     .find((version) => version.name === name);
 }
 
+export function schemaOf(crd: JsonObject, version: string): Schema {
+  return objectAt(versionOf(crd, version), "schema", "openAPIV3Schema");
+}
+
 /** The schema of one key of a map, or of one item of a list. */
 export function childOf(schema: Schema, key: string | number | undefined): Schema | undefined {
   const child =

@@ -1,0 +1,58 @@
+import { ignoredPaths } from "../argocd/ignore-differences.ts";
+import { isUnderAny } from "../kubernetes/server/problem.ts";
+import { differingPaths } from "../model/fields.ts";
+import type { App, Resource } from "../model/fleet.ts";
+import { type FieldPath, isEqual, type JsonObject } from "../model/json.ts";
+import { remember } from "../model/memo.ts";
+import { byId, type RenderedPair } from "../model/sides.ts";
+
+export interface Edit {
+  readonly before: Resource;
+  readonly after: Resource;
+  readonly paths: readonly FieldPath[];
+}
+
+/** What a change does to one Application's objects. */
+export interface Edits {
+  readonly edited: readonly Edit[];
+  readonly addsOrRemoves: boolean;
+}
+
+const editsByHead = new WeakMap<App, Promise<Edits>>();
+
+/** Values that differ on every render are no edit. */
+export function editsOf({ base, head, before, after }: RenderedPair): Promise<Edits> {
+  return remember(editsByHead, head, async () => {
+    const earlier = byId(before);
+    const edited: Edit[] = [];
+    for (const resource of after) {
+      const previous = earlier.get(resource.id);
+      if (!previous || isEqual(previous.object, resource.object)) continue;
+      const paths = differingPaths(await markedObject(previous, base), await markedObject(resource, head));
+      if (paths.length > 0) edited.push({ before: previous, after: resource, paths });
+    }
+    return { edited, addsOrRemoves: before.length !== after.length || after.some(({ id }) => !earlier.has(id)) };
+  });
+}
+
+async function markedObject({ object }: Resource, app: App): Promise<JsonObject> {
+  return (await app.preparation.volatile()).get(object)?.marked ?? object;
+}
+
+/** The fields of an edit that `ignoreDifferences` hides from Argo CD's diff. */
+export async function ignoredIn({ before, after, paths }: Edit, app: App): Promise<FieldPath[]> {
+  const covers = await Promise.all([before, after].map((resource) => ignoredPaths(resource, app.manifest, app.instance.settings)));
+  return paths.filter((path) => isUnderAny(path, covers.flat()));
+}
+
+/** Whether the change makes the Application OutOfSync. Argo CD compares neither hooks nor ignored fields. */
+export async function startsSync(sides: RenderedPair): Promise<boolean> {
+  const [before, after] = [sides.before, sides.after].map((resources) =>
+    resources.flatMap(({ id, hooks }) => (hooks.length === 0 ? id : [])).sort(),
+  );
+  if (!isEqual(before, after)) return true;
+  for (const edit of (await editsOf(sides)).edited) {
+    if (edit.after.hooks.length === 0 && (await ignoredIn(edit, sides.head)).length < edit.paths.length) return true;
+  }
+  return false;
+}
