@@ -105,7 +105,12 @@ function customizations({ values }: Settings): IgnoreDifference[] {
   return [...textByKind].map(([groupKind, text]) => {
     const [kind, group = ""] = groupKind.split("/").reverse();
     const rule = parseLeniently(text);
-    return { group, kind, ...pathSelectionOf(rule), managedFieldsManagers: stringsIn(listAt(rule, "managedFieldsManagers")) };
+    return {
+      group,
+      kind,
+      ...pathSelectionOf(rule),
+      managedFieldsManagers: stringsIn(listAt(rule, "managedFieldsManagers")),
+    };
   });
 }
 

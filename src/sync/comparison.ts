@@ -12,7 +12,10 @@ import { describe } from "./wording.ts";
  * Under server-side apply Argo CD reads a manifest by the CRD that is live, to compare it with the live object. A field
  * that only the new CRD has is an error there, and an Application that cannot be compared is not synced, CRD and all.
  */
-export async function comparisonProblems({ head: app, after }: RenderedPair, context: InChange): Promise<SyncProblem[]> {
+export async function comparisonProblems(
+  { head: app, after }: RenderedPair,
+  context: InChange,
+): Promise<SyncProblem[]> {
   const found = after.map(async (resource): Promise<SyncProblem[]> => {
     const method = diffMethodOf(app, resource);
     if (method === "three-way" || resource.hooks.length > 0 || !isCustom(resource)) return [];
@@ -23,7 +26,9 @@ export async function comparisonProblems({ head: app, after }: RenderedPair, con
     const unknownTo = async (definition: JsonObject): Promise<Map<string, SyncProblem["path"]>> => {
       const request = { kubeVersion: app.cluster.kubeVersion, method: "server-side", crd: definition } as const;
       const problems = (await (await loadServer()).problemsOf(resource.object, request)) ?? [];
-      return new Map(problems.flatMap(({ sort, path }) => (sort === "unknown-field" ? [[formatPath(path), path]] : [])));
+      return new Map(
+        problems.flatMap(({ sort, path }) => (sort === "unknown-field" ? [[formatPath(path), path]] : [])),
+      );
     };
     const [before, now] = await Promise.all([unknownTo(liveCrd.object), unknownTo(crd.object)]);
     // The server's own dry run sees ignored fields too.

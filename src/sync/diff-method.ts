@@ -11,7 +11,9 @@ export type DiffMethod = "three-way" | "structured" | "server-side";
 /** Mirrors Argo CD v3.5.1, controller/state.go and gitops-engine/pkg/diff/diff.go. */
 export function diffMethodOf({ manifest, instance }: App, { object }: Resource): DiffMethod {
   const options = annotationItems(manifest, "argocd.argoproj.io/compare-options");
-  const isAsked = options.includes("ServerSideDiff=true") || isSwitchedOn(instance.settings.parameters["controller.diff.server.side"]);
+  const isAsked =
+    options.includes("ServerSideDiff=true") ||
+    isSwitchedOn(instance.settings.parameters["controller.diff.server.side"]);
   if (isAsked && !options.includes("ServerSideDiff=false")) return "server-side";
   // An object can opt out of the Application's server-side apply, but not out of the diff that goes with it.
   const values = [syncOption("ServerSideApply", manifest), syncOption("ServerSideApply", manifest, object)];

@@ -31,7 +31,14 @@ interface Drift {
 
 type Cause = (submission: Submission, method: DiffMethod) => Drift[] | Promise<Drift[]>;
 
-const CAUSES: readonly Cause[] = [unknownFields, untypedClaimTemplates, defaultsInLists, zeroValuesInCrd, emptyBlocks, aggregatedRules];
+const CAUSES: readonly Cause[] = [
+  unknownFields,
+  untypedClaimTemplates,
+  defaultsInLists,
+  zeroValuesInCrd,
+  emptyBlocks,
+  aggregatedRules,
+];
 const REMOVE = (paths: readonly FieldPath[]): string => (paths.length > 1 ? "Remove them" : "Remove it");
 
 export async function driftProblems(submission: Submission): Promise<SyncProblem[]> {
@@ -63,7 +70,8 @@ export async function driftProblems(submission: Submission): Promise<SyncProblem
 }
 
 function ignoreEntry({ group, kind, name }: Resource, paths: readonly FieldPath[]): string {
-  const stepOf = (step: string | number): string => (typeof step === "number" ? "[]?" : /^[a-z_]\w*$/i.test(step) ? `.${step}` : `.${JSON.stringify(step)}`);
+  const stepOf = (step: string | number): string =>
+    typeof step === "number" ? "[]?" : /^[a-z_]\w*$/i.test(step) ? `.${step}` : `.${JSON.stringify(step)}`;
   const expressions = [...new Set(paths.map((path) => `'${path.map(stepOf).join("").replaceAll("'", "''")}'`))];
   return `{ group: "${group}", kind: ${kind}, name: ${JSON.stringify(name)}, jqPathExpressions: [${expressions.join(", ")}] }`;
 }
@@ -75,8 +83,11 @@ async function unknownFields({ app, resource, request }: Submission, method: Dif
   if (server.servingOf(resource.object, request).status === "not-served") return [];
   const problems = (await server.problemsOf(resource.object, request)) ?? [];
   if (problems.some(({ refused }) => refused)) return [];
-  const paths = problems.filter((each) => each.sort === "unknown-field" && !isPlaceholderProblem(each, app, resource)).map(({ path }) => path);
-  const reason = (fields: string): string => `the API server drops ${fields}, which ${request.crd ? "its CRD" : "Kubernetes"} does not know`;
+  const paths = problems
+    .filter((each) => each.sort === "unknown-field" && !isPlaceholderProblem(each, app, resource))
+    .map(({ path }) => path);
+  const reason = (fields: string): string =>
+    `the API server drops ${fields}, which ${request.crd ? "its CRD" : "Kubernetes"} does not know`;
   return [{ key: "unknown fields", paths, reason, edit: () => "Correct or remove what is unknown" }];
 }
 
@@ -89,7 +100,9 @@ function untypedClaimTemplates({ resource }: Submission, method: DiffMethod): Dr
     {
       key: "claim templates",
       paths: templates.flatMap((template, index) =>
-        Object.keys(type).flatMap((field) => (valueAt(template, field) ? [] : [["spec", "volumeClaimTemplates", index, field]])),
+        Object.keys(type).flatMap((field) =>
+          valueAt(template, field) ? [] : [["spec", "volumeClaimTemplates", index, field]],
+        ),
       ),
       stored: { ...resource.object, spec: { ...objectAt(resource.object, "spec"), volumeClaimTemplates } },
       reason: (fields) => `the API server adds ${fields}, which the diff for server-side apply does not expect`,
@@ -107,7 +120,8 @@ async function defaultsInLists({ resource, request: { crd } }: Submission, metho
       key: "defaults",
       paths,
       stored,
-      reason: (fields) => `its CRD gives a default to ${fields}, which the diff for server-side apply does not expect there`,
+      reason: (fields) =>
+        `its CRD gives a default to ${fields}, which the diff for server-side apply does not expect there`,
       edit: (left) =>
         `Write out ${listed([...new Set(left.map(spelt))])}, or annotate the Application with argocd.argoproj.io/compare-options: ServerSideDiff=true`,
     },
@@ -119,7 +133,14 @@ function zeroValuesInCrd({ app, resource }: Submission, method: DiffMethod): Dri
   if (method === "server-side" || !isCrd(resource)) return [];
   const { object } = resource;
   const priorities = listAt(object, "spec", "versions").flatMap((version, at) =>
-    listAt(version, "additionalPrinterColumns").map((_, index) => ["spec", "versions", at, "additionalPrinterColumns", index, "priority"]),
+    listAt(version, "additionalPrinterColumns").map((_, index) => [
+      "spec",
+      "versions",
+      at,
+      "additionalPrinterColumns",
+      index,
+      "priority",
+    ]),
   );
   // Argo CD 2 ignores this one by itself.
   const flags = isAtLeast(app.instance.settings.version, "3.0") ? [["spec", "preserveUnknownFields"]] : [];
@@ -139,15 +160,26 @@ function emptyBlocks({ resource }: Submission): Drift[] {
   const { object, namespace } = resource;
   const normalised = argoKindOf(object) === "Application" && unlessFault(() => decodeApplication(object, namespace));
   if (!normalised) return [];
-  const blocks = [...["directory", "helm", "kustomize"].map((tool) => ["spec", "source", tool]), ["spec", "syncPolicy"]];
-  const paths = blocks.filter((path) => isObject(valueAt(object, ...path)) && valueAt(normalised, ...path) === undefined);
-  const reason = (fields: string): string => `Argo CD removes ${fields} from a live Application when it is empty or holds only defaults`;
+  const blocks = [
+    ...["directory", "helm", "kustomize"].map((tool) => ["spec", "source", tool]),
+    ["spec", "syncPolicy"],
+  ];
+  const paths = blocks.filter(
+    (path) => isObject(valueAt(object, ...path)) && valueAt(normalised, ...path) === undefined,
+  );
+  const reason = (fields: string): string =>
+    `Argo CD removes ${fields} from a live Application when it is empty or holds only defaults`;
   return [{ key: "empty blocks", paths, reason, edit: REMOVE }];
 }
 
 function aggregatedRules({ app, resource }: Submission): Drift[] {
   const { aggregationRule, rules } = resource.object;
-  if (kindKey(resource) !== "rbac.authorization.k8s.io/ClusterRole" || !isObject(aggregationRule) || !Array.isArray(rules)) return [];
+  if (
+    kindKey(resource) !== "rbac.authorization.k8s.io/ClusterRole" ||
+    !isObject(aggregationRule) ||
+    !Array.isArray(rules)
+  )
+    return [];
   if (ignoresAggregatedRules(resource, app.manifest, app.instance.settings)) return [];
   const reason = (): string => "it has an aggregationRule, so Kubernetes overwrites its rules";
   return [{ key: "rules", paths: [["rules"]], reason, edit: () => "Leave rules out" }];
@@ -157,7 +189,9 @@ function expiringJob({ app, resource }: Submission, isHealed: boolean): SyncProb
   const path = ["spec", "ttlSecondsAfterFinished"];
   if (kindKey(resource) !== "batch/Job" || typeof valueAt(resource.object, ...path) !== "number") return [];
   if (valueAt(resource.object, "spec", "suspend") === true) return [];
-  const effect = isHealed ? "self-heal will create and run it again each time" : "the Application will stay OutOfSync until a sync runs it again";
+  const effect = isHealed
+    ? "self-heal will create and run it again each time"
+    : "the Application will stay OutOfSync until a sync runs it again";
   const cause = `${describe(resource)} deletes itself under ${formatPath(path)}, so ${effect}`;
   const remedy = "Remove that field, or make the Job a hook with the annotation argocd.argoproj.io/hook: Sync";
   return [{ outcome: "loops", certain: true, app, resource, path, cause, remedy }];

@@ -41,7 +41,9 @@ async function markedObject({ object }: Resource, app: App): Promise<JsonObject>
 
 /** The fields of an edit that `ignoreDifferences` hides from Argo CD's diff. */
 export async function ignoredIn({ before, after, paths }: Edit, app: App): Promise<FieldPath[]> {
-  const covers = await Promise.all([before, after].map((resource) => ignoredPaths(resource, app.manifest, app.instance.settings)));
+  const covers = await Promise.all(
+    [before, after].map((resource) => ignoredPaths(resource, app.manifest, app.instance.settings)),
+  );
   return paths.filter((path) => isUnderAny(path, covers.flat()));
 }
 

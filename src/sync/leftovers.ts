@@ -27,7 +27,8 @@ export async function leftoverProblems({ head: app, after }: RenderedPair, conte
     const { method, force } = optionsOf(app, resource, live.resource);
     if (method === "replace") return force ? [] : stillHeadless(app, live.resource, resource);
     const earlier = optionsOf(live.app, live.resource).method;
-    if (earlier !== method && !(method === "server-side" && takesOverFields(app))) return afterSwitch(app, [live.resource, resource], earlier);
+    if (earlier !== method && !(method === "server-side" && takesOverFields(app)))
+      return afterSwitch(app, [live.resource, resource], earlier);
     return [...stillHeadless(app, live.resource, resource), ...keptStringData(app, live.resource, resource)];
   });
   return (await Promise.all(found)).flat();
@@ -43,7 +44,11 @@ function takesOverFields({ manifest }: App): boolean {
 }
 
 /** Each way of applying keeps its own record of the fields that it set, and removes no others. */
-async function afterSwitch(app: App, [live, resource]: readonly [Resource, Resource], earlier: ApplyMethod): Promise<SyncProblem[]> {
+async function afterSwitch(
+  app: App,
+  [live, resource]: readonly [Resource, Resource],
+  earlier: ApplyMethod,
+): Promise<SyncProblem[]> {
   const server = await loadServer();
   const { request } = await submissionOf(app, resource);
   const { merged, leftovers } = server.mergeWithoutRemoving([live.object, resource.object], request);
@@ -67,7 +72,12 @@ async function afterSwitch(app: App, [live, resource]: readonly [Resource, Resou
 
 function stillHeadless(app: App, live: Resource, resource: Resource): SyncProblem[] {
   const path = ["spec", "clusterIP"];
-  if (kindKey(resource) !== "/Service" || stringAt(live.object, ...path) !== "None" || stringAt(resource.object, ...path)) return [];
+  if (
+    kindKey(resource) !== "/Service" ||
+    stringAt(live.object, ...path) !== "None" ||
+    stringAt(resource.object, ...path)
+  )
+    return [];
   if ((stringAt(resource.object, "spec", "type") ?? "ClusterIP") !== "ClusterIP") return [];
   const cause = `${describe(resource)} will stay headless: the live object keeps clusterIP: None when git leaves it out`;
   return [{ outcome: "diverges", certain: true, app, resource, path, cause, remedy: "Give the Service a new name" }];

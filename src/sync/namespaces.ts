@@ -13,11 +13,21 @@ import { describe } from "./wording.ts";
 // Whether the namespaces that a sync needs will be there.
 
 const BUILT_IN = /^(default|kube-(system|public|node-lease)|openshift(-.*)?)$/;
-const MAKERS = new Set(["/Namespace", "project.openshift.io/Project", "project.openshift.io/ProjectRequest", "hnc.x-k8s.io/SubnamespaceAnchor"]);
+const MAKERS = new Set([
+  "/Namespace",
+  "project.openshift.io/Project",
+  "project.openshift.io/ProjectRequest",
+  "hnc.x-k8s.io/SubnamespaceAnchor",
+]);
 
 const MADE: Indexer<Resource> = (resources) =>
-  resources.filter((resource) => MAKERS.has(kindKey(resource)) && isSynced(resource)).map((maker) => [maker.name, maker]);
-const MADE_OR_USED: Indexer<Resource> = (resources) => [...MADE(resources), ...resources.map((resource) => [resource.namespace, resource] as const)];
+  resources
+    .filter((resource) => MAKERS.has(kindKey(resource)) && isSynced(resource))
+    .map((maker) => [maker.name, maker]);
+const MADE_OR_USED: Indexer<Resource> = (resources) => [
+  ...MADE(resources),
+  ...resources.map((resource) => [resource.namespace, resource] as const),
+];
 
 export function createsNamespace(app: App): boolean {
   return syncOption("CreateNamespace", app.manifest) === "true";
@@ -35,31 +45,42 @@ export async function missingNamespaces(app: App, change: Change): Promise<SyncP
   const used = earlier?.cluster.id === app.cluster.id ? await entriesOf(earlier, MADE_OR_USED) : undefined;
   if (!base) return [];
   const { destination, syncPolicy } = app.manifest.spec;
-  const placed = ((await resourcesOf(app)) ?? []).filter((resource) => resource.namespace && !used?.has(resource.namespace) && isSynced(resource));
-  const found = [...groupBy(placed, ({ namespace }) => namespace)].map(async ([name, resources]): Promise<SyncProblem[]> => {
-    const isDestination = name === destination.namespace;
-    if ((isDestination && createsNamespace(app)) || name === app.instance.settings.namespace) return [];
-    const resource = await firstNamespaced(resources, app);
-    if (!resource || (await isNamespaceProvided(name, app))) return [];
-    if (app.instance.applicationsOn(app.cluster.id, name).some(createsNamespace)) return [];
-    // A cluster that is new to git has been set up in some other way.
-    if (base.applicationsOn(app.cluster.id, name).length > 0 || base.applicationsOn(app.cluster.id).length === 0) return [];
-    if (await anyRenders(base, app, MADE_OR_USED, name)) return [];
+  const placed = ((await resourcesOf(app)) ?? []).filter(
+    (resource) => resource.namespace && !used?.has(resource.namespace) && isSynced(resource),
+  );
+  const found = [...groupBy(placed, ({ namespace }) => namespace)].map(
+    async ([name, resources]): Promise<SyncProblem[]> => {
+      const isDestination = name === destination.namespace;
+      if ((isDestination && createsNamespace(app)) || name === app.instance.settings.namespace) return [];
+      const resource = await firstNamespaced(resources, app);
+      if (!resource || (await isNamespaceProvided(name, app))) return [];
+      if (app.instance.applicationsOn(app.cluster.id, name).some(createsNamespace)) return [];
+      // A cluster that is new to git has been set up in some other way.
+      if (base.applicationsOn(app.cluster.id, name).length > 0 || base.applicationsOn(app.cluster.id).length === 0)
+        return [];
+      if (await anyRenders(base, app, MADE_OR_USED, name)) return [];
 
-    const typo = syncPolicy?.syncOptions?.find((option) => /^\s*create.?n\w+\s*[=:]\s*true/i.test(option));
-    const option = typo ? `Correct the sync option ${JSON.stringify(typo)} to CreateNamespace=true` : "Add the sync option CreateNamespace=true";
-    return [
-      {
-        outcome: "fails",
-        certain: false,
-        app,
-        ...(isDestination ? { path: ["spec", "destination", "namespace"] } : { resource, path: ["metadata", "namespace"] }),
-        key: `namespace ${name}`,
-        cause: `${describe(resource)} needs the namespace ${name}, which is new and which nothing in git creates. Unless it exists already, the sync fails`,
-        remedy: isDestination ? option : "Add a Namespace object: CreateNamespace=true creates only the destination's",
-      },
-    ];
-  });
+      const typo = syncPolicy?.syncOptions?.find((option) => /^\s*create.?n\w+\s*[=:]\s*true/i.test(option));
+      const option = typo
+        ? `Correct the sync option ${JSON.stringify(typo)} to CreateNamespace=true`
+        : "Add the sync option CreateNamespace=true";
+      return [
+        {
+          outcome: "fails",
+          certain: false,
+          app,
+          ...(isDestination
+            ? { path: ["spec", "destination", "namespace"] }
+            : { resource, path: ["metadata", "namespace"] }),
+          key: `namespace ${name}`,
+          cause: `${describe(resource)} needs the namespace ${name}, which is new and which nothing in git creates. Unless it exists already, the sync fails`,
+          remedy: isDestination
+            ? option
+            : "Add a Namespace object: CreateNamespace=true creates only the destination's",
+        },
+      ];
+    },
+  );
   return (await Promise.all(found)).flat();
 }
 

@@ -37,8 +37,14 @@ export async function takenNodePorts(app: App, { change }: InChange): Promise<Sy
   for (const [port, holders] of own) {
     const before = (earlier?.get(port) ?? []).map(({ service }) => service);
     for (const { service, path } of holders.filter((holder) => !before.some(({ id }) => id === holder.service.id))) {
-      const answers = await ask(wholeCluster(app.instance, app.cluster.id), app, { indexer: BY_NODE_PORT, key: port, clues: ["nodePort"] });
-      const rival = [...holders, ...answers.map(({ value }) => value)].find((other) => other.service.id !== service.id)?.service;
+      const answers = await ask(wholeCluster(app.instance, app.cluster.id), app, {
+        indexer: BY_NODE_PORT,
+        key: port,
+        clues: ["nodePort"],
+      });
+      const rival = [...holders, ...answers.map(({ value }) => value)].find(
+        (other) => other.service.id !== service.id,
+      )?.service;
       const rendered = byId((await resourcesOf(app)) ?? []);
       const unpruned = before.find((old) => !rendered.has(old.id) && !isPrunedFirst(old, app));
       const holder = rival ?? unpruned;
@@ -62,5 +68,9 @@ export async function takenNodePorts(app: App, { change }: InChange): Promise<Sy
 
 /** Within a wave, Argo CD prunes before it applies. */
 function isPrunedFirst(service: Resource, app: App): boolean {
-  return prunesAutomatically(app.manifest) && optionsOf(app, service).prune === "yes" && syncOption("PruneLast", app.manifest, service.object) !== "true";
+  return (
+    prunesAutomatically(app.manifest) &&
+    optionsOf(app, service).prune === "yes" &&
+    syncOption("PruneLast", app.manifest, service.object) !== "true"
+  );
 }

@@ -28,7 +28,8 @@ export async function orderProblems(base: App | undefined, head: App): Promise<S
   // A CronJob starts no pod during the sync.
   const uses = resources.filter(({ kind }) => kind !== "CronJob").flatMap(usesOf);
   const before = byId((await resourcesOf(base)) ?? []);
-  const isCreated = ({ id, hooks }: Resource): boolean => !before.has(id) || hooks.length > (before.get(id)?.hooks.length ?? 0);
+  const isCreated = ({ id, hooks }: Resource): boolean =>
+    !before.has(id) || hooks.length > (before.get(id)?.hooks.length ?? 0);
   const claims = resources.filter((resource) => kindKey(resource) === "/PersistentVolumeClaim" && isCreated(resource));
   const found = [
     ...uses.map((use) => neededTooEarly(use, base, head)),
@@ -40,7 +41,9 @@ export async function orderProblems(base: App | undefined, head: App): Promise<S
 async function neededTooEarly(use: Use, base: App | undefined, app: App): Promise<SyncProblem[]> {
   if (use.weak || use.key !== undefined || !NEEDED_BY_PODS.has(use.referent.kind)) return [];
   const needed = stepOf(use.user);
-  const steps = ((await entriesOf(app, BY_PROVISION)).get(use.referent.id) ?? []).map(({ provider }) => stepOf(provider));
+  const steps = ((await entriesOf(app, BY_PROVISION)).get(use.referent.id) ?? []).map(({ provider }) =>
+    stepOf(provider),
+  );
   const [applied] = steps;
   if (!needed || !applied || steps.some((step) => step && !isAfter(step, needed))) return [];
   if (base && (await resolve(use, base))) return [];
@@ -67,7 +70,11 @@ function remedyFor({ referent }: Use, needed: Step, applied: Step): string {
 }
 
 /** Under WaitForFirstConsumer a claim stays Pending, which is not healthy, until a pod uses it. */
-async function claimWithoutPod(claim: Resource, app: App, { resources, uses }: { resources: readonly Resource[]; uses: readonly Use[] }): Promise<SyncProblem[]> {
+async function claimWithoutPod(
+  claim: Resource,
+  app: App,
+  { resources, uses }: { resources: readonly Resource[]; uses: readonly Use[] },
+): Promise<SyncProblem[]> {
   const step = stepOf(claim);
   if (!step || stringAt(claim.object, "spec", "volumeName") || hasOwnHealthCheck(app)) return [];
   const isLater = (resource: Resource): boolean => isAfter(stepOf(resource) ?? step, step);
@@ -76,14 +83,19 @@ async function claimWithoutPod(claim: Resource, app: App, { resources, uses }: {
   if (!isAwaited || !users.every(isLater)) return [];
   // An operator, or a StatefulSet that adopts the claim, may start the pod.
   const mayUse = (other: Resource): boolean =>
-    other.kind === "StatefulSet" ? claim.name.includes(`-${other.name}-`) : !isBuiltInGroup(other.group) && toJsonText(other.object).includes(JSON.stringify(claim.name));
+    other.kind === "StatefulSet"
+      ? claim.name.includes(`-${other.name}-`)
+      : !isBuiltInGroup(other.group) && toJsonText(other.object).includes(JSON.stringify(claim.name));
   if (resources.some((other) => !isLater(other) && mayUse(other))) return [];
   const storageClass = await storageClassOf(claim, app);
   if (storageClass?.object.volumeBindingMode !== "WaitForFirstConsumer") return [];
 
   const [user] = users;
   const podStep = user && stepOf(user);
-  const pod = user && podStep ? `${describe(user)} only comes in ${describeStep(podStep)}, so the sync will` : "Nothing in this sync starts one, so the sync may";
+  const pod =
+    user && podStep
+      ? `${describe(user)} only comes in ${describeStep(podStep)}, so the sync will`
+      : "Nothing in this sync starts one, so the sync may";
   return [
     {
       outcome: "stalls",

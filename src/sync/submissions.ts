@@ -79,7 +79,11 @@ export async function counterpartOf(
 export async function isUntouched(app: App, resource: Resource, context: InChange): Promise<boolean> {
   const other = await counterpartOf(app, resource, context);
   if (!other || !isEqual(other.resource.object, resource.object)) return false;
-  const treatmentIn = (side: App): unknown[] => [optionsOf(side, resource).method, diffMethodOf(side, resource), side.manifest.spec.ignoreDifferences];
+  const treatmentIn = (side: App): unknown[] => [
+    optionsOf(side, resource).method,
+    diffMethodOf(side, resource),
+    side.manifest.spec.ignoreDifferences,
+  ];
   return isEqual(treatmentIn(other.app), treatmentIn(app));
 }
 

@@ -65,7 +65,11 @@ export async function updateProblems(sides: RenderedPair, context: InChange): Pr
 /** What the server has against one step from a live object to a manifest. */
 export async function refusalsOf(update: Update, method: ApplyMethod): Promise<Problem[]> {
   const { app, live, resource } = update;
-  const request = { ...(await submissionOf(app, resource)).request, method, kept: await keptPaths(app, live, resource) };
+  const request = {
+    ...(await submissionOf(app, resource)).request,
+    method,
+    kept: await keptPaths(app, live, resource),
+  };
   const problems = [
     ...(await (await loadServer()).updateProblemsOf([live.object, resource.object], request)),
     ...(await growthProblems(app, live, resource)).filter(({ path }) => !isUnderAny(path, request.kept)),
@@ -81,13 +85,22 @@ async function droppedByReplace({ app, resource }: Update): Promise<Problem[]> {
     const bound = { ...resource.object, spec: { ...objectAt(resource.object, "spec"), volumeName: "bound" } };
     if (isUnderAny(["spec", "volumeName"], await keptPaths(app, { ...resource, object: bound }))) return [];
   } else if (kind !== "/Pod") return [];
-  return [{ path: ["spec"], requirement: `cannot be replaced, as that would drop ${FILLED_IN.get(kind)}`, about: "key", refused: true }];
+  return [
+    {
+      path: ["spec"],
+      requirement: `cannot be replaced, as that would drop ${FILLED_IN.get(kind)}`,
+      about: "key",
+      refused: true,
+    },
+  ];
 }
 
 async function outcomeOf(problem: Problem, update: Update, isStarted: boolean): Promise<SyncProblem> {
   const { app, live, resource } = update;
   const { path } = problem;
-  const [from, to] = [live, resource].map(({ object }) => (problem.about === "value" ? showValue(object, path) : undefined));
+  const [from, to] = [live, resource].map(({ object }) =>
+    problem.about === "value" ? showValue(object, path) : undefined,
+  );
   const edit = from && to && from !== to ? ` (${from} to ${to})` : "";
   const what = `${formatPath(path) || "the object"}${edit} ${problem.requirement}`;
   const name = describe(resource);
@@ -134,13 +147,15 @@ async function remedyFor(update: Update, method: ApplyMethod): Promise<string> {
   if (method === "replace" && (await works("client-side"))) {
     if (syncOption("Replace", app.manifest) === "true")
       return "Take Replace=true off the Application, and annotate only the objects that need it";
-    const where = optionsOf(app, resource).method === "replace" ? "in git and on the live object" : "on the live object";
+    const where =
+      optionsOf(app, resource).method === "replace" ? "in git and on the live object" : "on the live object";
     return `Take Replace=true out of ${OPTIONS}, ${where}`;
   }
   if (await works("replace"))
     return `Give it ${OPTIONS}: Replace=true, which updates it in place, and remove that after the sync`;
   if (await works("client-side")) return `Give it ${OPTIONS}: ServerSideApply=false`;
-  if (resource.kind === "StatefulSet") return "Undo the edit, or delete the StatefulSet with --cascade=orphan before the sync";
+  if (resource.kind === "StatefulSet")
+    return "Undo the edit, or delete the StatefulSet with --cascade=orphan before the sync";
   if (!SAFE_TO_RECREATE.has(kindKey(resource))) return "Undo the edit, or move what it holds to a new object";
   return `Undo the edit, or give the object a new name. Or have it deleted and recreated with ${OPTIONS}: Force=true,Replace=true, and remove that afterwards, as it recreates the object on every sync`;
 }

@@ -12,7 +12,9 @@ export async function ignoredEdits(sides: RenderedPair): Promise<Observation[]> 
   const isRespected = syncOption("RespectIgnoreDifferences", head.manifest) === "true";
   if (!isRespected && (await startsSync(sides))) return [];
   const edits = (await editsOf(sides)).edited.filter(({ after }) => after.hooks.length === 0);
-  const compared = await Promise.all(edits.map(async (edit) => ({ resource: edit.after, ignored: await ignoredIn(edit, head) })));
+  const compared = await Promise.all(
+    edits.map(async (edit) => ({ resource: edit.after, ignored: await ignoredIn(edit, head) })),
+  );
 
   return compared.flatMap(({ resource, ignored }): Observation[] => {
     // Nobody expects a status to be applied.

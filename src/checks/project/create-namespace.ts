@@ -41,4 +41,3 @@ export async function refusedNamespaceCreation(
 function holdsNamespace(resources: readonly Resource[], name: string): boolean {
   return resources.some((resource) => resource.group === "" && resource.kind === "Namespace" && resource.name === name);
 }
-

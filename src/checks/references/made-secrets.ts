@@ -22,7 +22,14 @@ export async function contestedSecrets(app: App, { change }: RuleContext): Promi
     // Other Applications are searched only for what the change touches, and alike on both sides.
     const [earlier, later] = [before, after].map((resources) => resources && byId(resources).get(provider.id)?.object);
     const isTouched = !change || (isSecret ? !earlier : !isEqual(earlier, later));
-    const searches = !isTouched || withoutHashSuffix(referent.name) !== referent.name ? [] : isSecret ? MAKERS : writesWholeSecret(first) ? ["Secret"] : [];
+    const searches =
+      !isTouched || withoutHashSuffix(referent.name) !== referent.name
+        ? []
+        : isSecret
+          ? MAKERS
+          : writesWholeSecret(first)
+            ? ["Secret"]
+            : [];
     const all = [...provisions];
     for (const kind of searches) {
       const question = { indexer: BY_PROVISION, key: referent.id, clues: cluesFor({ ...referent, kind }) };

@@ -36,7 +36,9 @@ export const rule: Rule = {
     if (base && !head && !unknown) return withdrawnReferents(base, undefined, context);
     const sides = await renderedPair(pair);
     const isComparable = head && !unknown && (sides || !base);
-    const missing = isComparable ? await Promise.all([missingNamespaces(head, context.change), podsWithoutAccount(base, head)]) : [];
+    const missing = isComparable
+      ? await Promise.all([missingNamespaces(head, context.change), podsWithoutAccount(base, head)])
+      : [];
     const unmet = observeProblems("broken-reference", missing.flat());
     if (!sides || sides.base.cluster.id !== sides.head.cluster.id) return unmet;
     const found = await Promise.all([

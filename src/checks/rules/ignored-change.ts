@@ -15,7 +15,14 @@ export const rule: Rule = {
     if (!base || !head) return [];
     const sides = await renderedPair(pair);
     const inObjects = sides ? [...(await ignoredEdits(sides)), ...(await withoutEffect(sides, context.change))] : [];
-    const leftovers = sides ? (await leftoverProblems(sides, context)).filter(({ outcome }) => outcome === "diverges") : [];
-    return [...unwrittenUpdates(base, head), ...newlySkippedValueFiles(base, head), ...inObjects, ...observeProblems("ignored-change", leftovers)];
+    const leftovers = sides
+      ? (await leftoverProblems(sides, context)).filter(({ outcome }) => outcome === "diverges")
+      : [];
+    return [
+      ...unwrittenUpdates(base, head),
+      ...newlySkippedValueFiles(base, head),
+      ...inObjects,
+      ...observeProblems("ignored-change", leftovers),
+    ];
   },
 };

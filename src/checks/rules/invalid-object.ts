@@ -24,7 +24,10 @@ export const rule: Rule = {
     const inspected = (await submissionsOf(app, context)).map((submission) => inspectObject(submission, context));
     // Across a change, `compare` asks about the node ports that are new.
     const ports = context.change ? [] : observeProblems("invalid-object", await takenNodePorts(app, context));
-    return [...ports, ...(await Promise.all([inspectDefinition(app.definition, app.instance, app), ...inspected])).flat()];
+    return [
+      ...ports,
+      ...(await Promise.all([inspectDefinition(app.definition, app.instance, app), ...inspected])).flat(),
+    ];
   },
 
   inspectInstance: inspectRootDefinitions,
@@ -56,7 +59,8 @@ async function inspectObject(submission: Submission, context: RuleContext): Prom
   });
   const counterpart = other && problems?.some(isRepeat) ? await submissionOf(other.app, other.resource) : undefined;
   const clashes = await clashesIn(submission, context);
-  const isClash = (problem: Problem): boolean => !problem.refused && clashes.some(({ path }) => isEqual(path, problem.path));
+  const isClash = (problem: Problem): boolean =>
+    !problem.refused && clashes.some(({ path }) => isEqual(path, problem.path));
   const distinct = withRepeatsJoined(
     { object: resource.object, problems: [...(problems ?? []).filter((problem) => !isClash(problem)), ...clashes] },
     counterpart && { object: counterpart.resource.object, problems: (await problemsWith(counterpart)) ?? [] },

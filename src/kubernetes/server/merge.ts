@@ -1,4 +1,13 @@
-import { type FieldPath, isEqual, isObject, type Json, type JsonObject, stringAt, toJsonText, valueAt } from "../../model/json.ts";
+import {
+  type FieldPath,
+  isEqual,
+  isObject,
+  type Json,
+  type JsonObject,
+  stringAt,
+  toJsonText,
+  valueAt,
+} from "../../model/json.ts";
 import { groupBy } from "../../model/memo.ts";
 import { releaseOf } from "../built-in-kinds.ts";
 import { groupVersionOf } from "../identity.ts";
@@ -20,7 +29,8 @@ interface Strategy {
 }
 
 /** The built-in maps that server-side apply replaces whole, by field name: `+mapType=atomic` in k8s.io/api. */
-const ATOMIC = /^(selector|(node|pod|namespace|label)Selector|(role|field|resourceField|secretKey|configMapKey)Ref|dataSource|requiredDuringSchedulingIgnoredDuringExecution)$/;
+const ATOMIC =
+  /^(selector|(node|pod|namespace|label)Selector|(role|field|resourceField|secretKey|configMapKey)Ref|dataSource|requiredDuringSchedulingIgnoredDuringExecution)$/;
 /** Client-side apply clears the other keys of these: `patchStrategy:"retainKeys"`. */
 const RETAINS_KEYS = new Set(["apps.v1.DeploymentStrategy", "core.v1.Volume"]);
 const NEVER_APPLIED = new Set(["status", "metadata.namespace", "metadata.creationTimestamp"]);
@@ -34,7 +44,12 @@ export function mergeWithoutRemoving(
   request: Request,
 ): { merged: JsonObject; leftovers: FieldPath[] } {
   const leftovers: FieldPath[] = [];
-  const merge = (old: Json | undefined, value: Json | undefined, how: Strategy | undefined, path: FieldPath): Json | undefined => {
+  const merge = (
+    old: Json | undefined,
+    value: Json | undefined,
+    how: Strategy | undefined,
+    path: FieldPath,
+  ): Json | undefined => {
     if (!how || old === undefined || old === value || NEVER_APPLIED.has(path.join("."))) return value;
     if (value === undefined) {
       if (old === null || (typeof old === "object" && Object.keys(old).length === 0)) return undefined;
@@ -43,12 +58,16 @@ export function mergeWithoutRemoving(
     }
     if (isObject(old) && isObject(value) && !how.isAtomic) {
       const keys = [...new Set([...Object.keys(value), ...Object.keys(old)])];
-      const entries = keys.map((key) => [key, merge(valueAt(old, key), valueAt(value, key), how.child(key), [...path, key])] as const);
+      const entries = keys.map(
+        (key) => [key, merge(valueAt(old, key), valueAt(value, key), how.child(key), [...path, key])] as const,
+      );
       return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
     }
     if (!Array.isArray(old) || !Array.isArray(value) || how.keys.length === 0) return value;
     const earlier = new Map(old.map((item) => [identityOf(item, how.keys), item]));
-    const items = value.map((item, index) => merge(earlier.get(identityOf(item, how.keys)), item, how.child(index), [...path, index]) ?? null);
+    const items = value.map(
+      (item, index) => merge(earlier.get(identityOf(item, how.keys)), item, how.child(index), [...path, index]) ?? null,
+    );
     for (const item of value) earlier.delete(identityOf(item, how.keys));
     for (const item of earlier.values()) leftovers.push([...path, items.push(item) - 1]);
     return items;
@@ -61,7 +80,12 @@ export function mergeWithoutRemoving(
  * goes astray when it changes items that share that key.
  */
 export function mergeKeyClashes([live, manifest]: readonly [JsonObject, JsonObject], request: Request): Problem[] {
-  const visit = (old: Json | undefined, value: Json | undefined, how: Strategy | undefined, path: FieldPath): Problem[] => {
+  const visit = (
+    old: Json | undefined,
+    value: Json | undefined,
+    how: Strategy | undefined,
+    path: FieldPath,
+  ): Problem[] => {
     if (!how || old === value) return [];
     if (isObject(old) && isObject(value))
       return Object.keys(value).flatMap((key) => visit(valueAt(old, key), value[key], how.child(key), [...path, key]));
@@ -76,13 +100,20 @@ export function mergeKeyClashes([live, manifest]: readonly [JsonObject, JsonObje
       if (areAlike || isEqual(before, items)) return [];
       const effect = before.length === 1 ? "will keep only one of them" : "may lose one, or edit the wrong one";
       const fact = items.length > 1 ? "stands twice in its list" : "stood twice in its list";
-      const remedy = how.keys.length > 1 ? "Set ServerSideApply=true on the object first, in a pull request of its own" : items.length > 1 ? "Keep one entry" : "Check the live object after the sync";
+      const remedy =
+        how.keys.length > 1
+          ? "Set ServerSideApply=true on the object first, in a pull request of its own"
+          : items.length > 1
+            ? "Keep one entry"
+            : "Check the live object after the sync";
       const requirement = `${fact}, and client-side apply cannot tell the entries apart, so the live object ${effect}. ${remedy}`;
       return [{ path: [...place, key], requirement, about: "value", refused: false, sort: "repeat" } satisfies Problem];
     });
   };
   // A custom resource's lists are replaced whole.
-  return request.method === "client-side" && !request.crd ? visit(live, manifest, strategyOf(manifest, request), []) : [];
+  return request.method === "client-side" && !request.crd
+    ? visit(live, manifest, strategyOf(manifest, request), [])
+    : [];
 }
 
 function identityOf(item: Json, keys: readonly string[]): string {
@@ -96,7 +127,8 @@ function strategyOf(object: JsonObject, { crd, kubeVersion, method }: Request): 
     isAtomic: isServerSide ? ATOMIC.test(String(name)) : type.is === "struct" && RETAINS_KEYS.has(type.name),
     keys: (type.is === "list" && type.keys) || [],
     child(key) {
-      const child = type.is === "struct" ? fieldsOf(type.name, release).get(String(key)) : type.is === "scalar" ? type : type.of;
+      const child =
+        type.is === "struct" ? fieldsOf(type.name, release).get(String(key)) : type.is === "scalar" ? type : type.of;
       return child && builtIn(child, key);
     },
   });

@@ -7,12 +7,21 @@ import { childOf, type Schema, schemaOf } from "./schema.ts";
 export function atomicDefaultsOf(object: JsonObject, crd: JsonObject): { stored: JsonObject; paths: FieldPath[] } {
   const root = { ...schemaOf(crd, groupVersionOf(object).version), "x-kubernetes-embedded-resource": true };
   const stored = prune(object, root, { keepsNulls: false }).value as JsonObject;
-  const visit = (value: Json | undefined, schema: Schema | undefined, path: FieldPath, isInside: boolean): FieldPath[] => {
+  const visit = (
+    value: Json | undefined,
+    schema: Schema | undefined,
+    path: FieldPath,
+    isInside: boolean,
+  ): FieldPath[] => {
     if (!schema || value === null) return [];
     if ((valueAt(object, ...path) ?? null) === null) return isInside ? [path] : [];
-    const isAtomic = Array.isArray(value) ? schema["x-kubernetes-list-type"] !== "map" : schema["x-kubernetes-map-type"] === "atomic";
+    const isAtomic = Array.isArray(value)
+      ? schema["x-kubernetes-list-type"] !== "map"
+      : schema["x-kubernetes-map-type"] === "atomic";
     const keys = Array.isArray(value) ? [...value.keys()] : isObject(value) ? Object.keys(value) : [];
-    return keys.flatMap((key) => visit(valueAt(value, key), childOf(schema, key), [...path, key], isInside || isAtomic));
+    return keys.flatMap((key) =>
+      visit(valueAt(value, key), childOf(schema, key), [...path, key], isInside || isAtomic),
+    );
   };
   return { stored, paths: visit(stored, root, [], false) };
 }
