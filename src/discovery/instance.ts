@@ -1,3 +1,4 @@
+import type { Assumption } from "../model/assumption.ts";
 import type { Fault } from "../model/errors.ts";
 import type { App, AppSet, Definition, Instance, Root, Target } from "../model/fleet.ts";
 import type { Observer } from "../model/host.ts";
@@ -6,10 +7,13 @@ import type { Preparation } from "../model/rendering.ts";
 import { hashOf } from "../system/hash.ts";
 import { type CrdCatalogue, openCatalogue } from "./crds.ts";
 import { environmentOf, type Grouping } from "./environments.ts";
+import { settingsAssumptions } from "./inference.ts";
 import type { Knowledge } from "./knowledge.ts";
 import type { Omission } from "./omission.ts";
 import { outcomeOf, resourcesOf, volatileOf } from "./outcome.ts";
 import type { Prepare } from "./preparations.ts";
+import { openServedApis, type ServedApis } from "./served-apis.ts";
+import type { InstanceSpec } from "./spec.ts";
 
 export type Draft<T> = { -readonly [Key in keyof T]: T[Key] extends readonly (infer Item)[] ? Item[] : T[Key] };
 
@@ -20,7 +24,11 @@ export interface InstanceDraft {
     projects: Definition[];
     sets: AppSet[];
     rejects: Draft<Instance>["rejects"];
+    assumptions: Assumption[];
   };
+  /** Whether facts that git lacks may be inferred. */
+  readonly infers: boolean;
+  readonly apis: ServedApis;
   add(parts: Pick<App, "manifest" | "definition" | "rivals" | "cluster" | "preparation" | "foreign" | "branch">): App;
   /** Records that a render during the walk failed, so that the fault is told even where nothing else renders it. */
   fail(app: App, fault: Fault): void;
@@ -28,12 +36,23 @@ export interface InstanceDraft {
   complete(): Promise<void>;
 }
 
-export function draftInstance(
-  name: string,
-  context: { knowledge: Knowledge; prepare: Prepare; grouping: Grouping; observer: Observer; omission?: Omission },
-): InstanceDraft {
+interface DraftContext {
+  readonly knowledge: Knowledge;
+  readonly prepare: Prepare;
+  readonly grouping: Grouping;
+  readonly observer: Observer;
+  readonly omission?: Omission;
+  readonly infers: boolean;
+  /** Set at the head of a change. */
+  readonly atBase?: Promise<Instance>;
+}
+
+export function draftInstance(spec: InstanceSpec, context: DraftContext): InstanceDraft {
+  const { name } = spec;
+  const { knowledge, infers, atBase } = context;
   const applications: Draft<App>[] = [];
   const withoutCrds = new Map<App, Preparation>();
+  const asWalked = (app: App): Preparation => withoutCrds.get(app) ?? app.preparation;
   const byCluster = once(() => groupBy(applications, ({ cluster }) => cluster.id));
   const byNamespace = once(() => groupBy(applications, ({ manifest }) => manifest.spec.destination.namespace));
   const catalogues = new Map<string, CrdCatalogue<App>>();
@@ -43,14 +62,17 @@ export function draftInstance(
         // None that an omission leaves out has a CRD.
         (byCluster().get(id) ?? []).map((owner) => ({
           owner,
-          preparation: withoutCrds.get(owner) ?? owner.preparation,
+          preparation: asWalked(owner),
         })),
       ),
     );
 
   const instance: InstanceDraft["instance"] = {
     name,
-    ...context.knowledge,
+    ...knowledge,
+    assumptions: [],
+    isClusterScoped: (id, group, kind) => catalogueOf(id).isClusterScoped(group, kind),
+    usesApi: (id, apiVersion) => apis.isInUse(id, apiVersion),
     roots: [],
     projects: [],
     sets: [],
@@ -73,10 +95,32 @@ export function draftInstance(
     },
   };
 
-  /** The CRDs are rendered only if this Application is, so its key stands in for them with their own keys. */
+  const apis = openServedApis(instance, { spec, knowledge, infers, atBase, asWalked });
+
+  /** A kind's scope cannot change, so a CRD that enters or leaves git tells it for both sides. */
+  function withScopesOfOtherSide(id: Target["id"]): CrdCatalogue<App> {
+    const own = catalogueOf(id);
+    return {
+      ...own,
+      async isClusterScoped(group, kind) {
+        const here = await own.isClusterScoped(group, kind);
+        const there = (await instance.otherSide?.isClusterScoped?.(id, group, kind)) ?? here;
+        return here === there || (await own.find(group, kind)) ? here : there;
+      },
+    };
+  }
+
+  /**
+   * The CRDs are rendered only if this Application is, so its key stands in for them with their own keys. The versions
+   * that are in use need no place in it, since both sides take them from the base.
+   */
   async function seeingCrds({ manifest, cluster, preparation }: App): Promise<Preparation> {
     const catalogue = catalogueOf(cluster.id);
-    const final = once(async () => context.prepare(manifest, cluster, { apiVersions: await catalogue.apiVersions() }));
+    const final = once(async () => {
+      const [defined, answers] = await Promise.all([catalogue.apiVersions(), apis.answersTo({ preparation, cluster })]);
+      const used = answers.filter(({ standing }) => standing === "used").map((api) => api.name);
+      return context.prepare(manifest, cluster, { apiVersions: [...defined, ...used] });
+    });
     return {
       ...preparation,
       key: `${preparation.key} ${hashOf(await catalogue.fingerprint())}`,
@@ -87,6 +131,8 @@ export function draftInstance(
 
   return {
     instance,
+    infers,
+    apis,
     add(parts) {
       const { name: appName, namespace } = parts.manifest.metadata;
       const app: Draft<App> = {
@@ -100,9 +146,11 @@ export function draftInstance(
         environment: environmentOf({ ...parts, instance, name: appName }, context.grouping),
         outcome: once(() => {
           context.observer.rendered?.(app.id, "the command or a check needs its objects");
-          return outcomeOf(app, catalogueOf(app.cluster.id));
+          return outcomeOf(app, withScopesOfOtherSide(app.cluster.id));
         }),
         volatile: once(() => volatileOf(app)),
+        assumptions: () => apis.assumptionsOf(parts),
+        unknownApis: async () => (await apis.answersTo(parts)).filter(({ standing }) => standing === "unknown"),
       };
       applications.push(app);
       return app;
@@ -111,6 +159,9 @@ export function draftInstance(
       if (!app.preparation.fault) Object.assign(app, { preparation: { ...app.preparation, fault } });
     },
     async complete() {
+      instance.otherSide = await atBase;
+      if (instance.otherSide) instance.otherSide.otherSide = instance;
+      instance.assumptions.push(...settingsAssumptions(knowledge), ...(await apis.assumptionsOfParents()));
       const asking = applications.filter(({ preparation }) => preparation.readsApiVersions && !preparation.fault);
       for (const app of asking) withoutCrds.set(app, app.preparation);
       await Promise.all(asking.map(async (app) => (app.preparation = await seeingCrds(app))));

@@ -3,6 +3,7 @@ import { repositoryFromSecret } from "../argocd/repositories.ts";
 import { DEFAULT_ARGOCD_VERSION } from "../argocd/version.ts";
 import type { ClusterConfig } from "../config/schema.ts";
 import type { Cluster, RepositoryEntry, Settings } from "../model/argocd.ts";
+import type { Inferred } from "../model/fleet.ts";
 import { type JsonObject, stringAt } from "../model/json.ts";
 import { type Installation, installationIn } from "./installation.ts";
 import type { InstanceSpec } from "./spec.ts";
@@ -12,6 +13,11 @@ export interface Knowledge {
   readonly settings: Settings;
   readonly clusters: readonly Cluster[];
   readonly repositories: readonly RepositoryEntry[];
+  /** See `Instance`. */
+  readonly hasWholeSettings?: boolean;
+  readonly inferred?: Inferred;
+  /** By cluster id, the API versions that parents ask for and that the cluster serves. */
+  readonly parentApis?: Readonly<Record<string, readonly string[]>>;
 }
 
 /** What git tells of an instance. Later entries win. */
@@ -45,6 +51,7 @@ export function knowledgeOf(spec: InstanceSpec, evidence: Evidence = { objects: 
       values: merged(({ values }) => values, spec.settings),
       parameters: merged(({ parameters }) => parameters, spec.parameters),
     },
+    hasWholeSettings: own.some((object) => installationIn(object)?.values !== undefined),
     clusters: joinClusters(
       secrets.flatMap((secret) => clusterFromSecret(secret) ?? []),
       spec.clusters ?? [],

@@ -1,4 +1,5 @@
-import { builtInApiVersions } from "../kubernetes/api-versions.ts";
+import { settingsMeeting } from "../argocd/needed-settings.ts";
+import { ARGO_CD_APIS, builtInApiVersions } from "../kubernetes/api-versions.ts";
 import type { Application, Settings } from "../model/argocd.ts";
 import type { Target } from "../model/fleet.ts";
 import { toJsonText } from "../model/json.ts";
@@ -8,6 +9,7 @@ import type { RenderRequest } from "../render/renderer.ts";
 import type { Knowledge } from "./knowledge.ts";
 import type { BuildTrust, Side } from "./side.ts";
 import type { InstanceSpec } from "./spec.ts";
+import { mayBeHome } from "./target.ts";
 
 export type Prepare = (
   application: Application,
@@ -26,16 +28,26 @@ export function preparer(side: Side, spec: InstanceSpec, knowledge: Knowledge, t
   const { repositories } = knowledge;
   const values = Object.entries(knowledge.settings.values).filter(([key]) => RENDER_SETTING.test(key));
   const settings: Settings = { ...knowledge.settings, values: Object.fromEntries(values), parameters: {} };
-  const trustedBuildOptions = trust === "own" ? async (): Promise<string[]> => buildOptionsOf(settings.values) : trust;
-  const circumstances = toJsonText([settings, repositories, trust === "own"]);
+  // What is assumed comes from the base, whichever side this is.
+  const assumed = buildOptionsOf(settingsMeeting(knowledge.inferred?.settings ?? []));
+  const own = buildOptionsOf(settings.values);
+  const isOwnTrusted = trust === "own" || (assumed.length > 0 && assumed.length === own.length);
+  const trustedBuildOptions = async (): Promise<readonly string[]> => (isOwnTrusted ? own : (await trust()).buildOptions);
+  const circumstances = toJsonText([settings, repositories, isOwnTrusted]);
   const byApplication = remember(
     remember(prepared, side, () => new Map()),
     circumstances,
     () => new WeakMap(),
   ) as WeakMap<Application, Map<string, Promise<Preparation>>>;
 
-  return (application, { kubeVersion, known }, { apiVersions: extra = [], ...ofRoot } = {}) => {
-    const added = [...(known?.apiVersions ?? spec.apiVersions ?? []), ...extra];
+  return (application, cluster, { apiVersions: extra = [], ...ofRoot } = {}) => {
+    const { id, kubeVersion, known } = cluster;
+    const added = [
+      ...(known?.apiVersions ?? spec.apiVersions ?? []),
+      ...(mayBeHome(cluster) ? ARGO_CD_APIS : []),
+      ...(knowledge.parentApis?.[id] ?? []),
+      ...extra,
+    ];
     const key = [kubeVersion, ...added].join(" ");
     const byCluster = remember(byApplication, application, () => new Map<string, Promise<Preparation>>());
     return remember(byCluster, key, () => {

@@ -1,5 +1,6 @@
 import type { Config } from "../config/schema.ts";
 import type { Application } from "../model/argocd.ts";
+import type { NeededSetting } from "../model/errors.ts";
 import type { Observer } from "../model/host.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { Sources } from "../model/sources.ts";
@@ -19,8 +20,14 @@ export interface Side {
   readonly config: Config;
 }
 
-/** The kustomize build options that may be obeyed: those that the base vouches for, or the instance's own. */
-export type BuildTrust = "own" | (() => Promise<string[]>);
+/** What the base's instances have: the kustomize build options that may be obeyed, and the settings that may be assumed. */
+export interface Vouched {
+  readonly buildOptions: readonly string[];
+  readonly assumed: readonly NeededSetting[];
+}
+
+/** Whose word counts for settings that could lift a guard: the instance's own, or the base's. */
+export type BuildTrust = "own" | (() => Promise<Vouched>);
 
 /** The Application of that name which the cluster holds now: the base's. */
 export type FindLive = (namespace: string, name: string) => Promise<Application | undefined>;

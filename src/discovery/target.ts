@@ -26,6 +26,11 @@ export function targetOf(
   };
 }
 
+/** A cluster that is not known may be the control plane's, under another name. */
+export function mayBeHome(target: Target): boolean {
+  return isHome(target) || !target.known;
+}
+
 export function isHome(target: Target): boolean {
   return target.id === IN_CLUSTER.server;
 }

@@ -12,6 +12,7 @@ import { limitFault } from "../render/faults.ts";
 import type { Assuming } from "./assumed-clusters/index.ts";
 import { branchFollowedBy, carrierOf, definitionsIn, isRival, manifestOf } from "./definitions.ts";
 import type { Grouping } from "./environments.ts";
+import { assuming, type InferenceOptions, isDescribedWhole, withInferred } from "./inference.ts";
 import type { Installation } from "./installation.ts";
 import { draftInstance, type InstanceDraft } from "./instance.ts";
 import { type Evidence, type Knowledge, knowledgeOf } from "./knowledge.ts";
@@ -19,15 +20,14 @@ import type { Omission } from "./omission.ts";
 import { type Prepare, preparer } from "./preparations.ts";
 import { renderRoot } from "./roots.ts";
 import { type Expand, expander } from "./sets.ts";
-import type { BuildTrust, FindLive, Side } from "./side.ts";
+import type { FindLive, Side } from "./side.ts";
 import { type InstanceSpec, missingPartOf } from "./spec.ts";
-import { isHome, targetOf } from "./target.ts";
+import { isHome, mayBeHome, targetOf } from "./target.ts";
 import { readInstallations } from "./unrendered.ts";
 
-export interface WalkOptions {
+export interface WalkOptions extends InferenceOptions {
   readonly side: Side;
   readonly grouping: Grouping;
-  readonly trust: BuildTrust;
   /** Set at the head of a change. */
   readonly findLive?: FindLive;
   readonly omission?: Omission;
@@ -59,10 +59,12 @@ const CONCERNS_ARGO_CD = /argoproj\.io\/(?:v1|secret-type)|argocd-(?:cmd-params-
 
 /** Walks from the roots down, again and again until the settings and clusters that it finds are those that it used. */
 export async function walkInstance(spec: InstanceSpec, options: WalkOptions): Promise<Instance> {
-  let knowledge = knowledgeOf(spec);
+  let knowledge = assuming(knowledgeOf(spec), options.omission?.inferred);
   for (let pass = 1; ; pass++) {
     const prepare = watched(preparer(options.side, spec, knowledge, options.trust), options.onPrepared);
-    const draft = draftInstance(spec.name, {
+    const draft = draftInstance(spec, {
+      infers: !isDescribedWhole(spec, options.side),
+      atBase: options.atBase,
       knowledge,
       prepare,
       grouping: options.grouping,
@@ -70,10 +72,8 @@ export async function walkInstance(spec: InstanceSpec, options: WalkOptions): Pr
       omission: options.omission,
     });
     const expand = expander(options, spec, knowledge);
-    const found = knowledgeOf(
-      spec,
-      await descend({ ...options, spec, knowledge, draft, prepare, expand, winners: new Map() }),
-    );
+    const evidence = await descend({ ...options, spec, knowledge, draft, prepare, expand, winners: new Map() });
+    const found = await withInferred(knowledgeOf(spec, evidence), draft, options);
     const isSettled = isEqual(found, knowledge);
     if (isSettled || pass === MAX_WALK_PASSES) {
       const [first] = draft.instance.applications;
@@ -139,8 +139,7 @@ async function visitRoots({ side, spec, knowledge, prepare, draft, omission }: W
 async function visit(app: App, { side, spec, draft }: Walk): Promise<Yield[]> {
   const { preparation, cluster } = app;
   const namespace = app.manifest.spec.destination.namespace || spec.namespace;
-  // A cluster that is not known may be the control plane's, under another name.
-  const mayBeHome = !app.foreign && (isHome(cluster) || !cluster.known);
+  const mayConfigure = !app.foreign && mayBeHome(cluster);
   try {
     if (preparation.fault) throw preparation.fault;
     if (!(await preparation.mentions(MAY_CONCERN_ARGO_CD))) return [];
@@ -149,14 +148,14 @@ async function visit(app: App, { side, spec, draft }: Walk): Promise<Yield[]> {
     return [
       {
         definitions: definitionsIn(objects, app, namespace),
-        objects: mayBeHome ? placed(objects, namespace) : [],
+        objects: mayConfigure ? placed(objects, namespace) : [],
         installations: [],
       },
     ];
   } catch (error) {
     draft.fail(app, unlessOurs(asFault(error)));
     // An Application that installs Argo CD may be refused only for want of the very settings that it brings.
-    if (!mayBeHome || namespace !== spec.namespace) return [];
+    if (!mayConfigure || namespace !== spec.namespace) return [];
     return [{ definitions: [], objects: [], installations: await readInstallations(preparation, side.snapshot) }];
   }
 }

@@ -8,6 +8,9 @@ export function builtInApiVersions(kubeVersion: string): string[] {
   return [...new Set(served.flatMap(({ apiVersion, kind }) => [apiVersion, `${apiVersion}/${kind}`]))].sort();
 }
 
+/** What Argo CD's own CRDs add to that list, on the cluster that it runs on. */
+export const ARGO_CD_APIS = ["", "/AppProject", "/Application", "/ApplicationSet"].map((kind) => `argoproj.io/v1alpha1${kind}`);
+
 /** What a CRD adds to that list. */
 export function crdApiVersions(crd: JsonObject): string[] {
   const group = stringAt(crd, "spec", "group");

@@ -1,9 +1,9 @@
 import type { Application, Cluster, RepositoryEntry, Settings } from "./argocd.ts";
 import type { AssumedCluster } from "./assumed-cluster.ts";
 import type { Assumption } from "./assumption.ts";
-import type { Fault, NotEvaluatedError } from "./errors.ts";
+import type { Fault, NeededSetting, NotEvaluatedError } from "./errors.ts";
 import type { FieldPath, JsonObject } from "./json.ts";
-import type { Preparation, RenderedObject } from "./rendering.ts";
+import type { AskedApi, Preparation, RenderedObject } from "./rendering.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 // One side's Applications, as checks and diffs see them. Nothing is rendered until it is asked for, so ask for little.
@@ -24,6 +24,15 @@ export interface Instance {
   readonly repositories: readonly RepositoryEntry[];
   /** What was inferred about it. The plan takes the head's, and those of its sets that the change touches. */
   readonly assumptions?: readonly Assumption[];
+  readonly inferred?: Inferred;
+  /** Git holds the whole argocd-cm, so a key that it lacks is not set. Of a patch or a chart's values that is unknown. */
+  readonly hasWholeSettings?: boolean;
+  /** Whether the base has an object of this API version on that cluster, though git holds no CRD for it. It may render. */
+  usesApi?(clusterId: string, apiVersion: string): Promise<boolean>;
+  /** The same instance on the other side of the change, once both are walked. */
+  otherSide?: Instance;
+  /** By this side's CRDs for that cluster. */
+  isClusterScoped?(clusterId: string, group: string, kind: string): Promise<boolean>;
   /** Every definition, so a name may stand twice. */
   readonly projects: readonly Definition[];
   readonly sets: readonly AppSet[];
@@ -43,6 +52,14 @@ export interface Instance {
   applicationsOn(clusterId: string, namespace?: string): readonly App[];
   /** The CRD that any Application renders for that cluster. Renders only those whose inputs name the group. */
   crd(clusterId: string, group: string, kind: string): Promise<{ app: App; resource: Resource } | undefined>;
+}
+
+/** What the walk took from the base, where git and the config are silent. */
+export interface Inferred {
+  /** They are among `Instance.settings`. */
+  readonly settings: readonly NeededSetting[];
+  /** `Instance.usesApi` for each version that a parent asks for, by the cluster's id, a space and the version. */
+  readonly apiUses: Readonly<Record<string, boolean>>;
 }
 
 /** Where Applications first come from. Its objects are taken to be synced, with pruning, by a parent outside git. */
@@ -126,6 +143,10 @@ export interface App {
   readonly preparation: Preparation;
   /** Set once its render shows Applications, projects, clusters, settings or CRDs that the prefilters did not foresee. */
   unforeseen?: NotEvaluatedError;
+  /** What was assumed about the API versions that its charts ask for. It may render its neighbours. */
+  assumptions?(): Promise<readonly Assumption[]>;
+  /** The API versions that its charts ask for, and that nothing shows its cluster to serve. */
+  unknownApis?(): Promise<readonly AskedApi[]>;
   /** Renders, once. Never rejects with a Fault. */
   outcome(): Promise<Outcome>;
   /** The paths that differ from one render to the next, by `Resource.id`. */

@@ -1,5 +1,5 @@
 import type { ApplicationSource } from "./argocd.ts";
-import type { Fault } from "./errors.ts";
+import type { Fault, NeededSetting } from "./errors.ts";
 import type { FieldPath, JsonObject } from "./json.ts";
 import type { Fetched } from "./sources.ts";
 
@@ -31,6 +31,12 @@ export interface PreparedSource {
   readonly skippedValueFiles: readonly string[];
 }
 
+/** An API version that a template asks for: `group/version`, or `group/version/Kind`. */
+export interface AskedApi {
+  readonly name: string;
+  readonly template: string;
+}
+
 /** All that is known of an Application's render without running it. */
 export interface Preparation {
   /** The render key: equal keys give equal objects, random values aside, or the same fault. */
@@ -42,6 +48,10 @@ export interface Preparation {
   readonly fault: Fault | undefined;
   /** Whether the output can depend on the cluster's API versions. If not, the key does not either. */
   readonly readsApiVersions: boolean;
+  /** Those that its templates name. Unset unless `readsApiVersions`. */
+  askedApis?(): Promise<readonly AskedApi[]>;
+  /** The settings that its text shows it to need. One that it was prepared with may be left out. */
+  readonly neededSettings?: readonly NeededSetting[];
   /** Some input took a credential to fetch: a source, a value file, a chart's dependency or a remote base. */
   readonly credentialed: boolean;
   /** A rough estimate of the render's milliseconds, from its inputs alone. */

@@ -1,14 +1,15 @@
 import { generatesAffected, isSetAffected } from "../checks/affected.ts";
 import { compareBytes } from "../git/snapshot.ts";
 import type { Assumption } from "../model/assumption.ts";
-import type { AppSet, Change } from "../model/fleet.ts";
+import type { AppSet, Change, Pair } from "../model/fleet.ts";
 import type { Part } from "./summaries.ts";
 
-/** What was inferred about each instance, and about the sets that the change reaches. Each is listed once. */
-export function assumptionsOf(
+/** What was inferred about each instance, and about the sets and those of `pairs` that the change reaches. */
+export async function assumptionsOf(
   change: Change,
+  pairs: readonly Pair[],
   run: { summaries: readonly Part[]; assumptions: readonly Assumption[] },
-): Assumption[] {
+): Promise<Assumption[]> {
   const isReached = (set: AppSet): boolean =>
     set.assumptions !== undefined && (isSetAffected(set, change) || generatesAffected(set, change));
   const all = [
@@ -17,6 +18,12 @@ export function assumptionsOf(
     ...change.head.instances,
     ...change.head.instances.flatMap(({ sets }) => sets.filter(isReached)),
   ].flatMap(({ assumptions = [] }) => assumptions);
+  const ofApplications = pairs.map(async ({ affected, head }) => (affected ? await head?.assumptions?.() : []) ?? []);
+  return distinctAssumptions([...all, ...(await Promise.all(ofApplications)).flat()]);
+}
+
+/** Each once, in a fixed order. */
+export function distinctAssumptions(all: readonly Assumption[]): Assumption[] {
   const distinct = new Map(all.map((each) => [`${each.fact}\n${each.message}\n${each.config}`, each]));
   return [...distinct].sort(([a], [b]) => compareBytes(a, b)).map(([, assumption]) => assumption);
 }

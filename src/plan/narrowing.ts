@@ -49,6 +49,7 @@ export function omissionOf(leaves: readonly Leaf[], summary: Summary, onMiss?: (
   return {
     applications,
     files,
+    inferred: summary.inferred,
     asked(clusterId, namespace) {
       const near = namespace === undefined ? leaves : byNamespace().get(namespace);
       if (near?.some(({ cluster }) => cluster === clusterId)) onMiss?.();

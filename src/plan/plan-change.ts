@@ -83,7 +83,7 @@ export function planChange(options: DiffOptions): Promise<Plan> {
       applications: inOrder(applications),
       files,
       unreadFiles,
-      assumptions: assumptionsOf(change, evaluation),
+      assumptions: await assumptionsOf(change, pairs, evaluation),
       ...(change.changedFiles.includes(configs.path) && { changedConfig: configs.path }),
       unvalidated: reviewed.unvalidated,
       notes: [...evaluation.notes],

@@ -2,7 +2,7 @@ import type { Config } from "../config/schema.ts";
 import { buildOptionsOf } from "../discovery/preparations.ts";
 import type { Assumption } from "../model/assumption.ts";
 import { type Lack, NotEvaluatedError } from "../model/errors.ts";
-import type { Change, Fleet, Instance } from "../model/fleet.ts";
+import type { Change, Fleet, Inferred, Instance } from "../model/fleet.ts";
 import { toJsonText } from "../model/json.ts";
 import { mentioning, NAMES_SECRET } from "../model/signs.ts";
 import { hashOf } from "../system/hash.ts";
@@ -36,6 +36,7 @@ export interface Summary extends Part {
   readonly hasWaitingSecrets: boolean;
   /** Those of kustomize that the instance's settings give. */
   readonly buildOptions: readonly string[];
+  readonly inferred?: Inferred;
   /** See `groundsOf`. */
   readonly grounds: string;
 }
@@ -88,6 +89,7 @@ export async function summarise(
     secretPieces: isRendered ? [...(await secretsByPiece(holders)).keys()].map(digestOfPiece) : undefined,
     hasWaitingSecrets,
     buildOptions: buildOptionsOf(instance.settings.values),
+    inferred: instance.inferred,
     grounds: groundsOf(instance),
   };
 }

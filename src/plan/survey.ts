@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Config, InstanceConfig, RootConfig } from "../config/schema.ts";
 import { buildOptionsOf } from "../discovery/preparations.ts";
 import type { Discovery } from "../discovery/search/discover.ts";
-import type { BuildTrust, Side } from "../discovery/side.ts";
+import type { BuildTrust, Side, Vouched } from "../discovery/side.ts";
 import { rootId, withDefaults } from "../discovery/spec.ts";
 import { walkInstance, type WalkOptions } from "../discovery/walk.ts";
 import { readableText } from "../git/readable-text.ts";
@@ -52,15 +52,20 @@ export async function survey(session: Session, ends: Ends, recalled: Recollectio
   const isShared = await keepsRoots(ends, async () => listed.base ?? known ?? baseOwn());
   const before = listed.base ?? (isShared ? known : undefined) ?? (await baseOwn());
   const isBasesWord = configs.base.instances !== undefined || !listed.base;
-  const vouched = once(async () => {
+  const vouched = once(async (): Promise<Vouched> => {
     const { instances } = isBasesWord ? before : await baseOwn();
     const summaries = new Map(isShared ? recalled?.summaries : []);
-    const given = instances.map(
-      async (spec) =>
-        summaries.get(spec.name)?.buildOptions ??
-        buildOptionsOf((await walkInstance(spec, walkOptions(searched().base, "own"))).settings.values),
-    );
-    return [buildOptionsOf(configs.base.settings ?? {}), ...(await Promise.all(given))].flat();
+    const asked = instances.map(async (spec) => {
+      const summary = summaries.get(spec.name);
+      if (summary) return summary;
+      const { settings, inferred } = await walkInstance(spec, walkOptions(searched().base, "own"));
+      return { buildOptions: buildOptionsOf(settings.values), inferred };
+    });
+    const given = await Promise.all(asked);
+    return {
+      buildOptions: [...buildOptionsOf(configs.base.settings ?? {}), ...given.flatMap((each) => each.buildOptions)],
+      assumed: given.flatMap(({ inferred }) => inferred?.settings ?? []),
+    };
   });
   const discovery = listed.head ?? (isShared ? before : await search(searched().head, vouched, before));
   return {

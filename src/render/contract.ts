@@ -1,5 +1,6 @@
 import type { Plugin } from "../config/plugins.ts";
 import type { Application, ApplicationSource, RepositoryEntry, Settings } from "../model/argocd.ts";
+import type { NeededSetting } from "../model/errors.ts";
 import type { Host } from "../model/host.ts";
 import type { PreparedSource, RenderedObject } from "../model/rendering.ts";
 import type { TreeEntry } from "../model/snapshot.ts";
@@ -60,6 +61,7 @@ export interface Notes {
   readonly inputs: (readonly Input[])[];
   readonly valueFiles: PreparedSource["valueFiles"][number][];
   readonly skippedValueFiles: string[];
+  readonly neededSettings: NeededSetting[];
 }
 
 /** Notes all that a source can read, and says how to render it, without doing so. Throws a Fault. */

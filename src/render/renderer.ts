@@ -1,6 +1,6 @@
 import { sourcesOf } from "../argocd/application.ts";
 import type { Plugin } from "../config/plugins.ts";
-import { asFault, NotEvaluatedError, RefusedError } from "../model/errors.ts";
+import { asFault, certain, NotEvaluatedError, RefusedError } from "../model/errors.ts";
 import type { Host } from "../model/host.ts";
 import { toJsonText } from "../model/json.ts";
 import { once } from "../model/memo.ts";
@@ -8,6 +8,7 @@ import type { Preparation, PreparedSource } from "../model/rendering.ts";
 import type { Binaries } from "../model/sources.ts";
 import { hashOf } from "../system/hash.ts";
 import type { RenderRequest, Services } from "./contract.ts";
+import { askedApisIn } from "./helm/asked-apis.ts";
 import { digestsOf, isCredentialed, pathsUnderReview } from "./input-groups.ts";
 import { openSearch, type Search } from "./mentions.ts";
 import { renderParts, variationsOf } from "./results.ts";
@@ -56,7 +57,7 @@ async function prepare(request: RenderRequest, services: Services, search: Searc
   const problem = request.root ? undefined : specProblem(request.application);
   const listed = problem ? [] : sourcesOf(request.application);
   const resolved = await Promise.all(listed.map(({ source }) => resolveSource(source, request, services)));
-  const faults = problem ? [new RefusedError(problem)] : resolved.flatMap((source) => source.fault ?? []);
+  const faults = problem ? [certain(new RefusedError(problem))] : resolved.flatMap((source) => source.fault ?? []);
   // What Argo CD would refuse is certain, whatever else we could not evaluate.
   const fault = faults.find((each) => each instanceof RefusedError) ?? faults[0];
   const parts = resolved.flatMap((source) => source.parts);
@@ -65,6 +66,7 @@ async function prepare(request: RenderRequest, services: Services, search: Searc
   const render: Preparation["render"] = (only) => (fault ? Promise.reject(fault) : renderParts(bySource, only));
   const renderAll = once(render);
   const inputs = once(() => pathsUnderReview(groups));
+  const readsApiVersions = parts.some((part) => part.readsApiVersions);
   return {
     key: hashOf([problem, resolved.map(keyOf)]),
     sources: resolved.map((source, index) => described(source, listed[index]?.specPath ?? [])),
@@ -73,7 +75,10 @@ async function prepare(request: RenderRequest, services: Services, search: Searc
     },
     fault,
     credentialed: isCredentialed(groups),
-    readsApiVersions: parts.some((part) => part.readsApiVersions),
+    readsApiVersions,
+    askedApis: readsApiVersions ? once(() => askedApisIn(groups)) : undefined,
+    // A plugin passes options of its own.
+    neededSettings: resolved.flatMap(({ tool, notes }) => (tool === "plugin" ? [] : notes.neededSettings)),
     cost: fault ? 0 : parts.reduce((sum, part) => sum + part.cost, 0),
     skipsNothing: !search,
     mentions: async (pattern) =>

@@ -3,6 +3,7 @@ import type { ApplicationSource } from "../model/argocd.ts";
 import { asFault, type Fault, RefusedError } from "../model/errors.ts";
 import type { PreparedSource } from "../model/rendering.ts";
 import type { Fetched } from "../model/sources.ts";
+import { certainly } from "./certainty.ts";
 import type { Notes, Part, RenderRequest, Services, Source } from "./contract.ts";
 import { buildEnvironment } from "./environment.ts";
 import { escapingLinkRefusal, fetchSource, isArtifact } from "./fetch.ts";
@@ -31,7 +32,7 @@ export async function resolveSource(
   request: RenderRequest,
   services: Services,
 ): Promise<ResolvedSource> {
-  const notes: Notes = { inputs: [], valueFiles: [], skippedValueFiles: [] };
+  const notes: Notes = { inputs: [], valueFiles: [], skippedValueFiles: [], neededSettings: [] };
   const resolved: ResolvedSource = { tool: "none", spec: asRendered(spec, request), directory: "", parts: [], notes };
   try {
     await resolveInto(resolved, request, services);
@@ -51,14 +52,14 @@ async function resolveInto(resolved: ResolvedSource, request: RenderRequest, ser
   resolved.fetched = fetched;
   if (isOnlyRef(spec)) return;
 
-  resolved.directory = isChart ? "" : pathOf(spec);
+  resolved.directory = isChart ? "" : await certainly(() => pathOf(spec));
   const variables = buildEnvironment(request, spec, fetched.revision);
-  let source = located({ request, services, spec, fetched, directory: resolved.directory, variables, notes });
+  let source = await certainly(() => located({ request, services, spec, fetched, directory: resolved.directory, variables, notes }));
   resolved.directory = source.directory;
-  if (!source.file) source = { ...source, spec: await withOverrides(source) };
+  if (!source.file) source = { ...source, spec: await certainly(() => withOverrides(source)) };
   resolved.spec = source.spec;
 
-  const explicit = source.file ? "directory" : explicitType(source);
+  const explicit = source.file ? "directory" : await certainly(() => explicitType(source));
   const plugin = explicit ? undefined : await discoverPlugin(source);
   const type = explicit ?? (plugin ? "plugin" : detectedType(source));
   resolved.tool = type;

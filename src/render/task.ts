@@ -17,7 +17,7 @@ export function taskOf(
 
 interface PartOptions {
   /** Throws a Fault for an outcome that holds no objects. */
-  readonly interpret: (outcome: Outcome, only?: RegExp) => readonly Emitted[];
+  readonly interpret: (outcome: Outcome, only?: RegExp) => readonly Emitted[] | Promise<readonly Emitted[]>;
   readonly mayVary?: boolean;
   /** What to run for the second render, if not the task itself. */
   readonly redraw?: Task;
@@ -33,7 +33,7 @@ export function partOf(
     key: task.key,
     cost: task.cost,
     render: async (only) => interpret(await runner.run(task), only),
-    variants: mayVary ? async () => [interpret(await runner.runAgain(task, redraw))] : undefined,
+    variants: mayVary ? async () => [await interpret(await runner.runAgain(task, redraw))] : undefined,
   };
 }
 

@@ -213,16 +213,16 @@ spec:
     expect(listing.findings).toMatchObject([{ rule: "not-evaluated" }]);
   });
 
-  test("a kustomization that inflates argocd-apps is a root, or is said to lack the option", async () => {
+  test("a kustomization that inflates argocd-apps is a root", async () => {
     const files = {
       ...appsChart("tests/argocd-apps"),
       "apps/api.yaml": app("api"),
       "kustomization.yaml":
         "helmGlobals: {chartHome: tests}\nhelmCharts: [{name: argocd-apps, valuesInline: {apps: [web]}}]\n",
     };
-    expect((await list(files)).reasons["."]).toContain("--enable-helm");
-    const config = { ".wetdiff.yaml": "settings: {kustomize.buildOptions: --enable-helm}" };
-    expect((await list({ ...files, ...config })).instances).toEqual({ argocd: ["api", "web"] });
+    const config = { ".wetdiff.yaml": "settings: {kustomize.buildOptions: ''}" };
+    expect((await list({ ...files, ...config })).reasons["."]).toContain("--enable-helm");
+    expect((await list(files)).instances).toEqual({ argocd: ["api", "web"] });
   });
 
   test("excluded paths are not searched", async () => {

@@ -2,6 +2,7 @@ import { differingPaths } from "../../model/fields.ts";
 import type { App, Change, Pair } from "../../model/fleet.ts";
 import type { FieldPath } from "../../model/json.ts";
 import { remember } from "../../model/memo.ts";
+import { listed } from "../../model/wording.ts";
 import { changesObjects, firstEditIn } from "../edits.ts";
 import { changedInputs } from "../locate/changed-inputs.ts";
 import type { Observation, Subject } from "../rule.ts";
@@ -18,8 +19,13 @@ export async function withoutEffect(sides: RenderedPair, change: Change): Promis
   if (await changesObjects(sides)) return [];
   // An edit to a shared file or template is often meant for only some of those that it reaches.
   for (const edit of editsReaching(sides, change)) if (await changesAnyApplication(edit, change)) return [];
+  const unknown = ((await head.unknownApis?.()) ?? []).map(({ name }) => name);
+  const advice =
+    unknown.length > 0
+      ? `Its chart asks for ${listed(unknown)}, and was rendered without. If the cluster serves that, add \`apiVersions: [${unknown.join(", ")}]\` to .wetdiff.yaml.`
+      : "If it was meant to, look for a mistyped key or a later value that overrides it.";
   const notice = (what: string, subject: Subject): Observation[] => {
-    const message = `The edit to ${what} changes nothing that this Application renders. If it was meant to, look for a mistyped key or a later value that overrides it.`;
+    const message = `The edit to ${what} changes nothing that this Application renders. ${advice}`;
     return [{ rule: "ignored-change", severity: "notice", message, identity: "no effect", owner: head, subject }];
   };
 

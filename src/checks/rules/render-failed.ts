@@ -4,17 +4,22 @@ import { type Fault, RefusedError } from "../../model/errors.ts";
 import type { App, Fleet } from "../../model/fleet.ts";
 import type { PreparedSource } from "../../model/rendering.ts";
 import type { Fetched } from "../../model/sources.ts";
+import { isRootAffected } from "../affected.ts";
+import { refusedOnBothSides } from "../both-sides.ts";
 import { withHiddenChildren } from "../parents.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { pairOf } from "../../model/sides.ts";
+import { instanceIn, pairOf } from "../../model/sides.ts";
 import { slipsOfApplication, slipsOfRoots } from "../slips.ts";
 import { describeParent, sentences } from "../../sync/wording.ts";
 
 export const rule: Rule = {
-  async inspect(app, { fleet }) {
+  async inspect(app, { fleet, change }) {
     const outcome = await app.outcome();
-    if (outcome.status !== "rendered") return failureOf(app, outcome.fault, fleet);
-    return slipsOfApplication(app, [...outcome.resources, ...outcome.overridden]);
+    if (outcome.status === "rendered") return slipsOfApplication(app, [...outcome.resources, ...outcome.overridden]);
+    const base = fleet === change?.head && !awaitedPath(app, fleet) ? pairOf(app, change)?.base : undefined;
+    const before = await base?.outcome();
+    const standing = base && before && before.status !== "rendered" ? { instance: base.instance, fault: before.fault } : undefined;
+    return refusedOnBothSides(app, standing, { instance: app.instance, fault: outcome.fault }) ?? failureOf(app, outcome.fault, fleet);
   },
 
   async inspectInstance(instance, context) {
@@ -25,6 +30,11 @@ export const rule: Rule = {
     const roots = instance.roots.flatMap((root): Observation[] => {
       const { fault } = root;
       if (!(fault instanceof RefusedError)) return [];
+      const isEdited = fleet === change?.head && isRootAffected(root, instance, change);
+      const base = isEdited ? instanceIn(change.base, instance) : undefined;
+      const before = base?.roots.find((each) => each.fault && each.path === root.path)?.fault;
+      const standing = refusedOnBothSides(root, base && before && { instance: base, fault: before }, { instance, fault });
+      if (standing) return standing;
       const message = sentences(
         `Argo CD cannot read ${describeParent(root)}, so the Applications in it are unknown`,
         fault.message,

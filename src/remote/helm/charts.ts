@@ -17,7 +17,7 @@ const FULL_VERSION = /^v?\d+\.\d+\.\d+/;
 /** As Helm asks. GitHub's API gives a release's file for these, and otherwise JSON about it. */
 const ARCHIVE_TYPES = "application/gzip,application/octet-stream";
 /** Argo CD reads these once the plugin is in its image, which git does not show. */
-const PLUGIN_SCHEME = /^(?:s3|gs|cm|git\+\w+):\/\//;
+const PLUGIN_SCHEME = /^(?!https?:|oci:|file:)[a-z][a-z\d+.-]*:\/\//;
 const indexes = new WeakMap<Download, ChartIndex>();
 
 /** A chart of a Helm repository, chosen as Argo CD and then `helm pull` choose it. */

@@ -3,6 +3,7 @@ import { isAtLeast } from "../../argocd/version.ts";
 import { ONE, parseQuantity } from "../../kubernetes/quantity.ts";
 import { RefusedError } from "../../model/errors.ts";
 import type { TreeEntry } from "../../model/snapshot.ts";
+import { certainly } from "../certainty.ts";
 import type { Emitted, Part, Source } from "../contract.ts";
 import { type Input, inputOf, textOf } from "../inputs.ts";
 import { prepareJsonnet } from "../jsonnet/index.ts";
@@ -68,7 +69,7 @@ function plainPart({ path, file }: Matched, source: Source): Part {
   return {
     key: `${format} ${file.id} ${honoursMarker(source)} ${isRoot}`,
     cost: 0.5,
-    render: async () => ((await isSkipped(file, source)) ? [] : manifestsIn(file, { format, isRoot })),
+    render: async () => ((await isSkipped(file, source)) ? [] : certainly(() => manifestsIn(file, { format, isRoot }))),
   };
 }
 

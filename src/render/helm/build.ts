@@ -1,4 +1,4 @@
-import { asFault, type Fault, RefusedError } from "../../model/errors.ts";
+import { asFault, certain, type Fault, RefusedError } from "../../model/errors.ts";
 import type { Source } from "../contract.ts";
 import { type Input, inputAt } from "../inputs.ts";
 import type { Derived } from "../reuse.ts";
@@ -23,7 +23,7 @@ async function build({ request, fetched, directory }: Source): Promise<BuiltChar
   try {
     const own = await loadChart(fetched, directory);
     loaded = own;
-    if (!own.files.has("Chart.yaml")) throw new RefusedError(`${directory || "."}: Chart.yaml file is missing`);
+    if (!own.files.has("Chart.yaml")) throw certain(new RefusedError(`${directory || "."}: Chart.yaml file is missing`));
     const chart = await withDependencies(own, { request, fetched, directory, tried, watched });
     return { chart, watched: [...watched, ...linksIn(chart)] };
   } catch (error) {

@@ -1,5 +1,6 @@
 import { parseConstraint, parseVersion, satisfies } from "../../gotemplate/semver.ts";
-import { NotEvaluatedError, RefusedError } from "../../model/errors.ts";
+import { certain, NotEvaluatedError, RefusedError } from "../../model/errors.ts";
+import { certainly } from "../certainty.ts";
 import type { Source } from "../contract.ts";
 import { lineOf, refusalIn } from "../faults.ts";
 import { fetchChart } from "../fetch.ts";
@@ -30,7 +31,8 @@ export async function withDependencies(chart: Chart & { isIgnored: IsIgnored }, 
       return await obtain(dependency, chart, context);
     } catch (error) {
       if (!(error instanceof RefusedError) || error.file) throw error;
-      throw refusalIn(manifest, error.message, lineOf(await textOf(manifest), `name: ${dependency.name}`));
+      const line = lineOf(await textOf(manifest), `name: ${dependency.name}`);
+      throw certain(refusalIn(manifest, error.message, line), error.isCertain === true);
     }
   });
   await Promise.allSettled(obtaining);
@@ -66,7 +68,7 @@ async function wantedBy(chart: Chart, manifest: Input, { request }: Context): Pr
   if (chart.apiVersion === "v1") digests.push(lockDigestOf({ dependencies: chart.dependencies }));
   if (!digests.includes(textAt(lock, "digest"))) {
     const message = `the lock file is out of sync with ${manifest.path}. Run 'helm dependency update'`;
-    throw refusalIn(lockFile, message, lineOf(await textOf(lockFile), "digest:"));
+    throw certain(refusalIn(lockFile, message, lineOf(await textOf(lockFile), "digest:")));
   }
   return locked;
 }
@@ -85,11 +87,11 @@ async function obtain(dependency: Dependency, parent: Chart, context: Context): 
   const constraint = version === "" ? undefined : parseConstraint(version);
   if (!constraint) throw new RefusedError(`dependency "${name}" has an invalid version/constraint format`);
   if (repository && !repository.startsWith("file://")) {
-    if (!/^(?:https?|oci):\/\//.test(repository)) throw new RefusedError(`no repository definition for ${repository}`);
+    if (!/^[a-z][a-z\d+.-]*:\/\//.test(repository)) throw new RefusedError(`no repository definition for ${repository}`);
     return loadPackedChart(await fetchChart(context.request, { repoURL: repository, chart: name, version }));
   }
   const chart = repository
-    ? await loadLocal(repository.slice("file://".length), context)
+    ? await certainly(() => loadLocal(repository.slice("file://".length), context))
     : parent.subcharts.find(({ folder }) => folder === name)?.chart;
   if (!chart) throw new RefusedError(`dependency ${name} names no repository, and is not in charts/${name}`);
   const actual = parseVersion(chart.version);

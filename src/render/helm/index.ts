@@ -1,7 +1,8 @@
 import { isAtLeast } from "../../argocd/version.ts";
-import { asFault, RefusedError } from "../../model/errors.ts";
+import { asFault, certain, RefusedError } from "../../model/errors.ts";
 import { groupBy } from "../../model/memo.ts";
 import { hashOf } from "../../system/hash.ts";
+import { certainly, isCertainInHelm } from "../certainty.ts";
 import type { Emitted, Part, Source } from "../contract.ts";
 import { capabilitiesOf, digestOfApiVersions } from "../environment.ts";
 import { refusalIn } from "../faults.ts";
@@ -33,7 +34,7 @@ export async function prepareHelm(source: Source): Promise<Part[]> {
     throw values;
   }
   const part = await chartPart(source, built.chart, values);
-  await checkRefRevisions(source);
+  await certainly(() => checkRefRevisions(source));
   const versions = ["", "v3", ...(isAtLeast(request.settings.version, "3.5") ? ["v4"] : [])];
   if (!versions.includes(spec.helm?.version ?? "")) {
     throw new RefusedError(`helm chart version '${spec.helm?.version}' is not supported`);
@@ -81,8 +82,8 @@ async function chartPart(source: Source, chart: Chart, values: Values): Promise<
       return execute({ program: binary.path, args, cwd });
     },
   });
-  const interpret = ({ ok, text }: Outcome, only?: RegExp): Emitted[] => {
-    if (!ok) throw refusalOf(text, chart, valueFiles);
+  const interpret = async ({ ok, text }: Outcome, only?: RegExp): Promise<Emitted[]> => {
+    if (!ok) throw certain(refusalOf(text, chart, valueFiles), await isCertainInHelm(text, [...inputs, ...valueFiles]));
     return objectsIn(text, chart, only);
   };
   const part = partOf(source, taskFor("first"), {

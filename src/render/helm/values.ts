@@ -1,11 +1,11 @@
+import { DEFAULT_SCHEMES, VALUES_FILE_SCHEMES } from "../../argocd/needed-settings.ts";
 import { isAtLeast } from "../../argocd/version.ts";
 import type { HelmOptions } from "../../model/argocd.ts";
-import { asFault, type Fault, RefusedError } from "../../model/errors.ts";
+import { asFault, certain, type Fault, needing, NotEvaluatedError, RefusedError } from "../../model/errors.ts";
 import { toJsonText } from "../../model/json.ts";
 import type { Fetched } from "../../model/sources.ts";
 import type { Source } from "../contract.ts";
 import { buildEnvironment, substitute } from "../environment.ts";
-import { pluginFault } from "../faults.ts";
 import { type Input, inputFrom } from "../inputs.ts";
 import { expandGlob, follow, isGlob, joinFromRoot } from "../paths.ts";
 import { fetchRef, refNameIn } from "./refs.ts";
@@ -93,21 +93,39 @@ function isSame(a: Address, b: Address): boolean {
   return a.path === b.path && a.fetched.snapshot === b.fetched.snapshot;
 }
 
-async function addressOf(entry: string, { request, variables, fetched, directory = "" }: Context): Promise<Address> {
+async function addressOf(entry: string, context: Context): Promise<Address> {
+  const { request, variables, fetched, directory = "" } = context;
   const ref = refNameIn(entry, request);
   const text = substitute(entry.slice(ref?.length ?? 0), variables);
   const scheme = /^[a-z][a-z\d+.-]*(?=:)/i.exec(text)?.[0].toLowerCase();
   if (scheme) {
-    const allowed = (request.settings.values["helm.valuesFileSchemes"] ?? "https, http").toLowerCase().split(",");
-    if (!allowed.some((each) => each.trim() === scheme))
-      throw new RefusedError(`the URL scheme '${scheme}' is not allowed`);
-    if (!/^https?$/.test(scheme)) throw pluginFault(`a value file with the scheme ${scheme} needs a Helm plugin`);
+    checkScheme(scheme, text, context);
     return { url: text };
   }
   const root = ref ? await fetchRef(ref, request) : fetched;
   const path = joinFromRoot(ref ? "" : directory, text);
   if (!root || path === undefined) throw new RefusedError(`file '${text}' resolved to outside repository root`);
   return { fetched: root, path };
+}
+
+/** Any scheme but HTTP's is a downloader plugin's, such as helm-secrets. */
+function checkScheme(scheme: string, url: string, { request, notes, fetched, directory = "" }: Context): void {
+  const isForPlugin = !/^https?$/.test(scheme);
+  // The plugin may read a file of this repository: `secrets://FILE`, or `secrets+age-import://KEY?FILE`.
+  const path = isForPlugin ? joinFromRoot(directory, url.replace(/^[^?]*\?|^[^:]*:(?:\/\/)?/, "")) : undefined;
+  if (fetched && path) notes.inputs.push(follow(fetched, path).inputs);
+
+  const allowed = (request.settings.values[VALUES_FILE_SCHEMES] ?? DEFAULT_SCHEMES).toLowerCase().split(",");
+  if (!allowed.some((each) => each.trim() === scheme)) {
+    const need = { key: VALUES_FILE_SCHEMES, value: scheme };
+    notes.neededSettings.push(need);
+    throw needing(need, new RefusedError(`the URL scheme '${scheme}' is not allowed`));
+  }
+  if (!isForPlugin) return;
+  throw new NotEvaluatedError(`a value file with the scheme ${scheme} needs a downloader plugin for Helm`, {
+    lack: "plugin",
+    remedy: "wetdiff runs none. Leave the Application out with exclude.applications in the target branch's .wetdiff.yaml.",
+  });
 }
 
 async function read(address: Address, { request, notes }: Context): Promise<Input> {
@@ -123,7 +141,7 @@ async function read(address: Address, { request, notes }: Context): Promise<Inpu
   notes.inputs.push(inputs);
   if (file) return file;
   const absence = isGlob(address.path) ? "matched no files" : "does not exist";
-  throw new RefusedError(`values file ${address.path || "."} ${entry ? "is a directory" : absence}`);
+  throw certain(new RefusedError(`values file ${address.path || "."} ${entry ? "is a directory" : absence}`));
 }
 
 /** `valuesObject` replaces `values`. */

@@ -1,10 +1,11 @@
 import path from "node:path";
 import { parseJson, parseManifests } from "../../kubernetes/yaml/index.ts";
 import type { JsonnetVariable } from "../../model/argocd.ts";
-import { RefusedError } from "../../model/errors.ts";
+import { certain, RefusedError } from "../../model/errors.ts";
 import { stringAt, toJsonText } from "../../model/json.ts";
 import { hashOf } from "../../system/hash.ts";
 import type { Emitted, Part, Source } from "../contract.ts";
+import { isCertainInJsonnet } from "../certainty.ts";
 import type { Matched } from "../directory/index.ts";
 import { substitute } from "../environment.ts";
 import { parsing, refusalIn, shorten } from "../faults.ts";
@@ -67,7 +68,10 @@ async function prepareProgram(source: Source, program: Matched, variables: reado
   };
   return partOf(source, task, {
     interpret: ({ ok, text }) => {
-      if (!ok) throw refusalOf(text, (name) => layout.get(joinInside(directory, name) ?? ""), program.file);
+      if (!ok) {
+        const refusal = refusalOf(text, (name) => layout.get(joinInside(directory, name) ?? ""), program.file);
+        throw certain(refusal, isCertainInJsonnet(text));
+      }
       return parsing(program.file, () => objectsIn(text, program.file));
     },
   });

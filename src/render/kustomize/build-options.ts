@@ -1,5 +1,5 @@
 import { isAtLeast } from "../../argocd/version.ts";
-import { NotEvaluatedError, RefusedError } from "../../model/errors.ts";
+import { needing, NotEvaluatedError, RefusedError } from "../../model/errors.ts";
 import type { Source } from "../contract.ts";
 
 export interface BuildOptions {
@@ -9,6 +9,9 @@ export interface BuildOptions {
   /** Set when the load restrictions are lifted, but not yet on the target branch, and so stay in force. */
   readonly withheld?: string;
 }
+
+export const ENABLE_HELM = "--enable-helm";
+export const NO_LOAD_RESTRICTIONS = "--load-restrictor LoadRestrictionsNone";
 
 const TAKES_VALUE =
   /^(?:-[oe]|--(?:load[-_]restrictor|reorder|helm-(?:command|kube-version|api-versions)|output|env|mount|network-name))$/;
@@ -46,16 +49,22 @@ export function untrustedOptionFault(option: string): NotEvaluatedError {
   });
 }
 
-function configuredOptions({ spec, request: { settings } }: Source): string {
-  const { values } = settings;
+/** The key of argocd-cm that holds a source's build options. */
+export function buildOptionsKey({ spec, request: { settings } }: Source): string {
   const version = spec.kustomize?.version;
-  if (!version) return values["kustomize.buildOptions"] ?? "";
-  if (values[`kustomize.path.${version}`] === undefined && values[`kustomize.version.${version}`] === undefined) {
-    throw new RefusedError(`kustomize version ${version} is not registered`);
+  return version && !isAtLeast(settings.version, "3.2") ? `kustomize.buildOptions.${version}` : "kustomize.buildOptions";
+}
+
+function configuredOptions(source: Source): string {
+  const { values } = source.request.settings;
+  const version = source.spec.kustomize?.version;
+  if (version && (values[`kustomize.path.${version}`] ?? values[`kustomize.version.${version}`]) === undefined) {
+    // Our own kustomize stands in for every version, so any path will do.
+    const need = { key: `kustomize.path.${version}`, value: "kustomize" };
+    source.notes.neededSettings.push(need);
+    throw needing(need, new RefusedError(`kustomize version ${version} is not registered`));
   }
-  return (
-    values[isAtLeast(settings.version, "3.2") ? "kustomize.buildOptions" : `kustomize.buildOptions.${version}`] ?? ""
-  );
+  return values[buildOptionsKey(source)] ?? "";
 }
 
 /** One word for each option, with its value after an equals sign. */

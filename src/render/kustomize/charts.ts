@@ -6,7 +6,8 @@ import { bundleOf } from "../helm/bundle.ts";
 import { linksIn, loadChart } from "../helm/chart.ts";
 import { checkedNameTemplate } from "../helm/flags.ts";
 import { inputFrom } from "../inputs.ts";
-import { childOf } from "../paths.ts";
+import { childOf, isWithin } from "../paths.ts";
+import { NO_LOAD_RESTRICTIONS } from "./build-options.ts";
 import { select } from "./references.ts";
 import { isUrl } from "./remote.ts";
 import { inside, layLocal, type Place, type Survey } from "./survey.ts";
@@ -64,6 +65,9 @@ export async function layChart(survey: Survey, place: Place, inflation: Inflatio
   const folder = local && "folder" in local ? local.folder : undefined;
   if (!folder && !isPulled) throw new RefusedError(`no repo specified for pull, no chart found at ${path}`);
   survey.watched.push(inside(place, path));
+  // With no values file named, kustomize reads the chart's own, under its load restrictions.
+  const isOutside = !isWithin(folder?.directory ?? inside(place, path), place.directory);
+  if (isOutside && !fieldOf(entry, "valuesFile")) survey.neededOptions.add(NO_LOAD_RESTRICTIONS);
 
   const wanted = version || (select(entry, "devel")[0]?.value === true ? ">0.0.0-0" : "");
   const fetched =

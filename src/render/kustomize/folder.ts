@@ -4,7 +4,7 @@ import { isObject, type JsonObject, listAt, stringAt } from "../../model/json.ts
 import type { RenderRequest } from "../contract.ts";
 import { parsing, pluginFault } from "../faults.ts";
 import { type Input, inputFrom, textOf } from "../inputs.ts";
-import type { BuildOptions } from "./build-options.ts";
+import { type BuildOptions, ENABLE_HELM } from "./build-options.ts";
 import { type Inflation, inflationOf, inflationsIn, layChart } from "./charts.ts";
 import type { Additions } from "./edits.ts";
 import { type Reference, referencesInConfig, referencesInKustomization, select, withReplaced } from "./references.ts";
@@ -56,8 +56,10 @@ export async function surveyFolder(
     const document = additions ? withAdditions(original.document, additions) : original.document;
     if (additions) layRewritten(survey, original, dumpYaml(document));
     await visitKustomization(survey, { ...original, document }, (reference) => visit(scope, reference, file));
+    const inflations = [...inflationsIn(document), ...scope.inflations];
+    if (inflations.length > 0) survey.neededOptions.add(ENABLE_HELM);
     // Without the option, kustomize refuses charts before it looks for them.
-    for (const inflation of options.enablesHelm ? [...inflationsIn(document), ...scope.inflations] : []) {
+    for (const inflation of options.enablesHelm ? inflations : []) {
       await attempt(survey, { file, text: inflation.name }, () => layChart(survey, place, inflation));
     }
   } catch (error) {

@@ -28,6 +28,7 @@ export interface Graph extends Derived {
   readonly inputs: InputGroups;
   /** Set when it inflates charts. */
   readonly charts: Traits | undefined;
+  readonly neededOptions: readonly string[];
   /** Set when every file is one of this snapshot's, unchanged and at its own path. */
   verbatimFrom(): Snapshot | undefined;
   readonly fault: Fault | undefined;
@@ -79,6 +80,7 @@ function joined(all: readonly Survey[], snapshot: Snapshot): Graph {
     digest: hashOf(all.map((survey) => remember(digests, survey, () => digestOf(survey.layout)))),
     inputs: all.map((survey) => survey.inputs),
     charts: charts.length > 0 ? combine(charts) : undefined,
+    neededOptions: [...new Set(all.flatMap((survey) => [...survey.neededOptions]))],
     verbatimFrom: () => (charts.length === 0 && [...layout()].every(isOwn) ? snapshot : undefined),
     fault: faults.find((fault) => fault instanceof RefusedError) ?? faults[0],
     watched: all.flatMap((survey) => survey.watched),

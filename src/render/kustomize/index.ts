@@ -1,13 +1,14 @@
 import path from "node:path";
 import { splitDocuments } from "../../kubernetes/yaml/index.ts";
-import { asFault } from "../../model/errors.ts";
+import { asFault, certain, needing } from "../../model/errors.ts";
 import { hashOf } from "../../system/hash.ts";
+import { isCertainInKustomize } from "../certainty.ts";
 import type { Emitted, Part, Source } from "../contract.ts";
 import { capabilitiesOf, digestOfApiVersions } from "../environment.ts";
 import type { Execute, Outcome } from "../run/program.ts";
 import type { Task } from "../run/runner.ts";
 import { objectsInDocument, parsingOutput, partOf, taskOf } from "../task.ts";
-import { type BuildOptions, buildOptionsOf, untrustedOptionFault } from "./build-options.ts";
+import { type BuildOptions, buildOptionsKey, buildOptionsOf, ENABLE_HELM, NO_LOAD_RESTRICTIONS, untrustedOptionFault } from "./build-options.ts";
 import { refusalOf } from "./complaint.ts";
 import { editsOf } from "./edits.ts";
 import { type Graph, graphOf, MOUNT } from "./graph.ts";
@@ -26,6 +27,8 @@ export async function prepareKustomize(source: Source): Promise<Part[]> {
   const options = await buildOptionsOf(source).catch(asFault);
   const graph = await graphOf(source, options instanceof Error ? NO_OPTIONS : options);
   for (const inputs of graph.inputs) source.notes.inputs.push(inputs);
+  const key = buildOptionsKey(source);
+  for (const value of graph.neededOptions) source.notes.neededSettings.push({ key, value });
   if (options instanceof Error) throw options;
   if (graph.fault) throw graph.fault;
 
@@ -60,11 +63,18 @@ export async function prepareKustomize(source: Source): Promise<Part[]> {
     mayVary: charts && (charts.isRandom || charts.isUnordered || charts.readsClock),
     interpret: ({ ok, text }, only) => {
       if (ok) return parsingOutput("kustomize", () => objectsIn(text, only));
-      if (options.withheld && text.includes("security; file")) throw untrustedOptionFault(options.withheld);
-      throw refusalOf(text, graph, directory);
+      const value = optionLackingIn(text);
+      if (options.withheld && value === NO_LOAD_RESTRICTIONS) throw untrustedOptionFault(options.withheld);
+      const refusal = refusalOf(text, graph, directory);
+      throw value ? needing({ key, value }, refusal) : certain(refusal, isCertainInKustomize(text));
     },
   });
   return [{ ...part, readsApiVersions: told !== undefined && areTheClusters }];
+}
+
+function optionLackingIn(complaint: string): string | undefined {
+  if (complaint.includes(`must specify ${ENABLE_HELM}`)) return ENABLE_HELM;
+  return complaint.includes("security; file") ? NO_LOAD_RESTRICTIONS : undefined;
 }
 
 function objectsIn(output: string, only: RegExp | undefined): Emitted[] {

@@ -1,15 +1,17 @@
 import { posix } from "node:path";
 import { parseDocument } from "../../kubernetes/yaml/index.ts";
-import { asFault, type Fault, RefusedError } from "../../model/errors.ts";
+import { asFault, certain, type Fault, RefusedError } from "../../model/errors.ts";
 import { isObject, type JsonObject } from "../../model/json.ts";
 import type { Fetched } from "../../model/sources.ts";
 import { hashOf } from "../../system/hash.ts";
+import { certainly } from "../certainty.ts";
 import type { RenderRequest } from "../contract.ts";
 import { lineOf, parsing, refusalIn } from "../faults.ts";
 import type { Traits } from "../helm/traits.ts";
 import { type Input, inputFrom, textOf } from "../inputs.ts";
-import { childOf, follow, joinInside } from "../paths.ts";
+import { childOf, follow, isWithin, joinInside } from "../paths.ts";
 import { KUSTOMIZATION_NAMES } from "../source-type.ts";
+import { NO_LOAD_RESTRICTIONS } from "./build-options.ts";
 import type { Reference } from "./references.ts";
 import { isUrl, parseRemoteBase, type RemoteBase } from "./remote.ts";
 
@@ -28,6 +30,8 @@ export interface Survey {
   readonly folders: Place[];
   /** Of each chart that it inflates. */
   readonly charts: Traits[];
+  /** The build options without which kustomize refuses it. */
+  readonly neededOptions: Set<string>;
   readonly faults: Fault[];
   /** The folders and paths that decide all the above. */
   readonly watched: string[];
@@ -54,7 +58,7 @@ export interface Kustomization {
 
 export function startSurvey({ directory }: Place, request: RenderRequest): Survey {
   const found = { inputs: [], folders: [], charts: [], faults: [], clones: [] };
-  return { request, layout: new Map(), watched: [directory], ...found };
+  return { request, layout: new Map(), neededOptions: new Set(), watched: [directory], ...found };
 }
 
 export async function readKustomization(survey: Survey, place: Place): Promise<Kustomization> {
@@ -62,9 +66,9 @@ export async function readKustomization(survey: Survey, place: Place): Promise<K
   const names = KUSTOMIZATION_NAMES.filter((name) => fetched.snapshot.entry(childOf(directory, name)));
   // If there are several, kustomize is to refuse them.
   const [target] = (names.length > 0 ? names : KUSTOMIZATION_NAMES).map((name) => layLocal(survey, place, name));
-  if (!target || !("file" in target)) throw new RefusedError(`${directory || "."} has no kustomization.yaml`);
+  if (!target || !("file" in target)) throw certain(new RefusedError(`${directory || "."} has no kustomization.yaml`));
   const text = await textOf(target.file);
-  const document = parsing(target.file, () => parseDocument(text));
+  const document = await certainly(() => parsing(target.file, () => parseDocument(text)));
   return { ...target, document: isObject(document) ? document : {} };
 }
 
@@ -93,8 +97,9 @@ export async function locate(
   // An address such as `github.com/owner/name` is a path only if there is such a file.
   if (base && place.fetched.snapshot.resolve(inside(place, value))?.kind !== "file") return clone();
   const target = layLocal(survey, place, value);
+  if (target && "file" in target && !isWithin(target.file.path, place.directory)) survey.neededOptions.add(NO_LOAD_RESTRICTIONS);
   if (target && ("file" in target || mayBeFolder)) return target;
-  throw new RefusedError(`${value} ${target ? "is a folder, where a file is needed" : "does not exist"}`);
+  throw certain(new RefusedError(`${value} ${target ? "is a folder, where a file is needed" : "does not exist"}`));
 }
 
 /** Keeps the fault of some work, at the line that names its subject, so that the rest is still surveyed. */
@@ -109,7 +114,7 @@ export async function attempt<T>(
     const fault = asFault(error);
     const isBare = fault instanceof RefusedError && fault.file === undefined;
     survey.faults.push(
-      isBare ? refusalIn(where.file, fault.message, lineOf(await textOf(where.file), where.text)) : fault,
+      isBare ? certain(refusalIn(where.file, fault.message, lineOf(await textOf(where.file), where.text)), fault.isCertain === true) : fault,
     );
     return undefined;
   }

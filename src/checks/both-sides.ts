@@ -1,0 +1,60 @@
+import { settingsMeeting } from "../argocd/needed-settings.ts";
+import { type Fault, RefusedError } from "../model/errors.ts";
+import type { App, Instance, Root } from "../model/fleet.ts";
+import { describeParent, sentences } from "../sync/wording.ts";
+import type { Observation } from "./rule.ts";
+
+/** Why an Application or a root has no objects on one side. */
+interface Failure {
+  readonly instance: Instance;
+  readonly fault: Fault;
+}
+
+/**
+ * The finding for an affected Application or root that is refused at the base and at the head, else undefined. The base
+ * is live, so unless Argo CD certainly refuses both, it may well render what we cannot, and the edit has no result.
+ */
+export function refusedOnBothSides(failed: App | Root, base: Failure | undefined, head: Failure): Observation[] | undefined {
+  if (!(base?.fault instanceof RefusedError && head.fault instanceof RefusedError)) return undefined;
+  const isRoot = failed.type === "root";
+  const what = isRoot ? describeParent(failed) : "this Application";
+  const common = {
+    identity: isRoot ? `root ${failed.path}` : "render",
+    owner: isRoot ? undefined : failed,
+    subject: { failed, fault: head.fault },
+  };
+  const doubtful = [head, base].find(({ fault, instance }) => !isCertainRefusal(fault, instance));
+  if (!doubtful) {
+    const message = sentences(
+      `Argo CD cannot render ${what}, before this change or after it, so the edit was not checked`,
+      head.fault.message,
+    );
+    return [{ ...common, rule: "render-failed", severity: "warning", message, new: false }];
+  }
+  const message = sentences(
+    `The edit was not evaluated: wetdiff cannot render ${what} on either side, though Argo CD may`,
+    head.fault.message,
+    doubtful.fault.message !== head.fault.message && `At the base: ${doubtful.fault.message}`,
+    remedyFor(doubtful.fault, failed),
+  );
+  return [{ ...common, rule: "not-evaluated", severity: "error", message, new: true }];
+}
+
+/** A refusal for want of a setting is certain where git or the config tells what that key holds. */
+export function isCertainRefusal(fault: Fault, { settings, hasWholeSettings }: Instance): boolean {
+  if (!(fault instanceof RefusedError)) return false;
+  if (!fault.needs) return fault.isCertain === true;
+  return hasWholeSettings === true || settings.values[fault.needs.key] !== undefined;
+}
+
+function remedyFor(fault: Fault, { preparation }: App | Root): string {
+  if (fault instanceof RefusedError && fault.needs) {
+    const [key, value] = Object.entries(settingsMeeting([fault.needs])).flat();
+    return `If Argo CD has that setting, add \`settings: { ${key}: "${value}" }\` to .wetdiff.yaml`;
+  }
+  if (preparation.sources.some(({ tool }) => tool === "plugin")) {
+    return "Make the plugin's commands under `plugins` work for this source, in the target branch's .wetdiff.yaml";
+  }
+  const facts = preparation.readsApiVersions ? "apiVersions, kubeVersion or argocdVersion" : "argocdVersion, kubeVersion or parameters";
+  return `If Argo CD renders it, give the ${facts} that it has in .wetdiff.yaml. If not, repair it in this change`;
+}

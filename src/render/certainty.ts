@@ -1,0 +1,40 @@
+import { certain, RefusedError } from "../model/errors.ts";
+import { type Input, textOf } from "./inputs.ts";
+
+// Which complaints of a renderer Argo CD would get too. Any other may come from our version of the renderer, or from
+// what we told it of the cluster.
+
+/** A template, values file or Chart.yaml that does not parse. A function that is not defined may be another version's. */
+const HELM_SYNTAX = /parse error at \((?![^]*function "\w+" not defined)|(?:failed to parse|cannot load) \S+: [^]*yaml: /;
+/** A template that fails on its values, or prints broken YAML. */
+const HELM_EXECUTION = /execution error at \(|nil pointer evaluating|YAML parse error on |values don't meet the spec/;
+/** The chart asks about the cluster, or is given a null, which Helm's versions merge differently. */
+const DEPENDS_ON_MORE = /\.Capabilities\b|(?::\s*|=)(?:null\b|~\s*$)/m;
+
+/** A file that does not parse, an object that stands twice, or a patch with no target. */
+const KUSTOMIZE =
+  /MalformedYAMLError|already registered id|no matches for Id|failed to find unique target|no resource matches strategic merge patch/;
+
+export async function isCertainInHelm(complaint: string, files: readonly Input[]): Promise<boolean> {
+  if (HELM_SYNTAX.test(complaint)) return true;
+  if (!HELM_EXECUTION.test(complaint)) return false;
+  return !(await Promise.all(files.map(textOf))).some((text) => DEPENDS_ON_MORE.test(text));
+}
+
+export function isCertainInKustomize(complaint: string): boolean {
+  return KUSTOMIZE.test(complaint);
+}
+
+/** A missing field may be a function that another version's standard library has. */
+export function isCertainInJsonnet(complaint: string): boolean {
+  return !(complaint.includes("Field does not exist") && /\bstd\.\w/.test(complaint));
+}
+
+/** Runs a step that reads nothing but the Application and its files, so that Argo CD would refuse whatever it refuses. */
+export async function certainly<T>(step: () => T | Promise<T>): Promise<T> {
+  try {
+    return await step();
+  } catch (error) {
+    throw error instanceof RefusedError ? certain(error) : error;
+  }
+}
