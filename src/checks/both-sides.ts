@@ -14,7 +14,11 @@ interface Failure {
  * The finding for an affected Application or root that is refused at the base and at the head, else undefined. The base
  * is live, so unless Argo CD certainly refuses both, it may well render what we cannot, and the edit has no result.
  */
-export function refusedOnBothSides(failed: App | Root, base: Failure | undefined, head: Failure): Observation[] | undefined {
+export function refusedOnBothSides(
+  failed: App | Root,
+  base: Failure | undefined,
+  head: Failure,
+): Observation[] | undefined {
   if (!(base?.fault instanceof RefusedError && head.fault instanceof RefusedError)) return undefined;
   const isRoot = failed.type === "root";
   const what = isRoot ? describeParent(failed) : "this Application";
@@ -55,6 +59,8 @@ function remedyFor(fault: Fault, { preparation }: App | Root): string {
   if (preparation.sources.some(({ tool }) => tool === "plugin")) {
     return "Make the plugin's commands under `plugins` work for this source, in the target branch's .wetdiff.yaml";
   }
-  const facts = preparation.readsApiVersions ? "apiVersions, kubeVersion or argocdVersion" : "argocdVersion, kubeVersion or parameters";
+  const facts = preparation.readsApiVersions
+    ? "apiVersions, kubeVersion or argocdVersion"
+    : "argocdVersion, kubeVersion or parameters";
   return `If Argo CD renders it, give the ${facts} that it has in .wetdiff.yaml. If not, repair it in this change`;
 }

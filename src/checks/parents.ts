@@ -8,6 +8,7 @@ import { type Json, listAt, objectAt, stringAt, toJsonText, valueAt } from "../m
 import { remember } from "../model/memo.ts";
 import type { Severity } from "../model/rules.ts";
 import { anyOf, namingKind } from "../model/signs.ts";
+import { isCertainRefusal } from "./both-sides.ts";
 import type { Observation, RuleContext } from "./rule.ts";
 
 const NAMES_CHILD = anyOf(namingKind("Application|ApplicationSet"), /argocd-apps|\brepoURL\b/);
@@ -18,13 +19,16 @@ const usedUrls = new WeakMap<Instance, Set<string>>();
 
 /** Adds to the observation of each parent that has no result where its unknown Applications may read this repository. */
 export function withHiddenChildren(observations: readonly Observation[], context: RuleContext): Promise<Observation[]> {
-  const { change, host } = context;
+  const { fleet, change, host } = context;
   const marked = observations.map(async (observation) => {
     const { subject } = observation;
     if (!change || !("failed" in subject)) return observation;
     const { fault, failed } = subject;
+    const instance =
+      failed.type === "root" ? fleet.instances.find(({ roots }) => roots.includes(failed)) : failed.instance;
     // Argo CD goes on syncing the children of a parent that it refuses, but that is no fault of this change, nor ours.
-    const severity = fault instanceof NotEvaluatedError ? severityOf(fault, host) : "warning";
+    const isRefused = failed.type === "set" || (instance !== undefined && isCertainRefusal(fault, instance));
+    const severity = fault instanceof NotEvaluatedError ? severityOf(fault, host) : isRefused ? "warning" : "error";
     const folders = await pathsOfChildren(failed, context);
     return folders.length > 0 ? { ...observation, hidesChildren: { severity, folders } } : observation;
   });

@@ -15,8 +15,8 @@ const NOTHING_INFERRED: Inferred = { settings: [], apiUses: {} };
 
 export interface InferenceOptions {
   readonly trust: BuildTrust;
-  /** Set at the head of a change, which infers nothing from its own files: the same instance at the base. */
-  readonly atBase?: Promise<Instance>;
+  /** The same instance on the other side, whose inferences this walk takes. The head never makes its own. */
+  readonly inferredBy?: Promise<Instance>;
 }
 
 /** A config that lists the instance and names its version describes it whole: what it leaves out has Argo CD's default. */
@@ -34,11 +34,11 @@ export async function withInferred(
     settingsToAssume(found, draft, options),
     draft.apis.ofParents(),
   ]);
-  return { ...assuming(found, { settings, apiUses }), parentApis };
+  return { ...withAssumed(found, { settings, apiUses }), parentApis };
 }
 
 /** Adds the inferred settings whose keys neither git nor the config gives. */
-export function assuming(knowledge: Knowledge, inferred: Inferred = NOTHING_INFERRED): Knowledge {
+export function withAssumed(knowledge: Knowledge, inferred: Inferred = NOTHING_INFERRED): Knowledge {
   const { values } = knowledge.settings;
   const settings = inferred.settings.filter(({ key }) => values[key] === undefined);
   return {
@@ -59,9 +59,9 @@ export function settingsAssumptions({ inferred: { settings } = NOTHING_INFERRED 
 async function settingsToAssume(
   found: Knowledge,
   { instance, infers }: InstanceDraft,
-  { trust, atBase }: InferenceOptions,
+  { trust, inferredBy }: InferenceOptions,
 ): Promise<readonly NeededSetting[]> {
-  if (atBase) return (await atBase).inferred?.settings ?? [];
+  if (inferredBy) return (await inferredBy).inferred?.settings ?? [];
   // What an earlier pass assumed stays: it may be what lets argocd-cm itself render.
   const earlier = instance.inferred?.settings ?? [];
   if (!infers || found.hasWholeSettings) return earlier;

@@ -25,6 +25,7 @@ export interface InstanceDraft {
     sets: AppSet[];
     rejects: Draft<Instance>["rejects"];
     assumptions: Assumption[];
+    partlyKnown?: Instance["partlyKnown"];
   };
   /** Whether facts that git lacks may be inferred. */
   readonly infers: boolean;
@@ -43,13 +44,13 @@ interface DraftContext {
   readonly observer: Observer;
   readonly omission?: Omission;
   readonly infers: boolean;
-  /** Set at the head of a change. */
-  readonly atBase?: Promise<Instance>;
+  /** See `InferenceOptions`. */
+  readonly inferredBy?: Promise<Instance>;
 }
 
 export function draftInstance(spec: InstanceSpec, context: DraftContext): InstanceDraft {
   const { name } = spec;
-  const { knowledge, infers, atBase } = context;
+  const { knowledge, infers, inferredBy } = context;
   const applications: Draft<App>[] = [];
   const withoutCrds = new Map<App, Preparation>();
   const asWalked = (app: App): Preparation => withoutCrds.get(app) ?? app.preparation;
@@ -95,7 +96,7 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
     },
   };
 
-  const apis = openServedApis(instance, { spec, knowledge, infers, atBase, asWalked });
+  const apis = openServedApis(instance, { spec, knowledge, infers, inferredBy, asWalked });
 
   /** A kind's scope cannot change, so a CRD that enters or leaves git tells it for both sides. */
   function withScopesOfOtherSide(id: Target["id"]): CrdCatalogue<App> {
@@ -159,9 +160,10 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
       if (!app.preparation.fault) Object.assign(app, { preparation: { ...app.preparation, fault } });
     },
     async complete() {
-      instance.otherSide = await atBase;
+      instance.otherSide = await inferredBy;
       if (instance.otherSide) instance.otherSide.otherSide = instance;
       instance.assumptions.push(...settingsAssumptions(knowledge), ...(await apis.assumptionsOfParents()));
+      instance.partlyKnown = await apis.partlyKnown();
       const asking = applications.filter(({ preparation }) => preparation.readsApiVersions && !preparation.fault);
       for (const app of asking) withoutCrds.set(app, app.preparation);
       await Promise.all(asking.map(async (app) => (app.preparation = await seeingCrds(app))));

@@ -32,7 +32,8 @@ export function preparer(side: Side, spec: InstanceSpec, knowledge: Knowledge, t
   const assumed = buildOptionsOf(settingsMeeting(knowledge.inferred?.settings ?? []));
   const own = buildOptionsOf(settings.values);
   const isOwnTrusted = trust === "own" || (assumed.length > 0 && assumed.length === own.length);
-  const trustedBuildOptions = async (): Promise<readonly string[]> => (isOwnTrusted ? own : (await trust()).buildOptions);
+  const trustedBuildOptions = async (): Promise<readonly string[]> =>
+    isOwnTrusted ? own : (await trust()).buildOptions;
   const circumstances = toJsonText([settings, repositories, isOwnTrusted]);
   const byApplication = remember(
     remember(prepared, side, () => new Map()),

@@ -4,7 +4,7 @@ import { isBuiltInGroup } from "../kubernetes/built-in-kinds.ts";
 import { dumpYaml } from "../kubernetes/yaml/index.ts";
 import type { Assumption } from "../model/assumption.ts";
 import { asFault, NotEvaluatedError } from "../model/errors.ts";
-import type { App, Inferred, Instance, Target } from "../model/fleet.ts";
+import type { App, Inferred, Instance, Root, Target } from "../model/fleet.ts";
 import { groupBy, remember } from "../model/memo.ts";
 import { escapeRegExp } from "../model/regexp.ts";
 import type { AskedApi, Preparation } from "../model/rendering.ts";
@@ -24,6 +24,8 @@ interface Asker {
   readonly cluster: Target;
 }
 
+type Owned = Asker & { readonly owner: App | Root };
+
 /** `used` ones are assumed to be served, since the base has objects of them. `unknown` ones are taken not to be. */
 type Answer = AskedApi & { readonly standing: "defined" | "used" | "unknown" };
 
@@ -36,13 +38,14 @@ export interface ServedApis {
   /** What the walk must tell the charts that give it Applications or CRDs, and what it took from the base for that. */
   ofParents(): Promise<Pick<Knowledge, "parentApis"> & Pick<Inferred, "apiUses">>;
   assumptionsOfParents(): Promise<Assumption[]>;
+  partlyKnown(): Promise<NonNullable<Instance["partlyKnown"]>>;
 }
 
 export interface ServedApisOptions {
   readonly spec: InstanceSpec;
   readonly knowledge: Knowledge;
   readonly infers: boolean;
-  readonly atBase: Promise<Instance> | undefined;
+  readonly inferredBy: Promise<Instance> | undefined;
   /** As the walk prepared it, before it is told of its cluster's CRDs. */
   readonly asWalked: (app: App) => Preparation;
 }
@@ -52,11 +55,11 @@ const GUARDS_CRD = new RegExp(`APIVersions[^]{0,2000}?(?:${NAMES_CRD.source})`);
 const ASKS_UNNAMED = /\.APIVersions\b(?!\.Has\s+["`])/;
 
 export function openServedApis(instance: Instance, options: ServedApisOptions): ServedApis {
-  const { spec, knowledge, infers, atBase, asWalked } = options;
+  const { spec, knowledge, infers, inferredBy, asWalked } = options;
   const definitions = new Map<string, Promise<string[]>>();
   const uses = new Map<string, Promise<boolean>>();
-  const walked = (apps: readonly App[]): Asker[] =>
-    apps.map((app) => ({ cluster: app.cluster, preparation: asWalked(app) }));
+  const walked = (apps: readonly App[]): Owned[] =>
+    apps.map((app) => ({ owner: app, cluster: app.cluster, preparation: asWalked(app) }));
   const configuredFor = ({ known }: Target): readonly string[] | undefined => known?.apiVersions ?? spec.apiVersions;
 
   /** The versions of the CRDs whose inputs name the group. With no group, of all. */
@@ -65,14 +68,14 @@ export function openServedApis(instance: Instance, options: ServedApisOptions): 
       // A partial instance leaves out no Application that has a CRD.
       const neighbours = walked(instance.applications.filter(({ cluster }) => cluster.id === clusterId));
       const naming = await mentioning(await mentioning(neighbours, NAMES_CRD), new RegExp(escapeRegExp(group)));
-      return openCatalogue(() => naming.map(({ preparation }) => ({ owner: undefined, preparation }))).apiVersions();
+      return openCatalogue(() => naming).apiVersions();
     });
   const isDefined = async (clusterId: string, name: string): Promise<boolean> =>
     (await definedIn(clusterId, groupOf(name))).includes(name);
 
   const isInUse: ServedApis["isInUse"] = (clusterId, name) =>
     remember(uses, `${clusterId} ${name}`, async () => {
-      if (atBase) return (await (await atBase).usesApi?.(clusterId, name)) ?? false;
+      if (inferredBy) return (await (await inferredBy).usesApi?.(clusterId, name)) ?? false;
       if (!infers) return false;
       // The summary of a partial instance has the answers that its parents need, so its leaves need not be walked.
       const earlier = knowledge.inferred?.apiUses[`${clusterId} ${name}`];
@@ -101,12 +104,15 @@ export function openServedApis(instance: Instance, options: ServedApisOptions): 
     return open.length > 0 ? [assumptionAbout(open, asker.cluster, configured)] : [];
   }
 
-  async function parents(): Promise<Asker[]> {
+  async function parents(): Promise<Owned[]> {
     const home = targetOf({ server: IN_CLUSTER.server }, spec, knowledge);
-    const roots = instance.roots.map(({ preparation }) => ({ preparation, cluster: home }));
+    const roots = instance.roots.map((owner) => ({ owner, preparation: owner.preparation, cluster: home }));
     const apps = walked(instance.applications).filter(asksAsChart);
     const areParents = await Promise.all(
-      apps.map(async ({ preparation }) => (await preparation.mentions(MAY_CONCERN_ARGO_CD)) || preparation.mentions(GUARDS_CRD)),
+      apps.map(
+        async ({ preparation }) =>
+          (await preparation.mentions(MAY_CONCERN_ARGO_CD)) || preparation.mentions(GUARDS_CRD),
+      ),
     );
     return [...roots.filter(asksAsChart), ...apps.filter((_, index) => areParents[index])];
   }
@@ -115,7 +121,21 @@ export function openServedApis(instance: Instance, options: ServedApisOptions): 
     isInUse,
     answersTo,
     assumptionsOf,
-    assumptionsOfParents: async () => (await Promise.all((await parents()).map(assumptionsOf))).flat(),
+    async assumptionsOfParents() {
+      // Whichever Applications the change affects, these decide which there are.
+      const deciding = (await parents()).map(async (parent) =>
+        (await answersTo(parent)).some(({ guardsChildren }) => guardsChildren) ? assumptionsOf(parent) : [],
+      );
+      return (await Promise.all(deciding)).flat();
+    },
+    async partlyKnown() {
+      const found = (await parents()).map(async (parent) => {
+        if (configuredFor(parent.cluster)) return [];
+        const guard = (await answersTo(parent)).find((api) => api.guardsChildren && api.standing === "unknown");
+        return guard ? [{ parent: parent.owner, fault: unknownApiFault(guard) }] : [];
+      });
+      return (await Promise.all(found)).flat();
+    },
     async ofParents() {
       const parentApis: Record<string, readonly string[]> = { ...knowledge.parentApis };
       const apiUses = { ...knowledge.inferred?.apiUses };
@@ -137,6 +157,13 @@ export function openServedApis(instance: Instance, options: ServedApisOptions): 
 /** A plugin is told the API versions too, but nothing shows which it asks for. */
 function asksAsChart({ preparation: { readsApiVersions, sources } }: Asker): boolean {
   return readsApiVersions && sources.every(({ tool }) => tool !== "plugin");
+}
+
+function unknownApiFault({ name, template }: AskedApi): NotEvaluatedError {
+  return new NotEvaluatedError(`${template} asks for ${name}, and nothing in git shows that the cluster serves it`, {
+    lack: "apis",
+    remedy: `Add \`apiVersions: [${name}]\` to .wetdiff.yaml if it does, and \`apiVersions: []\` if not.`,
+  });
 }
 
 function groupOf(name: string): string {
@@ -166,7 +193,11 @@ async function rendersAny(neighbours: readonly Asker[], name: string): Promise<b
   return false;
 }
 
-function assumptionAbout(answers: readonly Answer[], { known }: Target, configured: readonly string[] = []): Assumption {
+function assumptionAbout(
+  answers: readonly Answer[],
+  { known }: Target,
+  configured: readonly string[] = [],
+): Assumption {
   const told = [...groupBy(answers, ({ standing }) => standing)].map(([standing, own]) => {
     const asks = listed(own.map(({ name, template }) => `${name} (in ${template})`));
     return standing === "used"

@@ -12,7 +12,7 @@ import { limitFault } from "../render/faults.ts";
 import type { Assuming } from "./assumed-clusters/index.ts";
 import { branchFollowedBy, carrierOf, definitionsIn, isRival, manifestOf } from "./definitions.ts";
 import type { Grouping } from "./environments.ts";
-import { assuming, type InferenceOptions, isDescribedWhole, withInferred } from "./inference.ts";
+import { withAssumed, type InferenceOptions, isDescribedWhole, withInferred } from "./inference.ts";
 import type { Installation } from "./installation.ts";
 import { draftInstance, type InstanceDraft } from "./instance.ts";
 import { type Evidence, type Knowledge, knowledgeOf } from "./knowledge.ts";
@@ -59,12 +59,12 @@ const CONCERNS_ARGO_CD = /argoproj\.io\/(?:v1|secret-type)|argocd-(?:cmd-params-
 
 /** Walks from the roots down, again and again until the settings and clusters that it finds are those that it used. */
 export async function walkInstance(spec: InstanceSpec, options: WalkOptions): Promise<Instance> {
-  let knowledge = assuming(knowledgeOf(spec), options.omission?.inferred);
+  let knowledge = withAssumed(knowledgeOf(spec), options.omission?.inferred);
   for (let pass = 1; ; pass++) {
     const prepare = watched(preparer(options.side, spec, knowledge, options.trust), options.onPrepared);
     const draft = draftInstance(spec, {
       infers: !isDescribedWhole(spec, options.side),
-      atBase: options.atBase,
+      inferredBy: options.inferredBy,
       knowledge,
       prepare,
       grouping: options.grouping,

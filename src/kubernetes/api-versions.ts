@@ -9,7 +9,9 @@ export function builtInApiVersions(kubeVersion: string): string[] {
 }
 
 /** What Argo CD's own CRDs add to that list, on the cluster that it runs on. */
-export const ARGO_CD_APIS = ["", "/AppProject", "/Application", "/ApplicationSet"].map((kind) => `argoproj.io/v1alpha1${kind}`);
+export const ARGO_CD_APIS = ["", "/AppProject", "/Application", "/ApplicationSet"].map(
+  (kind) => `argoproj.io/v1alpha1${kind}`,
+);
 
 /** What a CRD adds to that list. */
 export function crdApiVersions(crd: JsonObject): string[] {

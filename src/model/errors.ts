@@ -40,7 +40,7 @@ export function needing(needs: NeededSetting | undefined, refusal: RefusedError)
 
 /** What wetdiff lacked. Only `offline` is excused for an affected Application. */
 export type Lack =
-  "offline" | "network" | "credentials" | "binary" | "plugin" | "fixture" | "clusters" | "limit" | "system";
+  "offline" | "network" | "credentials" | "binary" | "plugin" | "fixture" | "clusters" | "apis" | "limit" | "system";
 
 /** Argo CD might well succeed, but wetdiff could not tell: never the author's fault, and never "no changes". */
 export class NotEvaluatedError extends Error {

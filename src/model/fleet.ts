@@ -29,6 +29,8 @@ export interface Instance {
   readonly hasWholeSettings?: boolean;
   /** Whether the base has an object of this API version on that cluster, though git holds no CRD for it. It may render. */
   usesApi?(clusterId: string, apiVersion: string): Promise<boolean>;
+  /** The parents that render, but may have further Applications on a cluster that serves an API which they ask for. */
+  readonly partlyKnown?: readonly { readonly parent: App | Root; readonly fault: Fault }[];
   /** The same instance on the other side of the change, once both are walked. */
   otherSide?: Instance;
   /** By this side's CRDs for that cluster. */

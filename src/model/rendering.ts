@@ -35,6 +35,8 @@ export interface PreparedSource {
 export interface AskedApi {
   readonly name: string;
   readonly template: string;
+  /** A template that asks for it also makes Applications or ApplicationSets. */
+  readonly guardsChildren: boolean;
 }
 
 /** All that is known of an Application's render without running it. */

@@ -5,6 +5,7 @@ import { groupBy } from "../model/memo.ts";
 import type { Plan } from "../model/plan.ts";
 import { hasDiff } from "../model/plan-facts.ts";
 import { joinFiles } from "./account.ts";
+import { distinctAssumptions } from "./assumptions.ts";
 import { inOrder, toolsOf } from "./plan-parts.ts";
 import { joinPreviews, withoutRepeatedPreviews } from "./promotion.ts";
 
@@ -23,6 +24,7 @@ export function mergePlans(plans: readonly Plan[]): Plan {
   return {
     ...first,
     files,
+    assumptions: first.assumptions && distinctAssumptions(plans.flatMap((plan) => plan.assumptions ?? [])),
     unreadFiles: first.unreadFiles.filter((path) => plans.every(({ unreadFiles }) => unreadFiles.includes(path))),
     verdict: verdictOf(findings, { failOn: first.failOn, hasDiff: hasDiff({ applications }) }),
     applications,

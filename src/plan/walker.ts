@@ -46,10 +46,14 @@ export function walkerOf(pair: InstancePair, sides: Both<Side>, surveyed: Survey
           ),
       );
       const findLive: FindLive = async (namespace, name) => (await live()).get(`${namespace}/${name}`);
-      const atHead = sides.head === sides.base ? atBase : walk("head", { omission, findLive, atBase }, atBase);
+      const atHead =
+        sides.head === sides.base ? atBase : walk("head", { omission, findLive, inferredBy: atBase }, atBase);
       const [before, after] = await Promise.all([atBase, atHead]);
       // Both sides must have the same clusters, or one that only the head tells of would show as added.
-      return { base: assumesMore(after, before) ? await walk("base", { omission }, atHead) : before, head: after };
+      return {
+        base: assumesMore(after, before) ? await walk("base", { omission, inferredBy: atHead }, atHead) : before,
+        head: after,
+      };
     },
   };
 }

@@ -5,7 +5,8 @@ import { type Input, textOf } from "./inputs.ts";
 // what we told it of the cluster.
 
 /** A template, values file or Chart.yaml that does not parse. A function that is not defined may be another version's. */
-const HELM_SYNTAX = /parse error at \((?![^]*function "\w+" not defined)|(?:failed to parse|cannot load) \S+: [^]*yaml: /;
+const HELM_SYNTAX =
+  /parse error at \((?![^]*function "\w+" not defined)|(?:failed to parse|cannot load) \S+: [^]*yaml: /;
 /** A template that fails on its values, or prints broken YAML. */
 const HELM_EXECUTION = /execution error at \(|nil pointer evaluating|YAML parse error on |values don't meet the spec/;
 /** The chart asks about the cluster, or is given a null, which Helm's versions merge differently. */

@@ -54,7 +54,9 @@ async function resolveInto(resolved: ResolvedSource, request: RenderRequest, ser
 
   resolved.directory = isChart ? "" : await certainly(() => pathOf(spec));
   const variables = buildEnvironment(request, spec, fetched.revision);
-  let source = await certainly(() => located({ request, services, spec, fetched, directory: resolved.directory, variables, notes }));
+  let source = await certainly(() =>
+    located({ request, services, spec, fetched, directory: resolved.directory, variables, notes }),
+  );
   resolved.directory = source.directory;
   if (!source.file) source = { ...source, spec: await certainly(() => withOverrides(source)) };
   resolved.spec = source.spec;

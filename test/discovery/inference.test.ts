@@ -28,7 +28,8 @@ const application = (name: string, source = {}) => ({ [`argocd/${name}.yaml`]: a
 const plain = (name: string, text = valueFile("1")) => ({ ...application(name), [`${name}/all.yaml`]: text });
 const FILLER = Object.assign({}, ...[..."abcdef"].map((name) => plain(name)));
 const TEMPLATE = valueFile("VALUE").replace("VALUE", "{{ .Values.value }}");
-const guarded = (api: string, text: string) => `{{- if .Capabilities.APIVersions.Has "${api}" }}\n${text}\n{{- end }}\n`;
+const guarded = (api: string, text: string) =>
+  `{{- if .Capabilities.APIVersions.Has "${api}" }}\n${text}\n{{- end }}\n`;
 
 async function expectSameInEveryRun(repo: string) {
   const cold = await plan(repo);
@@ -53,7 +54,10 @@ describe.concurrent("settings that git lacks", () => {
   };
 
   test("are assumed and stated, and the printed lines settle them", async () => {
-    const [base, head] = [{ ...INFLATING, ...REACHING_OUT }, { ...NEW_VALUE, "shared/map.yaml": valueFile("2") }];
+    const [base, head] = [
+      { ...INFLATING, ...REACHING_OUT },
+      { ...NEW_VALUE, "shared/map.yaml": valueFile("2") },
+    ];
     const assumed = await planOf(base, head);
     expect(outcomes(assumed)).toEqual({ web: "changed", shop: "changed" });
     expect(configsOf(assumed)).toContain("--enable-helm --load-restrictor LoadRestrictionsNone");
@@ -63,7 +67,13 @@ describe.concurrent("settings that git lacks", () => {
 
   test("hold for an Application that newly needs them, in every kind of run", async () => {
     const base = { ...FILLER, ...REACHING_OUT, ...plain("cart"), "cart/kustomization.yaml": kustomization("all.yaml") };
-    const edit = { "cart/kustomization.yaml": JSON.stringify({ resources: [], patches: [], configMapGenerator: [{ name: "a", files: ["../shared/map.yaml"] }] }) };
+    const edit = {
+      "cart/kustomization.yaml": JSON.stringify({
+        resources: [],
+        patches: [],
+        configMapGenerator: [{ name: "a", files: ["../shared/map.yaml"] }],
+      }),
+    };
     const result = await expectSameInEveryRun(createPullRequest(base, edit));
     expect(outcomes(result)).toMatchObject({ cart: "changed", shop: "unchanged" });
   });
@@ -75,7 +85,10 @@ describe.concurrent("settings that git lacks", () => {
 
   test("open no file outside the repository", async () => {
     const result = await planOf(REACHING_OUT, { "shop/kustomization.yaml": kustomization("../../map.yaml") });
-    expect([blockers(result), messagesOf(result)]).toEqual([["render-failed shop"], expect.stringContaining("outside the repository")]);
+    expect([blockers(result), messagesOf(result)]).toEqual([
+      ["render-failed shop"],
+      expect.stringContaining("outside the repository"),
+    ]);
   });
 
   test("let discovery find a root, on both sides", async () => {
@@ -87,12 +100,19 @@ describe.concurrent("settings that git lacks", () => {
   });
 
   test("include a version of kustomize", async () => {
-    const base = { ...plain("web"), ...application("web", { kustomize: { version: "v5.0.0" } }), "web/kustomization.yaml": kustomization("all.yaml") };
+    const base = {
+      ...plain("web"),
+      ...application("web", { kustomize: { version: "v5.0.0" } }),
+      "web/kustomization.yaml": kustomization("all.yaml"),
+    };
     expect(outcomes(await planOf(base, { "web/all.yaml": valueFile("2") }))).toEqual({ web: "changed" });
   });
 
   test("are not set where git holds argocd-cm without them", async () => {
-    const result = await planOf({ ...INFLATING, ...argoCdConfigMap({ url: "x" }) }, { "web/kustomization.yaml": "helmCharts: [{name: web, releaseName: b}]\n" });
+    const result = await planOf(
+      { ...INFLATING, ...argoCdConfigMap({ url: "x" }) },
+      { "web/kustomization.yaml": "helmCharts: [{name: web, releaseName: b}]\n" },
+    );
     expect(result).toMatchObject({ verdict: "passed", findings: [{ rule: "render-failed", severity: "warning" }] });
   });
 
@@ -106,18 +126,25 @@ describe.concurrent("settings that git lacks", () => {
 });
 
 describe.concurrent("API versions that git lacks", () => {
-  const rule = (value: string) => `apiVersion: ${MONITORING}\nkind: PrometheusRule\nmetadata: {name: web}\nspec: {value: "${value}"}\n`;
+  const rule = (value: string) =>
+    `apiVersion: ${MONITORING}\nkind: PrometheusRule\nmetadata: {name: web}\nspec: {value: "${value}"}\n`;
   const ASKING = { ...application("web"), ...chart("web", guarded(MONITORING, rule("{{ .Values.value }}"))) };
   const NEW_VALUE = { "web/values.yaml": "value: two\n" };
   const CRD = stream({
     apiVersion: "apiextensions.k8s.io/v1",
     kind: "CustomResourceDefinition",
     metadata: { name: "prometheusrules.monitoring.coreos.com" },
-    spec: { group: "monitoring.coreos.com", names: { kind: "PrometheusRule" }, versions: [{ name: "v1", served: true }] },
+    spec: {
+      group: "monitoring.coreos.com",
+      names: { kind: "PrometheusRule" },
+      versions: [{ name: "v1", served: true }],
+    },
   });
 
   test("one that a neighbour uses is served, in every kind of run", async () => {
-    const result = await expectSameInEveryRun(createPullRequest({ ...FILLER, ...ASKING, ...plain("alerts", rule("x")) }, NEW_VALUE));
+    const result = await expectSameInEveryRun(
+      createPullRequest({ ...FILLER, ...ASKING, ...plain("alerts", rule("x")) }, NEW_VALUE),
+    );
     expect(outcomes(result).web).toBe("changed");
     expect(configsOf(result)).toContain(MONITORING);
   });
@@ -141,17 +168,35 @@ describe.concurrent("API versions that git lacks", () => {
     ["a CRD's", `${MONITORING}/PrometheusRule`, plain("crds", CRD)],
     ["a neighbour's", MONITORING, plain("alerts", rule("x"))],
   ])("a parent sees %s", async (_, api, others) => {
-    const base = { ...FILLER, ...WORKLOAD, ...others, ...application("parent"), ...chart("parent", guarded(api, app("child"))) };
+    const base = {
+      ...FILLER,
+      ...WORKLOAD,
+      ...others,
+      ...application("parent"),
+      ...chart("parent", guarded(api, app("child"))),
+    };
     const result = await expectSameInEveryRun(createPullRequest(base, { "workload/map.yaml": valueFile("2") }));
     expect(outcomes(result).child).toBe("changed");
   });
 
   test("a CRD that enters or leaves git tells its kind's scope on both sides", async () => {
-    const crd = { "crds/crd.yaml": CRD.replace("names:", "scope: Cluster\n  names:") };
+    const crd = { "crds/crd.yaml": CRD.replace('"names":', '"scope": "Cluster", "names":') };
     const base = { ...plain("alerts", rule("x")), ...plain("crds") };
-    for (const repo of [createPullRequest(base, crd), createPullRequest({ ...base, ...crd }, { "crds/crd.yaml": null })]) {
+    for (const repo of [
+      createPullRequest(base, crd),
+      createPullRequest({ ...base, ...crd }, { "crds/crd.yaml": null }),
+    ]) {
       expect(outcomes(await plan(repo, { all: true })).alerts).toBe("unchanged");
     }
+  });
+
+  test("a parent's Applications behind an unknown one are no result, until the config tells", async () => {
+    const base = { ...WORKLOAD, ...application("parent"), ...chart("parent", guarded(MONITORING, app("child"))) };
+    const edit = { "workload/map.yaml": valueFile("2") };
+    const result = await planOf(base, edit);
+    expect(blockers(result)).toEqual(["not-evaluated parent"]);
+    expect(outcomes(await planOf({ ...base, [CONFIG]: configsOf(result) }, edit)).child).toBe("changed");
+    expect((await planOf({ ...base, [CONFIG]: "apiVersions: []" }, edit)).verdict).toBe("passed");
   });
 
   test("a root sees them too", async () => {
@@ -185,7 +230,10 @@ describe.concurrent("an affected Application that fails on both sides", () => {
   const STAND_IN = "plugins: [{metadata: {name: mine}, spec: {generate: {command: [sh, -c, 'exit 1']}}}]\n";
   test.each([
     ["a function of another Helm", web("{{ toNewFormat .Values }}")],
-    ["a missing API", web(`{{ if not (.Capabilities.APIVersions.Has "${MONITORING}") }}{{ fail "install it" }}{{ end }}`)],
+    [
+      "a missing API",
+      web(`{{ if not (.Capabilities.APIVersions.Has "${MONITORING}") }}{{ fail "install it" }}{{ end }}`),
+    ],
     ["helm-secrets", web(TEMPLATE, { helm: { valueFiles: ["secrets://private.yaml"] } })],
     ["helm-git", dependency("git+https://example.com/a@chart")],
     ["another downloader", dependency("artifactregistry://example.com/a")],
@@ -196,8 +244,19 @@ describe.concurrent("an affected Application that fails on both sides", () => {
   });
 
   test("is affected by the file that helm-secrets would read", async () => {
-    const base = { ...web(TEMPLATE, { helm: { valueFiles: ["secrets://../private.yaml"] } }), "private.yaml": "a: 1\n" };
+    const base = {
+      ...web(TEMPLATE, { helm: { valueFiles: ["secrets://../private.yaml"] } }),
+      "private.yaml": "a: 1\n",
+    };
     expect(blockers(await planOf(base, { "private.yaml": "a: 2\n" }))).toEqual(["not-evaluated web"]);
+  });
+
+  test.each([
+    ["{{ toNewFormat .Values }}", "incomplete"],
+    ["{{ .Values.value", "passed"],
+  ])("an untouched parent with %s leaves an edit to its children's files %s", async (slip, verdict) => {
+    const base = { ...WORKLOAD, ...web(app("child") + slip) };
+    expect((await planOf(base, { "workload/map.yaml": valueFile("2") })).verdict).toBe(verdict);
   });
 
   test("stays the author's fault when the base renders", async () => {

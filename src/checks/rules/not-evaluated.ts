@@ -31,6 +31,10 @@ export const rule: Rule = {
       }),
       ...roots.flatMap((root) => (root.fault ? failed(root, root.fault, isRootAffected(root, instance, change)) : [])),
       ...sets.flatMap((set) => (set.fault ? failed(set, set.fault, isSetAffected(set, change)) : [])),
+      ...(instance.partlyKnown ?? []).map(({ parent, fault }) => ({
+        ...failed(parent, fault, false),
+        what: `Part of ${describeParent(parent)}`,
+      })),
       ...rejectsOf(instance, change),
     ];
     const observations = unknowns.flatMap((unknown) => observe(unknown, host));

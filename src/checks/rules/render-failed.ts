@@ -13,13 +13,15 @@ import { slipsOfApplication, slipsOfRoots } from "../slips.ts";
 import { describeParent, sentences } from "../../sync/wording.ts";
 
 export const rule: Rule = {
-  async inspect(app, { fleet, change }) {
+  async inspect(app, context) {
+    const { fleet, change } = context;
     const outcome = await app.outcome();
     if (outcome.status === "rendered") return slipsOfApplication(app, [...outcome.resources, ...outcome.overridden]);
     const base = fleet === change?.head && !awaitedPath(app, fleet) ? pairOf(app, change)?.base : undefined;
     const before = await base?.outcome();
-    const standing = base && before && before.status !== "rendered" ? { instance: base.instance, fault: before.fault } : undefined;
-    return refusedOnBothSides(app, standing, { instance: app.instance, fault: outcome.fault }) ?? failureOf(app, outcome.fault, fleet);
+    const atBase = base && before && "fault" in before ? { instance: base.instance, fault: before.fault } : undefined;
+    const standing = refusedOnBothSides(app, atBase, { instance: app.instance, fault: outcome.fault });
+    return standing ? withHiddenChildren(standing, context) : failureOf(app, outcome.fault, fleet);
   },
 
   async inspectInstance(instance, context) {
@@ -33,7 +35,10 @@ export const rule: Rule = {
       const isEdited = fleet === change?.head && isRootAffected(root, instance, change);
       const base = isEdited ? instanceIn(change.base, instance) : undefined;
       const before = base?.roots.find((each) => each.fault && each.path === root.path)?.fault;
-      const standing = refusedOnBothSides(root, base && before && { instance: base, fault: before }, { instance, fault });
+      const standing = refusedOnBothSides(root, base && before && { instance: base, fault: before }, {
+        instance,
+        fault,
+      });
       if (standing) return standing;
       const message = sentences(
         `Argo CD cannot read ${describeParent(root)}, so the Applications in it are unknown`,

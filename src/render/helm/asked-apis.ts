@@ -1,4 +1,6 @@
+import { groupBy } from "../../model/memo.ts";
 import type { AskedApi } from "../../model/rendering.ts";
+import { namingKind } from "../../model/signs.ts";
 import type { InputGroups } from "../input-groups.ts";
 import { byContent, textOf } from "../inputs.ts";
 
@@ -10,18 +12,23 @@ const ASKS = /apiVersions\b/i;
 /** `group/version` or `group/version/Kind`, in quotes. */
 const API = /(?<=["`])[a-z\d-]+(?:\.[a-z\d-]+)+\/v\d\w*(?:\/\w+)?(?=["`])/g;
 
-const namesIn = byContent(async (file): Promise<string[]> => {
+const MAKES_CHILDREN = namingKind("Application|ApplicationSet");
+
+const askedIn = byContent(async (file): Promise<Omit<AskedApi, "template">[]> => {
   const text = await textOf(file);
   const actions = ASKS.test(text) ? (text.match(ACTION) ?? []) : [];
-  return actions.filter((action) => ASKS.test(action)).flatMap((action) => action.match(API) ?? []);
+  const names = actions.filter((action) => ASKS.test(action)).flatMap((action) => action.match(API) ?? []);
+  return names.map((name) => ({ name, guardsChildren: MAKES_CHILDREN.test(text) }));
 });
 
-/** The API versions that the templates among these files ask for by name, sorted, each with the first that asks. */
+/** The API versions that the templates among these files ask for by name, sorted, each once. */
 export async function askedApisIn(groups: InputGroups): Promise<AskedApi[]> {
   const templates = groups.flat().filter(({ path }) => TEMPLATE.test(path));
   const asked = await Promise.all(
-    templates.map(async (file) => (await namesIn(file)).map((name) => ({ name, template: file.path }))),
+    templates.map(async (file) => (await askedIn(file)).map((api) => ({ ...api, template: file.path }))),
   );
-  const firsts = new Map(asked.flat().toReversed().map((api) => [api.name, api]));
-  return [...firsts.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+  const byName = groupBy(asked.flat(), ({ name }) => name);
+  return [...byName.values()]
+    .flatMap((all) => all.find((api) => api.guardsChildren) ?? all.slice(0, 1))
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
 }

@@ -23,7 +23,8 @@ async function build({ request, fetched, directory }: Source): Promise<BuiltChar
   try {
     const own = await loadChart(fetched, directory);
     loaded = own;
-    if (!own.files.has("Chart.yaml")) throw certain(new RefusedError(`${directory || "."}: Chart.yaml file is missing`));
+    if (!own.files.has("Chart.yaml"))
+      throw certain(new RefusedError(`${directory || "."}: Chart.yaml file is missing`));
     const chart = await withDependencies(own, { request, fetched, directory, tried, watched });
     return { chart, watched: [...watched, ...linksIn(chart)] };
   } catch (error) {

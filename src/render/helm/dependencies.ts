@@ -87,7 +87,8 @@ async function obtain(dependency: Dependency, parent: Chart, context: Context): 
   const constraint = version === "" ? undefined : parseConstraint(version);
   if (!constraint) throw new RefusedError(`dependency "${name}" has an invalid version/constraint format`);
   if (repository && !repository.startsWith("file://")) {
-    if (!/^[a-z][a-z\d+.-]*:\/\//.test(repository)) throw new RefusedError(`no repository definition for ${repository}`);
+    if (!/^[a-z][a-z\d+.-]*:\/\//.test(repository))
+      throw new RefusedError(`no repository definition for ${repository}`);
     return loadPackedChart(await fetchChart(context.request, { repoURL: repository, chart: name, version }));
   }
   const chart = repository

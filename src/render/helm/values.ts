@@ -124,7 +124,8 @@ function checkScheme(scheme: string, url: string, { request, notes, fetched, dir
   if (!isForPlugin) return;
   throw new NotEvaluatedError(`a value file with the scheme ${scheme} needs a downloader plugin for Helm`, {
     lack: "plugin",
-    remedy: "wetdiff runs none. Leave the Application out with exclude.applications in the target branch's .wetdiff.yaml.",
+    remedy:
+      "wetdiff runs none. Leave the Application out with exclude.applications in the target branch's .wetdiff.yaml.",
   });
 }
 

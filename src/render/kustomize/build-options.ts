@@ -52,7 +52,9 @@ export function untrustedOptionFault(option: string): NotEvaluatedError {
 /** The key of argocd-cm that holds a source's build options. */
 export function buildOptionsKey({ spec, request: { settings } }: Source): string {
   const version = spec.kustomize?.version;
-  return version && !isAtLeast(settings.version, "3.2") ? `kustomize.buildOptions.${version}` : "kustomize.buildOptions";
+  return version && !isAtLeast(settings.version, "3.2")
+    ? `kustomize.buildOptions.${version}`
+    : "kustomize.buildOptions";
 }
 
 function configuredOptions(source: Source): string {

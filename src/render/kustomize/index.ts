@@ -8,7 +8,14 @@ import { capabilitiesOf, digestOfApiVersions } from "../environment.ts";
 import type { Execute, Outcome } from "../run/program.ts";
 import type { Task } from "../run/runner.ts";
 import { objectsInDocument, parsingOutput, partOf, taskOf } from "../task.ts";
-import { type BuildOptions, buildOptionsKey, buildOptionsOf, ENABLE_HELM, NO_LOAD_RESTRICTIONS, untrustedOptionFault } from "./build-options.ts";
+import {
+  type BuildOptions,
+  buildOptionsKey,
+  buildOptionsOf,
+  ENABLE_HELM,
+  NO_LOAD_RESTRICTIONS,
+  untrustedOptionFault,
+} from "./build-options.ts";
 import { refusalOf } from "./complaint.ts";
 import { editsOf } from "./edits.ts";
 import { type Graph, graphOf, MOUNT } from "./graph.ts";

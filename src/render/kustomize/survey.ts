@@ -97,7 +97,8 @@ export async function locate(
   // An address such as `github.com/owner/name` is a path only if there is such a file.
   if (base && place.fetched.snapshot.resolve(inside(place, value))?.kind !== "file") return clone();
   const target = layLocal(survey, place, value);
-  if (target && "file" in target && !isWithin(target.file.path, place.directory)) survey.neededOptions.add(NO_LOAD_RESTRICTIONS);
+  if (target && "file" in target && !isWithin(target.file.path, place.directory))
+    survey.neededOptions.add(NO_LOAD_RESTRICTIONS);
   if (target && ("file" in target || mayBeFolder)) return target;
   throw certain(new RefusedError(`${value} ${target ? "is a folder, where a file is needed" : "does not exist"}`));
 }
@@ -114,7 +115,12 @@ export async function attempt<T>(
     const fault = asFault(error);
     const isBare = fault instanceof RefusedError && fault.file === undefined;
     survey.faults.push(
-      isBare ? certain(refusalIn(where.file, fault.message, lineOf(await textOf(where.file), where.text)), fault.isCertain === true) : fault,
+      isBare
+        ? certain(
+            refusalIn(where.file, fault.message, lineOf(await textOf(where.file), where.text)),
+            fault.isCertain === true,
+          )
+        : fault,
     );
     return undefined;
   }
