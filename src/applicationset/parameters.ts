@@ -1,4 +1,4 @@
-import { formatValue, StringList, StringMap } from "../gotemplate/index.ts";
+import { formatValue, RawJson, StringList, StringMap } from "../gotemplate/index.ts";
 import { isObject, type Json, type JsonObject, setEntry } from "../model/json.ts";
 
 /**
@@ -8,7 +8,7 @@ import { isObject, type Json, type JsonObject, setEntry } from "../model/json.ts
 export interface Parameters {
   [key: string]: Parameter;
 }
-export type Parameter = null | boolean | number | bigint | string | StringMap | Parameter[] | Parameters;
+export type Parameter = null | boolean | number | bigint | string | StringMap | RawJson | Parameter[] | Parameters;
 
 /** A private copy, with every number a float64 as after Go's `json.Unmarshal`. */
 export function toParameters(object: JsonObject): Parameters {
@@ -36,7 +36,7 @@ export function flatten(parameters: Parameters, options = { stringMaps: true }):
 }
 
 export function isFreeMap(value: Parameter | undefined): value is Parameters {
-  return isObject(value) && !(value instanceof StringMap);
+  return isObject(value) && !(value instanceof StringMap || value instanceof RawJson);
 }
 
 export function entryOf(parameters: Parameters, key: string): Parameter | undefined {
@@ -52,6 +52,7 @@ function toParameter(value: Json): Parameter {
 function toJson(value: Parameter): Json {
   if (Array.isArray(value)) return Array.from(value, toJson);
   if (value instanceof StringMap) return Object.fromEntries(value);
+  if (value instanceof RawJson) return value.toData() as Json;
   return isFreeMap(value) ? toJsonObject(value) : value;
 }
 

@@ -1,8 +1,8 @@
 import { APPLICATION_SHAPE } from "../argocd/application-shape.ts";
 import { FieldError } from "../argocd/field-error.ts";
-import { conform } from "../argocd/shape.ts";
+import { conform, type Shape } from "../argocd/shape.ts";
 import { parseJson, parseYaml } from "../kubernetes/yaml/index.ts";
-import { asFault, RefusedError } from "../model/errors.ts";
+import { asFault, NotEvaluatedError, RefusedError } from "../model/errors.ts";
 import {
   type FieldPath,
   isObject,
@@ -23,11 +23,34 @@ export function applyTemplatePatch(application: JsonObject, text: string): JsonO
   try {
     const patch = text.trimStart().startsWith("{") ? parseJson(text) : parseYaml(text);
     conform(patch, APPLICATION_SHAPE);
+    assertSupported(patch, APPLICATION_SHAPE);
     const patched = objectAt(conform(mergeMaps(application, objectAt(patch), []), APPLICATION_SHAPE));
     return { ...patched, spec: { ...objectAt(patched, "spec"), project: valueAt(application, "spec", "project") } };
   } catch (error) {
+    if (error instanceof NotEvaluatedError) throw error;
     throw new FieldError(TEMPLATE_PATCH_PATH, `invalid templatePatch: ${asFault(error).message}`, { cause: error });
   }
+}
+
+/** Go also takes a field whose name has the wrong case, and then which spelling wins depends on their order. */
+function assertSupported(patch: Json | undefined, shape: Shape): void {
+  if (typeof shape === "string" || "map" in shape) return;
+  if ("kept" in shape) return assertSupported(patch, shape.kept);
+  if ("list" in shape) return listAt(patch).forEach((item) => assertSupported(item, shape.list));
+  for (const [key, value] of Object.entries(objectAt(patch))) {
+    const [name, field] =
+      Object.entries(shape.fields).find(([known]) => known.toLowerCase() === key.toLowerCase()) ?? [];
+    if (key.startsWith("$setElementOrder/")) throw unsupported(key, "Remove it, and write the list in its order.");
+    if (name !== undefined && name !== key) throw unsupported(key, `Spell it ${name}.`);
+    if (field) assertSupported(value, field);
+  }
+}
+
+function unsupported(key: string, remedy: string): NotEvaluatedError {
+  return new NotEvaluatedError(`wetdiff cannot apply the key ${key} of a templatePatch as Argo CD does.`, {
+    lack: "limit",
+    remedy,
+  });
 }
 
 function mergeMaps(original: JsonObject, patch: JsonObject, path: FieldPath): JsonObject {

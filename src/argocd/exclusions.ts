@@ -1,6 +1,6 @@
 import type { Settings } from "../model/argocd.ts";
 import { type Json, listAt, stringsIn } from "../model/json.ts";
-import { matchesGlob } from "./glob.ts";
+import { matchesArgoGlob } from "./glob.ts";
 import { yamlSetting } from "./settings.ts";
 
 /** What Argo CD leaves out, whatever the settings say. */
@@ -13,13 +13,15 @@ const ALWAYS_EXCLUDED: Json[] = [
 /** Tells the kinds that `resource.exclusions` and `resource.inclusions` keep Argo CD from applying to a cluster. */
 export function exclusionsFor(settings: Settings, server: string): (group: string, kind: string) => boolean {
   const forCluster = (key: string): Json[] =>
-    listAt(yamlSetting(settings, key)).filter((rule) => covers(rule, "clusters", (glob) => matchesGlob(glob, server)));
+    listAt(yamlSetting(settings, key)).filter((rule) =>
+      covers(rule, "clusters", (glob) => matchesArgoGlob(glob, server)),
+    );
   const exclusions = [...ALWAYS_EXCLUDED, ...forCluster("resource.exclusions")];
   const inclusions = forCluster("resource.inclusions");
   return (group, kind) => {
     const matches = (rule: Json): boolean =>
       covers(rule, "kinds", (listed) => listed === "*" || listed === kind) &&
-      covers(rule, "apiGroups", (glob) => matchesGlob(glob, group));
+      covers(rule, "apiGroups", (glob) => matchesArgoGlob(glob, group));
     return exclusions.some(matches) || (inclusions.length > 0 && !inclusions.some(matches));
   };
 }

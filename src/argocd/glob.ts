@@ -1,4 +1,5 @@
 import { remember } from "../model/memo.ts";
+import { assertPredictableGobwas } from "./glob-quirks.ts";
 import {
   ANYTHING,
   anyCharacter,
@@ -22,6 +23,13 @@ export function matchesGlob(pattern: string, text: string, options: { separator?
     parseSequence([...pattern].reverse(), separator, 0),
   );
   return pieces !== undefined && fitsAssumedLength(pieces, text) && matchesPattern(withOverlap(pieces, text), text);
+}
+
+/** For a glob that Argo CD itself matches. Throws a NotEvaluatedError where its answer cannot be predicted. */
+export function matchesArgoGlob(pattern: string, text: string, options: { separator?: string } = {}): boolean {
+  const matches = matchesGlob(pattern, text, options);
+  assertPredictableGobwas(pattern, text, matches);
+  return matches;
 }
 
 /** gobwas takes `x{a*,b}` to be as long as its last option, and so never matches `xab`. */

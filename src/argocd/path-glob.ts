@@ -1,4 +1,5 @@
 import { remember } from "../model/memo.ts";
+import { assertPredictableDoublestar } from "./glob-quirks.ts";
 import {
   ANYTHING,
   anyCharacter,
@@ -57,6 +58,12 @@ export function matchesPath(pattern: string, path: string): boolean {
 /** doublestar: as `matchesPath`, with `**` for any number of directories, `{a,b}` and `[!a]`. */
 export function matchesDoublestar(pattern: string, path: string): boolean {
   return matches("doublestar", pattern, path);
+}
+
+/** For a pattern that Argo CD itself matches. Throws a NotEvaluatedError where its answer cannot be predicted. */
+export function matchesArgoDoublestar(pattern: string, path: string): boolean {
+  assertPredictableDoublestar(pattern, path);
+  return matchesDoublestar(pattern, path);
 }
 
 /** git's wildmatch. `*` crosses `/`, except `byName`, as under `:(glob)`, where only `**` does. */

@@ -4,7 +4,7 @@ import { type Json, type JsonObject, listAt, stringAt, stringsIn, valueAt } from
 import { MAX_NAMESPACE_REGEXP_MS } from "../model/limits.ts";
 import { remember } from "../model/memo.ts";
 import { withinTime } from "../system/time-limit.ts";
-import { matchesGlob } from "./glob.ts";
+import { matchesArgoGlob } from "./glob.ts";
 import { matchesPath } from "./path-glob.ts";
 import { normalizeGitUrl } from "./repository-url.ts";
 import { isAtLeast } from "./version.ts";
@@ -27,7 +27,7 @@ export function permitsSource(project: JsonObject, url: string): boolean {
     const denies = entry.startsWith("!");
     const pattern = normalizeGitUrl(denies ? entry.slice(1) : entry);
     // Only as an allowance does a lone `*` cross `/`.
-    const matches = (!denies && pattern === "*") || matchesGlob(pattern, normalized, { separator: "/" });
+    const matches = (!denies && pattern === "*") || matchesArgoGlob(pattern, normalized, { separator: "/" });
     return { allows: matches !== denies, vetoes: matches && denies };
   });
   return verdicts.some(({ allows }) => allows) && !verdicts.some(({ vetoes }) => vetoes);
@@ -69,7 +69,7 @@ export function listForbidding(
 /** For `sourceNamespaces` and `application.namespaces`, whose entries are globs or `/regular expressions/`. */
 export function matchesNamespaceList(entries: readonly string[], namespace: string): boolean {
   return entries.some((entry) =>
-    /^\/.*\/$/s.test(entry) ? matchesRegexp(entry.slice(1, -1), namespace) : matchesGlob(entry, namespace),
+    /^\/.*\/$/s.test(entry) ? matchesRegexp(entry.slice(1, -1), namespace) : matchesArgoGlob(entry, namespace),
   );
 }
 
@@ -78,7 +78,7 @@ function testField(entry: Json, field: keyof Place, place: Place): { passes: boo
   const value = place[field];
   if (value === undefined) return { passes: pattern !== "" || field === "namespace", isDenied: false };
   const denies = pattern.startsWith("!");
-  const passes = matchesGlob(denies ? pattern.slice(1) : pattern, value) !== denies;
+  const passes = matchesArgoGlob(denies ? pattern.slice(1) : pattern, value) !== denies;
   return { passes, isDenied: denies && !passes };
 }
 

@@ -14,7 +14,7 @@ import {
 } from "../model/json.ts";
 import { remember } from "../model/memo.ts";
 import { normalizeServer } from "./clusters.ts";
-import { matchesGlob } from "./glob.ts";
+import { matchesArgoGlob } from "./glob.ts";
 import { yamlSetting } from "./settings.ts";
 
 /** What a project needs of its instance. */
@@ -79,7 +79,9 @@ export function syncWindowsOf(app: App): SyncWindow[] {
   const applies = (window: JsonObject): boolean => {
     const verdicts = Object.entries(subjects)
       .filter(([key]) => listAt(window, key).length > 0)
-      .map(([key, values]) => stringsIn(listAt(window, key)).some((glob) => values.some((v) => matchesGlob(glob, v))));
+      .map(([key, values]) =>
+        stringsIn(listAt(window, key)).some((glob) => values.some((v) => matchesArgoGlob(glob, v))),
+      );
     return verdicts.includes(true) && !(window.andOperator === true && verdicts.includes(false));
   };
   return listAt(effectiveProject(project, app.instance), "spec", "syncWindows")

@@ -1,4 +1,5 @@
 import { argoKindOf, decodeApplication } from "../argocd/application.ts";
+import { withoutNewerFields } from "../argocd/newer-fields.ts";
 import { setPolicy, updatedApplication } from "../applicationset/policy.ts";
 import type { Application, Settings } from "../model/argocd.ts";
 import type { App, Definition, Root } from "../model/fleet.ts";
@@ -38,7 +39,9 @@ export async function manifestOf(
 ): Promise<Application> {
   const { object, namespace, name, parent } = definition;
   const byNamespace = remember(decoded, object, () => new Map<string, Application>());
-  const manifest = remember(byNamespace, namespace, () => decodeApplication(object, namespace));
+  const manifest = remember(byNamespace, `${namespace} ${settings.version}`, () =>
+    withoutNewerFields(decodeApplication(object, namespace), settings.version),
+  );
   if (parent.type !== "set" || !findLive) return manifest;
   const set = parent.definition.object;
   const { ignoreApplicationDifferences, preservedFields } = objectAt(set, "spec");

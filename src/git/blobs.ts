@@ -32,7 +32,7 @@ export function openBlobs({ host, readObject, gitDirectory, fetchLfs }: BlobOpti
     }
     // Not `offline`, which would be excused: this is the repository's own content, and no source to skip.
     throw new NotEvaluatedError(`This clone lacks the content of ${entry.path}${cause}.`, {
-      lack: "system",
+      lack: "network",
       remedy: "Fetch it, or clone without --filter.",
     });
   }

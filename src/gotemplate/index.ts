@@ -14,6 +14,7 @@ export type { MissingKey } from "./evaluator.ts";
 export { quoteString } from "./format/quote.ts";
 export { formatValue } from "./format/value.ts";
 export { normalize, slugify } from "./functions/argocd.ts";
+export { RawJson } from "./raw-json.ts";
 export { StringList, StringMap } from "./values.ts";
 
 export interface TemplateOptions {

@@ -66,6 +66,11 @@ export abstract class Struct {
   /** What it is marshalled as. */
   abstract toData(): Value;
 
+  /** What sprig's `deepCopy` gives. */
+  copy(): Struct {
+    return this;
+  }
+
   /** Its methods, and its fields as methods without arguments. */
   methods(): Methods {
     return {};

@@ -110,8 +110,7 @@ async function mayBeDeployed(path: string, snapshot: Snapshot): Promise<boolean>
 export async function looksLikeManifest(path: string, snapshot: Snapshot): Promise<boolean> {
   const entry = snapshot.resolve(path);
   if (!entry || path.startsWith(".") || !DATA_FILE.test(path)) return false;
-  return (
-    MANIFEST_NAME.test(path) ||
-    (entry.kind === "file" && MANIFEST_TEXT.test((await readableText(snapshot, entry)) ?? ""))
-  );
+  if (MANIFEST_NAME.test(path)) return true;
+  const text = entry.kind === "file" ? await readableText(snapshot, entry) : "";
+  return text === undefined || MANIFEST_TEXT.test(text);
 }

@@ -9,8 +9,8 @@ import { inputsOf, isAmong, withFolders } from "./inputs.ts";
 import { runFinding } from "./run-findings.ts";
 
 /**
- * The files that could not be read, and whose content matters though no Application lists them among its inputs. One that
- * does fails by itself, with the file's name.
+ * The files that could not be read, and whose content matters. One that an Application reads at head is left out: that
+ * Application fails by itself, with the file's name.
  */
 export async function unreadableFileFindings(
   host: Host,
@@ -23,26 +23,30 @@ export async function unreadableFileFindings(
   for (const end of ["base", "head"] as const) {
     const { snapshot, instances } = fleets[end];
     const inputs = new Set(instances.flatMap((instance) => [...inputsOf(instance)]));
-    const report = async (entry: TreeEntry, reading: () => Promise<unknown>, consequence: string): Promise<void> => {
-      if (!host.failedReads.has(entry.id) || isAmong(entry.path, inputs)) return;
-      const fault = await reading().catch(asFault);
-      if (!(fault instanceof NotEvaluatedError)) return;
-      const message = `${fault.message} ${fault.remedy} ${consequence}`;
-      const severity = fault.lack === "offline" ? "warning" : "error";
-      findings.set(entry.path, runFinding("not-evaluated", severity, { message, file: entry.path, line: 1 }));
+    const isInput = ({ path }: TreeEntry): boolean => isAmong(path, inputs);
+    const report = async (entries: readonly TreeEntry[], ask: "read" | "size", consequence: string): Promise<void> => {
+      for (const entry of entries.filter(({ id }) => host.failedReads.has(id))) {
+        const fault = await snapshot[ask](entry).catch(asFault);
+        if (!(fault instanceof NotEvaluatedError)) continue;
+        const message = `${fault.message} ${fault.remedy} ${consequence}`;
+        const severity = fault.lack === "offline" ? "warning" : "error";
+        findings.set(entry.path, runFinding("not-evaluated", severity, { message, file: entry.path, line: 1 }));
+      }
     };
     const config = configs[end];
-    const mayHoldApplications = `The file may hold Applications. If it does not, list it under exclude.paths in ${configs.path}.`;
-    for (const entry of config.instances ? [] : searchedFiles({ snapshot, config }))
-      await report(entry, () => snapshot.read(entry), mayHoldApplications);
-    for (const entry of end === "head" ? filesInCharts(changedFiles, snapshot) : [])
-      await report(entry, () => snapshot.size(entry), "The file is in a chart, which Helm refuses if it is too large.");
+    const searched = config.instances ? [] : searchedFiles({ snapshot, config }).filter((entry) => !isInput(entry));
+    const remedy = `If it does not, list it under exclude.paths in ${configs.path}.`;
+    await report(searched, "read", `The file may hold Applications. ${remedy}`);
+    const changed = changedFiles.flatMap((path) => snapshot.entry(path) ?? []);
+    if (end === "base") await report(changed.filter(isInput), "read", "Without it, what the change does is unknown.");
+    else {
+      const inCharts = changed.filter((entry) => !isInput(entry) && isInChart(entry, snapshot));
+      await report(inCharts, "size", "The file is in a chart, which Helm refuses if it is too large.");
+    }
   }
   return [...findings.values()];
 }
 
-function filesInCharts(paths: readonly string[], snapshot: Snapshot): TreeEntry[] {
-  return paths
-    .filter((path) => [...withFolders([path])].some((folder) => snapshot.entry(childOf(folder, "Chart.yaml"))))
-    .flatMap((path) => snapshot.entry(path) ?? []);
+function isInChart({ path }: TreeEntry, snapshot: Snapshot): boolean {
+  return [...withFolders([path])].some((folder) => snapshot.entry(childOf(folder, "Chart.yaml")));
 }

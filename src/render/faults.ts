@@ -1,4 +1,4 @@
-import { NotEvaluatedError, RefusedError } from "../model/errors.ts";
+import { asFault, NotEvaluatedError, RefusedError } from "../model/errors.ts";
 import { type Input, locationOf } from "./inputs.ts";
 
 const MAX_MESSAGE_LENGTH = 600;
@@ -8,12 +8,14 @@ export function refusalIn(input: Input, message: string, line?: number): Refused
   return new RefusedError(`${input.path}: ${message}`, locationOf(input, line));
 }
 
-/** Runs a parser, and adds the file to its refusal. */
+/** Runs a parser, and adds the file to its fault. */
 export function parsing<T>(input: Input, parse: () => T): T {
   try {
     return parse();
   } catch (error) {
-    throw error instanceof RefusedError ? refusalIn(input, error.message, error.line) : error;
+    const fault = asFault(error);
+    if (fault instanceof RefusedError) throw refusalIn(input, fault.message, fault.line);
+    throw new NotEvaluatedError(`${input.path}: ${fault.message}`, fault);
   }
 }
 

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { matchesDoublestar } from "../argocd/path-glob.ts";
+import { matchesArgoDoublestar } from "../argocd/path-glob.ts";
 import { compareBytes } from "../git/snapshot.ts";
 import { MAX_SOURCE_FILES } from "../model/limits.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
@@ -106,6 +106,6 @@ export function expandGlob(fetched: Fetched, pattern: string): string[] {
   const sortKey = (path: string): string => `${parentOf(path).replaceAll("/", "\x01")}\0${path}`;
   return walk(fetched, start.path, (name) => childOf(base, name).split("/").length < depth)
     .map(({ name }) => childOf(base, name))
-    .filter((path) => matchesDoublestar(pattern, path))
+    .filter((path) => matchesArgoDoublestar(pattern, path))
     .sort((a, b) => compareBytes(sortKey(a), sortKey(b)));
 }

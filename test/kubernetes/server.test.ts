@@ -151,6 +151,9 @@ describe("a CRD's rules", () => {
       ["a", "b"],
       ["b", "a"],
     ],
+    ["10 / self[0] > 1", numbers, [2], [0]],
+    ["self[1] > 0", numbers, [1, 2], [1]],
+    ["int(self) > 0", text, "1", "one"],
     ["self == self.lowerAscii()", text, "É", "E"],
     ["self == self.upperAscii()", text, "é", "e"],
     ["isIP(self)", text, "10.0.0.1", "010.0.0.1"],
@@ -163,6 +166,14 @@ describe("a CRD's rules", () => {
 
   test("one that we cannot evaluate is unchecked", async () => {
     expect(await under(ruled("semver(self).major() > 9", text), "1.0.0")).toEqual([]);
+  });
+
+  test.each([
+    ["size(self + self) == 1", unordered, ["a"]],
+    ["self.indexOf('a') == 1", text, "🙂a"],
+    ["string(self) == '1e+07'", { type: "number" }, 1e7],
+  ] as [string, JsonObject, Json][])("%s, which we may evaluate otherwise, only warns", async (rule, schema, value) => {
+    expect(await under(ruled(rule, schema), value)).toEqual([expect.stringContaining("cannot evaluate exactly")]);
   });
 
   test("one that would run for hours is given up, with a warning", async () => {

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { matchesDoublestar, matchesPath } from "../../argocd/path-glob.ts";
+import { matchesArgoDoublestar, matchesPath } from "../../argocd/path-glob.ts";
 import { isSwitchedOn } from "../../argocd/settings.ts";
 import { isAtLeast } from "../../argocd/version.ts";
 import type { Settings } from "../../model/argocd.ts";
@@ -59,7 +59,7 @@ function pathspecEntries(snapshot: Snapshot, text: string): TreeEntry[] {
 
 function doublestarEntries(snapshot: Snapshot, text: string): TreeEntry[] {
   const pattern = path.posix.join("/", text).slice(1).replace(/\/$/, "");
-  return candidates(snapshot, pattern).filter((entry) => matchesDoublestar(pattern, entry.path));
+  return candidates(snapshot, pattern).filter((entry) => matchesArgoDoublestar(pattern, entry.path));
 }
 
 /** Only what lies at or below the pattern's literal start can match. */

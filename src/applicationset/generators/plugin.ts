@@ -1,3 +1,4 @@
+import { RawJson } from "../../gotemplate/index.ts";
 import type { JsonObject } from "../../model/json.ts";
 import { flatten, type Parameters, toParameters } from "../parameters.ts";
 import { fixtureFor } from "./fixtures.ts";
@@ -17,7 +18,9 @@ export const plugin: Generator<WithValues & { input?: { parameters?: JsonObject 
       const answer = toParameters(item as JsonObject);
       const parameters: Parameters = templating.isGo ? answer : flatten(answer);
       // Nested in either mode, so flat templates cannot reach it.
-      parameters.generator = { input: { parameters: toParameters(spec.input?.parameters ?? {}) } };
+      const given = Object.entries(toParameters(spec.input?.parameters ?? {}));
+      const input = Object.fromEntries(given.map(([name, value]) => [name, new RawJson(value)]));
+      parameters.generator = { input: { parameters: input } };
       return { parameters: addValues(parameters, { spec, path, templating }), files: [] };
     });
   },

@@ -3,6 +3,7 @@ import { isAtLeast } from "../../argocd/version.ts";
 import type { PullRequestItem } from "../../config/generators.ts";
 import { slugify, StringList } from "../../gotemplate/index.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
+import { NotEvaluatedError } from "../../model/errors.ts";
 import { listAt, stringsIn, valueAt } from "../../model/json.ts";
 import type { Parameters } from "../parameters.ts";
 import { compileFilters } from "./filters.ts";
@@ -71,5 +72,10 @@ function slugOf(branch: string): string {
     .normalize("NFKD")
     .toLowerCase()
     .replace(/["'’\p{M}]/gu, "");
-  return slugify(Array.from(bare, (character) => SPELLINGS.get(character) ?? character).join(""));
+  const spelt = Array.from(bare, (character) => SPELLINGS.get(character) ?? character).join("");
+  if (!/(?![a-z])\p{L}/u.test(spelt)) return slugify(spelt);
+  throw new NotEvaluatedError(`wetdiff cannot spell the branch ${branch} in Latin letters as Argo CD does.`, {
+    lack: "limit",
+    remedy: "Give branch_slug or target_branch_slug in the fixture's item.",
+  });
 }

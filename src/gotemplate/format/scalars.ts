@@ -65,7 +65,7 @@ function floatDigits(size: number, { verb, flags, precision }: Directive): strin
   let text: string;
   if (lower === "e" || lower === "f") text = formatFloat(size, lower, precision ?? 6);
   else text = lower === "g" ? formatFloat(size, "g", precision) : hexadecimalFloat(size, precision);
-  if (flags.includes("#")) text = withPoint(text, lower === "g" ? (precision ?? 6) : 0);
+  if (flags.includes("#")) text = withPoint(text, lower === "g" || verb === "x" ? (precision ?? 6) : 0);
   return "EGX".includes(verb) ? text.toUpperCase() : text;
 }
 
@@ -73,16 +73,20 @@ function hexadecimalFloat(size: number, precision: number | undefined): string {
   const { mantissa, exponent } = binaryParts(size);
   const power = size ? exponent + mantissa.toString(2).length - 1 : 0;
   const scale = 16 ** Math.min(precision ?? 13, 13);
-  const [whole, fraction = ""] = (Math.round((size / 2 ** power) * scale) / scale).toString(16).split(".");
+  const [whole, fraction = ""] = (roundToEven((size / 2 ** power) * scale) / scale).toString(16).split(".");
   if (whole === "2") return hexadecimalFloat(2 ** (power + 1), precision);
   const places = fraction.padEnd(precision ?? 0, "0");
   return `0x${whole}${places && "."}${places}p${power < 0 ? "-" : "+"}${String(Math.abs(power)).padStart(2, "0")}`;
 }
 
+function roundToEven(size: number): number {
+  return size % 1 === 0.5 ? 2 * Math.round(size / 2) : Math.round(size);
+}
+
 /** The `#` flag keeps the decimal point, and `%g`'s trailing zeros. */
 function withPoint(text: string, significant: number): string {
   return text.replace(/^(0x[^p]*|[\d.]+)/, (number) => {
-    const written = number.replace(".", "").replace(/^0+(?=\d)/, "").length;
+    const written = number.replace(".", "").replace(/^0+(?=[\dx])/, "").length;
     return (number.includes(".") ? number : `${number}.`) + "0".repeat(Math.max(significant - written, 0));
   });
 }

@@ -62,6 +62,8 @@ function readYaml(text: string, { parseYaml }: Runtime): Value {
   try {
     document = parseYaml(text);
   } catch (error) {
+    // A fault that comes with a remedy is wetdiff's own limit, and no error that Argo CD would meet.
+    if (error instanceof Error && "remedy" in error) throw error;
     fail(`error converting YAML to JSON: ${error instanceof Error ? error.message : String(error)}`);
   }
   return asJsonData(document);

@@ -3,7 +3,7 @@ import { formatValue } from "../format/value.ts";
 import { spend } from "../limits.ts";
 import { fn, type Functions } from "../signature.ts";
 import { entriesOf, entryOf, isDict, isMap, isNil, isTrue, listLike, setEntry, typeOf } from "../values.ts";
-import { type Dict, StringList, StringMap, type Value } from "../values.ts";
+import { type Dict, StringList, StringMap, Struct, type Value } from "../values.ts";
 
 /** sprig's dictionaries. `keys` and `values` have no fixed order in Go; ours is by key, so that it makes no diff. */
 export function dictFunctions(): Functions {
@@ -95,6 +95,7 @@ function copyOf(value: Value): Value {
   spend(1);
   if (isNil(value)) return value;
   if (Array.isArray(value)) return listLike(value, value.map(copyOf));
+  if (value instanceof Struct) return value.copy();
   if (value instanceof StringMap) return new StringMap(value);
   return isDict(value) ? Object.fromEntries(entriesOf(value).map(([key, item]) => [key, copyOf(item)])) : value;
 }

@@ -37,6 +37,11 @@ class VersionValue extends Struct {
     return this.toString();
   }
 
+  /** All its fields are unexported, so none is copied. */
+  override copy(): Struct {
+    return new VersionValue({ ...versionOf("0.0.0"), original: "" }, this.kind);
+  }
+
   override methods(): Methods {
     const { version } = this;
     const { major, minor, patch, prerelease, metadata, original } = version;

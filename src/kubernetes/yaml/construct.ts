@@ -17,6 +17,7 @@ import { isObject, type Json, type JsonObject, setEntry } from "../../model/json
 import { MAX_DOCUMENT_DEPTH, MAX_DOCUMENT_SIZE } from "../../model/limits.ts";
 import { errorAt, TOO_DEEP, TOO_LARGE } from "./errors.ts";
 import { resolveKey, resolvePlain, resolveTagged } from "./scalars.ts";
+import { assertPlainTag } from "./unsupported.ts";
 
 type NodeEvent = ScalarEvent | SequenceEvent | MappingEvent;
 
@@ -117,6 +118,8 @@ class Builder {
     const text = this.textOf(event);
     let value: Json | undefined = text;
     if (event.tagStart !== ABSENT) {
+      assertPlainTag(this.text, event.tagStart);
+      if (/^!(?:!|<>)$/.test(this.text.slice(event.tagStart, event.tagEnd))) this.refuse("a tag has no name");
       value = resolveTagged(text, this.tagOf(event) ?? "str");
       if (value === undefined) this.refuse("a value does not fit its tag");
     } else if (event.style === SCALAR_STYLE_PLAIN) value = resolvePlain(text);

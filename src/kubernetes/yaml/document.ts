@@ -1,5 +1,13 @@
 import { hash } from "node:crypto";
-import { COLLECTION_STYLE_FLOW, type Event, EVENT_MAPPING, parseEvents, YAMLException } from "js-yaml";
+import {
+  COLLECTION_STYLE_FLOW,
+  type Event,
+  EVENT_MAPPING,
+  EVENT_SCALAR,
+  EVENT_SEQUENCE,
+  parseEvents,
+  YAMLException,
+} from "js-yaml";
 import type { Json } from "../../model/json.ts";
 import { MAX_DOCUMENT_DEPTH, MAX_DOCUMENT_SIZE } from "../../model/limits.ts";
 import { remember } from "../../model/memo.ts";
@@ -7,6 +15,7 @@ import { construct } from "./construct.ts";
 import { errorAt, TOO_DEEP, TOO_LARGE, YamlError } from "./errors.ts";
 import { respell } from "./respell.ts";
 import { withoutBom } from "./split.ts";
+import { assertPlainTag, LINE_SEPARATOR, parseWithLineSeparators } from "./unsupported.ts";
 
 const parsed = new Map<string, Json>();
 
@@ -16,6 +25,8 @@ const UNUSUAL_CHARACTER = /[^\n -~\xA0-\uFFFD]/;
 const CONTROL_CHARACTER = /[^\t\n -~\x85\xA0-\uFFFD]/;
 /** What js-yaml accepts too, but reads otherwise: a colon beside a bracket or a comma. */
 const AMBIGUOUS_COLON = /:[,\]}]/;
+/** go-yaml reads one token past the root value, and refuses these. */
+const NO_NEXT_VALUE = /^(?:[:@`]|"[^"]*$|'[^']*$)/;
 const PROLOGUE = /^(?:(?:[ \t]*(?:#.*)?|%.*)\n)*/;
 const DOCUMENT_MARKER = /\n(?:---|\.\.\.)(?=\s|$)/g;
 
@@ -27,6 +38,10 @@ export function parseDocument(text: string): Json {
 /** The first document, as `sigs.k8s.io/yaml` reads it. Null when there is none. */
 export function parseYaml(input: string): Json {
   if (input.length > MAX_DOCUMENT_SIZE) throw new YamlError(TOO_LARGE, 1);
+  return input.search(LINE_SEPARATOR) === -1 ? parseFirst(input) : parseWithLineSeparators(input, parseFirst);
+}
+
+function parseFirst(input: string): Json {
   let text = withoutBom(input);
   const isUnusual = UNUSUAL_CHARACTER.test(text);
   if (isUnusual) text = withPlainCharacters(text);
@@ -42,18 +57,20 @@ function parseRespelled(text: string): Json {
   const events = eventsOf(text);
   if (Array.isArray(events)) return construct(text, events);
   const position = events.mark?.position ?? 0;
-  // go-yaml stops when the root map ends, so it never sees lines that are indented less than the first.
+  // go-yaml stops when the root value ends, so it never sees lines that are indented less than the first.
   if (events.reason.startsWith("end of the stream")) {
     const root = text.slice(0, position);
     const rootEvents = eventsOf(root);
-    if (Array.isArray(rootEvents) && endsMap(rootEvents[1], text, position)) return construct(root, rootEvents);
+    if (Array.isArray(rootEvents) && endsRoot(rootEvents[1], text, position)) return construct(root, rootEvents);
   }
+  if (/\btag\b/i.test(events.reason)) assertPlainTag(text, position - 1);
   throw errorAt(text, position, reasonOf(events));
 }
 
-function endsMap(root: Event | undefined, text: string, position: number): boolean {
+function endsRoot(root: Event | undefined, text: string, position: number): boolean {
   const columnOf = (at: number): number => at - text.slice(0, at).lastIndexOf("\n");
-  if (root?.type !== EVENT_MAPPING || text[position] === ":") return false;
+  if (NO_NEXT_VALUE.test(text.slice(position))) return false;
+  if (root?.type !== EVENT_MAPPING && root?.type !== EVENT_SEQUENCE) return root?.type === EVENT_SCALAR;
   return root.style === COLLECTION_STYLE_FLOW || columnOf(position) < columnOf(root.start);
 }
 

@@ -1,4 +1,4 @@
-import { matchesGlob } from "../../argocd/glob.ts";
+import { matchesArgoGlob } from "../../argocd/glob.ts";
 import { isAtLeast } from "../../argocd/version.ts";
 import { ONE, parseQuantity } from "../../kubernetes/quantity.ts";
 import { RefusedError } from "../../model/errors.ts";
@@ -43,7 +43,7 @@ function matchedFiles({ fetched, directory, file, spec, notes, request }: Source
     if (kind === "submodule") return recurse === true;
     if (kind === "directory" || !MANIFEST_NAME.test(name) || request.skippedFiles?.has(path)) return false;
     const relative = directory ? path.slice(directory.length + 1) : path;
-    return !(exclude && matchesGlob(exclude, relative)) && (!include || matchesGlob(include, relative));
+    return !(exclude && matchesArgoGlob(exclude, relative)) && (!include || matchesArgoGlob(include, relative));
   };
   const entries = recurse ? fetched.snapshot.descendants(directory) : fetched.snapshot.children(directory);
   const found = entries.filter(isWanted).map(({ path }) => ({ path, ...follow(fetched, path) }));

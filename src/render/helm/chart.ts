@@ -138,7 +138,8 @@ export async function metadataIn(file: Input | undefined): Promise<JsonObject> {
   try {
     const value = parseDocument(text);
     return isObject(value) ? value : {};
-  } catch {
-    return {};
+  } catch (error) {
+    if (error instanceof RefusedError) return {};
+    throw error;
   }
 }

@@ -12,6 +12,16 @@ export interface RuleSelection {
   readonly transitions: boolean;
 }
 
+const RUN_TIME_ERRORS = new Set([
+  "division_by_zero",
+  "modulo_by_zero",
+  "numeric_overflow",
+  "index_out_of_bounds",
+  "int_conversion_error",
+  "uint_conversion_error",
+  "optional_value_missing",
+]);
+
 const environment = once(createEnvironment);
 const programs = new Map<string, ParseResult>();
 
@@ -30,7 +40,9 @@ export function applyRules(field: Field, old: Json | undefined, schema: Schema, 
       const oldSelf = isTransition && hasOld ? toCel(inOrderOf(value, old, schema), schema) : undefined;
       return { self: self(), oldSelf: rule.optionalOldSelf === true ? Optional.of(oldSelf) : (oldSelf ?? null) };
     });
-    if (requirement) field.refuse(requirement);
+    if (mayDiffer(source, [value, old ?? null], schema))
+      field.warn(`was not checked by a rule of its CRD that wetdiff cannot evaluate exactly: ${source.trim()}`);
+    else if (requirement) field.refuse(requirement);
   }
   const olderOf = counterparts(old, schema);
   for (const item of field.items) {
@@ -39,15 +51,49 @@ export function applyRules(field: Field, old: Json | undefined, schema: Schema, 
   }
 }
 
+/**
+ * Kubernetes adds sets and keyed lists as a union, indexes strings by code point, and prints a double as Go does. Our
+ * evaluator does none of these, which shows only where the rule meets such a value.
+ */
+function mayDiffer(source: string, values: readonly Json[], schema: Schema): boolean {
+  const code = codeOf(source);
+  const holds = (isSuch: (value: Json, its: Schema) => boolean): boolean =>
+    values.some((value) => someWithin(value, schema, isSuch));
+  const added = [...code.matchAll(/(\w+)\s*\+|\+\s*(?:\w+\.)*(\w+)/g)].map(([, left, right]) => left ?? right ?? "");
+  const isUnion = (name: string): boolean =>
+    listKeysOf((/^(?:self|oldSelf)$/.test(name) ? schema : childOf(schema, name)) ?? {}) !== undefined;
+  return (
+    added.some(isUnion) ||
+    (/\.(?:indexOf|lastIndexOf|substring)\s*\(/.test(code) &&
+      holds((value) => isText(value) && /[\u{10000}-\u{10ffff}]/u.test(value))) ||
+    (/\bstring\s*\(/.test(code) &&
+      holds((value, { type }) => type === "number" && isPrintedWithExponent(Number(value))))
+  );
+}
+
+function isPrintedWithExponent(number: number): boolean {
+  return number !== 0 && (Math.abs(number) < 1e-4 || Math.abs(number) >= 1e6);
+}
+
+function someWithin(value: Json, schema: Schema, isSuch: (value: Json, its: Schema) => boolean): boolean {
+  const entries = Array.isArray(value) ? [...value.entries()] : isObject(value) ? Object.entries(value) : [];
+  return (
+    isSuch(value, schema) || entries.some(([key, item]) => someWithin(item ?? null, childOf(schema, key) ?? {}, isSuch))
+  );
+}
+
 function breach(rule: Schema, variables: () => Record<string, unknown>): string | undefined {
   const source = (stringAt(rule, "rule") ?? "").trim();
   try {
     if (evaluate(source, variables()) !== false) return undefined;
   } catch (error) {
-    // Any other error may be a gap in our evaluator. These two the server meets too, and refuses the object for.
+    // Any other error may be a gap in our evaluator. These the server meets too, and refuses the object for.
     if (error instanceof ArgumentError) return `has a value that a rule of its CRD cannot read: ${source}`;
-    const lacksField = error instanceof EvaluationError && error.code === "no_such_key";
-    return lacksField ? `lacks a field that a rule of its CRD reads: ${source}` : undefined;
+    const code = error instanceof EvaluationError ? error.code : "";
+    if (code === "no_such_key") return `lacks a field that a rule of its CRD reads: ${source}`;
+    return RUN_TIME_ERRORS.has(code)
+      ? `makes a rule of its CRD fail (${code.replaceAll("_", " ")}): ${source}`
+      : undefined;
   }
   return `breaks a rule of its CRD: ${stringAt(rule, "message")?.trim() || source}`;
 }
