@@ -7,7 +7,6 @@ import type { Severity } from "../../model/rules.ts";
 import { byId, type RenderedPair } from "../../model/sides.ts";
 import { appliedFate } from "../../sync/applying.ts";
 import type { ObjectFate, ObjectFates } from "../../sync/fate.ts";
-import { optionsOf } from "../../sync/options.ts";
 import { describe, sentences } from "../../sync/wording.ts";
 import type { Observation } from "../rule.ts";
 import { holdsData, isDataKind } from "./data-kinds.ts";
@@ -39,19 +38,14 @@ async function loss(fate: ObjectFate, target: Resource, scene: Scene): Promise<O
     cause === "owner-reference"
       ? `Unless the owner that its ownerReferences name exists with that very uid, Kubernetes will delete ${what}`
       : `Every sync will delete ${fate.type === "recreated" ? "and recreate " : ""}${what}, as it is ${cause === "hook" ? "a hook" : "under Force=true and Replace=true"}`;
-  // A change that only calls for a manual sync leaves it to whoever starts that.
-  const severity = losesData && (!isHabit || isAutomated(head.manifest)) ? "error" : "warning";
-  return [
-    observe(
-      severity,
-      { target, scene, path: ["metadata", cause === "owner-reference" ? "ownerReferences" : "annotations"] },
-      [
-        deed,
-        await describeDependants(live, base, config),
-        cause === "force" && optionsOf(base, live).force && isHabit ? UNDO_LIVE_FORCE : UNDO_RECREATION[cause],
-      ],
-    ),
-  ];
+  const path = ["metadata", cause === "owner-reference" ? "ownerReferences" : "annotations"];
+  const observation = observe(losesData ? "error" : "warning", { target, scene, path }, [
+    deed,
+    await describeDependants(live, base, config),
+    cause === "force" && isHabit ? UNDO_LIVE_FORCE : UNDO_RECREATION[cause],
+  ]);
+  // What every sync did already is news only when this change starts one, and data goes.
+  return [{ ...observation, new: !isHabit || (losesData && isAutomated(head.manifest)) }];
 }
 
 /** A new object has nothing to lose yet. */

@@ -1,3 +1,5 @@
+import { setPolicy } from "../../applicationset/policy.ts";
+import { RESOURCES_FINALIZER } from "../../argocd/application.ts";
 import type { App, AppSet, Instance, Pair, Resource } from "../../model/fleet.ts";
 import { valueAt } from "../../model/json.ts";
 import { isDestroyed } from "../../model/plan-facts.ts";
@@ -216,12 +218,14 @@ function misplacedProtection({ app, removal, victims = [], change }: Scene): str
   ];
 }
 
-function remedyFor({ app: { definition } }: Scene): string {
-  const protection =
-    definition.parent.type === "set"
-      ? "sets preserveResourcesOnDeletion and lists no finalizer"
-      : "removes its finalizer";
-  return `To keep the objects, first merge a change that ${protection}`;
+function remedyFor({ app, change }: Scene): string {
+  const { parent } = app.definition;
+  const keeping = (edit: string): string => `To keep the objects, first merge a change that ${edit}`;
+  if (parent.type !== "set") return keeping("removes its finalizer");
+  const isPolicyInRace = !setIn(change.head, parent) && !setPolicy(parent.definition.object, parent.instance.settings).delete;
+  return keeping(
+    isPolicyInRace ? `gives the set the finalizer ${RESOURCES_FINALIZER}` : "sets preserveResourcesOnDeletion and lists no finalizer",
+  );
 }
 
 function warning(...parts: string[]): Judgement {

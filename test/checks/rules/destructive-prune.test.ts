@@ -47,14 +47,14 @@ test.each([
 });
 
 test("blocks for a kind that the base's config calls data", async () => {
-  const base = { ...shop(), [DATA]: yaml(object("postgresql.cnpg.io/v1", "Cluster", "db")) };
+  const base = { ...shop(), [DATA]: yaml(object("example.com/v1", "Cluster", "db")) };
   expect(await check(base, { [DATA]: null })).toEqual([]);
-  expect(await check({ ...base, ...config({ dataKinds: ["Cluster.postgresql.cnpg.io"] }) }, { [DATA]: null })).toEqual(
+  expect(await check({ ...base, ...config({ dataKinds: ["Cluster.example.com"] }) }, { [DATA]: null })).toEqual(
     like(/^error shop: .*Cluster shop\/db/),
   );
 });
 
-test("lists the other Applications' objects of a pruned CRD", async () => {
+test("a CRD that leaves git stays, and one that becomes a hook takes other Applications' objects along", async () => {
   const crd = object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "kettles.example.com", {
     spec: {
       group: "example.com",
@@ -69,7 +69,9 @@ test("lists the other Applications' objects of a pruned CRD", async () => {
     "argocd/tea.yaml": yaml(application("tea")),
     "apps/tea/all.yaml": yaml(object("example.com/v1", "Kettle", "copper")),
   };
-  expect(await check(base, { [DATA]: null })).toEqual(
+  expect(await check(base, { [DATA]: null })).toEqual([]);
+  const hook = { ...crd, metadata: { name: "kettles.example.com", annotations: { "helm.sh/hook": "pre-install" } } };
+  expect(await check(base, { [DATA]: yaml(hook) })).toEqual(
     like(/^error shop: .*deletes Kettle shop\/copper, which hits tea too/),
   );
 });
