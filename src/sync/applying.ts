@@ -5,6 +5,7 @@ import type { App, Resource } from "../model/fleet.ts";
 import { isEqual, listAt, stringAt } from "../model/json.ts";
 import { fate, isNamespace, type ObjectFate } from "./fate.ts";
 import { optionsOf } from "./options.ts";
+import { refusalsOf } from "./updates.ts";
 
 /**
  * What a sync does to a live object that it has a manifest for.
@@ -28,6 +29,14 @@ export function appliedFate(app: App, live: Resource, target: Resource): ObjectF
   // Argo CD updates these two kinds in place, so as not to lose what they hold.
   const isRecreated = force && !isCrd(target) && !isNamespace(target);
   return isRecreated ? fate(live, "recreated", "force") : fate(live, "replaced", "replace");
+}
+
+/** Under Force=true, client-side apply deletes an object whose edit the API server refuses, and creates it again. */
+export async function isForcedOver(app: App, live: Resource, target: Resource): Promise<boolean> {
+  const { method, force } = optionsOf(app, target, live);
+  if (!force || method !== "client-side" || target.hooks.length > 0 || isEqual(live.object, target.object))
+    return false;
+  return (await refusalsOf({ app, live, resource: target }, method)).some(({ refused }) => refused);
 }
 
 function ownerUids({ object }: Resource): string[] {

@@ -8,6 +8,7 @@ const REASONS = {
   apply: (app) => `${app} applies it`,
   replace: () => "it is under Replace=true",
   force: () => "it is under Force=true and Replace=true",
+  "forced-edit": () => "it is under Force=true, and the API server refuses this edit",
   hook: () => "it is a hook",
   "owner-reference": () => "Kubernetes collects an object whose ownerReferences name no live owner",
   prune: (app) => `${app} prunes it`,

@@ -1,9 +1,9 @@
 import { runsOnSync } from "../argocd/hooks.ts";
 import type { App, Change, Pair, Resource } from "../model/fleet.ts";
-import { remember } from "../model/memo.ts";
+import { once, remember } from "../model/memo.ts";
 import { isDestroyed } from "../model/plan-facts.ts";
 import { byId, renderedPair } from "../model/sides.ts";
-import { appliedFate } from "./applying.ts";
+import { appliedFate, isForcedOver } from "./applying.ts";
 import { byResource, fate, isLive, type ObjectFate, type ObjectFates } from "./fate.ts";
 import { pruningFates } from "./pruning.ts";
 import { callsForSync, isCompared } from "./trigger.ts";
@@ -24,7 +24,7 @@ async function fatesIn(pair: Pair, change: Change): Promise<ObjectFate[]> {
   if (base.cluster.id !== head.cluster.id)
     return mayBeOneCluster(base, head) ? [] : live.map((resource) => fate(resource, "left-behind", "other-cluster"));
 
-  const syncs = callsForSync(sides);
+  const syncs = once(() => callsForSync(sides));
   const fates: ObjectFate[] = [];
   const gone: Resource[] = [];
   for (const resource of live) {
@@ -35,8 +35,11 @@ async function fatesIn(pair: Pair, change: Change): Promise<ObjectFate[]> {
     }
     const applied = appliedFate(head, resource, target);
     // What every sync did already is this change's doing only if it calls for one.
-    const isDue = syncs || !isDestroyed(applied) || appliedFate(base, resource, resource).type !== applied.type;
-    fates.push(isDue ? applied : fate(resource, "applied", "apply"));
+    const isHabit = isDestroyed(applied) && appliedFate(base, resource, resource).type === applied.type;
+    if (isHabit && !(await syncs())) fates.push(fate(resource, "applied", "apply"));
+    else if (!isDestroyed(applied) && (await isForcedOver(head, resource, target)))
+      fates.push(fate(resource, "recreated", "forced-edit"));
+    else fates.push(applied);
   }
   return [...fates, ...(await pruningFates(gone, sides, change))];
 }

@@ -13,11 +13,15 @@ import { callsForSync, cannotSync, isCompared, permissionsOf } from "./trigger.t
 // Mirrors Argo CD v3.5.1, controller/state.go and gitops-engine/pkg/sync/sync_context.go.
 
 /** The fates of the live objects that an Application no longer has a manifest for. */
-export function pruningFates(gone: readonly Resource[], sides: RenderedPair, change: Change): Promise<ObjectFate[]> {
-  if (gone.length === 0) return Promise.resolve([]);
+export async function pruningFates(
+  gone: readonly Resource[],
+  sides: RenderedPair,
+  change: Change,
+): Promise<ObjectFate[]> {
+  if (gone.length === 0) return [];
   const whyKept = keeperOf(sides);
   const prunable = gone.filter((resource) => !whyKept(resource));
-  const whyDelayed = delayerOf(prunable, sides);
+  const whyDelayed = await delayerOf(prunable, sides);
   const stems = new Set(sides.after.map(({ id }) => withHashMasked(id)));
 
   const fateOf = async (resource: Resource): Promise<ObjectFate> => {
@@ -50,12 +54,15 @@ function keeperOf({ base, head }: RenderedPair): (resource: Resource) => Cause |
 }
 
 /** Gives the reason, if there is one, why the merge does not prune an object that a later sync will. */
-function delayerOf(prunable: readonly Resource[], sides: RenderedPair): (resource: Resource) => Cause | undefined {
+async function delayerOf(
+  prunable: readonly Resource[],
+  sides: RenderedPair,
+): Promise<(resource: Resource) => Cause | undefined> {
   const { head, after } = sides;
   if (!prunesOnMerge(head)) return () => "prune-off";
   if (cannotSync(sides)) return () => "cannot-sync";
   if (refusesToEmpty(head) && !after.some(isCompared)) return () => "renders-nothing";
-  if (!callsForSync(sides)) return () => "ignore-extraneous";
+  if (!(await callsForSync(sides))) return () => "ignore-extraneous";
   // One object that needs a confirmation holds up its whole wave, and those after it.
   const firstHeld = prunable
     .filter((resource) => optionsOf(head, resource).prune === "confirm")

@@ -4,8 +4,8 @@ import { annotationItems } from "../argocd/sync-options.ts";
 import { isTracked } from "../argocd/tracking.ts";
 import { isBuiltInClusterScoped } from "../kubernetes/identity.ts";
 import type { App, Resource } from "../model/fleet.ts";
-import { isEqual } from "../model/json.ts";
 import { byId, type RenderedPair } from "../model/sides.ts";
+import { editsOf, ignoredIn } from "./edits.ts";
 import { membershipOf, placeOf } from "./membership.ts";
 import { prunesOnMerge } from "./protection.ts";
 
@@ -17,16 +17,20 @@ export function isCompared({ hooks, object }: Resource): boolean {
 }
 
 /** Whether the change leaves the Application OutOfSync in a way that automated sync acts on. */
-export function callsForSync({ head, before, after }: RenderedPair): boolean {
+export async function callsForSync(sides: RenderedPair): Promise<boolean> {
+  const { head, before, after } = sides;
   const [live, wanted] = [byId(before), byId(after)];
-  const differs = ({ id, hooks, object }: Resource): boolean =>
-    hooks.length === 0 && !isEqual(live.get(id)?.object, object);
+  const isNew = ({ id, hooks }: Resource): boolean => hooks.length === 0 && live.get(id)?.hooks.length !== 0;
   const needsPruning = (resource: Resource): boolean => {
     const target = wanted.get(resource.id);
     if (resource.hooks.length > 0 || !isTracked(resource) || (target && isCompared(target))) return false;
     return !annotationItems(resource.object, "argocd.argoproj.io/compare-options").includes("IgnoreExtraneous");
   };
-  return after.some(differs) || (prunesOnMerge(head) && before.some(needsPruning));
+  if (after.some(isNew) || (prunesOnMerge(head) && before.some(needsPruning))) return true;
+  for (const edit of (await editsOf(sides)).edited) {
+    if (edit.after.hooks.length === 0 && (await ignoredIn(edit, head)).length < edit.paths.length) return true;
+  }
+  return false;
 }
 
 /** Whether the change makes Argo CD refuse the sync before it touches anything. The base is taken to sync. */

@@ -62,7 +62,9 @@ test("without automated sync the change waits, and what goes is not pruned", asy
     spec: { syncPolicy: {} },
   });
   expect(markdown).toContain("waits for a manual sync");
-  expect(markdown).toContain("`ConfigMap/b` from `web` in `production`, because its Application does not prune automatically");
+  expect(markdown).toContain(
+    "`ConfigMap/b` from `web` in `production`, because its Application does not prune automatically",
+  );
 });
 
 test("a change to hooks alone starts no sync", async () => {

@@ -4,7 +4,18 @@ import type { Plan } from "../../src/model/plan.ts";
 import { pageOf } from "../../src/report/html/page-of.ts";
 import { renderMarkdown } from "../../src/report/markdown/index.ts";
 import { verdictSentence } from "../../src/report/verdict.ts";
-import { application, claim, configMap, FINALIZER, IN_CLUSTER, object, options, planOf, set, yaml } from "../checks/fleet.ts";
+import {
+  application,
+  claim,
+  configMap,
+  FINALIZER,
+  IN_CLUSTER,
+  object,
+  options,
+  planOf,
+  set,
+  yaml,
+} from "../checks/fleet.ts";
 
 // Combinations that the live cases lack. The expected values follow Argo CD v3.5.1's controller and sync engine.
 
@@ -24,7 +35,11 @@ const shopWith = (...syncOptions: string[]) => ({
 });
 const confirmedIn = (wave: string) => ({
   "apps/shop/held.yaml": yaml(
-    configMap("held", {}, { annotations: { ...options("Prune=confirm").annotations, "argocd.argoproj.io/sync-wave": wave } }),
+    configMap(
+      "held",
+      {},
+      { annotations: { ...options("Prune=confirm").annotations, "argocd.argoproj.io/sync-wave": wave } },
+    ),
   ),
 });
 const FORCED = "Force=true,Replace=true";
@@ -38,14 +53,50 @@ function fateOfClaim({ applications, verdict }: Plan) {
 test.each([
   ["becomes a Helm test", {}, annotated({ "helm.sh/hook": "test" }), "blocked pruned"],
   ["becomes a PostDelete hook", {}, annotated({ "argocd.argoproj.io/hook": "PostDelete" }), "blocked pruned"],
-  ["loses Force and Replace, which the live one has", withOptions(FORCED), withOptions("Validate=true"), "blocked recreated"],
-  ["is forced, but in sync under ApplyOutOfSyncOnly", { ...withOptions(FORCED), ...shopWith("ApplyOutOfSyncOnly=true") }, EDIT, "passed -"],
-  ["is a scratch hook", annotated({ "helm.sh/hook": "pre-install", "helm.sh/hook-delete-policy": "hook-succeeded" }), EDIT, "passed -"],
-  ["goes in the wave of a Prune=confirm", confirmedIn("0"), { [DATA]: null, "apps/shop/held.yaml": null }, "passed orphaned"],
+  [
+    "loses Force and Replace, which the live one has",
+    withOptions(FORCED),
+    withOptions("Validate=true"),
+    "blocked recreated",
+  ],
+  [
+    "is forced, but in sync under ApplyOutOfSyncOnly",
+    { ...withOptions(FORCED), ...shopWith("ApplyOutOfSyncOnly=true") },
+    EDIT,
+    "passed -",
+  ],
+  [
+    "changes its access mode under Force=true",
+    withOptions("Force=true"),
+    { [DATA]: withOptions("Force=true")[DATA].replace("ReadWriteOnce", "ReadWriteMany") },
+    "blocked recreated",
+  ],
+  [
+    "is a scratch hook",
+    annotated({ "helm.sh/hook": "pre-install", "helm.sh/hook-delete-policy": "hook-succeeded" }),
+    EDIT,
+    "passed -",
+  ],
+  [
+    "goes in the wave of a Prune=confirm",
+    confirmedIn("0"),
+    { [DATA]: null, "apps/shop/held.yaml": null },
+    "passed orphaned",
+  ],
   ["goes before a Prune=confirm", confirmedIn("-1"), { [DATA]: null, "apps/shop/held.yaml": null }, "blocked pruned"],
-  ["goes alone under IgnoreExtraneous", annotated({ "argocd.argoproj.io/compare-options": "IgnoreExtraneous" }), { [DATA]: null }, "passed orphaned"],
+  [
+    "goes alone under IgnoreExtraneous",
+    annotated({ "argocd.argoproj.io/compare-options": "IgnoreExtraneous" }),
+    { [DATA]: null },
+    "passed orphaned",
+  ],
   ["moves without self-heal", {}, { [DATA]: null, "apps/cart/data.yaml": BASE[DATA] }, "passed maybe recreated"],
-  ["moves under Prune=false", withOptions("Prune=false"), { [DATA]: null, "apps/cart/data.yaml": BASE[DATA] }, "passed moved"],
+  [
+    "moves under Prune=false",
+    withOptions("Prune=false"),
+    { [DATA]: null, "apps/cart/data.yaml": BASE[DATA] },
+    "passed moved",
+  ],
   [
     "is kept in a Namespace that another Application prunes",
     { ...withOptions("Prune=false"), "apps/cart/namespace.yaml": yaml(object("v1", "Namespace", "shop")) },
@@ -57,9 +108,15 @@ test.each([
 });
 
 const top = (...syncOptions: string[]) =>
-  yaml(application("top", { destination: { server: IN_CLUSTER, namespace: "argocd" }, syncPolicy: { automated: { prune: true }, syncOptions } }));
+  yaml(
+    application("top", {
+      destination: { server: IN_CLUSTER, namespace: "argocd" },
+      syncPolicy: { automated: { prune: true }, syncOptions },
+    }),
+  );
 const under = (...children: JsonObject[]) => ({ "apps/top/all.yaml": yaml(configMap("top"), ...children) });
-const child = (annotations: JsonObject = {}, spec = {}) => application("shop", spec, { finalizers: [FINALIZER], annotations });
+const child = (annotations: JsonObject = {}, spec = {}) =>
+  application("shop", spec, { finalizers: [FINALIZER], annotations });
 const project = (wave: string) =>
   object("argoproj.io/v1alpha1", "AppProject", "team", {
     metadata: { namespace: "argocd", annotations: { "argocd.argoproj.io/sync-wave": wave } },
@@ -67,15 +124,30 @@ const project = (wave: string) =>
   });
 
 test.each([
-  ["its parent gains Replace beside its Force", under(child(options("Force=true").annotations)), { "argocd/shop.yaml": top("Replace=true") }, /^Argo CD will delete this Application, because it is under Force=true.*orders/],
-  ["its set gains Force and Replace", under(set("all", ["shop"])), under(set("all", ["shop"], { metadata: options(FORCED) })), /ApplicationSet all, which owns it, is deleted.*orders.*Remove Force=true/],
-  ["its project goes in the same wave", under(project("0"), child({}, { project: "team" })), under(), /may hang in Terminating/],
+  [
+    "its parent gains Replace beside its Force",
+    under(child(options("Force=true").annotations)),
+    { "argocd/shop.yaml": top("Replace=true") },
+    /^Argo CD will delete this Application, because it is under Force=true.*orders/,
+  ],
+  [
+    "its set gains Force and Replace",
+    under(set("all", ["shop"])),
+    under(set("all", ["shop"], { metadata: options(FORCED) })),
+    /ApplicationSet all, which owns it, is deleted.*orders.*Remove Force=true/,
+  ],
+  [
+    "its project goes in the same wave",
+    under(project("0"), child({}, { project: "team" })),
+    under(),
+    /may hang in Terminating/,
+  ],
   ["its project goes first", under(project("1"), child({}, { project: "team" })), under(), /will hang in Terminating/],
 ])("a child with a finalizer blocks when %s", async (_name, base, head, message) => {
   const { findings } = await planOf({ ...BASE, "argocd/shop.yaml": top(), ...base }, head);
-  expect(findings.filter(({ blocking, application: name }) => blocking && name === "shop").map((item) => item.message)).toEqual([
-    expect.stringMatching(message),
-  ]);
+  expect(
+    findings.filter(({ blocking, application: name }) => blocking && name === "shop").map((item) => item.message),
+  ).toEqual([expect.stringMatching(message)]);
 });
 
 test("every report shows what survives as not deleted", async () => {
@@ -91,7 +163,11 @@ test("every report shows what survives as not deleted", async () => {
   expect(surviving).toMatch(/ConfigMap\/cart/);
   expect(surviving).toMatch(/PersistentVolumeClaim\/orders/);
   expect(markdown).toContain("1 removed, 2 left running");
-  expect(pageOf(plan).changes.map(({ change, kind, name }) => `${change} ${kind} ${name}`).sort()).toEqual([
+  expect(
+    pageOf(plan)
+      .changes.map(({ change, kind, name }) => `${change} ${kind} ${name}`)
+      .sort(),
+  ).toEqual([
     "kept Application cart",
     "kept ConfigMap shop/cart",
     "kept PersistentVolumeClaim shop/orders",

@@ -6,7 +6,7 @@ import { type FieldPath, stringAt } from "../../model/json.ts";
 import type { Severity } from "../../model/rules.ts";
 import { byId, type RenderedPair } from "../../model/sides.ts";
 import { appliedFate } from "../../sync/applying.ts";
-import type { ObjectFate, ObjectFates } from "../../sync/fate.ts";
+import { type ObjectFate, type ObjectFates, reasonFor } from "../../sync/fate.ts";
 import { describe, sentences } from "../../sync/wording.ts";
 import type { Observation } from "../rule.ts";
 import { holdsData, isDataKind } from "./data-kinds.ts";
@@ -37,7 +37,7 @@ async function loss(fate: ObjectFate, target: Resource, scene: Scene): Promise<O
   const deed =
     cause === "owner-reference"
       ? `Unless the owner that its ownerReferences name exists with that very uid, Kubernetes will delete ${what}`
-      : `Every sync will delete ${fate.type === "recreated" ? "and recreate " : ""}${what}, as it is ${cause === "hook" ? "a hook" : "under Force=true and Replace=true"}`;
+      : `${cause === "forced-edit" ? "Argo CD" : "Every sync"} will delete ${fate.type === "recreated" ? "and recreate " : ""}${what}, because ${reasonFor(cause)}`;
   const path = ["metadata", cause === "owner-reference" ? "ownerReferences" : "annotations"];
   const observation = observe(losesData ? "error" : "warning", { target, scene, path }, [
     deed,

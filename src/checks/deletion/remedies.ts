@@ -7,6 +7,7 @@ export const KEEP_FROM_PRUNE =
 export const UNDO_RECREATION: Partial<Record<Cause, string>> = {
   hook: "Remove its hook annotations, and order it with argocd.argoproj.io/sync-wave instead",
   force: "Remove Force=true from its sync options",
+  "forced-edit": "Undo the edit, or move what it holds to a new object",
   "owner-reference": "Remove metadata.ownerReferences",
 };
 

@@ -222,9 +222,12 @@ function remedyFor({ app, change }: Scene): string {
   const { parent } = app.definition;
   const keeping = (edit: string): string => `To keep the objects, first merge a change that ${edit}`;
   if (parent.type !== "set") return keeping("removes its finalizer");
-  const isPolicyInRace = !setIn(change.head, parent) && !setPolicy(parent.definition.object, parent.instance.settings).delete;
+  const isPolicyInRace =
+    !setIn(change.head, parent) && !setPolicy(parent.definition.object, parent.instance.settings).delete;
   return keeping(
-    isPolicyInRace ? `gives the set the finalizer ${RESOURCES_FINALIZER}` : "sets preserveResourcesOnDeletion and lists no finalizer",
+    isPolicyInRace
+      ? `gives the set the finalizer ${RESOURCES_FINALIZER}`
+      : "sets preserveResourcesOnDeletion and lists no finalizer",
   );
 }
 

@@ -44,7 +44,11 @@ interface Remedy {
 }
 
 const REMEDIES: Record<string, Remedy> = {
-  "a pruned claim": { advice: /first merge .*Prune=false/, head: { [DATA]: null }, first: data(options("Prune=false")) },
+  "a pruned claim": {
+    advice: /first merge .*Prune=false/,
+    head: { [DATA]: null },
+    first: data(options("Prune=false")),
+  },
   "a claim that moves": { advice: /first merge .*Prune=false/, head: MOVE, first: data(options("Prune=false")) },
   "a move to FailOnSharedResource": {
     advice: /Leave that option out/,
@@ -59,7 +63,12 @@ const REMEDIES: Record<string, Remedy> = {
     instead: shop(withOptions(["CreateNamespace=true"], { managedNamespaceMetadata: { labels: { team: "a" } } })),
   },
   "a claim that becomes a hook": { advice: /Remove its hook annotations/, head: data(HOOK), instead: data(WAVE) },
-  "a claim that is a hook": { advice: /Remove its hook annotations/, base: data(HOOK), head: EDIT, instead: data(WAVE) },
+  "a claim that is a hook": {
+    advice: /Remove its hook annotations/,
+    base: data(HOOK),
+    head: EDIT,
+    instead: data(WAVE),
+  },
   "a claim that gains Force and Replace": {
     advice: /Remove Force=true/,
     head: data(options("Force=true,Replace=true")),
@@ -70,7 +79,12 @@ const REMEDIES: Record<string, Remedy> = {
     head: data({ ownerReferences: [{ apiVersion: "apps/v1", kind: "StatefulSet", name: "db", uid: "1" }] }),
     instead: data(),
   },
-  "storage that shrinks": { advice: /Keep the old size/, base: database("2Gi"), head: database("1Gi"), instead: database("2048Mi") },
+  "storage that shrinks": {
+    advice: /Keep the old size/,
+    base: database("2Gi"),
+    head: database("1Gi"),
+    instead: database("2048Mi"),
+  },
   "a deleted Application": {
     advice: /first merge a change that removes its finalizer/,
     base: shop({}, { finalizers: [FINALIZER] }),
