@@ -1,4 +1,3 @@
-import { dataFieldsOf, isSecret } from "../diff/secret-object.ts";
 import { UsageError } from "../model/errors.ts";
 import { isObject, type JsonObject, toJsonText } from "../model/json.ts";
 import type { Rendering, SecretHandling } from "../model/listing.ts";
@@ -6,6 +5,7 @@ import { renderFleet } from "../plan/render-fleet.ts";
 import { renderManifests, renderOmissions } from "../report/manifests.ts";
 import { printable } from "../report/printable.ts";
 import { writeTree } from "../report/tree.ts";
+import { dataFieldsOf, isSecret } from "../secrets/secret-object.ts";
 import type { RefFlags } from "./flags.ts";
 import { completenessOf } from "./listing-verdict.ts";
 import { withOptions } from "./run-options.ts";
@@ -45,7 +45,7 @@ export async function run(flags: RenderFlags, terminal: Terminal): Promise<void>
 /** A masked Secret would break a cluster that syncs the tree, and a plain one would leak once it is committed. */
 function assertNoSecretData({ applications }: Rendering): void {
   const hasData = (secret: JsonObject): boolean =>
-    dataFieldsOf(secret).some(([, data]) => (isObject(data) ? Object.keys(data).length > 0 : Boolean(data)));
+    dataFieldsOf(secret).some(({ data }) => (isObject(data) ? Object.keys(data).length > 0 : Boolean(data)));
   const holder = applications.find(({ objects }) => objects.filter(isSecret).some(hasData));
   if (holder)
     throw new UsageError(

@@ -1,8 +1,9 @@
 import { applyGate } from "../checks/gate.ts";
-import { collectSecrets } from "../diff/secrets.ts";
 import type { Finding, Verdict } from "../model/finding.ts";
+import { maskSecrets } from "../secrets/index.ts";
 import { atRef, type RefOptions } from "./at-ref.ts";
 import type { DiffOptions } from "./options.ts";
+import { secretSourcesOfFleet } from "./secret-sources.ts";
 
 /** All the rules that need one side only, on everything. */
 export function checkFleet(
@@ -12,6 +13,6 @@ export function checkFleet(
   return atRef({ ...options, assumesClusters: true }, { renders: true }, async (view) => {
     const findings = await view.findings();
     const gated = applyGate(findings, { config: view.config, allow, labels: [], failOn, hasDiff: false });
-    return (await collectSecrets(view.applications)).scrub({ schemaVersion: 1, ...gated });
+    return maskSecrets({ schemaVersion: 1 as const, ...gated }, secretSourcesOfFleet(view.fleet, view.applications));
   });
 }

@@ -3,9 +3,10 @@ import { compareEnvironments } from "../diff/compare.ts";
 import type { Comparison } from "../model/comparison.ts";
 import type { Finding } from "../model/finding.ts";
 import type { App } from "../model/fleet.ts";
+import { maskSecrets } from "../secrets/index.ts";
 import { atRef, type RefOptions } from "./at-ref.ts";
 import { EVALUATION_RULES } from "./render-fleet.ts";
-import { withoutFleetSecrets } from "./secret-holders.ts";
+import { secretSourcesOfFleet } from "./secret-sources.ts";
 
 /** How two environments differ at one ref, with what could not be evaluated in them. */
 export function compareFleet(
@@ -18,10 +19,9 @@ export function compareFleet(
     const selected = (app: App): boolean => compared.has(app);
     const scope = { fleet, change: undefined, instanceWide: true, only: EVALUATION_RULES };
     const { findings } = await runChecks({ ...scope, selected, config, host });
-    return withoutFleetSecrets(
+    return maskSecrets(
       { ...comparison, findings: [...evaluation.findings, ...findings] },
-      [...compared],
-      fleet,
+      secretSourcesOfFleet(fleet, [...compared]),
     );
   });
 }

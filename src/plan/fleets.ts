@@ -1,13 +1,13 @@
 import { lacksClusters } from "../discovery/assumed-clusters/index.ts";
 import { asFault } from "../model/errors.ts";
-import type { App, Fleet, Instance } from "../model/fleet.ts";
+import type { Fleet, Instance } from "../model/fleet.ts";
 import { once } from "../model/memo.ts";
+import type { UntouchedApps } from "../secrets/index.ts";
 import type { Ends } from "./ends.ts";
 import type { InstancePair } from "./instance-pairs.ts";
 import { withFolders } from "./inputs.ts";
 import { openMemory } from "./memory.ts";
 import { otherSpellings } from "./own-url.ts";
-import { digestOfPiece } from "./secret-index.ts";
 import type { Session } from "./session.ts";
 import { type Visit, visitAfresh, visitKnown } from "./shortcuts.ts";
 import { openSides, type SideOptions } from "./sides.ts";
@@ -23,8 +23,8 @@ export interface Fleets extends Both<Fleet> {
   };
   /** The plan's parts for what the change leaves alone, which is in neither fleet. */
   readonly summaries: readonly Part[];
-  /** The Applications among those whose Secrets may hold one of these pieces of text. It walks them. */
-  bystanders(pieces: readonly string[]): Promise<App[]>;
+  /** The Applications among those that may have secret values. */
+  readonly appsWithSecrets: readonly UntouchedApps[];
   /** Whether a check has asked for an Application that was left out of its instance. */
   hasMissed(): boolean;
   /** Keeps what was learnt of the base, for the pull requests that start from it. */
@@ -95,10 +95,12 @@ export async function walkFleets(session: Session, ends: Ends, need: Need): Prom
   }
 
   /** A value may be copied from a Secret that this side has, and the branch which its Application follows has not yet. */
-  async function waitingHolders(pair: InstancePair): Promise<App[]> {
-    if (!(known.get(pair.base.name) ?? fresh.get(pair.base.name))?.hasWaitingSecrets) return [];
-    return (await walkerOf(pair, allPromoted(), surveyed).base()).applications.filter(({ branch }) => branch);
+  function waitingApps(pair: InstancePair): UntouchedApps {
+    const walk = (): Promise<Instance> => walkerOf(pair, allPromoted(), surveyed).base();
+    return { load: async () => (await walk()).applications.filter(({ branch }) => branch) };
   }
+  const hasWaitingSecrets = ({ base: { name } }: InstancePair): boolean =>
+    (known.get(name) ?? fresh.get(name))?.hasWaitingSecrets === true;
 
   const fleetsOf = (on: typeof sides, walked: readonly (Both<Instance> | undefined)[]): Both<Fleet> => {
     const at = (end: "base" | "head"): Instance[] => standIns.map((empty, index) => walked[index]?.[end] ?? empty);
@@ -127,11 +129,10 @@ export async function walkFleets(session: Session, ends: Ends, need: Need): Prom
     },
     ...fleets,
     summaries: rests,
-    async bystanders(pieces) {
-      const digests = new Set(pieces.map(digestOfPiece));
-      const waiting = pairs.filter((_, index) => visits[index]?.rest).map(waitingHolders);
-      return (await Promise.all([...rests.map((rest) => rest.bystanders(digests)), ...waiting])).flat();
-    },
+    appsWithSecrets: [
+      ...rests.flatMap((rest) => rest.appsWithSecrets ?? []),
+      ...pairs.filter((pair, index) => visits[index]?.rest && hasWaitingSecrets(pair)).map(waitingApps),
+    ],
     hasMissed: () => hasMissed,
     async remember() {
       await Promise.all(underway);

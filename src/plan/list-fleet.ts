@@ -2,12 +2,16 @@ import { locate } from "../checks/locate/index.ts";
 import { inPromotionOrder } from "../discovery/environments.ts";
 import type { Definition, Fleet } from "../model/fleet.ts";
 import type { ListedOrigin, Listing } from "../model/listing.ts";
+import { maskSecrets } from "../secrets/index.ts";
 import { atRef, type RefOptions } from "./at-ref.ts";
 import { inOrder } from "./plan-parts.ts";
 import { EVALUATION_RULES } from "./render-fleet.ts";
 
-/** The Applications at one ref, with where each came from. Only parents are rendered. */
-export function listFleet(options: RefOptions): Promise<Listing> {
+/**
+ * The Applications at one ref, with where each came from. Only parents are rendered. If the caller `printsManifests`, so
+ * are the Applications whose Secrets may hold a value that stands in a spec.
+ */
+export function listFleet(options: RefOptions & { readonly printsManifests?: boolean }): Promise<Listing> {
   return atRef(options, { renders: false }, async (view) => {
     const { fleet, evaluation } = view;
     const applications = view.applications.map(
@@ -29,7 +33,7 @@ export function listFleet(options: RefOptions): Promise<Listing> {
         ...(await originOf(definition, fleet)),
       })),
     );
-    return {
+    const listing: Listing = {
       schemaVersion: 1,
       instances: fleet.instances.map(({ name, settings, roots, clusters }) => ({
         name,
@@ -48,6 +52,8 @@ export function listFleet(options: RefOptions): Promise<Listing> {
       notes: [...evaluation.notes],
       findings: await view.findings([...EVALUATION_RULES, "duplicate-application"]),
     };
+    const untouched = options.printsManifests === false ? [] : [{ load: async () => fleet.applications }];
+    return maskSecrets(listing, { instances: fleet.instances, listed: fleet.applications, untouched });
   });
 }
 

@@ -4,6 +4,7 @@ import { UsageError } from "../model/errors.ts";
 import { groupBy } from "../model/memo.ts";
 import type { Plan } from "../model/plan.ts";
 import { hasDiff } from "../model/plan-facts.ts";
+import { maskStoredResult } from "../secrets/index.ts";
 import { joinFiles } from "./account.ts";
 import { distinctAssumptions } from "./assumptions.ts";
 import { inOrder, toolsOf } from "./plan-parts.ts";
@@ -13,7 +14,7 @@ import { joinPreviews, withoutRepeatedPreviews } from "./promotion.ts";
 export function mergePlans(plans: readonly Plan[]): Plan {
   const [first] = plans;
   if (!first) throw new UsageError("There is no plan to merge. Pass the JSON file of each shard.");
-  if (plans.length === 1 && !first.shard) return first;
+  if (plans.length === 1 && !first.shard) return maskStoredResult(first);
   assertComplete(plans, first);
 
   const applications = inOrder(joinPreviews(plans.flatMap((plan) => plan.applications)));
@@ -21,7 +22,7 @@ export function mergePlans(plans: readonly Plan[]): Plan {
     .sort(compareFindings)
     .filter((finding, index, all) => index === 0 || compareFindings(all[index - 1] ?? finding, finding) !== 0);
   const files = first.files && joinFiles(plans.flatMap((plan) => plan.files ?? []));
-  return {
+  return maskStoredResult({
     ...first,
     files,
     assumptions: first.assumptions && distinctAssumptions(plans.flatMap((plan) => plan.assumptions ?? [])),
@@ -32,7 +33,7 @@ export function mergePlans(plans: readonly Plan[]): Plan {
     unvalidated: plans.reduce((sum, { unvalidated }) => sum + unvalidated, 0),
     tools: toolsOf(plans.flatMap(({ tools }) => tools)),
     shard: undefined,
-  };
+  });
 }
 
 function assertComplete(plans: readonly Plan[], first: Plan): void {

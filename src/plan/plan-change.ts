@@ -4,6 +4,7 @@ import { inPromotionOrder } from "../discovery/environments.ts";
 import type { Change, Pair } from "../model/fleet.ts";
 import type { Plan } from "../model/plan.ts";
 import { hasDiff } from "../model/plan-facts.ts";
+import { maskSecrets } from "../secrets/index.ts";
 import { hashOf } from "../system/hash.ts";
 import { accountFor } from "./account.ts";
 import { acrossChange } from "./across-change.ts";
@@ -13,7 +14,7 @@ import type { DiffOptions } from "./options.ts";
 import { inOrder, toolsOf } from "./plan-parts.ts";
 import { branchOf, previewPromotion, withPromotion } from "./promotion.ts";
 import { review } from "./review.ts";
-import { withoutSecrets } from "./secret-holders.ts";
+import { secretSourcesOfChange } from "./secret-sources.ts";
 import { appsOf, pairsOfShard, selector } from "./selection.ts";
 import { hidesPrivate } from "./session.ts";
 
@@ -92,11 +93,8 @@ export function planChange(options: DiffOptions): Promise<Plan> {
         shard: { ...shard, run: runOf(change, [failOn, config, options.apps, options.environments, allow, labels]) },
       }),
     };
-    return withoutSecrets(plan, {
-      changes: [change, preview ?? []].flat(),
-      reported: new Set([...pairs, ...promoted]),
-      bystanders: (pieces) => evaluation.bystanders(pieces),
-    });
+    const changes = [change, preview ?? []].flat();
+    return maskSecrets(plan, secretSourcesOfChange(changes, [...pairs, ...promoted], evaluation.appsWithSecrets));
   });
 }
 

@@ -1,11 +1,12 @@
 import { statusOf } from "../diff/applications.ts";
-import { isSecret } from "../diff/secret-object.ts";
-import { maskSecret } from "../diff/secrets.ts";
+import { maskSecret } from "../diff/secret-object.ts";
 import type { App } from "../model/fleet.ts";
 import type { RenderedApplication, Rendering, SecretHandling } from "../model/listing.ts";
+import { maskSecrets } from "../secrets/index.ts";
+import { isSecret } from "../secrets/secret-object.ts";
 import { atRef, type RefOptions } from "./at-ref.ts";
 import { inOrder } from "./plan-parts.ts";
-import { withoutFleetSecrets } from "./secret-holders.ts";
+import { secretSourcesOfFleet } from "./secret-sources.ts";
 
 export const EVALUATION_RULES = ["render-failed", "applicationset-failed", "not-evaluated"] as const;
 
@@ -18,7 +19,12 @@ export function renderFleet(options: RefOptions & { readonly secrets?: SecretHan
       view.findings(EVALUATION_RULES),
     ]);
     const rendering: Rendering = { schemaVersion: 1, applications: inOrder(applications), findings };
-    return secrets === "include" ? rendering : withoutFleetSecrets(rendering, view.applications, view.fleet);
+    if (secrets !== "include") return maskSecrets(rendering, secretSourcesOfFleet(view.fleet, view.applications));
+    // The objects were asked for as they are. Errors go to the log, so they are still masked.
+    const errors = { applications: rendering.applications.map((app) => ({ ...app, objects: [] })), findings };
+    const masked = await maskSecrets(errors, { instances: view.fleet.instances });
+    const withObjects = rendering.applications.map((app, index) => ({ ...app, ...masked.applications[index], objects: app.objects }));
+    return { ...rendering, applications: withObjects, findings: masked.findings };
   });
 }
 

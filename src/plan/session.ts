@@ -13,6 +13,7 @@ import { openBinaries } from "../remote/binaries.ts";
 import { FULL_COMMIT } from "../remote/git/revision.ts";
 import { openRemoteSources, type RemoteSources } from "../remote/sources.ts";
 import { openRenderer, type Renderer } from "../render/renderer.ts";
+import { redactError } from "../secrets/index.ts";
 import { openHost } from "../system/host.ts";
 import { type Ledger, openLedger } from "./ledger.ts";
 import type { DiffOptions, RunOptions } from "./options.ts";
@@ -86,9 +87,9 @@ export async function withSession<T>(
     return result;
   } catch (error) {
     options.signal?.throwIfAborted();
-    throw error instanceof NotEvaluatedError
-      ? new UsageError(`${error.message} ${error.remedy}`, { cause: error })
-      : error;
+    const fatal = error instanceof NotEvaluatedError ? new UsageError(`${error.message} ${error.remedy}`, { cause: error }) : error;
+    if (fatal instanceof Error) redactError(fatal);
+    throw fatal;
   } finally {
     host.close();
   }

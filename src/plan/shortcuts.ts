@@ -1,5 +1,6 @@
-import type { App, Instance } from "../model/fleet.ts";
+import type { Instance } from "../model/fleet.ts";
 import type { Preparation } from "../model/rendering.ts";
+import type { UntouchedApps } from "../secrets/index.ts";
 import { idAt, narrow, omissionOf } from "./narrowing.ts";
 import type { Part, Summary } from "./summaries.ts";
 import type { Both, Walker } from "./walker.ts";
@@ -9,8 +10,8 @@ import type { Both, Walker } from "./walker.ts";
 export interface Visit {
   /** Unset when the change leaves the whole instance alone. */
   readonly walked?: Both<Instance>;
-  /** The plan's part for what was not walked, and those of its Applications whose inputs name a Secret. */
-  readonly rest?: Part & { bystanders(digests: ReadonlySet<string>): Promise<App[]> };
+  /** The plan's part for what was not walked, and those of its Applications that may have secret values. */
+  readonly rest?: Part & { readonly appsWithSecrets: UntouchedApps | undefined };
 }
 
 /** With a summary from the cache: nothing, or the leaves that the edit reaches, or all. Without `onMiss`, never a part. */
@@ -50,23 +51,23 @@ export async function visitAfresh(
   // It lists what a promotion would read, too.
   if (!base || !summary || summary.inputs.some(isEdited)) return { walked: await walker.both({ atBase }) };
   const { applications, findings, inputs, assumptions, namingSecrets } = summary;
-  const bystanders = async (): Promise<App[]> => namingSecrets.flatMap((index) => base.applications[index] ?? []);
-  return { rest: { applications, findings, inputs, assumptions, bystanders } };
+  const apps = namingSecrets.flatMap((index) => base.applications[index] ?? []);
+  const appsWithSecrets = apps.length > 0 ? { load: async () => apps } : undefined;
+  return { rest: { applications, findings, inputs, assumptions, appsWithSecrets } };
 }
 
-/** `wanted` are the bystanders, by index. */
+/** `wanted` are the Applications that may have secret values, by index. */
 function restOf(summary: Summary, wanted: readonly number[], walker: Walker): NonNullable<Visit["rest"]> {
   return {
     applications: summary.applications,
     findings: summary.findings,
     inputs: summary.inputs,
     assumptions: summary.assumptions,
-    async bystanders(digests) {
-      if (wanted.length === 0 || summary.secretPieces?.every((digest) => !digests.has(digest))) return [];
+    appsWithSecrets: wanted.length === 0 ? undefined : { digests: summary.secretDigests, async load() {
       const ids = new Set(wanted.map((index) => idAt(index, summary)));
       const others = summary.leaves.filter(({ application }) => !ids.has(idAt(application, summary)));
       const { applications } = await walker.base({ omission: omissionOf(others, summary) });
       return applications.filter(({ id }) => ids.has(id));
-    },
+    }},
   };
 }

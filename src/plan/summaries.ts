@@ -4,12 +4,11 @@ import type { Assumption } from "../model/assumption.ts";
 import { type Lack, NotEvaluatedError } from "../model/errors.ts";
 import type { Change, Fleet, Inferred, Instance } from "../model/fleet.ts";
 import { toJsonText } from "../model/json.ts";
-import { mentioning, NAMES_SECRET } from "../model/signs.ts";
+import { appsWithSecrets, maskSecrets, secretDigestsOf } from "../secrets/index.ts";
 import { hashOf } from "../system/hash.ts";
 import { inputsOf } from "./inputs.ts";
 import { type Leaf, leavesOf, trunkOf } from "./leaves.ts";
 import { type Review, review } from "./review.ts";
-import { digestOfPiece, secretsByPiece } from "./secret-index.ts";
 import { hidesPrivate, type Session } from "./session.ts";
 
 // Most pull requests edit a file or two, which few Applications read. All else is the same on both sides, so its part of
@@ -28,10 +27,10 @@ export interface Summary extends Part {
   /** See `trunkOf`. As indexes in `inputs`. */
   readonly trunk: readonly number[];
   readonly leaves: readonly Leaf[];
-  /** The indexes of the Applications whose inputs name a Secret. */
+  /** The indexes of the Applications that may have secret values. */
   readonly namingSecrets: readonly number[];
-  /** Digests of the pieces of their Secrets' values. Unset unless they had been rendered anyway. */
-  readonly secretPieces?: readonly string[];
+  /** See `secretDigestsOf`. Unset unless they had been rendered anyway. */
+  readonly secretDigests?: readonly string[];
   /** Whether an Application that follows a branch may have other Secrets once that has been promoted. */
   readonly hasWaitingSecrets: boolean;
   /** Those of kustomize that the instance's settings give. */
@@ -71,10 +70,11 @@ export async function summarise(
   const inputs = [...new Set(walks.flatMap((walk) => [...inputsOf(walk)]))];
   const indexes = new Map(inputs.map((path, index) => [path, index]));
   const [{ applications, findings }, leaves, trunks, holders, hasWaitingSecrets] = await Promise.all([
-    review(change, pairs, options),
+    // An error may quote a credential from files that no later run reads.
+    review(change, pairs, options).then((part) => maskSecrets(part, { instances: [instance] })),
     leavesOf(instance, indexes),
     Promise.all(walks.map((walk) => trunkOf(walk, fleet.snapshot))),
-    mentioning(instance.applications, NAMES_SECRET),
+    appsWithSecrets(instance.applications),
     bringsSecrets(promoted, instance),
   ]);
   const holding = new Set(holders);
@@ -86,7 +86,7 @@ export async function summarise(
     trunk: trunks.flat().flatMap((path) => indexes.get(path) ?? []),
     leaves,
     namingSecrets: instance.applications.flatMap((app, index) => (holding.has(app) ? index : [])),
-    secretPieces: isRendered ? [...(await secretsByPiece(holders)).keys()].map(digestOfPiece) : undefined,
+    secretDigests: isRendered ? await secretDigestsOf(holders) : undefined,
     hasWaitingSecrets,
     buildOptions: buildOptionsOf(instance.settings.values),
     inferred: instance.inferred,
@@ -102,7 +102,7 @@ export function groundsOf({ settings, clusters, repositories, projects }: Instan
 async function bringsSecrets(promoted: Instance, instance: Instance): Promise<boolean> {
   const keys = new Set(instance.applications.map(({ preparation }) => preparation.key));
   const waiting = promoted.applications.filter(({ preparation }) => !keys.has(preparation.key));
-  return (await mentioning(waiting, NAMES_SECRET)).length > 0;
+  return (await appsWithSecrets(waiting)).length > 0;
 }
 
 /** Not by the commit's id, a plugin, or a fault that may pass. */

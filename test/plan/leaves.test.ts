@@ -24,16 +24,16 @@ describe.each([
       async (_, evaluation) => ({
         walked: evaluation.head.applications.map(({ name }) => name).sort(),
         read: evaluation.head.instances[0].roots.flatMap(({ preparation }) => preparation.inputs),
-        bystanders: (await evaluation.bystanders(["correct-horse-battery"])).map(({ name }) => name),
+        withSecrets: (await evaluation.appsWithSecrets[0].load()).map(({ name }) => name),
       }),
     );
 
   test("only an edited leaf, those beside it and those that are no leaves are walked", async () => {
-    const { walked, read, bystanders } = await evaluated({ "apps/web/spare.yaml": "# A comment\n" });
+    const { walked, read, withSecrets } = await evaluated({ "apps/web/spare.yaml": "# A comment\n" });
     expect(walked).toEqual(["beside", "crds", "parent", "twin", "web"]);
     expect(read).toContain("argocd/web.yaml");
     expect(read).not.toContain("argocd/idle-0.yaml");
-    expect(bystanders).toEqual(["vault"]);
+    expect(withSecrets).toEqual(["vault"]);
   });
 
   test("an edit in a folder that a set matches does not walk the set's other Applications", async () => {

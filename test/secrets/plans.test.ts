@@ -1,10 +1,9 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { blotter } from "../../src/diff/blot.ts";
-import { piecesOfChange } from "../../src/diff/copies.ts";
-import { maskSecret } from "../../src/diff/secrets.ts";
+import { maskSecret } from "../../src/diff/secret-object.ts";
 import { compareFleet } from "../../src/plan/compare-fleet.ts";
 import { renderFleet } from "../../src/plan/render-fleet.ts";
+import { openFragmentReader } from "../../src/secrets/fragments.ts";
 import { planInShards } from "../plan/support.ts";
 import { temporaryFolder } from "../support/files.ts";
 import { createRepository } from "../support/repository.ts";
@@ -123,11 +122,6 @@ test("a misspelt or misshapen data field is masked too", () => {
   );
 });
 
-test("overlapping values go as one, and a short one only as a word", () => {
-  const blot = blotter(["abcdefgh", "efghijkl", "1234"], "*");
-  expect(blot("-abcdefghijkl- 1234 a12345")).toBe("-*- * a12345");
-});
-
 describe("a value that only an untouched Application's Secret holds", () => {
   const source = (path: string) => ({ source: { helm: { valueFiles: ["/shared.yaml"] } }, path });
   const template = (object: object) => ({ "a.yaml": stream(object) });
@@ -150,6 +144,7 @@ describe("a value that only an untouched Application's Secret holds", () => {
     marks: "p@ss:w0r!",
     url: "https://bot:Walrus9Quartz2Heron@example.com/x",
     encoded: base64("header Walrus9Quartz2Heron"),
+    glued: "idWalrus9Quartz2Heronx",
     shown: "heron-marble-3",
   };
 
@@ -215,6 +210,6 @@ describe("a value that only an untouched Application's Secret holds", () => {
       "apps/web/all.yaml": stream(deployment("web", { container }), configMap("web", { a: "1" })),
     });
     expect(app("web").status).toBe("changed");
-    expect(piecesOfChange(app("web"))).toEqual(new Set());
+    expect(openFragmentReader()(app("web")).all).toEqual(new Set());
   });
 });

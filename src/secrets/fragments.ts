@@ -1,0 +1,164 @@
+import type { VersionMove } from "../model/application-change.ts";
+import { isObject, type Json, type JsonObject, listAt } from "../model/json.ts";
+import { remember } from "../model/memo.ts";
+import { escapeRegExp } from "../model/regexp.ts";
+import { base64Forms, base64RunsIn, ESCAPINGS, unescape } from "./encodings.ts";
+import { type KeyRole, MAY_NAME_CREDENTIAL, roleAt, roleOfKey } from "./keys.ts";
+import { mapScalars } from "./redact.ts";
+import { hasRandomWord, isCommonWord, isName, isPlaceholder, isSettingValue, isUnmistakable, isWord } from "./shapes.ts";
+import { SHORTEST_VALUE } from "./text-values.ts";
+
+// A fragment is a part of a text that could be a secret value, or a part of one. A value and a text that holds a copy of
+// it share a fragment. So the fragments of a result tell which untouched Applications are worth rendering for their
+// Secrets. The everyday change, a new image tag, has none.
+
+export interface Fragments {
+  readonly all: Set<string>;
+  /** Whether the result adds a credential outside a Secret. Some chart may compute it, and so have it in no input. */
+  addsCredential: boolean;
+}
+
+const KEY = /^[-\s]*(?:["']?([\w./-]{1,80})["']?(?::(?:\s+|$)|=(?!=|$)))?["']?/;
+/** From the longest runs that may be one value, down to single words. */
+const RUNS = [/[^\s"'\\]{4,}/g, /[^\s"'\\:@/,;&?=<>()]{4,}/g, /[A-Za-z\d]{8,}/g];
+const TAG = /^(?:(?:release|main|master|sha|sha256)[-_:])?(?:v?\d+(?:[-+._]\w+)*|[\da-f]{7,64})$/;
+/** Such a line holds a type, or a digest of other lines. */
+const PUBLIC_KEY = /^(?:apiVersion|kind)$|checksum/i;
+const VERSION_KEY = /(?:image|tag|version|revision|digest)$/i;
+const LONGEST_FRAGMENT = 200;
+/** A value that is run together with other letters is found by slices of this length, taken at every fourth offset. */
+const SLICE = 8;
+const SLICE_STEP = 4;
+
+/** The fragments by which a secret value is found. */
+export function fragmentsOfValue(value: string): string[] {
+  const slices = Array.from({ length: isUnmistakable(value) ? SLICE_STEP : 0 }, (_, offset) => slicesOf(value, offset)[0] ?? []);
+  return [value.slice(0, LONGEST_FRAGMENT), ...runsOf(value).filter(isDistinctive), ...slices.flat()];
+}
+
+/** Gives the fragments of one part of a result, such as an Application's change or a finding. Equal diffs are read once. */
+export function openFragmentReader(): (part: unknown) => Fragments {
+  const byDiff = new Map<string, Map<string, Fragments>>();
+  return (part) => {
+    const found: Fragments = { all: new Set(), addsCredential: false };
+    const add = (fragments: Iterable<string>): void => {
+      for (const fragment of fragments) found.all.add(fragment);
+    };
+    const tags = tagsIn(part as Json);
+    const diffs = remember(byDiff, tags.join(" "), () => new Map<string, Fragments>());
+    const addScalar = (text: string, key: string): string => {
+      if (!PUBLIC_KEY.test(key) && !VERSION_KEY.test(key))
+        for (const line of text.split("\n")) add(fragmentsOfText(line.trim(), roleOfKey(key)));
+      return text;
+    };
+    visitFields(part as Json, (key, value, record) => {
+      if (key === "objects") mapScalars(value, "", addScalar);
+      if (key === "manifest") mapScalars(rendererOptionsOf(value), "", addScalar);
+      if (typeof value !== "string") return;
+      if (key === "message") add(fragmentsOfFinding(value, record));
+      if (key === "reason" && record.status !== "skipped" && record.affected) add(fragmentsOfText(value, "unknown"));
+      if (key !== "diff" && key !== "specDiff") return;
+      const { all, addsCredential } = remember(diffs, value, () => fragmentsOfDiff(value, tags));
+      add(all);
+      found.addsCredential ||= addsCredential;
+    });
+    return found;
+  };
+}
+
+/** These find any of the fragments in an Application's inputs, plain or in base64. A word counts only as a credential. */
+export function patternsFor(fragments: readonly string[]): RegExp[] {
+  const anyOf = (texts: readonly string[]): string => [...new Set(texts)].map(escapeRegExp).join("|") || "(?!)";
+  const literals = [...fragments.filter((fragment) => !isWord(fragment)), ...fragments.flatMap(base64Forms)];
+  const key = String.raw`(?:${MAY_NAME_CREDENTIAL.source})[\w.-]{0,80}["']?(?:,?\s*["']?value["']?)?\s*[:=]\s*["']?`;
+  const words = anyOf(fragments.filter(isWord));
+  return [new RegExp(anyOf(literals)), new RegExp(String.raw`(?:${key})(?:${words})(?![\w./-])|:(?:${words})@`, "i")];
+}
+
+/** Visits the fields of our own records, but not those of the manifests in them. */
+function visitFields(value: Json | undefined, visit: (key: string, value: Json | undefined, record: JsonObject) => void): void {
+  if (Array.isArray(value)) for (const item of value) visitFields(item, visit);
+  if (!isObject(value)) return;
+  for (const [key, item] of Object.entries(value)) {
+    visit(key, item, value);
+    if (key !== "objects" && key !== "manifest" && key !== "hunks") visitFields(item, visit);
+  }
+}
+
+/** The parts of an Application that can reach a Secret which it renders. */
+function rendererOptionsOf(manifest: Json | undefined): Json[] {
+  const spec = isObject(manifest) && isObject(manifest.spec) ? manifest.spec : {};
+  const sources = [spec.source, ...listAt(spec, "sources")].filter(isObject);
+  return sources.flatMap(({ helm, kustomize, directory, plugin }) => [helm, kustomize, directory, plugin].filter(isObject));
+}
+
+/** The tags and digests that images and charts move between, the longest first, as one may hold another. */
+function tagsIn(part: Json): string[] {
+  const tags = new Set<string>();
+  visitFields(part, (key, moves) => {
+    if (key !== "versions") return;
+    for (const { from, to } of moves as VersionMove[]) for (const tag of `${from}@${to}`.split("@")) tags.add(tag);
+  });
+  return [...tags].filter((tag) => TAG.test(tag)).sort((a, b) => b.length - a.length);
+}
+
+function fragmentsOfFinding(message: string, { rule, new: isNew }: JsonObject): string[] {
+  if (!isNew || rule === "not-evaluated") return [];
+  // Only a renderer's error holds values that are not quoted.
+  const isError = typeof rule === "string" && rule.endsWith("-failed");
+  const texts = isError ? [message] : (message.match(/"[^"]*"/g) ?? []);
+  return texts.flatMap((text) => fragmentsOfText(text, "unknown"));
+}
+
+/** Of the lines that change, all that is on one side only. Of all lines, what looks like a credential. */
+function fragmentsOfDiff(diff: string, tags: readonly string[]): Fragments {
+  const found: Fragments = { all: new Set(), addsCredential: false };
+  const [removed, added] = [new Set<string>(), new Set<string>()];
+  const unsigned = diff.replace(/^[-+]/gm, " ");
+  for (const { 0: line, index } of unsigned.matchAll(/^ .+/gm)) {
+    const [start = "", key = ""] = KEY.exec(line) ?? [];
+    if (PUBLIC_KEY.test(key)) continue;
+    const role = (key === "value" ? roleAt(unsigned, index + start.length, "") : roleOfKey(key)) ?? "unknown";
+    const written = line.slice(start.length).replace(/["']$/, "");
+    const value = role === "credential" ? written : tags.reduce((rest, tag) => rest.replaceAll(tag, " "), written);
+    const side = { "-": removed, "+": added }[diff.charAt(index)];
+    for (const fragment of [...fragmentsOfText(value, role), ...(hasRandomWord(key) ? [key] : [])]) {
+      side?.add(fragment);
+      const isMixed = /[A-Z]/.test(fragment) && /[a-z]/.test(fragment) && isUnmistakable(fragment);
+      if (role === "credential" || isMixed) found.all.add(fragment);
+    }
+    if (side === added && role.startsWith("credential") && hasRandomWord(value) && !isPlaceholder(value))
+      found.addsCredential = true;
+  }
+  for (const fragment of [...removed, ...added]) if (removed.has(fragment) !== added.has(fragment)) found.all.add(fragment);
+  return found;
+}
+
+function fragmentsOfText(text: string, role: KeyRole): string[] {
+  if (text.length < SHORTEST_VALUE || isPlaceholder(text)) return [];
+  if (role === "setting" && isName(text)) return [];
+  const plain = new Set([text, ...ESCAPINGS.map((escaping) => unescape(text, escaping))]);
+  for (const { decoded } of base64RunsIn(text)) for (const line of decoded.split("\n")) plain.add(line.trim());
+  const runs = [...new Set([...plain].flatMap(runsOf))];
+  const glued = runs.filter((run) => run.length < LONGEST_FRAGMENT && isUnmistakable(run) && !isSettingValue(run));
+  const isWhole = role === "credential" || (isWord(text) && !isCommonWord(text));
+  return [
+    ...(isWhole ? [text.slice(0, LONGEST_FRAGMENT)] : []),
+    ...runs.filter(isDistinctive),
+    ...glued.flatMap((run) => slicesOf(run, 0)),
+  ];
+}
+
+function runsOf(text: string): string[] {
+  return [text.trim(), ...RUNS.flatMap((pattern) => text.match(pattern) ?? [])].map((run) => run.slice(0, LONGEST_FRAGMENT));
+}
+
+function isDistinctive(run: string): boolean {
+  return run.length >= SHORTEST_VALUE && !isWord(run) && !isSettingValue(run);
+}
+
+function slicesOf(text: string, offset: number): string[] {
+  const slices: string[] = [];
+  for (let start = offset; start + SLICE <= text.length; start += SLICE_STEP) slices.push(text.slice(start, start + SLICE));
+  return slices.filter((slice) => /\d/.test(slice) && /[a-z]/i.test(slice) && !/[.:/]/.test(slice));
+}
