@@ -8,7 +8,9 @@ import { conclude, type Terminal, wantsColour } from "./terminal.ts";
 
 export async function run(flags: RefFlags, terminal: Terminal): Promise<void> {
   const { ref, format } = flags;
-  const listing = await withOptions(flags, terminal, (options) => listFleet({ ...options, ref, printsManifests: format === "json" }));
+  const listing = await withOptions(flags, terminal, (options) =>
+    listFleet({ ...options, ref, printsManifests: format === "json" }),
+  );
   const report =
     format === "json"
       ? toJsonText(listing, 2)

@@ -23,7 +23,11 @@ export function renderFleet(options: RefOptions & { readonly secrets?: SecretHan
     // The objects were asked for as they are. Errors go to the log, so they are still masked.
     const errors = { applications: rendering.applications.map((app) => ({ ...app, objects: [] })), findings };
     const masked = await maskSecrets(errors, { instances: view.fleet.instances });
-    const withObjects = rendering.applications.map((app, index) => ({ ...app, ...masked.applications[index], objects: app.objects }));
+    const withObjects = rendering.applications.map((app, index) => ({
+      ...app,
+      ...masked.applications[index],
+      objects: app.objects,
+    }));
     return { ...rendering, applications: withObjects, findings: masked.findings };
   });
 }

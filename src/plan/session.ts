@@ -87,7 +87,8 @@ export async function withSession<T>(
     return result;
   } catch (error) {
     options.signal?.throwIfAborted();
-    const fatal = error instanceof NotEvaluatedError ? new UsageError(`${error.message} ${error.remedy}`, { cause: error }) : error;
+    const fatal =
+      error instanceof NotEvaluatedError ? new UsageError(`${error.message} ${error.remedy}`, { cause: error }) : error;
     if (fatal instanceof Error) redactError(fatal);
     throw fatal;
   } finally {

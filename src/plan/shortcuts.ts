@@ -63,11 +63,17 @@ function restOf(summary: Summary, wanted: readonly number[], walker: Walker): No
     findings: summary.findings,
     inputs: summary.inputs,
     assumptions: summary.assumptions,
-    appsWithSecrets: wanted.length === 0 ? undefined : { digests: summary.secretDigests, async load() {
-      const ids = new Set(wanted.map((index) => idAt(index, summary)));
-      const others = summary.leaves.filter(({ application }) => !ids.has(idAt(application, summary)));
-      const { applications } = await walker.base({ omission: omissionOf(others, summary) });
-      return applications.filter(({ id }) => ids.has(id));
-    }},
+    appsWithSecrets:
+      wanted.length === 0
+        ? undefined
+        : {
+            digests: summary.secretDigests,
+            async load() {
+              const ids = new Set(wanted.map((index) => idAt(index, summary)));
+              const others = summary.leaves.filter(({ application }) => !ids.has(idAt(application, summary)));
+              const { applications } = await walker.base({ omission: omissionOf(others, summary) });
+              return applications.filter(({ id }) => ids.has(id));
+            },
+          },
   };
 }

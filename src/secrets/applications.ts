@@ -20,9 +20,16 @@ export interface ValueReader {
 export function openValueReader(): ValueReader {
   const known = new WeakMap<JsonObject, string[]>();
   const ofObjects: ValueReader["ofObjects"] = (app, objects) => {
-    const values = objects.flatMap(({ object }) => remember(known, object, () => [...new Set(secretValuesInObject(object))]));
+    const values = objects.flatMap(({ object }) =>
+      remember(known, object, () => [...new Set(secretValuesInObject(object))]),
+    );
     // These stand in the reports anyway. A word is kept, since it is hidden only where it is used as a credential.
-    const names = [app.name, app.environment, app.cluster.name, stringAt(app.manifest, "spec", "destination", "namespace")];
+    const names = [
+      app.name,
+      app.environment,
+      app.cluster.name,
+      stringAt(app.manifest, "spec", "destination", "namespace"),
+    ];
     return values.filter((value) => isWord(value) || !names.includes(value));
   };
   return {
@@ -30,7 +37,12 @@ export function openValueReader(): ValueReader {
     ofObjects,
     async ofSecrets(app) {
       const objects = await app.preparation.render(/Secret/).catch(asFault);
-      return objects instanceof Error ? [] : ofObjects(app, objects.filter(({ object }) => object.apiVersion !== "argoproj.io/v1alpha1"));
+      return objects instanceof Error
+        ? []
+        : ofObjects(
+            app,
+            objects.filter(({ object }) => object.apiVersion !== "argoproj.io/v1alpha1"),
+          );
     },
   };
 }

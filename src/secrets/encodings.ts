@@ -36,7 +36,9 @@ export const ESCAPINGS: readonly Escaping[] = [
   {
     pattern: /\\(?:u[\da-fA-F]{4}|U000[\da-fA-F]{5}|x[\da-fA-F]{2}|.)/g,
     decode: (escape) =>
-      escape.length > 2 ? String.fromCodePoint(parseInt(escape.slice(2), 16)) : (CONTROL[escape.slice(1)] ?? escape.slice(1)),
+      escape.length > 2
+        ? String.fromCodePoint(parseInt(escape.slice(2), 16))
+        : (CONTROL[escape.slice(1)] ?? escape.slice(1)),
   },
   { pattern: PERCENT, decode: decodePercent },
   // In a URL's query, as Helm's `urlquery` writes it, a plus is a space.
@@ -95,6 +97,8 @@ export function base64RunsIn(text: string): (Span & { readonly decoded: string }
 export function base64Forms(value: string): string[] {
   const bytes = Buffer.from(value);
   const inner = [0, 1, 2].map((skip) => bytes.subarray(skip, bytes.length - ((bytes.length - skip) % 3)));
-  const forms = inner.flatMap((part) => (part.length >= 6 ? [part.toString("base64"), part.toString("base64url")] : []));
+  const forms = inner.flatMap((part) =>
+    part.length >= 6 ? [part.toString("base64"), part.toString("base64url")] : [],
+  );
   return [...new Set([bytes.toString("base64"), ...forms])];
 }

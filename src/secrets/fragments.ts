@@ -5,7 +5,15 @@ import { escapeRegExp } from "../model/regexp.ts";
 import { base64Forms, base64RunsIn, ESCAPINGS, unescape } from "./encodings.ts";
 import { type KeyRole, MAY_NAME_CREDENTIAL, roleAt, roleOfKey } from "./keys.ts";
 import { mapScalars } from "./redact.ts";
-import { hasRandomWord, isCommonWord, isName, isPlaceholder, isSettingValue, isUnmistakable, isWord } from "./shapes.ts";
+import {
+  hasRandomWord,
+  isCommonWord,
+  isName,
+  isPlaceholder,
+  isSettingValue,
+  isUnmistakable,
+  isWord,
+} from "./shapes.ts";
 import { SHORTEST_VALUE } from "./text-values.ts";
 
 // A fragment is a part of a text that could be a secret value, or a part of one. A value and a text that holds a copy of
@@ -32,7 +40,10 @@ const SLICE_STEP = 4;
 
 /** The fragments by which a secret value is found. */
 export function fragmentsOfValue(value: string): string[] {
-  const slices = Array.from({ length: isUnmistakable(value) ? SLICE_STEP : 0 }, (_, offset) => slicesOf(value, offset)[0] ?? []);
+  const slices = Array.from(
+    { length: isUnmistakable(value) ? SLICE_STEP : 0 },
+    (_, offset) => slicesOf(value, offset)[0] ?? [],
+  );
   return [value.slice(0, LONGEST_FRAGMENT), ...runsOf(value).filter(isDistinctive), ...slices.flat()];
 }
 
@@ -76,7 +87,10 @@ export function patternsFor(fragments: readonly string[]): RegExp[] {
 }
 
 /** Visits the fields of our own records, but not those of the manifests in them. */
-function visitFields(value: Json | undefined, visit: (key: string, value: Json | undefined, record: JsonObject) => void): void {
+function visitFields(
+  value: Json | undefined,
+  visit: (key: string, value: Json | undefined, record: JsonObject) => void,
+): void {
   if (Array.isArray(value)) for (const item of value) visitFields(item, visit);
   if (!isObject(value)) return;
   for (const [key, item] of Object.entries(value)) {
@@ -89,7 +103,9 @@ function visitFields(value: Json | undefined, visit: (key: string, value: Json |
 function rendererOptionsOf(manifest: Json | undefined): Json[] {
   const spec = isObject(manifest) && isObject(manifest.spec) ? manifest.spec : {};
   const sources = [spec.source, ...listAt(spec, "sources")].filter(isObject);
-  return sources.flatMap(({ helm, kustomize, directory, plugin }) => [helm, kustomize, directory, plugin].filter(isObject));
+  return sources.flatMap(({ helm, kustomize, directory, plugin }) =>
+    [helm, kustomize, directory, plugin].filter(isObject),
+  );
 }
 
 /** The tags and digests that images and charts move between, the longest first, as one may hold another. */
@@ -130,7 +146,8 @@ function fragmentsOfDiff(diff: string, tags: readonly string[]): Fragments {
     if (side === added && role.startsWith("credential") && hasRandomWord(value) && !isPlaceholder(value))
       found.addsCredential = true;
   }
-  for (const fragment of [...removed, ...added]) if (removed.has(fragment) !== added.has(fragment)) found.all.add(fragment);
+  for (const fragment of [...removed, ...added])
+    if (removed.has(fragment) !== added.has(fragment)) found.all.add(fragment);
   return found;
 }
 
@@ -150,7 +167,9 @@ function fragmentsOfText(text: string, role: KeyRole): string[] {
 }
 
 function runsOf(text: string): string[] {
-  return [text.trim(), ...RUNS.flatMap((pattern) => text.match(pattern) ?? [])].map((run) => run.slice(0, LONGEST_FRAGMENT));
+  return [text.trim(), ...RUNS.flatMap((pattern) => text.match(pattern) ?? [])].map((run) =>
+    run.slice(0, LONGEST_FRAGMENT),
+  );
 }
 
 function isDistinctive(run: string): boolean {
@@ -159,6 +178,7 @@ function isDistinctive(run: string): boolean {
 
 function slicesOf(text: string, offset: number): string[] {
   const slices: string[] = [];
-  for (let start = offset; start + SLICE <= text.length; start += SLICE_STEP) slices.push(text.slice(start, start + SLICE));
+  for (let start = offset; start + SLICE <= text.length; start += SLICE_STEP)
+    slices.push(text.slice(start, start + SLICE));
   return slices.filter((slice) => /\d/.test(slice) && /[a-z]/i.test(slice) && !/[.:/]/.test(slice));
 }

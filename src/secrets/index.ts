@@ -64,11 +64,16 @@ export async function maskSecrets<T extends Result>(result: T, sources: SecretSo
   });
   // A copied value counts only where the part itself would have led to it, so that a part is the same in any shard.
   const redactPart = (part: object, index: number): object =>
-    redact(part, (value) => values.has(value) || (copied.get(value) ?? []).some((own) => fragments[index]?.all.has(own)));
+    redact(
+      part,
+      (value) => values.has(value) || (copied.get(value) ?? []).some((own) => fragments[index]?.all.has(own)),
+    );
   const redacted = parts.map(redactPart);
   const count = result.applications?.length ?? 0;
   return {
-    ...redact({ ...result, ...(result.applications && { applications: [] }), findings: [] }, (value) => values.has(value)),
+    ...redact({ ...result, ...(result.applications && { applications: [] }), findings: [] }, (value) =>
+      values.has(value),
+    ),
     ...(result.applications && { applications: redacted.slice(0, count) }),
     findings: redacted.slice(count),
   };
@@ -95,8 +100,15 @@ function union(fragments: readonly Fragments[]): Fragments {
 }
 
 /** The Applications whose errors the result quotes. */
-function failedApps(parts: readonly Partial<Finding & { name: string; status: string; reason: string }>[], instances: readonly Instance[]): App[] {
-  const failed = parts.filter(({ rule, status, reason }) => rule === "render-failed" || (reason && status !== "skipped"));
+function failedApps(
+  parts: readonly Partial<Finding & { name: string; status: string; reason: string }>[],
+  instances: readonly Instance[],
+): App[] {
+  const failed = parts.filter(
+    ({ rule, status, reason }) => rule === "render-failed" || (reason && status !== "skipped"),
+  );
   const names = new Set(failed.map(({ instance, application, name }) => `${instance}/${application ?? name}`));
-  return instances.flatMap(({ applications }) => applications.filter((app) => names.has(`${app.instance.name}/${app.name}`)));
+  return instances.flatMap(({ applications }) =>
+    applications.filter((app) => names.has(`${app.instance.name}/${app.name}`)),
+  );
 }

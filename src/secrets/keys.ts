@@ -9,7 +9,8 @@ export const MAY_NAME_CREDENTIAL =
   /pass|pw|secret|stringData|token|key|cred|auth|salt|dsn|webhook|connection|bearer|basic|\b(?:pin|pat|psk)\b|:[^\s@]{1,200}@/i;
 
 // These are matched against a key's words, in lower case with a space between them.
-const NAMES_SECRET_OBJECT = /\bexisting\b.*\b(?:secret|key)s?$|\b(?:pull|tls|cert|ca) secrets?$|\b(?:topology|public) key$/;
+const NAMES_SECRET_OBJECT =
+  /\bexisting\b.*\b(?:secret|key)s?$|\b(?:pull|tls|cert|ca) secrets?$|\b(?:topology|public) key$/;
 const CREDENTIAL = endingIn(
   "[a-z]*(?:password|passwd|passphrase|token)|pass|requirepass|pwd|pw|pin|pat|psk|salt",
   "(?:api|access|account|app|auth|encryption|licen[cs]e|master|private|signing) ?key",

@@ -27,7 +27,8 @@ export function secretValuesInObject(object: JsonObject): string[] {
 /** The values under credential-named keys of a spec or a values file, at any depth, also in the YAML that its strings hold. */
 export function credentialsIn(value: Json | undefined, role: KeyRole = "unknown"): string[] {
   if (value === undefined || value === null || typeof value === "boolean") return [];
-  if (Array.isArray(value)) return value.flatMap((item, index) => credentialsIn(item, flagRole(value[index - 1]) ?? role));
+  if (Array.isArray(value))
+    return value.flatMap((item, index) => credentialsIn(item, flagRole(value[index - 1]) ?? role));
   if (isObject(value)) return credentialsInMap(value, role);
   const text = String(value);
   const documents = role === "credential" ? undefined : documentsIn(text);

@@ -111,7 +111,11 @@ function hide(text: string, spans: readonly Span[]): string {
 }
 
 /** Rewrites the strings and numbers of a value, each given with its key. What does not change is not copied. */
-export function mapScalars(value: Json | undefined, key: string, rewrite: (text: string, key: string) => string): Json | undefined {
+export function mapScalars(
+  value: Json | undefined,
+  key: string,
+  rewrite: (text: string, key: string) => string,
+): Json | undefined {
   if (value === undefined || value === null || typeof value === "boolean") return value;
   if (typeof value !== "object") {
     const text = rewrite(String(value), key);

@@ -1,7 +1,15 @@
 import { base64RunsIn, ESCAPINGS, unescape } from "./encodings.ts";
 import { type KeyRole, MAY_NAME_CREDENTIAL, roleOfKey } from "./keys.ts";
 import { loginsIn } from "./logins.ts";
-import { hasRandomWord, isGeneratedName, isName, isPlaceholder, isPlainLocation, isSettingValue, isWord } from "./shapes.ts";
+import {
+  hasRandomWord,
+  isGeneratedName,
+  isName,
+  isPlaceholder,
+  isPlainLocation,
+  isSettingValue,
+  isWord,
+} from "./shapes.ts";
 
 /**
  * Where a text stands, which decides how much of it is secret. An `entry` of a Secret is, unless it is plainly a
@@ -21,7 +29,10 @@ const XML_ELEMENT = /<([\w.-]{1,80})>([^<]{1,2000})</g;
 /** Credentials that no `key=value` marks, with how sure each pattern is. */
 const UNNAMED_CREDENTIALS: readonly [RegExp, KeyRole][] = [
   // A flag, a line of .netrc or redis.conf, an Authorization header.
-  [/(?:--[\w-]{0,40}(?:token|secret|key|password)|(?:^|login \S+ )password|requirepass|masterauth|\bBearer|\bBasic) +["']?([^\s"':=][^\s"']*)/gi, "credential-or-name"],
+  [
+    /(?:--[\w-]{0,40}(?:token|secret|key|password)|(?:^|login \S+ )password|requirepass|masterauth|\bBearer|\bBasic) +["']?([^\s"':=][^\s"']*)/gi,
+    "credential-or-name",
+  ],
   // A connection string of ODBC or ADO.NET, in which only a semicolon ends a value.
   [/;\s*(?:password|pwd)=([^;]{1,200});/gi, "credential"],
   // A data source name with no scheme, as the drivers of MySQL and then Oracle take it.
@@ -39,7 +50,8 @@ export function secretValuesInText(text: string, role: KeyRole, origin: Origin, 
   if (origin === "spec" && own.length === 0 && !MAY_NAME_CREDENTIAL.test(text) && !text.includes("@")) return [];
 
   const parts = lines.flatMap((line) => credentialsInLine(line, inner));
-  if (!isFile && origin !== "spec") parts.push(...valuesOfLine(first, "unknown", inner).filter((part) => part !== first));
+  if (!isFile && origin !== "spec")
+    parts.push(...valuesOfLine(first, "unknown", inner).filter((part) => part !== first));
   const found = [...new Set([...own, ...parts])].flatMap(withUnescaped);
   if (depth === MOST_BASE64_LAYERS) return found;
   const decoded = base64RunsIn(origin === "spec" ? found.join(" ") : text).flatMap((run) => {

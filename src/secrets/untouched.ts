@@ -40,7 +40,9 @@ export async function copiedValues(
     const text = specTextOf(app).replace(/\\(.)/g, (_, escaped: string) => (escaped === "n" ? "\n" : escaped));
     return patterns?.some((pattern) => pattern.test(text)) ?? true;
   });
-  const values = [...(await valuesOf(toRead, toRender, reader))].map((value) => [value, fragmentsOfValue(value)] as const);
+  const values = [...(await valuesOf(toRead, toRender, reader))].map(
+    (value) => [value, fragmentsOfValue(value)] as const,
+  );
   return new Map(values.filter(([, own]) => own.some((fragment) => all.has(fragment))));
 }
 

@@ -77,9 +77,17 @@ test("a password that a Secret embeds in any form is hidden where it stands alon
 });
 
 test("no ordinary word is cut, whatever part of it a Secret holds", () => {
-  const word = fc.constantFrom(..."admin namespace service monitor selector cluster postgres operator proxy".split(" "));
+  const word = fc.constantFrom(
+    ..."admin namespace service monitor selector cluster postgres operator proxy".split(" "),
+  );
   const capital = (text) => text[0].toUpperCase() + text.slice(1);
-  const joins = [(a, b) => `${a}-${b}`, (a, b) => `${a}.${b}`, (a, b) => `${a}_${b}`, (a, b) => a + capital(b), (a, b) => a + b];
+  const joins = [
+    (a, b) => `${a}-${b}`,
+    (a, b) => `${a}.${b}`,
+    (a, b) => `${a}_${b}`,
+    (a, b) => a + capital(b),
+    (a, b) => a + b,
+  ];
   const name = fc.tuple(word, word, fc.constantFrom(...joins)).map(([a, b, join]) => join(a, b));
   fc.assert(
     fc.property(fc.oneof(word, name), word, fc.constantFrom(...joins), (value, other, join) => {

@@ -48,15 +48,24 @@ test("a credential is hidden in each part of a spec, though nothing renders, in 
 });
 
 test("`apps` hides a value that a spec gives to a Secret under any key", async () => {
-  const web = application("web", { source: { helm: { valuesObject: { smtp: "otter-copper-1", colour: "deep-red" } } } });
+  const web = application("web", {
+    source: { helm: { valuesObject: { smtp: "otter-copper-1", colour: "deep-red" } } },
+  });
   const template = stream(secret("mail", { stringData: { entry: "{{ .Values.smtp }}" } }));
-  const { repo } = await review({ "argocd/web.yaml": stream(web), ...chart("apps/web", { "a.yaml": template }) }, { a: "" });
+  const { repo } = await review(
+    { "argocd/web.yaml": stream(web), ...chart("apps/web", { "a.yaml": template }) },
+    { a: "" },
+  );
   const [{ manifest }] = (await listFleet(atHead(repo))).applications;
   expect(manifest.spec.source?.helm?.valuesObject).toEqual({ smtp: "(hidden)", colour: "deep-red" });
 });
 
 describe("an error that quotes a password from a values file", () => {
-  const failing = chart("apps/web", { "a.yaml": '{{ fail (printf "bad %s %s" .Values.password (b64enc .Values.password)) }}' }, { password: "otter-copper" });
+  const failing = chart(
+    "apps/web",
+    { "a.yaml": '{{ fail (printf "bad %s %s" .Values.password (b64enc .Values.password)) }}' },
+    { password: "otter-copper" },
+  );
   const shop = (a) => ({ "apps/shop/all.yaml": stream(configMap("shop", { a })) });
 
   test("is masked by every command", async () => {
@@ -91,16 +100,23 @@ test("a credential that an untouched chart computes is hidden where a change cop
   const template = stream(secret("mail", { stringData: { token: "{{ sha1sum .Release.Name }}" } }));
   const computed = "1d6e1cf70ec6f9ab28d3ea4b27a49a77654d370e";
   const at = (data) => ({ "apps/web/all.yaml": stream(configMap("web", data)) });
-  const base = { "argocd/all.yaml": stream(application("web"), application("mail")), ...chart("apps/mail", { "a.yaml": template }) };
+  const base = {
+    "argocd/all.yaml": stream(application("web"), application("mail")),
+    ...chart("apps/mail", { "a.yaml": template }),
+  };
   const { plan, run, repo, app } = await review({ ...base, ...at({}) }, at({ token: computed }));
   expect(app("web").resources[0].diff).toContain("token: (hidden)");
   const cacheDir = temporaryFolder();
   await renderFleet({ ...atHead(repo), ref: "main", cacheDir });
-  for (const other of [await run({ cacheDir }), await run({ all: true })]) expect(other.applications).toEqual(plan.applications);
+  for (const other of [await run({ cacheDir }), await run({ all: true })])
+    expect(other.applications).toEqual(plan.applications);
 });
 
 test("`merge` hides a login that a stored plan holds, and so does an error that ends a run", async () => {
-  const at = (a) => ({ "argocd/web.yaml": stream(application("web")), "apps/web/all.yaml": stream(configMap("web", { a })) });
+  const at = (a) => ({
+    "argocd/web.yaml": stream(application("web")),
+    "apps/web/all.yaml": stream(configMap("web", { a })),
+  });
   const { plan, run } = await review(at("1"), at("2"));
   const url = REPO_URL.replace("://", "://ci:hunter2@");
   expect(mergePlans([{ ...plan, notes: [url] }]).notes).toEqual([url.replace("hunter2", "(hidden)")]);
