@@ -50,6 +50,10 @@ export function fragmentsOfValue(value: string): string[] {
 /** Gives the fragments of one part of a result, such as an Application's change or a finding. Equal diffs are read once. */
 export function openFragmentReader(): (part: unknown) => Fragments {
   const byDiff = new Map<string, Map<string, Fragments>>();
+  // A large chart repeats most of its lines, above all in CRDs.
+  const byText = new Map<string, string[]>();
+  const readText: typeof fragmentsOfText = (text, role) =>
+    remember(byText, `${role} ${text}`, () => fragmentsOfText(text, role));
   return (part) => {
     const found: Fragments = { all: new Set(), addsCredential: false };
     const add = (fragments: Iterable<string>): void => {
@@ -59,7 +63,7 @@ export function openFragmentReader(): (part: unknown) => Fragments {
     const diffs = remember(byDiff, tags.join(" "), () => new Map<string, Fragments>());
     const addScalar = (text: string, key: string): string => {
       if (!PUBLIC_KEY.test(key) && !VERSION_KEY.test(key))
-        for (const line of text.split("\n")) add(fragmentsOfText(line.trim(), roleOfKey(key)));
+        for (const line of text.split("\n")) add(readText(line.trim(), roleOfKey(key)));
       return text;
     };
     visitFields(part as Json, (key, value, record) => {
@@ -69,7 +73,7 @@ export function openFragmentReader(): (part: unknown) => Fragments {
       if (key === "message") add(fragmentsOfFinding(value, record));
       if (key === "reason" && record.status !== "skipped" && record.affected) add(fragmentsOfText(value, "unknown"));
       if (key !== "diff" && key !== "specDiff") return;
-      const { all, addsCredential } = remember(diffs, value, () => fragmentsOfDiff(value, tags));
+      const { all, addsCredential } = remember(diffs, value, () => fragmentsOfDiff(value, tags, readText));
       add(all);
       found.addsCredential ||= addsCredential;
     });
@@ -82,8 +86,9 @@ export function patternsFor(fragments: readonly string[]): RegExp[] {
   const anyOf = (texts: readonly string[]): string => [...new Set(texts)].map(escapeRegExp).join("|") || "(?!)";
   const literals = [...fragments.filter((fragment) => !isWord(fragment)), ...fragments.flatMap(base64Forms)];
   const key = String.raw`(?:${MAY_NAME_CREDENTIAL.source})[\w.-]{0,80}["']?(?:,?\s*["']?value["']?)?\s*[:=]\s*["']?`;
-  const words = anyOf(fragments.filter(isWord));
-  return [new RegExp(anyOf(literals)), new RegExp(String.raw`(?:${key})(?:${words})(?![\w./-])|:(?:${words})@`, "i")];
+  const words = fragments.filter(isWord);
+  const asCredential = String.raw`(?:${key})(?:${anyOf(words)})(?![\w./-])|:(?:${anyOf(words)})@`;
+  return [new RegExp(anyOf(literals)), ...(words.length > 0 ? [new RegExp(asCredential, "i")] : [])];
 }
 
 /** Visits the fields of our own records, but not those of the manifests in them. */
@@ -127,21 +132,22 @@ function fragmentsOfFinding(message: string, { rule, new: isNew }: JsonObject): 
 }
 
 /** Of the lines that change, all that is on one side only. Of all lines, what looks like a credential. */
-function fragmentsOfDiff(diff: string, tags: readonly string[]): Fragments {
+function fragmentsOfDiff(diff: string, tags: readonly string[], readText: typeof fragmentsOfText): Fragments {
   const found: Fragments = { all: new Set(), addsCredential: false };
   const [removed, added] = [new Set<string>(), new Set<string>()];
   const unsigned = diff.replace(/^[-+]/gm, " ");
   for (const { 0: line, index } of unsigned.matchAll(/^ .+/gm)) {
     const [start = "", key = ""] = KEY.exec(line) ?? [];
-    if (PUBLIC_KEY.test(key)) continue;
+    const side = { "-": removed, "+": added }[diff.charAt(index)];
+    if (PUBLIC_KEY.test(key) || (!side && key !== "value" && !MAY_NAME_CREDENTIAL.test(line) && !/\d/.test(line)))
+      continue;
     const role = (key === "value" ? roleAt(unsigned, index + start.length, "") : roleOfKey(key)) ?? "unknown";
     const written = line.slice(start.length).replace(/["']$/, "");
     const value = role === "credential" ? written : tags.reduce((rest, tag) => rest.replaceAll(tag, " "), written);
-    const side = { "-": removed, "+": added }[diff.charAt(index)];
-    for (const fragment of [...fragmentsOfText(value, role), ...(hasRandomWord(key) ? [key] : [])]) {
+    for (const fragment of [...readText(value, role), ...(hasRandomWord(key) ? [key] : [])]) {
       side?.add(fragment);
       const isMixed = /[A-Z]/.test(fragment) && /[a-z]/.test(fragment) && isUnmistakable(fragment);
-      if (role === "credential" || isMixed) found.all.add(fragment);
+      if (role === "credential" || isMixed || line.includes(`:${fragment}@`)) found.all.add(fragment);
     }
     if (side === added && role.startsWith("credential") && hasRandomWord(value) && !isPlaceholder(value))
       found.addsCredential = true;

@@ -54,7 +54,7 @@ export async function maskSecrets<T extends Result>(result: T, sources: SecretSo
   const [copied, valuesInErrors] = await Promise.all([
     copiedValues(untouched, union(fragments), reader),
     credentialsOfFailures(failedApps(parts, instances), instances),
-    Promise.all([...rendered, ...(await mentioning(affected, NAMES_SECRET))].map(readObjects)),
+    mentioning(affected, NAMES_SECRET).then((others) => Promise.all([...rendered, ...others].map(readObjects))),
   ]);
 
   const redact = openRedactor({

@@ -30,14 +30,17 @@ export type Redact = <T>(result: T, applies?: (value: string) => boolean) => T;
 
 /** Each distinct long text is searched once, however many Applications show it. */
 export function openRedactor({ values, valuesInErrors = [], halfRendered }: RedactOptions): Redact {
-  const search = memoized(searchFor(values));
+  const find = searchFor(values);
+  const searchText = memoized(find);
+  // A line's sign is no part of a value, though base64 has `+` too.
+  const searchDiff = memoized((diff, key) => find(diff.replace(/^[-+]/gm, " "), key));
   const searchErrors = searchFor(valuesInErrors);
   const errorMatches = new Map<string, Match[]>();
   const cleanManifests = new WeakSet<JsonObject>();
 
   return <T>(result: T, applies: (value: string) => boolean = () => true): T => {
     let found = 0;
-    const matchesIn = (text: string, key: string): Match[] => {
+    const matchesIn = (text: string, key: string, search = searchText): Match[] => {
       const matches = search(text, key);
       found += matches.length;
       return matches.filter(({ value }) => value === undefined || applies(value));
@@ -45,8 +48,7 @@ export function openRedactor({ values, valuesInErrors = [], halfRendered }: Reda
     const redactText = (text: string, key: string): string => hide(text, matchesIn(text, key));
 
     function redactDiff(diff: string, key: string, owner: string): string {
-      // The signs are no part of a value, though base64 has `+` too.
-      const redacted = hide(diff, matchesIn(diff.replace(/^[-+]/gm, " "), key));
+      const redacted = hide(diff, matchesIn(diff, key, searchDiff));
       return halfRendered?.has(owner) ? hideReplacements(redacted.split("\n"), HIDDEN).join("\n") : redacted;
     }
 

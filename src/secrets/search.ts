@@ -27,10 +27,12 @@ const HASH_MASK = 0xffff;
 
 /** The time of a search depends on the length of the text, and not on the number of values. */
 export function searchFor(values: Iterable<string>): Search {
-  const findLiterally = literalSearch(values);
+  const distinct = new Set(values);
+  if (distinct.size === 0) return loginsIn;
+  const findLiterally = literalSearch(distinct);
 
   function search(text: string, key: string, depth: number): Match[] {
-    const matches = [...findLiterally(text, key), ...loginsIn(text)];
+    const matches = findLiterally(text, key);
     if (depth === MOST_ENCODINGS || text.length <= SHORTEST_VALUE) return matches;
     for (const { start, end, decoded } of base64RunsIn(text)) {
       // Basic authentication encodes `user:password`.
@@ -50,7 +52,7 @@ export function searchFor(values: Iterable<string>): Search {
     }
     return matches;
   }
-  return (text, key) => search(text, key, 0);
+  return (text, key) => [...search(text, key, 0), ...loginsIn(text)];
 }
 
 /** Finds the values as they are and in base64. A hash of each four characters tells which lengths to look up there. */
@@ -60,7 +62,6 @@ function literalSearch(values: Iterable<string>): Search {
     for (const form of base64Forms(value)) if (!valueByForm.has(form)) valueByForm.set(form, value);
     valueByForm.set(value, value);
   }
-  if (valueByForm.size === 0) return () => [];
   const lengthsByHash = new Map<number, Set<number>>();
   const isUsed = new Uint8Array(HASH_MASK + 1);
   for (const form of valueByForm.keys()) {
