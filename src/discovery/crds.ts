@@ -1,26 +1,28 @@
 import { crdApiVersions } from "../kubernetes/api-versions.ts";
 import { isUsuallyClusterScoped } from "../kubernetes/custom-scope.ts";
 import { asFault, NotEvaluatedError } from "../model/errors.ts";
+import type { App } from "../model/fleet.ts";
 import { type JsonObject, stringAt } from "../model/json.ts";
 import { once, remember } from "../model/memo.ts";
 import { escapeRegExp } from "../model/regexp.ts";
 import type { Preparation, RenderedObject } from "../model/rendering.ts";
-import { mentioning, NAMES_CRD } from "../model/signs.ts";
+import { CONCERNS_ARGO_CD, mentioning, NAMES_CRD } from "../model/signs.ts";
+import { checkPrefilters } from "./prefilter-check.ts";
 
-export interface Member<T> {
-  readonly owner: T;
+export interface Member {
+  readonly owner: App;
   readonly preparation: Preparation;
 }
 
-export interface FoundCrd<T> {
-  readonly owner: T;
+export interface FoundCrd {
+  readonly owner: App;
   readonly rendered: RenderedObject;
 }
 
 /** The CRDs that one cluster's Applications render. Only those whose inputs name what is asked for are rendered. */
-export interface CrdCatalogue<T = unknown> {
+export interface CrdCatalogue {
   /** The last one that defines the kind. */
-  find(group: string, kind: string): Promise<FoundCrd<T> | undefined>;
+  find(group: string, kind: string): Promise<FoundCrd | undefined>;
   /** By its CRD, or with none in git by what is usual for the kind. */
   isClusterScoped(group: string, kind: string): Promise<boolean>;
   apiVersions(): Promise<string[]>;
@@ -31,12 +33,12 @@ export interface CrdCatalogue<T = unknown> {
 /** A scope that is `Cluster`, or that a template or a program gives. */
 const MAY_BE_CLUSTER = String.raw`\bscope["']?\s*:\s*(?!["']?Namespaced)\S`;
 
-export function openCatalogue<T>(members: () => readonly Member<T>[]): CrdCatalogue<T> {
+export function openCatalogue(members: () => readonly Member[]): CrdCatalogue {
   const providers = once(() => mentioning(members(), NAMES_CRD));
-  const found = new Map<string, Promise<FoundCrd<T> | undefined>>();
+  const found = new Map<string, Promise<FoundCrd | undefined>>();
   const scopes = new Map<string, Promise<boolean>>();
 
-  const find: CrdCatalogue<T>["find"] = (group, kind) =>
+  const find: CrdCatalogue["find"] = (group, kind) =>
     remember(found, `${group}/${kind}`, async () => {
       const candidates = await mentioning(await providers(), new RegExp(escapeRegExp(group)));
       const crds = await crdsOf(candidates, new RegExp(String.raw`\b${escapeRegExp(kind)}\b`));
@@ -82,11 +84,12 @@ export function isForCluster(crd: JsonObject | undefined): boolean {
 }
 
 /** Only the documents that match are parsed. One that fails to render has no CRD, unless this machine is at fault. */
-async function crdsOf<T>(members: readonly Member<T>[], only: RegExp): Promise<FoundCrd<T>[]> {
+async function crdsOf(members: readonly Member[], only: RegExp): Promise<FoundCrd[]> {
   const renders = members.map(async ({ owner, preparation }) => {
     const objects = await preparation.render(only).catch(asFault);
     if (objects instanceof NotEvaluatedError && objects.lack === "system") throw objects;
     if (objects instanceof Error) return [];
+    await checkPrefilters(owner, await preparation.render(CONCERNS_ARGO_CD));
     return objects
       .filter(({ object }) => object.kind === "CustomResourceDefinition")
       .map((rendered) => ({ owner, rendered }));

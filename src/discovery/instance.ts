@@ -56,8 +56,8 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
   const asWalked = (app: App): Preparation => withoutCrds.get(app) ?? app.preparation;
   const byCluster = once(() => groupBy(applications, ({ cluster }) => cluster.id));
   const byNamespace = once(() => groupBy(applications, ({ manifest }) => manifest.spec.destination.namespace));
-  const catalogues = new Map<string, CrdCatalogue<App>>();
-  const catalogueOf = (id: Target["id"]): CrdCatalogue<App> =>
+  const catalogues = new Map<string, CrdCatalogue>();
+  const catalogueOf = (id: Target["id"]): CrdCatalogue =>
     remember(catalogues, id, () =>
       openCatalogue(() =>
         // None that an omission leaves out has a CRD.
@@ -99,7 +99,7 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
   const apis = openServedApis(instance, { spec, knowledge, infers, inferredBy, asWalked });
 
   /** A kind's scope cannot change, so a CRD that enters or leaves git tells it for both sides. */
-  function withScopesOfOtherSide(id: Target["id"]): CrdCatalogue<App> {
+  function withScopesOfOtherSide(id: Target["id"]): CrdCatalogue {
     const own = catalogueOf(id);
     return {
       ...own,

@@ -12,7 +12,7 @@ import { checkPrefilters } from "./prefilter-check.ts";
 export async function outcomeOf(app: App, catalogue: CrdCatalogue): Promise<Outcome> {
   try {
     const rendered = await app.preparation.render();
-    app.unforeseen = await checkPrefilters(rendered, app);
+    await checkPrefilters(app, rendered);
     const custom = await clusterScopedCustomKinds(rendered, catalogue);
     return { status: "rendered", ...resourcesOf(rendered, app, custom) };
   } catch (error) {

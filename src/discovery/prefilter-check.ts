@@ -8,23 +8,24 @@ import type { RenderedObject } from "../model/rendering.ts";
 import { MAY_CONCERN_ARGO_CD, NAMES_CRD } from "../model/signs.ts";
 import { installationIn } from "./installation.ts";
 
-/** Compares a render with what the walk assumed of it. The fault names an object that the instance was loaded without. */
-export async function checkPrefilters(
-  rendered: readonly RenderedObject[],
-  app: App,
-): Promise<NotEvaluatedError | undefined> {
+/** Compares a render with what the walk assumed of it, and sets `unforeseen` if the instance was loaded without an object. */
+export async function checkPrefilters(app: App, rendered: readonly RenderedObject[]): Promise<void> {
   const objects = rendered.map(({ object }) => object);
   const forArgoCd = objects.find((object) => isReadByArgoCd(object, app));
   if (forArgoCd && !(await app.preparation.mentions(MAY_CONCERN_ARGO_CD)))
-    return unforeseen(forArgoCd, ARGO_API_VERSION);
+    app.unforeseen = unforeseen(forArgoCd, ARGO_API_VERSION);
   const crd = objects.find(isCrdObject);
-  return crd && !(await app.preparation.mentions(NAMES_CRD)) ? unforeseen(crd, "apiextensions.k8s.io/v1") : undefined;
+  if (crd && !(await app.preparation.mentions(NAMES_CRD)))
+    app.unforeseen ??= unforeseen(crd, "apiextensions.k8s.io/v1");
 }
 
-function isReadByArgoCd(object: JsonObject, { instance }: App): boolean {
+function isReadByArgoCd(object: JsonObject, { instance, manifest }: App): boolean {
   if (argoKindOf(object)) return true;
-  if (stringAt(object, "metadata", "namespace") !== instance.settings.namespace) return false;
-  return (object.kind === "Secret" ? clusterFromSecret(object) : installationIn(object)) !== undefined;
+  const namespace = stringAt(object, "metadata", "namespace") || manifest.spec.destination.namespace;
+  if (namespace !== instance.settings.namespace) return false;
+  if (object.kind === "Secret") return clusterFromSecret(object) !== undefined;
+  const { values, parameters } = installationIn(object) ?? {};
+  return (values ?? parameters) !== undefined;
 }
 
 function unforeseen(object: JsonObject, apiVersion: string): NotEvaluatedError {

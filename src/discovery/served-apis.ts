@@ -58,7 +58,7 @@ export function openServedApis(instance: Instance, options: ServedApisOptions): 
   const { spec, knowledge, infers, inferredBy, asWalked } = options;
   const definitions = new Map<string, Promise<string[]>>();
   const uses = new Map<string, Promise<boolean>>();
-  const walked = (apps: readonly App[]): Owned[] =>
+  const walked = (apps: readonly App[]): (Owned & { owner: App })[] =>
     apps.map((app) => ({ owner: app, cluster: app.cluster, preparation: asWalked(app) }));
   const configuredFor = ({ known }: Target): readonly string[] | undefined => known?.apiVersions ?? spec.apiVersions;
 

@@ -7,7 +7,7 @@ import { isEqual, stringAt } from "../model/json.ts";
 import { MAX_APP_OF_APPS_DEPTH, MAX_APPLICATIONS, MAX_WALK_PASSES } from "../model/limits.ts";
 import { groupBy } from "../model/memo.ts";
 import type { Preparation, RenderedObject } from "../model/rendering.ts";
-import { MAY_CONCERN_ARGO_CD } from "../model/signs.ts";
+import { CONCERNS_ARGO_CD, MAY_CONCERN_ARGO_CD } from "../model/signs.ts";
 import { limitFault } from "../render/faults.ts";
 import type { Assuming } from "./assumed-clusters/index.ts";
 import { branchFollowedBy, carrierOf, definitionsIn, isRival, manifestOf } from "./definitions.ts";
@@ -53,9 +53,6 @@ interface Yield {
   readonly objects: Evidence["objects"];
   readonly installations: Installation[];
 }
-
-/** Of a parent's output, only such documents are parsed. */
-const CONCERNS_ARGO_CD = /argoproj\.io\/(?:v1|secret-type)|argocd-(?:cmd-params-)?cm\b|\/argocd:v/;
 
 /** Walks from the roots down, again and again until the settings and clusters that it finds are those that it used. */
 export async function walkInstance(spec: InstanceSpec, options: WalkOptions): Promise<Instance> {

@@ -39,6 +39,9 @@ export const MAY_CONCERN_ARGO_CD = anyOf(
   /argocd-(?:cmd-params-)?cm\b/,
 );
 
+/** Of a parent's output, only such documents are parsed. */
+export const CONCERNS_ARGO_CD = /argoproj\.io\/(?:v1|secret-type)|argocd-(?:cmd-params-)?cm\b|\/argocd:v/;
+
 export const NAMES_CRD = anyOf(
   namingKind("CustomResourceDefinition"),
   /apiextensions\.k8s\.io\/v1|["']CustomResourceDefinition["']/,

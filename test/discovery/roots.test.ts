@@ -140,6 +140,22 @@ describe("roots", () => {
     expect(roots).toEqual(["services/api/app.yaml", "services/web/app.yaml"]);
   });
 
+  test("a kustomization that patches another type into an Application is a root", async () => {
+    const patch = Object.entries({ apiVersion: "argoproj.io/v1alpha1", kind: "Application" })
+      .map(([field, value]) => `- { op: replace, path: /${field}, value: ${value} }`)
+      .join("\n");
+    const { instances } = await list({
+      "boot/kustomization.yaml": JSON.stringify({
+        resources: ["web.yaml"],
+        patches: [{ target: { kind: "Draft" }, patch }],
+      }),
+      "boot/web.yaml": app("web", {}, { metadata: { finalizers: [] } })
+        .replace("argoproj.io", "example.com")
+        .replace("Application", "Draft"),
+    });
+    expect(instances).toEqual({ argocd: ["web"] });
+  });
+
   test("a kept Source comment does not make a copy of what nothing renders", async () => {
     const { roots } = await list({ "apps/web.yaml": `# Source: fleet/templates/app.yaml\n${app("web")}` });
     expect(roots).toEqual(["apps/web.yaml"]);

@@ -67,6 +67,22 @@ test("a CRD that no search can find fails the run", async () => {
   expect(blockers(result)).toContain("not-evaluated root");
 });
 
+test("--all does not fail a chart that needs its cluster's CRD", async () => {
+  const crd = `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: { name: tariffs.example.com }
+spec: { group: example.com, names: { kind: Tariff, plural: tariffs }, scope: Namespaced, versions: [{ name: v1, served: true }] }`;
+  const guard = '{{ if not (.Capabilities.APIVersions.Has "example.com/v1") }}{{ fail "Install the CRD" }}{{ end }}';
+  const base = {
+    ...ROOT,
+    ...chart("parent", { "guard.yaml": guard }),
+    "crds.yaml": app("crds", { path: "crds" }),
+    "crds/crd.yaml": crd,
+  };
+  const result = await plan(createPullRequest(base, { "parent/templates/map.yaml": valueFile("1") }), { all: true });
+  expect(outcomes(result)).toEqual({ crds: "unchanged", root: "changed" });
+});
+
 test.each([
   "apiVersion: argoproj.io/v1alpha1\nkind: Rollout\n",
   "kind: WorkflowTemplate\r\napiVersion: 'argoproj.io/v1alpha1'\r\n",

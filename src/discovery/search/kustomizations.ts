@@ -10,7 +10,7 @@ export interface Kustomizations {
   has(folder: string): boolean;
   isComponent(folder: string): boolean;
   isCommentedOut(path: string): boolean;
-  /** The kustomizations that list this file or folder as a resource or component. One that inflates a chart lists its own file. */
+  /** The kustomizations that list this file or folder as a resource or component. One that inflates a chart or changes a kind lists its own file. */
   including(path: string): readonly string[];
   /** The kustomizations that use this file as a patch. */
   patchingWith(path: string): readonly string[];
@@ -18,6 +18,8 @@ export interface Kustomizations {
 
 export const KUSTOMIZATION = /^(kustomization\.ya?ml|Kustomization)$/;
 const COMMENTED_ITEM = /(?<=^ {0,8}# {0,8}- )[\w./-]+/gm;
+/** By a JSON patch, a strategic merge patch or a replacement. */
+const CHANGES_KIND = /path["'\\]*: *["'\\]*\/kind\b|allowKindChange|fieldPaths["']?:[^:]{0,200}\bkind\b(?!["']?:)/;
 const INCLUDING_FIELDS = ["resources", "bases", "components"];
 const PATCHING_FIELDS = ["patches", "patchesStrategicMerge", "patchesJson6902", "transformers", "replacements"];
 
@@ -46,8 +48,9 @@ export async function readKustomizations({ searched, snapshot, places }: Searche
     return users;
   };
   const [includers, patchers] = [usersThrough(INCLUDING_FIELDS), usersThrough(PATCHING_FIELDS)];
-  for (const { path } of files) {
-    if (listAt(byFolder.get(parentOf(path)), "helmCharts").length > 0) includers.set(path, [parentOf(path)]);
+  for (const [index, { path }] of files.entries()) {
+    const inflates = listAt(byFolder.get(parentOf(path)), "helmCharts").length > 0;
+    if (inflates || CHANGES_KIND.test(texts[index] ?? "")) includers.set(path, [parentOf(path)]);
   }
   return {
     has: (folder) => byFolder.has(folder),
