@@ -1,3 +1,4 @@
+import { isSetAffected } from "../checks/affected.ts";
 import { allowLineFor } from "../checks/allowances.ts";
 import { changedInputs, changedUnder } from "../checks/locate/changed-inputs.ts";
 import { causesOf } from "../checks/locate/index.ts";
@@ -46,11 +47,10 @@ export async function accountFor(
 
   const unknown = [
     ...(await Promise.all(reviewed.flatMap((each) => each.pairs.map((pair) => unknownThrough(pair, each.change))))),
-    ...findings.map((finding, index) => {
-      const isOpen = finding.rule === "not-evaluated" && finding.new && finding.application !== undefined;
-      const paths = [...(hidden[index] ?? []), ...(isOpen && hasNoResult(finding, change) ? [finding.file] : [])];
-      return paths.map((path) => unknownFile(path, finding.application ?? finding.file));
-    }),
+    unknownThroughSets(change),
+    ...findings.map(({ application, file }, index) =>
+      (hidden[index] ?? []).map((path) => unknownFile(path, application ?? file)),
+    ),
   ].flat();
   const known = change.changedFiles.map((path): ChangedFile => ({
     path,
@@ -113,10 +113,16 @@ async function unknownThrough(pair: Pair, change: Change): Promise<ChangedFile[]
   return [...read, ...defining].map((path) => unknownFile(path, name));
 }
 
-/** Whether a finding is about a set that could not be expanded in full. */
-function hasNoResult({ instance, application }: Finding, { head }: Change): boolean {
-  const sets = head.instances.find(({ name }) => name === instance)?.sets ?? [];
-  return sets.some(({ name, fault, gaps }) => name === application && (fault !== undefined || gaps.length > 0));
+/** The files behind an affected set whose Applications are not all known. */
+function unknownThroughSets(change: Change): ChangedFile[] {
+  return [...change.base.instances, ...change.head.instances]
+    .flatMap(({ sets }) => sets)
+    .filter((set) => (set.fault instanceof NotEvaluatedError || set.gaps.length > 0) && isSetAffected(set, change))
+    .flatMap(({ name, inputs, definition: { rendered, parent } }) => {
+      const isPlainFile = rendered?.file !== undefined && rendered.line !== undefined;
+      const defining = isPlainFile ? [rendered.file] : parent.type === "set" ? [] : parent.preparation.inputs;
+      return changedUnder([...defining, ...inputs], change).map((path) => unknownFile(path, name));
+    });
 }
 
 /** Discovery took this for no root, but it may be applied by hand. It is reported only if the change may reach it. */

@@ -100,6 +100,15 @@ describe("the state of each changed file", () => {
     expect(result.verdict).toBe(state === "unknown" ? "incomplete" : "passed");
   });
 
+  it("is incomplete when a set with no result is deleted", async () => {
+    const base = { ...overlays, "argocd/previews.yaml": previews({ path: "previews/{{branch}}" }) };
+    const result = await plan(createPullRequest(base, { "argocd/previews.yaml": null }), { offline: false });
+    expect([result.verdict, result.files]).toEqual([
+      "incomplete",
+      [{ path: "argocd/previews.yaml", state: "unknown", by: ["previews"] }],
+    ]);
+  });
+
   it("does not take a folder's name, which a generator reads, for the files in it", async () => {
     const set = JSON.parse(previews({ path: "{{path}}", directory: { include: "all.yaml" } }).replace(/^#.*/, ""));
     set.spec.generators = [{ git: { repoURL: REPO_URL, revision: "main", directories: [{ path: "shops/*" }] } }];

@@ -3,8 +3,9 @@ import type { App, AppSet, Change, Instance, Root } from "../../model/fleet.ts";
 import type { Host } from "../../model/host.ts";
 import { generatesAffected, isRootAffected, isSetAffected } from "../affected.ts";
 import { pathsOfTemplate, severityOf, withHiddenChildren } from "../parents.ts";
-import type { Observation, Rule, RuleContext } from "../rule.ts";
+import type { ChangeContext, Observation, Rule, RuleContext } from "../rule.ts";
 import { instanceIn, pairOf, setIn } from "../../model/sides.ts";
+import { removalOf } from "../../sync/removal.ts";
 import { describeParent, sentences } from "../../sync/wording.ts";
 
 /** Something that has no result. */
@@ -42,6 +43,10 @@ export const rule: Rule = {
       ...(await withHiddenChildren(observations, context)),
       ...sets.flatMap((set) => [...gapsOf(set, context), ...assumedClustersOf(set, change)]),
     ];
+  },
+
+  async compareInstance(base, _, context) {
+    return (await Promise.all(base.sets.map((set) => removedUnseen(set, context)))).flat();
   },
 
   /** A base that cannot be evaluated must not block the move away from it, but nothing can be compared with it. */
@@ -124,6 +129,28 @@ function gapsOf(set: AppSet, context: RuleContext): Observation[] {
       subject: { definition, path: ["spec", "generators"] },
       ...(change && index === 0 && folders.length > 0 && { hidesChildren: { severity: gravest, folders } }),
     }));
+}
+
+/** The change deletes a set whose Applications are unknown, so what goes with them is unknown too. */
+async function removedUnseen(set: AppSet, { change, host }: ChangeContext): Promise<Observation[]> {
+  const { fault, gaps, generated, definition } = set;
+  const gap = generated.length === 0 ? gaps.find(({ isUnlikely }) => !isUnlikely) : undefined;
+  const cause = fault instanceof NotEvaluatedError ? fault : gap;
+  if (!cause || setIn(change.head, set) || (await removalOf(set, change))?.type !== "deleted") return [];
+  return [
+    {
+      rule: "not-evaluated",
+      severity: cause instanceof NotEvaluatedError ? severityOf(cause, host) : "error",
+      message: sentences(
+        "This ApplicationSet is deleted, and which Applications go with it is unknown",
+        cause.message,
+        cause.remedy,
+      ),
+      identity: "removed",
+      owner: set,
+      subject: { definition, path: [] },
+    },
+  ];
 }
 
 /** The change reaches Applications that a set was given only by inferring its clusters. */
