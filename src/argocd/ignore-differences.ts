@@ -13,7 +13,7 @@ import {
   valueAt,
 } from "../model/json.ts";
 import { remember } from "../model/memo.ts";
-import { matchesGlob } from "./glob.ts";
+import { matchesArgoGlob } from "./glob.ts";
 import { jqPaths } from "./jq.ts";
 import { isAtLeast } from "./version.ts";
 
@@ -52,8 +52,8 @@ function rulesFor(resource: Resource, application: Application, settings: Settin
   ]);
   return [...(application.spec.ignoreDifferences ?? []), ...instanceRules].filter(
     (rule) =>
-      matchesGlob(rule.group ?? "", resource.group) &&
-      matchesGlob(rule.kind ?? "", resource.kind) &&
+      matchesArgoGlob(rule.group ?? "", resource.group) &&
+      matchesArgoGlob(rule.kind ?? "", resource.kind) &&
       (!rule.name || rule.name === resource.name) &&
       (!rule.namespace || rule.namespace === resource.namespace),
   );

@@ -93,7 +93,7 @@ async function mayBeParent({ manifest, instance, preparation }: App, { snapshot 
   const files = preparation.inputs.flatMap((path) => snapshot.entry(path) ?? []).filter(({ kind }) => kind === "file");
   const texts = await Promise.all(files.map((file) => readableText(snapshot, file)));
   const options = preparation.sources.map(({ spec }) => toJsonText([spec.chart ?? "", spec.helm ?? {}]));
-  return [...options, ...texts].some((text) => NAMES_CHILD.test(text ?? ""));
+  return [...options, ...texts].some((text) => text === undefined || NAMES_CHILD.test(text));
 }
 
 /** Those by which the instance reads this repository. The first remote may be a fork's. */

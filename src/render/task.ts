@@ -2,6 +2,8 @@ import { type DocumentText, manifestIn } from "../kubernetes/yaml/index.ts";
 import { RefusedError } from "../model/errors.ts";
 import type { JsonObject } from "../model/json.ts";
 import type { Emitted, Part, Source } from "./contract.ts";
+import type { Draw } from "./helm/fixed-draws.ts";
+import type { Volatility } from "./helm/traits.ts";
 import { type InputGroups, isCredentialed } from "./input-groups.ts";
 import type { Outcome } from "./run/program.ts";
 import type { Task } from "./run/runner.ts";
@@ -18,22 +20,25 @@ export function taskOf(
 interface PartOptions {
   /** Throws a Fault for an outcome that holds no objects. */
   readonly interpret: (outcome: Outcome, only?: RegExp) => readonly Emitted[] | Promise<readonly Emitted[]>;
-  readonly mayVary?: boolean;
-  /** What to run for the second render, if not the task itself. */
-  readonly redraw?: Task;
+  /** How the same inputs can give another output. */
+  readonly volatility?: Partial<Volatility>;
 }
 
-/** A part whose objects come from a task. */
+/** A part whose objects come from a task. Only a task that runs charts needs to know which draw it is for. */
 export function partOf(
   { services: { runner } }: Source,
-  task: Task,
-  { interpret, mayVary, redraw }: PartOptions,
+  task: Task | ((draw: Draw) => Task),
+  { interpret, volatility }: PartOptions,
 ): Part {
+  const taskFor = typeof task === "function" ? task : (): Task => task;
+  const first = taskFor("first");
+  const mayVary = volatility?.isRandom || volatility?.readsClock;
   return {
-    key: task.key,
-    cost: task.cost,
-    render: async (only) => interpret(await runner.run(task), only),
-    variants: mayVary ? async () => [await interpret(await runner.runAgain(task, redraw))] : undefined,
+    key: first.key,
+    cost: first.cost,
+    render: async (only) => interpret(await runner.run(first), only),
+    variants: mayVary ? async () => [await interpret(await runner.runAgain(first, taskFor("greatest")))] : undefined,
+    reordered: volatility?.isUnordered ? async () => interpret(await runner.run(taskFor("reversed"))) : undefined,
   };
 }
 

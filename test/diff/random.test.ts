@@ -86,6 +86,18 @@ test("`keys` and `values` give one plan, which shows a new entry and warns of th
   for (let count = 0; count < 3; count++) expect(await run()).toEqual(plan);
 });
 
+test("so they do in a chart that kustomize inflates", async () => {
+  const template = manifest("ConfigMap", `  names: {{ keys .Values.teams | join "," }}`);
+  const base = {
+    "argocd/web.yaml": stream(application("web")),
+    "apps/web/kustomization.yaml": "helmCharts: [{ name: shop }]",
+    ...chart("apps/web/charts/shop", { "a.yaml": template }, { teams: { e: 1, d: 1, c: 1, a: 1 } }),
+  };
+  const head = { "apps/web/charts/shop/values.yaml": "teams: { e: 1, d: 1, c: 1, b: 1, a: 1 }" };
+  const { app } = await review(base, head, { settings: { "kustomize.buildOptions": "--enable-helm" } });
+  expect(app("web").resources[0].diff).toContain("-  names: a,c,d,e\n+  names: a,b,c,d,e");
+});
+
 test("a message holds no address in memory", async () => {
   const template = `{{ if .Values.broken }}{{ fail (printf "no good: %p" .Values) }}{{ end }}`;
   const { app, plan, run } = await reviewValues(template, {}, { broken: true });

@@ -8,7 +8,6 @@ import { type Input, inputFrom, type Layout } from "../inputs.ts";
 /** `first`: sorted, and the least number. `reversed`: the opposite order. `greatest`: sorted, and the greatest number. */
 export type Draw = "first" | "reversed" | "greatest";
 
-const TEMPLATE = /^(?:charts\/[^/]+\/)*templates\//;
 const NAMES_FUNCTION = /(?<![\w.$])(?:keys|values|randInt)\b/;
 const VALUES_TEMPLATE = "wetdiff.values";
 /** A template can return only text, so this one leaves its result in the dictionary that it is given. */
@@ -20,11 +19,18 @@ const VALUES_DEFINITION =
 export async function withFixedDraws(layout: Layout, draw: Draw): Promise<Layout> {
   const rewritten = await Promise.all(
     [...layout].map(async ([path, file]): Promise<[string, Input][]> => {
-      const text = TEMPLATE.test(path) ? await rewrite(await file.read(), draw) : undefined;
+      const text = isTemplate(path, layout) ? await rewrite(await file.read(), draw) : undefined;
       return text ? [[path, inputFrom(file.path, text)]] : [];
     }),
   );
   return rewritten.flat().length === 0 ? layout : new Map([...layout, ...rewritten.flat()]);
+}
+
+/** A kustomization's own files may stand in a folder of that name too. */
+function isTemplate(path: string, layout: Layout): boolean {
+  return [...path.matchAll(/(?<=^|\/)templates\//g)].some(({ index }) =>
+    layout.has(`${path.slice(0, index)}Chart.yaml`),
+  );
 }
 
 async function rewrite(bytes: Buffer, draw: Draw): Promise<string | undefined> {

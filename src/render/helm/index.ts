@@ -86,14 +86,10 @@ async function chartPart(source: Source, chart: Chart, values: Values): Promise<
     if (!ok) throw certain(refusalOf(text, chart, valueFiles), await isCertainInHelm(text, [...inputs, ...valueFiles]));
     return objectsIn(text, chart, only);
   };
-  const part = partOf(source, taskFor("first"), {
-    mayVary: traits.isRandom || traits.readsClock || spec.helm?.releaseName?.includes("{{"),
-    redraw: taskFor("greatest"),
-    interpret,
-  });
+  const isRandom = traits.isRandom || (spec.helm?.releaseName ?? "").includes("{{");
+  const part = partOf(source, taskFor, { interpret, volatility: { ...traits, isRandom } });
   return {
     ...part,
-    reordered: traits.isUnordered ? () => partOf(source, taskFor("reversed"), { interpret }).render() : undefined,
     readsApiVersions: traits.readsApiVersions && areTheClusters,
   };
 }

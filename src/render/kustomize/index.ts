@@ -5,6 +5,7 @@ import { hashOf } from "../../system/hash.ts";
 import { isCertainInKustomize } from "../certainty.ts";
 import type { Emitted, Part, Source } from "../contract.ts";
 import { capabilitiesOf, digestOfApiVersions } from "../environment.ts";
+import { type Draw, withFixedDraws } from "../helm/fixed-draws.ts";
 import type { Execute, Outcome } from "../run/program.ts";
 import type { Task } from "../run/runner.ts";
 import { objectsInDocument, parsingOutput, partOf, taskOf } from "../task.ts";
@@ -23,6 +24,7 @@ import { type Graph, graphOf, MOUNT } from "./graph.ts";
 interface Build {
   readonly program: string;
   readonly graph: Graph;
+  readonly draw: Draw;
   readonly edits: readonly string[][];
   readonly flags: readonly string[];
 }
@@ -46,13 +48,14 @@ export async function prepareKustomize(source: Source): Promise<Part[]> {
   const helm = charts && (await services.binaries.find("helm", request.settings.version));
   const told = charts?.readsApiVersions ? apiVersions : undefined;
   const flags = [...options.flags, ...(helm && kubeVersion ? [`--helm-kube-version=${kubeVersion}`] : [])];
-  const task: Task = {
+  const taskFor = (draw: Draw): Task => ({
     ...taskOf(source, "kustomize"),
     key: hashOf([
       kustomize.version,
       helm?.version,
       directory,
       graph.digest,
+      draw,
       edits,
       flags,
       told && digestOfApiVersions(told),
@@ -63,11 +66,11 @@ export async function prepareKustomize(source: Source): Promise<Part[]> {
       const forHelm = helm
         ? [`--helm-command=${helm.path}`, ...(told ?? []).map((each) => `--helm-api-versions=${each}`)]
         : [];
-      return build(source, { program: kustomize.path, graph, edits, flags: [...flags, ...forHelm] }, execute);
+      return build(source, { program: kustomize.path, graph, draw, edits, flags: [...flags, ...forHelm] }, execute);
     },
-  };
-  const part = partOf(source, task, {
-    mayVary: charts && (charts.isRandom || charts.isUnordered || charts.readsClock),
+  });
+  const part = partOf(source, taskFor, {
+    volatility: charts,
     interpret: ({ ok, text }, only) => {
       if (ok) return parsingOutput("kustomize", () => objectsIn(text, only));
       const value = optionLackingIn(text);
@@ -89,12 +92,18 @@ function objectsIn(output: string, only: RegExp | undefined): Emitted[] {
 }
 
 /** Builds that change no file share one copy of their snapshot. Any other gets a copy of its own. */
-async function build(source: Source, { program, graph, edits, flags }: Build, execute: Execute): Promise<Outcome> {
+async function build(
+  source: Source,
+  { program, graph, draw, edits, flags }: Build,
+  execute: Execute,
+): Promise<Outcome> {
   const { workspace } = source.services;
-  const shared = edits.length === 0 ? graph.verbatimFrom() : undefined;
+  const original = graph.layout();
+  const layout = graph.charts?.isRandom || graph.charts?.isUnordered ? await withFixedDraws(original, draw) : original;
+  const shared = edits.length === 0 && layout === original ? graph.verbatimFrom() : undefined;
   const name = shared ? workspace.nameFor(shared, "kustomize") : workspace.freshName();
   try {
-    const root = path.join(await workspace.write(name, graph.layout()), MOUNT);
+    const root = path.join(await workspace.write(name, layout), MOUNT);
     const folder = path.join(root, source.directory);
     for (const args of edits) {
       const outcome = await execute({ program, args, cwd: folder });

@@ -34,7 +34,7 @@ export async function preparePlugin(source: Source, discovered?: Plugin): Promis
   }
   const { init, generate } = plugin.spec;
   const part = partOf(source, commandTask(source, init?.command.length ? [init, generate] : [generate]), {
-    mayVary: true,
+    volatility: { isRandom: true },
     interpret: ({ ok, text }) => {
       if (!ok) throw new RefusedError(`the plugin ${nameOf(plugin)} failed: ${shorten(text)}`);
       return parsingOutput(`the plugin ${nameOf(plugin)}`, () => parseManifests(text)).map(({ object }) => ({
