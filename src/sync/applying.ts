@@ -5,6 +5,7 @@ import type { App, Resource } from "../model/fleet.ts";
 import { isEqual, listAt, stringAt } from "../model/json.ts";
 import { fate, isNamespace, type ObjectFate } from "./fate.ts";
 import { optionsOf } from "./options.ts";
+import { prunesOnMerge } from "./protection.ts";
 import { refusalsOf } from "./updates.ts";
 
 /**
@@ -16,6 +17,9 @@ export function appliedFate(app: App, live: Resource, target: Resource): ObjectF
     const policies = hookDeletePolicies(target.object);
     if (policies.includes("HookSucceeded")) return fate(live, "deleted", "hook");
     if (policies.includes("BeforeHookCreation")) return fate(live, "recreated", "hook");
+    // The live object has no manifest now, and is pruned unless the hook is applied over it first.
+    const isPruned = live.hooks.length === 0 && prunesOnMerge(app) && optionsOf(app, live).prune === "yes";
+    if (isPruned && !target.hooks.includes("PreSync")) return fate(live, "recreated", "hook");
   } else if (target.hooks.length > 0) return fate(live, "applied", "apply");
 
   // Git cannot tell whether an object with that uid exists. One that is pasted from another cluster does not.

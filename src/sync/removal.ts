@@ -1,4 +1,6 @@
+import { posix } from "node:path";
 import { setPolicy } from "../applicationset/policy.ts";
+import { sourcesOf } from "../argocd/application.ts";
 import { syncOption } from "../argocd/sync-options.ts";
 import type { Fate } from "../model/application-change.ts";
 import type { App, AppSet, Change, Definition } from "../model/fleet.ts";
@@ -66,7 +68,7 @@ function atHead(item: Item, change: Change): Item | undefined {
 /** A root is taken to be synced, with pruning, by a parent outside git, unless it manages itself. */
 function underRoot(item: Item, { object }: Definition, change: Change): Removal | undefined {
   const head = atHead(item, change);
-  const self = item.type === "application" && isGivenBy(item, item) ? item : undefined;
+  const self = item.type === "application" && isGivenBy(item, item) && hasSourceAtHead(item, change) ? item : undefined;
   const givesWayToSet = head && [head.definition, ...head.rivals].every(({ parent }) => parent.type === "set");
   if (head && !givesWayToSet) return undefined;
   const option = self
@@ -79,6 +81,14 @@ function underRoot(item: Item, { object }: Definition, change: Change): Removal 
   if (self) return removal("orphaned", "it manages itself, and does not prune automatically");
   if (!head) return { ...removal("deleted", "it is no longer in git"), hints };
   return { ...removal("deleted", "whatever syncs the root prunes it"), hints, certain: false, cause: "move" };
+}
+
+/** An Application whose folder is gone cannot sync, so it prunes nothing. */
+function hasSourceAtHead({ manifest }: App, { head }: Change): boolean {
+  return sourcesOf(manifest).some(({ source: { path } }) => {
+    const folder = path === undefined ? undefined : posix.join("/", path, "/").slice(1, -1);
+    return folder === "" || (folder !== undefined && head.snapshot.entry(folder) !== undefined);
+  });
 }
 
 async function underSet(item: Item, set: AppSet, change: Change, chain: readonly Item[]): Promise<Removal | undefined> {
@@ -119,8 +129,10 @@ async function underApplication(
   const above = await removalOf(parent, change, chain);
   const [parentAtHead, head] = [pairOf(parent, change)?.head, atHead(item, change)];
   const fate = (await fatesAfter(parent, above, change)).get(resourceIdOf(definition));
+  // The sync in which a parent prunes itself also prunes the children that have left git with it.
+  const isPrunedWithParent = above?.prunesItself && !head && !ownOption(definition.object, "Prune=false");
   // With nothing to compare, what leaves git goes as soon as its parent can sync.
-  if (!fate || (above?.prunesItself && !head && fate.cause === "terminating")) {
+  if (!fate || isPrunedWithParent) {
     if (head) return undefined;
     const canSync = !parentAtHead || (await resourcesOf(parentAtHead)) !== undefined;
     return canSync ? removal("deleted", reasonFor("prune", name)) : removal("orphaned", reasonFor("cannot-sync", name));

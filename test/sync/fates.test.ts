@@ -16,6 +16,7 @@ import {
   set,
   yaml,
 } from "../checks/fleet.ts";
+import { REPO_URL } from "../support/repository.ts";
 
 // Combinations that the live cases lack. The expected values follow Argo CD v3.5.1's controller and sync engine.
 
@@ -174,4 +175,15 @@ test("every report shows what survives as not deleted", async () => {
     "removed Application shop",
     "removed ConfigMap shop/shop",
   ]);
+});
+
+test("a root that prunes itself also prunes the children that leave with it", async () => {
+  const root = application("root", {
+    source: { repoURL: REPO_URL, targetRevision: "main", path: "./argocd/" },
+    destination: { server: IN_CLUSTER, namespace: "argocd" },
+  });
+  const base = { ...BASE, "argocd/root.yaml": yaml(root), "argocd/shop.yaml": yaml(child()) };
+  const plan = await planOf(base, { "argocd/root.yaml": null, "argocd/shop.yaml": null });
+  expect(fateOfClaim(plan)).toBe("blocked deleted");
+  expect(plan.applications.find(({ name }) => name === "root")?.fate?.reason).toBe("it prunes itself");
 });
