@@ -35,7 +35,7 @@ export async function metadataProblems(app: App, resource: Resource): Promise<Sy
     !pasted ||
     force ||
     !isSynced(resource) ||
-    ["BeforeHookCreation", "HookSucceeded"].some((policy) => hasDeletePolicy(resource, policy))
+    (["BeforeHookCreation", "HookSucceeded"] as const).some((policy) => hasDeletePolicy(resource, policy))
   )
     return [];
   const path = ["metadata", pasted];

@@ -46,15 +46,3 @@ export async function ignoredIn({ before, after, paths }: Edit, app: App): Promi
   );
   return paths.filter((path) => isUnderAny(path, covers.flat()));
 }
-
-/** Whether the change makes the Application OutOfSync. Argo CD compares neither hooks nor ignored fields. */
-export async function startsSync(sides: RenderedPair): Promise<boolean> {
-  const [before, after] = [sides.before, sides.after].map((resources) =>
-    resources.flatMap(({ id, hooks }) => (hooks.length === 0 ? id : [])).sort(),
-  );
-  if (!isEqual(before, after)) return true;
-  for (const edit of (await editsOf(sides)).edited) {
-    if (edit.after.hooks.length === 0 && (await ignoredIn(edit, sides.head)).length < edit.paths.length) return true;
-  }
-  return false;
-}

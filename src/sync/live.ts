@@ -1,34 +1,22 @@
+import { hookDeletePolicies, runsOnSync } from "../argocd/hooks.ts";
 import { ignoredPaths } from "../argocd/ignore-differences.ts";
-import { annotationItems, syncOption } from "../argocd/sync-options.ts";
+import { syncOption } from "../argocd/sync-options.ts";
 import type { App, Resource } from "../model/fleet.ts";
 import { type FieldPath, stringAt } from "../model/json.ts";
 import { counterpartOf, type InChange } from "./submissions.ts";
 
 // What an apply finds in the cluster. The base stands in for it.
 
-const HELM_POLICIES = new Map([
-  ["before-hook-creation", "BeforeHookCreation"],
-  ["hook-succeeded", "HookSucceeded"],
-  ["hook-failed", "HookFailed"],
-]);
+type DeletePolicy = ReturnType<typeof hookDeletePolicies>[number];
 
-/** The phases of a sync that succeeds, in their order. */
-export const PHASES = ["PreSync", "Sync", "PostSync"];
-
-/** Mirrors Argo CD v3.5.1, gitops-engine/pkg/sync/hook/hook.go. An object that is no hook has no policy. */
-export function hasDeletePolicy({ object, hooks }: Resource, policy: string): boolean {
-  const policies = [
-    ...annotationItems(object, "argocd.argoproj.io/hook-delete-policy").filter((each) =>
-      [...HELM_POLICIES.values()].includes(each),
-    ),
-    ...annotationItems(object, "helm.sh/hook-delete-policy").flatMap((each) => HELM_POLICIES.get(each) ?? []),
-  ];
-  return hooks.length > 0 && (policies.length > 0 ? policies : ["BeforeHookCreation"]).includes(policy);
+/** An object that is no hook has no policy. */
+export function hasDeletePolicy({ object, hooks }: Resource, policy: DeletePolicy): boolean {
+  return hooks.length > 0 && hookDeletePolicies(object).includes(policy);
 }
 
 /** Whether a sync that succeeds applies it. */
 export function isSynced({ hooks }: Resource): boolean {
-  return hooks.length === 0 || hooks.some((phase) => PHASES.includes(phase));
+  return hooks.length === 0 || runsOnSync(hooks);
 }
 
 /** The object that a resource of the head is applied over; undefined if the sync creates it. */

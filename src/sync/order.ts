@@ -3,7 +3,6 @@ import { isBuiltInGroup } from "../kubernetes/built-in-kinds.ts";
 import type { App, Resource } from "../model/fleet.ts";
 import { stringAt, toJsonText } from "../model/json.ts";
 import { byId, resourcesOf } from "../model/sides.ts";
-import { PHASES } from "./live.ts";
 import { entriesOf } from "./neighbours.ts";
 import type { SyncProblem } from "./problems.ts";
 import { BY_PROVISION } from "./references/provisions.ts";
@@ -15,6 +14,7 @@ import { describe } from "./wording.ts";
 
 // A sync goes phase by phase and wave by wave, and starts no step before the last one is healthy.
 
+const PHASES = ["PreSync", "Sync", "PostSync"];
 const NEEDED_BY_PODS = new Set(["ServiceAccount", "ConfigMap", "Secret", "PersistentVolumeClaim"]);
 
 interface Step {

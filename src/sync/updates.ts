@@ -6,12 +6,12 @@ import type { App, Resource } from "../model/fleet.ts";
 import { isEqual, objectAt, stringAt, valueAt } from "../model/json.ts";
 import type { RenderedPair } from "../model/sides.ts";
 import { growthProblems } from "./storage-classes.ts";
-import { startsSync } from "./edits.ts";
 import { hasDeletePolicy, keptPaths, liveObjectOf } from "./live.ts";
 import { optionsOf } from "./options.ts";
 import type { SyncProblem } from "./problems.ts";
 import { isPlaceholderProblem } from "./secret-placeholders.ts";
 import { type InChange, kindKey, loadServer, submissionOf } from "./submissions.ts";
+import { callsForSync } from "./trigger.ts";
 import { describe } from "./wording.ts";
 
 // Updates that the API server refuses to an object that exists, and what Argo CD does then.
@@ -55,7 +55,7 @@ export async function updateProblems(sides: RenderedPair, context: InChange): Pr
     }
     const refusals = await refusalsOf(update, method);
     if (refusals.length === 0) return [];
-    const isStarted = await startsSync(sides);
+    const isStarted = await callsForSync(sides);
     if (!isEdited && !isStarted && optionsOf(live.app, live.resource).method === "replace") return [];
     return Promise.all(refusals.map((refusal) => outcomeOf(refusal, update, isStarted)));
   });

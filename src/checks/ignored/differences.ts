@@ -1,7 +1,8 @@
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import { syncOption } from "../../argocd/sync-options.ts";
 import { listed } from "../../model/wording.ts";
-import { editsOf, ignoredIn, startsSync } from "../../sync/edits.ts";
+import { editsOf, ignoredIn } from "../../sync/edits.ts";
+import { callsForSync } from "../../sync/trigger.ts";
 import type { Observation } from "../rule.ts";
 import type { RenderedPair } from "../../model/sides.ts";
 import { describe, sentences } from "../../sync/wording.ts";
@@ -10,7 +11,7 @@ import { describe, sentences } from "../../sync/wording.ts";
 export async function ignoredEdits(sides: RenderedPair): Promise<Observation[]> {
   const { head } = sides;
   const isRespected = syncOption("RespectIgnoreDifferences", head.manifest) === "true";
-  if (!isRespected && (await startsSync(sides))) return [];
+  if (!isRespected && (await callsForSync(sides))) return [];
   const edits = (await editsOf(sides)).edited.filter(({ after }) => after.hooks.length === 0);
   const compared = await Promise.all(
     edits.map(async (edit) => ({ resource: edit.after, ignored: await ignoredIn(edit, head) })),

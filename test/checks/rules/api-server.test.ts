@@ -154,7 +154,7 @@ describe("immutable-field", () => {
       "a hook that stays",
       { annotations: { "helm.sh/hook": "pre-upgrade", "helm.sh/hook-delete-policy": "hook-failed" } },
       {},
-      [/^error/],
+      [/^warning web: .*only a retry succeeds/],
     ],
     ["an ignored difference", {}, ignoring, [/^error/]],
     ["a respected one", {}, { ...ignoring, ...withOptions("RespectIgnoreDifferences=true") }, []],
