@@ -1,7 +1,7 @@
 import { assumedClusterOf } from "../model/assumed-cluster-of.ts";
 import type { AssumedCluster } from "../model/assumed-cluster.ts";
-import type { App, AppSet, Definition } from "../model/fleet.ts";
-import { toJsonText } from "../model/json.ts";
+import type { App, Definition } from "../model/fleet.ts";
+import { stringAt, toJsonText } from "../model/json.ts";
 import type { RuleName } from "../model/rules.ts";
 import { pairOf, resourcesOf, setIn } from "../model/sides.ts";
 import { sentences } from "../sync/wording.ts";
@@ -9,6 +9,9 @@ import type { Observation, RuleContext } from "./rule.ts";
 
 /** Two inferred clusters may be one, and one may be two. */
 const COLLISIONS: readonly RuleName[] = ["shared-resource", "duplicate-application"];
+
+/** These presume that the base's objects are live. */
+const UPDATES: readonly RuleName[] = ["immutable-field", "destructive-prune", "application-deleted"];
 
 /** On an assumed cluster findings stand as they are, except those that the assumption itself may have caused. */
 export async function allowingForAssumedClusters(
@@ -45,10 +48,11 @@ export async function allowingForAssumedClusters(
     const reason = `This Application does not render with the made-up values of ${cluster.name}`;
     return [{ ...unknown(reason), severity: isAffected ? "error" : "notice", new: isAffected }];
   }
+  if (cluster.isNew && UPDATES.includes(rule))
+    return doubted(`This holds only if ${cluster.name}, which the base does not tell of, already runs this Application`);
   if (isAboutDestination(observation, cluster)) return [];
   if (COLLISIONS.includes(rule)) return doubted(`This may not happen on the real clusters: ${cluster.name} is assumed`);
-  const doubtful = rule === "project-source" ? Object.values(cluster.annotations) : cluster.madeUp;
-  if (doubtful.some((value) => value && value !== cluster.name && message.includes(value)))
+  if (!UPDATES.includes(rule) && isAboutAssumedValue(observation, cluster))
     return doubted(`That value is assumed, since neither git nor the config lists the clusters`);
   if (rule === "immutable-field" && severity === "error" && cluster.isStandIn && observation.new !== false) {
     const reason = "Whether any cluster has this object is unknown";
@@ -62,6 +66,14 @@ function isAboutDestination({ rule, identity, message, owner }: Observation, clu
   if (owner?.type !== "application" || owner.cluster.name !== cluster.name) return false;
   if (rule === "project-destination") return identity !== "cluster";
   return rule === "project-resource" && message.includes("destinations");
+}
+
+/** The field at fault holds a made-up value, or a URL that was inferred and may be spelt otherwise. */
+function isAboutAssumedValue({ rule, subject }: Observation, { annotations, madeUp, name }: AssumedCluster): boolean {
+  if (!("path" in subject)) return false;
+  const field = stringAt("resource" in subject ? subject.resource.object : subject.definition.object, ...subject.path);
+  if (rule === "project-source" && Object.values(annotations).some((url) => url === field)) return true;
+  return madeUp.some((value) => value !== name && field?.includes(value));
 }
 
 /** The Application's set takes up a cluster generator, or gives one up, so the two sides' names cannot be compared. */
@@ -96,7 +108,6 @@ async function mayFailForMadeUpValue(
 
 function remedyFor({ parent }: Definition): string | undefined {
   if (parent.type === "root") return undefined;
-  const owner: App | AppSet = parent;
-  const [assumption] = (owner.type === "set" && owner.assumptions) || [];
-  return assumption ? `List the clusters in .wetdiff.yaml:\n${assumption.config}` : remedyFor(owner.definition);
+  const [assumption] = (parent.type === "set" && parent.assumptions) || [];
+  return assumption ? `List the clusters in .wetdiff.yaml:\n${assumption.config}` : remedyFor(parent.definition);
 }

@@ -79,8 +79,29 @@ describe("a source that does not depend on the cluster", () => {
 
   it("keeps its stand-in when the selector is edited", async () => {
     const generator = { clusters: { selector: { matchLabels: { role: "edge" } } } };
-    const { apps, blocking } = await review(FIXED, set({ path: "apps/web" }, { generator }));
+    const { apps, blocking, result } = await review(FIXED, set({ path: "apps/web" }, { generator }));
     expect([apps, blocking]).toEqual([{ "web-any-cluster": "unchanged" }, []]);
+    expect(result.findings).toContainEqual(
+      expect.objectContaining({ severity: "warning", new: true, message: expect.stringContaining("gain or lose") }),
+    );
+  });
+
+  it("blocks the deletion of its set", async () => {
+    const { blocking, result } = await review(FIXED, { "argocd/web.yaml": null, "apps/web/a.yaml": null });
+    expect(blocking).toEqual(["application-deleted web-any-cluster"]);
+  });
+
+  it("is evaluated for the clusters that a post selector names", async () => {
+    const selector = { matchExpressions: [{ key: "name", operator: "In", values: ["tokyo", "paris"] }] };
+    const base = { ...FIXED, ...set({ path: "apps/web" }, { generator: { ...SPOKES, selector } }) };
+    const { apps } = await review(base, { "apps/web/a.yaml": valueFile("2") });
+    expect(apps).toEqual({ "web-paris": "changed", "web-tokyo": "changed" });
+  });
+
+  it("takes the local cluster to have the labels without which the base does not expand", async () => {
+    const template = { destination: { server: "{{.server}}", namespace: "{{.metadata.labels.team}}" } };
+    const base = { ...FIXED, ...set({ path: "apps/web" }, { generator: { clusters: {} }, go: true, template }) };
+    expect((await review(base, { "apps/web/a.yaml": INVALID_FILE })).blocking).toEqual(["invalid-object web-any-cluster"]);
   });
 
   it("is incomplete for an update that fails only where the object is live", async () => {
@@ -181,6 +202,24 @@ describe("a merge", () => {
     expect(apps).toEqual({ "web-any-cluster": "unchanged", "web-tokyo": "changed" });
   });
 
+  it("does not block a prune on a cluster that only the head names", async () => {
+    const namespace = stream({ apiVersion: "v1", kind: "Namespace", metadata: { name: "shop" } });
+    const head = { ...merged("tokyo", "elsewhere", "osaka"), "web/osaka/a.yaml": valueFile("1") };
+    const { result } = await review({ ...base, "web/default/namespace.yaml": namespace }, head);
+    expect(result.verdict).toBe("passed");
+    expect(result.findings).toContainEqual(expect.objectContaining({ rule: "destructive-prune", severity: "warning" }));
+  });
+
+  it("gives a stand-in for each cluster generator that overrides", async () => {
+    const overridden = (folder: string) => {
+      const production = { clusters: { selector: { matchLabels: { env: "prod" } }, values: { folder } } };
+      const generators = [{ clusters: { ...SPOKES.clusters, values: { folder: "default" } } }, production];
+      return set({ path: "web/{{values.folder}}" }, { generator: { merge: { mergeKeys: ["server"], generators } } });
+    };
+    const { apps } = await review({ ...base, ...overridden("tokyo") }, { "web/tokyo/a.yaml": valueFile("2") });
+    expect(apps).toEqual({ "web-any-cluster": "unchanged", "web-any-prod": "changed" });
+  });
+
   it("shows a new element as a change from the default, with a warning", async () => {
     const head = { ...merged("tokyo", "elsewhere", "osaka"), "web/osaka/a.yaml": valueFile("2") };
     const { apps, result } = await review(base, head);
@@ -228,6 +267,11 @@ describe("what nothing tells", () => {
       "changed",
       [],
     ]);
+  });
+
+  it("leaves the removal of such a set incomplete", async () => {
+    const base = set({ repoURL: annotation("url"), path: annotation("path") }, { go: true });
+    expect((await review(base, { "argocd/web.yaml": null })).blocking).toEqual(["not-evaluated web"]);
   });
 
   it("does not blame the author for a render that a made-up value fails", async () => {

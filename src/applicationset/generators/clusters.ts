@@ -27,7 +27,7 @@ export const clusters: Generator<WithValues & { selector?: Selector; flatList?: 
       assertSelector(selector, [...path, "selector"], { anyValues: false });
       return select(context.clusters, selector);
     });
-    context.requests.selections.push({ selector, path, hasMatch: selected.length > 0 });
+    context.requests.selections.push({ selector, path, hasMatch: selected.length > 0, postSelectors: [] });
 
     const all = selected.map(templating.isGo ? nestedParameters : flatParameters);
     // The controller looks for the exact URL here, and does not ask whether the local cluster is enabled.

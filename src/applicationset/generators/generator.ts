@@ -30,6 +30,8 @@ export interface ClusterSelection {
   readonly selector: Selector;
   readonly path: FieldPath;
   readonly hasMatch: boolean;
+  /** Those of its own entry and of the entries around it. */
+  readonly postSelectors: Selector[];
 }
 
 /** A merge element that is meant for a cluster which is not known. */

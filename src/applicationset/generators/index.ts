@@ -49,12 +49,14 @@ export async function runGenerator(
 
   const spec = objectAt(await interpolate(invocation, context), kind);
   const generator: Generator = GENERATORS[kind];
+  const earlier = context.requests.selections.length;
   const rows = await generator.generate(spec, [...path, kind], context);
   context.produced.rows += rows.length;
   if (context.produced.rows > MAX_PARAMETER_SETS)
     throw pastLimit(`Its generators give over ${MAX_PARAMETER_SETS} parameter sets`);
 
   if (!isObject(selector)) return rows;
+  for (const { postSelectors } of context.requests.selections.slice(earlier)) postSelectors.push(selector);
   const stringMaps = isAtLeast(context.settings.version, "3.4");
   return rows.filter((row) => matchesSelector(selector, flatten(row.parameters, { stringMaps })));
 }

@@ -1,16 +1,15 @@
 import { type ClusterToList, clusterLines } from "../../applicationset/cluster-lines.ts";
-import type { Expansion, GeneratedApplication } from "../../applicationset/expand.ts";
+import type { Expansion } from "../../applicationset/expand.ts";
 import { IN_CLUSTER } from "../../argocd/clusters.ts";
 import type { Cluster } from "../../model/argocd.ts";
 import type { AssumedCluster } from "../../model/assumed-cluster.ts";
-import { asFault, type Fault, NotEvaluatedError, RefusedError } from "../../model/errors.ts";
+import { type Fault, NotEvaluatedError, RefusedError } from "../../model/errors.ts";
 import type { Gap } from "../../model/fleet.ts";
 import { type JsonObject, objectAt, stringAt, toJsonText } from "../../model/json.ts";
-import { groupBy } from "../../model/memo.ts";
-import { isWithin } from "../../render/paths.ts";
 import type { Side } from "../side.ts";
+import { nameOf, unreadAmong, withoutFolders } from "./applications.ts";
 import { clusterWith, labelsMatching, parametersReadBy, shortName } from "./facts.ts";
-import { choosesPathsByCluster, elementGaps, toList, unknownClustersGap } from "./gaps.ts";
+import { choosesPathsByCluster, editedSelectorGap, elementGaps, toList, unknownClustersGap } from "./gaps.ts";
 import { inferClusters, type Inferred } from "./infer.ts";
 import { pathsNamedBy, sourcesIn } from "./paths.ts";
 import type { ExpandWith } from "./probe.ts";
@@ -24,7 +23,8 @@ export interface Assumed {
   readonly omitted: ReadonlySet<string>;
   /** The merge elements that match no known cluster. */
   readonly elements: ReadonlySet<string>;
-  readonly hasOneSelector: boolean;
+  /** As JSON, each once. */
+  readonly selectors: readonly string[];
   /** The set expands only if the local cluster has a Secret, so it is taken to have one. */
   readonly omitsLocalCluster: boolean;
   /** It does not expand for the inferred clusters, so nothing is assumed. */
@@ -70,10 +70,13 @@ export async function assumeClusters(
     evaluated,
     earlier: other?.inferred ?? [],
   });
-  const hasOneSelector = new Set(start.requests.selections.map(({ selector }) => toJsonText(selector))).size === 1;
-  const [selected] = hasOneSelector && other?.hasOneSelector ? start.requests.selections : [];
+  const selectors = [...new Set(start.requests.selections.map(({ selector }) => toJsonText(selector)))];
+  const [selected] = selectors.length === 1 && other?.selectors.length === 1 ? start.requests.selections : [];
+  const before = end === "head" ? other : undefined;
+  const isNew = (name: string): boolean => before?.inferred.every((cluster) => cluster.name !== name) === true;
+  const own = inference.clusters.map((cluster) => ({ ...cluster, isNew: isNew(cluster.name) }));
   const taken = new Set([IN_CLUSTER, ...known].map(({ name }) => name));
-  const inferred = joinSides(inference.clusters, other?.inferred ?? [], {
+  const inferred = joinSides(own, other?.inferred ?? [], {
     read,
     labels: selected ? labelsMatching(selected.selector, [])[0] : undefined,
   }).filter(({ name }) => !taken.has(name));
@@ -85,18 +88,16 @@ export async function assumeClusters(
     clusters,
     omitted: new Set(),
     elements: new Set(elements.map(({ message }) => message)),
-    hasOneSelector,
+    selectors,
     omitsLocalCluster,
     hasFailed: false,
     passesParameters: inference.passesParameters,
     toList: toList([...inferred, ...inference.failures], start.requests, read),
   };
   const expansion = clusters.length > 0 ? await expandWith(clusters, { omitsLocalCluster }) : start;
-  if (
-    end === "base"
-      ? expansion.fault
-      : other?.hasFailed || (!other && expansion.fault && !isCertain(expansion.fault, clusters))
-  ) {
+  // The base is live, so if it fails the assumption is wrong. The same may hold of a set that the change adds.
+  const isRefuted = expansion.fault && (end === "base" || (!before && !isCertain(expansion.fault, clusters)));
+  if (isRefuted || before?.hasFailed) {
     const gaps = [...plain.gaps, unknownClustersGap(assumed.toList, undefined)];
     return { ...plain, gaps, assumed: { ...assumed, inferred: [], clusters: [], hasFailed: true } };
   }
@@ -118,8 +119,9 @@ export async function assumeClusters(
     ...(unknown.length > 0 ? [unknownClustersGap(assumed.toList, reads)] : []),
     // A mistyped name in a new element overrides nothing in the cluster.
     ...elements
-      .filter(({ message }) => end === "head" && other?.elements.has(message) === false)
-      .map((gap) => ({ ...gap, reads: [] })),
+      .filter(({ message }) => before?.elements.has(message) === false)
+      .map((gap) => ({ ...gap, reads: [], isUnlikely: true })),
+    ...(before?.selectors.some((selector) => !selectors.includes(selector)) ? [editedSelectorGap(assumed.toList)] : []),
   ];
   return {
     ...expansion,
@@ -153,7 +155,7 @@ function joinSides(
   return [...own, ...carried].sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-function withMadeUpValues({ name, facts, needs, namedBy }: Inferred): AssumedCluster {
+function withMadeUpValues({ name, facts, needs, namedBy, isNew = false }: Inferred): AssumedCluster {
   const values = needs.map((key) => [key, `unknown-${shortName(key)}`] as const);
   const madeUp = [["name", name], ["server", `https://${name}.invalid`], ...values].filter(
     ([key]) => facts[key] === undefined,
@@ -164,6 +166,7 @@ function withMadeUpValues({ name, facts, needs, namedBy }: Inferred): AssumedClu
     name,
     server: all.server ?? "",
     isStandIn: facts.name === undefined && facts.server === undefined && namedBy.length === 0,
+    isNew,
     namedBy,
     madeUp: madeUp.map(([, value]) => value),
   };
@@ -183,46 +186,8 @@ function attributed(fault: Fault, assumed: Assumed): Fault {
   });
 }
 
-/**
- * The Applications of assumed clusters that cannot be live, since their folders do not exist: a merge element may be
- * meant for another Argo CD. One that the other side has stays, and so does one that the change adds to a cluster.
- */
-async function withoutFolders(
-  applications: readonly GeneratedApplication[],
-  clusters: readonly AssumedCluster[],
-  { side, other }: AssumeOptions,
-): Promise<Set<GeneratedApplication>> {
-  const assumed = applications.filter(({ cluster }) => clusters.some(({ name }) => name === cluster));
-  const mayGo = assumed.filter(
-    (application) =>
-      other?.omitted.has(nameOf(application)) || !other?.clusters.some(({ name }) => name === application.cluster),
-  );
-  const verdicts = mayGo.map(async (application) => {
-    for (const { repoURL, revision, path, isRequired } of pathsNamedBy(sourcesIn(application.object))) {
-      const fetched = isRequired ? await side.sources.git(repoURL, revision).catch(asFault) : undefined;
-      if (fetched && !(fetched instanceof Error) && !fetched.snapshot.resolve(path)) return [application];
-    }
-    return [];
-  });
-  const lacking = (await Promise.all(verdicts)).flat();
-  // Where no cluster has its folder, the path is at fault.
-  return new Set(lacking.length === applications.length ? [] : lacking);
-}
-
-/** Of two Applications with one name, only the first is evaluated. */
-function unreadAmong(paths: readonly string[], applications: readonly GeneratedApplication[]): string[] {
-  if (paths.length === 0) return [];
-  const winners = [...groupBy(applications, nameOf).values()].flatMap(([first]) => first ?? []);
-  const named = new Set(winners.flatMap(({ object }) => pathsNamedBy(sourcesIn(object)).map(({ path }) => path)));
-  const globs = [...named].filter((path) => path.includes("*")).map((glob) => glob.replace(/\/[^/]*\*[^]*/, ""));
-  return paths.filter((path) => !named.has(path) && !globs.some((folder) => isWithin(path, folder)));
-}
-
 /** Such Applications probably hold further Applications, which may read anything. */
 function deploysToArgoCd(spec: JsonObject, namespace: string): boolean {
   return stringAt(spec, "template", "spec", "destination", "namespace") === namespace;
 }
 
-function nameOf({ object }: GeneratedApplication): string {
-  return stringAt(object, "metadata", "name") ?? "";
-}

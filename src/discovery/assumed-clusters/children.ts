@@ -1,5 +1,5 @@
 import type { ClusterToList } from "../../applicationset/cluster-lines.ts";
-import type { App, AppSet, Definition, Instance } from "../../model/fleet.ts";
+import type { AppSet, Definition, Instance } from "../../model/fleet.ts";
 import { isEqual } from "../../model/json.ts";
 import { MAY_MAKE_APPLICATIONS, mentioning } from "../../model/signs.ts";
 import { assumptionOf, unknownClustersGap } from "./gaps.ts";
@@ -23,6 +23,11 @@ export async function noteUnknownChildren(instance: Instance): Promise<Instance>
 
   for (const set of sets) {
     const assumed = assumedFor(set);
+    // The gap and the lines of the topmost set stand for all below it.
+    if (setsAbove(set.definition).some((above) => doubtful.has(above) && assumedFor(above))) {
+      Object.assign(set, { gaps: [], assumptions: undefined });
+      continue;
+    }
     if (!assumed || !doubtful.has(set)) continue;
     const below = sets.filter(({ definition }) => setsAbove(definition).includes(set));
     const toList = assumed.toList.map((cluster) => withNeedsOf(below, cluster));
@@ -37,8 +42,7 @@ export async function noteUnknownChildren(instance: Instance): Promise<Instance>
 
 function setsAbove({ parent }: Definition): AppSet[] {
   if (parent.type === "root") return [];
-  const above: App | AppSet = parent;
-  return [...(above.type === "set" ? [above] : []), ...setsAbove(above.definition)];
+  return [...(parent.type === "set" ? [parent] : []), ...setsAbove(parent.definition)];
 }
 
 /** The lines to paste must do for the sets below, too. Their values may have come from a made-up name. */

@@ -9,8 +9,16 @@ export type Facts = Readonly<Record<string, string>>;
 export const LABEL = "metadata.labels.";
 export const ANNOTATION = "metadata.annotations.";
 
-/** More values of one selector than this are not tried. */
-const MOST_COMBINATIONS = 16;
+/** The values that a selector allows for one key. */
+interface Choice {
+  readonly key: string;
+  readonly values: readonly string[];
+}
+
+/** A selector with several long lists has too many combinations to try. */
+const MOST_COMBINATIONS = 256;
+
+const CLUSTER_PARAMETER = /^(?:name|nameNormalized|server|metadata\.(?:labels|annotations)\..*)$/;
 
 const QUOTED = String.raw`["\x60](?<key>[\w./-]+)["\x60]`;
 const FIELD = "(?<field>labels|annotations)";
@@ -40,17 +48,35 @@ export function textsIn(value: Json | undefined): string[] {
 
 /** The labels of clusters that a selector matches: one cluster, or one for each listed value of a label that is `read`. */
 export function labelsMatching(selector: Selector, read: readonly string[]): Facts[] {
-  const choices = [
-    ...Object.entries(selector.matchLabels ?? {}).map(([key, value]) => ({ key, values: [value] })),
-    ...(selector.matchExpressions ?? []).filter(({ operator }) => operator === "In"),
-  ].filter(({ key }) => key !== SECRET_TYPE_LABEL);
+  const choices = requirementsOf(selector)
+    .filter(({ key }) => key !== SECRET_TYPE_LABEL)
+    .map(({ key, values }) => ({ key: LABEL + key, values: read.includes(LABEL + key) ? values : values.slice(0, 1) }));
+  return combinationsOf(choices);
+}
+
+/** The clusters that post selectors ask for by name, server, label or annotation. */
+export function factsMatching(postSelectors: readonly Selector[]): Facts[] {
+  const choices = postSelectors.flatMap(requirementsOf).filter(({ key }) => CLUSTER_PARAMETER.test(key));
+  return combinationsOf(choices).map(factsOf);
+}
+
+/** The facts that a cluster generator's parameters give. */
+export function factsOf({ nameNormalized, ...parameters }: Facts): Facts {
+  const name = parameters.name ?? nameNormalized;
+  return name === undefined ? parameters : { ...parameters, name };
+}
+
+function requirementsOf({ matchLabels = {}, matchExpressions = [] }: Selector): Choice[] {
+  return [
+    ...Object.entries(matchLabels).map(([key, value]) => ({ key, values: [value] })),
+    ...matchExpressions.flatMap(({ key = "", operator, values = [] }) => (operator === "In" ? { key, values } : [])),
+  ];
+}
+
+function combinationsOf(choices: readonly Choice[]): Facts[] {
   return choices.reduce<Facts[]>(
-    (combinations, { key, values = [] }) => {
-      const tried = read.includes(LABEL + key) ? values : values.slice(0, 1);
-      return combinations
-        .flatMap((facts) => tried.map((value) => ({ ...facts, [LABEL + key]: value })))
-        .slice(0, MOST_COMBINATIONS);
-    },
+    (combinations, { key, values }) =>
+      combinations.flatMap((facts) => values.map((value) => ({ ...facts, [key]: value }))).slice(0, MOST_COMBINATIONS),
     [{}],
   );
 }

@@ -4,10 +4,9 @@ import type { Selector } from "../../applicationset/selector.ts";
 import type { AssumedCluster } from "../../model/assumed-cluster.ts";
 import type { Assumption } from "../../model/assumption.ts";
 import type { Gap } from "../../model/fleet.ts";
-import { type JsonObject, listAt, objectAt, stringAt, valueAt } from "../../model/json.ts";
+import { type Json, type JsonObject, listAt, objectAt, stringAt, valueAt } from "../../model/json.ts";
 import { listed } from "../../model/wording.ts";
-import { clusterWith, type Facts, labelsMatching, parametersNeeded, textsIn } from "./facts.ts";
-import { factsOfElement } from "./infer.ts";
+import { clusterWith, type Facts, factsOf, labelsMatching, parametersNeeded, textsIn } from "./facts.ts";
 
 // What is said of a set whose clusters are not known.
 
@@ -24,12 +23,19 @@ export function unknownClustersGap(clusters: readonly ClusterToList[], reads: Ga
   };
 }
 
+export function editedSelectorGap(clusters: readonly ClusterToList[]): Gap {
+  return {
+    ...unknownClustersGap(clusters, []),
+    message: "Its cluster selector is edited, and which clusters gain or lose its Applications is unknown.",
+  };
+}
+
 /** One for each merge element that names a cluster which is not known. */
 export function elementGaps({ unmatched }: Requests, read: readonly string[]): Gap[] {
   const gaps = unmatched.flatMap(({ selector, keys }) => {
     const [key, value] = Object.entries(keys).find(([name]) => !name.startsWith("metadata.")) ?? [];
     if (key === undefined) return [];
-    const config = clusterLines([withPlaceholders(selectedBy(selector, read, factsOfElement(keys)))]);
+    const config = clusterLines([withPlaceholders(selectedBy(selector, read, factsOf(keys)))]);
     return {
       message: `Its merge generator has an element with ${key} "${value}", which matches no known cluster.`,
       remedy: `If Argo CD has that cluster, add it to .wetdiff.yaml:\n${config}`,
@@ -73,10 +79,20 @@ export function choosesPathsByCluster(spec: JsonObject): boolean {
   const places = [template.source ?? [], listAt(template, "sources")]
     .flat()
     .flatMap((source) => [valueAt(source, "repoURL"), valueAt(source, "path"), valueAt(source, "helm", "valueFiles")]);
-  return [...places, spec.generators, /\b(?:path|valueFiles|components)"?:/.test(patch) ? patch : ""]
-    .flatMap(textsIn)
+  const texts = [...places, /\b(?:path|valueFiles|components)"?:/.test(patch) ? patch : ""].flatMap(textsIn);
+  const givesPath = (key: string): boolean =>
+    key === "path" || key === "elementsYaml" || texts.some((text) => text.includes(`.${key}`));
+  return [...texts, ...fieldsIn(spec.generators, givesPath)]
     .flatMap((text) => text.match(/\{\{[^]*?\}\}/g) ?? [])
     .some((action) => READS_CLUSTER.test(action) && COMPUTES.test(action));
+}
+
+/** The strings of the fields, at any depth, whose keys are wanted. */
+function fieldsIn(value: Json | undefined, isWanted: (key: string) => boolean): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => fieldsIn(item, isWanted));
+  return Object.entries(objectAt(value)).flatMap(([key, item]) =>
+    typeof item === "string" && isWanted(key) ? item : fieldsIn(item, isWanted),
+  );
 }
 
 function selectedBy(selector: Selector, read: readonly string[], facts: Facts = {}): Described {

@@ -84,7 +84,7 @@ export function assumesMore(head: Instance, base: Instance): boolean {
   const outline = ({ clusters, omitted }: Assumed): unknown => [clusters.map(({ name }) => name), [...omitted].sort()];
   return head.sets.some((set) => {
     const [after, before] = [set, byId(base.sets).get(set.id)].map((each) => each && assumedFor(each));
-    return after && before && !isEqual(outline(after), outline(before));
+    return !set.fault && after && before && !isEqual(outline(after), outline(before));
   });
 }
 

@@ -3,7 +3,7 @@ import type { Selector } from "../../applicationset/selector.ts";
 import { matchesSelector } from "../../kubernetes/selector.ts";
 import { isEqual, toJsonText } from "../../model/json.ts";
 import type { Side } from "../side.ts";
-import { agree, clusterWith, type Facts, LABEL, labelsMatching, parametersNeeded, shortName } from "./facts.ts";
+import { agree, clusterWith, type Facts, factsMatching, factsOf, LABEL, labelsMatching, parametersNeeded, shortName } from "./facts.ts";
 import type { NamedPath } from "./paths.ts";
 import { type ExpandWith, type Pattern, probe, type Probe } from "./probe.ts";
 
@@ -15,6 +15,8 @@ export interface Inferred {
   /** The labels and annotations that it must have, whether or not `facts` has them. */
   readonly needs: readonly string[];
   readonly namedBy: readonly string[];
+  /** Only the head tells of it. */
+  readonly isNew?: boolean;
 }
 
 export interface Inference {
@@ -67,16 +69,10 @@ export async function inferClusters(requests: Requests, options: InferOptions): 
   };
 }
 
-/** The facts that a merge element's keys give. */
-export function factsOfElement({ nameNormalized, ...keys }: Facts): Facts {
-  const name = keys.name ?? nameNormalized;
-  return name === undefined ? keys : { ...keys, name };
-}
-
 function groupsOf({ selections, unmatched }: Requests, read: readonly string[]): Group[] {
   const wanted = [
-    ...unmatched.map(({ selector, keys }) => ({ selector, facts: factsOfElement(keys) })),
-    ...selections.map((selection) => ({ selector: effectiveSelector(selection, selections), facts: {} })),
+    ...unmatched.map(({ selector, keys }) => ({ selector, facts: factsOf(keys) })),
+    ...selections.flatMap((selection) => factsMatching(selection.postSelectors).map((facts) => ({ selector: effectiveSelector(selection, selections), facts }))),
   ];
   const groups = wanted.flatMap(({ selector, facts }): Group[] => {
     const choices = labelsMatching(selector, read).filter((labels) => agree(labels, facts));
