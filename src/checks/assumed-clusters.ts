@@ -49,7 +49,9 @@ export async function allowingForAssumedClusters(
     return [{ ...unknown(reason), severity: isAffected ? "error" : "notice", new: isAffected }];
   }
   if (cluster.isNew && UPDATES.includes(rule))
-    return doubted(`This holds only if ${cluster.name}, which the base does not tell of, already runs this Application`);
+    return doubted(
+      `This holds only if ${cluster.name}, which the base does not tell of, already runs this Application`,
+    );
   if (isAboutDestination(observation, cluster)) return [];
   if (COLLISIONS.includes(rule)) return doubted(`This may not happen on the real clusters: ${cluster.name} is assumed`);
   if (!UPDATES.includes(rule) && isAboutAssumedValue(observation, cluster))

@@ -2,6 +2,7 @@ import { findCluster } from "../argocd/clusters.ts";
 import { projectDefinition } from "../argocd/projects.ts";
 import { isTracked } from "../argocd/tracking.ts";
 import type { Fate } from "../model/application-change.ts";
+import { assumedClusterOf } from "../model/assumed-cluster-of.ts";
 import type { App, Change, Resource } from "../model/fleet.ts";
 import { stringAt, toJsonText, valueAt } from "../model/json.ts";
 import { remember } from "../model/memo.ts";
@@ -78,7 +79,7 @@ export async function whenProjectGoes(app: App, change: Change): Promise<Order |
 /** Undefined if the cluster stays. */
 async function whenClusterGoes(app: App, change: Change): Promise<Order | undefined> {
   const head = instanceIn(change.head, app.instance);
-  if (!head || !app.cluster.known) return undefined;
+  if (!head || !app.cluster.known || app.cluster.known === assumedClusterOf(app.definition)) return undefined;
   if (!("problem" in findCluster(app.manifest.spec.destination, head.clusters, head.settings))) return undefined;
   const { parent } = app.definition;
   // A cluster generator drops the Application because the cluster is gone.

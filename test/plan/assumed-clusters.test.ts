@@ -87,7 +87,7 @@ describe("a source that does not depend on the cluster", () => {
   });
 
   it("blocks the deletion of its set", async () => {
-    const { blocking, result } = await review(FIXED, { "argocd/web.yaml": null, "apps/web/a.yaml": null });
+    const { blocking } = await review(FIXED, { "argocd/web.yaml": null, "apps/web/a.yaml": null });
     expect(blocking).toEqual(["application-deleted web-any-cluster"]);
   });
 
@@ -101,7 +101,9 @@ describe("a source that does not depend on the cluster", () => {
   it("takes the local cluster to have the labels without which the base does not expand", async () => {
     const template = { destination: { server: "{{.server}}", namespace: "{{.metadata.labels.team}}" } };
     const base = { ...FIXED, ...set({ path: "apps/web" }, { generator: { clusters: {} }, go: true, template }) };
-    expect((await review(base, { "apps/web/a.yaml": INVALID_FILE })).blocking).toEqual(["invalid-object web-any-cluster"]);
+    expect((await review(base, { "apps/web/a.yaml": INVALID_FILE })).blocking).toEqual([
+      "invalid-object web-any-cluster",
+    ]);
   });
 
   it("is incomplete for an update that fails only where the object is live", async () => {
@@ -160,6 +162,16 @@ describe("clusters that the paths name", () => {
       "envs/aaa.yaml": "{}",
     });
     expect(apps).toMatchObject({ "web-prod-tokyo": "changed", "web-paris": "unchanged" });
+  });
+
+  it("do not include an environment for the defaults that every cluster reads", async () => {
+    const valueFiles = ["default", "{{metadata.labels.env}}"].map(
+      (env) => `/{{metadata.annotations.base}}envs/${env}.yaml`,
+    );
+    const source = { path: "charts/web", helm: { valueFiles, ignoreMissingValueFiles: true } };
+    const base = { ...CHART, ...set(source), "envs/default.yaml": "value: a", "envs/prod.yaml": "value: b" };
+    const { apps } = await review(base, { "envs/prod.yaml": "value: c" });
+    expect(apps).toEqual({ "web-any-cluster": "unchanged", "web-any-prod": "changed" });
   });
 
   it("come from a git generator's files in a matrix", async () => {

@@ -14,7 +14,10 @@ import { pathsNamedBy, sourcesIn } from "./paths.ts";
 export async function withoutFolders(
   applications: readonly GeneratedApplication[],
   clusters: readonly AssumedCluster[],
-  { side, other }: { side: Side; other: { clusters: readonly AssumedCluster[]; omitted: ReadonlySet<string> } | undefined },
+  {
+    side,
+    other,
+  }: { side: Side; other: { clusters: readonly AssumedCluster[]; omitted: ReadonlySet<string> } | undefined },
 ): Promise<Set<GeneratedApplication>> {
   const assumed = applications.filter(({ cluster }) => clusters.some(({ name }) => name === cluster));
   const mayGo = assumed.filter(

@@ -190,4 +190,3 @@ function attributed(fault: Fault, assumed: Assumed): Fault {
 function deploysToArgoCd(spec: JsonObject, namespace: string): boolean {
   return stringAt(spec, "template", "spec", "destination", "namespace") === namespace;
 }
-

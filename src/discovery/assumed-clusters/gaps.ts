@@ -5,6 +5,7 @@ import type { AssumedCluster } from "../../model/assumed-cluster.ts";
 import type { Assumption } from "../../model/assumption.ts";
 import type { Gap } from "../../model/fleet.ts";
 import { type Json, type JsonObject, listAt, objectAt, stringAt, valueAt } from "../../model/json.ts";
+import { groupBy } from "../../model/memo.ts";
 import { listed } from "../../model/wording.ts";
 import { clusterWith, type Facts, factsOf, labelsMatching, parametersNeeded, textsIn } from "./facts.ts";
 
@@ -50,9 +51,13 @@ export function toList(
   { selections }: Requests,
   read: readonly string[],
 ): ClusterToList[] {
-  return (clusters.length > 0 ? clusters : selections.map(({ selector }) => selectedBy(selector, read))).map(
-    withPlaceholders,
+  const described = clusters.length > 0 ? clusters : selections.map(({ selector }) => selectedBy(selector, read));
+  // Of those with no name, one example for each set of keys is enough.
+  const examples = groupBy(
+    described,
+    ({ facts, needs }) => facts.name ?? String([...new Set([...needs, ...Object.keys(facts)])].sort()),
   );
+  return [...examples.values()].flatMap(([first]) => (first ? withPlaceholders(first) : []));
 }
 
 export function assumptionOf(clusters: readonly AssumedCluster[], toPaste: readonly ClusterToList[]): Assumption {

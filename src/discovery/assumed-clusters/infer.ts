@@ -3,7 +3,17 @@ import type { Selector } from "../../applicationset/selector.ts";
 import { matchesSelector } from "../../kubernetes/selector.ts";
 import { isEqual, toJsonText } from "../../model/json.ts";
 import type { Side } from "../side.ts";
-import { agree, clusterWith, type Facts, factsMatching, factsOf, LABEL, labelsMatching, parametersNeeded, shortName } from "./facts.ts";
+import {
+  agree,
+  clusterWith,
+  type Facts,
+  factsMatching,
+  factsOf,
+  LABEL,
+  labelsMatching,
+  parametersNeeded,
+  shortName,
+} from "./facts.ts";
 import type { NamedPath } from "./paths.ts";
 import { type ExpandWith, type Pattern, probe, type Probe } from "./probe.ts";
 
@@ -72,7 +82,12 @@ export async function inferClusters(requests: Requests, options: InferOptions): 
 function groupsOf({ selections, unmatched }: Requests, read: readonly string[]): Group[] {
   const wanted = [
     ...unmatched.map(({ selector, keys }) => ({ selector, facts: factsOf(keys) })),
-    ...selections.flatMap((selection) => factsMatching(selection.postSelectors).map((facts) => ({ selector: effectiveSelector(selection, selections), facts }))),
+    ...selections.flatMap((selection) =>
+      factsMatching(selection.postSelectors).map((facts) => ({
+        selector: effectiveSelector(selection, selections),
+        facts,
+      })),
+    ),
   ];
   const groups = wanted.flatMap(({ selector, facts }): Group[] => {
     const choices = labelsMatching(selector, read).filter((labels) => agree(labels, facts));
@@ -146,8 +161,12 @@ function clustersNamedBy(patterns: readonly Pattern[], start: Found, earlier: re
   const weight = ({ matches: [first] }: Pattern): number =>
     Object.keys(first?.facts ?? {}).length + (first?.facts.name === undefined ? 0 : 100);
   const ordered = patterns.toSorted((a, b) => weight(b) - weight(a));
+  const all = ordered.flatMap(({ matches }) => matches);
+  // Beside `envs/{{env}}`, the template may name `envs/default` for every cluster. That is then no environment.
+  const vaguest = new Map(all.map((match) => [match.path, match]));
   const found: Found[] = [];
-  for (const { path, facts } of ordered.flatMap(({ matches }) => matches)) {
+  for (const { path, facts } of all) {
+    if (Object.keys(vaguest.get(path)?.facts ?? {}).length < Object.keys(facts).length) continue;
     const readers = found.filter((cluster) => includes(cluster.facts, facts));
     if (readers.length > 0) {
       for (const reader of readers) reader.namedBy.push(path);
