@@ -11,7 +11,7 @@ import { listed } from "../model/wording.ts";
 import { type DiffMethod, diffMethodOf } from "./diff-method.ts";
 import type { SyncProblem } from "./problems.ts";
 import { isPlaceholderProblem } from "./secret-placeholders.ts";
-import { kindKey, loadServer, type Submission } from "./submissions.ts";
+import { counterpartOf, type InChange, kindKey, loadServer, type Submission } from "./submissions.ts";
 import { describe } from "./wording.ts";
 
 // Objects that stay OutOfSync after a sync that succeeds, because the live one never looks as Argo CD predicts.
@@ -195,4 +195,16 @@ function expiringJob({ app, resource }: Submission, isHealed: boolean): SyncProb
   const cause = `${describe(resource)} deletes itself under ${formatPath(path)}, so ${effect}`;
   const remedy = "Remove that field, or make the Job a hook with the annotation argocd.argoproj.io/hook: Sync";
   return [{ outcome: "loops", certain: true, app, resource, path, cause, remedy }];
+}
+
+/**
+ * A new object whose ownerReferences were pasted from a cluster, where alone that uid exists.
+ * A live object that gains them is lost, which its fate tells.
+ */
+export async function missingOwnerProblems({ app, resource }: Submission, context: InChange): Promise<SyncProblem[]> {
+  const path = ["metadata", "ownerReferences"];
+  if (resource.hooks.length > 0 || listAt(resource.object, ...path).length === 0) return [];
+  if (await counterpartOf(app, resource, context)) return [];
+  const cause = `${describe(resource)} may never come into sync: unless the owner that its ownerReferences name exists with that very uid, Kubernetes deletes it after each sync`;
+  return [{ outcome: "loops", certain: false, app, resource, path, cause, remedy: `Remove ${formatPath(path)}` }];
 }

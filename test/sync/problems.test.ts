@@ -195,7 +195,17 @@ describe("never-in-sync", () => {
     ...ssa,
     ignoreDifferences: [{ group: "apps", kind: "StatefulSet", jsonPointers: ["/spec/volumeClaimTemplates/0/kind"] }],
   };
+  const ownerReferences = [{ apiVersion: "apps/v1", kind: "Deployment", name: "gone", uid: "0a0a0a0a" }];
+  const owned = claim("data", { ownerReferences });
   expectEach([
+    [
+      "sees ownerReferences in a new Application",
+      shop(),
+      app("cart", [owned]),
+      /^warning never-in-sync: .*data may never come into sync.*Remove metadata\.ownerReferences/,
+    ],
+    ["reports a live object that gains them once", shop([claim("data")]), shop([owned]), /^error destructive-prune/],
+    ["spares an object that has had them", shop([owned]), shop([owned, edit])],
     ["spares a list whose items have keys", shop([crd(keyed)], ssa), shop([crd(keyed), routed], ssa)],
     [
       "heeds argocd-cm's ignoreDifferences",

@@ -1,4 +1,4 @@
-import { driftProblems } from "../../sync/drift.ts";
+import { driftProblems, missingOwnerProblems } from "../../sync/drift.ts";
 import { submissionsOf } from "../api-server/applying.ts";
 import { bystandersOf } from "../api-server/crd-changes.ts";
 import type { Rule } from "../rule.ts";
@@ -7,7 +7,10 @@ import { observeProblems } from "../sync-problems.ts";
 /** The sync succeeds, and the Application stays OutOfSync. */
 export const rule: Rule = {
   async inspect(app, context) {
-    const problems = await Promise.all((await submissionsOf(app, context)).map(driftProblems));
+    const submissions = await submissionsOf(app, context);
+    const problems = await Promise.all(
+      submissions.flatMap((submission) => [driftProblems(submission), missingOwnerProblems(submission, context)]),
+    );
     return observeProblems("never-in-sync", problems.flat());
   },
 
