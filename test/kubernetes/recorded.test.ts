@@ -34,8 +34,6 @@ test.each(fs.readdirSync(FOLDER))("gives the real server's verdicts in %s", asyn
       method: record.method,
       crd: record.kind === "Kiln" ? KILN_CRD : undefined,
     };
-    // The range of node ports is a flag of that one server, so a port outside it is only a warning.
-    if (record.edits.some(({ path, value }) => path.at(-1) === "nodePort" && value === 8080)) continue;
     const ours = await predict(trial, kubeVersion);
     if (!ours !== record.accepted) disagreements.push({ ...record, ours });
   }

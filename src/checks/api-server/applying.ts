@@ -8,6 +8,7 @@ import {
   submissionOf,
 } from "../../sync/submissions.ts";
 import type { RuleContext } from "../rule.ts";
+import { hasOwnNodePortRange, hasUnusualNodePort } from "./node-ports.ts";
 
 /**
  * The objects of an Application to check. Finding a CRD elsewhere can take renders, so a custom resource that the change
@@ -17,7 +18,9 @@ export async function submissionsOf(app: App, context: RuleContext): Promise<Sub
   const submissions = (await appliedResources(app)).map(async (resource) => {
     const needsSearch = isCustom(resource) && !(await ownDefinition(app, resource));
     if (needsSearch && (await isUntouched(app, resource, context))) return [];
-    return [await submissionOf(app, resource)];
+    const submission = await submissionOf(app, resource);
+    if (!hasUnusualNodePort(resource) || !(await hasOwnNodePortRange(app, context))) return [submission];
+    return [{ ...submission, request: { ...submission.request, hasOwnNodePortRange: true } }];
   });
   return (await Promise.all(submissions)).flat();
 }

@@ -5,6 +5,7 @@ import type { Problem } from "./problem.ts";
 export interface Review {
   /** The cluster's minor version: 34 is 1.34. */
   readonly release: number;
+  readonly hasOwnNodePortRange?: boolean;
   readonly problems: Problem[];
 }
 

@@ -26,10 +26,11 @@ export function problemsOf(
   object: JsonObject,
   request: Request & { isNew?: boolean },
 ): Promise<readonly Problem[] | undefined> {
-  const { crd, isNew = false } = request;
+  const { crd, isNew = false, hasOwnNodePortRange = false } = request;
   const options = {
     release: releaseOf(request.kubeVersion),
     serverSide: request.method === "server-side",
+    hasOwnNodePortRange,
   };
   const byCrd = remember(verdicts, object, () => new WeakMap<JsonObject, Verdicts>());
   const byOptions = remember(byCrd, crd ?? object, (): Verdicts => new Map());
@@ -69,7 +70,7 @@ export async function updateProblemsOf(
 
 async function builtInProblems(
   object: JsonObject,
-  options: { release: number; serverSide: boolean },
+  options: { release: number; serverSide: boolean; hasOwnNodePortRange: boolean },
 ): Promise<Problem[] | undefined> {
   const decoded = decodeObject(object, options);
   if (!decoded?.isReadable) return decoded && [...decoded.problems];

@@ -6,6 +6,8 @@ export type ApplyMethod = "client-side" | "server-side" | "replace";
 export interface Request {
   readonly kubeVersion: string;
   readonly method: ApplyMethod;
+  /** There is evidence that the cluster's range of node ports is not the default. */
+  readonly hasOwnNodePortRange?: boolean;
   /** For a custom resource, its definition. */
   readonly crd?: JsonObject | undefined;
 }

@@ -22,20 +22,18 @@ import {
   when,
 } from "../checks.ts";
 import type { Field } from "../field.ts";
+import { FIRST_NODE_PORT, isUnusualNodePort, LAST_NODE_PORT } from "../node-ports.ts";
 import type { Problem } from "../problem.ts";
 import { label, labels, portNumber, portNumberOrName, protocol, qualified, subdomain } from "./common.ts";
 
 const SOURCE_RANGES = "service.beta.kubernetes.io/load-balancer-source-ranges";
 
-/** The default of the server's `--service-node-port-range`. Git does not hold that flag, so a refusal is never certain. */
-const [FIRST_NODE_PORT, LAST_NODE_PORT] = [30_000, 32_767];
-
 const nodePort: Check = all(between(0, 65535), (field) => {
-  const port = field.number ?? 0;
-  if (port < 1 || port > 65535 || (port >= FIRST_NODE_PORT && port <= LAST_NODE_PORT)) return;
-  field.warn(
-    `is not between ${FIRST_NODE_PORT} and ${LAST_NODE_PORT}, so the cluster's --service-node-port-range must allow it`,
-  );
+  if (!isUnusualNodePort(field.number)) return;
+  const range = `between ${FIRST_NODE_PORT} and ${LAST_NODE_PORT}`;
+  if (field.review.hasOwnNodePortRange)
+    field.warn(`is not ${range}, so the cluster's --service-node-port-range must allow it`);
+  else field.refuse(`must be ${range}, unless the cluster has another --service-node-port-range`);
 });
 
 function namedIfSeveral(ports: Field): void {

@@ -1,0 +1,26 @@
+import { isUnusualNodePort } from "../../kubernetes/server/node-ports.ts";
+import type { App, Resource } from "../../model/fleet.ts";
+import { listAt, valueAt } from "../../model/json.ts";
+import { ask, entriesOf, type Indexer, wholeCluster } from "../../sync/neighbours.ts";
+import type { RuleContext } from "../rule.ts";
+import { instanceIn, pairOf } from "../../model/sides.ts";
+
+const KEY = "unusual";
+const WITH_UNUSUAL_PORTS: Indexer<Resource> = (resources) =>
+  resources.filter(hasUnusualNodePort).map((service) => [KEY, service]);
+
+export function hasUnusualNodePort({ group, kind, object }: Resource): boolean {
+  if (group !== "" || kind !== "Service") return false;
+  const ports = listAt(object, "spec", "ports").map((port) => valueAt(port, "nodePort"));
+  return [...ports, valueAt(object, "spec", "healthCheckNodePort")].some(isUnusualNodePort);
+}
+
+/** The range is a flag of the API server, which git does not hold. A port outside it at base shows that it was changed. */
+export async function hasOwnNodePortRange(app: App, { change }: Pick<RuleContext, "change">): Promise<boolean> {
+  const instance = change && instanceIn(change.base, app.instance);
+  if (!instance) return false;
+  const before = pairOf(app, change)?.base;
+  if (before?.cluster.id === app.cluster.id && (await entriesOf(before, WITH_UNUSUAL_PORTS)).has(KEY)) return true;
+  const question = { indexer: WITH_UNUSUAL_PORTS, key: KEY, clues: ["nodePort"] };
+  return (await ask(wholeCluster(instance, app.cluster.id), app, question)).length > 0;
+}
