@@ -10,6 +10,8 @@ import { resourcesOf } from "../model/sides.ts";
 /** Files one Application's objects under keys. It must be a constant, as its results are remembered. */
 export type Indexer<T> = (resources: readonly Resource[]) => Iterable<readonly [key: string, value: T]>;
 
+type ObjectName = Pick<Resource, "namespace" | "kind" | "name">;
+
 /** Text is matched in any case. */
 export type Clue = string | RegExp;
 
@@ -57,24 +59,33 @@ export function wholeCluster(instance: Instance, clusterId: string): Neighbourho
 }
 
 /**
- * Who may own an object that exists already. An everyday change asks this, so it leaves out the plugins that deploy to
- * other namespaces: no search can tell what a plugin renders, and each would have to run.
+ * The Applications on the asker's cluster that render an object which exists already. An everyday change asks this, so
+ * it leaves out the plugins that deploy to other namespaces: no search can tell what a plugin renders, and each would
+ * have to run.
  */
-export function possibleOwners(instance: Instance, clusterId: string, namespace: string): Neighbourhood {
-  const isAsked = ({ preparation, manifest }: App): boolean =>
-    preparation.skipsNothing === true ||
-    manifest.spec.destination.namespace === namespace ||
-    !preparation.sources.some(({ tool }) => tool === "plugin");
-  return neighbourhoodOf(instance, `owners ${clusterId} ${namespace}`, () =>
-    instance.applicationsOn(clusterId).filter(isAsked),
+export async function findOwners(asker: App, object: ObjectName & Pick<Resource, "id">): Promise<Answer<Resource>[]> {
+  const { instance, cluster } = asker;
+  const isAlwaysAsked = ({ preparation }: App): boolean =>
+    preparation.skipsNothing === true || !preparation.sources.some(({ tool }) => tool === "plugin");
+  // All namespaces share this one, so that its searches and its index are made once for the cluster.
+  const alwaysAsked = neighbourhoodOf(instance, `owners ${cluster.id}`, () =>
+    instance.applicationsOn(cluster.id).filter(isAlwaysAsked),
   );
+  const plugins = neighbourhoodOf(instance, `plugins ${cluster.id}`, () =>
+    instance.applicationsOn(cluster.id).filter((app) => !isAlwaysAsked(app)),
+  );
+  const pluginsInNamespace = neighbourhoodOf(instance, `plugins ${cluster.id} ${object.namespace}`, () =>
+    plugins.apps.filter(({ manifest }) => manifest.spec.destination.namespace === object.namespace),
+  );
+  const question = { indexer: BY_ID, key: object.id, clues: cluesToOwner(object) };
+  return (await Promise.all([alwaysAsked, pluginsInNamespace].map((each) => ask(each, asker, question)))).flat();
 }
 
 /**
  * Narrower than `cluesFor`, for everyday changes: each word must stand in a key or a value that is a part of the name.
  * So `name: web` and `{{ .Release.Name }}-api` are clues to `web-api`, and `http://web` and `web-cache` are not.
  */
-export function cluesToOwner({ namespace, kind, name }: Pick<Resource, "namespace" | "kind" | "name">): Clue[] {
+function cluesToOwner({ namespace, kind, name }: ObjectName): Clue[] {
   return [...partsOf(namespace), kind, ...partsOf(withoutHashSuffix(name))];
 }
 
@@ -95,7 +106,7 @@ function partsOf(name: string): RegExp[] {
  * What the inputs must hold for an object of this name to come out. Templates join names from parts, so each word
  * stands alone; and they compute numbers and hashes, so those are no clue.
  */
-export function cluesFor({ namespace, kind, name }: Pick<Resource, "namespace" | "kind" | "name">): string[] {
+export function cluesFor({ namespace, kind, name }: ObjectName): string[] {
   const wordsOf = (text: string): string[] => text.split(/[^a-z\d]+/i).filter((word) => /^[a-z]{3,}$/i.test(word));
   return [...wordsOf(namespace), ...wordsOf(kind), ...wordsOf(withoutHashSuffix(name))];
 }

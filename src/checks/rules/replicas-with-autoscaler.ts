@@ -5,7 +5,7 @@ import { podTemplateOf } from "../../kubernetes/pod-spec.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import { valueAt } from "../../model/json.ts";
 import { isCovered } from "../edits.ts";
-import { ask, BY_ID, cluesToOwner, possibleOwners } from "../../sync/neighbours.ts";
+import { findOwners } from "../../sync/neighbours.ts";
 import { isAutoscaling, usesOf } from "../../sync/references/uses.ts";
 import type { Observation, Rule } from "../rule.ts";
 import { byId, renderedPair, resourcesOf } from "../../model/sides.ts";
@@ -19,10 +19,7 @@ export const rule: Rule = {
     const observations: Observation[] = [];
     for (const { user: scaler, referent, path } of resources.flatMap(usesOf).filter(isAutoscaling)) {
       const own = byId(resources).get(referent.id);
-      const question = { indexer: BY_ID, key: referent.id, clues: cluesToOwner(referent) };
-      const [target] = own
-        ? [{ app, value: own }]
-        : await ask(possibleOwners(app.instance, app.cluster.id, referent.namespace), app, question);
+      const [target] = own ? [{ app, value: own }] : await findOwners(app, referent);
       const replicas = target && replicasOf(target.value);
       if (!target || replicas === undefined || (await isIgnored(target.value, target.app))) continue;
       observations.push({

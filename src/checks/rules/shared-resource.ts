@@ -4,15 +4,7 @@ import type { App, Resource } from "../../model/fleet.ts";
 import { type FieldPath, isEqual, stringAt, valueAt } from "../../model/json.ts";
 import { listed } from "../../model/wording.ts";
 import { differencesBetween } from "../contents.ts";
-import {
-  type Answer,
-  ask,
-  BY_ID,
-  cluesFor,
-  cluesToOwner,
-  possibleOwners,
-  wholeCluster,
-} from "../../sync/neighbours.ts";
+import { type Answer, ask, BY_ID, cluesFor, findOwners, wholeCluster } from "../../sync/neighbours.ts";
 import { contestedSecrets } from "../references/made-secrets.ts";
 import type { Observation, Rule } from "../rule.ts";
 import { byId, pairOf, resourcesOf } from "../../model/sides.ts";
@@ -42,11 +34,7 @@ export const rule: Rule = {
       if (!later) return undefined;
       if (!earlier || isMoved || isStricter)
         return ask(wholeCluster(instance, cluster.id), app, { ...question, clues: cluesFor(resource) });
-      if (isEqual(earlier.object, later.object)) return undefined;
-      return ask(possibleOwners(instance, cluster.id, resource.namespace), app, {
-        ...question,
-        clues: cluesToOwner(resource),
-      });
+      return isEqual(earlier.object, later.object) ? undefined : findOwners(app, resource);
     };
     const observations = (own ?? [])
       .filter(isTracked)
