@@ -1,9 +1,7 @@
-import path from "node:path";
 import { FieldError } from "../../argocd/field-error.ts";
+import { pathsNamedBy } from "../../discovery/assumed-clusters/paths.ts";
 import { type Fault, RefusedError } from "../../model/errors.ts";
 import type { App, Fleet } from "../../model/fleet.ts";
-import type { PreparedSource } from "../../model/rendering.ts";
-import type { Fetched } from "../../model/sources.ts";
 import { isRootAffected } from "../affected.ts";
 import { refusedOnBothSides } from "../both-sides.ts";
 import { withHiddenChildren } from "../parents.ts";
@@ -98,25 +96,14 @@ function failureOf(app: App, fault: Fault | undefined, fleet: Fleet): Observatio
   ];
 }
 
-/** A folder or values file that this side has, but that the Application reads from a branch which lacks it. */
+/** A folder or file that this side has, but that the Application reads from a branch which lacks it. */
 function awaitedPath({ preparation: { sources } }: App, fleet: Fleet): { path: string; branch: string } | undefined {
-  for (const { fetched, path: wanted } of sources.flatMap((source) => pathsNamedBy(source, sources))) {
-    if (fetched?.branch && !fetched.snapshot.resolve(wanted) && fleet.snapshot.resolve(wanted)) {
-      return { path: wanted, branch: fetched.branch };
+  for (const { repoURL, revision, path, isRequired } of pathsNamedBy(sources.map(({ spec }) => spec))) {
+    const { fetched } =
+      sources.find(({ spec }) => spec.repoURL === repoURL && (spec.targetRevision ?? "") === revision) ?? {};
+    if (isRequired && fetched?.branch && !fetched.snapshot.resolve(path) && fleet.snapshot.resolve(path)) {
+      return { path, branch: fetched.branch };
     }
   }
   return undefined;
-}
-
-function pathsNamedBy(
-  { spec, fetched }: PreparedSource,
-  sources: readonly PreparedSource[],
-): { fetched: Fetched | undefined; path: string }[] {
-  const folder = spec.path ?? "";
-  const valueFiles = (spec.helm?.ignoreMissingValueFiles ? [] : (spec.helm?.valueFiles ?? [])).map((file) => {
-    const [first = "", ...rest] = file.split("/");
-    if (!first.startsWith("$")) return { fetched, path: first === "" ? rest.join("/") : path.posix.join(folder, file) };
-    return { fetched: sources.find((source) => source.spec.ref === first.slice(1))?.fetched, path: rest.join("/") };
-  });
-  return [{ fetched, path: folder }, ...valueFiles];
 }
