@@ -3,6 +3,7 @@ import type { ApplicationChange, ResourceChange } from "../model/application-cha
 import { type Fault, RefusedError } from "../model/errors.ts";
 import type { App, Causes, Change, Outcome, Pair, Resource } from "../model/fleet.ts";
 import { isEqual } from "../model/json.ts";
+import { survives } from "../model/plan-facts.ts";
 import { fatesOf } from "../sync/fates.ts";
 import { removalOf } from "../sync/removal.ts";
 import { syncOf } from "./effects.ts";
@@ -115,13 +116,20 @@ function specChangeOf({ base, head, unknown }: Pair): Pick<ApplicationChange, "s
 }
 
 function withhold({ resources, sync, reason, ...rest }: ApplicationChange): ApplicationChange {
+  const isLeftRunning = (object: ResourceChange): boolean => object.change === "removed" && survives(object);
   const count = (wanted: ResourceChange["change"]): number =>
-    resources.filter(({ change }) => change === wanted).length;
+    resources.filter((object) => object.change === wanted && !isLeftRunning(object)).length;
+  const leftRunning = resources.filter(isLeftRunning).length;
   return {
     ...rest,
     resources: [],
     ...(resources.length > 0 && {
-      withheld: { added: count("added"), removed: count("removed"), changed: count("changed") },
+      withheld: {
+        added: count("added"),
+        removed: count("removed"),
+        changed: count("changed"),
+        ...(leftRunning > 0 && { leftRunning }),
+      },
     }),
     ...(sync && { sync: { ...sync, hooks: [] } }),
     ...(reason && { reason: "The reason is withheld, since a source is private and this report is public." }),

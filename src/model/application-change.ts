@@ -116,7 +116,9 @@ export const ApplicationChange = z.object({
   affected: z.optional(z.boolean()),
   resources: z.array(ResourceChange),
   /** Stands in for `resources` where a public report must not show what took a credential to fetch. */
-  withheld: z.optional(z.object({ added: z.number(), removed: z.number(), changed: z.number() })),
+  withheld: z.optional(
+    z.object({ added: z.number(), removed: z.number(), changed: z.number(), leftRunning: z.optional(z.number()) }),
+  ),
   /** A unified diff of the Application itself. */
   specDiff: z.optional(z.string()),
   /** The same change, as a reviewer reads it. */

@@ -33,7 +33,8 @@ export function applicationRemarks({
     reason,
     ...fateRemarks(fate),
     withheld &&
-      `A source is private: ${withheld.changed} changed, ${withheld.added} added, ${withheld.removed} removed`,
+      `A source is private: ${withheld.changed} changed, ${withheld.added} added, ${withheld.removed} removed` +
+        (withheld.leftRunning ? `, ${withheld.leftRunning} left running` : ""),
     sync && plainText(capitalised([syncPhrase(sync)])),
     ...syncRemarks(sync),
     ...syncRemarks(promotion?.sync).map((remark) => `${remark} (when promoted to ${promotion?.branch})`),

@@ -86,6 +86,7 @@ function objectCounts(apps: readonly ApplicationChange[]): Line {
     for (const object of [...resources, ...(promotion?.resources ?? [])])
       if (!isSuperseded(object)) counts[survives(object) ? "left running" : object.change]++;
     for (const change of ["removed", "added", "changed"] as const) counts[change] += withheld?.[change] ?? 0;
+    counts["left running"] += withheld?.leftRunning ?? 0;
   }
   const parts = Object.entries(counts).filter(([, count]) => count > 0);
   const specs = apps.filter(changesOnMerge);
