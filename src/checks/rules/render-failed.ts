@@ -1,7 +1,7 @@
 import { FieldError } from "../../argocd/field-error.ts";
-import { pathsNamedBy } from "../../discovery/assumed-clusters/paths.ts";
 import { type Fault, RefusedError } from "../../model/errors.ts";
 import type { App, Fleet } from "../../model/fleet.ts";
+import { pathsNamedBy } from "../../render/named-paths.ts";
 import { isRootAffected } from "../affected.ts";
 import { refusedOnBothSides } from "../both-sides.ts";
 import { withHiddenChildren } from "../parents.ts";

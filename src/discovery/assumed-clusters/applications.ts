@@ -5,7 +5,8 @@ import { stringAt } from "../../model/json.ts";
 import { groupBy } from "../../model/memo.ts";
 import { isWithin } from "../../render/paths.ts";
 import type { Side } from "../side.ts";
-import { pathsNamedBy, sourcesIn } from "./paths.ts";
+import { pathsNamedBy } from "../../render/named-paths.ts";
+import { sourcesIn } from "./paths.ts";
 
 /**
  * The Applications of assumed clusters that cannot be live, since their folders do not exist: a merge element may be

@@ -11,7 +11,8 @@ import { nameOf, unreadAmong, withoutFolders } from "./applications.ts";
 import { clusterWith, labelsMatching, parametersReadBy, shortName } from "./facts.ts";
 import { choosesPathsByCluster, editedSelectorGap, elementGaps, toList, unknownClustersGap } from "./gaps.ts";
 import { inferClusters, type Inferred } from "./infer.ts";
-import { pathsNamedBy, sourcesIn } from "./paths.ts";
+import { pathsNamedBy } from "../../render/named-paths.ts";
+import { sourcesIn } from "./paths.ts";
 import type { ExpandWith } from "./probe.ts";
 
 /** What one side assumed for a set. The other side assumes the same, so that no inference shows as a change. */

@@ -14,7 +14,7 @@ import {
   parametersNeeded,
   shortName,
 } from "./facts.ts";
-import type { NamedPath } from "./paths.ts";
+import type { NamedPath } from "../../render/named-paths.ts";
 import { type ExpandWith, type Pattern, probe, type Probe } from "./probe.ts";
 
 /** A cluster, as far as git tells of it. */

@@ -4,19 +4,11 @@ import { unlessFault } from "../../model/errors.ts";
 import type { JsonObject } from "../../model/json.ts";
 import { escapeRegExp } from "../../model/regexp.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
-import { isGlob, joinFromRoot, parentOf } from "../../render/paths.ts";
+import type { NamedPath } from "../../render/named-paths.ts";
+import { parentOf } from "../../render/paths.ts";
 import { ANNOTATION, type Facts } from "./facts.ts";
 
-/** A folder or file that an Application or a git generator names. */
-export interface NamedPath {
-  readonly repoURL: string;
-  readonly revision: string;
-  /** From the repository's root. */
-  readonly path: string;
-  readonly kind: "directory" | "file";
-  /** The Application does not render without it. */
-  readonly isRequired: boolean;
-}
+export { pathsNamedBy } from "../../render/named-paths.ts";
 
 /** A path of the repository that fits a pattern, and what that says of a cluster. */
 export interface PathMatch {
@@ -41,41 +33,6 @@ export function hasMarker(text: string): boolean {
 /** None for an Application that Argo CD cannot decode, which the walk reports. */
 export function sourcesIn(application: JsonObject): ApplicationSource[] {
   return unlessFault(() => sourcesOf(decodeApplication(application, "")).map(({ source }) => source)) ?? [];
-}
-
-/** The folders, value files and kustomize components that an Application's sources read from git. */
-export function pathsNamedBy(sources: readonly ApplicationSource[]): NamedPath[] {
-  const isInGit = ({ chart, repoURL }: ApplicationSource): boolean => !chart && !repoURL?.startsWith("oci://");
-  const named = (
-    source: ApplicationSource | undefined,
-    path: string | undefined,
-    rest: Pick<NamedPath, "kind" | "isRequired">,
-  ): NamedPath[] =>
-    source && isInGit(source) && path !== undefined
-      ? [{ repoURL: source.repoURL ?? "", revision: source.targetRevision ?? "", path, ...rest }]
-      : [];
-
-  return sources.flatMap((source) => {
-    const { helm = {}, kustomize = {}, path = "", ref } = source;
-    const folder = joinFromRoot("", path);
-    const file = (name: string, isRequired: boolean): NamedPath[] => {
-      const [, refName, rest = name] = /^\$([^/]+)\/(.*)$/.exec(name) ?? [];
-      const holder = refName ? sources.find((other) => other.ref === refName) : source;
-      if (name.includes("://")) return [];
-      return named(holder, joinFromRoot(refName ? "" : (folder ?? ""), rest), { kind: "file", isRequired });
-    };
-    return [
-      ...(ref && !path ? [] : named(source, folder, { kind: "directory", isRequired: true })),
-      ...(helm.valueFiles ?? []).flatMap((name) => file(name, !helm.ignoreMissingValueFiles && !isGlob(name))),
-      ...(helm.fileParameters ?? []).flatMap((parameter) => file(parameter.path ?? "", true)),
-      ...(kustomize.components ?? []).flatMap((name) =>
-        named(source, joinFromRoot(folder ?? "", name), {
-          kind: "directory",
-          isRequired: !kustomize.ignoreMissingComponents,
-        }),
-      ),
-    ];
-  });
 }
 
 /** Any folder fits a path that is nothing but markers, so it tells nothing. */

@@ -5,15 +5,14 @@ import { toJsonText } from "../../model/json.ts";
 import type { Fetched } from "../../model/sources.ts";
 import type { Side } from "../side.ts";
 import { clusterWith, type Facts } from "./facts.ts";
+import { type NamedPath, pathsNamedBy } from "../../render/named-paths.ts";
 import {
   globOf,
   hasMarker,
   isTooVague,
   markerFor,
   matchesOf,
-  type NamedPath,
   type PathMatch,
-  pathsNamedBy,
   sourcesIn,
 } from "./paths.ts";
 
