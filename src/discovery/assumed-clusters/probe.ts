@@ -6,15 +6,7 @@ import type { Fetched } from "../../model/sources.ts";
 import type { Side } from "../side.ts";
 import { clusterWith, type Facts } from "./facts.ts";
 import { type NamedPath, pathsNamedBy } from "../../render/named-paths.ts";
-import {
-  globOf,
-  hasMarker,
-  isTooVague,
-  markerFor,
-  matchesOf,
-  type PathMatch,
-  sourcesIn,
-} from "./paths.ts";
+import { globOf, hasMarker, isTooVague, markerFor, matchesOf, type PathMatch, sourcesIn } from "./paths.ts";
 
 /** Expands one set, with these clusters beside the known ones. */
 export type ExpandWith = (

@@ -110,8 +110,8 @@ it.each([
 
 it.each([
   ["{{ randAlphaNum 8 }}", { isRandom: true, readsClock: false }],
-  ["{{ keys .Values | toJson }}", { isRandom: true }],
-  ["{{ keys .Values | sortAlpha }} {{ .Values.keys }}", { isRandom: false }],
+  ["{{ keys .Values | toJson }}", { isRandom: false, isUnordered: true }],
+  ["{{ keys .Values | sortAlpha }} {{ .Values.keys }}", { isRandom: false, isUnordered: false }],
   ['{{ date "2006" now }}', { readsClock: true }],
   ["# for now\n{{/* for now */}}{{ .Values.now }}", { readsClock: false }],
 ])("sees in %s %j", (text, traits) => {
