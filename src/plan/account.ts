@@ -34,15 +34,19 @@ export async function accountFor(
   given: { findings: readonly Finding[]; passedOver: readonly PassedOver[]; configPath: string },
 ): Promise<Account> {
   const { configPath } = given;
-  const ifReached = new Set(given.passedOver.flatMap((each) => passedOverFinding(each, configPath)));
-  const findings = [...given.findings, ...ifReached];
+  const ifReached = new Map(
+    given.passedOver.flatMap((each) => passedOverFinding(each, configPath).map((finding) => [finding, each] as const)),
+  );
+  const findings = [...given.findings, ...ifReached.keys()];
   const [{ change }] = reviewed;
   const read = new Set(reviewed.flatMap((each) => filesRead(each.change, usedInputs)));
   const readable = new Set(reviewed.flatMap((each) => filesRead(each.change, allInputs)));
   const unclaimed = change.changedFiles.filter((path) => !read.has(path) && path !== configPath);
   const reachability = openReachability([change.base.snapshot, change.head.snapshot]);
   const hidden = await Promise.all(
-    findings.map(async ({ hidesChildren }) => (hidesChildren ? reachability(hidesChildren.folders, unclaimed) : [])),
+    findings.map((finding) =>
+      reachability(finding.hidesChildren?.folders ?? [], unclaimed, ifReached.get(finding)?.valueFileNames),
+    ),
   );
 
   const unknown = [

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { matchesDoublestar } from "../argocd/path-glob.ts";
 import { readableText } from "../git/readable-text.ts";
 import { remember } from "../model/memo.ts";
@@ -20,9 +21,20 @@ const TOOL_SETTINGS =
 const CLIMBING_PATH = /(?:\.\.\/)+[\w@./-]*|\.\.(?=["'\s]|$)/g;
 /** Jsonnet finds its imports through library paths, which can be any folder. */
 const JSONNET_FILE = /\.(?:jsonnet|libsonnet)$/;
+/** The files beside Chart.yaml that Helm or Argo CD reads unasked. */
+const CHART_OWN_FILE = /^(?:(?:Chart|requirements)\.\w+|values\.yaml|values\.schema\.json|\..*)$/;
+/** A chart reads its other files through `.Files`, which the named templates of a dependency can use too. */
+const MAY_READ_FILES = /\bFiles\b|\bdependencies["']?:/;
 
-/** Of `files`, those that an Application may read if its paths and value files match `globs`. */
-export type Reachability = (globs: readonly string[], files: readonly string[]) => Promise<string[]>;
+/**
+ * Of `files`, those that an Application may read if its paths and value files match `globs`. Where `valueFileNames` are
+ * known, a chart's folder does not cover the files beside Chart.yaml that neither they nor the chart can name.
+ */
+export type Reachability = (
+  globs: readonly string[],
+  files: readonly string[],
+  valueFileNames?: readonly string[],
+) => Promise<string[]>;
 
 export function openReachability(snapshots: readonly Snapshot[]): Reachability {
   const references = new Map<TreeEntry["id"], Promise<string[]>>();
@@ -54,8 +66,8 @@ export function openReachability(snapshots: readonly Snapshot[]): Reachability {
     return found;
   }
 
-  return async (globs, files) => {
-    if (files.length === 0) return [];
+  async function reach(globs: readonly string[], files: readonly string[]): Promise<string[]> {
+    if (globs.length === 0 || files.length === 0) return [];
     const mayBeAnywhere = globs.some(isAnywhere);
     const specific = globs.filter((glob) => !isAnywhere(glob));
     const sets = await Promise.all(specific.map((glob) => remember(reached, glob, () => reachedFrom(glob))));
@@ -72,7 +84,33 @@ export function openReachability(snapshots: readonly Snapshot[]): Reachability {
     };
     const answers = await Promise.all(files.map(mayRead));
     return files.filter((_, index) => answers[index]);
+  }
+
+  return async (globs, files, valueFileNames) => {
+    const reachedFiles = await reach(globs, files);
+    if (!valueFileNames) return reachedFiles;
+    const kept = reachedFiles.map(async (file) => {
+      const areUnused = await Promise.all(snapshots.map((snapshot) => isUnusedByChart(file, valueFileNames, snapshot)));
+      if (areUnused.includes(false)) return file;
+      const otherGlobs = globs.filter((glob) => isAnywhere(glob) || !matchesDoublestar(glob, parentOf(file)));
+      return reach(otherGlobs, [file]);
+    });
+    return (await Promise.all(kept)).flat();
   };
+}
+
+/** Whether the file lies beside a Chart.yaml, and rendering that chart with those values files cannot read it. */
+async function isUnusedByChart(path: string, valueFileNames: readonly string[], snapshot: Snapshot): Promise<boolean> {
+  const [folder, name] = [parentOf(path), posix.basename(path)];
+  if (!snapshot.entry(childOf(folder, "Chart.yaml")) || CHART_OWN_FILE.test(name)) return false;
+  if (valueFileNames.some((glob) => matchesDoublestar(glob, name))) return false;
+  const mayRead = snapshot.descendants(folder).map(async (entry) => {
+    if (entry.kind === "directory" || NEVER_DEPLOYED.test(entry.path)) return false;
+    if (entry.kind !== "file" || entry.name.endsWith(".tgz")) return true;
+    const text = await readableText(snapshot, entry);
+    return text === undefined || MAY_READ_FILES.test(text);
+  });
+  return !(await Promise.all(mayRead)).includes(true);
 }
 
 /** No path can be spelt so. */

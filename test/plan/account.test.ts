@@ -128,3 +128,36 @@ describe("the state of each changed file", () => {
     expect([accepted.code, accepted.stdout]).toEqual([0, expect.stringContaining("passed, not fully checked")]);
   });
 });
+
+describe("a file beside a chart that a passed-over Application names", () => {
+  async function edit(file: string, helm: object, template = valueFile("1")) {
+    const source = { repoURL: REPO_URL, path: "charts/shop", targetRevision: "HEAD" };
+    const { plan: result } = await review(
+      {
+        ".wetdiff.yaml": JSON.stringify({ repoUrls: [REPO_URL] }),
+        ...WEB,
+        "tests/data/shop.yaml": stream(application("shop-test", { source: { ...source, helm } })),
+        "charts/shop/Chart.yaml": "{ apiVersion: v2, name: shop, version: 1.0.0 }",
+        "charts/shop/templates/all.yaml": template,
+        [`charts/shop/${file}`]: "a: 1",
+      },
+      { [`charts/shop/${file}`]: "a: 2" },
+    );
+    return result.verdict;
+  }
+
+  it.each([
+    ["passed", "secrets.yaml", {}],
+    ["passed", "secrets.yaml", { valueFiles: ["values.yaml", "values-${ENV}.yaml"] }],
+    ["incomplete", "secrets.yaml", { valueFiles: ["values.yaml", "secrets.yaml"] }],
+    ["incomplete", "values-dev.yaml", { valueFiles: ["values-${ENV}.yaml"] }],
+    ["incomplete", "secrets.yaml", { valueFiles: ["${FILE}"] }],
+    ["incomplete", "secrets.yaml", { fileParameters: [{ name: "a", path: "secrets.yaml" }] }],
+  ])("is %s when %s changes, with helm: %j", async (verdict, file, helm) => {
+    expect(await edit(file, helm)).toBe(verdict);
+  });
+
+  it("is incomplete when the chart can read it through .Files", async () => {
+    expect(await edit("secrets.yaml", {}, '{{ .Files.Get "secrets.yaml" }}')).toBe("incomplete");
+  });
+});

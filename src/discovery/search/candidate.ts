@@ -32,6 +32,8 @@ export interface PassedOver {
    * sources name, as globs. One that matches a folder covers all below it.
    */
   readonly reads?: readonly string[];
+  /** With `reads`: the names of the files that those sources may take from a chart's folder as values, as globs. */
+  readonly valueFileNames?: readonly string[];
 }
 
 /** Why something is no root. Plain text is a guess, so what it passes over may be live. */

@@ -15,6 +15,10 @@ const REPO_URL = /(?<=\brepoURL["']?: *["']?)[^\s"',}]+/g;
 const SOURCE_PATH = /(?<=\bpath["']?: *["']?)[^\s"',}/][^\s"',}]*/g;
 /** A values file that is named through a `ref` source, or that lies outside its chart. */
 const VALUES_FILE = /(?<=[\s"'[])(?:\$[\w-]+|\.\.)\/[^\s"',\]]+/g;
+/** What follows the key `valueFiles`: a list in brackets, or lines that are items, comments or placeholders. */
+const VALUE_FILES_LIST = /(?<=\bvalueFiles["']?:)(?:\s*\[[^\]]*|(?:\s*["']?[-#*].*)*)/g;
+/** With one of these keys, a source can read any file of a chart's folder. */
+const READS_ANY_FILE = /(?<![\w:])(?:fileParameters|directory|plugin|templatePatch)["']?:|\bhelm["']?:\s*["']?\*/;
 
 /** Gives `reads` to each entry that holds an Application or a set which may be live. */
 export function withReads(
@@ -31,8 +35,16 @@ export function withReads(
     const rendered = (trials.get(path) ?? []).flatMap(definitionsUnder).map(({ object }) => toJsonText(object));
     const texts = rendered.length > 0 ? rendered : (within.get(path) ?? []).map(({ text }) => text);
     const reads = [...new Set(texts.flatMap((text) => globsNamedIn(text, side)))].sort();
-    return { path, reason, ...(reads.length > 0 && { reads }) };
+    if (reads.length === 0) return { path, reason };
+    return { path, reason, reads, valueFileNames: [...new Set(texts.flatMap(valueFileNamesIn))] };
   });
+}
+
+function valueFileNamesIn(template: string): string[] {
+  const text = template.replace(PLACEHOLDER, "*");
+  if (READS_ANY_FILE.test(text)) return ["*"];
+  const words = (text.match(VALUE_FILES_LIST) ?? []).flatMap((list) => list.match(/[^\s"',[\\]+/g) ?? []);
+  return words.map((word) => posix.basename(word));
 }
 
 function globsNamedIn(template: string, { isOwnUrl }: Side): string[] {
