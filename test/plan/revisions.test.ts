@@ -42,6 +42,23 @@ describe("with a branch for each environment", () => {
     expect(moves(result.applications[2].promotion?.resources)).toEqual(move(3, 4));
   });
 
+  test.each([
+    ["folder", { path: "extra" }],
+    ["kustomize component", { kustomize: { components: ["../extra"] } }],
+  ])("a %s that is not yet on the followed branch only warns", async (_, source) => {
+    const history = createHistory({ "web/kustomization.yaml": "resources: [map.yaml]\n" });
+    const head = propose(history, {
+      "extra/kustomization.yaml": "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n",
+      "argocd/production.yaml": stream(
+        application("production", { path: "web", source: { targetRevision: "release", ...source } }),
+      ),
+    });
+    const { findings } = await plan(history, { head });
+    expect(findings.filter(({ rule, promotion }) => rule === "render-failed" && !promotion)).toMatchObject([
+      { severity: "warning", message: expect.stringContaining("extra is not yet on the branch release") },
+    ]);
+  });
+
   test("a promotion's fault is told, and never blocks", async () => {
     const result = await plan(repo, { head: propose(repo, { "web/map.yaml": INVALID_FILE }), apps: ["production"] });
     expect(result.findings).toMatchObject([{ rule: "invalid-object", promotion: "release", blocking: false }]);

@@ -133,8 +133,11 @@ describe("project-destination", () => {
 });
 
 describe("project-resource", () => {
-  const creating = (namespace) =>
-    app("cart", { destination: { server: LOCAL, namespace }, syncPolicy: { syncOptions: ["CreateNamespace=true"] } });
+  const creation = (namespace) => ({
+    destination: { server: LOCAL, namespace },
+    syncPolicy: { syncOptions: ["CreateNamespace=true"] },
+  });
+  const creating = (namespace) => app("cart", creation(namespace));
   const widget = { "shop/widget.json": object("example.com/v1", "Widget") };
   const crd = {
     group: "example.com",
@@ -154,7 +157,13 @@ describe("project-resource", () => {
   const testHook = object("v1", "Namespace", { annotations: { "helm.sh/hook": "test" } });
   cases([
     ["CreateNamespace needs the kind Namespace", project(), creating("cart"), "project-resource error cart"],
-    ["but the namespace may exist already", project(), creating("shop"), "project-resource warning cart"],
+    ["but not for a namespace that the base deploys to", project(), creating("shop")],
+    [
+      "one that the base only asks for may exist already",
+      { ...project(), ...app("till", { ...creation("cart"), project: "default" }) },
+      creating("cart"),
+      "project-resource warning cart",
+    ],
     [
       "a CRD in another Application tells the scope",
       { ...project(), ...operator },
