@@ -12,9 +12,9 @@ const HELM_EXECUTION = /execution error at \(|nil pointer evaluating|YAML parse 
 /** The chart asks about the cluster, or is given a null, which Helm's versions merge differently. */
 const DEPENDS_ON_MORE = /\.Capabilities\b|(?::\s*|=)(?:null\b|~\s*$)/m;
 
-/** A file that does not parse, an object that stands twice, or a patch with no target. */
+/** A file that does not parse, an empty kustomization, an object that stands twice, or a patch with no target. */
 const KUSTOMIZE =
-  /MalformedYAMLError|already registered id|no matches for Id|failed to find unique target|no resource matches strategic merge patch/;
+  /MalformedYAMLError|kustomization\.yaml is empty|already registered id|no matches for Id|failed to find unique target|no resource matches strategic merge patch/;
 
 export async function isCertainInHelm(complaint: string, files: readonly Input[]): Promise<boolean> {
   if (HELM_SYNTAX.test(complaint)) return true;

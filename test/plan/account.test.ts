@@ -161,3 +161,15 @@ describe("a file beside a chart that a passed-over Application names", () => {
     expect(await edit("secrets.yaml", {}, '{{ .Files.Get "secrets.yaml" }}')).toBe("incomplete");
   });
 });
+
+describe("an Application whose kustomization is empty on both sides", () => {
+  it("passes with a warning, since kustomize 5.4.3 and 5.8.1 both refuse it", async () => {
+    const empty = "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n";
+    const { plan: result } = await review(
+      { "argocd/web.yaml": stream(application("web")), "apps/web/kustomization.yaml": empty },
+      { "apps/web/kustomization.yaml": `# Nothing yet\n${empty}` },
+    );
+    expect(result.verdict).toBe("passed");
+    expect(result.findings).toMatchObject([{ rule: "render-failed", severity: "warning" }]);
+  });
+});
