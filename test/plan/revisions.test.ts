@@ -98,7 +98,15 @@ describe("with a branch for each environment", () => {
     const app = application("cart", { source: { targetRevision: "release" } });
     const head = propose(repo, { "argocd/cart.yaml": stream(app), "apps/cart/map.yaml": valueFile("1") });
     const result = await plan(repo, { head });
-    expect(result.findings).toMatchObject([{ application: "cart", severity: "warning" }]);
+    expect(result.findings).toMatchObject([
+      { rule: "render-failed", application: "cart", severity: "warning" },
+      {
+        rule: "broken-reference",
+        severity: "warning",
+        promotion: "release",
+        message: expect.stringContaining("needs the namespace cart"),
+      },
+    ]);
     expect(result.verdict).toBe("passed");
   });
 });
