@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { sourcesOf } from "../argocd/application.ts";
 import { repositoryIdentity } from "../argocd/repository-url.ts";
-import { pathsNamedBy } from "../discovery/assumed-clusters/paths.ts";
+import { pathsNamedBy } from "../render/named-paths.ts";
 import type { Assumption } from "../model/assumption.ts";
 import type { Fleet } from "../model/fleet.ts";
 import { toJsonText } from "../model/json.ts";

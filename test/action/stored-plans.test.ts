@@ -66,7 +66,7 @@ describe.concurrent("a fork's plan", () => {
     const hub = await openPullRequest(FAULT);
     const plan = JSON.parse(await runFork(hub));
     const attack = "<img src=x> @everyone [a](//evil.example)\n::notice::obeyed";
-    const keep = /^(head|verdict|failOn|rule|severity|status|change|trigger|type|reason)$/;
+    const keep = /^(head|verdict|failOn|rule|severity|status|change|trigger|type|reason|state|fact)$/;
     const hostile = JSON.stringify({ ...plan, notes: [""] }, (key, value) =>
       typeof value === "string" && !keep.test(key) ? attack : value,
     );

@@ -8,8 +8,6 @@ import type { NamedPath } from "../../render/named-paths.ts";
 import { parentOf } from "../../render/paths.ts";
 import { ANNOTATION, type Facts } from "./facts.ts";
 
-export { pathsNamedBy } from "../../render/named-paths.ts";
-
 /** A path of the repository that fits a pattern, and what that says of a cluster. */
 export interface PathMatch {
   readonly path: string;
