@@ -9,8 +9,8 @@ import pLimit from "p-limit";
 import { groupVersionOf, isBuiltInClusterScoped } from "../src/kubernetes/identity.ts";
 import { formatPath } from "../src/kubernetes/server/problem.ts";
 import { parseManifests } from "../src/kubernetes/yaml/index.ts";
-import { isObject, type JsonObject, listAt, stringAt, toJsonText } from "../src/model/json.ts";
-import { groupBy, remember } from "../src/model/memo.ts";
+import { isObject, type JsonObject, listAt, stringAt, toJsonText } from "../src/support/json.ts";
+import { groupBy, memoize } from "../src/support/memo.ts";
 import { apply, installCrd, isDefinition, NAMESPACE, type Trial, withMetadata } from "./apiserver/apply.ts";
 import { startCluster } from "./apiserver/cluster.ts";
 import { createMutator, type Mutation, seededChooser } from "./apiserver/mutate.ts";
@@ -75,7 +75,7 @@ process.exit(tally.falseAlarms > 0 ? 1 : 0);
 
 async function compare(trial: MutatedTrial): Promise<void> {
   const { crd, original } = trial;
-  if (crd && !(await remember(installed, crd, () => installCrd(cluster, crd)))) return;
+  if (crd && !(await memoize(installed, crd, () => installCrd(cluster, crd)))) return;
   const theirs = await apply(cluster, trial);
   if (theirs === null || CLUSTER_SPECIFIC.test(theirs ?? "")) return;
   const ours = await predict(trial, cluster.kubeVersion);

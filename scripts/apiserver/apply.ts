@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { isCrd, groupVersionOf } from "../../src/kubernetes/identity.ts";
 import type { ApplyMethod } from "../../src/kubernetes/server/request.ts";
-import { isEqual, type JsonObject, listAt, objectAt, stringAt, toJsonText, valueAt } from "../../src/model/json.ts";
+import { isEqual, type JsonObject, listAt, objectAt, stringAt, toJsonText, valueAt } from "../../src/support/json.ts";
 import type { Cluster, Reply } from "./cluster.ts";
 
 /** One object to apply, perhaps over an older version. */

@@ -1,5 +1,5 @@
-import { type FieldPath, isObject, type Json, type JsonObject, objectAt, valueAt } from "../../src/model/json.ts";
-import { groupBy } from "../../src/model/memo.ts";
+import { type FieldPath, isObject, type Json, type JsonObject, objectAt, valueAt } from "../../src/support/json.ts";
+import { groupBy } from "../../src/support/memo.ts";
 
 /** Picks one of its items. */
 export type Chooser = <T>(items: readonly T[]) => T;

@@ -5,7 +5,7 @@ import { parse } from "yaml";
 import * as z from "zod/mini";
 import { Config } from "../../src/config/schema.ts";
 import { Plan } from "../../src/model/plan.ts";
-import { schemaUrl } from "../../src/model/project.ts";
+import { schemaUrl } from "../../src/support/project.ts";
 import { ROOT } from "../paths.mjs";
 import { configTables } from "./config-tables.mjs";
 import { limitsTable } from "./limits-table.mjs";

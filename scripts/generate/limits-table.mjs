@@ -1,4 +1,4 @@
-import * as shared from "../../src/model/limits.ts";
+import * as shared from "../../src/support/limits.ts";
 import * as templates from "../../src/gotemplate/limits.ts";
 import { table } from "./table.mjs";
 

@@ -1,7 +1,7 @@
 import { error, notice, warning } from "@actions/core";
 import type { Annotation } from "../github/check-run.ts";
 import type { Finding } from "../model/finding.ts";
-import { groupBy } from "../model/memo.ts";
+import { groupBy } from "../support/memo.ts";
 import type { Severity } from "../model/rules.ts";
 import { type MergedFinding, mergeFindings, ruleUrl } from "../report/findings.ts";
 

@@ -2,7 +2,7 @@ import fs from "node:fs/promises";
 import path from "node:path";
 import { restoreCache, saveCache } from "@actions/cache";
 import * as core from "@actions/core";
-import { messageOf } from "../model/errors.ts";
+import { messageOf } from "../support/errors.ts";
 import { hashOf } from "../system/hash.ts";
 
 // Import lazily: the toolkit's client is large.

@@ -1,11 +1,11 @@
 import * as core from "@actions/core";
 import { type CacheEntry, newestCacheEntry } from "../github/caches.ts";
 import { explainFailure } from "../github/failure.ts";
-import { messageOf } from "../model/errors.ts";
+import { messageOf } from "../support/errors.ts";
 import type { Observer } from "../model/host.ts";
-import { once } from "../model/memo.ts";
+import { once } from "../support/memo.ts";
 import type { Plan } from "../model/plan.ts";
-import type { DiffOptions } from "../plan/options.ts";
+import type { DiffOptions } from "../model/options.ts";
 import { planChange } from "../plan/plan-change.ts";
 import { idSuffix, type Job } from "./job.ts";
 
@@ -34,8 +34,8 @@ export async function startWarming(job: Job, options: Options): Promise<() => Pr
   const restored = await fingerprint(options.cacheDir);
   return async () => {
     try {
-      const { renderFleet } = await import("../plan/render-fleet.ts");
-      await renderFleet({ ...options, ref: options.head, secrets: "omit" });
+      const { renderApplications } = await import("../commands/render.ts");
+      await renderApplications({ ...options, ref: options.head, secrets: "omit" });
       const current = await fingerprint(options.cacheDir);
       if (current !== restored) await save(options.cacheDir, keyPrefix(job) + current);
     } catch (error) {

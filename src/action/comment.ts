@@ -1,4 +1,4 @@
-import { hasDiff, uncheckedFiles } from "../model/plan-facts.ts";
+import { hasDiff, uncheckedFiles } from "../queries/plan.ts";
 import type { Plan } from "../model/plan.ts";
 import { printMarkdown } from "../report/markdown/print.ts";
 import { isPromoted, verdictTitle } from "../report/verdict.ts";

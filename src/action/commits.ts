@@ -2,7 +2,7 @@ import { openOrigin } from "../git/origin.ts";
 import type { Repository } from "../git/repository.ts";
 import { explainFailure } from "../github/failure.ts";
 import { readMergeBase } from "../github/pull-request.ts";
-import { UsageError } from "../model/errors.ts";
+import { UsageError } from "../support/errors.ts";
 import { parseRefs, resolveRevision } from "../remote/git/revision.ts";
 import type { Job } from "./job.ts";
 

@@ -1,5 +1,5 @@
 import type { context } from "@actions/github";
-import { listAt, stringAt, valueAt } from "../model/json.ts";
+import { listAt, stringAt, valueAt } from "../support/json.ts";
 
 /** What started the run. */
 export type Event = Common &

@@ -2,7 +2,7 @@ import * as core from "@actions/core";
 import { publishComment } from "../github/comment.ts";
 import { explainFailure } from "../github/failure.ts";
 import { findPullRequest } from "../github/pull-request.ts";
-import { messageOf, UsageError } from "../model/errors.ts";
+import { messageOf, UsageError } from "../support/errors.ts";
 import { renderMarkdown } from "../report/markdown/index.ts";
 import { deservesComment, failureMarkdown } from "./comment.ts";
 import type { Event } from "./event.ts";

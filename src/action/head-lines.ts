@@ -2,7 +2,7 @@ import { diffArrays } from "diff";
 import { openOrigin } from "../git/origin.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Finding } from "../model/finding.ts";
-import { once, remember } from "../model/memo.ts";
+import { once, memoize } from "../support/memo.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 
 /** Past this many edits in one file the diff takes seconds, and its lines are left as they are. */
@@ -25,7 +25,7 @@ export async function toHeadLines(
   };
   return Promise.all(
     findings.map(async (finding) => {
-      const map = await remember(maps, finding.file, () => mapOf(finding.file));
+      const map = await memoize(maps, finding.file, () => mapOf(finding.file));
       return { ...finding, line: map[finding.line - 1] ?? finding.line };
     }),
   );

@@ -4,7 +4,7 @@ import { context } from "@actions/github";
 import { defaults } from "@actions/github/lib/utils";
 import { type GitHub, openGitHub } from "../github/client.ts";
 import type { Environment } from "../model/host.ts";
-import { stringAt, valueAt } from "../model/json.ts";
+import { stringAt, valueAt } from "../support/json.ts";
 import { type Event, readEvent } from "./event.ts";
 import { type PublishInputs, readPublishInputs } from "./inputs.ts";
 

@@ -1,5 +1,5 @@
 import * as core from "@actions/core";
-import { messageOf, UsageError } from "../model/errors.ts";
+import { messageOf, UsageError } from "../support/errors.ts";
 import { tuneEngine } from "../system/engine.ts";
 
 const cancellation = new AbortController();

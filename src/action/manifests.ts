@@ -3,8 +3,8 @@ import path from "node:path";
 import * as core from "@actions/core";
 import type { SecretHandling } from "../model/listing.ts";
 import type { Plan } from "../model/plan.ts";
-import type { DiffOptions } from "../plan/options.ts";
-import { renderFleet } from "../plan/render-fleet.ts";
+import type { DiffOptions } from "../model/options.ts";
+import { renderApplications } from "../commands/render.ts";
 import { writeTree } from "../report/tree.ts";
 import type { Job } from "./job.ts";
 
@@ -17,7 +17,7 @@ export async function writeManifests(
   const folder = await fs.mkdtemp(path.join(job.temporary, "wetdiff-manifests-"));
   for (const side of ["base", "head"] as const) {
     // The head's own config could name a plugin to run.
-    const rendering = await renderFleet({ ...options, ref: plan[side], trustedRef: plan.base });
+    const rendering = await renderApplications({ ...options, ref: plan[side], trustedRef: plan.base });
     await writeTree(rendering, path.join(folder, side), {});
     core.setOutput(`${side}-manifests`, path.join(folder, side));
   }

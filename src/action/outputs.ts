@@ -1,8 +1,8 @@
 import fs from "node:fs/promises";
 import path from "node:path";
 import * as core from "@actions/core";
-import { toJsonText } from "../model/json.ts";
-import { changedEnvironments, hasDiff } from "../model/plan-facts.ts";
+import { toJsonText } from "../support/json.ts";
+import { changedEnvironments, hasDiff } from "../queries/plan.ts";
 import { renderHtml } from "../report/html/index.ts";
 import { renderMarkdown } from "../report/markdown/index.ts";
 import { renderSarif } from "../report/sarif.ts";

@@ -3,7 +3,7 @@ import { allowancesIn } from "../checks/allowances.ts";
 import { openRepository } from "../git/repository.ts";
 import type { Finding } from "../model/finding.ts";
 import type { Plan } from "../model/plan.ts";
-import type { DiffOptions } from "../plan/options.ts";
+import type { DiffOptions } from "../model/options.ts";
 import { planChange } from "../plan/plan-change.ts";
 import { openHost } from "../system/host.ts";
 import { hasActionsCache, planRestoringIfWorthwhile, startWarming, warmsCache } from "./cache.ts";

@@ -2,7 +2,7 @@ import * as core from "@actions/core";
 import { type Annotation, publishCheckRun } from "../github/check-run.ts";
 import { publishComment } from "../github/comment.ts";
 import { explainFailure } from "../github/failure.ts";
-import { messageOf } from "../model/errors.ts";
+import { messageOf } from "../support/errors.ts";
 import { COMMENT_BUDGET, renderMarkdown } from "../report/markdown/index.ts";
 import { printMarkdown } from "../report/markdown/print.ts";
 import { renderText } from "../report/terminal.ts";

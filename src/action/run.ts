@@ -1,5 +1,5 @@
 import * as core from "@actions/core";
-import { messageOf, UsageError } from "../model/errors.ts";
+import { messageOf, UsageError } from "../support/errors.ts";
 import type { Environment } from "../model/host.ts";
 import { publishForkPlan } from "./fork.ts";
 import { openJob } from "./job.ts";

@@ -1,7 +1,7 @@
 import { ARGO_API_VERSION, RESOURCES_FINALIZER } from "../argocd/application.ts";
 import { FieldError } from "../argocd/field-error.ts";
 import { isZero } from "../argocd/shape.ts";
-import { type FieldPath, type JsonObject, objectAt, valueAt } from "../model/json.ts";
+import { type FieldPath, type JsonObject, objectAt, valueAt } from "../support/json.ts";
 import type { Row } from "./generators/generator.ts";
 import { compileObject } from "./object-template.ts";
 import { overrideTemplate } from "./template-override.ts";

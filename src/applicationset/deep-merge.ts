@@ -1,6 +1,6 @@
 import { StringMap } from "../gotemplate/index.ts";
-import { RefusedError } from "../model/errors.ts";
-import { setEntry } from "../model/json.ts";
+import { RefusedError } from "../support/errors.ts";
+import { setEntry } from "../support/json.ts";
 import { entryOf, isFreeMap, type Parameter, type Parameters } from "./parameters.ts";
 
 /**

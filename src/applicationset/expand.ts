@@ -1,10 +1,10 @@
 import { APPLICATION_SHAPE } from "../argocd/application-shape.ts";
 import { conform, type Shape } from "../argocd/shape.ts";
 import { loadFunctionsFor } from "../gotemplate/index.ts";
-import { asFault, type Fault } from "../model/errors.ts";
+import { asFault, type Fault } from "../support/errors.ts";
 import type { Gap } from "../model/fleet.ts";
-import { type JsonObject, objectAt, stringAt, toJsonText } from "../model/json.ts";
-import { MAX_APPLICATIONS_PER_SET } from "../model/limits.ts";
+import { type JsonObject, objectAt, stringAt, toJsonText } from "../support/json.ts";
+import { MAX_APPLICATIONS_PER_SET } from "../support/limits.ts";
 import { applicationRenderer } from "./application-renderer.ts";
 import type { ExpandOptions, GeneratorContext, Requests } from "./generators/generator.ts";
 import { ENTRY_SHAPE, kindsOf, runChild, runGenerator } from "./generators/index.ts";

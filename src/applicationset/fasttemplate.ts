@@ -1,5 +1,5 @@
-import { RefusedError } from "../model/errors.ts";
-import { remember } from "../model/memo.ts";
+import { RefusedError } from "../support/errors.ts";
+import { memoize } from "../support/memo.ts";
 import { entryOf, type Parameters } from "./parameters.ts";
 
 /** Literal text, or a tag with the parameter that it names. */
@@ -13,7 +13,7 @@ const parsed = new Map<string, Part[]>();
 /** Argo CD's default syntax: `{{name}}` is looked up literally, and stays as written unless that gives a string. */
 export function executeFasttemplate(text: string, parameters: Parameters): string {
   let output = "";
-  for (const { written, name } of remember(parsed, text, () => parse(text))) {
+  for (const { written, name } of memoize(parsed, text, () => parse(text))) {
     const value = name ? entryOf(parameters, name) : undefined;
     output += typeof value === "string" ? value : written;
   }

@@ -1,4 +1,4 @@
-import { type FieldPath, isObject, type Json, type JsonObject, setEntry } from "../model/json.ts";
+import { type FieldPath, isObject, type Json, type JsonObject, setEntry } from "../support/json.ts";
 import { type Parameters } from "./parameters.ts";
 import type { Templating } from "./templating.ts";
 

@@ -1,5 +1,5 @@
 import { formatValue, RawJson, StringList, StringMap } from "../gotemplate/index.ts";
-import { isObject, type Json, type JsonObject, setEntry } from "../model/json.ts";
+import { isObject, type Json, type JsonObject, setEntry } from "../support/json.ts";
 
 /**
  * One set of parameters, with the Go types that templates can tell apart. Unlike Json, each belongs to one run of

@@ -16,8 +16,8 @@ import {
   stringAt,
   stringsIn,
   valueAt,
-} from "../model/json.ts";
-import { groupBy } from "../model/memo.ts";
+} from "../support/json.ts";
+import { groupBy } from "../support/memo.ts";
 
 const ALWAYS_PRESERVED = {
   annotations: ["notified.notifications.argoproj.io", "argocd.argoproj.io/refresh", "argocd.argoproj.io/hydrate"],

@@ -2,7 +2,7 @@ import { FieldError } from "../argocd/field-error.ts";
 import type { Shape } from "../argocd/shape.ts";
 import { qualifiedName, labelValue } from "../kubernetes/names.ts";
 import { formatPath } from "../kubernetes/server/problem.ts";
-import type { FieldPath } from "../model/json.ts";
+import type { FieldPath } from "../support/json.ts";
 
 export type Selector = {
   matchLabels?: Record<string, string>;

@@ -1,5 +1,5 @@
 import { isZero } from "../argocd/shape.ts";
-import { isObject, type JsonObject, setEntry, valueAt } from "../model/json.ts";
+import { isObject, type JsonObject, setEntry, valueAt } from "../support/json.ts";
 
 /** A generator's own template wins, and the set's fills its empty fields. So `false`, `0`, `""` and `[]` never override. */
 export function overrideTemplate(own: JsonObject, fallback: JsonObject): JsonObject {

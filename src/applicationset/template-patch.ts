@@ -2,7 +2,7 @@ import { APPLICATION_SHAPE } from "../argocd/application-shape.ts";
 import { FieldError } from "../argocd/field-error.ts";
 import { conform, type Shape } from "../argocd/shape.ts";
 import { parseJson, parseYaml } from "../kubernetes/yaml/index.ts";
-import { asFault, NotEvaluatedError, RefusedError } from "../model/errors.ts";
+import { asFault, NotEvaluatedError, RefusedError } from "../support/errors.ts";
 import {
   type FieldPath,
   isObject,
@@ -12,7 +12,7 @@ import {
   objectAt,
   setEntry,
   valueAt,
-} from "../model/json.ts";
+} from "../support/json.ts";
 
 export const TEMPLATE_PATCH_PATH = ["spec", "templatePatch"];
 
@@ -48,7 +48,7 @@ function assertSupported(patch: Json | undefined, shape: Shape): void {
 
 function unsupported(key: string, remedy: string): NotEvaluatedError {
   return new NotEvaluatedError(`wetdiff cannot apply the key ${key} of a templatePatch as Argo CD does.`, {
-    lack: "limit",
+    reason: "limit",
     remedy,
   });
 }

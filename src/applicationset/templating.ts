@@ -2,9 +2,9 @@ import { FieldError } from "../argocd/field-error.ts";
 import { executeTemplate, type MissingKey, TemplateError } from "../gotemplate/index.ts";
 import { formatPath } from "../kubernetes/server/problem.ts";
 import { parseYaml } from "../kubernetes/yaml/index.ts";
-import { NotEvaluatedError, RefusedError } from "../model/errors.ts";
-import type { FieldPath } from "../model/json.ts";
-import { MAX_SET_OUTPUT, MAX_SET_TEMPLATE_MS } from "../model/limits.ts";
+import { NotEvaluatedError, RefusedError } from "../support/errors.ts";
+import type { FieldPath } from "../support/json.ts";
+import { MAX_SET_OUTPUT, MAX_SET_TEMPLATE_MS } from "../support/limits.ts";
 import { executeFasttemplate } from "./fasttemplate.ts";
 import type { Parameters } from "./parameters.ts";
 
@@ -67,7 +67,7 @@ export function openTemplating(spec: { goTemplate?: boolean; goTemplateOptions?:
 /** Argo CD has no such limits, so passing one is not the author's fault. */
 export function pastLimit(what: string): NotEvaluatedError {
   return new NotEvaluatedError(`${what}, which is past wetdiff's limit for one ApplicationSet.`, {
-    lack: "limit",
+    reason: "limit",
     remedy: "Split the ApplicationSet, or simplify it.",
   });
 }

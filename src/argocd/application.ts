@@ -1,6 +1,6 @@
 import type { Application, ApplicationSource, ApplicationSpec, Metadata, Settings } from "../model/argocd.ts";
-import { RefusedError } from "../model/errors.ts";
-import type { FieldPath, JsonObject } from "../model/json.ts";
+import { RefusedError } from "../support/errors.ts";
+import type { FieldPath, JsonObject } from "../support/json.ts";
 import { APPLICATION_SHAPE } from "./application-shape.ts";
 import { conform, isZero } from "./shape.ts";
 

@@ -1,6 +1,6 @@
 import type { Cluster, Destination, Settings } from "../model/argocd.ts";
-import { type JsonObject, stringsAt } from "../model/json.ts";
-import { groupBy, remember } from "../model/memo.ts";
+import { type JsonObject, stringsAt } from "../support/json.ts";
+import { groupBy, memoize } from "../support/memo.ts";
 import { isArgoSecret, secretValue } from "./secrets.ts";
 
 /** The cluster that Argo CD runs in, which needs no Secret. */
@@ -48,7 +48,7 @@ export function findCluster(
   if (name && server) {
     return { problem: `application destination can't have both name and server defined: ${name} ${server}` };
   }
-  const index = remember(indexes, clusters, () => ({
+  const index = memoize(indexes, clusters, () => ({
     byName: groupBy(clusters, (cluster) => cluster.name),
     byServer: groupBy(clusters, (cluster) => normalizeServer(cluster.server)),
   }));

@@ -1,5 +1,5 @@
 import type { Settings } from "../model/argocd.ts";
-import { type Json, listAt, stringsIn } from "../model/json.ts";
+import { type Json, listAt, stringsIn } from "../support/json.ts";
 import { matchesArgoGlob } from "./glob.ts";
 import { yamlSetting } from "./settings.ts";
 

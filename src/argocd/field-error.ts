@@ -1,5 +1,5 @@
-import { RefusedError } from "../model/errors.ts";
-import type { FieldPath } from "../model/json.ts";
+import { RefusedError } from "../support/errors.ts";
+import type { FieldPath } from "../support/json.ts";
 
 /** A refusal of one field of an Application or ApplicationSet. */
 export class FieldError extends RefusedError {

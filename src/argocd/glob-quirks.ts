@@ -1,4 +1,4 @@
-import { NotEvaluatedError } from "../model/errors.ts";
+import { NotEvaluatedError } from "../support/errors.ts";
 
 // On some unusual patterns, Argo CD's glob libraries give answers that follow from their optimisations and from no rule.
 // We refuse to guess there. The patterns were found by comparing with gobwas/glob v0.2.3 and doublestar v4.10.0.
@@ -52,7 +52,7 @@ function leavesEmptyAlternative(options: readonly string[]): boolean {
 
 function unpredictable(pattern: string, text: string): NotEvaluatedError {
   return new NotEvaluatedError(`wetdiff cannot tell whether Argo CD matches ${text} with the glob ${pattern}.`, {
-    lack: "limit",
+    reason: "limit",
     remedy:
       "Write it as one list of whole alternatives, as in {a/*.yaml,b/*.yaml}, with none that is empty or part of another, and with no ***.",
   });

@@ -1,4 +1,4 @@
-import { remember } from "../model/memo.ts";
+import { memoize } from "../support/memo.ts";
 import { assertPredictableGobwas } from "./glob-quirks.ts";
 import {
   ANYTHING,
@@ -19,7 +19,7 @@ const compiled = new Map<string, Pattern | undefined>();
  */
 export function matchesGlob(pattern: string, text: string, options: { separator?: string } = {}): boolean {
   const { separator } = options;
-  const pieces = remember(compiled, `${separator ?? ""}\n${pattern}`, () =>
+  const pieces = memoize(compiled, `${separator ?? ""}\n${pattern}`, () =>
     parseSequence([...pattern].reverse(), separator, 0),
   );
   return pieces !== undefined && fitsAssumedLength(pieces, text) && matchesPattern(withOverlap(pieces, text), text);

@@ -1,5 +1,5 @@
 import type { Settings } from "../model/argocd.ts";
-import { type JsonObject, stringAt } from "../model/json.ts";
+import { type JsonObject, stringAt } from "../support/json.ts";
 import { annotationItems } from "./sync-options.ts";
 import { isAtLeast } from "./version.ts";
 

@@ -1,6 +1,6 @@
 import { parseYaml } from "../kubernetes/yaml/index.ts";
 import type { Application, IgnoreDifference, Settings } from "../model/argocd.ts";
-import { unlessFault } from "../model/errors.ts";
+import { unlessFault } from "../support/errors.ts";
 import type { Resource } from "../model/fleet.ts";
 import {
   type FieldPath,
@@ -11,8 +11,8 @@ import {
   stringAt,
   stringsIn,
   valueAt,
-} from "../model/json.ts";
-import { remember } from "../model/memo.ts";
+} from "../support/json.ts";
+import { memoize } from "../support/memo.ts";
 import { matchesArgoGlob } from "./glob.ts";
 import { jqPaths } from "./jq.ts";
 import { isAtLeast } from "./version.ts";
@@ -46,7 +46,7 @@ export function ignoresAggregatedRules(role: Resource, application: Application,
 }
 
 function rulesFor(resource: Resource, application: Application, settings: Settings): IgnoreDifference[] {
-  const instanceRules = remember(rulesBySettings, settings, () => [
+  const instanceRules = memoize(rulesBySettings, settings, () => [
     ...customizations(settings),
     ...statusRule(settings),
   ]);

@@ -1,6 +1,6 @@
 import type { Jq } from "jq-wasm/inline";
-import { type FieldPath, fromJsonText, isObject, type Json, listAt, toJsonText, valueAt } from "../model/json.ts";
-import { MAX_JQ_MS } from "../model/limits.ts";
+import { type FieldPath, fromJsonText, isObject, type Json, listAt, toJsonText, valueAt } from "../support/json.ts";
+import { MAX_JQ_MS } from "../support/limits.ts";
 import { withinTime } from "../system/time-limit.ts";
 
 let engine: Promise<Jq> | undefined;

@@ -1,6 +1,6 @@
 import { dumpYaml } from "../kubernetes/yaml/index.ts";
-import type { NeededSetting } from "../model/errors.ts";
-import { groupBy } from "../model/memo.ts";
+import type { NeededSetting } from "../support/errors.ts";
+import { groupBy } from "../support/memo.ts";
 
 export const VALUES_FILE_SCHEMES = "helm.valuesFileSchemes";
 /** Argo CD v3.5.1's default, from util/settings/settings.go. */

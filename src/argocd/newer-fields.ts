@@ -1,5 +1,5 @@
 import type { Application } from "../model/argocd.ts";
-import { isObject, type Json } from "../model/json.ts";
+import { isObject, type Json } from "../support/json.ts";
 import { isAtLeast } from "./version.ts";
 
 /** The fields that each release added to an Application's spec, from manifests/crds/application-crd.yaml at its tag. */

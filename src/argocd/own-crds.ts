@@ -1,5 +1,5 @@
-import type { JsonObject } from "../model/json.ts";
-import { once } from "../model/memo.ts";
+import type { JsonObject } from "../support/json.ts";
+import { once } from "../support/memo.ts";
 import { APPLICATION_SHAPE } from "./application-shape.ts";
 import type { Shape } from "./shape.ts";
 

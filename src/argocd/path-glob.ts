@@ -1,4 +1,4 @@
-import { remember } from "../model/memo.ts";
+import { memoize } from "../support/memo.ts";
 import { assertPredictableDoublestar } from "./glob-quirks.ts";
 import {
   ANYTHING,
@@ -72,7 +72,7 @@ export function matchesWildmatch(pattern: string, path: string, options: { byNam
 }
 
 function matches(dialect: keyof typeof DIALECTS, pattern: string, path: string): boolean {
-  const pieces = remember(compiled, `${dialect}\n${pattern}`, () =>
+  const pieces = memoize(compiled, `${dialect}\n${pattern}`, () =>
     parseSequence([...pattern].reverse(), DIALECTS[dialect], { depth: 0, startsSegment: true }),
   );
   return pieces !== undefined && matchesPattern(pieces, path);

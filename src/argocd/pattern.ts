@@ -1,5 +1,5 @@
-import { NotEvaluatedError } from "../model/errors.ts";
-import { MAX_GLOB_DEPTH } from "../model/limits.ts";
+import { NotEvaluatedError } from "../support/errors.ts";
+import { MAX_GLOB_DEPTH } from "../support/limits.ts";
 
 /** What every glob dialect is parsed into. */
 export type Pattern = readonly Piece[];
@@ -47,7 +47,7 @@ export function appendText(pieces: Piece[], text: string): void {
 export function checkBraceDepth(depth: number): void {
   if (depth <= MAX_GLOB_DEPTH) return;
   throw new NotEvaluatedError(`A glob passes the limit of ${MAX_GLOB_DEPTH} levels of braces.`, {
-    lack: "limit",
+    reason: "limit",
     remedy: "Write its alternatives side by side, as in {a,b,c}.",
   });
 }

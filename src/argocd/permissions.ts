@@ -1,8 +1,8 @@
 import type { Settings } from "../model/argocd.ts";
-import { NotEvaluatedError } from "../model/errors.ts";
-import { type Json, type JsonObject, listAt, stringAt, stringsIn, valueAt } from "../model/json.ts";
-import { MAX_NAMESPACE_REGEXP_MS } from "../model/limits.ts";
-import { remember } from "../model/memo.ts";
+import { NotEvaluatedError } from "../support/errors.ts";
+import { type Json, type JsonObject, listAt, stringAt, stringsIn, valueAt } from "../support/json.ts";
+import { MAX_NAMESPACE_REGEXP_MS } from "../support/limits.ts";
+import { memoize } from "../support/memo.ts";
 import { withinTime } from "../system/time-limit.ts";
 import { matchesArgoGlob } from "./glob.ts";
 import { matchesPath } from "./path-glob.ts";
@@ -84,7 +84,7 @@ function testField(entry: Json, field: keyof Place, place: Place): { passes: boo
 
 /** Argo CD's engine here has lookarounds, as JavaScript's has, and backtracks as badly. */
 function matchesRegexp(pattern: string, text: string): boolean {
-  return remember(regexpVerdicts, `${pattern}\n${text}`, () => {
+  return memoize(regexpVerdicts, `${pattern}\n${text}`, () => {
     const verdict = withinTime(MAX_NAMESPACE_REGEXP_MS, () => {
       try {
         return new RegExp(pattern).test(text);
@@ -95,6 +95,6 @@ function matchesRegexp(pattern: string, text: string): boolean {
     });
     if (verdict !== undefined) return verdict;
     const message = `The namespace pattern /${pattern}/ passes the limit of ${MAX_NAMESPACE_REGEXP_MS} ms.`;
-    throw new NotEvaluatedError(message, { lack: "limit", remedy: "Simplify it, or write it as a glob." });
+    throw new NotEvaluatedError(message, { reason: "limit", remedy: "Simplify it, or write it as a glob." });
   });
 }

@@ -1,5 +1,5 @@
 import { matchesSelector } from "../kubernetes/selector.ts";
-import { asFault } from "../model/errors.ts";
+import { asFault } from "../support/errors.ts";
 import type { App, Definition, Instance } from "../model/fleet.ts";
 import {
   isObject,
@@ -11,8 +11,8 @@ import {
   stringsAt,
   stringsIn,
   valueAt,
-} from "../model/json.ts";
-import { remember } from "../model/memo.ts";
+} from "../support/json.ts";
+import { memoize } from "../support/memo.ts";
 import { normalizeServer } from "./clusters.ts";
 import { matchesArgoGlob } from "./glob.ts";
 import { yamlSetting } from "./settings.ts";
@@ -45,8 +45,8 @@ const effective = new WeakMap<ProjectScope, Map<string, JsonObject | undefined>>
 
 /** The AppProject with its scoped repositories and clusters and its global projects merged in; undefined if not in git. */
 export function effectiveProject(name: string, instance: ProjectScope): JsonObject | undefined {
-  const known = remember(effective, instance, () => new Map<string, JsonObject | undefined>());
-  return remember(known, name, () => {
+  const known = memoize(effective, instance, () => new Map<string, JsonObject | undefined>());
+  return memoize(known, name, () => {
     const project = projectDefinition(name, instance)?.object;
     if (!project) return undefined;
     const additions = [scopedEntries(name, instance), ...globalProjectsOf(project, instance).specs];
@@ -62,7 +62,7 @@ export function effectiveProject(name: string, instance: ProjectScope): JsonObje
 
 /** Argo CD reads projects from its own namespace only. Of two definitions, the last is applied. */
 export function projectDefinition(name: string, { projects, settings }: ProjectScope): Definition | undefined {
-  return remember(definitions, projects, () => {
+  return memoize(definitions, projects, () => {
     const own = projects.filter((project) => project.namespace === settings.namespace);
     return new Map(own.map((project) => [project.name, project]));
   }).get(name);

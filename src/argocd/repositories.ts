@@ -1,5 +1,5 @@
 import type { RepositoryEntry } from "../model/argocd.ts";
-import type { JsonObject } from "../model/json.ts";
+import type { JsonObject } from "../support/json.ts";
 import { isArgoSecret, secretValue } from "./secrets.ts";
 
 /** The repository that a Secret declares, less its credentials. */

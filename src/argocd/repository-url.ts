@@ -1,4 +1,4 @@
-import { remember } from "../model/memo.ts";
+import { memoize } from "../support/memo.ts";
 
 const DEFAULT_PORTS = new Map(Object.entries({ http: "80", https: "443", ssh: "22", git: "9418" }));
 /** The other hosts and paths under which the large providers serve the same repositories. */
@@ -13,7 +13,7 @@ const identities = new Map<string, string>();
 
 /** `host/path`: equal for every spelling of one repository, whatever its scheme, user, case, default port, `.git` or provider's alias. */
 export function repositoryIdentity(url: string): string {
-  return remember(identities, url, () => {
+  return memoize(identities, url, () => {
     const text = url.trim().toLowerCase();
     const [, scheme, rest = text] = /^(?:git\+)?([a-z][a-z0-9+.-]*):\/\/(.*)$/s.exec(text) ?? [];
     const slash = rest.includes("/") ? rest.indexOf("/") : rest.length;

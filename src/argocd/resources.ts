@@ -1,7 +1,7 @@
 import { groupVersionOf } from "../kubernetes/identity.ts";
 import type { Application, Settings } from "../model/argocd.ts";
 import type { Resource } from "../model/fleet.ts";
-import { stringAt } from "../model/json.ts";
+import { stringAt } from "../support/json.ts";
 import type { RenderedObject } from "../model/rendering.ts";
 import { exclusionsFor } from "./exclusions.ts";
 import { hookPhases } from "./hooks.ts";

@@ -1,4 +1,4 @@
-import { type JsonObject, stringAt } from "../model/json.ts";
+import { type JsonObject, stringAt } from "../support/json.ts";
 
 export const SECRET_TYPE_LABEL = "argocd.argoproj.io/secret-type";
 

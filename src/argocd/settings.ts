@@ -1,7 +1,7 @@
 import { parseYaml } from "../kubernetes/yaml/index.ts";
 import type { Settings } from "../model/argocd.ts";
-import { messageOf, RefusedError } from "../model/errors.ts";
-import type { Json } from "../model/json.ts";
+import { messageOf, RefusedError } from "../support/errors.ts";
+import type { Json } from "../support/json.ts";
 
 /** The value of an argocd-cm key that holds YAML; null if it is not set. */
 export function yamlSetting(settings: Settings, key: string): Json {

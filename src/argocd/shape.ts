@@ -1,5 +1,5 @@
 import { formatPath, wrongType } from "../kubernetes/server/problem.ts";
-import { type FieldPath, isObject, type Json, type JsonObject } from "../model/json.ts";
+import { type FieldPath, isObject, type Json, type JsonObject } from "../support/json.ts";
 import { FieldError } from "./field-error.ts";
 
 /** A Go type, as far as reading JSON into it goes. */

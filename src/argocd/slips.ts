@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, listAt, objectAt, stringAt } from "../model/json.ts";
+import { isObject, type JsonObject, listAt, objectAt, stringAt } from "../support/json.ts";
 import { ARGO_API_VERSION, type ArgoKind } from "./application.ts";
 
 // A typing slip can make an Application something that nothing takes for one, so that it would vanish without a word.

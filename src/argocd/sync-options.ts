@@ -1,5 +1,5 @@
 import type { Application } from "../model/argocd.ts";
-import { type JsonObject, stringAt } from "../model/json.ts";
+import { type JsonObject, stringAt } from "../support/json.ts";
 
 /** Once the Application turns one of these on, no object can turn it off. */
 const ONE_WAY_OPTIONS = new Set(["Replace", "PruneLast", "SkipDryRunOnMissingResource"]);

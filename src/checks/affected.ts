@@ -1,8 +1,8 @@
 import type { AppSet, Change, Instance, Root } from "../model/fleet.ts";
-import { isEqual } from "../model/json.ts";
-import { remember } from "../model/memo.ts";
-import { changedUnder } from "./locate/changed-inputs.ts";
-import { byId, instanceIn, setIn } from "../model/sides.ts";
+import { isEqual } from "../support/json.ts";
+import { memoize } from "../support/memo.ts";
+import { changedUnder } from "../trace/changed-inputs.ts";
+import { byId, instanceIn, setIn } from "../queries/change.ts";
 
 // Whether a change touches a set or a root, which has the same answer on either side. With one side, all is touched.
 
@@ -24,7 +24,7 @@ export function isRootAffected(root: Root, instance: Instance, change: Change | 
   if (!change) return true;
   return [change.base, change.head].some((fleet) => {
     const own = instanceIn(fleet, instance);
-    const keys = own && remember(rootKeys, own, () => new Set(own.roots.map(({ preparation }) => preparation.key)));
+    const keys = own && memoize(rootKeys, own, () => new Set(own.roots.map(({ preparation }) => preparation.key)));
     return !keys?.has(root.preparation.key);
   });
 }

@@ -1,9 +1,9 @@
-import { assumedClusterOf } from "../model/assumed-cluster-of.ts";
+import { assumedClusterOf } from "../queries/assumed-cluster.ts";
 import type { AssumedCluster } from "../model/assumed-cluster.ts";
 import type { App, Definition } from "../model/fleet.ts";
-import { stringAt, toJsonText } from "../model/json.ts";
+import { stringAt, toJsonText } from "../support/json.ts";
 import type { RuleName } from "../model/rules.ts";
-import { pairOf, resourcesOf, setIn } from "../model/sides.ts";
+import { pairOf, resourcesOf, setIn } from "../queries/change.ts";
 import { sentences } from "../sync/wording.ts";
 import type { Observation, RuleContext } from "./rule.ts";
 

@@ -1,5 +1,5 @@
 import { settingsMeeting } from "../argocd/needed-settings.ts";
-import { type Fault, RefusedError } from "../model/errors.ts";
+import { type Fault, RefusedError } from "../support/errors.ts";
 import type { App, Instance, Root } from "../model/fleet.ts";
 import { describeParent, sentences } from "../sync/wording.ts";
 import type { Observation } from "./rule.ts";

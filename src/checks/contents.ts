@@ -1,6 +1,6 @@
-import { differingPaths } from "../model/fields.ts";
+import { differingPaths } from "../support/fields.ts";
 import type { Resource } from "../model/fleet.ts";
-import type { FieldPath } from "../model/json.ts";
+import type { FieldPath } from "../support/json.ts";
 
 /** Where two copies of one object differ. That one spells out the namespace which the other is given is no difference. */
 export function differencesBetween(a: Resource, b: Resource): FieldPath[] {

@@ -1,8 +1,8 @@
 import type { App, AppSet, Change } from "../model/fleet.ts";
-import { changedInputs, changedUnder } from "./locate/changed-inputs.ts";
-import { tracesToEdit } from "./locate/index.ts";
+import { changedInputs, changedUnder } from "../trace/changed-inputs.ts";
+import { tracesToEdit } from "../trace/index.ts";
 import type { Observation } from "./rule.ts";
-import { isUnknownAtBase, pairOf, setIn } from "../model/sides.ts";
+import { isUnknownAtBase, pairOf, setIn } from "../queries/change.ts";
 
 /**
  * Repairing a parent brings to light children that the base could not show, so there is nothing to compare their faults

@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import { repositoryIdentity } from "../argocd/repository-url.ts";
 import { readableText } from "../git/readable-text.ts";
-import { NotEvaluatedError } from "../model/errors.ts";
+import { NotEvaluatedError } from "../support/errors.ts";
 import type { App, AppSet, Fleet, Instance, Root } from "../model/fleet.ts";
 import type { Host } from "../model/host.ts";
-import { type Json, listAt, objectAt, stringAt, toJsonText, valueAt } from "../model/json.ts";
-import { remember } from "../model/memo.ts";
+import { type Json, listAt, objectAt, stringAt, toJsonText, valueAt } from "../support/json.ts";
+import { memoize } from "../support/memo.ts";
 import type { Severity } from "../model/rules.ts";
-import { anyOf, namingKind } from "../model/signs.ts";
+import { anyOf, namingKind } from "../queries/prefilters.ts";
 import { isCertainRefusal } from "./both-sides.ts";
 import type { Observation, RuleContext } from "./rule.ts";
 
@@ -36,10 +36,10 @@ export function withHiddenChildren(observations: readonly Observation[], context
 }
 
 /** How grave it is that something which the change affects was not evaluated. */
-export function severityOf({ lack }: NotEvaluatedError, { offline }: Host): Severity {
+export function severityOf({ reason }: NotEvaluatedError, { offline }: Host): Severity {
   // A generator without a fixture would have to ask a service.
-  if (lack === "offline" || (lack === "fixture" && offline)) return "notice";
-  return lack === "clusters" ? "warning" : "error";
+  if (reason === "offline" || (reason === "fixture" && offline)) return "notice";
+  return reason === "clusters" ? "warning" : "error";
 }
 
 async function pathsOfChildren(parent: App | AppSet | Root, context: RuleContext): Promise<string[]> {
@@ -98,7 +98,7 @@ async function mayBeParent({ manifest, instance, preparation }: App, { snapshot 
 
 /** Those by which the instance reads this repository. The first remote may be a fork's. */
 function urlsUsedBy(instance: Instance): ReadonlySet<string> {
-  return remember(usedUrls, instance, () => {
+  return memoize(usedUrls, instance, () => {
     const sources = [...instance.roots, ...instance.applications].flatMap(({ preparation }) => preparation.sources);
     return new Set(sources.flatMap(({ fetched, spec }) => (fetched?.local && spec.repoURL) || []));
   });

@@ -1,9 +1,9 @@
 import type { Config } from "../config/schema.ts";
-import type { Fault, Location } from "../model/errors.ts";
+import type { Fault, Location } from "../support/errors.ts";
 import type { Finding } from "../model/finding.ts";
 import type { App, AppSet, Change, Definition, Fleet, Instance, Pair, Resource, Root } from "../model/fleet.ts";
 import type { Host } from "../model/host.ts";
-import type { FieldPath } from "../model/json.ts";
+import type { FieldPath } from "../support/json.ts";
 import type { RuleName, Severity } from "../model/rules.ts";
 
 /** What a finding is about. `locate` turns it into the line that caused it. */

@@ -2,17 +2,17 @@ import type { Config } from "../config/schema.ts";
 import type { Finding } from "../model/finding.ts";
 import type { App, Change, Fleet, Instance, Pair, Resource } from "../model/fleet.ts";
 import type { Host } from "../model/host.ts";
-import { groupBy } from "../model/memo.ts";
+import { groupBy } from "../support/memo.ts";
 import { type RuleName, SEVERITIES } from "../model/rules.ts";
 import { allowLineFor } from "./allowances.ts";
 import { allowingForAssumedClusters } from "./assumed-clusters.ts";
 import { isInherited } from "./inherited.ts";
-import { locate } from "./locate/index.ts";
+import { locate } from "../trace/index.ts";
 import { compareFindings } from "./order.ts";
 import type { ChangeContext, Observation, Rule, RuleContext } from "./rule.ts";
 import { RULES } from "./rules/index.ts";
 import { unforeseenIn } from "./unforeseen.ts";
-import { instanceIn } from "../model/sides.ts";
+import { instanceIn } from "../queries/change.ts";
 
 export interface CheckOptions {
   /** The head, or the one side that `check` has. */

@@ -1,10 +1,10 @@
 import { slipIn } from "../argocd/slips.ts";
 import { readableText } from "../git/readable-text.ts";
 import { parseManifests } from "../kubernetes/yaml/index.ts";
-import { asFault, RefusedError } from "../model/errors.ts";
+import { asFault, RefusedError } from "../support/errors.ts";
 import type { App, Change, Definition, Instance, Resource } from "../model/fleet.ts";
-import { stringAt } from "../model/json.ts";
-import { withLookAlikeNamed } from "../model/look-alikes.ts";
+import { stringAt } from "../support/json.ts";
+import { withLookAlikeNamed } from "../support/look-alikes.ts";
 import type { RenderedObject } from "../model/rendering.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { SKIP_MARKER } from "../render/directory/manifests.ts";

@@ -1,21 +1,21 @@
 import path from "node:path";
 import { parseYaml } from "../kubernetes/yaml/index.ts";
-import { asFault } from "../model/errors.ts";
-import { isEqual } from "../model/json.ts";
+import { asFault } from "../support/errors.ts";
+import { isEqual } from "../support/json.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 
 /** The archives under a chart's `charts/` that hold another edition of a subchart which is also there unpacked. */
 export async function rivalSubcharts(snapshot: Snapshot, chart: string): Promise<{ name: string; archive: string }[]> {
   const folder = snapshot.resolve(path.posix.join(chart, "charts"));
   if (folder?.kind !== "directory") return [];
-  const rivals: { name: string; archive: string }[] = [];
+  const duplicates: { name: string; archive: string }[] = [];
   for (const archive of snapshot.children(folder.path)) {
     const name = /^(.+?)-v?\d+\.\d+.*\.tgz$/.exec(archive.name)?.[1];
     const unpacked = name === undefined ? undefined : snapshot.resolve(`${folder.path}/${name}`);
     if (unpacked?.kind !== "directory" || archive.kind !== "file") continue;
-    if (await differ(snapshot, { archive, unpacked })) rivals.push({ name: unpacked.name, archive: archive.path });
+    if (await differ(snapshot, { archive, unpacked })) duplicates.push({ name: unpacked.name, archive: archive.path });
   }
-  return rivals;
+  return duplicates;
 }
 
 async function differ(

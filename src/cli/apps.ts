@@ -1,5 +1,5 @@
-import { toJsonText } from "../model/json.ts";
-import { listFleet } from "../plan/list-fleet.ts";
+import { toJsonText } from "../support/json.ts";
+import { listApplications } from "../commands/apps.ts";
 import { renderListing } from "../report/listing.ts";
 import type { RefFlags } from "./flags.ts";
 import { completenessOf } from "./listing-verdict.ts";
@@ -9,7 +9,7 @@ import { conclude, type Terminal, wantsColour } from "./terminal.ts";
 export async function run(flags: RefFlags, terminal: Terminal): Promise<void> {
   const { ref, format } = flags;
   const listing = await withOptions(flags, terminal, (options) =>
-    listFleet({ ...options, ref, printsManifests: format === "json" }),
+    listApplications({ ...options, ref, printsManifests: format === "json" }),
   );
   const report =
     format === "json"

@@ -1,6 +1,6 @@
 import { parseAllowFlag } from "../checks/allowances.ts";
-import { toJsonText } from "../model/json.ts";
-import { checkFleet } from "../plan/check-fleet.ts";
+import { toJsonText } from "../support/json.ts";
+import { checkApplications } from "../commands/check.ts";
 import { renderFindingsMarkdown } from "../report/markdown/index.ts";
 import { renderSarif } from "../report/sarif.ts";
 import { renderFindingsText } from "../report/terminal.ts";
@@ -11,7 +11,7 @@ import { conclude, type Terminal, wantsColour } from "./terminal.ts";
 export async function run(flags: RefFlags & GateFlags, terminal: Terminal): Promise<void> {
   const { ref, failOn, format } = flags;
   const allow = flags.allow?.map(parseAllowFlag);
-  const result = await withOptions(flags, terminal, (options) => checkFleet({ ...options, ref, failOn, allow }));
+  const result = await withOptions(flags, terminal, (options) => checkApplications({ ...options, ref, failOn, allow }));
   const report = (): string => {
     if (format === "json") return toJsonText(result, 2);
     if (format === "sarif") return renderSarif(result);

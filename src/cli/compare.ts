@@ -1,5 +1,5 @@
-import { toJsonText } from "../model/json.ts";
-import { compareFleet } from "../plan/compare-fleet.ts";
+import { toJsonText } from "../support/json.ts";
+import { compareAtRef } from "../commands/compare.ts";
 import { renderOmissions } from "../report/manifests.ts";
 import { renderComparisonMarkdown } from "../report/markdown/index.ts";
 import { renderComparisonText } from "../report/terminal.ts";
@@ -10,7 +10,7 @@ import { conclude, type Terminal, wantsColour } from "./terminal.ts";
 
 export async function run(flags: RefFlags, terminal: Terminal, [from = "", to = ""]: string[]): Promise<void> {
   const { ref, format } = flags;
-  const comparison = await withOptions(flags, terminal, (options) => compareFleet({ ...options, ref, from, to }));
+  const comparison = await withOptions(flags, terminal, (options) => compareAtRef({ ...options, ref, from, to }));
   const verdict = completenessOf(comparison.findings);
   if (format === "json") return conclude(terminal, toJsonText(comparison, 2), verdict);
   terminal.stderr.write(renderOmissions(comparison));

@@ -1,5 +1,5 @@
 import { parseAllowFlag } from "../checks/allowances.ts";
-import { parseShard } from "../plan/option-values.ts";
+import { parseShard } from "../commands/option-values.ts";
 import { planChange } from "../plan/plan-change.ts";
 import type { GateFlags, SharedFlags } from "./flags.ts";
 import { printPlan } from "./plan-report.ts";

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { DEFAULT_CONFIG_PATH } from "../config/parse.ts";
-import { readInventory } from "../discovery/inventory.ts";
-import { atRef } from "../plan/at-ref.ts";
+import { readInventory } from "../fleet/inventory.ts";
+import { atRef } from "../commands/at-ref.ts";
 import { printable } from "../report/printable.ts";
-import { UsageError } from "../model/errors.ts";
+import { UsageError } from "../support/errors.ts";
 import { readTextFile } from "../system/files.ts";
 import type { RefFlags } from "./flags.ts";
 import { starterConfig, starterWorkflow } from "./starter-files.ts";

@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { constants } from "node:os";
 import { CommanderError } from "commander";
-import { messageOf, UsageError } from "../model/errors.ts";
-import { PROJECT_URL } from "../model/project.ts";
+import { messageOf, UsageError } from "../support/errors.ts";
+import { PROJECT_URL } from "../support/project.ts";
 import { printable } from "../report/printable.ts";
 import { buildProgram } from "./program.ts";
 import { unwrittenReport } from "./terminal.ts";

@@ -1,4 +1,4 @@
-import { mergePlans } from "../plan/merge-plans.ts";
+import { mergePlans } from "../commands/merge.ts";
 import { parsePlan } from "../report/plan-file.ts";
 import { readTextFile } from "../system/files.ts";
 import type { SharedFlags } from "./flags.ts";

@@ -1,4 +1,4 @@
-import { toJsonText } from "../model/json.ts";
+import { toJsonText } from "../support/json.ts";
 import type { Plan } from "../model/plan.ts";
 import type { Format } from "./flags.ts";
 import { conclude, type Terminal, wantsColour } from "./terminal.ts";

@@ -1,7 +1,7 @@
-import { UsageError } from "../model/errors.ts";
-import { isObject, type JsonObject, toJsonText } from "../model/json.ts";
+import { UsageError } from "../support/errors.ts";
+import { isObject, type JsonObject, toJsonText } from "../support/json.ts";
 import type { Rendering, SecretHandling } from "../model/listing.ts";
-import { renderFleet } from "../plan/render-fleet.ts";
+import { renderApplications } from "../commands/render.ts";
 import { renderManifests, renderOmissions } from "../report/manifests.ts";
 import { printable } from "../report/printable.ts";
 import { writeTree } from "../report/tree.ts";
@@ -20,7 +20,7 @@ interface RenderFlags extends RefFlags {
 export async function run(flags: RenderFlags, terminal: Terminal): Promise<void> {
   const { ref, out, check, secrets, format } = flags;
   if (check && out === undefined) throw new UsageError("--check compares a tree of files: name it with --out.");
-  const rendering = await withOptions(flags, terminal, (options) => renderFleet({ ...options, ref, secrets }));
+  const rendering = await withOptions(flags, terminal, (options) => renderApplications({ ...options, ref, secrets }));
   const verdict = completenessOf(rendering.findings);
   if (out === undefined && format === "json") return conclude(terminal, toJsonText(rendering), verdict);
   terminal.stderr.write(renderOmissions(rendering));

@@ -1,8 +1,8 @@
 import os from "node:os";
 import path from "node:path";
 import type { Environment } from "../model/host.ts";
-import { parseConcurrency, parseRepoMap } from "../plan/option-values.ts";
-import type { RunOptions } from "../plan/options.ts";
+import { parseConcurrency, parseRepoMap } from "../commands/option-values.ts";
+import type { RunOptions } from "../model/options.ts";
 import type { SharedFlags } from "./flags.ts";
 import { openProgress } from "./progress.ts";
 import type { Terminal } from "./terminal.ts";

@@ -2,12 +2,12 @@ import { posix } from "node:path";
 import { stringify } from "yaml";
 import { DEFAULT_ARGOCD_VERSION, defaultKubeVersion } from "../argocd/version.ts";
 import type { ClusterConfig, Config, InstanceConfig, RootConfig } from "../config/schema.ts";
-import { inPromotionOrder } from "../discovery/environments.ts";
-import { groupBy } from "../model/memo.ts";
-import { ACTION_REFERENCE, docsUrl, schemaUrl } from "../model/project.ts";
+import { inPromotionOrder } from "../fleet/environments.ts";
+import { groupBy } from "../support/memo.ts";
+import { ACTION_REFERENCE, docsUrl, schemaUrl } from "../support/project.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import { joinByName } from "../plan/configs.ts";
-import type { View } from "../plan/at-ref.ts";
+import { joinByName } from "../sides/configs.ts";
+import type { View } from "../commands/at-ref.ts";
 
 const READ_BY_ARGO_CD = /\.(ya?ml|json|jsonnet)$|^Kustomization$/;
 

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { messageOf, UsageError } from "../model/errors.ts";
+import { messageOf, UsageError } from "../support/errors.ts";
 import type { Verdict } from "../model/finding.ts";
 import type { Environment } from "../model/host.ts";
 

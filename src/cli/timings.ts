@@ -1,5 +1,5 @@
 import type { Observer } from "../model/host.ts";
-import { groupBy, remember } from "../model/memo.ts";
+import { groupBy, memoize } from "../support/memo.ts";
 import { printable } from "../report/printable.ts";
 
 interface Task {
@@ -18,7 +18,7 @@ export function openTimings(stream: NodeJS.WriteStream): Observer & { close(): v
       const start = performance.now();
       return () => void tasks.push({ stage, subject, start, end: performance.now() });
     },
-    rendered: (application, reason) => void remember(reasons, application, () => `  ${application}: ${reason}`),
+    rendered: (application, reason) => void memoize(reasons, application, () => `  ${application}: ${reason}`),
     close() {
       const stages = [...groupBy(tasks, ({ stage }) => stage)].map(
         ([stage, own]) => `  ${stage.padEnd(12)} ${String(own.length).padStart(6)} ${milliseconds(span(own))}`,

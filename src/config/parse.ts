@@ -1,11 +1,11 @@
 import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from "js-yaml";
 import type * as z from "zod/mini";
 import { toDotPath } from "zod/v4/core";
-import { type Location, UsageError } from "../model/errors.ts";
-import { type FieldPath, isObject, valueAt } from "../model/json.ts";
-import { MAX_CONFIG_ALIASES, MAX_CONFIG_VALUES } from "../model/limits.ts";
-import { lookAlikeIn } from "../model/look-alikes.ts";
-import { docsUrl } from "../model/project.ts";
+import { type Location, UsageError } from "../support/errors.ts";
+import { type FieldPath, isObject, valueAt } from "../support/json.ts";
+import { MAX_CONFIG_ALIASES, MAX_CONFIG_VALUES } from "../support/limits.ts";
+import { lookAlikeIn } from "../support/look-alikes.ts";
+import { docsUrl } from "../support/project.ts";
 import { Config } from "./schema.ts";
 
 export const DEFAULT_CONFIG_PATH = ".wetdiff.yaml";

@@ -1,7 +1,7 @@
-import { isEqual, type Json, type JsonObject, listAt, stringAt, stringsIn } from "../model/json.ts";
-import { MAX_ROLE_GRANTS } from "../model/limits.ts";
-import { groupBy } from "../model/memo.ts";
-import { listed } from "../model/wording.ts";
+import { isEqual, type Json, type JsonObject, listAt, stringAt, stringsIn } from "../support/json.ts";
+import { MAX_ROLE_GRANTS } from "../support/limits.ts";
+import { groupBy } from "../support/memo.ts";
+import { listed } from "../support/wording.ts";
 
 const NAMED = 3;
 

@@ -8,7 +8,7 @@ import {
   stringAt,
   toJsonText,
   valueAt,
-} from "../model/json.ts";
+} from "../support/json.ts";
 
 /** New optional fields break nothing, so only so many are named. */
 const NEW_FIELDS_SHOWN = 8;

@@ -3,8 +3,8 @@ import { syncWindowsOf } from "../argocd/projects.ts";
 import { podTemplateOf } from "../kubernetes/pod-spec.ts";
 import type { Effect, Fate, Sync } from "../model/application-change.ts";
 import type { App, Resource } from "../model/fleet.ts";
-import { isEqual, type JsonObject, stringAt, valueAt } from "../model/json.ts";
-import { survives } from "../model/plan-facts.ts";
+import { isEqual, type JsonObject, stringAt, valueAt } from "../support/json.ts";
+import { survives } from "../queries/plan.ts";
 import { widenedAccess } from "./access.ts";
 import { differs, type ObjectPair } from "./pairing.ts";
 

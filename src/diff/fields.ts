@@ -1,4 +1,4 @@
-import { type FieldPath, isEqual, isObject, type Json, type JsonObject, toJsonText, valueAt } from "../model/json.ts";
+import { type FieldPath, isEqual, isObject, type Json, type JsonObject, toJsonText, valueAt } from "../support/json.ts";
 
 export interface Field {
   readonly path: FieldPath;

@@ -1,7 +1,7 @@
 import { dumpYaml } from "../kubernetes/yaml/index.ts";
 import type { Hunk } from "../model/application-change.ts";
-import { fromJsonText, type Json, type JsonObject, toJsonText } from "../model/json.ts";
-import { remember } from "../model/memo.ts";
+import { fromJsonText, type Json, type JsonObject, toJsonText } from "../support/json.ts";
+import { memoize } from "../support/memo.ts";
 import { type Field, type FieldEdit, placeOf } from "./fields.ts";
 import { lineHunks } from "./lines.ts";
 
@@ -41,8 +41,8 @@ export function bodyHunks(object: JsonObject): Hunk[] {
 
 /** Many Applications render the very same pair of objects, and a CRD takes long to print. */
 export function unifiedDiff(before: JsonObject | undefined, after: JsonObject | undefined): string {
-  const byAfter = remember(unifiedDiffs, before ?? ABSENT, () => new WeakMap<JsonObject, string>());
-  return remember(byAfter, after ?? ABSENT, () =>
+  const byAfter = memoize(unifiedDiffs, before ?? ABSENT, () => new WeakMap<JsonObject, string>());
+  return memoize(byAfter, after ?? ABSENT, () =>
     lineHunks(before ? yamlLines(before) : [], after ? yamlLines(after) : [], UNIFIED_CONTEXT)
       .map(({ range, within, lines }) => `@@ ${range} @@${within && ` ${within}`}\n${lines.join("\n")}\n`)
       .join(""),

@@ -4,7 +4,7 @@ import { ignoredPaths, selectPaths } from "../argocd/ignore-differences.ts";
 import type { IgnoreRule } from "../config/ignore.ts";
 import type { Fold } from "../model/application-change.ts";
 import type { App, Resource } from "../model/fleet.ts";
-import type { FieldPath } from "../model/json.ts";
+import type { FieldPath } from "../support/json.ts";
 import type { FieldEdit } from "./fields.ts";
 import type { Folding } from "./object.ts";
 import type { ObjectPair } from "./pairing.ts";

@@ -1,5 +1,5 @@
 import { diffArrays } from "diff";
-import { MAX_LINE_EDITS } from "../model/limits.ts";
+import { MAX_LINE_EDITS } from "../support/limits.ts";
 
 export interface LineHunk {
   /** As in a unified diff: `-3,7 +3,8`. */

@@ -1,6 +1,6 @@
 import { isCrdObject } from "../kubernetes/identity.ts";
 import type { Fold, ResourceChange } from "../model/application-change.ts";
-import { isEqual, type JsonObject } from "../model/json.ts";
+import { isEqual, type JsonObject } from "../support/json.ts";
 import { outlineOf, schemaHunks, withoutSchemas } from "./crd.ts";
 import { type FieldEdit, fieldEdits } from "./fields.ts";
 import { bodyHunks, hunksOf, unifiedDiff } from "./hunks.ts";

@@ -1,7 +1,7 @@
 import { withHashMasked, withoutHashSuffix } from "../kubernetes/hash-suffix.ts";
 import type { Resource } from "../model/fleet.ts";
-import { isEqual } from "../model/json.ts";
-import { groupBy } from "../model/memo.ts";
+import { isEqual } from "../support/json.ts";
+import { groupBy } from "../support/memo.ts";
 import { type Drawn, withoutRandom } from "./random.ts";
 
 /** One object across a change. At least one side is set. */
@@ -25,8 +25,8 @@ export function pairObjects(
     const old = groupBy(unpaired, (resource) => keyOf(resource, "before"));
     const waiting = after.filter((resource) => !partners.has(resource));
     for (const [key, [resource, ...others]] of groupBy(waiting, (item) => keyOf(item, "after"))) {
-      const [partner, ...rivals] = old.get(key) ?? [];
-      if (!resource || !partner || others.length + rivals.length > 0) continue;
+      const [partner, ...duplicates] = old.get(key) ?? [];
+      if (!resource || !partner || others.length + duplicates.length > 0) continue;
       partners.set(resource, partner);
       unpaired.delete(partner);
     }

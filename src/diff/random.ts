@@ -1,5 +1,5 @@
 import type { App, Resource } from "../model/fleet.ts";
-import { type JsonObject, stringAt } from "../model/json.ts";
+import { type JsonObject, stringAt } from "../support/json.ts";
 
 export interface Drawn extends Resource {
   /** Set when the object has random values: the object with a mark in place of each. */

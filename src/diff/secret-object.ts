@@ -1,4 +1,4 @@
-import { type FieldPath, isEqual, isObject, type Json, type JsonObject, objectAt, valueAt } from "../model/json.ts";
+import { type FieldPath, isEqual, isObject, type Json, type JsonObject, objectAt, valueAt } from "../support/json.ts";
 import { RANDOM } from "../model/rendering.ts";
 import { dataFieldsOf, HIDDEN, isSecret } from "../secrets/secret-object.ts";
 

@@ -1,6 +1,6 @@
 import { podTemplateOf } from "../kubernetes/pod-spec.ts";
 import type { VersionMove } from "../model/application-change.ts";
-import { type Json, type JsonObject, listAt, stringAt, valueAt } from "../model/json.ts";
+import { type Json, type JsonObject, listAt, stringAt, valueAt } from "../support/json.ts";
 import type { FieldEdit } from "./fields.ts";
 import { APP_VERSION_LABEL, CHART_LABELS } from "./noise.ts";
 

@@ -1,7 +1,7 @@
-import { NotEvaluatedError } from "../model/errors.ts";
+import { NotEvaluatedError } from "../support/errors.ts";
 import type { Host } from "../model/host.ts";
-import { MAX_BLOB_BYTES } from "../model/limits.ts";
-import { remember } from "../model/memo.ts";
+import { MAX_BLOB_BYTES } from "../support/limits.ts";
+import { memoize } from "../support/memo.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import { type FetchLfs, type LfsPointer, parseLfsPointer, storedLfsContent } from "./lfs.ts";
 import type { GitObject, ObjectReader } from "./objects.ts";
@@ -24,7 +24,7 @@ export function openBlobs({ host, readObject, gitDirectory, fetchLfs }: BlobOpti
   async function blobOf(entry: TreeEntry): Promise<GitObject> {
     let cause = "";
     try {
-      const blob = await remember(blobs, entry.id, () => readObject(entry.id));
+      const blob = await memoize(blobs, entry.id, () => readObject(entry.id));
       if (blob) return blob;
     } catch (error) {
       if (!(error instanceof NotEvaluatedError)) throw error;
@@ -32,7 +32,7 @@ export function openBlobs({ host, readObject, gitDirectory, fetchLfs }: BlobOpti
     }
     // Not `offline`, which would be excused: this is the repository's own content, and no source to skip.
     throw new NotEvaluatedError(`This clone lacks the content of ${entry.path}${cause}.`, {
-      lack: "network",
+      reason: "network",
       remedy: "Fetch it, or clone without --filter.",
     });
   }
@@ -42,7 +42,7 @@ export function openBlobs({ host, readObject, gitDirectory, fetchLfs }: BlobOpti
     const content = storedLfsContent(gitDirectory, pointer) ?? (await fetchLfs?.(pointer, entry.path));
     if (content) return content;
     throw new NotEvaluatedError(`${entry.path} is in Git LFS, and this clone lacks its content.`, {
-      lack: host.offline ? "offline" : "network",
+      reason: host.offline ? "offline" : "network",
       remedy: "Run `git lfs fetch --all` in the clone.",
     });
   }
@@ -51,7 +51,7 @@ export function openBlobs({ host, readObject, gitDirectory, fetchLfs }: BlobOpti
     const { content } = await blobOf(entry);
     if (!content) throw tooLarge(entry);
     const pointer = parseLfsPointer(content);
-    return pointer ? remember(lfsFiles, `${entry.id} ${entry.path}`, () => lfsContent(pointer, entry)) : content;
+    return pointer ? memoize(lfsFiles, `${entry.id} ${entry.path}`, () => lfsContent(pointer, entry)) : content;
   }
 
   const noteFailure = <T>(entry: TreeEntry, reading: Promise<T>): Promise<T> =>
@@ -67,7 +67,7 @@ export function openBlobs({ host, readObject, gitDirectory, fetchLfs }: BlobOpti
 
 function tooLarge({ path }: TreeEntry): NotEvaluatedError {
   return new NotEvaluatedError(`${path} is over the limit of ${MAX_BLOB_BYTES >> 20} MiB for one file.`, {
-    lack: "limit",
+    reason: "limit",
     remedy: "Move it out of the Application's folder.",
   });
 }

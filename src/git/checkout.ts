@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { messageOf, NotEvaluatedError } from "../model/errors.ts";
-import { remember } from "../model/memo.ts";
+import { messageOf, NotEvaluatedError } from "../support/errors.ts";
+import { memoize } from "../support/memo.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import { followLinks } from "./links.ts";
 
@@ -10,7 +10,7 @@ export function createCheckout(snapshot: Snapshot): Snapshot["checkout"] {
   const roots = new Map<string, { written: Map<string, Promise<void>>; folders: Set<string> }>();
 
   return async (paths, root) => {
-    const { written, folders } = remember(roots, root, () => ({
+    const { written, folders } = memoize(roots, root, () => ({
       written: new Map<string, Promise<void>>(),
       folders: new Set<string>(),
     }));
@@ -29,14 +29,14 @@ export function createCheckout(snapshot: Snapshot): Snapshot["checkout"] {
       } catch (cause) {
         const reason = (cause as NodeJS.ErrnoException).code ?? messageOf(cause);
         throw new NotEvaluatedError(`${entry.path} could not be written to the temporary folder (${reason}).`, {
-          lack: "system",
+          reason: "system",
           remedy: "Free some disk space, or point TMPDIR elsewhere.",
           cause,
         });
       }
     };
     await Promise.all(
-      [...reachable(snapshot, paths)].map((entry) => remember(written, entry.path, () => write(entry))),
+      [...reachable(snapshot, paths)].map((entry) => memoize(written, entry.path, () => write(entry))),
     );
   };
 }

@@ -1,6 +1,6 @@
-import { NotEvaluatedError } from "../model/errors.ts";
+import { NotEvaluatedError } from "../support/errors.ts";
 import type { Environment, Host } from "../model/host.ts";
-import { GIT_TIMEOUT_MS, MAX_GIT_OUTPUT } from "../model/limits.ts";
+import { GIT_TIMEOUT_MS, MAX_GIT_OUTPUT } from "../support/limits.ts";
 import { type Finished, runProcess } from "../system/process.ts";
 
 export interface GitToken {
@@ -36,10 +36,10 @@ export async function runGit(args: readonly string[], options: GitOptions): Prom
   const passed = limitBehind(finished, maxMemory);
   if (passed) {
     const remedy = "Run again if the server was slow. Otherwise the repository is too large for wetdiff.";
-    throw new NotEvaluatedError(`${subject} passes the limit of ${passed}.`, { lack: "limit", remedy });
+    throw new NotEvaluatedError(`${subject} passes the limit of ${passed}.`, { reason: "limit", remedy });
   }
   if (finished.end !== "missing") return finished;
-  throw new NotEvaluatedError("git was not found.", { lack: "binary", remedy: "Install git and put it on PATH." });
+  throw new NotEvaluatedError("git was not found.", { reason: "binary", remedy: "Install git and put it on PATH." });
 }
 
 /** Git's own first complaint, less any URL's user and password. */

@@ -1,4 +1,4 @@
-import { UsageError } from "../model/errors.ts";
+import { UsageError } from "../support/errors.ts";
 import type { Repository } from "./repository.ts";
 
 /** The URLs of all the remotes, as written and as any `insteadOf` spells them out, less the token that CI may add. */

@@ -1,5 +1,5 @@
-import { NotEvaluatedError } from "../model/errors.ts";
-import { MAX_BLOB_BYTES } from "../model/limits.ts";
+import { NotEvaluatedError } from "../support/errors.ts";
+import { MAX_BLOB_BYTES } from "../support/limits.ts";
 import { startProcess } from "../system/process.ts";
 import { causeIn, gitEnvironment, type GitOptions, runGit } from "./command.ts";
 
@@ -94,7 +94,7 @@ function readFailure(stderr: string): NotEvaluatedError {
   // A failed fetch complains first, and `git cat-file` last.
   const cause = stderr.trim() ? causeIn(stderr.trim().split("\n").at(-1) ?? "") : "it was killed";
   return new NotEvaluatedError(`git stopped reading objects: ${cause}`, {
-    lack: "system",
+    reason: "system",
     remedy: "Check the clone with `git fsck`, and run again.",
   });
 }

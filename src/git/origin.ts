@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { once, remember } from "../model/memo.ts";
+import { once, memoize } from "../support/memo.ts";
 import { causeIn } from "./command.ts";
 import type { Repository } from "./repository.ts";
 
@@ -21,7 +21,7 @@ export function openOrigin(repository: Repository): Origin {
   // Whoever calls has decided that the network may be used.
   const options = { env: { GIT_ALLOW_PROTOCOL: undefined } };
   const complaintAbout: Origin["complaintAbout"] = (commit) =>
-    remember(fetches, commit, () =>
+    memoize(fetches, commit, () =>
       inTurn(async () => {
         if (await repository.commitOf(commit)) return undefined;
         const depth = repository.isShallow ? ["--depth=1"] : [];

@@ -1,4 +1,4 @@
-import { asFault } from "../model/errors.ts";
+import { asFault } from "../support/errors.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 
 /**

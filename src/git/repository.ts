@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { UsageError } from "../model/errors.ts";
+import { UsageError } from "../support/errors.ts";
 import type { Environment, Host } from "../model/host.ts";
-import { remember } from "../model/memo.ts";
+import { memoize } from "../support/memo.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import type { Finished } from "../system/process.ts";
 import { openBlobs } from "./blobs.ts";
@@ -90,7 +90,7 @@ export async function openRepository(
     paths: { objects: path.resolve(real, objects), index: path.resolve(real, index) },
     git: (args, extra) => runGit(args, { ...common, ...extra, env: { ...options.env, ...extra?.env } }),
     commitOf,
-    snapshot: (commit) => remember(snapshots, commit, () => readSnapshot(commit)),
+    snapshot: (commit) => memoize(snapshots, commit, () => readSnapshot(commit)),
     withEnvironment: (env) => openRepository(directory, host, { ...options, env }),
   };
 }

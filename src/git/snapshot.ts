@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { once, remember } from "../model/memo.ts";
+import { once, memoize } from "../support/memo.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import { hashOf } from "../system/hash.ts";
 import { createCheckout } from "./checkout.ts";
@@ -28,7 +28,7 @@ export async function createSnapshot(
 
   const sorted = new Map<string, readonly TreeEntry[]>();
   const children = (path: string): readonly TreeEntry[] =>
-    remember(sorted, path, () => (byParent.get(path) ?? []).sort((a, b) => compareBytes(a.name, b.name)));
+    memoize(sorted, path, () => (byParent.get(path) ?? []).sort((a, b) => compareBytes(a.name, b.name)));
   if (!byPath.has("")) {
     byPath.set("", { path: "", name: "", kind: "directory", id: hashOf(children("")), executable: false });
   }
@@ -54,7 +54,7 @@ export async function createSnapshot(
       return real === undefined ? undefined : byPath.get(real);
     },
     children,
-    descendants: (path) => remember(below, path, () => collect(path, [])),
+    descendants: (path) => memoize(below, path, () => collect(path, [])),
     links,
     escapingLinks: [...links.keys()].filter((link) => escapes(link, links)),
     read,

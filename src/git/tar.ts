@@ -1,8 +1,8 @@
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import pLimit from "p-limit";
-import { messageOf, NotEvaluatedError, RefusedError } from "../model/errors.ts";
-import { MAX_ARCHIVE_ENTRIES, MAX_UNPACKED_BYTES } from "../model/limits.ts";
+import { messageOf, NotEvaluatedError, RefusedError } from "../support/errors.ts";
+import { MAX_ARCHIVE_ENTRIES, MAX_UNPACKED_BYTES } from "../support/limits.ts";
 
 export interface ArchivedFile {
   /** As the archive spells it, and so not to be trusted. */
@@ -86,7 +86,7 @@ export function tooManyFiles(subject: string): NotEvaluatedError {
 
 function tooLarge(subject: string, limit: string): NotEvaluatedError {
   const remedy = "Leave out of the archive what rendering does not need.";
-  return new NotEvaluatedError(`${subject} passes the limit of ${limit}`, { lack: "limit", remedy });
+  return new NotEvaluatedError(`${subject} passes the limit of ${limit}`, { reason: "limit", remedy });
 }
 
 function invalid(subject: string, cause: unknown): RefusedError {

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import path from "node:path";
-import { RefusedError } from "../model/errors.ts";
-import { MAX_ARCHIVE_ENTRIES } from "../model/limits.ts";
+import { RefusedError } from "../support/errors.ts";
+import { MAX_ARCHIVE_ENTRIES } from "../support/limits.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import { hashOf } from "../system/hash.ts";
 import { createSnapshot } from "./snapshot.ts";

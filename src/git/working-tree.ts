@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { UsageError } from "../model/errors.ts";
+import { UsageError } from "../support/errors.ts";
 import type { Host } from "../model/host.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { Repository } from "./repository.ts";

@@ -1,5 +1,5 @@
 import { Octokit } from "@octokit/rest";
-import { MAX_SILENCE_MS } from "../model/limits.ts";
+import { MAX_SILENCE_MS } from "../support/limits.ts";
 import { withRetries } from "./retry.ts";
 
 /** GitHub's API, for one repository. */

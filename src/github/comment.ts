@@ -1,4 +1,4 @@
-import { once } from "../model/memo.ts";
+import { once } from "../support/memo.ts";
 import type { GitHub } from "./client.ts";
 import { readPullRequest } from "./pull-request.ts";
 import { writeOnce } from "./retry.ts";

@@ -1,5 +1,5 @@
-import { messageOf } from "../model/errors.ts";
-import { stringAt, valueAt } from "../model/json.ts";
+import { messageOf } from "../support/errors.ts";
+import { stringAt, valueAt } from "../support/json.ts";
 
 /** What a failed request means. `passing` is a 5xx or a lost connection, after which a write may or may not be stored. */
 export type Failure = "rate-limit" | "permission" | "passing" | "refused";

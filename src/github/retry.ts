@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { MAX_RATE_LIMIT_WAIT_MS } from "../model/limits.ts";
+import { MAX_RATE_LIMIT_WAIT_MS } from "../support/limits.ts";
 import { failureOf, headerOf } from "./failure.ts";
 
 // Octokit's plugins are not used: one repeats writes that may have been stored, and the other adds a second to each write.

@@ -1,4 +1,4 @@
-import { type JsonObject, listAt, stringAt, valueAt } from "../model/json.ts";
+import { type JsonObject, listAt, stringAt, valueAt } from "../support/json.ts";
 import { builtInKinds, isServedIn, releaseOf } from "./built-in-kinds.ts";
 
 /** What Argo CD tells Helm of a default cluster: `group/version` and `group/version/Kind` of all it can watch, sorted. */

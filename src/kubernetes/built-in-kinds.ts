@@ -1,4 +1,4 @@
-import { groupBy, once } from "../model/memo.ts";
+import { groupBy, once } from "../support/memo.ts";
 
 /** One version of a kind that a default API server stores, now or in the past. Releases are minor numbers: 34 is 1.34. */
 export interface BuiltInKind {

@@ -1,4 +1,4 @@
-import { type JsonObject, stringAt } from "../model/json.ts";
+import { type JsonObject, stringAt } from "../support/json.ts";
 import { builtInKindsNamed } from "./built-in-kinds.ts";
 
 /** The two halves of `apiVersion`. The core group is "". Both are "" when it has too many slashes, as in Kubernetes. */

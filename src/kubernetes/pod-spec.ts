@@ -1,4 +1,4 @@
-import { type FieldPath, isObject, type JsonObject, stringAt, valueAt } from "../model/json.ts";
+import { type FieldPath, isObject, type JsonObject, stringAt, valueAt } from "../support/json.ts";
 import { groupVersionOf } from "./identity.ts";
 
 const IN_SPEC = ["spec", "template"];

@@ -1,4 +1,4 @@
-import type { Json } from "../model/json.ts";
+import type { Json } from "../support/json.ts";
 
 /** A quantity of 1, in the billionths that Kubernetes keeps. */
 export const ONE = 1_000_000_000n;

@@ -1,4 +1,4 @@
-import { type Json, type JsonObject, listAt, objectAt, stringAt } from "../model/json.ts";
+import { type Json, type JsonObject, listAt, objectAt, stringAt } from "../support/json.ts";
 
 export type Labels = Readonly<Record<string, string | undefined>>;
 

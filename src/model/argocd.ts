@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "./json.ts";
+import type { Json, JsonObject } from "../support/json.ts";
 
 // Argo CD's own objects, covering only the fields that wetdiff reads. They are type aliases so that they count as Json.
 

@@ -1,8 +1,8 @@
 import type { Application, Cluster, RepositoryEntry, Settings } from "./argocd.ts";
 import type { AssumedCluster } from "./assumed-cluster.ts";
 import type { Assumption } from "./assumption.ts";
-import type { Fault, NeededSetting, NotEvaluatedError } from "./errors.ts";
-import type { FieldPath, JsonObject } from "./json.ts";
+import type { Fault, NeededSetting, NotEvaluatedError } from "../support/errors.ts";
+import type { FieldPath, JsonObject } from "../support/json.ts";
 import type { AskedApi, Preparation, RenderedObject } from "./rendering.ts";
 import type { Snapshot } from "./snapshot.ts";
 
@@ -101,7 +101,7 @@ export interface AppSet {
   readonly name: string;
   readonly definition: Definition;
   /** Further definitions of this id, which lost. They may be equal to the winner. */
-  readonly rivals: readonly Definition[];
+  readonly duplicates: readonly Definition[];
   /** All that it generates, a name twice if it does so. Empty with a `fault`, when its Applications are unknown. */
   readonly generated: readonly Definition[];
   readonly fault: Fault | undefined;
@@ -136,8 +136,8 @@ export interface App {
   readonly manifest: Application;
   readonly definition: Definition;
   /** Further definitions of this id, which lost. They may be equal to the winner. */
-  readonly rivals: readonly Definition[];
-  readonly cluster: Target;
+  readonly duplicates: readonly Definition[];
+  readonly cluster: DestinationCluster;
   /** Its parent sends it to another cluster, so another Argo CD may own it, with other projects and clusters. */
   readonly foreign?: boolean;
   /** The branch of this repository, other than the target branch, that it or something above it follows. */
@@ -156,7 +156,7 @@ export interface App {
 }
 
 /** The cluster that an Application deploys to. */
-export interface Target {
+export interface DestinationCluster {
   /** Within one instance, the same for a cluster's name and its URL, where both are known. */
   readonly id: string;
   /** Its name, else its server. */

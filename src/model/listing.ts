@@ -1,7 +1,7 @@
 import type { Application } from "./argocd.ts";
-import type { Location } from "./errors.ts";
+import type { Location } from "../support/errors.ts";
 import type { Finding } from "./finding.ts";
-import type { JsonObject } from "./json.ts";
+import type { JsonObject } from "../support/json.ts";
 
 // The results of `apps` and `render`.
 

@@ -1,4 +1,4 @@
-import type { Fault } from "./errors.ts";
+import type { Fault } from "../support/errors.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 /** A source at one exact revision. */

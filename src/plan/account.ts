@@ -1,17 +1,17 @@
 import { isSetAffected } from "../checks/affected.ts";
 import { allowLineFor } from "../checks/allowances.ts";
-import { changedInputs, changedUnder } from "../checks/locate/changed-inputs.ts";
-import { causesOf } from "../checks/locate/index.ts";
-import type { PassedOver } from "../discovery/search/candidate.ts";
+import { changedInputs, changedUnder } from "../trace/changed-inputs.ts";
+import { causesOf } from "../trace/index.ts";
+import type { PassedOver } from "../discovery/candidate.ts";
 import { compareBytes } from "../git/snapshot.ts";
-import { NotEvaluatedError } from "../model/errors.ts";
+import { NotEvaluatedError } from "../support/errors.ts";
 import type { Finding } from "../model/finding.ts";
 import type { App, Change, Pair } from "../model/fleet.ts";
-import { groupBy } from "../model/memo.ts";
+import { groupBy } from "../support/memo.ts";
 import type { ChangedFile } from "../model/plan.ts";
 import { SEVERITIES } from "../model/rules.ts";
 import { looksLikeManifest, openReachability } from "./reachability.ts";
-import { runFinding } from "./run-findings.ts";
+import { runFinding } from "../discovery/setup-findings.ts";
 
 // Gives every changed file a state, so that a run cannot pass without having looked at what the change deploys.
 

@@ -1,22 +1,22 @@
 import { applyGate } from "../checks/gate.ts";
 import { compareFindings } from "../checks/order.ts";
-import { inPromotionOrder } from "../discovery/environments.ts";
+import { inPromotionOrder } from "../fleet/environments.ts";
 import type { Change, Pair } from "../model/fleet.ts";
 import type { Plan } from "../model/plan.ts";
-import { hasDiff } from "../model/plan-facts.ts";
+import { hasDiff } from "../queries/plan.ts";
 import { maskSecrets } from "../secrets/index.ts";
 import { hashOf } from "../system/hash.ts";
 import { accountFor } from "./account.ts";
 import { acrossChange } from "./across-change.ts";
 import { assumptionsOf } from "./assumptions.ts";
-import { changeBetween } from "./change.ts";
-import type { DiffOptions } from "./options.ts";
-import { inOrder, toolsOf } from "./plan-parts.ts";
+import { changeBetween } from "../fleet/change.ts";
+import type { DiffOptions } from "../model/options.ts";
+import { inOrder, toolsOf } from "./order.ts";
 import { branchOf, previewPromotion, withPromotion } from "./promotion.ts";
 import { review } from "./review.ts";
 import { secretSourcesOfChange } from "./secret-sources.ts";
 import { appsOf, pairsOfShard, selector } from "./selection.ts";
-import { hidesPrivate } from "./session.ts";
+import { hidesPrivate } from "../sides/run.ts";
 
 /** The main job: what a change does to each Application, and whether it may merge. */
 export function planChange(options: DiffOptions): Promise<Plan> {
@@ -55,7 +55,7 @@ export function planChange(options: DiffOptions): Promise<Plan> {
       ...(isFirst ? [{ applications: [], findings: evaluation.findings }, ...evaluation.summaries] : []),
     ];
     const applications = parts.flatMap((part) => part.applications);
-    await evaluation.remember();
+    await evaluation.memoize();
 
     const { files, unreadFiles, findings } = await accountFor(
       [{ change, pairs }, ...(preview ? [{ change: preview, pairs: promoted }] : [])],

@@ -1,11 +1,11 @@
 import type { ApplicationChange, ResourceChange } from "../model/application-change.ts";
 import type { Finding } from "../model/finding.ts";
 import type { Change, Pair } from "../model/fleet.ts";
-import { groupBy } from "../model/memo.ts";
-import { changeBetween } from "./change.ts";
+import { groupBy } from "../support/memo.ts";
+import { changeBetween } from "../fleet/change.ts";
 import type { Evaluation } from "./evaluation.ts";
 import type { Review } from "./review.ts";
-import { followsBranch } from "./walker.ts";
+import { followsBranch } from "../fleet/instance-pair.ts";
 
 /** The change as it will be once the other branches that Applications follow have it too. Undefined when none is followed. */
 export async function previewPromotion(evaluation: Evaluation): Promise<Change | undefined> {

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { matchesDoublestar } from "../argocd/path-glob.ts";
 import { readableText } from "../git/readable-text.ts";
-import { remember } from "../model/memo.ts";
+import { memoize } from "../support/memo.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import { childOf, isGlob, isWithin, joinInside, parentOf } from "../render/paths.ts";
-import { PACKAGE_FILE, withFolders } from "./inputs.ts";
+import { PACKAGE_FILE, withFolders } from "../queries/inputs.ts";
 
 // Which files an Application could read when only the pattern of its paths is known, so that it cannot be rendered.
 
@@ -44,7 +44,7 @@ export function openReachability(snapshots: readonly Snapshot[]): Reachability {
   async function referencesOf(entry: TreeEntry, snapshot: Snapshot): Promise<string[]> {
     if (entry.kind === "symlink") return [snapshot.resolve(entry.path)?.path ?? []].flat();
     if (entry.kind !== "file" || !(PACKAGE_FILE.test(entry.path) || JSONNET_FILE.test(entry.path))) return [];
-    const written = await remember(references, entry.id, async () => [
+    const written = await memoize(references, entry.id, async () => [
       ...((await snapshot.text(entry)).match(CLIMBING_PATH) ?? []),
     ]);
     return written.flatMap((path) => joinInside(parentOf(entry.path), path) ?? []);
@@ -70,7 +70,7 @@ export function openReachability(snapshots: readonly Snapshot[]): Reachability {
     if (globs.length === 0 || files.length === 0) return [];
     const mayBeAnywhere = globs.some(isAnywhere);
     const specific = globs.filter((glob) => !isAnywhere(glob));
-    const sets = await Promise.all(specific.map((glob) => remember(reached, glob, () => reachedFrom(glob))));
+    const sets = await Promise.all(specific.map((glob) => memoize(reached, glob, () => reachedFrom(glob))));
     const isReached = (path: string): boolean => sets.some((paths) => paths.has(path));
     const mayRead = async (file: string): Promise<boolean> => {
       if (isReached(file)) return true;

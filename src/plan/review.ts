@@ -1,4 +1,4 @@
-import { causesOf } from "../checks/locate/index.ts";
+import { causesOf } from "../trace/index.ts";
 import { runChecks } from "../checks/run.ts";
 import type { Config } from "../config/schema.ts";
 import { diffApplications } from "../diff/applications.ts";

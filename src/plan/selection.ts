@@ -1,10 +1,10 @@
 import { namesApplication } from "../argocd/application-glob.ts";
 import { matchesGlob } from "../argocd/glob.ts";
 import { compareBytes } from "../git/snapshot.ts";
-import { UsageError } from "../model/errors.ts";
+import { UsageError } from "../support/errors.ts";
 import type { Finding } from "../model/finding.ts";
 import type { App, Pair } from "../model/fleet.ts";
-import type { DiffOptions, RunOptions } from "./options.ts";
+import type { DiffOptions, RunOptions } from "../model/options.ts";
 
 type Named = Pick<Finding, "instance" | "application" | "environment">;
 

@@ -1,7 +1,7 @@
 import path from "node:path";
-import { messageOf, NotEvaluatedError } from "../model/errors.ts";
+import { messageOf, NotEvaluatedError } from "../support/errors.ts";
 import type { Host } from "../model/host.ts";
-import { remember } from "../model/memo.ts";
+import { memoize } from "../support/memo.ts";
 import type { Binaries, Binary, ToolName } from "../model/sources.ts";
 import { findProgram, programsOnPath } from "../system/programs.ts";
 import { lookAhead, versionOf } from "./renderers/installed.ts";
@@ -35,7 +35,7 @@ export function openBinaries(options: BinariesOptions): Binaries {
   return {
     find(name, argocdVersion) {
       const search = { name, expected: shippedVersion(name, argocdVersion), host, platform };
-      return remember(searches, `${name} ${search.expected}`, async () => {
+      return memoize(searches, `${name} ${search.expected}`, async () => {
         const binary = await (paths[name] ? configured(paths[name], search) : discover(search));
         found.push(binary);
         return binary;
@@ -49,7 +49,7 @@ async function configured(given: string, search: Search): Promise<Binary> {
   const binary = await inspect(path.resolve(findProgram(given, search.host.env) ?? given), search);
   if (binary) return binary;
   throw new NotEvaluatedError(`${given} is not a working ${productOf(search.name)}`, {
-    lack: "binary",
+    reason: "binary",
     remedy: `Correct the path given for ${search.name}, or leave it out.`,
   });
 }
@@ -67,7 +67,7 @@ async function discover(search: Search): Promise<Binary> {
   if (nearest) return nearest;
   const product = productOf(search.name);
   throw new NotEvaluatedError(`${product} is not on PATH, and could not be downloaded: ${result.problem}`, {
-    lack: "binary",
+    reason: "binary",
     remedy: `Install ${product} ${search.expected}, or let wetdiff download it (WETDIFF_DOWNLOAD_MIRROR names a mirror).`,
   });
 }
@@ -85,7 +85,7 @@ async function downloaded(search: Search): Promise<Binary | { problem: string }>
   } catch (error) {
     host.signal.throwIfAborted();
     // A wrong digest is never passed over in silence.
-    if (error instanceof NotEvaluatedError && error.lack === "binary") throw error;
+    if (error instanceof NotEvaluatedError && error.reason === "binary") throw error;
     return { problem: messageOf(error) };
   }
   return (await inspect(file, search)) ?? { problem: "the download does not run on this machine" };

@@ -1,7 +1,7 @@
 import type { FetchLfs } from "../git/lfs.ts";
-import { RefusedError } from "../model/errors.ts";
+import { RefusedError } from "../support/errors.ts";
 import type { Host } from "../model/host.ts";
-import { once, remember } from "../model/memo.ts";
+import { once, memoize } from "../support/memo.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { Fetched, Sources } from "../model/sources.ts";
 import type { GitReference } from "./git/commits.ts";
@@ -46,7 +46,7 @@ export function openRemoteSources({ host, repoMap = [], identify, ...trust }: Re
   async function withSubmodules(fetched: Fetched, repoURL: string): Promise<Fetched> {
     if (!fetched.snapshot.entry(".gitmodules")) return fetched;
     const { fillSubmodules } = await import("./git/submodules.ts");
-    const { snapshot, credentialed, missingSubmodules } = await remember(filledIn, fetched.snapshot, () =>
+    const { snapshot, credentialed, missingSubmodules } = await memoize(filledIn, fetched.snapshot, () =>
       fillSubmodules(fetched, repoURL, { host, commitOf }),
     );
     return { ...fetched, snapshot, credentialed, missingSubmodules };
@@ -56,7 +56,7 @@ export function openRemoteSources({ host, repoMap = [], identify, ...trust }: Re
     const { unpackArchive } = await import("../git/unpack.ts");
     const { download, revision, subject, layout } = archive;
     const packed = { bytes: download.bytes, subject, layout };
-    const snapshot = await remember(unpacked, download, () => unpackArchive(packed, (size) => spendBytes(size, host)));
+    const snapshot = await memoize(unpacked, download, () => unpackArchive(packed, (size) => spendBytes(size, host)));
     return { snapshot, revision, credentialed: download.credentialed };
   }
 
@@ -67,11 +67,11 @@ export function openRemoteSources({ host, repoMap = [], identify, ...trust }: Re
       return downloadLfsFile({ repoURL: trust.ownUrls?.[0] ?? "", path, pointer, token: trust.token }, network);
     },
     git: (repoURL, revision, { tagPrefix } = {}) =>
-      remember(requests, JSON.stringify(["git", repoURL, revision, tagPrefix]), async () =>
+      memoize(requests, JSON.stringify(["git", repoURL, revision, tagPrefix]), async () =>
         withSubmodules(await commitOf({ repoURL, revision, tagPrefix }), repoURL),
       ),
     chart: (given) =>
-      remember(requests, JSON.stringify(["chart", given]), async () => {
+      memoize(requests, JSON.stringify(["chart", given]), async () => {
         const reference = { ...given, version: given.version || "*" };
         const isOci = reference.enableOCI || /^oci:\/\/|^(?!.*:\/\/)/.test(reference.repoURL);
         if (reference.repoURL === "") throw new RefusedError(`chart "${reference.chart}" names no repository`);
@@ -79,7 +79,7 @@ export function openRemoteSources({ host, repoMap = [], identify, ...trust }: Re
         return unpack(await (await import("./helm/charts.ts")).downloadChart(reference, network));
       }),
     artifact: (repoURL, revision, options) =>
-      remember(requests, JSON.stringify(["artifact", repoURL, revision, options]), async () =>
+      memoize(requests, JSON.stringify(["artifact", repoURL, revision, options]), async () =>
         unpack(await (await import("./oci/pull.ts")).pullArtifact({ repoURL, revision, ...options }, network)),
       ),
     download: async (url) => (await import("./files.ts")).downloadFile(url, network),

@@ -1,4 +1,4 @@
-import { certain, RefusedError } from "../model/errors.ts";
+import { certain, RefusedError } from "../support/errors.ts";
 import { type Input, textOf } from "./inputs.ts";
 
 // Which complaints of a renderer Argo CD would get too. Any other may come from our version of the renderer, or from

@@ -1,6 +1,6 @@
 import type { Plugin } from "../config/plugins.ts";
 import type { Application, ApplicationSource, RepositoryEntry, Settings } from "../model/argocd.ts";
-import type { NeededSetting } from "../model/errors.ts";
+import type { NeededSetting } from "../support/errors.ts";
 import type { Host } from "../model/host.ts";
 import type { PreparedSource, RenderedObject } from "../model/rendering.ts";
 import type { TreeEntry } from "../model/snapshot.ts";

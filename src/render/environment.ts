@@ -1,8 +1,8 @@
 import { instanceName } from "../argocd/application.ts";
 import { isAtLeast } from "../argocd/version.ts";
 import type { ApplicationSource } from "../model/argocd.ts";
-import { RefusedError } from "../model/errors.ts";
-import { remember } from "../model/memo.ts";
+import { RefusedError } from "../support/errors.ts";
+import { memoize } from "../support/memo.ts";
 import { hashOf } from "../system/hash.ts";
 import type { RenderRequest } from "./contract.ts";
 
@@ -58,7 +58,7 @@ export function capabilitiesOf(
 
 /** Stands for the list in a key: it has hundreds of entries, and most Applications share it. */
 export function digestOfApiVersions(apiVersions: readonly string[]): string {
-  return remember(digests, apiVersions, () => hashOf(apiVersions));
+  return memoize(digests, apiVersions, () => hashOf(apiVersions));
 }
 
 function reduceVersion(version: string, argocdVersion: string): string {

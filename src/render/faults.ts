@@ -1,4 +1,4 @@
-import { asFault, NotEvaluatedError, RefusedError } from "../model/errors.ts";
+import { asFault, NotEvaluatedError, RefusedError } from "../support/errors.ts";
 import { type Input, locationOf } from "./inputs.ts";
 
 const MAX_MESSAGE_LENGTH = 600;
@@ -23,13 +23,13 @@ export function limitFault(
   message: string,
   remedy = "Split the Application, or exclude it in the config.",
 ): NotEvaluatedError {
-  return new NotEvaluatedError(message, { lack: "limit", remedy });
+  return new NotEvaluatedError(message, { reason: "limit", remedy });
 }
 
 /** For what Argo CD would run, but a pull request must not make us run. */
 export function pluginFault(message: string): NotEvaluatedError {
   const remedy = "Declare a plugin for it under `plugins` in the target branch's .wetdiff.yaml.";
-  return new NotEvaluatedError(message, { lack: "plugin", remedy });
+  return new NotEvaluatedError(message, { reason: "plugin", remedy });
 }
 
 /**

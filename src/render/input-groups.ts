@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { remember } from "../model/memo.ts";
+import { memoize } from "../support/memo.ts";
 import type { Input } from "./inputs.ts";
 
 /** A source's inputs. One group, such as a chart's files, serves many Applications, so each is looked through once. */
@@ -13,7 +13,7 @@ const credentialed = new WeakMap<readonly Input[], boolean>();
 export function pathsUnderReview(groups: InputGroups): string[] {
   const paths = new Set<string>();
   for (const inputs of groups) {
-    const own = remember(sidePaths, inputs, () =>
+    const own = memoize(sidePaths, inputs, () =>
       inputs.filter(({ fetched }) => fetched?.local === "side").map(({ path }) => path),
     );
     for (const path of own) paths.add(path);
@@ -31,11 +31,11 @@ export function digestsOf(groups: InputGroups): string[] {
         .sort()
         .join("\0"),
     );
-  return groups.map((inputs) => remember(digests, inputs, () => digestOf(inputs))).sort();
+  return groups.map((inputs) => memoize(digests, inputs, () => digestOf(inputs))).sort();
 }
 
 export function isCredentialed(groups: InputGroups): boolean {
   return groups.some((inputs) =>
-    remember(credentialed, inputs, () => inputs.some(({ fetched }) => fetched?.credentialed)),
+    memoize(credentialed, inputs, () => inputs.some(({ fetched }) => fetched?.credentialed)),
   );
 }

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
-import type { Location } from "../model/errors.ts";
-import { remember } from "../model/memo.ts";
+import type { Location } from "../support/errors.ts";
+import { memoize } from "../support/memo.ts";
 import type { TreeEntry } from "../model/snapshot.ts";
 import type { Fetched } from "../model/sources.ts";
 
@@ -56,7 +56,7 @@ export const textOf = byContent(async (input) => {
 export function byContent<T>(compute: (input: Input) => Promise<T>): (input: Input) => Promise<T> {
   const results = new Map<string, Promise<T>>();
   return (input) =>
-    remember(results, input.id, () => {
+    memoize(results, input.id, () => {
       const result = compute(input);
       // A failure may name the path, or be a passing one.
       result.catch(() => results.delete(input.id));

@@ -1,5 +1,5 @@
-import { asFault } from "../model/errors.ts";
-import { remember } from "../model/memo.ts";
+import { asFault } from "../support/errors.ts";
+import { memoize } from "../support/memo.ts";
 import type { InputGroups } from "./input-groups.ts";
 import { byContent, type Input, textOf } from "./inputs.ts";
 
@@ -9,7 +9,7 @@ export type Search = (groups: InputGroups, pattern: RegExp) => Promise<boolean>;
 export function openSearch(): Search {
   const searches = new Map<string, (inputs: readonly Input[]) => Promise<boolean>>();
   return async (groups, pattern) => {
-    const search = remember(searches, String(pattern), () => searchFor(pattern));
+    const search = memoize(searches, String(pattern), () => searchFor(pattern));
     return (await Promise.all(groups.map(search))).includes(true);
   };
 }
@@ -20,5 +20,5 @@ function searchFor(pattern: RegExp): (inputs: readonly Input[]) => Promise<boole
     return text instanceof Error || text.search(pattern) !== -1;
   });
   const results = new WeakMap<readonly Input[], Promise<boolean>>();
-  return (inputs) => remember(results, inputs, async () => (await Promise.all(inputs.map(matches))).includes(true));
+  return (inputs) => memoize(results, inputs, async () => (await Promise.all(inputs.map(matches))).includes(true));
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { matchesArgoDoublestar } from "../argocd/path-glob.ts";
 import { compareBytes } from "../git/snapshot.ts";
-import { MAX_SOURCE_FILES } from "../model/limits.ts";
+import { MAX_SOURCE_FILES } from "../support/limits.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import type { Fetched } from "../model/sources.ts";
 import { limitFault } from "./faults.ts";

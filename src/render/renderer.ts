@@ -1,9 +1,9 @@
 import { sourcesOf } from "../argocd/application.ts";
 import type { Plugin } from "../config/plugins.ts";
-import { asFault, certain, NotEvaluatedError, RefusedError } from "../model/errors.ts";
+import { asFault, certain, NotEvaluatedError, RefusedError } from "../support/errors.ts";
 import type { Host } from "../model/host.ts";
-import { toJsonText } from "../model/json.ts";
-import { once } from "../model/memo.ts";
+import { toJsonText } from "../support/json.ts";
+import { once } from "../support/memo.ts";
 import type { Preparation, PreparedSource } from "../model/rendering.ts";
 import type { Binaries } from "../model/sources.ts";
 import { hashOf } from "../system/hash.ts";

@@ -1,7 +1,7 @@
-import { asFault, RefusedError } from "../model/errors.ts";
-import { differingPaths } from "../model/fields.ts";
-import { isObject, type JsonObject, stringAt } from "../model/json.ts";
-import { groupBy } from "../model/memo.ts";
+import { asFault, RefusedError } from "../support/errors.ts";
+import { differingPaths } from "../support/fields.ts";
+import { isObject, type JsonObject, stringAt } from "../support/json.ts";
+import { groupBy } from "../support/memo.ts";
 import type { RenderedObject, Variation } from "../model/rendering.ts";
 import type { Emitted, Part } from "./contract.ts";
 

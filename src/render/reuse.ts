@@ -1,4 +1,4 @@
-import { once, remember } from "../model/memo.ts";
+import { once, memoize } from "../support/memo.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { Fetched, Sources } from "../model/sources.ts";
 
@@ -24,9 +24,9 @@ const linkLists = new WeakMap<Snapshot, string>();
 export function memoByView<T>(): Memo<T> {
   const sides = new WeakMap<Sources, WeakMap<Snapshot, Map<string, Promise<T>>>>();
   return ({ sources, fetched }, key, compute) => {
-    const snapshots = remember(sides, sources, () => new WeakMap<Snapshot, Map<string, Promise<T>>>());
-    const results = remember(snapshots, fetched.snapshot, () => new Map<string, Promise<T>>());
-    return remember(results, `${standingOf(fetched)} ${key}`, compute);
+    const snapshots = memoize(sides, sources, () => new WeakMap<Snapshot, Map<string, Promise<T>>>());
+    const results = memoize(snapshots, fetched.snapshot, () => new Map<string, Promise<T>>());
+    return memoize(results, `${standingOf(fetched)} ${key}`, compute);
   };
 }
 
@@ -42,7 +42,7 @@ export function memoAcrossViews<T extends Derived>(): Memo<T> {
       const { snapshot, missingSubmodules } = view.fetched;
       if (missingSubmodules?.size) return compute();
       const own = once(compute);
-      const first = remember(firsts, `${standingOf(view.fetched)} ${key}`, () => ({ snapshot, result: own }));
+      const first = memoize(firsts, `${standingOf(view.fetched)} ${key}`, () => ({ snapshot, result: own }));
       const result = await first.result();
       if (first.result === own) return result;
       const isEqual = areEqual(result.watched, first.snapshot, snapshot);
@@ -56,6 +56,6 @@ function standingOf({ local, credentialed }: Fetched): string {
 
 function areEqual(paths: readonly string[], a: Snapshot, b: Snapshot): boolean {
   const linksOf = (snapshot: Snapshot): string =>
-    remember(linkLists, snapshot, () => JSON.stringify([...snapshot.links]));
+    memoize(linkLists, snapshot, () => JSON.stringify([...snapshot.links]));
   return linksOf(a) === linksOf(b) && paths.every((path) => a.resolve(path)?.id === b.resolve(path)?.id);
 }

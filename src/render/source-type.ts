@@ -1,5 +1,5 @@
 import type { Settings } from "../model/argocd.ts";
-import { RefusedError } from "../model/errors.ts";
+import { RefusedError } from "../support/errors.ts";
 import type { Source } from "./contract.ts";
 
 export type SourceType = "helm" | "kustomize" | "directory" | "plugin";

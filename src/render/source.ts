@@ -1,6 +1,6 @@
 import { isAtLeast } from "../argocd/version.ts";
 import type { ApplicationSource } from "../model/argocd.ts";
-import { asFault, type Fault, RefusedError } from "../model/errors.ts";
+import { asFault, type Fault, RefusedError } from "../support/errors.ts";
 import type { PreparedSource } from "../model/rendering.ts";
 import type { Fetched } from "../model/sources.ts";
 import { certainly } from "./certainty.ts";

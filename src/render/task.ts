@@ -1,6 +1,6 @@
 import { type DocumentText, manifestIn } from "../kubernetes/yaml/index.ts";
-import { RefusedError } from "../model/errors.ts";
-import type { JsonObject } from "../model/json.ts";
+import { RefusedError } from "../support/errors.ts";
+import type { JsonObject } from "../support/json.ts";
 import type { Emitted, Part, Source } from "./contract.ts";
 import type { Draw } from "./helm/fixed-draws.ts";
 import type { Volatility } from "./helm/traits.ts";
@@ -13,8 +13,8 @@ export function taskOf(
   { request, notes }: Source,
   stage: string,
   inputs: InputGroups = notes.inputs,
-): Pick<Task, "stage" | "subject" | "shelf"> {
-  return { stage, subject: request.application.metadata.name, shelf: isCredentialed(inputs) ? "private" : "shared" };
+): Pick<Task, "stage" | "subject" | "visibility"> {
+  return { stage, subject: request.application.metadata.name, visibility: isCredentialed(inputs) ? "private" : "shared" };
 }
 
 interface PartOptions {

@@ -1,6 +1,6 @@
 import type { Finding } from "../model/finding.ts";
-import { groupBy } from "../model/memo.ts";
-import { docsUrl } from "../model/project.ts";
+import { groupBy } from "../support/memo.ts";
+import { docsUrl } from "../support/project.ts";
 import { type RuleName, SEVERITIES } from "../model/rules.ts";
 
 /** One fault, however many Applications render it. */

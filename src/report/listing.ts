@@ -1,6 +1,6 @@
 import { styleText } from "node:util";
 import type { Listing } from "../model/listing.ts";
-import { groupBy } from "../model/memo.ts";
+import { groupBy } from "../support/memo.ts";
 import { renderOmissions } from "./manifests.ts";
 import { fenced } from "./markdown/inline.ts";
 import { printable } from "./printable.ts";

@@ -1,8 +1,8 @@
 import { dumpYaml } from "../kubernetes/yaml/index.ts";
 import type { Finding } from "../model/finding.ts";
-import type { JsonObject } from "../model/json.ts";
+import type { JsonObject } from "../support/json.ts";
 import type { Rendering } from "../model/listing.ts";
-import { remember } from "../model/memo.ts";
+import { memoize } from "../support/memo.ts";
 import { mergeFindings } from "./findings.ts";
 import { fenced } from "./markdown/inline.ts";
 import { printable } from "./printable.ts";
@@ -20,7 +20,7 @@ export function renderManifests({ applications }: Rendering, { markdown }: { mar
 
 /** Written once, however many Applications render the object. */
 export function manifestText(object: JsonObject): string {
-  return remember(texts, object, () => dumpYaml(object));
+  return memoize(texts, object, () => dumpYaml(object));
 }
 
 /** What the manifests lack, and why. */

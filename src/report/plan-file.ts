@@ -1,6 +1,6 @@
 import type { $ZodIssue, ParseContextInternal } from "zod/v4/core";
-import { UsageError } from "../model/errors.ts";
-import { valueAt } from "../model/json.ts";
+import { UsageError } from "../support/errors.ts";
+import { valueAt } from "../support/json.ts";
 import { Plan } from "../model/plan.ts";
 
 const REMEDY = "Give a file that this version of `wetdiff diff --format json` wrote.";

@@ -1,5 +1,5 @@
 import type { Finding } from "../model/finding.ts";
-import { PROJECT_URL } from "../model/project.ts";
+import { PROJECT_URL } from "../support/project.ts";
 import { mergeFindings, ruleUrl } from "./findings.ts";
 
 const SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json";

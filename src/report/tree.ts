@@ -1,11 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { groupVersionOf } from "../kubernetes/identity.ts";
-import { messageOf, UsageError } from "../model/errors.ts";
-import { type JsonObject, stringAt } from "../model/json.ts";
+import { messageOf, UsageError } from "../support/errors.ts";
+import { type JsonObject, stringAt } from "../support/json.ts";
 import type { RenderedApplication, Rendering } from "../model/listing.ts";
-import { groupBy } from "../model/memo.ts";
-import { RENDERED_MARK } from "../model/rendered-mark.ts";
+import { groupBy } from "../support/memo.ts";
+import { RENDERED_MARK } from "../support/rendered-mark.ts";
 import { hashOf } from "../system/hash.ts";
 import { manifestText } from "./manifests.ts";
 

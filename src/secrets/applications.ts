@@ -1,8 +1,8 @@
-import { asFault } from "../model/errors.ts";
+import { asFault } from "../support/errors.ts";
 import type { App } from "../model/fleet.ts";
-import { type JsonObject, stringAt, toJsonText } from "../model/json.ts";
-import { remember } from "../model/memo.ts";
-import { mentioning, NAMES_SECRET } from "../model/signs.ts";
+import { type JsonObject, stringAt, toJsonText } from "../support/json.ts";
+import { memoize } from "../support/memo.ts";
+import { mentioning, NAMES_SECRET } from "../queries/prefilters.ts";
 import { MAY_NAME_CREDENTIAL } from "./keys.ts";
 import { credentialsIn, secretValuesInObject } from "./object-values.ts";
 import { isWord } from "./shapes.ts";
@@ -21,7 +21,7 @@ export function openValueReader(): ValueReader {
   const known = new WeakMap<JsonObject, string[]>();
   const ofObjects: ValueReader["ofObjects"] = (app, objects) => {
     const values = objects.flatMap(({ object }) =>
-      remember(known, object, () => [...new Set(secretValuesInObject(object))]),
+      memoize(known, object, () => [...new Set(secretValuesInObject(object))]),
     );
     // These stand in the reports anyway. A word is kept, since it is hidden only where it is used as a credential.
     const names = [
@@ -33,7 +33,7 @@ export function openValueReader(): ValueReader {
     return values.filter((value) => isWord(value) || !names.includes(value));
   };
   return {
-    ofSpec: (app) => specsOf(app).flatMap((spec) => remember(known, spec, () => credentialsIn(spec))),
+    ofSpec: (app) => specsOf(app).flatMap((spec) => memoize(known, spec, () => credentialsIn(spec))),
     ofObjects,
     async ofSecrets(app) {
       const objects = await app.preparation.render(/Secret/).catch(asFault);

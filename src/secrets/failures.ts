@@ -1,6 +1,6 @@
-import { asFault, RefusedError } from "../model/errors.ts";
+import { asFault, RefusedError } from "../support/errors.ts";
 import type { App, Instance } from "../model/fleet.ts";
-import { remember } from "../model/memo.ts";
+import { memoize } from "../support/memo.ts";
 import type { Preparation } from "../model/rendering.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import { credentialsIn } from "./object-values.ts";
@@ -17,7 +17,7 @@ export async function credentialsOfFailures(failed: readonly App[], instances: r
   const byContent = new Map<string, Promise<string[]>>();
   for (const { preparation } of [...failed, ...roots]) {
     for (const [snapshot, file] of dataFilesOf(preparation))
-      void remember(byContent, file.id, () => credentialsInFile(snapshot, file));
+      void memoize(byContent, file.id, () => credentialsInFile(snapshot, file));
   }
   return [
     ...(await Promise.all(byContent.values())).flat(),

@@ -1,7 +1,7 @@
 import type { VersionMove } from "../model/application-change.ts";
-import { isObject, type Json, type JsonObject, listAt } from "../model/json.ts";
-import { remember } from "../model/memo.ts";
-import { escapeRegExp } from "../model/regexp.ts";
+import { isObject, type Json, type JsonObject, listAt } from "../support/json.ts";
+import { memoize } from "../support/memo.ts";
+import { escapeRegExp } from "../support/regexp.ts";
 import { base64Forms, base64RunsIn, ESCAPINGS, unescape } from "./encodings.ts";
 import { type KeyRole, MAY_NAME_CREDENTIAL, roleAt, roleOfKey } from "./keys.ts";
 import { mapScalars } from "./redact.ts";
@@ -53,14 +53,14 @@ export function openFragmentReader(): (part: unknown) => Fragments {
   // A large chart repeats most of its lines, above all in CRDs.
   const byText = new Map<string, string[]>();
   const readText: typeof fragmentsOfText = (text, role) =>
-    remember(byText, `${role} ${text}`, () => fragmentsOfText(text, role));
+    memoize(byText, `${role} ${text}`, () => fragmentsOfText(text, role));
   return (part) => {
     const found: Fragments = { all: new Set(), addsCredential: false };
     const add = (fragments: Iterable<string>): void => {
       for (const fragment of fragments) found.all.add(fragment);
     };
     const tags = tagsIn(part as Json);
-    const diffs = remember(byDiff, tags.join(" "), () => new Map<string, Fragments>());
+    const diffs = memoize(byDiff, tags.join(" "), () => new Map<string, Fragments>());
     const addScalar = (text: string, key: string): string => {
       if (!PUBLIC_KEY.test(key) && !VERSION_KEY.test(key))
         for (const line of text.split("\n")) add(readText(line.trim(), roleOfKey(key)));
@@ -73,7 +73,7 @@ export function openFragmentReader(): (part: unknown) => Fragments {
       if (key === "message") add(fragmentsOfFinding(value, record));
       if (key === "reason" && record.status !== "skipped" && record.affected) add(fragmentsOfText(value, "unknown"));
       if (key !== "diff" && key !== "specDiff") return;
-      const { all, addsCredential } = remember(diffs, value, () => fragmentsOfDiff(value, tags, readText));
+      const { all, addsCredential } = memoize(diffs, value, () => fragmentsOfDiff(value, tags, readText));
       add(all);
       found.addsCredential ||= addsCredential;
     });

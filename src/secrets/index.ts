@@ -3,7 +3,7 @@
 
 import type { Finding } from "../model/finding.ts";
 import type { App, Instance } from "../model/fleet.ts";
-import { mentioning, NAMES_SECRET } from "../model/signs.ts";
+import { mentioning, NAMES_SECRET } from "../queries/prefilters.ts";
 import { openValueReader } from "./applications.ts";
 import { credentialsOfFailures } from "./failures.ts";
 import { type Fragments, openFragmentReader } from "./fragments.ts";

@@ -1,8 +1,8 @@
 import { SECRET_TYPE_LABEL } from "../argocd/secrets.ts";
 import { isCrdObject } from "../kubernetes/identity.ts";
 import { parseYaml, splitDocuments } from "../kubernetes/yaml/index.ts";
-import { unlessFault } from "../model/errors.ts";
-import { isObject, type Json, type JsonObject, listAt, stringAt, stringsIn, valueAt } from "../model/json.ts";
+import { unlessFault } from "../support/errors.ts";
+import { isObject, type Json, type JsonObject, listAt, stringAt, stringsIn, valueAt } from "../support/json.ts";
 import { fromBase64 } from "./encodings.ts";
 import { type KeyRole, MAY_NAME_CREDENTIAL, roleOfKey } from "./keys.ts";
 import { dataFieldsOf, isSecret } from "./secret-object.ts";

@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject, objectAt, stringAt } from "../model/json.ts";
-import { remember } from "../model/memo.ts";
+import { isObject, type Json, type JsonObject, objectAt, stringAt } from "../support/json.ts";
+import { memoize } from "../support/memo.ts";
 import type { Span } from "./encodings.ts";
 import { loginsIn } from "./logins.ts";
 import { nameOfValue } from "./object-values.ts";
@@ -53,7 +53,7 @@ export function openRedactor({ values, valuesInErrors = [], halfRendered }: Reda
     }
 
     function redactMessage(text: string): string {
-      const own = remember(errorMatches, text, () => [...searchErrors(text, ""), ...credentialsQuotedIn(text)]);
+      const own = memoize(errorMatches, text, () => [...searchErrors(text, ""), ...credentialsQuotedIn(text)]);
       return hide(text, [...matchesIn(text, ""), ...own]);
     }
 
@@ -141,7 +141,7 @@ function memoized(search: Search): Search {
   const byKey = new Map<string, Map<string, Match[]>>();
   return (text, key) => {
     if (text.length < LONG_TEXT) return search(text, key);
-    const byText = remember(byKey, key, () => new Map<string, Match[]>());
-    return remember(byText, text, () => search(text, key));
+    const byText = memoize(byKey, key, () => new Map<string, Match[]>());
+    return memoize(byText, text, () => search(text, key));
   };
 }

@@ -1,4 +1,4 @@
-import { remember } from "../model/memo.ts";
+import { memoize } from "../support/memo.ts";
 import {
   ANY_ESCAPE,
   base64Forms,
@@ -67,7 +67,7 @@ function literalSearch(values: Iterable<string>): Search {
   for (const form of valueByForm.keys()) {
     let hash = 0;
     for (let index = 0; index < SHORTEST_VALUE; index++) hash = nextHash(hash, form.charCodeAt(index));
-    remember(lengthsByHash, hash, () => new Set()).add(form.length);
+    memoize(lengthsByHash, hash, () => new Set()).add(form.length);
     isUsed[hash] = 1;
   }
   return (text, key) => {

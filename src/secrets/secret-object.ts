@@ -1,4 +1,4 @@
-import { type FieldPath, isObject, type Json, type JsonObject, objectAt } from "../model/json.ts";
+import { type FieldPath, isObject, type Json, type JsonObject, objectAt } from "../support/json.ts";
 
 export const HIDDEN = "(hidden)";
 

@@ -1,5 +1,5 @@
 import type { App } from "../model/fleet.ts";
-import { mentioning, NAMES_SECRET } from "../model/signs.ts";
+import { mentioning, NAMES_SECRET } from "../queries/prefilters.ts";
 import { hashOf } from "../system/hash.ts";
 import { openValueReader, specTextOf, type ValueReader } from "./applications.ts";
 import { type Fragments, fragmentsOfValue, patternsFor } from "./fragments.ts";

@@ -2,7 +2,7 @@ import { hookDeletePolicies, runsOnSync } from "../argocd/hooks.ts";
 import { syncOption } from "../argocd/sync-options.ts";
 import { isCrd } from "../kubernetes/identity.ts";
 import type { App, Resource } from "../model/fleet.ts";
-import { isEqual, listAt, stringAt } from "../model/json.ts";
+import { isEqual, listAt, stringAt } from "../support/json.ts";
 import { fate, isNamespace, type ObjectFate } from "./fate.ts";
 import { optionsOf } from "./options.ts";
 import { prunesOnMerge } from "./protection.ts";

@@ -2,11 +2,11 @@ import { findCluster } from "../argocd/clusters.ts";
 import { projectDefinition } from "../argocd/projects.ts";
 import { isTracked } from "../argocd/tracking.ts";
 import type { Fate } from "../model/application-change.ts";
-import { assumedClusterOf } from "../model/assumed-cluster-of.ts";
+import { assumedClusterOf } from "../queries/assumed-cluster.ts";
 import type { App, Change, Resource } from "../model/fleet.ts";
-import { stringAt, toJsonText, valueAt } from "../model/json.ts";
-import { remember } from "../model/memo.ts";
-import { byId, instanceIn, pairOf, resourcesOf } from "../model/sides.ts";
+import { stringAt, toJsonText, valueAt } from "../support/json.ts";
+import { memoize } from "../support/memo.ts";
+import { byId, instanceIn, pairOf, resourcesOf } from "../queries/change.ts";
 import { adoptedBy, byResource, type Cause, fate, isLive, type ObjectFate, type ObjectFates } from "./fate.ts";
 import { heirsOf } from "./heirs.ts";
 import { optionsOf } from "./options.ts";
@@ -59,8 +59,8 @@ export function cascadeFates(app: App, cascade: Cascade, change: Change): Promis
     const isStillOwn = byId((await resourcesOf(pairOf(app, change)?.head)) ?? []).has(resource.id);
     return heirs.length > 0 || isStillOwn ? { ...shared, type: "recreated" } : shared;
   };
-  const byApp = remember(known, change, () => new Map<string, Promise<ObjectFates>>());
-  return remember(byApp, `${app.id} ${cascade.type} ${cascade.cause} ${cascade.certain}`, async () =>
+  const byApp = memoize(known, change, () => new Map<string, Promise<ObjectFates>>());
+  return memoize(byApp, `${app.id} ${cascade.type} ${cascade.cause} ${cascade.certain}`, async () =>
     byResource(await Promise.all(((await resourcesOf(app)) ?? []).filter(isLive).map(fateOf))),
   );
 }

@@ -1,8 +1,8 @@
 import { ignoredPaths } from "../argocd/ignore-differences.ts";
 import { formatPath, isUnderAny } from "../kubernetes/server/problem.ts";
-import type { JsonObject } from "../model/json.ts";
-import type { RenderedPair } from "../model/sides.ts";
-import { listed } from "../model/wording.ts";
+import type { JsonObject } from "../support/json.ts";
+import type { RenderedPair } from "../queries/change.ts";
+import { listed } from "../support/wording.ts";
 import { diffMethodOf } from "./diff-method.ts";
 import type { SyncProblem } from "./problems.ts";
 import { counterpartOf, type InChange, isCustom, loadServer, ownDefinition } from "./submissions.ts";

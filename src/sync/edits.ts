@@ -1,10 +1,10 @@
 import { ignoredPaths } from "../argocd/ignore-differences.ts";
 import { isUnderAny } from "../kubernetes/server/problem.ts";
-import { differingPaths } from "../model/fields.ts";
+import { differingPaths } from "../support/fields.ts";
 import type { App, Resource } from "../model/fleet.ts";
-import { type FieldPath, isEqual, type JsonObject } from "../model/json.ts";
-import { remember } from "../model/memo.ts";
-import { byId, type RenderedPair } from "../model/sides.ts";
+import { type FieldPath, isEqual, type JsonObject } from "../support/json.ts";
+import { memoize } from "../support/memo.ts";
+import { byId, type RenderedPair } from "../queries/change.ts";
 
 export interface Edit {
   readonly before: Resource;
@@ -22,7 +22,7 @@ const editsByHead = new WeakMap<App, Promise<Edits>>();
 
 /** Values that differ on every render are no edit. */
 export function editsOf({ base, head, before, after }: RenderedPair): Promise<Edits> {
-  return remember(editsByHead, head, async () => {
+  return memoize(editsByHead, head, async () => {
     const earlier = byId(before);
     const edited: Edit[] = [];
     for (const resource of after) {

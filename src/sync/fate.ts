@@ -1,7 +1,7 @@
 import { hookDeletePolicies, runsOnSync } from "../argocd/hooks.ts";
 import type { Fate } from "../model/application-change.ts";
 import type { App, Resource } from "../model/fleet.ts";
-import { stringAt } from "../model/json.ts";
+import { stringAt } from "../support/json.ts";
 
 /** Each completes "because ...", given the words for the object's Application. */
 const REASONS = {

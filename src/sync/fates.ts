@@ -1,10 +1,10 @@
 import { withHashMasked } from "../kubernetes/hash-suffix.ts";
 import { isCrd } from "../kubernetes/identity.ts";
 import type { App, Change, Pair, Resource } from "../model/fleet.ts";
-import { stringAt } from "../model/json.ts";
-import { remember } from "../model/memo.ts";
-import { isDestroyed } from "../model/plan-facts.ts";
-import { byId, pairOf, resourcesOf } from "../model/sides.ts";
+import { stringAt } from "../support/json.ts";
+import { memoize } from "../support/memo.ts";
+import { isDestroyed } from "../queries/plan.ts";
+import { byId, pairOf, resourcesOf } from "../queries/change.ts";
 import { byResource, isNamespace, type ObjectFate, type ObjectFates } from "./fate.ts";
 import { fatesAfter, type Removal, removalOf } from "./removal.ts";
 
@@ -19,8 +19,8 @@ export interface Fates {
 const known = new WeakMap<Change, Map<Pair, Promise<Fates>>>();
 
 export function fatesOf(pair: Pair, change: Change): Promise<Fates> {
-  const byPair = remember(known, change, () => new Map<Pair, Promise<Fates>>());
-  return remember(byPair, pair, async () => {
+  const byPair = memoize(known, change, () => new Map<Pair, Promise<Fates>>());
+  return memoize(byPair, pair, async () => {
     const { base } = pair;
     if (!base) return { removal: undefined, objects: new Map() };
     const removal = await removalOf(base, change);

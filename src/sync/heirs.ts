@@ -1,7 +1,7 @@
 import type { App, Change, Resource } from "../model/fleet.ts";
 import { syncOption } from "../argocd/sync-options.ts";
 import { ask, BY_ID, cluesFor, wholeCluster } from "./neighbours.ts";
-import { instanceIn, pairOf } from "../model/sides.ts";
+import { instanceIn, pairOf } from "../queries/change.ts";
 
 /** The other Applications that render, at head, an object which this Application of the base gives up. */
 export async function heirsOf(resource: Resource, app: App, change: Change): Promise<App[]> {

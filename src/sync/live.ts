@@ -2,7 +2,7 @@ import { hookDeletePolicies, runsOnSync } from "../argocd/hooks.ts";
 import { ignoredPaths } from "../argocd/ignore-differences.ts";
 import { syncOption } from "../argocd/sync-options.ts";
 import type { App, Resource } from "../model/fleet.ts";
-import { type FieldPath, stringAt } from "../model/json.ts";
+import { type FieldPath, stringAt } from "../support/json.ts";
 import { counterpartOf, type InChange } from "./submissions.ts";
 
 // What an apply finds in the cluster. The base stands in for it.

@@ -2,9 +2,9 @@ import { IN_CLUSTER, normalizeServer } from "../argocd/clusters.ts";
 import { matchesNamespaceList, type Place } from "../argocd/permissions.ts";
 import { effectiveProject, globalProjectsOf, projectDefinition } from "../argocd/projects.ts";
 import type { App, Change, Definition, Fleet, Instance } from "../model/fleet.ts";
-import type { JsonObject } from "../model/json.ts";
+import type { JsonObject } from "../support/json.ts";
 import type { Severity } from "../model/rules.ts";
-import { instanceIn } from "../model/sides.ts";
+import { instanceIn } from "../queries/change.ts";
 
 /** The project that governs an Application, as far as git tells. */
 export interface Membership {

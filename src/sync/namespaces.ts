@@ -1,9 +1,9 @@
 import { syncOption } from "../argocd/sync-options.ts";
 import { isBuiltInClusterScoped } from "../kubernetes/identity.ts";
 import type { App, Change, Instance, Resource } from "../model/fleet.ts";
-import { stringAt } from "../model/json.ts";
-import { groupBy } from "../model/memo.ts";
-import { instanceIn, pairOf, resourcesOf } from "../model/sides.ts";
+import { stringAt } from "../support/json.ts";
+import { groupBy } from "../support/memo.ts";
+import { instanceIn, pairOf, resourcesOf } from "../queries/change.ts";
 import { isSynced } from "./live.ts";
 import { ask, cluesFor, entriesOf, type Indexer, wholeCluster } from "./neighbours.ts";
 import type { SyncProblem } from "./problems.ts";

@@ -1,9 +1,9 @@
 import { withoutHashSuffix } from "../kubernetes/hash-suffix.ts";
 import type { App, Instance, Resource } from "../model/fleet.ts";
-import { toJsonText } from "../model/json.ts";
-import { remember } from "../model/memo.ts";
-import { escapeRegExp } from "../model/regexp.ts";
-import { resourcesOf } from "../model/sides.ts";
+import { toJsonText } from "../support/json.ts";
+import { memoize } from "../support/memo.ts";
+import { escapeRegExp } from "../support/regexp.ts";
+import { resourcesOf } from "../queries/change.ts";
 
 // Asking what a cluster's other Applications render, while rendering as few of them as possible.
 
@@ -123,7 +123,7 @@ export async function ask<T>(
   for (const [index, clue] of clues.entries()) {
     if (neighbourhood.budget < 0) break;
     const remaining = apps;
-    apps = await remember(neighbourhood.searches, clues.slice(0, index + 1).join("\n"), () => {
+    apps = await memoize(neighbourhood.searches, clues.slice(0, index + 1).join("\n"), () => {
       neighbourhood.budget -= remaining.length;
       return mentioning(remaining, clue);
     });
@@ -135,7 +135,7 @@ export async function ask<T>(
     );
     return (await Promise.all(answers)).flat();
   }
-  const index = await remember(neighbourhood.indexes, indexer, () => indexAll(neighbourhood.apps, indexer));
+  const index = await memoize(neighbourhood.indexes, indexer, () => indexAll(neighbourhood.apps, indexer));
   return (index.get(key) ?? []) as Answer<T>[];
 }
 
@@ -143,17 +143,17 @@ export async function ask<T>(
 export async function entriesOf<T>(app: App, indexer: Indexer<T>): Promise<ReadonlyMap<string, readonly T[]>> {
   const resources = await resourcesOf(app);
   if (!resources) return new Map();
-  const byIndexer = remember(entriesByRender, resources, () => new Map<Indexer<unknown>, Map<string, unknown[]>>());
-  return remember(byIndexer, indexer, () => {
+  const byIndexer = memoize(entriesByRender, resources, () => new Map<Indexer<unknown>, Map<string, unknown[]>>());
+  return memoize(byIndexer, indexer, () => {
     const entries = new Map<string, T[]>();
-    for (const [key, value] of indexer(resources)) remember(entries, key, () => []).push(value);
+    for (const [key, value] of indexer(resources)) memoize(entries, key, () => []).push(value);
     return entries;
   }) as Map<string, T[]>;
 }
 
 function neighbourhoodOf(instance: Instance, name: string, members: () => readonly App[]): Neighbourhood {
-  const known = remember(neighbourhoods, instance, () => new Map<string, Neighbourhood>());
-  return remember(known, name, () => {
+  const known = memoize(neighbourhoods, instance, () => new Map<string, Neighbourhood>());
+  return memoize(known, name, () => {
     const apps = members();
     return { apps, searches: new Map(), indexes: new Map(), budget: apps.length * SEARCHES_PER_RENDER };
   });
@@ -163,7 +163,7 @@ async function mentioning(apps: readonly App[], clue: Clue): Promise<App[]> {
   const pattern = typeof clue === "string" ? new RegExp(escapeRegExp(clue), "i") : clue;
   const found = await Promise.all(
     apps.map(async (app) => {
-      const manifest = remember(manifestTexts, app, () => toJsonText(app.manifest));
+      const manifest = memoize(manifestTexts, app, () => toJsonText(app.manifest));
       return app.preparation.fault === undefined && (pattern.test(manifest) || app.preparation.mentions(pattern));
     }),
   );
@@ -176,7 +176,7 @@ async function indexAll<T>(apps: readonly App[], indexer: Indexer<T>): Promise<M
     apps.map(async (app) => [app, await entriesOf(app, indexer)] as const),
   )) {
     for (const [key, values] of entries) {
-      for (const value of values) remember(index, key, () => []).push({ app, value });
+      for (const value of values) memoize(index, key, () => []).push({ app, value });
     }
   }
   return index;

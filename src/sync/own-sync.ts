@@ -1,8 +1,8 @@
 import { runsOnSync } from "../argocd/hooks.ts";
 import type { App, Change, Pair, Resource } from "../model/fleet.ts";
-import { once, remember } from "../model/memo.ts";
-import { isDestroyed } from "../model/plan-facts.ts";
-import { byId, renderedPair } from "../model/sides.ts";
+import { once, memoize } from "../support/memo.ts";
+import { isDestroyed } from "../queries/plan.ts";
+import { byId, renderedPair } from "../queries/change.ts";
 import { appliedFate, isForcedOver } from "./applying.ts";
 import { byResource, fate, isLive, type ObjectFate, type ObjectFates } from "./fate.ts";
 import { pruningFates } from "./pruning.ts";
@@ -12,8 +12,8 @@ const known = new WeakMap<Change, Map<Pair, Promise<ObjectFates>>>();
 
 /** What an Application's own sync does to its live objects. Empty unless it is affected, and renders on both sides. */
 export function syncFates(pair: Pair, change: Change): Promise<ObjectFates> {
-  const byPair = remember(known, change, () => new Map<Pair, Promise<ObjectFates>>());
-  return remember(byPair, pair, async () => byResource(pair.affected ? await fatesIn(pair, change) : []));
+  const byPair = memoize(known, change, () => new Map<Pair, Promise<ObjectFates>>());
+  return memoize(byPair, pair, async () => byResource(pair.affected ? await fatesIn(pair, change) : []));
 }
 
 async function fatesIn(pair: Pair, change: Change): Promise<ObjectFate[]> {

@@ -4,11 +4,11 @@ import type { App, AppSet, Definition, Resource } from "../model/fleet.ts";
 /** What a parent renders is managed by that parent, even if a root holds the same file. */
 export function managingDefinition(item: App | AppSet, passedOver: readonly (App | AppSet)[] = [item]): Definition {
   const isManaged = ({ parent }: Definition): boolean => parent.type !== "root" && !passedOver.includes(parent);
-  return [item.definition, ...item.rivals].find(isManaged) ?? item.definition;
+  return [item.definition, ...item.duplicates].find(isManaged) ?? item.definition;
 }
 
-export function isGivenBy({ definition, rivals }: App | AppSet, giver: App | AppSet): boolean {
-  return [definition, ...rivals].some(({ parent }) => parent.type === giver.type && parent.id === giver.id);
+export function isGivenBy({ definition, duplicates }: App | AppSet, giver: App | AppSet): boolean {
+  return [definition, ...duplicates].some(({ parent }) => parent.type === giver.type && parent.id === giver.id);
 }
 
 /** Its `Resource.id` among the objects of the Application that renders it. */

@@ -1,5 +1,5 @@
 import type { App, Resource } from "../model/fleet.ts";
-import type { FieldPath } from "../model/json.ts";
+import type { FieldPath } from "../support/json.ts";
 
 /** Why a sync does not leave the cluster as git describes it, or does so only by deleting something. */
 export interface SyncProblem {

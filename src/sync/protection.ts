@@ -2,7 +2,7 @@ import { syncsProgressively } from "../applicationset/policy.ts";
 import { RESOURCES_FINALIZER } from "../argocd/application.ts";
 import { annotationItems, prunesAutomatically, syncOption } from "../argocd/sync-options.ts";
 import type { App } from "../model/fleet.ts";
-import { type JsonObject, listAt, valueAt } from "../model/json.ts";
+import { type JsonObject, listAt, valueAt } from "../support/json.ts";
 
 // Argo CD has two ways to remove an object, pruning it and deleting its Application, and each heeds only its own options.
 

@@ -3,7 +3,7 @@ import { isAutomated, syncOption } from "../argocd/sync-options.ts";
 import { isTracked } from "../argocd/tracking.ts";
 import { withHashMasked } from "../kubernetes/hash-suffix.ts";
 import type { App, Change, Resource } from "../model/fleet.ts";
-import { byId, pairOf, type RenderedPair, resourcesOf } from "../model/sides.ts";
+import { byId, pairOf, type RenderedPair, resourcesOf } from "../queries/change.ts";
 import { adoptedBy, type Cause, fate, isNamespace, type ObjectFate } from "./fate.ts";
 import { failsOnShared, heirsOf } from "./heirs.ts";
 import { optionsOf } from "./options.ts";

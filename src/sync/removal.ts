@@ -4,9 +4,9 @@ import { sourcesOf } from "../argocd/application.ts";
 import { syncOption } from "../argocd/sync-options.ts";
 import type { Fate } from "../model/application-change.ts";
 import type { App, AppSet, Change, Definition } from "../model/fleet.ts";
-import { stringAt } from "../model/json.ts";
-import { isDestroyed } from "../model/plan-facts.ts";
-import { pairOf, resourcesOf, setIn } from "../model/sides.ts";
+import { stringAt } from "../support/json.ts";
+import { isDestroyed } from "../queries/plan.ts";
+import { pairOf, resourcesOf, setIn } from "../queries/change.ts";
 import { cascadeFates, cascadeOf } from "./cascade.ts";
 import { type Cause, type ObjectFates, reasonFor } from "./fate.ts";
 import { syncFates } from "./own-sync.ts";
@@ -69,7 +69,7 @@ function atHead(item: Item, change: Change): Item | undefined {
 function underRoot(item: Item, { object }: Definition, change: Change): Removal | undefined {
   const head = atHead(item, change);
   const self = item.type === "application" && isGivenBy(item, item) && hasSourceAtHead(item, change) ? item : undefined;
-  const givesWayToSet = head && [head.definition, ...head.rivals].every(({ parent }) => parent.type === "set");
+  const givesWayToSet = head && [head.definition, ...head.duplicates].every(({ parent }) => parent.type === "set");
   if (head && !givesWayToSet) return undefined;
   const option = self
     ? syncOption("Prune", self.manifest, object)

@@ -1,6 +1,6 @@
 import type { Problem } from "../kubernetes/server/problem.ts";
 import type { App, Resource } from "../model/fleet.ts";
-import { objectAt, valueAt } from "../model/json.ts";
+import { objectAt, valueAt } from "../support/json.ts";
 
 /** The forms of argocd-vault-plugin, SOPS, vals and bank-vaults, which nothing else looks like. */
 const UNMISTAKABLE = /<path:[^>#]+#|^ENC\[\w+,|\bref\+\w+:\/\/|^(>>)?vault:[^#]+#/;

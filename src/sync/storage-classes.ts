@@ -1,7 +1,7 @@
 import { parseQuantity } from "../kubernetes/quantity.ts";
 import type { Problem } from "../kubernetes/server/problem.ts";
 import type { App, Resource } from "../model/fleet.ts";
-import { stringAt, valueAt } from "../model/json.ts";
+import { stringAt, valueAt } from "../support/json.ts";
 import { ask, entriesOf, type Indexer, wholeCluster } from "./neighbours.ts";
 
 const SIZE = ["spec", "resources", "requests", "storage"];

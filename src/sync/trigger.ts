@@ -4,7 +4,7 @@ import { annotationItems } from "../argocd/sync-options.ts";
 import { isTracked } from "../argocd/tracking.ts";
 import { isBuiltInClusterScoped } from "../kubernetes/identity.ts";
 import type { App, Resource } from "../model/fleet.ts";
-import { byId, type RenderedPair } from "../model/sides.ts";
+import { byId, type RenderedPair } from "../queries/change.ts";
 import { editsOf, ignoredIn } from "./edits.ts";
 import { membershipOf, placeOf } from "./membership.ts";
 import { prunesOnMerge } from "./protection.ts";

@@ -1,5 +1,5 @@
 import fs from "node:fs/promises";
-import { messageOf, UsageError } from "../model/errors.ts";
+import { messageOf, UsageError } from "../support/errors.ts";
 
 /** A file that the user named on the command line. */
 export async function readTextFile(file: string): Promise<string> {

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { toJsonText } from "../model/json.ts";
+import { toJsonText } from "../support/json.ts";
 
 /** The SHA-256 of a value's JSON, in hex: the key of a cache entry or of a piece of work. */
 export function hashOf(value: unknown): string {

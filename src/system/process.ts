@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Environment } from "../model/host.ts";
-import { watchMemory } from "./memory.ts";
+import { watchMemory } from "./memory-limit.ts";
 import { findProgram } from "./programs.ts";
 
 export interface StartOptions {

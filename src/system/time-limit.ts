@@ -1,6 +1,6 @@
 import vm from "node:vm";
-import { stringAt } from "../model/json.ts";
-import { once } from "../model/memo.ts";
+import { stringAt } from "../support/json.ts";
+import { once } from "../support/memo.ts";
 
 const caller = once(() => ({ context: vm.createContext({}), script: new vm.Script("run()") }));
 

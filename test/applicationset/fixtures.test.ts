@@ -14,7 +14,7 @@ test.each([
   { clusterDecisionResource: { configMapRef: "placement", name: "web" } },
 ])("%j is not evaluated until the config that its remedy prints is pasted", async (generator) => {
   const { fault } = await expand("x", { generators: [generator] });
-  expect(fault.lack).toBe("fixture");
+  expect(fault.reason).toBe("fixture");
   const fixtures = parseYaml(fault.remedy.replace(/.*\n/, "")).generators.map((item) => GeneratorFixture.parse(item));
   expect((await expand("x", { generators: [generator] }, { fixtures, clusters: [cluster("NAME")] })).names).toEqual([
     "x",

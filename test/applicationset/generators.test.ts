@@ -1,6 +1,6 @@
 // What the recorded cases leave out. The expected values come from reading Argo CD's applicationset/ code at v3.5.1.
 import { describe, expect, test } from "vitest";
-import { MAX_APPLICATIONS_PER_SET } from "../../src/model/limits.ts";
+import { MAX_APPLICATIONS_PER_SET } from "../../src/support/limits.ts";
 import { applicationSpec, cluster, expand, LOCAL, settingsOf, sourcesOf } from "../support/argocd.ts";
 import { REPO_URL } from "../support/repository.ts";
 
@@ -251,6 +251,6 @@ describe("matrix and merge", () => {
       list(
         ...Array.from({ length: Math.ceil(Math.sqrt(MAX_APPLICATIONS_PER_SET)) + 1 }, (_, n) => ({ [key]: `${n}` })),
       );
-    expect((await expand("x", flat(matrix(side("a"), side("b"))))).fault).toMatchObject({ lack: "limit" });
+    expect((await expand("x", flat(matrix(side("a"), side("b"))))).fault).toMatchObject({ reason: "limit" });
   });
 });

@@ -47,7 +47,7 @@ describe("rendering", () => {
 
   test("a parameter that holds itself is a limit, not a crash", async () => {
     const { fault } = await expand('{{ $_ := set . "self" . }}{{ . }}', { goTemplate: true, generators });
-    expect(fault.lack).toBe("limit");
+    expect(fault.reason).toBe("limit");
   });
 
   test("RollingSync turns automated sync off, where the controller has it enabled", async () => {

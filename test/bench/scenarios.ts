@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Listing } from "../../src/model/listing.ts";
-import { once } from "../../src/model/memo.ts";
+import { once } from "../../src/support/memo.ts";
 import { temporaryFolder } from "../support/files.ts";
 import { type Measure, measureAction, measureCli } from "./measure.ts";
 import { copyOf, type Subject } from "./subjects.ts";

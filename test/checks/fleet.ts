@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { dumpYaml } from "../../src/kubernetes/yaml/index.ts";
-import type { JsonObject } from "../../src/model/json.ts";
-import type { DiffOptions } from "../../src/plan/options.ts";
+import type { JsonObject } from "../../src/support/json.ts";
+import type { DiffOptions } from "../../src/model/options.ts";
 import { planChange } from "../../src/plan/plan-change.ts";
 import type { Files } from "../support/files.ts";
 import { createPullRequest, REPO_URL } from "../support/repository.ts";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { parseYaml } from "../../src/kubernetes/yaml/index.ts";
-import type { JsonObject } from "../../src/model/json.ts";
+import type { JsonObject } from "../../src/support/json.ts";
 import { application, config, configMap, deployment, findingsOf, like, object, planOf, yaml } from "./fleet.ts";
 
 const check = findingsOf("validator");

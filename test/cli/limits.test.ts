@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import * as limits from "../../src/model/limits.ts";
+import * as limits from "../../src/support/limits.ts";
 import { outcomes } from "../plan/support.ts";
 import { applicationSpec, argoObject } from "../support/argocd.ts";
 import { wetdiff } from "../support/cli.ts";

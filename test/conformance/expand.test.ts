@@ -4,7 +4,7 @@ import { expandSet } from "../../src/applicationset/expand.ts";
 import { argoKindOf, decodeApplication } from "../../src/argocd/application.ts";
 import { clusterFromSecret } from "../../src/argocd/clusters.ts";
 import { parseManifests } from "../../src/kubernetes/yaml/index.ts";
-import { RefusedError } from "../../src/model/errors.ts";
+import { RefusedError } from "../../src/support/errors.ts";
 import { cluster, settingsOf, sourcesOf } from "../support/argocd.ts";
 
 const { cases } = JSON.parse(fs.readFileSync(new URL("fixtures/expand.json", import.meta.url), "utf8"));

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
-import { RefusedError } from "../../src/model/errors.ts";
-import { type JsonObject, toJsonText } from "../../src/model/json.ts";
+import { RefusedError } from "../../src/support/errors.ts";
+import { type JsonObject, toJsonText } from "../../src/support/json.ts";
 import { faultOf, objectsOf, testRenderer } from "../render/support.ts";
 import type { Files } from "../support/files.ts";
 

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { executeTemplate, loadFunctionsFor, TemplateError } from "../../src/gotemplate/index.ts";
 import { parseYaml } from "../../src/kubernetes/yaml/index.ts";
-import { groupBy } from "../../src/model/memo.ts";
+import { groupBy } from "../../src/support/memo.ts";
 
 const read = (name) => JSON.parse(fs.readFileSync(new URL(`fixtures/${name}`, import.meta.url), "utf8"));
 

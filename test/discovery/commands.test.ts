@@ -2,8 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { parseConfig } from "../../src/config/parse.ts";
-import { readInventory } from "../../src/discovery/inventory.ts";
-import { listFleet } from "../../src/plan/list-fleet.ts";
+import { readInventory } from "../../src/fleet/inventory.ts";
+import { listApplications } from "../../src/commands/apps.ts";
 import { renderListing } from "../../src/report/listing.ts";
 import { wetdiff } from "../support/cli.ts";
 import { temporaryFolder, writeFiles } from "../support/files.ts";
@@ -51,10 +51,10 @@ describe("init", () => {
       "clusters/on/web.yaml": app("web"),
       "clusters/on/api.yaml": app("api"),
     });
-    const before = await listFleet({ repo, ...OFFLINE });
+    const before = await listApplications({ repo, ...OFFLINE });
     expect((await init(repo)).code).toBe(0);
     expect(read(repo, WORKFLOW)).toBe(read("examples/workflows/wetdiff.yaml"));
-    const after = await listFleet({ repo, ...OFFLINE });
+    const after = await listApplications({ repo, ...OFFLINE });
     const facts = ({ applications }: typeof before) => applications.map((each) => ({ ...each, parent: undefined }));
     expect(facts(after)).toHaveLength(5);
     expect(facts(after)).toEqual(facts(before));

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { inPromotionOrder } from "../../src/discovery/environments.ts";
-import { versionOfChart } from "../../src/discovery/installation.ts";
-import { atRef } from "../../src/plan/at-ref.ts";
+import { inPromotionOrder } from "../../src/fleet/environments.ts";
+import { versionOfChart } from "../../src/fleet/installation.ts";
+import { atRef } from "../../src/commands/at-ref.ts";
 import type { Files } from "../support/files.ts";
 import { createRepository, REPO_URL } from "../support/repository.ts";
 import { configMap, stream } from "../support/review.ts";

@@ -1,4 +1,4 @@
-import { listFleet } from "../../src/plan/list-fleet.ts";
+import { listApplications } from "../../src/commands/apps.ts";
 import { planChange } from "../../src/plan/plan-change.ts";
 import type { Files } from "../support/files.ts";
 import { createPullRequest, createRepository, REPO_URL } from "../support/repository.ts";
@@ -9,7 +9,7 @@ export const WORKLOAD = { "workload/map.yaml": stream(configMap("settings", { co
 
 /** What `apps` finds with no config. `instances` has each one's Application names, and `roots` its roots. */
 export async function list(files: Files, url = REPO_URL) {
-  const listing = await listFleet({ repo: createRepository({ ...WORKLOAD, ...files }, url), ...OFFLINE });
+  const listing = await listApplications({ repo: createRepository({ ...WORKLOAD, ...files }, url), ...OFFLINE });
   const namesIn = (instance: string) =>
     listing.applications.flatMap((each) => (each.instance === instance ? each.name : []));
   return {

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { replaced } from "../../scripts/apiserver/mutate.ts";
 import { parseManifests } from "../../src/kubernetes/yaml/index.ts";
-import type { FieldPath, Json, JsonObject } from "../../src/model/json.ts";
+import type { FieldPath, Json, JsonObject } from "../../src/support/json.ts";
 
 /** One without a value removes the field. */
 export type Edit = { path: FieldPath; value?: Json };

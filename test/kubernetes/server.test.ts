@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { createMutator, seededChooser } from "../../scripts/apiserver/mutate.ts";
 import { problemsOf, servingOf, updateProblemsOf } from "../../src/kubernetes/server/index.ts";
 import { describeProblem } from "../../src/kubernetes/server/problem.ts";
-import { type Json, type JsonObject, toJsonText } from "../../src/model/json.ts";
+import { type Json, type JsonObject, toJsonText } from "../../src/support/json.ts";
 import { edited, example, EXAMPLES, KILN_CRD, set } from "./examples.ts";
 
 const requestFor = (object: JsonObject, overrides = {}) => ({

@@ -2,7 +2,7 @@ import { expect, test, vi } from "vitest";
 import { parseConfig } from "../../src/config/parse.ts";
 import { widenedAccess } from "../../src/diff/access.ts";
 import { lineHunks } from "../../src/diff/lines.ts";
-import * as limits from "../../src/model/limits.ts";
+import * as limits from "../../src/support/limits.ts";
 import { PLAIN } from "../cli/support.ts";
 import { plan, valueFile } from "../plan/support.ts";
 import { serve } from "../remote/support/http.ts";
@@ -12,7 +12,7 @@ import { application, chart, configMap, secret, stream } from "../support/review
 import { MIB, times } from "./support.ts";
 
 // At their real sizes these two take seconds to reach.
-vi.mock(import("../../src/model/limits.ts"), async (original) => ({
+vi.mock(import("../../src/support/limits.ts"), async (original) => ({
   ...(await original()),
   MAX_APPLICATIONS: 20,
   MAX_SET_OUTPUT: 2 ** 20,
@@ -49,7 +49,7 @@ test("clusters whose Applications keep adding clusters do not pass", async () =>
 test("a set's templates share one limit on their output", async () => {
   const name = `{{ repeat ${MIB / 8} "x" }}{{ .name }}`;
   const { fault } = await expand(name, { goTemplate: true, generators: listOf(10) });
-  expect(fault).toMatchObject({ lack: "limit", message: expect.stringContaining(`over ${MIB} characters`) });
+  expect(fault).toMatchObject({ reason: "limit", message: expect.stringContaining(`over ${MIB} characters`) });
 });
 
 test("a values schema whose references never end is given up", async () => {

@@ -3,7 +3,7 @@ import { Readable } from "node:stream";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { readStoredPlan } from "../../src/action/stored-plans.ts";
-import * as limits from "../../src/model/limits.ts";
+import * as limits from "../../src/support/limits.ts";
 import { spendBytes } from "../../src/remote/transport/budget.ts";
 import { openStore } from "../../src/remote/transport/store.ts";
 import { chartRepository, tarball } from "../remote/support/archives.ts";

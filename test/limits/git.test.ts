@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { Readable } from "node:stream";
 import { test } from "vitest";
-import * as limits from "../../src/model/limits.ts";
+import * as limits from "../../src/support/limits.ts";
 import { findProgram } from "../../src/system/programs.ts";
 import { gitBackend } from "../remote/support/git-server.ts";
 import { serve } from "../remote/support/http.ts";

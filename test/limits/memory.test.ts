@@ -8,7 +8,7 @@ import { commit } from "../support/repository.ts";
 import { forever, pastLimit } from "./support.ts";
 
 // Smaller limits, so that the tests leave the machine its memory.
-vi.mock(import("../../src/model/limits.ts"), async (original) => ({
+vi.mock(import("../../src/support/limits.ts"), async (original) => ({
   ...(await original()),
   MAX_RENDER_MEMORY: 200 * 2 ** 20,
   MAX_FETCH_MEMORY: 50 * 2 ** 20,

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { matchesGlob } from "../../src/argocd/glob.ts";
 import { matchesDoublestar } from "../../src/argocd/path-glob.ts";
 import { matchesNamespaceList } from "../../src/argocd/permissions.ts";
-import { MAX_GLOB_DEPTH } from "../../src/model/limits.ts";
+import { MAX_GLOB_DEPTH } from "../../src/support/limits.ts";
 import { EDIT, PLAIN } from "../cli/support.ts";
 import { plan } from "../plan/support.ts";
 import { argoObject, expand, settingsOf, sourcesOf } from "../support/argocd.ts";

@@ -3,7 +3,7 @@ import { chart, faultOf, packed, prepare } from "../render/support.ts";
 import { MIB, pastLimit } from "./support.ts";
 
 // A smaller limit, so that the test leaves the machine its memory.
-vi.mock(import("../../src/model/limits.ts"), async (original) => ({
+vi.mock(import("../../src/support/limits.ts"), async (original) => ({
   ...(await original()),
   MAX_SUBCHART_BYTES: 3 * 2 ** 20,
 }));

@@ -4,7 +4,7 @@ export const MIB = 2 ** 20;
 
 /** Matches the fault that names this limit. */
 export function pastLimit(limit: string, lack = "limit") {
-  return expect.objectContaining({ lack, message: expect.stringContaining(`limit of ${limit}`) });
+  return expect.objectContaining({ reason, message: expect.stringContaining(`limit of ${limit}`) });
 }
 
 export function* forever<T>(item: T) {

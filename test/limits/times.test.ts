@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import * as limits from "../../src/model/limits.ts";
+import * as limits from "../../src/support/limits.ts";
 import { EDIT, PLAIN } from "../cli/support.ts";
 import { plan } from "../plan/support.ts";
 import { serve } from "../remote/support/http.ts";
@@ -81,5 +81,5 @@ test("a set's templates share one limit on their time", async ({ onTestFinished 
   onTestFinished(() => clock.mockRestore());
   const generators = [{ list: { elements: times(100, (index) => ({ name: `app-${index}` })) } }];
   const { fault } = await expand("{{ .name }}", { goTemplate: true, generators });
-  expect(fault).toMatchObject({ lack: "limit", message: expect.stringContaining("over 30000 ms") });
+  expect(fault).toMatchObject({ reason: "limit", message: expect.stringContaining("over 30000 ms") });
 });

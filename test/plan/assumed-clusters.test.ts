@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { listFleet } from "../../src/plan/list-fleet.ts";
+import { listApplications } from "../../src/commands/apps.ts";
 import type { Files } from "../support/files.ts";
 import { commit, createPullRequest, git, REPO_URL } from "../support/repository.ts";
 import { application, chart, configMap, deployment, secret, stream } from "../support/review.ts";
@@ -192,7 +192,7 @@ describe("clusters that the paths name", () => {
 
   it("are not listed as Applications", async () => {
     const repo = createPullRequest({ ...TOOLS, ...BY_NAME }, {});
-    const { applications } = await listFleet({ repo, offline: true, env: process.env });
+    const { applications } = await listApplications({ repo, offline: true, env: process.env });
     expect(applications.map(({ name }) => name)).toEqual(["tools"]);
   });
 });

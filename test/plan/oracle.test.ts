@@ -4,9 +4,9 @@ import path from "node:path";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseManifests } from "../../src/kubernetes/yaml/index.ts";
-import { UsageError } from "../../src/model/errors.ts";
-import { objectAt, stringAt } from "../../src/model/json.ts";
-import { remember } from "../../src/model/memo.ts";
+import { UsageError } from "../../src/support/errors.ts";
+import { objectAt, stringAt } from "../../src/support/json.ts";
+import { memoize } from "../../src/support/memo.ts";
 import type { Plan } from "../../src/model/plan.ts";
 import { temporaryFolder, writeFiles } from "../support/files.ts";
 import { createPullRequest, git } from "../support/repository.ts";
@@ -90,7 +90,7 @@ function renderByHand(source: string, { files }: Side) {
   const within = (folder: string) => Object.entries(files).filter(([file]) => `${file}/`.startsWith(`${folder}/`));
   const inputs = Object.fromEntries([...within(source), ...within("shared")]);
   const run = (program: string, ...args: string[]) =>
-    remember(outputs, JSON.stringify(inputs), () => {
+    memoize(outputs, JSON.stringify(inputs), () => {
       const cwd = temporaryFolder();
       writeFiles(cwd, inputs);
       return execFileSync(program, args, { cwd, encoding: "utf8" });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { MAY_CONCERN_ARGO_CD, NAMES_CRD } from "../../src/model/signs.ts";
+import { MAY_CONCERN_ARGO_CD, NAMES_CRD } from "../../src/queries/prefilters.ts";
 import { acrossChange } from "../../src/plan/across-change.ts";
 import { app, change, set, WORKLOAD } from "../discovery/support.ts";
 import { createPullRequest, createRepository, REPO_URL } from "../support/repository.ts";

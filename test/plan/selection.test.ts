@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { checkFleet } from "../../src/plan/check-fleet.ts";
-import { mergePlans } from "../../src/plan/merge-plans.ts";
+import { checkApplications } from "../../src/commands/check.ts";
+import { mergePlans } from "../../src/commands/merge.ts";
 import { createPullRequest } from "../support/repository.ts";
 import { application, rootConfig, stream } from "../support/review.ts";
 import { blockers, INVALID_FILE, outcomes, plan, valueFile } from "./support.ts";
@@ -22,7 +22,7 @@ test.each([
 ])("%j narrows the plan and its verdict", async (filter, names, verdict) => {
   const result = await plan(repo, filter);
   expect([Object.keys(outcomes(result)), result.verdict]).toEqual([names, verdict]);
-  expect((await checkFleet({ repo, offline: true, env: process.env, ...filter })).verdict).toBe(verdict);
+  expect((await checkApplications({ repo, offline: true, env: process.env, ...filter })).verdict).toBe(verdict);
 });
 
 test("a filter that matches nothing is an error", async () => {

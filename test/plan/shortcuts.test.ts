@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { mergePlans } from "../../src/plan/merge-plans.ts";
+import { mergePlans } from "../../src/commands/merge.ts";
 import { temporaryFolder, writeFiles } from "../support/files.ts";
 import { helmThat } from "../support/helm.ts";
 import { createPullRequest, REPO_URL } from "../support/repository.ts";

@@ -1,8 +1,8 @@
 import type { Plan } from "../../src/model/plan.ts";
-import type { DiffOptions } from "../../src/plan/options.ts";
-import { mergePlans } from "../../src/plan/merge-plans.ts";
+import type { DiffOptions } from "../../src/model/options.ts";
+import { mergePlans } from "../../src/commands/merge.ts";
 import { planChange } from "../../src/plan/plan-change.ts";
-import { renderFleet } from "../../src/plan/render-fleet.ts";
+import { renderApplications } from "../../src/commands/render.ts";
 import { parsePlan } from "../../src/report/plan-file.ts";
 import { temporaryFolder } from "../support/files.ts";
 import { configMap, stream } from "../support/review.ts";
@@ -16,7 +16,7 @@ export const essence = (result: Plan) => ({ ...result, tools: [] });
 /** The cache that a render of main leaves. */
 export async function warmCache(repo: string, options: Partial<DiffOptions> = {}) {
   const cacheDir = temporaryFolder();
-  await renderFleet({ repo, ref: "main", cacheDir, offline: true, env: process.env, ...options });
+  await renderApplications({ repo, ref: "main", cacheDir, offline: true, env: process.env, ...options });
   return cacheDir;
 }
 

@@ -3,7 +3,7 @@ import { matchesArgoGlob } from "../../src/argocd/glob.ts";
 import { matchesArgoDoublestar } from "../../src/argocd/path-glob.ts";
 import { executeTemplate, RawJson } from "../../src/gotemplate/index.ts";
 import { parseYaml } from "../../src/kubernetes/yaml/index.ts";
-import { NotEvaluatedError, RefusedError } from "../../src/model/errors.ts";
+import { NotEvaluatedError, RefusedError } from "../../src/support/errors.ts";
 import { REPO_URL } from "../support/repository.ts";
 import { application, review, stream } from "../support/review.ts";
 import { valueFile } from "./support.ts";

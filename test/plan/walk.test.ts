@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { dumpYaml } from "../../src/kubernetes/yaml/index.ts";
-import { MAX_APP_OF_APPS_DEPTH } from "../../src/model/limits.ts";
+import { MAX_APP_OF_APPS_DEPTH } from "../../src/support/limits.ts";
 import { helmThat } from "../support/helm.ts";
 import { createPullRequest } from "../support/repository.ts";
 import { application, chart, review, stream } from "../support/review.ts";

@@ -58,14 +58,14 @@ test("a configured path wins whatever its version, and a wrong one is an error",
     expect(await open({ folders, paths: { helm } }).find("helm", "3.5")).toMatchObject({ version: "3.9.0" });
   }
   await expect(open({ folders, paths: { helm: "/absent/helm" } }).find("helm", "3.5")).rejects.toMatchObject({
-    lack: "binary",
+    reason: "binary",
     message: "/absent/helm is not a working helm",
   });
 });
 
 test("a relative folder on PATH, which a pull request could fill, is passed over", async () => {
   const folders = [path.relative(".", folderWith("helm", program("v4.2.1")))];
-  await expect(open({ folders }).find("helm", "3.5")).rejects.toMatchObject({ lack: "binary" });
+  await expect(open({ folders }).find("helm", "3.5")).rejects.toMatchObject({ reason: "binary" });
 });
 
 test("a warm run starts no process to learn a version, until the file changes", async () => {
@@ -137,7 +137,7 @@ test("when the download cannot be had, the nearest version on PATH stands in", a
 test("the C++ jsonnet never stands in", async () => {
   const folders = [folderWith("jsonnet", program("Jsonnet commandline interpreter v0.22.0"))];
   await expect(open({ folders }).find("jsonnet", "3.5")).rejects.toMatchObject({
-    lack: "binary",
+    reason: "binary",
     remedy: expect.stringContaining("Install go-jsonnet 0.22.0"),
   });
 });

@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { RefusedError } from "../../src/model/errors.ts";
-import { MAX_UNPACKED_BYTES } from "../../src/model/limits.ts";
+import { RefusedError } from "../../src/support/errors.ts";
+import { MAX_UNPACKED_BYTES } from "../../src/support/limits.ts";
 import { temporaryFolder } from "../support/files.ts";
 import { chartRepository, tarball } from "./support/archives.ts";
 import { BASIC, files, PASSWORD, redirectTo, serve, USER } from "./support/http.ts";
@@ -31,7 +31,7 @@ test.each([
 test("a repository that Helm reads through a plugin is not the author's fault", async () => {
   const sources = createRunner().run({ offline: true });
   for (const url of ["s3://charts/stable", "gs://charts"])
-    await expect(sources.chart(web(url))).rejects.toMatchObject({ lack: "plugin" });
+    await expect(sources.chart(web(url))).rejects.toMatchObject({ reason: "plugin" });
 });
 
 test("a chart is asked for as an archive, which a server such as GitHub's API needs", async () => {
@@ -73,7 +73,7 @@ test("a chart, version or repository that does not exist is the author's fault; 
   ]) {
     await expect(sources.chart(reference)).rejects.toThrow(RefusedError);
   }
-  await expect(sources.chart(web(`${url}/portal`))).rejects.toMatchObject({ lack: "network" });
+  await expect(sources.chart(web(`${url}/portal`))).rejects.toMatchObject({ reason: "network" });
 });
 
 describe("a private repository", () => {
@@ -84,7 +84,7 @@ describe("a private repository", () => {
         .run()
         .chart(web(url)),
     ).rejects.toMatchObject({
-      lack: "credentials",
+      reason: "credentials",
       remedy: expect.stringContaining(`helm repo add NAME ${url}`),
     });
     const runner = createRunner(helmLogin(`${url}/`));

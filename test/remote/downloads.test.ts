@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { RefusedError } from "../../src/model/errors.ts";
+import { RefusedError } from "../../src/support/errors.ts";
 import { isMetadataAddress } from "../../src/remote/transport/addresses.ts";
 import { openStore } from "../../src/remote/transport/store.ts";
 import { temporaryFolder } from "../support/files.ts";
@@ -22,7 +22,7 @@ describe("a file named by URL", () => {
       response.writeHead(200, { etag: `"${content}"`, "content-encoding": "gzip" }).end(gzipSync(content));
     });
     const runner = createRunner();
-    await expect(runner.run({ offline: true }).download(server.url)).rejects.toMatchObject({ lack: "offline" });
+    await expect(runner.run({ offline: true }).download(server.url)).rejects.toMatchObject({ reason: "offline" });
     const run = runner.run();
     await Promise.all([run.download(server.url), run.download(server.url)]);
     expect(server.asked()).toHaveLength(1);
@@ -45,9 +45,9 @@ describe("a file named by URL", () => {
 
   test.each([
     [404, {}, expect.any(RefusedError)],
-    [403, {}, expect.objectContaining({ lack: "credentials" })],
-    [400, {}, expect.objectContaining({ lack: "network" })],
-    [429, { "retry-after": "3600" }, expect.objectContaining({ lack: "network" })],
+    [403, {}, expect.objectContaining({ reason: "credentials" })],
+    [400, {}, expect.objectContaining({ reason: "network" })],
+    [429, { "retry-after": "3600" }, expect.objectContaining({ reason: "network" })],
   ])("is asked for once on a %d %j", async (status, headers, fault) => {
     const server = await serve((_, response) => response.writeHead(status, headers).end());
     await expect(download(server.url)).rejects.toEqual(fault);

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { RefusedError } from "../../src/model/errors.ts";
+import { RefusedError } from "../../src/support/errors.ts";
 import { routesTo } from "../../src/remote/git/url.ts";
 import { type Files, temporaryFolder } from "../support/files.ts";
 import { commit, createRepository, git } from "../support/repository.ts";
@@ -89,7 +89,7 @@ test("a second run asks only where the branch is; for a commit, or offline, it a
   expect(conversations()).toBe(1);
   await runner.run().git(repoURL, commits.main);
   await runner.run({ offline: true }).git(repoURL, "main");
-  await expect(runner.run({ offline: true }).git(repoURL, "release")).rejects.toMatchObject({ lack: "offline" });
+  await expect(runner.run({ offline: true }).git(repoURL, "release")).rejects.toMatchObject({ reason: "offline" });
   expect(conversations()).toBe(0);
 });
 
@@ -129,7 +129,7 @@ describe("logins", () => {
 
   test("a private repository takes git's own, of any kind, and is cached apart", async () => {
     const { url, address, repoURL } = await served({ password: true });
-    await expect(createRunner().run().git(repoURL, "main")).rejects.toMatchObject({ lack: "credentials" });
+    await expect(createRunner().run().git(repoURL, "main")).rejects.toMatchObject({ reason: "credentials" });
     for (const home of [
       gitLogin(url),
       header(`http "${url}/"`),
@@ -153,7 +153,7 @@ describe("logins", () => {
     const [own, other] = [await served({ password: true }), await served({ password: true })];
     const sources = createRunner(header("http")).run({ token: { serverUrl: own.url, token: "job-token" } });
     for (const { repoURL } of [own, other])
-      await expect(sources.git(repoURL, "main")).rejects.toMatchObject({ lack: "credentials" });
+      await expect(sources.git(repoURL, "main")).rejects.toMatchObject({ reason: "credentials" });
     const sent = ({ requests }) =>
       requests.flatMap(({ authorization }) => (authorization ? atob(authorization.split(" ")[1]) : []));
     expect([sent(own), sent(other)]).toEqual([[expect.stringContaining("job-token")], []]);
@@ -177,7 +177,7 @@ describe("logins", () => {
     const [own, other] = [await served({ password: true }), await served({ password: true })];
     const sources = createRunner({ ".gitconfig": config }).run({ ownUrls: [`${own.url}/fleet.git`] });
     expect(await sources.git(own.repoURL, "main")).toMatchObject({ credentialed: true });
-    await expect(sources.git(other.repoURL, "main")).rejects.toMatchObject({ lack: "credentials" });
+    await expect(sources.git(other.repoURL, "main")).rejects.toMatchObject({ reason: "credentials" });
     expect(other.requests.filter(({ authorization }) => authorization)).toEqual([]);
   });
 
@@ -192,8 +192,8 @@ describe("logins", () => {
       const sources = createRunner({ ".netrc": netrc }).run({ ownUrls: [`${own.url}/fleet.git`] });
       expect(await sources.git(own.repoURL, "main")).toMatchObject({ credentialed: true });
       for (const url of [other.repoURL, other.repoURL.replace("//", `//${USER}@`).replace("other", "second")])
-        await expect(sources.git(url, "main")).rejects.toMatchObject({ lack: "credentials" });
-      await expect(sources.download(other.url)).rejects.toMatchObject({ lack: "credentials" });
+        await expect(sources.git(url, "main")).rejects.toMatchObject({ reason: "credentials" });
+      await expect(sources.download(other.url)).rejects.toMatchObject({ reason: "credentials" });
     }
     expect(other.requests.filter(({ authorization }) => authorization === BASIC)).toEqual([]);
   });
@@ -233,7 +233,7 @@ describe("logins", () => {
       createRunner({
         ".gitconfig": `[url "http://${USER}:${PASSWORD}@${start}"]\n\tinsteadOf = http://${start}\n`,
       }).run();
-    await expect(rewriting(address.slice(0, -1)).git(repoURL, "main")).rejects.toMatchObject({ lack: "credentials" });
+    await expect(rewriting(address.slice(0, -1)).git(repoURL, "main")).rejects.toMatchObject({ reason: "credentials" });
     expect(requests.filter(({ authorization }) => authorization)).toEqual([]);
     expect(await rewriting(address).git(repoURL, "main")).toMatchObject({ credentialed: true });
   });
@@ -341,7 +341,7 @@ describe("submodules", () => {
     const { missingSubmodules } = await createRunner().run().git(`${url}/top.git`, "main");
     expect(Object.fromEntries(missingSubmodules)).toEqual({
       local: expect.any(RefusedError),
-      locked: expect.objectContaining({ lack: "credentials" }),
+      locked: expect.objectContaining({ reason: "credentials" }),
     });
   });
 });

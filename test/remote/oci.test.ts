@@ -4,7 +4,7 @@ import path from "node:path";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { beforeAll, describe, expect, test } from "vitest";
-import { RefusedError } from "../../src/model/errors.ts";
+import { RefusedError } from "../../src/support/errors.ts";
 import { temporaryFolder } from "../support/files.ts";
 import { chartRepository, tarball } from "./support/archives.ts";
 import { BASIC, files, type Handler, PASSWORD, redirectTo, serve, USER } from "./support/http.ts";
@@ -70,7 +70,7 @@ describe("a chart in a registry", () => {
       ).rejects.toThrow(RefusedError);
     }
     await expect(loggedIn("127.0.0.1").run().chart(reference)).rejects.toMatchObject({
-      lack: "credentials",
+      reason: "credentials",
       remedy: expect.stringContaining(`helm registry login ${registry.address}`),
     });
   });
@@ -97,7 +97,7 @@ describe("a chart in a registry", () => {
       createRunner({ ".docker/config.json": JSON.stringify(config) }, { PATH: helpers })
         .run()
         .chart(web(registry.address));
-    await expect(pull({ credsStore: "any" })).rejects.toMatchObject({ lack: "credentials" });
+    await expect(pull({ credsStore: "any" })).rejects.toMatchObject({ reason: "credentials" });
     expect(await pull({ credsStore: "any", auths: { [registry.address]: {} } })).toMatchObject({ credentialed: true });
   });
 
@@ -162,7 +162,7 @@ describe("a registry that wants tokens", () => {
     for (const runner of [loggedIn(address), createRunner(identity)]) {
       expect(await runner.run().chart(web(address))).toMatchObject({ credentialed: true });
     }
-    await expect(createRunner().run().chart(web(address))).rejects.toMatchObject({ lack: "credentials" });
+    await expect(createRunner().run().chart(web(address))).rejects.toMatchObject({ reason: "credentials" });
   });
 
   test("cannot have the login sent to a realm on another site", async () => {
@@ -190,7 +190,7 @@ describe("a registry that wants tokens", () => {
     const { address, logins } = await tokenRegistry();
     const first = await serve(redirectTo(`http://${address}`));
     await expect(loggedIn(first.address).run().chart(web(first.address))).rejects.toMatchObject({
-      lack: "credentials",
+      reason: "credentials",
     });
     expect(logins()).toEqual([]);
   });

@@ -100,7 +100,7 @@ describe("the cache", () => {
     ["prints without end", "exec /bin/cat /dev/zero", "limit"],
   ])("holds nothing of a renderer that %s", async (_, script, lack) => {
     const cacheDir = temporaryFolder();
-    expect((await run(cacheDir, files, { binaries: brokenHelm(script) })).result).toMatchObject({ lack });
+    expect((await run(cacheDir, files, { binaries: brokenHelm(script) })).result).toMatchObject({ reason });
     expect(entriesIn(cacheDir)).toEqual([]);
   });
 });
@@ -123,7 +123,7 @@ it("is not evaluated when its files cannot be written", async () => {
   const preparation = await (await renderer.side(files)).prepare({ path: "app" });
   fs.rmSync(renderer.host.scratch, { recursive: true });
   const fault = await faultOf(preparation);
-  expect(fault).toMatchObject({ lack: "system" });
+  expect(fault).toMatchObject({ reason: "system" });
   expect(fault.message).not.toContain(renderer.host.scratch);
 });
 

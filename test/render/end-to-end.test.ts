@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
-import type { JsonObject } from "../../src/model/json.ts";
+import type { JsonObject } from "../../src/support/json.ts";
 import { applicationSpec, argoObject } from "../support/argocd.ts";
 import { wetdiff } from "../support/cli.ts";
 import { type Files, temporaryFolder } from "../support/files.ts";

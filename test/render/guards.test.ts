@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
-import { RefusedError } from "../../src/model/errors.ts";
-import type { JsonObject } from "../../src/model/json.ts";
+import { RefusedError } from "../../src/support/errors.ts";
+import type { JsonObject } from "../../src/support/json.ts";
 import { inputFrom } from "../../src/render/inputs.ts";
 import { importsIn } from "../../src/render/jsonnet/lexer.ts";
 import { joinInside } from "../../src/render/paths.ts";
@@ -154,10 +154,10 @@ describe.concurrent("no command is run", () => {
       metadata: { name: "a", annotations },
     });
     expect(await faultOf(prepare(kustomization({ generators: [config] }), { path: "app" }, LIFTED))).toMatchObject({
-      lack: "plugin",
+      reason: "plugin",
     });
     expect(await faultOf(prepare(kustomization({ generators: [config] }), { path: "app" }))).toMatchObject({
-      lack: "plugin",
+      reason: "plugin",
     });
     expect(fs.existsSync(ran)).toBe(false);
   });
@@ -167,7 +167,7 @@ describe.concurrent("no command is run", () => {
       ...kustomization({ generators: ["../made"] }),
       "made/kustomization.yaml": "patches: [{ patch: x }]",
     };
-    expect((await prepare(files, { path: "app" })).fault).toMatchObject({ lack: "plugin" });
+    expect((await prepare(files, { path: "app" })).fault).toMatchObject({ reason: "plugin" });
   });
 
   it("and no name passes for a flag", async () => {

@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { parseManifests } from "../../src/kubernetes/yaml/index.ts";
-import { asFault } from "../../src/model/errors.ts";
-import type { JsonObject } from "../../src/model/json.ts";
+import { asFault } from "../../src/support/errors.ts";
+import type { JsonObject } from "../../src/support/json.ts";
 import { type Files, temporaryFolder, writeFiles } from "../support/files.ts";
 import { chart, configMap, objectsOf, packed, prepare, testRenderer } from "./support.ts";
 

@@ -3,8 +3,8 @@ import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { Plugin } from "../../src/config/plugins.ts";
 import { parseYaml } from "../../src/kubernetes/yaml/index.ts";
-import { RefusedError } from "../../src/model/errors.ts";
-import { type JsonObject, listAt } from "../../src/model/json.ts";
+import { RefusedError } from "../../src/support/errors.ts";
+import { type JsonObject, listAt } from "../../src/support/json.ts";
 import { type Files, temporaryFolder } from "../support/files.ts";
 import { chart, configMap, faultOf, namesOf, objectsOf, testRenderer } from "./support.ts";
 
@@ -82,15 +82,15 @@ describe.concurrent("a declared plugin", () => {
   it("is named with its version, and must still pass its own rule", async () => {
     const plugins = [plugin("cue", { version: "v1" }), plugin("picky", { discover: { fileName: "absent" } })];
     expect(await namesOf(prepare(plugins, files, { plugin: { name: "cue-v1" } }))).toEqual(["cue"]);
-    expect(await faultOf(prepare(plugins, files, { plugin: { name: "cue" } }))).toMatchObject({ lack: "plugin" });
+    expect(await faultOf(prepare(plugins, files, { plugin: { name: "cue" } }))).toMatchObject({ reason: "plugin" });
     expect(await faultOf(prepare(plugins, files, { plugin: { name: "picky" } }))).toBeInstanceOf(RefusedError);
   });
 
   it.each([
     [shell("echo broken >&2; exit 3"), { message: "the plugin it failed: broken" }],
-    [shell("no-such-program"), { lack: "binary" }],
-    [{ command: ["no-such-program"] }, { lack: "binary" }],
-    [shell("kill -9 $$"), { lack: "system" }],
+    [shell("no-such-program"), { reason: "binary" }],
+    [{ command: ["no-such-program"] }, { reason: "binary" }],
+    [shell("kill -9 $$"), { reason: "system" }],
   ])("whose command is %j has the fault %j", async (generate, fault) => {
     expect(await faultOf(prepare([plugin("it", { generate })], files, { plugin: { name: "it" } }))).toMatchObject(
       fault,
@@ -119,7 +119,7 @@ it("knows without running anything that an undeclared plugin cannot be evaluated
     edited({ "README.md": "x" }),
     edited({ "base/a.yaml": configMap("b") }),
   ]);
-  expect(before.fault).toMatchObject({ lack: "plugin" });
+  expect(before.fault).toMatchObject({ reason: "plugin" });
   expect(before.inputs).toEqual(expect.arrayContaining(["app", "base/a.yaml"]));
   expect(unrelated.key).toBe(before.key);
   expect(related.key).not.toBe(before.key);

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import type { JsonObject } from "../../src/model/json.ts";
+import type { JsonObject } from "../../src/support/json.ts";
 import type { Files } from "../support/files.ts";
 import { chart, configMap, faultOf, prepare, testRenderer } from "./support.ts";
 

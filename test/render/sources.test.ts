@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { NotEvaluatedError, RefusedError } from "../../src/model/errors.ts";
-import type { JsonObject } from "../../src/model/json.ts";
+import { NotEvaluatedError, RefusedError } from "../../src/support/errors.ts";
+import type { JsonObject } from "../../src/support/json.ts";
 import { substitute } from "../../src/render/environment.ts";
 import { REPO_URL } from "../support/repository.ts";
 import {
@@ -141,7 +141,7 @@ describe.concurrent("argocd-cm", () => {
     const faultWith = (url: string) =>
       faultOf(prepared({ source: { path: "chart", helm: { valueFiles: [url] } } }, { settings }));
     expect((await faultWith("https://example.com/a.yaml")).message).toContain("'https' is not allowed");
-    expect(await faultWith("secrets://a.yaml")).toMatchObject({ lack: "plugin" });
+    expect(await faultWith("secrets://a.yaml")).toMatchObject({ reason: "plugin" });
   });
 });
 
@@ -248,7 +248,7 @@ it("lets a root name one file", async () => {
 });
 
 it("is not evaluated when it can read a submodule that could not be fetched", async () => {
-  const fault = new NotEvaluatedError("offline", { lack: "offline", remedy: "" });
+  const fault = new NotEvaluatedError("offline", { reason: "offline", remedy: "" });
   const partial = await testRenderer().side(files, { missingSubmodules: new Map([["vendor", fault]]) });
   expect((await partial.prepare({ path: "vendor/app" })).fault).toBe(fault);
   expect(

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { UsageError } from "../../src/model/errors.ts";
+import { UsageError } from "../../src/support/errors.ts";
 import { parsePlan } from "../../src/report/plan-file.ts";
 import { app, finding, plan } from "./html/plans.ts";
 

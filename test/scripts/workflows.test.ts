@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { ACTION_REFERENCE } from "../../src/model/project.ts";
+import { ACTION_REFERENCE } from "../../src/support/project.ts";
 import { createRepository } from "../support/repository.ts";
 
 const read = (file: string) => fs.readFileSync(file, "utf8");

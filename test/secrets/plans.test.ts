@@ -1,8 +1,8 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { maskSecret } from "../../src/diff/secret-object.ts";
-import { compareFleet } from "../../src/plan/compare-fleet.ts";
-import { renderFleet } from "../../src/plan/render-fleet.ts";
+import { compareAtRef } from "../../src/commands/compare.ts";
+import { renderApplications } from "../../src/commands/render.ts";
 import { openFragmentReader } from "../../src/secrets/fragments.ts";
 import { planInShards } from "../plan/support.ts";
 import { temporaryFolder } from "../support/files.ts";
@@ -102,7 +102,7 @@ test("a trivial value, or one that is a name, shreds nothing", async () => {
 
 test("another group's Secret is shown, but a core one inside another object is not", async () => {
   const at = (value) => [
-    { apiVersion: "locker.example.com/v1", kind: "Secret", metadata: { name: "a" }, data: { shelf: `shelf-${value}` } },
+    { apiVersion: "locker.example.com/v1", kind: "Secret", metadata: { name: "a" }, data: { visibility: `visibility-${value}` } },
     {
       apiVersion: "example.com/v1",
       kind: "Policy",
@@ -112,7 +112,7 @@ test("another group's Secret is shown, but a core one inside another object is n
     deployment("web"),
   ];
   const result = await reviewObjects(at("old"), at("new"));
-  expect(result.markdown).toContain("+shelf: shelf-new");
+  expect(result.markdown).toContain("+visibility: visibility-new");
   expect(everything(result)).not.toContain("otter-");
 });
 
@@ -159,7 +159,7 @@ describe("a value that only an untouched Application's Secret holds", () => {
     const cacheDir = temporaryFolder();
     const afterRender = temporaryFolder();
     await result.run({ cacheDir, base: "main", head: "main" });
-    await renderFleet({
+    await renderApplications({
       repo: result.repo,
       ref: "main",
       targetBranch: "main",
@@ -195,8 +195,8 @@ describe("a value that only an untouched Application's Secret holds", () => {
     });
     const options = { repo, offline: true, env: process.env };
     const results = [
-      renderFleet({ ...options, apps: ["shop-web"] }),
-      compareFleet({ ...options, from: "web", to: "other" }),
+      renderApplications({ ...options, apps: ["shop-web"] }),
+      compareAtRef({ ...options, from: "web", to: "other" }),
     ];
     for (const result of results) {
       expect(JSON.stringify(await result)).toContain(copies.shown);

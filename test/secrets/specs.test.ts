@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { checkFleet } from "../../src/plan/check-fleet.ts";
-import { listFleet } from "../../src/plan/list-fleet.ts";
-import { mergePlans } from "../../src/plan/merge-plans.ts";
-import { renderFleet } from "../../src/plan/render-fleet.ts";
+import { checkApplications } from "../../src/commands/check.ts";
+import { listApplications } from "../../src/commands/apps.ts";
+import { mergePlans } from "../../src/commands/merge.ts";
+import { renderApplications } from "../../src/commands/render.ts";
 import { temporaryFolder } from "../support/files.ts";
 import { REPO_URL } from "../support/repository.ts";
 import { application, chart, configMap, review, secret, stream } from "../support/review.ts";
@@ -43,7 +43,7 @@ test("a credential is hidden in each part of a spec, though nothing renders, in 
   expect(app("app-0").specDiff).toMatch(/^\+ +replicas: 2$/m);
   expect(plan.applications).toHaveLength(11);
   for (const { specDiff } of plan.applications) expect(specDiff).toContain("(hidden)");
-  for (const result of [plan, await listFleet(atHead(repo))])
+  for (const result of [plan, await listApplications(atHead(repo))])
     expect(JSON.stringify(result).match(/otter-\w+|77000/g)).toBeNull();
 });
 
@@ -56,7 +56,7 @@ test("`apps` hides a value that a spec gives to a Secret under any key", async (
     { "argocd/web.yaml": stream(web), ...chart("apps/web", { "a.yaml": template }) },
     { a: "" },
   );
-  const [{ manifest }] = (await listFleet(atHead(repo))).applications;
+  const [{ manifest }] = (await listApplications(atHead(repo))).applications;
   expect(manifest.spec.source?.helm?.valuesObject).toEqual({ smtp: "(hidden)", colour: "deep-red" });
 });
 
@@ -72,7 +72,7 @@ describe("an error that quotes a password from a values file", () => {
     const base = { "argocd/shop.yaml": stream(application("shop")), ...shop("1") };
     const { plan, repo } = await review(base, { "argocd/web.yaml": stream(application("web")), ...failing });
     const options = atHead(repo);
-    const others = [checkFleet(options), renderFleet(options), renderFleet({ ...options, secrets: "include" })];
+    const others = [checkApplications(options), renderApplications(options), renderApplications({ ...options, secrets: "include" })];
     for (const result of [plan, ...(await Promise.all(others))]) {
       expect(JSON.stringify(result)).toContain("bad (hidden) (hidden)");
       expect(JSON.stringify(result)).not.toContain("otter");
@@ -107,7 +107,7 @@ test("a credential that an untouched chart computes is hidden where a change cop
   const { plan, run, repo, app } = await review({ ...base, ...at({}) }, at({ token: computed }));
   expect(app("web").resources[0].diff).toContain("token: (hidden)");
   const cacheDir = temporaryFolder();
-  await renderFleet({ ...atHead(repo), ref: "main", cacheDir });
+  await renderApplications({ ...atHead(repo), ref: "main", cacheDir });
   for (const other of [await run({ cacheDir }), await run({ all: true })])
     expect(other.applications).toEqual(plan.applications);
 });

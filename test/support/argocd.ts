@@ -1,7 +1,7 @@
 import { type ExpandOptions, expandSet } from "../../src/applicationset/expand.ts";
 import { decodeApplication } from "../../src/argocd/application.ts";
 import type { Cluster, Settings } from "../../src/model/argocd.ts";
-import { once } from "../../src/model/memo.ts";
+import { once } from "../../src/support/memo.ts";
 import type { Files } from "./files.ts";
 import { REPO_URL } from "./repository.ts";
 import { snapshotOf } from "./snapshot.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { JsonObject } from "../../src/model/json.ts";
+import type { JsonObject } from "../../src/support/json.ts";
 import type { Plan } from "../../src/model/plan.ts";
 import { pageOf } from "../../src/report/html/page-of.ts";
 import { renderMarkdown } from "../../src/report/markdown/index.ts";

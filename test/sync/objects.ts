@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../src/model/json.ts";
+import type { JsonObject } from "../../src/support/json.ts";
 import { application, claim, configMap, deployment, object, yaml } from "../checks/fleet.ts";
 
 // Small manifests for the tests of what a sync does.

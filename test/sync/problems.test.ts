@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import type { JsonObject } from "../../src/model/json.ts";
+import type { JsonObject } from "../../src/support/json.ts";
 import { claim, config, configMap, deployment, IN_CLUSTER, like, object, options, planOf } from "../checks/fleet.ts";
 import type { Files } from "../support/files.ts";
 import {

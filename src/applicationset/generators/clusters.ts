@@ -4,7 +4,7 @@ import { isAtLeast } from "../../argocd/version.ts";
 import { normalize, StringMap } from "../../gotemplate/index.ts";
 import { matchesSelector } from "../../kubernetes/selector.ts";
 import type { Cluster } from "../../model/argocd.ts";
-import { remember } from "../../model/memo.ts";
+import { memoize } from "../../support/memo.ts";
 import type { Parameters } from "../parameters.ts";
 import { assertSelector, type Selector, SELECTOR_SHAPE } from "../selector.ts";
 import type { Generator } from "./generator.ts";
@@ -22,8 +22,8 @@ export const clusters: Generator<WithValues & { selector?: Selector; flatList?: 
   generate(spec, path, context) {
     const { selector = {} } = spec;
     const { templating, settings } = context;
-    const known = remember(selections, context.clusters, () => new Map<string, readonly Cluster[]>());
-    const selected = remember(known, JSON.stringify(selector), () => {
+    const known = memoize(selections, context.clusters, () => new Map<string, readonly Cluster[]>());
+    const selected = memoize(known, JSON.stringify(selector), () => {
       assertSelector(selector, [...path, "selector"], { anyValues: false });
       return select(context.clusters, selector);
     });
@@ -69,7 +69,7 @@ function nestedParameters(cluster: Cluster): Parameters {
 }
 
 function flatParameters(cluster: Cluster): Parameters {
-  const shared = remember(flattened, cluster, () => {
+  const shared = memoize(flattened, cluster, () => {
     const entries = METADATA_FIELDS.flatMap((field) =>
       Object.entries(cluster[field]).map(([key, value]) => [`metadata.${field}.${key}`, value] as const),
     );

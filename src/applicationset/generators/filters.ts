@@ -1,7 +1,7 @@
 import { FieldError } from "../../argocd/field-error.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
-import { messageOf } from "../../model/errors.ts";
-import type { FieldPath } from "../../model/json.ts";
+import { messageOf } from "../../support/errors.ts";
+import type { FieldPath } from "../../support/json.ts";
 
 /** Tests one condition of a filter, such as `branchMatch`. One that is not set passes; one that is needs a matching text. */
 export type ConditionTest = (pattern: string | undefined, ...texts: string[]) => boolean;

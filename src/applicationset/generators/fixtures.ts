@@ -1,7 +1,7 @@
 import { matchesGlob } from "../../argocd/glob.ts";
 import type { GeneratorFixture } from "../../config/generators.ts";
-import { NotEvaluatedError } from "../../model/errors.ts";
-import { isEqual, isObject, valueAt } from "../../model/json.ts";
+import { NotEvaluatedError } from "../../support/errors.ts";
+import { isEqual, isObject, valueAt } from "../../support/json.ts";
 import type { GeneratorContext } from "./generator.ts";
 
 type Kind = GeneratorFixture["generator"];
@@ -29,7 +29,7 @@ export function fixtureFor<K extends Kind>(
   throw new NotEvaluatedError(
     `Its ${kind} generator asks a service outside git, and the config has no answer for it.`,
     {
-      lack: "fixture",
+      reason: "fixture",
       remedy: [
         "Give an answer in .wetdiff.yaml:",
         "generators:",

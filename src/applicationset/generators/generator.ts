@@ -2,7 +2,7 @@ import type { Shape } from "../../argocd/shape.ts";
 import type { GeneratorFixture } from "../../config/generators.ts";
 import type { Cluster, Settings } from "../../model/argocd.ts";
 import type { Gap } from "../../model/fleet.ts";
-import type { FieldPath, JsonObject } from "../../model/json.ts";
+import type { FieldPath, JsonObject } from "../../support/json.ts";
 import type { Sources } from "../../model/sources.ts";
 import type { Parameters } from "../parameters.ts";
 import type { Selector } from "../selector.ts";

@@ -3,7 +3,7 @@ import { matchesArgoDoublestar, matchesPath } from "../../argocd/path-glob.ts";
 import { isSwitchedOn } from "../../argocd/settings.ts";
 import { isAtLeast } from "../../argocd/version.ts";
 import type { Settings } from "../../model/argocd.ts";
-import { remember } from "../../model/memo.ts";
+import { memoize } from "../../support/memo.ts";
 import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
 import { parsePathspec } from "./pathspec.ts";
 
@@ -48,8 +48,8 @@ function select(items: readonly PathItem[], list: (pattern: string) => readonly 
 }
 
 function listing(snapshot: Snapshot, key: string, find: () => readonly TreeEntry[]): readonly string[] {
-  const known = remember(listings, snapshot, () => new Map<string, readonly string[]>());
-  return remember(known, key, () => find().map((entry) => entry.path));
+  const known = memoize(listings, snapshot, () => new Map<string, readonly string[]>());
+  return memoize(known, key, () => find().map((entry) => entry.path));
 }
 
 function pathspecEntries(snapshot: Snapshot, text: string): TreeEntry[] {

@@ -1,6 +1,6 @@
 import { isAtLeast } from "../../argocd/version.ts";
 import { loadFunctionsFor } from "../../gotemplate/index.ts";
-import { type FieldPath, type JsonObject, listAt, objectAt, stringsAt, toJsonText } from "../../model/json.ts";
+import { type FieldPath, type JsonObject, listAt, objectAt, stringsAt, toJsonText } from "../../support/json.ts";
 import { compileObject } from "../object-template.ts";
 import type { Parameters } from "../parameters.ts";
 import type { Templating } from "../templating.ts";

@@ -1,8 +1,8 @@
 import { FieldError } from "../../argocd/field-error.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import { parseYaml } from "../../kubernetes/yaml/index.ts";
-import { asFault } from "../../model/errors.ts";
-import { type FieldPath, isObject, type Json, type JsonObject, setEntry } from "../../model/json.ts";
+import { asFault } from "../../support/errors.ts";
+import { type FieldPath, isObject, type Json, type JsonObject, setEntry } from "../../support/json.ts";
 import { type Parameters, toParameters } from "../parameters.ts";
 import type { Generator } from "./generator.ts";
 

@@ -1,8 +1,8 @@
 import { FieldError } from "../../argocd/field-error.ts";
 import { formatValue } from "../../gotemplate/index.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
-import { type FieldPath, type JsonObject, setEntry } from "../../model/json.ts";
-import { MAX_APPLICATIONS_PER_SET } from "../../model/limits.ts";
+import { type FieldPath, type JsonObject, setEntry } from "../../support/json.ts";
+import { MAX_APPLICATIONS_PER_SET } from "../../support/limits.ts";
 import { mergeInto } from "../deep-merge.ts";
 import { entryOf, type Parameters } from "../parameters.ts";
 import { pastLimit } from "../templating.ts";

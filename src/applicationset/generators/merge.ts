@@ -3,8 +3,8 @@ import { FieldError } from "../../argocd/field-error.ts";
 import { normalize, StringMap } from "../../gotemplate/index.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import type { Cluster } from "../../model/argocd.ts";
-import { type FieldPath, isObject, type Json, type JsonObject, listAt, objectAt, valueAt } from "../../model/json.ts";
-import { remember } from "../../model/memo.ts";
+import { type FieldPath, isObject, type Json, type JsonObject, listAt, objectAt, valueAt } from "../../support/json.ts";
+import { memoize } from "../../support/memo.ts";
 import { mergeInto } from "../deep-merge.ts";
 import { entryOf, isFreeMap, type Parameter, type Parameters } from "../parameters.ts";
 import type { Selector } from "../selector.ts";
@@ -57,7 +57,7 @@ function unknownClusterIn(
   keys: readonly string[],
   clusters: readonly Cluster[],
 ): Record<string, string> | undefined {
-  const known = remember(identifiersOf, clusters, () => {
+  const known = memoize(identifiersOf, clusters, () => {
     return new Set([IN_CLUSTER, ...clusters].flatMap(({ name, server }) => [name, normalize(name), server]));
   });
   const entries = keys.flatMap((key) => {

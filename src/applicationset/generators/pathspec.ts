@@ -1,6 +1,6 @@
 import path from "node:path";
 import { matchesWildmatch } from "../../argocd/path-glob.ts";
-import { RefusedError } from "../../model/errors.ts";
+import { RefusedError } from "../../support/errors.ts";
 
 export interface Pathspec {
   /** A pattern whose literal start every match shares. */

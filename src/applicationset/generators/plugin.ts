@@ -1,5 +1,5 @@
 import { RawJson } from "../../gotemplate/index.ts";
-import type { JsonObject } from "../../model/json.ts";
+import type { JsonObject } from "../../support/json.ts";
 import { flatten, type Parameters, toParameters } from "../parameters.ts";
 import { fixtureFor } from "./fixtures.ts";
 import type { Generator } from "./generator.ts";

@@ -3,8 +3,8 @@ import { isAtLeast } from "../../argocd/version.ts";
 import type { PullRequestItem } from "../../config/generators.ts";
 import { slugify, StringList } from "../../gotemplate/index.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
-import { NotEvaluatedError } from "../../model/errors.ts";
-import { listAt, stringsIn, valueAt } from "../../model/json.ts";
+import { NotEvaluatedError } from "../../support/errors.ts";
+import { listAt, stringsIn, valueAt } from "../../support/json.ts";
 import type { Parameters } from "../parameters.ts";
 import { compileFilters } from "./filters.ts";
 import { fixtureFor } from "./fixtures.ts";
@@ -75,7 +75,7 @@ function slugOf(branch: string): string {
   const spelt = Array.from(bare, (character) => SPELLINGS.get(character) ?? character).join("");
   if (!/(?![a-z])\p{L}/u.test(spelt)) return slugify(spelt);
   throw new NotEvaluatedError(`wetdiff cannot spell the branch ${branch} in Latin letters as Argo CD does.`, {
-    lack: "limit",
+    reason: "limit",
     remedy: "Give branch_slug or target_branch_slug in the fixture's item.",
   });
 }

@@ -1,6 +1,6 @@
 import type { Shape } from "../../argocd/shape.ts";
 import { StringMap } from "../../gotemplate/index.ts";
-import type { FieldPath } from "../../model/json.ts";
+import type { FieldPath } from "../../support/json.ts";
 import type { Parameters } from "../parameters.ts";
 import type { Templating } from "../templating.ts";
 

@@ -1,10 +1,10 @@
 import { isCrd } from "../../kubernetes/identity.ts";
 import type { App, Pair, Resource } from "../../model/fleet.ts";
-import { isEqual } from "../../model/json.ts";
+import { isEqual } from "../../support/json.ts";
 import { ask, type Indexer, wholeCluster } from "../../sync/neighbours.ts";
 import { optionsOf } from "../../sync/options.ts";
 import type { ChangeContext } from "../rule.ts";
-import { instanceIn } from "../../model/sides.ts";
+import { instanceIn } from "../../queries/change.ts";
 import {
   appliedResources,
   counterpartOf,

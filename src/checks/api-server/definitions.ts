@@ -1,10 +1,10 @@
 import { ownCrd } from "../../argocd/own-crds.ts";
 import { defaultKubeVersion } from "../../argocd/version.ts";
 import type { App, AppSet, Definition, Instance } from "../../model/fleet.ts";
-import { isEqual, stringAt } from "../../model/json.ts";
+import { isEqual, stringAt } from "../../support/json.ts";
 import { hasPlaceholder } from "../project/placeholder.ts";
 import type { Observation, RuleContext } from "../rule.ts";
-import { instanceIn } from "../../model/sides.ts";
+import { instanceIn } from "../../queries/change.ts";
 import { loadServer } from "../../sync/submissions.ts";
 import { isUndecodableField } from "./undecodable.ts";
 import { verdictOn } from "./verdicts.ts";

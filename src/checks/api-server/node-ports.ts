@@ -1,9 +1,9 @@
 import { isUnusualNodePort } from "../../kubernetes/server/node-ports.ts";
 import type { App, Resource } from "../../model/fleet.ts";
-import { listAt, valueAt } from "../../model/json.ts";
+import { listAt, valueAt } from "../../support/json.ts";
 import { ask, entriesOf, type Indexer, wholeCluster } from "../../sync/neighbours.ts";
 import type { RuleContext } from "../rule.ts";
-import { instanceIn, pairOf } from "../../model/sides.ts";
+import { instanceIn, pairOf } from "../../queries/change.ts";
 
 const KEY = "unusual";
 const WITH_UNUSUAL_PORTS: Indexer<Resource> = (resources) =>

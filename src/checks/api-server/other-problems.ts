@@ -1,7 +1,7 @@
 import { isBuiltInClusterScoped } from "../../kubernetes/identity.ts";
 import { podTemplateOf } from "../../kubernetes/pod-spec.ts";
 import type { Problem } from "../../kubernetes/server/problem.ts";
-import { type FieldPath, listAt, stringAt } from "../../model/json.ts";
+import { type FieldPath, listAt, stringAt } from "../../support/json.ts";
 import { optionsOf } from "../../sync/options.ts";
 import type { Submission } from "../../sync/submissions.ts";
 

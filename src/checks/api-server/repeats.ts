@@ -1,7 +1,7 @@
 import { isRepeat, type Problem, showValue } from "../../kubernetes/server/problem.ts";
-import type { JsonObject } from "../../model/json.ts";
-import { groupBy } from "../../model/memo.ts";
-import { counted, listed } from "../../model/wording.ts";
+import type { JsonObject } from "../../support/json.ts";
+import { groupBy } from "../../support/memo.ts";
+import { counted, listed } from "../../support/wording.ts";
 import { stablePath } from "./verdicts.ts";
 
 const NAMED = 3;

@@ -1,14 +1,14 @@
 import { FieldError } from "../../argocd/field-error.ts";
 import type { Problem } from "../../kubernetes/server/problem.ts";
 import type { Instance } from "../../model/fleet.ts";
-import { type FieldPath, isEqual, type JsonObject } from "../../model/json.ts";
-import { remember } from "../../model/memo.ts";
+import { type FieldPath, isEqual, type JsonObject } from "../../support/json.ts";
+import { memoize } from "../../support/memo.ts";
 
 const refusedFields = new WeakMap<Instance, Map<JsonObject, FieldPath>>();
 
 /** A field that keeps Argo CD from loading an Application or a set has that failure's finding already. */
 export function isUndecodableField(problem: Problem, object: JsonObject, instance: Instance): boolean {
-  const path = remember(refusedFields, instance, () => indexRefusals(instance)).get(object);
+  const path = memoize(refusedFields, instance, () => indexRefusals(instance)).get(object);
   return path !== undefined && isEqual([...path], [...problem.path]);
 }
 

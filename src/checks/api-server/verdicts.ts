@@ -1,5 +1,5 @@
 import { describeProblem, type Problem } from "../../kubernetes/server/problem.ts";
-import { type FieldPath, type JsonObject, stringAt, valueAt } from "../../model/json.ts";
+import { type FieldPath, type JsonObject, stringAt, valueAt } from "../../support/json.ts";
 import type { Observation } from "../rule.ts";
 import { describe, sentences } from "../../sync/wording.ts";
 

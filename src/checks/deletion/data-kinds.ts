@@ -1,7 +1,7 @@
 import { matchesGlob } from "../../argocd/glob.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Resource } from "../../model/fleet.ts";
-import { type JsonObject, stringAt, stringsIn, valueAt } from "../../model/json.ts";
+import { type JsonObject, stringAt, stringsIn, valueAt } from "../../support/json.ts";
 
 /** By API group, the kinds whose deletion loses data or takes other objects along. */
 const DATA_KINDS: Readonly<Record<string, readonly string[]>> = {

@@ -1,7 +1,7 @@
 import { isCrd } from "../../kubernetes/identity.ts";
 import type { App, Resource } from "../../model/fleet.ts";
-import { stringAt } from "../../model/json.ts";
-import { listed } from "../../model/wording.ts";
+import { stringAt } from "../../support/json.ts";
+import { listed } from "../../support/wording.ts";
 import { ask, cluesFor, entriesOf, type Indexer, wholeCluster } from "../../sync/neighbours.ts";
 import { isLive, isNamespace } from "../../sync/fate.ts";
 import { listVictims } from "./victims.ts";

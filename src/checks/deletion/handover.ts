@@ -1,6 +1,6 @@
 import { isTracked } from "../../argocd/tracking.ts";
-import { isDestroyed } from "../../model/plan-facts.ts";
-import { byId, pairOf, resourcesOf } from "../../model/sides.ts";
+import { isDestroyed } from "../../queries/plan.ts";
+import { byId, pairOf, resourcesOf } from "../../queries/change.ts";
 import type { Change } from "../../model/fleet.ts";
 import type { ObjectFates } from "../../sync/fate.ts";
 import { failsOnShared } from "../../sync/heirs.ts";

@@ -1,5 +1,5 @@
 import { parseQuantity } from "../../kubernetes/quantity.ts";
-import { type FieldPath, isObject, type Json, stringAt, valueAt } from "../../model/json.ts";
+import { type FieldPath, isObject, type Json, stringAt, valueAt } from "../../support/json.ts";
 
 const SIZE_KEY = /^(storage|(allocated|max)?storage(size|mb|gb)?|(disk|volume)size(gb)?|sizegb|capacitygb)$/i;
 /** Elsewhere a `size` counts replicas. */

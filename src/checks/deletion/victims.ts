@@ -1,6 +1,6 @@
 import type { Config } from "../../config/schema.ts";
 import type { Resource } from "../../model/fleet.ts";
-import { listed } from "../../model/wording.ts";
+import { listed } from "../../support/wording.ts";
 import { describe } from "../../sync/wording.ts";
 import { holdsData } from "./data-kinds.ts";
 

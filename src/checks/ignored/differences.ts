@@ -1,10 +1,10 @@
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import { syncOption } from "../../argocd/sync-options.ts";
-import { listed } from "../../model/wording.ts";
+import { listed } from "../../support/wording.ts";
 import { editsOf, ignoredIn } from "../../sync/edits.ts";
 import { callsForSync } from "../../sync/trigger.ts";
 import type { Observation } from "../rule.ts";
-import type { RenderedPair } from "../../model/sides.ts";
+import type { RenderedPair } from "../../queries/change.ts";
 import { describe, sentences } from "../../sync/wording.ts";
 
 /** Edits under `ignoreDifferences`. They start no sync, but go out with any other edit unless the sync respects the rule. */

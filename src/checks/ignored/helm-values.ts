@@ -1,7 +1,7 @@
 import { sourcesOf } from "../../argocd/application.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import type { App } from "../../model/fleet.ts";
-import { type FieldPath, isObject, type Json, valueAt } from "../../model/json.ts";
+import { type FieldPath, isObject, type Json, valueAt } from "../../support/json.ts";
 import type { Observation } from "../rule.ts";
 
 /** Inline values that never reach Helm. */

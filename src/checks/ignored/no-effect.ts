@@ -1,12 +1,12 @@
-import { differingPaths } from "../../model/fields.ts";
+import { differingPaths } from "../../support/fields.ts";
 import type { App, Change, Pair } from "../../model/fleet.ts";
-import type { FieldPath } from "../../model/json.ts";
-import { remember } from "../../model/memo.ts";
-import { listed } from "../../model/wording.ts";
+import type { FieldPath } from "../../support/json.ts";
+import { memoize } from "../../support/memo.ts";
+import { listed } from "../../support/wording.ts";
 import { changesObjects, firstEditIn } from "../edits.ts";
-import { changedInputs } from "../locate/changed-inputs.ts";
+import { changedInputs } from "../../trace/changed-inputs.ts";
 import type { Observation, Subject } from "../rule.ts";
-import { type RenderedPair, renderedPair } from "../../model/sides.ts";
+import { type RenderedPair, renderedPair } from "../../queries/change.ts";
 
 const TOOLS: readonly unknown[] = ["helm", "kustomize", "jsonnet"];
 
@@ -52,8 +52,8 @@ function editsReaching({ base, head }: Pick<Pair, "base" | "head">, change: Chan
 }
 
 function changesAnyApplication(edit: string, change: Change): Promise<boolean> {
-  const reached = remember(pairsByEdit, change, () => indexEdits(change)).get(edit) ?? [];
-  return remember(effects, reached, async () => {
+  const reached = memoize(pairsByEdit, change, () => indexEdits(change)).get(edit) ?? [];
+  return memoize(effects, reached, async () => {
     for (const pair of reached) {
       const sides = await renderedPair(pair);
       if (!sides || (await changesObjects(sides))) return true;
@@ -65,7 +65,7 @@ function changesAnyApplication(edit: string, change: Change): Promise<boolean> {
 function indexEdits(change: Change): Map<string, Pair[]> {
   const reached = new Map<string, Pair[]>();
   for (const pair of change.pairs.filter(({ affected }) => affected)) {
-    for (const edit of editsReaching(pair, change)) remember(reached, edit, () => []).push(pair);
+    for (const edit of editsReaching(pair, change)) memoize(reached, edit, () => []).push(pair);
   }
   return reached;
 }

@@ -1,10 +1,10 @@
 import { setPolicy } from "../../applicationset/policy.ts";
 import { decodeApplication } from "../../argocd/application.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
-import { differingPaths } from "../../model/fields.ts";
+import { differingPaths } from "../../support/fields.ts";
 import type { App } from "../../model/fleet.ts";
-import { type FieldPath, isEqual, valueAt } from "../../model/json.ts";
-import { listed } from "../../model/wording.ts";
+import { type FieldPath, isEqual, valueAt } from "../../support/json.ts";
+import { listed } from "../../support/wording.ts";
 import type { Observation } from "../rule.ts";
 
 /** Edits to what a set generates that its controller will not write to the live Application. */

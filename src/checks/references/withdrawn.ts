@@ -1,12 +1,12 @@
 import { isBuiltInGroup } from "../../kubernetes/built-in-kinds.ts";
 import { withoutHashSuffix } from "../../kubernetes/hash-suffix.ts";
 import type { App, Change, Resource } from "../../model/fleet.ts";
-import { toJsonText } from "../../model/json.ts";
-import { once } from "../../model/memo.ts";
+import { toJsonText } from "../../support/json.ts";
+import { once } from "../../support/memo.ts";
 import { fatesOf } from "../../sync/fates.ts";
 import { type Answer, ask, cluesFor, entriesOf, wholeCluster } from "../../sync/neighbours.ts";
 import type { ChangeContext, Observation } from "../rule.ts";
-import { byId, instanceIn, pairOf, resourcesOf } from "../../model/sides.ts";
+import { byId, instanceIn, pairOf, resourcesOf } from "../../queries/change.ts";
 import { sentences } from "../../sync/wording.ts";
 import { BY_PROVISION, type Provision, provides } from "../../sync/references/provisions.ts";
 import { describeUse, harmOf, resolve } from "../../sync/references/resolve.ts";

@@ -2,7 +2,7 @@ import { syncOption } from "../../argocd/sync-options.ts";
 import { servedVersionsOf } from "../../kubernetes/api-versions.ts";
 import { isCrd } from "../../kubernetes/identity.ts";
 import type { App, Resource } from "../../model/fleet.ts";
-import { listAt, stringAt, valueAt } from "../../model/json.ts";
+import { listAt, stringAt, valueAt } from "../../support/json.ts";
 import {
   appliedResources,
   counterpartOf,
@@ -14,7 +14,7 @@ import {
 import { submissionsOf } from "../api-server/applying.ts";
 import { type Bystander, bystandersOf } from "../api-server/crd-changes.ts";
 import type { ChangeContext, Observation, Rule } from "../rule.ts";
-import { instanceIn } from "../../model/sides.ts";
+import { instanceIn } from "../../queries/change.ts";
 import { describe, sentences } from "../../sync/wording.ts";
 
 /** Objects whose API version the cluster does not serve, and CRDs that withdraw one. */

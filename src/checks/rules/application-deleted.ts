@@ -1,10 +1,10 @@
 import { setPolicy } from "../../applicationset/policy.ts";
 import { RESOURCES_FINALIZER } from "../../argocd/application.ts";
 import type { App, AppSet, Instance, Pair, Resource } from "../../model/fleet.ts";
-import { valueAt } from "../../model/json.ts";
-import { isDestroyed } from "../../model/plan-facts.ts";
-import { pairOf, resourcesOf, setIn } from "../../model/sides.ts";
-import { counted, listed } from "../../model/wording.ts";
+import { valueAt } from "../../support/json.ts";
+import { isDestroyed } from "../../queries/plan.ts";
+import { pairOf, resourcesOf, setIn } from "../../queries/change.ts";
+import { counted, listed } from "../../support/wording.ts";
 import { type Cascade, cascadeOf, whenProjectGoes } from "../../sync/cascade.ts";
 import type { ObjectFate } from "../../sync/fate.ts";
 import { fatesOf } from "../../sync/fates.ts";

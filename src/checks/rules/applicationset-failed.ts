@@ -1,4 +1,4 @@
-import { RefusedError } from "../../model/errors.ts";
+import { RefusedError } from "../../support/errors.ts";
 import { withHiddenChildren } from "../parents.ts";
 import type { Observation, Rule } from "../rule.ts";
 import { sentences } from "../../sync/wording.ts";

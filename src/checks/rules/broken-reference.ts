@@ -1,6 +1,6 @@
 import { withoutHashSuffix } from "../../kubernetes/hash-suffix.ts";
 import type { App, Resource } from "../../model/fleet.ts";
-import { groupBy } from "../../model/memo.ts";
+import { groupBy } from "../../support/memo.ts";
 import type { Severity } from "../../model/rules.ts";
 import { entriesOf } from "../../sync/neighbours.ts";
 import { BY_PROVISION } from "../../sync/references/provisions.ts";
@@ -12,7 +12,7 @@ import type { Observation, Rule } from "../rule.ts";
 import { observeProblems } from "../sync-problems.ts";
 import { podsWithoutAccount } from "../../sync/admission.ts";
 import { missingNamespaces } from "../../sync/namespaces.ts";
-import { byId, type RenderedPair, renderedPair, resourcesOf } from "../../model/sides.ts";
+import { byId, type RenderedPair, renderedPair, resourcesOf } from "../../queries/change.ts";
 import { describe, sentences } from "../../sync/wording.ts";
 
 // A reference that never resolved in git most likely names something made elsewhere, so it takes a regression to block.

@@ -1,14 +1,14 @@
 import { decodeApplication } from "../../argocd/application.ts";
-import { asFault } from "../../model/errors.ts";
+import { asFault } from "../../support/errors.ts";
 import type { App, AppSet, Change, Definition, Instance } from "../../model/fleet.ts";
-import { isEqual, type Json, toJsonText } from "../../model/json.ts";
-import { groupBy, once } from "../../model/memo.ts";
+import { isEqual, type Json, toJsonText } from "../../support/json.ts";
+import { groupBy, once } from "../../support/memo.ts";
 import type { Config } from "../../config/schema.ts";
 import { removalOf } from "../../sync/removal.ts";
 import { holdsData } from "../deletion/data-kinds.ts";
 import { listVictims } from "../deletion/victims.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { instanceIn, pairOf, resourcesOf } from "../../model/sides.ts";
+import { instanceIn, pairOf, resourcesOf } from "../../queries/change.ts";
 import { describeParent, sentences } from "../../sync/wording.ts";
 
 interface Namesakes {
@@ -53,7 +53,7 @@ function namesakesIn({ applications, sets, projects }: Instance): Namesakes[] {
     kind,
     key: `${kind} ${owner.id}`,
     owner,
-    definitions: [...owner.rivals, owner.definition],
+    definitions: [...owner.duplicates, owner.definition],
   });
   return [
     ...applications.map((app) => withRivals("Application", app)),
@@ -74,11 +74,11 @@ async function conflictsAmong(
   const ages = groupBy(definitions, ({ object }) => known.has(toJsonText(object)));
   const [first, ...others] = [...(ages.get(true) ?? []), ...(ages.get(false) ?? [])];
   if (!first) return [];
-  const rivals = others.filter((other) => conflict(kind, first, other));
+  const duplicates = others.filter((other) => conflict(kind, first, other));
   // Only a conflict that is new is worth a render.
-  const live = rivals.length > 0 && atBase?.definitions.length === 1 ? atBase.owner : undefined;
+  const live = duplicates.length > 0 && atBase?.definitions.length === 1 ? atBase.owner : undefined;
   const data = live?.type === "application" ? (await resourcesOf(live))?.filter((item) => holdsData(item, config)) : [];
-  return rivals.map((definition, index) => ({
+  return duplicates.map((definition, index) => ({
     rule: "duplicate-application",
     severity: "error",
     message: sentences(

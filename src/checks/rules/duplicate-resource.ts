@@ -1,8 +1,8 @@
 import { formatPath } from "../../kubernetes/server/problem.ts";
-import { listed } from "../../model/wording.ts";
+import { listed } from "../../support/wording.ts";
 import { differencesBetween } from "../contents.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { byId, pairOf, resourcesOf } from "../../model/sides.ts";
+import { byId, pairOf, resourcesOf } from "../../queries/change.ts";
 import { describe, sentences } from "../../sync/wording.ts";
 
 export const rule: Rule = {

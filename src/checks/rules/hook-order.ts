@@ -1,4 +1,4 @@
-import { resourcesOf } from "../../model/sides.ts";
+import { resourcesOf } from "../../queries/change.ts";
 import { orderProblems } from "../../sync/order.ts";
 import type { Rule } from "../rule.ts";
 import { observeProblems } from "../sync-problems.ts";

@@ -5,7 +5,7 @@ import { unwrittenUpdates } from "../ignored/set-updates.ts";
 import type { Rule } from "../rule.ts";
 import { observeProblems } from "../sync-problems.ts";
 import { leftoverProblems } from "../../sync/leftovers.ts";
-import { renderedPair } from "../../model/sides.ts";
+import { renderedPair } from "../../queries/change.ts";
 
 export const rule: Rule = {
   inspect: droppedInlineValues,

@@ -1,4 +1,4 @@
-import { renderedPair } from "../../model/sides.ts";
+import { renderedPair } from "../../queries/change.ts";
 import { updateProblems } from "../../sync/updates.ts";
 import type { Rule } from "../rule.ts";
 import { observeProblems } from "../sync-problems.ts";

@@ -1,6 +1,6 @@
 import { isRepeat, type Problem } from "../../kubernetes/server/problem.ts";
-import { isEqual, valueAt } from "../../model/json.ts";
-import { renderedPair } from "../../model/sides.ts";
+import { isEqual, valueAt } from "../../support/json.ts";
+import { renderedPair } from "../../queries/change.ts";
 import { metadataProblems } from "../../sync/admission.ts";
 import { comparisonProblems } from "../../sync/comparison.ts";
 import { leftoverProblems } from "../../sync/leftovers.ts";

@@ -3,13 +3,13 @@ import { formatPath } from "../../kubernetes/server/problem.ts";
 import { ignoredPaths } from "../../argocd/ignore-differences.ts";
 import { isAutomated } from "../../argocd/sync-options.ts";
 import { podTemplateOf } from "../../kubernetes/pod-spec.ts";
-import { isWithin } from "../../model/fields.ts";
+import { isWithin } from "../../support/fields.ts";
 import type { App, Resource } from "../../model/fleet.ts";
-import type { FieldPath } from "../../model/json.ts";
-import { listed } from "../../model/wording.ts";
+import type { FieldPath } from "../../support/json.ts";
+import { listed } from "../../support/wording.ts";
 import { isCovered } from "../edits.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { resourcesOf } from "../../model/sides.ts";
+import { resourcesOf } from "../../queries/change.ts";
 import { rivalSubcharts } from "../subcharts.ts";
 import { describe, sentences } from "../../sync/wording.ts";
 

@@ -1,10 +1,10 @@
-import { type Fault, NotEvaluatedError } from "../../model/errors.ts";
+import { type Fault, NotEvaluatedError } from "../../support/errors.ts";
 import type { App, AppSet, Change, Instance, Root } from "../../model/fleet.ts";
 import type { Host } from "../../model/host.ts";
 import { generatesAffected, isRootAffected, isSetAffected } from "../affected.ts";
 import { pathsOfTemplate, severityOf, withHiddenChildren } from "../parents.ts";
 import type { ChangeContext, Observation, Rule, RuleContext } from "../rule.ts";
-import { instanceIn, pairOf, setIn } from "../../model/sides.ts";
+import { instanceIn, pairOf, setIn } from "../../queries/change.ts";
 import { removalOf } from "../../sync/removal.ts";
 import { describeParent, sentences } from "../../sync/wording.ts";
 

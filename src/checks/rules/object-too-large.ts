@@ -7,8 +7,8 @@ import {
   ownAnnotationBytes,
 } from "../../kubernetes/server/size.ts";
 import type { App, Resource } from "../../model/fleet.ts";
-import { type JsonObject, objectAt, toJsonText } from "../../model/json.ts";
-import { remember } from "../../model/memo.ts";
+import { type JsonObject, objectAt, toJsonText } from "../../support/json.ts";
+import { memoize } from "../../support/memo.ts";
 import type { Severity } from "../../model/rules.ts";
 import { appliedResources } from "../../sync/submissions.ts";
 import { optionsOf } from "../../sync/options.ts";
@@ -41,7 +41,7 @@ export const rule: Rule = {
 };
 
 function excessOf(app: App, resource: Resource): { severity: Severity; message: string } | undefined {
-  const length = remember(jsonLengths, resource.object, () => toJsonText(resource.object).length);
+  const length = memoize(jsonLengths, resource.object, () => toJsonText(resource.object).length);
   if (length < SURELY_SMALL) return undefined;
   const object = asSubmitted(app, resource);
   const limit = `the limit is ${MAX_ANNOTATION_BYTES}`;

@@ -2,8 +2,8 @@ import { type ClusterProblem, findCluster } from "../../argocd/clusters.ts";
 import { permitsDestination } from "../../argocd/permissions.ts";
 import type { Destination } from "../../model/argocd.ts";
 import type { App, Instance } from "../../model/fleet.ts";
-import { valueAt } from "../../model/json.ts";
-import { remember } from "../../model/memo.ts";
+import { valueAt } from "../../support/json.ts";
+import { memoize } from "../../support/memo.ts";
 import type { Severity } from "../../model/rules.ts";
 import { instanceAtBase, mayBelongElsewhere, membershipOf, placeOf } from "../../sync/membership.ts";
 import { hasPlaceholder } from "../project/placeholder.ts";
@@ -73,7 +73,7 @@ function refusedDestination(app: App): Observation[] {
 }
 
 function unlistedClusters(instance: Instance): Set<string> {
-  return remember(unlistedByInstance, instance, () => {
+  return memoize(unlistedByInstance, instance, () => {
     const destinations = instance.applications
       .filter((app) => !mayBelongElsewhere(app))
       .map((app) => app.manifest.spec.destination);

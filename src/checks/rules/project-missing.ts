@@ -1,11 +1,11 @@
 import { projectDefinition } from "../../argocd/projects.ts";
 import type { App, Change, Definition, Instance } from "../../model/fleet.ts";
-import { groupBy, remember } from "../../model/memo.ts";
+import { groupBy, memoize } from "../../support/memo.ts";
 import type { Severity } from "../../model/rules.ts";
 import { instanceAtBase, mayBelongElsewhere } from "../../sync/membership.ts";
 import { hasPlaceholder } from "../project/placeholder.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { byId, resourcesOf } from "../../model/sides.ts";
+import { byId, resourcesOf } from "../../queries/change.ts";
 
 const membersByInstance = new WeakMap<Instance, Map<string, App[]>>();
 
@@ -37,7 +37,7 @@ export const rule: Rule = {
 };
 
 function countMembers(project: string, instance: Instance): number {
-  const members = remember(membersByInstance, instance, () =>
+  const members = memoize(membersByInstance, instance, () =>
     groupBy(instance.applications, (app) => app.manifest.spec.project),
   );
   return members.get(project)?.length ?? 0;

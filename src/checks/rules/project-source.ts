@@ -3,7 +3,7 @@ import { matchesGlob } from "../../argocd/glob.ts";
 import { matchesNamespaceList, permitsSource } from "../../argocd/permissions.ts";
 import { repositoryIdentity } from "../../argocd/repository-url.ts";
 import type { App } from "../../model/fleet.ts";
-import { type FieldPath, listAt, stringAt, stringsIn } from "../../model/json.ts";
+import { type FieldPath, listAt, stringAt, stringsIn } from "../../support/json.ts";
 import { type Membership, membershipOf } from "../../sync/membership.ts";
 import { hasPlaceholder } from "../project/placeholder.ts";
 import type { Observation, Rule } from "../rule.ts";

@@ -1,12 +1,12 @@
 import { FieldError } from "../../argocd/field-error.ts";
-import { type Fault, RefusedError } from "../../model/errors.ts";
+import { type Fault, RefusedError } from "../../support/errors.ts";
 import type { App, Fleet } from "../../model/fleet.ts";
 import { pathsNamedBy } from "../../render/named-paths.ts";
 import { isRootAffected } from "../affected.ts";
 import { refusedOnBothSides } from "../both-sides.ts";
 import { withHiddenChildren } from "../parents.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { instanceIn, pairOf } from "../../model/sides.ts";
+import { instanceIn, pairOf } from "../../queries/change.ts";
 import { slipsOfApplication, slipsOfRoots } from "../slips.ts";
 import { describeParent, sentences } from "../../sync/wording.ts";
 

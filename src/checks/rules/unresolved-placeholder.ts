@@ -1,6 +1,6 @@
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import type { App, AppSet, Definition } from "../../model/fleet.ts";
-import { type FieldPath, isObject, type Json, stringAt } from "../../model/json.ts";
+import { type FieldPath, isObject, type Json, stringAt } from "../../support/json.ts";
 import type { Severity } from "../../model/rules.ts";
 import { hasPlaceholder, NO_VALUE } from "../project/placeholder.ts";
 import type { Observation, Rule } from "../rule.ts";

@@ -1,10 +1,10 @@
 import type { Validator } from "../../config/gate.ts";
-import { NotEvaluatedError } from "../../model/errors.ts";
+import { NotEvaluatedError } from "../../support/errors.ts";
 import type { App } from "../../model/fleet.ts";
 import type { Severity } from "../../model/rules.ts";
 import type { Observation, Rule, RuleContext } from "../rule.ts";
 import { isInScope } from "../scope.ts";
-import { resourcesOf } from "../../model/sides.ts";
+import { resourcesOf } from "../../queries/change.ts";
 import { describe, sentences } from "../../sync/wording.ts";
 
 export const rule: Rule = {

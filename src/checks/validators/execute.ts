@@ -4,12 +4,12 @@ import pLimit, { type LimitFunction } from "p-limit";
 import type { Validator } from "../../config/gate.ts";
 import { releaseOf } from "../../kubernetes/built-in-kinds.ts";
 import { dumpYaml } from "../../kubernetes/yaml/index.ts";
-import { messageOf, NotEvaluatedError } from "../../model/errors.ts";
+import { messageOf, NotEvaluatedError } from "../../support/errors.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import type { Host } from "../../model/host.ts";
-import { type JsonObject, objectAt } from "../../model/json.ts";
-import { MAX_VALIDATOR_MS, MAX_VALIDATOR_OUTPUT } from "../../model/limits.ts";
-import { remember } from "../../model/memo.ts";
+import { type JsonObject, objectAt } from "../../support/json.ts";
+import { MAX_VALIDATOR_MS, MAX_VALIDATOR_OUTPUT } from "../../support/limits.ts";
+import { memoize } from "../../support/memo.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
 import { inheritedEnvironment } from "../../system/environment.ts";
 import { type Finished, runProcess } from "../../system/process.ts";
@@ -37,7 +37,7 @@ export function execute(
   execution: Execution,
 ): Promise<(Complaint & { resource: Resource | undefined })[]> {
   const { app, resources, host } = execution;
-  return remember(queues, host, () => pLimit(host.concurrency))(async () => {
+  return memoize(queues, host, () => pLimit(host.concurrency))(async () => {
     const done = host.observer.task("validator", `${validator.name} ${app.name}`);
     const folder = await fs.mkdtemp(path.join(host.scratch, "objects-"));
     try {
@@ -64,8 +64,8 @@ export function execute(
 }
 
 async function start(validator: Validator, folder: string, { app, trusted, host }: Execution): Promise<Finished> {
-  const cwd = await remember(
-    remember(workspaces, host, () => new Map<Validator, Promise<string>>()),
+  const cwd = await memoize(
+    memoize(workspaces, host, () => new Map<Validator, Promise<string>>()),
     validator,
     () => checkOut(validator, trusted, host),
   );
@@ -94,7 +94,7 @@ async function start(validator: Validator, folder: string, { app, trusted, host 
   } catch (error) {
     host.signal.throwIfAborted();
     throw new NotEvaluatedError(`It cannot be started: ${messageOf(error)}`, {
-      lack: "system",
+      reason: "system",
       remedy: REMEDY,
       cause: error,
     });
@@ -105,7 +105,7 @@ async function checkOut({ files = [] }: Validator, trusted: Snapshot, host: Host
   const paths = files.map((file) => {
     const entry = trusted.resolve(file);
     if (entry) return entry.path;
-    throw new NotEvaluatedError(`It needs ${file}, which the base does not have`, { lack: "system", remedy: REMEDY });
+    throw new NotEvaluatedError(`It needs ${file}, which the base does not have`, { reason: "system", remedy: REMEDY });
   });
   const workspace = await fs.mkdtemp(path.join(host.scratch, "validator-"));
   await trusted.checkout(paths, workspace);
@@ -129,7 +129,7 @@ function asShown({ object, namespace, group, kind }: Resource): JsonObject {
 function failure({ command }: Validator, { end, code, stdout, stderr }: Finished): NotEvaluatedError {
   if (end === "missing")
     return new NotEvaluatedError(`${command[0]} is not on PATH`, {
-      lack: "binary",
+      reason: "binary",
       remedy: "Install it before wetdiff runs.",
     });
   if (end === "timeout" || end === "overflow") {
@@ -137,9 +137,9 @@ function failure({ command }: Validator, { end, code, stdout, stderr }: Finished
       end === "timeout"
         ? `ran for more than ${MAX_VALIDATOR_MS / 1000} s`
         : `printed more than ${MAX_VALIDATOR_OUTPUT / 2 ** 20} MiB`;
-    return new NotEvaluatedError(`It ${limit}`, { lack: "limit", remedy: REMEDY });
+    return new NotEvaluatedError(`It ${limit}`, { reason: "limit", remedy: REMEDY });
   }
   const said = (stderr.trim() || stdout.toString()).replace(/\s+/g, " ").trim().slice(0, 500);
   const how = code === undefined ? "was killed" : `exited with status ${code}`;
-  return new NotEvaluatedError(`It ${how} without a verdict${said && `: ${said}`}`, { lack: "system", remedy: REMEDY });
+  return new NotEvaluatedError(`It ${how} without a verdict${said && `: ${said}`}`, { reason: "system", remedy: REMEDY });
 }

@@ -1,5 +1,5 @@
 import type { Validator } from "../../config/gate.ts";
-import { type FieldPath, fromJsonText, type Json, listAt, stringAt } from "../../model/json.ts";
+import { type FieldPath, fromJsonText, type Json, listAt, stringAt } from "../../support/json.ts";
 import type { Finished } from "../../system/process.ts";
 
 /** One thing that a validator objects to. */

@@ -1,4 +1,4 @@
-import { toJsonText } from "../../model/json.ts";
+import { toJsonText } from "../../support/json.ts";
 import type { Syntax } from "../names.ts";
 import type { Field } from "./field.ts";
 

@@ -1,4 +1,4 @@
-import { type FieldPath, isObject, type Json, valueAt } from "../../model/json.ts";
+import { type FieldPath, isObject, type Json, valueAt } from "../../support/json.ts";
 import type { Problem } from "./problem.ts";
 
 /** One pass over one object. */

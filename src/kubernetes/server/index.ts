@@ -1,5 +1,5 @@
-import { type FieldPath, type JsonObject, listAt, stringAt } from "../../model/json.ts";
-import { remember } from "../../model/memo.ts";
+import { type FieldPath, type JsonObject, listAt, stringAt } from "../../support/json.ts";
+import { memoize } from "../../support/memo.ts";
 import { releaseOf } from "../built-in-kinds.ts";
 import { reviewInTime } from "./custom/in-time.ts";
 import { customProblems, customUpdateProblems } from "./custom/index.ts";
@@ -32,9 +32,9 @@ export function problemsOf(
     serverSide: request.method === "server-side",
     hasOwnNodePortRange,
   };
-  const byCrd = remember(verdicts, object, () => new WeakMap<JsonObject, Verdicts>());
-  const byOptions = remember(byCrd, crd ?? object, (): Verdicts => new Map());
-  return remember(byOptions, [...Object.values(options), crd && isNew].join(), () =>
+  const byCrd = memoize(verdicts, object, () => new WeakMap<JsonObject, Verdicts>());
+  const byOptions = memoize(byCrd, crd ?? object, (): Verdicts => new Map());
+  return memoize(byOptions, [...Object.values(options), crd && isNew].join(), () =>
     crd ? customProblems(object, { ...options, crd, isNew }) : builtInProblems(object, options),
   );
 }

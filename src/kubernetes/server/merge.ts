@@ -7,8 +7,8 @@ import {
   stringAt,
   toJsonText,
   valueAt,
-} from "../../model/json.ts";
-import { groupBy } from "../../model/memo.ts";
+} from "../../support/json.ts";
+import { groupBy } from "../../support/memo.ts";
 import { releaseOf } from "../built-in-kinds.ts";
 import { groupVersionOf } from "../identity.ts";
 import { childOf, listKeysOf, type Schema, schemaOf } from "./custom/schema.ts";

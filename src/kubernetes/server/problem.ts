@@ -1,4 +1,4 @@
-import { type FieldPath, type Json, type JsonObject, stringAt, toJsonText, valueAt } from "../../model/json.ts";
+import { type FieldPath, type Json, type JsonObject, stringAt, toJsonText, valueAt } from "../../support/json.ts";
 import type { ApplyMethod } from "./request.ts";
 
 /** One thing that the API server would object to. */

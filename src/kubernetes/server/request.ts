@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../model/json.ts";
+import type { JsonObject } from "../../support/json.ts";
 
 export type ApplyMethod = "client-side" | "server-side" | "replace";
 

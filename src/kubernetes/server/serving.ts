@@ -1,4 +1,4 @@
-import { type JsonObject, stringAt } from "../../model/json.ts";
+import { type JsonObject, stringAt } from "../../support/json.ts";
 import { servedVersionsOf } from "../api-versions.ts";
 import { builtInKindsNamed, isBuiltInGroup, isServedIn, releaseOf } from "../built-in-kinds.ts";
 import { groupVersionOf } from "../identity.ts";

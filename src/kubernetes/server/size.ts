@@ -1,4 +1,4 @@
-import { type JsonObject, objectAt, stringsAt, toJsonText } from "../../model/json.ts";
+import { type JsonObject, objectAt, stringsAt, toJsonText } from "../../support/json.ts";
 
 /** The server's limit on the keys and values of one object's annotations together. */
 export const MAX_ANNOTATION_BYTES = 256 * 1024;

@@ -13,8 +13,8 @@ import {
   type ScalarEvent,
   type SequenceEvent,
 } from "js-yaml";
-import { isObject, type Json, type JsonObject, setEntry } from "../../model/json.ts";
-import { MAX_DOCUMENT_DEPTH, MAX_DOCUMENT_SIZE } from "../../model/limits.ts";
+import { isObject, type Json, type JsonObject, setEntry } from "../../support/json.ts";
+import { MAX_DOCUMENT_DEPTH, MAX_DOCUMENT_SIZE } from "../../support/limits.ts";
 import { errorAt, TOO_DEEP, TOO_LARGE } from "./errors.ts";
 import { resolveKey, resolvePlain, resolveTagged } from "./scalars.ts";
 import { assertPlainTag } from "./unsupported.ts";

@@ -8,9 +8,9 @@ import {
   parseEvents,
   YAMLException,
 } from "js-yaml";
-import type { Json } from "../../model/json.ts";
-import { MAX_DOCUMENT_DEPTH, MAX_DOCUMENT_SIZE } from "../../model/limits.ts";
-import { remember } from "../../model/memo.ts";
+import type { Json } from "../../support/json.ts";
+import { MAX_DOCUMENT_DEPTH, MAX_DOCUMENT_SIZE } from "../../support/limits.ts";
+import { memoize } from "../../support/memo.ts";
 import { construct } from "./construct.ts";
 import { errorAt, TOO_DEEP, TOO_LARGE, YamlError } from "./errors.ts";
 import { respell } from "./respell.ts";
@@ -32,7 +32,7 @@ const DOCUMENT_MARKER = /\n(?:---|\.\.\.)(?=\s|$)/g;
 
 /** Like `parseYaml`, but equal text gives the very same value, and is parsed once. */
 export function parseDocument(text: string): Json {
-  return remember(parsed, text.length > LONGEST_KEY ? `\0${hash("sha256", text)}` : text, () => parseYaml(text));
+  return memoize(parsed, text.length > LONGEST_KEY ? `\0${hash("sha256", text)}` : text, () => parseYaml(text));
 }
 
 /** The first document, as `sigs.k8s.io/yaml` reads it. Null when there is none. */

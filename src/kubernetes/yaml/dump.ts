@@ -9,8 +9,8 @@ import {
   type ScalarLayout,
   type ScalarTagDefinition,
 } from "js-yaml";
-import { isObject } from "../../model/json.ts";
-import { once } from "../../model/memo.ts";
+import { isObject } from "../../support/json.ts";
+import { once } from "../../support/memo.ts";
 import { resolvePlain } from "./scalars.ts";
 
 /** In a block scalar, go-yaml refuses a leading tab, and takes these characters for line breaks. */

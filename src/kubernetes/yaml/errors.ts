@@ -1,5 +1,5 @@
-import { RefusedError } from "../../model/errors.ts";
-import { MAX_DOCUMENT_DEPTH, MAX_DOCUMENT_SIZE } from "../../model/limits.ts";
+import { RefusedError } from "../../support/errors.ts";
+import { MAX_DOCUMENT_DEPTH, MAX_DOCUMENT_SIZE } from "../../support/limits.ts";
 
 export const TOO_DEEP = `nesting passes the limit of ${MAX_DOCUMENT_DEPTH} levels`;
 export const TOO_LARGE = `the document passes the limit of ${MAX_DOCUMENT_SIZE / 2 ** 20} MiB, aliases included`;

@@ -1,6 +1,6 @@
-import { RefusedError } from "../../model/errors.ts";
-import type { Json } from "../../model/json.ts";
-import { MAX_DOCUMENT_DEPTH, MAX_DOCUMENT_SIZE } from "../../model/limits.ts";
+import { RefusedError } from "../../support/errors.ts";
+import type { Json } from "../../support/json.ts";
+import { MAX_DOCUMENT_DEPTH, MAX_DOCUMENT_SIZE } from "../../support/limits.ts";
 import { countLines, errorAt, TOO_DEEP, TOO_LARGE } from "./errors.ts";
 import { asJsonNumber } from "./scalars.ts";
 

@@ -1,6 +1,6 @@
-import { RefusedError } from "../../model/errors.ts";
-import { isObject, type Json, type JsonObject, stringAt } from "../../model/json.ts";
-import { remember } from "../../model/memo.ts";
+import { RefusedError } from "../../support/errors.ts";
+import { isObject, type Json, type JsonObject, stringAt } from "../../support/json.ts";
+import { memoize } from "../../support/memo.ts";
 import { parseDocument } from "./document.ts";
 import { countLines, YamlError } from "./errors.ts";
 import { endOfCollection, parseJson } from "./json.ts";
@@ -49,7 +49,7 @@ function* readJsonStream(text: string): Generator<Manifest, DocumentText> {
 
 function jsonOrUndefined(text: string): Json | undefined {
   try {
-    return remember(parsedJson, text, () => parseJson(text));
+    return memoize(parsedJson, text, () => parseJson(text));
   } catch {
     return undefined;
   }

@@ -1,4 +1,4 @@
-import { MAX_DOCUMENT_SIZE } from "../../model/limits.ts";
+import { MAX_DOCUMENT_SIZE } from "../../support/limits.ts";
 import { countLines, errorAt, TOO_LARGE } from "./errors.ts";
 
 const SPACES = / */y;

@@ -1,5 +1,5 @@
-import { NotEvaluatedError, unlessFault } from "../../model/errors.ts";
-import { isEqual, type Json, toJsonText } from "../../model/json.ts";
+import { NotEvaluatedError, unlessFault } from "../../support/errors.ts";
+import { isEqual, type Json, toJsonText } from "../../support/json.ts";
 import { countLines } from "./errors.ts";
 
 // What go-yaml reads by rules that our parser lacks. Such a document is not evaluated, rather than read otherwise.
@@ -33,5 +33,5 @@ export function assertPlainTag(text: string, position: number): void {
 
 function unsupportedAt(text: string, position: number, what: string, remedy: string): NotEvaluatedError {
   const message = `wetdiff cannot read YAML as Argo CD does where it has ${what}, as at line ${1 + countLines(text, 0, position)}.`;
-  return new NotEvaluatedError(message, { lack: "limit", remedy });
+  return new NotEvaluatedError(message, { reason: "limit", remedy });
 }

@@ -1,8 +1,8 @@
 import pLimit from "p-limit";
 import { causeIn, runGit } from "../../git/command.ts";
-import { NotEvaluatedError } from "../../model/errors.ts";
+import { NotEvaluatedError } from "../../support/errors.ts";
 import type { Environment, Host } from "../../model/host.ts";
-import { MAX_FETCH_MEMORY, MAX_SILENCE_MS } from "../../model/limits.ts";
+import { MAX_FETCH_MEMORY, MAX_SILENCE_MS } from "../../support/limits.ts";
 import type { Finished } from "../../system/process.ts";
 import { loginFailure, networkFailure, PassingFailure, shownUrl, SILENCE, withRetries } from "../transport/failures.ts";
 import { type GitTrust, openLogins } from "./logins.ts";
@@ -77,7 +77,7 @@ export function openGitAccess(host: Host, trust: GitTrust): AskServer {
         working.set(repoURL, route);
         return answer;
       } catch (error) {
-        if (!(error instanceof NotEvaluatedError) || error.lack === "limit") throw error;
+        if (!(error instanceof NotEvaluatedError) || error.reason === "limit") throw error;
         // Any other failure may be for want of a login: a server can ask for a certificate, or send a sign-in page.
         const isDown = error instanceof PassingFailure || isUnreachable(error);
         // The failure to report is that of the URL as written, with the runner's logins.

@@ -1,6 +1,6 @@
 import { openRepository, type Repository } from "../../git/repository.ts";
 import type { Host } from "../../model/host.ts";
-import { remember } from "../../model/memo.ts";
+import { memoize } from "../../support/memo.ts";
 import type { Fetched } from "../../model/sources.ts";
 import type { GitReference } from "./commits.ts";
 import { parseRefs, type Refs, resolveRevision, unknownRevision } from "./revision.ts";
@@ -11,7 +11,7 @@ const ORIGIN = "refs/remotes/origin/";
 export function openClones(host: Host): (directory: string, wanted: GitReference) => Promise<Fetched> {
   const clones = new Map<string, Promise<{ repository: Repository; refs: Refs }>>();
   return async (directory, { repoURL, revision, tagPrefix }) => {
-    const { repository, refs } = await remember(clones, directory, async () => {
+    const { repository, refs } = await memoize(clones, directory, async () => {
       const opened = await openRepository(directory, host);
       return { repository: opened, refs: await refsAsServed(opened) };
     });

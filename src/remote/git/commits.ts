@@ -1,5 +1,5 @@
 import type { FetchLfs } from "../../git/lfs.ts";
-import { once, remember } from "../../model/memo.ts";
+import { once, memoize } from "../../support/memo.ts";
 import type { Fetched } from "../../model/sources.ts";
 import type { Network } from "../network.ts";
 import { shownUrl } from "../transport/failures.ts";
@@ -35,7 +35,7 @@ export function openCommits(network: Network, trust: GitTrust): (wanted: GitRefe
       const { stdout, credentialed } = await ask(repoURL, { command: ["ls-remote"], cwd: await nowhere() });
       return { bytes: stdout, credentialed };
     });
-    return remember(parsedRefs, listing, () => parseRefs(listing.bytes.toString()));
+    return memoize(parsedRefs, listing, () => parseRefs(listing.bytes.toString()));
   }
 
   return async (reference) => {
@@ -49,6 +49,6 @@ export function openCommits(network: Network, trust: GitTrust): (wanted: GitRefe
     // What took a login must not pass for part of a public repository.
     const token = download.credentialed ? trust.token : undefined;
     const fetchLfs: FetchLfs = (pointer, path) => downloadLfsFile({ repoURL, path, pointer, token }, network);
-    return remember(opened, download, () => openPack(download, host, fetchLfs));
+    return memoize(opened, download, () => openPack(download, host, fetchLfs));
   };
 }

@@ -1,8 +1,8 @@
 import { gitTokenAuthorization, type GitToken } from "../../git/command.ts";
 import { type LfsPointer, matchesPointer } from "../../git/lfs.ts";
-import { asFault, NotEvaluatedError } from "../../model/errors.ts";
+import { asFault, NotEvaluatedError } from "../../support/errors.ts";
 import type { Host } from "../../model/host.ts";
-import { fromJsonText, objectAt, stringAt, valueAt } from "../../model/json.ts";
+import { fromJsonText, objectAt, stringAt, valueAt } from "../../support/json.ts";
 import type { Network } from "../network.ts";
 import { networkFailure, shownUrl } from "../transport/failures.ts";
 import { bodyOf, httpUrl, send } from "../transport/http.ts";
@@ -29,7 +29,7 @@ export async function downloadLfsFile(file: LfsFile, { host, store }: Network): 
     // Never a refusal: an Argo CD without `enableLfs` does not ask for the file at all.
     const fault = asFault(error);
     throw new NotEvaluatedError(`${file.path} is in Git LFS, and its content could not be fetched: ${fault.message}`, {
-      lack: fault instanceof NotEvaluatedError ? fault.lack : "network",
+      reason: fault instanceof NotEvaluatedError ? fault.reason : "network",
       remedy: REMEDY,
       cause: fault,
     });

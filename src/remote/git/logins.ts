@@ -1,6 +1,6 @@
 import { type GitToken, runGit } from "../../git/command.ts";
 import type { Environment, Host } from "../../model/host.ts";
-import { once } from "../../model/memo.ts";
+import { once } from "../../support/memo.ts";
 import { homeWithoutNetrc, hostsBeforeDefault } from "./netrc.ts";
 import { runnerSettings, scopesOf, type Setting } from "./settings.ts";
 import { type Route, routesTo } from "./url.ts";

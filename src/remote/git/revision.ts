@@ -1,5 +1,5 @@
 import { parseVersion } from "../../gotemplate/semver.ts";
-import { RefusedError } from "../../model/errors.ts";
+import { RefusedError } from "../../support/errors.ts";
 import { shownUrl } from "../transport/failures.ts";
 import { highestMatch, isRange } from "../versions.ts";
 

@@ -1,9 +1,9 @@
 import path from "node:path";
 import { runGit } from "../../git/command.ts";
 import { createSnapshot } from "../../git/snapshot.ts";
-import { asFault, type Fault, RefusedError } from "../../model/errors.ts";
+import { asFault, type Fault, RefusedError } from "../../support/errors.ts";
 import type { Host } from "../../model/host.ts";
-import { MAX_SUBMODULE_FILES, MAX_SUBMODULES } from "../../model/limits.ts";
+import { MAX_SUBMODULE_FILES, MAX_SUBMODULES } from "../../support/limits.ts";
 import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
 import type { Fetched } from "../../model/sources.ts";
 import { limitFailure } from "../transport/failures.ts";

@@ -1,6 +1,6 @@
 import { parseJson, parseYaml } from "../../kubernetes/yaml/index.ts";
-import { messageOf } from "../../model/errors.ts";
-import { isObject, type JsonObject, listAt, stringAt, valueAt } from "../../model/json.ts";
+import { messageOf } from "../../support/errors.ts";
+import { isObject, type JsonObject, listAt, stringAt, valueAt } from "../../support/json.ts";
 import { networkFailure } from "../transport/failures.ts";
 
 /** The `entries` of a repository's index.yaml. */

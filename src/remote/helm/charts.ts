@@ -1,7 +1,7 @@
 import { isGzip } from "../../git/tar.ts";
 import { parseVersion } from "../../gotemplate/semver.ts";
-import { NotEvaluatedError, RefusedError } from "../../model/errors.ts";
-import { remember } from "../../model/memo.ts";
+import { NotEvaluatedError, RefusedError } from "../../support/errors.ts";
+import { memoize } from "../../support/memo.ts";
 import type { ChartReference } from "../../model/sources.ts";
 import type { Archive, Network } from "../network.ts";
 import { pullChart } from "../oci/pull.ts";
@@ -25,7 +25,7 @@ export async function downloadChart(reference: ChartReference, network: Network)
   const { repoURL, chart } = reference;
   if (PLUGIN_SCHEME.test(repoURL)) {
     const remedy = "Serve the chart over HTTPS or from an OCI registry, or exclude the Application in .wetdiff.yaml.";
-    throw new NotEvaluatedError(`${shownUrl(repoURL)} needs a downloader plugin for Helm`, { lack: "plugin", remedy });
+    throw new NotEvaluatedError(`${shownUrl(repoURL)} needs a downloader plugin for Helm`, { reason: "plugin", remedy });
   }
   const isExact = FULL_VERSION.test(reference.version) && parseVersion(reference.version) !== undefined;
   const version = isExact ? reference.version : (await lookUp(reference, network)).version;
@@ -71,7 +71,7 @@ async function lookUp(
     const missing = `${shownUrl(repoURL)} is not a chart repository: it has no index.yaml`;
     return revalidate(url, { cached, access, missing, loginRemedy: loginRemedy(repoURL) }, host);
   });
-  const index = remember(indexes, download, () => parseIndex(download.bytes, url));
+  const index = memoize(indexes, download, () => parseIndex(download.bytes, url));
   const versions = versionsIn(index, chart);
   if (versions.size === 0) throw new RefusedError(`chart "${chart}" not found in ${shownUrl(repoURL)}`);
   const version = versions.has(wanted) ? wanted : highestMatch(wanted, versions.keys());

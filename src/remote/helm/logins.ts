@@ -2,9 +2,9 @@ import fs from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
 import { parseYaml } from "../../kubernetes/yaml/index.ts";
-import { messageOf, NotEvaluatedError } from "../../model/errors.ts";
+import { messageOf, NotEvaluatedError } from "../../support/errors.ts";
 import type { Environment } from "../../model/host.ts";
-import { type Json, listAt, stringAt, valueAt } from "../../model/json.ts";
+import { type Json, listAt, stringAt, valueAt } from "../../support/json.ts";
 import type { TlsFiles } from "../transport/connections.ts";
 import { basicAuthorization } from "../transport/http.ts";
 
@@ -53,7 +53,7 @@ export async function readLogins(file: string, parse: (text: string) => Json): P
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") return null;
     throw new NotEvaluatedError(`Could not read the logins in ${file}: ${messageOf(error)}`, {
-      lack: "credentials",
+      reason: "credentials",
       remedy: "Repair or remove that file.",
     });
   }

@@ -1,4 +1,4 @@
-import { RefusedError } from "../../model/errors.ts";
+import { RefusedError } from "../../support/errors.ts";
 import { shownUrl } from "../transport/failures.ts";
 
 export interface RepositoryAddress {

@@ -1,9 +1,9 @@
 import path from "node:path";
 import { parseJson } from "../../kubernetes/yaml/index.ts";
 import type { Host } from "../../model/host.ts";
-import { type Json, objectAt, stringAt } from "../../model/json.ts";
-import { MAX_SILENCE_MS } from "../../model/limits.ts";
-import { remember } from "../../model/memo.ts";
+import { type Json, objectAt, stringAt } from "../../support/json.ts";
+import { MAX_SILENCE_MS } from "../../support/limits.ts";
+import { memoize } from "../../support/memo.ts";
 import { runProcess } from "../../system/process.ts";
 import { helmConfigHome, homeOf, readLogins } from "../helm/logins.ts";
 import { basicAuthorization } from "../transport/http.ts";
@@ -17,8 +17,8 @@ const logins = new WeakMap<Host, Map<string, Promise<RegistryLogin | undefined>>
 /** What `helm registry login`, or else `docker login`, has stored for exactly this registry. */
 export function registryLogin(registry: string, host: Host): Promise<RegistryLogin | undefined> {
   const { env } = host;
-  const known = remember(logins, host, () => new Map<string, Promise<RegistryLogin | undefined>>());
-  return remember(known, registry, async () => {
+  const known = memoize(logins, host, () => new Map<string, Promise<RegistryLogin | undefined>>());
+  return memoize(known, registry, async () => {
     const helm = env.HELM_REGISTRY_CONFIG || path.join(helmConfigHome(env), "registry", "config.json");
     const docker = path.join(env.DOCKER_CONFIG || path.join(homeOf(env), ".docker"), "config.json");
     for (const file of [helm, docker]) {

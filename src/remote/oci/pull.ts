@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
-import { RefusedError } from "../../model/errors.ts";
-import { listAt, stringAt } from "../../model/json.ts";
-import { MAX_INDEX_MANIFESTS } from "../../model/limits.ts";
-import { once } from "../../model/memo.ts";
+import { RefusedError } from "../../support/errors.ts";
+import { listAt, stringAt } from "../../support/json.ts";
+import { MAX_INDEX_MANIFESTS } from "../../support/limits.ts";
+import { once } from "../../support/memo.ts";
 import type { ChartReference } from "../../model/sources.ts";
 import type { Archive, Network } from "../network.ts";
 import { limitFailure } from "../transport/failures.ts";
@@ -10,7 +10,7 @@ import { highestMatch, isRange } from "../versions.ts";
 import { isDigest, isTag, parseAddress, type RepositoryAddress, shownAddress } from "./address.ts";
 import { jsonOrNull } from "./logins.ts";
 import { getBlob, getManifest, listTags } from "./registry.ts";
-import { openSession, type Session } from "./session.ts";
+import { openSession, type Run } from "./session.ts";
 
 export interface ArtifactReference {
   readonly repoURL: string;
@@ -70,7 +70,7 @@ export async function pullArtifact(reference: ArtifactReference, network: Networ
 }
 
 /** A tag may name an index, which holds the chart beside its images. */
-async function chartLayer(address: RepositoryAddress, version: string, session: Session): Promise<Layer | undefined> {
+async function chartLayer(address: RepositoryAddress, version: string, session: Run): Promise<Layer | undefined> {
   const layerOf = (manifest: Buffer): Layer | undefined =>
     layersOf(manifest).find(({ mediaType }) => mediaType === CHART_LAYER || mediaType === LEGACY_CHART_LAYER);
   const top = await getManifest(address, version, session);

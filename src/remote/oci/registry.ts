@@ -1,13 +1,13 @@
 import { hash } from "node:crypto";
-import { RefusedError } from "../../model/errors.ts";
-import { listAt, stringsIn } from "../../model/json.ts";
-import { MAX_DOWNLOAD_BYTES, MAX_FETCH_MS, MAX_TAG_PAGES } from "../../model/limits.ts";
+import { RefusedError } from "../../support/errors.ts";
+import { listAt, stringsIn } from "../../support/json.ts";
+import { MAX_DOWNLOAD_BYTES, MAX_FETCH_MS, MAX_TAG_PAGES } from "../../support/limits.ts";
 import type { Network } from "../network.ts";
 import { limitFailure, networkFailure, tooLarge, tooSlow } from "../transport/failures.ts";
 import { bodyOf, type Explanations, httpUrl } from "../transport/http.ts";
 import { isDigest, isTag, type RepositoryAddress, shownAddress } from "./address.ts";
 import { jsonOrNull } from "./logins.ts";
-import { openSession, type Session } from "./session.ts";
+import { openSession, type Run } from "./session.ts";
 
 const MANIFEST_TYPES = [
   "application/vnd.oci.image.manifest.v1+json",
@@ -41,7 +41,7 @@ export async function listTags(address: RepositoryAddress, { host, store }: Netw
   return bytes.toString().replaceAll("_", "+").split("\n");
 }
 
-export async function getManifest(address: RepositoryAddress, revision: string, session: Session): Promise<Buffer> {
+export async function getManifest(address: RepositoryAddress, revision: string, session: Run): Promise<Buffer> {
   const reference = revision.replaceAll("+", "_");
   const missing = `"${revision}" not found in ${shownAddress(address)}`;
   if (!isTag(reference) && !isDigest(reference)) throw new RefusedError(missing);
@@ -51,7 +51,7 @@ export async function getManifest(address: RepositoryAddress, revision: string, 
   return isDigest(reference) ? verified(bytes, reference, address) : bytes;
 }
 
-export async function getBlob(address: RepositoryAddress, digest: string, session: Session): Promise<Buffer> {
+export async function getBlob(address: RepositoryAddress, digest: string, session: Run): Promise<Buffer> {
   const missing = `${shownAddress(address)} lacks a layer that its manifest names`;
   if (!isDigest(digest)) throw new RefusedError(missing);
   return verified(bodyOf(await session.get(`blobs/${digest}`), explanations(address, missing)), digest, address);

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import type { Host } from "../../model/host.ts";
-import { stringAt } from "../../model/json.ts";
+import { stringAt } from "../../support/json.ts";
 import { isLoopback } from "../transport/addresses.ts";
 import { loginFailure } from "../transport/failures.ts";
 import { httpUrl, type Request, type Response, send } from "../transport/http.ts";
@@ -8,7 +8,7 @@ import type { RepositoryAddress } from "./address.ts";
 import { jsonOrNull, type RegistryLogin, registryLogin } from "./logins.ts";
 
 /** A few requests to one repository, made within the life of one token. */
-export interface Session {
+export interface Run {
   /** Takes an address relative to `/v2/NAME/`. */
   get(address: string, headers?: Request["headers"]): Promise<Response>;
   /** Whether the runner's login has been needed so far. */
@@ -24,7 +24,7 @@ interface Challenge {
 const DENIALS = new Set([401, 403, 404]);
 
 /** Asks anonymously first, so that a public chart counts as public even on a runner that is logged in. */
-export async function openSession(address: RepositoryAddress, host: Host): Promise<Session> {
+export async function openSession(address: RepositoryAddress, host: Host): Promise<Run> {
   const base = httpUrl(`${await schemeOf(address, host)}://${address.registry}/v2/${address.name}/`);
   const scope = `repository:${address.name}:pull`;
   let authorization: string | undefined;

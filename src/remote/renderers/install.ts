@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import path from "node:path";
 import { readTar } from "../../git/tar.ts";
-import { NotEvaluatedError } from "../../model/errors.ts";
+import { NotEvaluatedError } from "../../support/errors.ts";
 import type { Host } from "../../model/host.ts";
 import { writeAtomically } from "../../system/cache-files.ts";
 import { networkFailure, shownUrl } from "../transport/failures.ts";
@@ -19,7 +19,7 @@ export async function install(release: Release, file: string, host: Host): Promi
   const actual = hash("sha256", archive);
   if (actual !== expected) {
     throw new NotEvaluatedError(`${shownUrl(url)} has SHA-256 ${actual}, not ${expected}, so it was not run`, {
-      lack: "binary",
+      reason: "binary",
       remedy: "Check the mirror or proxy that served it, or put the renderer on PATH.",
     });
   }

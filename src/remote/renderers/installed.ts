@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Host } from "../../model/host.ts";
-import { remember } from "../../model/memo.ts";
+import { memoize } from "../../support/memo.ts";
 import type { ToolName } from "../../model/sources.ts";
 import { writeAtomically } from "../../system/cache-files.ts";
 import { hashOf } from "../../system/hash.ts";
@@ -25,8 +25,8 @@ export async function versionOf(name: ToolName, file: string, host: Host): Promi
   if (!isExecutable(file)) return undefined;
   const note = noteFor(name, file, host);
   if (note === undefined) return probe(name, file, host);
-  const byNote = remember(lookups, host, () => new Map<string, Promise<string | undefined>>());
-  return remember(byNote, note, async () => {
+  const byNote = memoize(lookups, host, () => new Map<string, Promise<string | undefined>>());
+  return memoize(byNote, note, async () => {
     const noted = await fs.promises.readFile(note, "utf8").catch(() => "");
     if (/^[\d.]+\n$/.test(noted)) return noted.trim();
     const version = await probe(name, file, host);

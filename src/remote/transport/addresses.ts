@@ -1,5 +1,5 @@
 import { BlockList, isIPv4 } from "node:net";
-import { once } from "../../model/memo.ts";
+import { once } from "../../support/memo.ts";
 
 const metadataAddresses = once(() => {
   const list = new BlockList();

@@ -1,6 +1,6 @@
-import { NotEvaluatedError } from "../../model/errors.ts";
+import { NotEvaluatedError } from "../../support/errors.ts";
 import type { Host } from "../../model/host.ts";
-import { MAX_FETCHED_BYTES } from "../../model/limits.ts";
+import { MAX_FETCHED_BYTES } from "../../support/limits.ts";
 
 const spent = new WeakMap<Host, number>();
 
@@ -10,7 +10,7 @@ export function spendBytes(bytes: number, host: Host): void {
   spent.set(host, total);
   if (total <= MAX_FETCHED_BYTES) return;
   throw new NotEvaluatedError(`What this run fetches passes the limit of ${MAX_FETCHED_BYTES / 2 ** 30} GiB in all`, {
-    lack: "limit",
+    reason: "limit",
     remedy: "Let --repo-map stand in for large repositories, or exclude their Applications in the config.",
   });
 }

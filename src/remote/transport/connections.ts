@@ -3,8 +3,8 @@ import fs from "node:fs";
 import type { LookupFunction } from "node:net";
 import { Agent, type buildConnector, type Dispatcher, EnvHttpProxyAgent } from "undici";
 import type { Host } from "../../model/host.ts";
-import { MAX_SILENCE_MS } from "../../model/limits.ts";
-import { remember } from "../../model/memo.ts";
+import { MAX_SILENCE_MS } from "../../support/limits.ts";
+import { memoize } from "../../support/memo.ts";
 import { isLoopback, isMetadataAddress } from "./addresses.ts";
 
 /** A Helm repository's TLS settings. */
@@ -21,8 +21,8 @@ const pools = new WeakMap<Host, Map<string, Dispatcher>>();
 /** The run's pool of connections for a URL: through the proxy that the environment names, but never for loopback. */
 export function connectionsFor(url: URL, tls: TlsFiles, host: Host): Dispatcher {
   const isDirect = isLoopback(url.hostname);
-  const pool = remember(pools, host, () => new Map<string, Dispatcher>());
-  return remember(pool, JSON.stringify([isDirect, tls]), () => {
+  const pool = memoize(pools, host, () => new Map<string, Dispatcher>());
+  return memoize(pool, JSON.stringify([isDirect, tls]), () => {
     const dispatcher = isDirect ? new Agent(agentOptions(tls)) : proxiedAgent(tls, host);
     host.signal.addEventListener("abort", () => void dispatcher.destroy());
     return dispatcher;

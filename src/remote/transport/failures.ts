@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
-import { NotEvaluatedError } from "../../model/errors.ts";
+import { NotEvaluatedError } from "../../support/errors.ts";
 import type { Host } from "../../model/host.ts";
-import { MAX_DOWNLOAD_BYTES, MAX_FETCH_MS, MAX_SILENCE_MS } from "../../model/limits.ts";
+import { MAX_DOWNLOAD_BYTES, MAX_FETCH_MS, MAX_SILENCE_MS } from "../../support/limits.ts";
 
 const RETRY_DELAYS_MS = [200, 1000, 3000];
 const LONGEST_WAIT_MS = 30_000;
@@ -17,7 +17,7 @@ export class PassingFailure extends NotEvaluatedError {
   readonly waitMs: number;
 
   constructor(url: string, cause: string, waitMs = 0) {
-    super(`Could not fetch ${shownUrl(url)}: ${cause}`, { lack: "network", remedy: NETWORK_REMEDY });
+    super(`Could not fetch ${shownUrl(url)}: ${cause}`, { reason: "network", remedy: NETWORK_REMEDY });
     this.waitMs = waitMs;
   }
 }
@@ -36,25 +36,25 @@ export async function withRetries<T>(host: Host, attempt: () => Promise<T>): Pro
 
 export function networkFailure(url: string, cause: string): NotEvaluatedError {
   return new NotEvaluatedError(`Could not fetch ${shownUrl(url)}: ${cause}`, {
-    lack: "network",
+    reason: "network",
     remedy: NETWORK_REMEDY,
   });
 }
 
 export function loginFailure(url: string, cause: string, remedy: string): NotEvaluatedError {
-  return new NotEvaluatedError(`No access to ${shownUrl(url)}: ${cause}`, { lack: "credentials", remedy });
+  return new NotEvaluatedError(`No access to ${shownUrl(url)}: ${cause}`, { reason: "credentials", remedy });
 }
 
 export function offlineFailure(subject: string): NotEvaluatedError {
   return new NotEvaluatedError(`${subject} is not in the cache, and this run is offline`, {
-    lack: "offline",
+    reason: "offline",
     remedy: "Run without --offline.",
   });
 }
 
 export function limitFailure(subject: string, limit: string): NotEvaluatedError {
   return new NotEvaluatedError(`${subject} passes the limit of ${limit}`, {
-    lack: "limit",
+    reason: "limit",
     remedy: "Make it smaller, or exclude the Application in .wetdiff.yaml.",
   });
 }

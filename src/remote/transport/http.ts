@@ -1,7 +1,7 @@
 import { gunzipSync } from "node:zlib";
-import { messageOf, NotEvaluatedError, RefusedError } from "../../model/errors.ts";
+import { messageOf, NotEvaluatedError, RefusedError } from "../../support/errors.ts";
 import type { Host } from "../../model/host.ts";
-import { MAX_DOWNLOAD_BYTES, MAX_FETCH_MS, MAX_REDIRECTS } from "../../model/limits.ts";
+import { MAX_DOWNLOAD_BYTES, MAX_FETCH_MS, MAX_REDIRECTS } from "../../support/limits.ts";
 import { isMetadataAddress } from "./addresses.ts";
 import { spendBytes } from "./budget.ts";
 import type { TlsFiles } from "./connections.ts";

@@ -2,8 +2,8 @@ import { hash } from "node:crypto";
 import fs from "node:fs/promises";
 import path from "node:path";
 import type { Host } from "../../model/host.ts";
-import { MAX_DOWNLOAD_CACHE_BYTES } from "../../model/limits.ts";
-import { remember } from "../../model/memo.ts";
+import { MAX_DOWNLOAD_CACHE_BYTES } from "../../support/limits.ts";
+import { memoize } from "../../support/memo.ts";
 import { evict, writeAtomically } from "../../system/cache-files.ts";
 import { hashOf } from "../../system/hash.ts";
 import { spendBytes } from "./budget.ts";
@@ -67,8 +67,8 @@ export function openStore(host: Host, options: { maxBytes?: number } = {}): Stor
   }
 
   return {
-    fixed: (wanted, fetch) => remember(requests, hashOf(wanted.key), () => obtain(wanted, true, fetch)),
-    current: (wanted, fetch) => remember(requests, hashOf(wanted.key), () => obtain(wanted, false, fetch)),
+    fixed: (wanted, fetch) => memoize(requests, hashOf(wanted.key), () => obtain(wanted, true, fetch)),
+    current: (wanted, fetch) => memoize(requests, hashOf(wanted.key), () => obtain(wanted, false, fetch)),
   };
 }
 

@@ -1,7 +1,7 @@
 import { matchesArgoGlob } from "../../argocd/glob.ts";
 import { isAtLeast } from "../../argocd/version.ts";
 import { ONE, parseQuantity } from "../../kubernetes/quantity.ts";
-import { RefusedError } from "../../model/errors.ts";
+import { RefusedError } from "../../support/errors.ts";
 import type { TreeEntry } from "../../model/snapshot.ts";
 import { certainly } from "../certainty.ts";
 import type { Emitted, Part, Source } from "../contract.ts";

@@ -1,8 +1,8 @@
 import { readsLikeDefinition, slipIn } from "../../argocd/slips.ts";
 import { parseJson, parseManifests, readManifests } from "../../kubernetes/yaml/index.ts";
-import { RefusedError } from "../../model/errors.ts";
-import { isObject } from "../../model/json.ts";
-import { withLookAlikeNamed } from "../../model/look-alikes.ts";
+import { RefusedError } from "../../support/errors.ts";
+import { isObject } from "../../support/json.ts";
+import { withLookAlikeNamed } from "../../support/look-alikes.ts";
 import type { Emitted } from "../contract.ts";
 import { parsing } from "../faults.ts";
 import { type Input, textOf } from "../inputs.ts";

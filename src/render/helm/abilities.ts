@@ -1,4 +1,4 @@
-import { remember } from "../../model/memo.ts";
+import { memoize } from "../../support/memo.ts";
 import type { Input } from "../inputs.ts";
 import { type Chart, filesOf } from "./chart.ts";
 import { outlineOfFile, outlinesInValues } from "./reach/given.ts";
@@ -33,7 +33,7 @@ const ownAbilities = new WeakMap<Chart, Promise<Own>>();
 
 /** A library's templates run with the files of the chart that calls them, so the answer holds for the whole family. */
 export async function abilitiesOf(chart: Chart, given: Given): Promise<Abilities> {
-  const own = await remember(ownAbilities, chart, () => abilitiesOfTemplates(chart));
+  const own = await memoize(ownAbilities, chart, () => abilitiesOfTemplates(chart));
   if (!own.reach.evaluatesText) return own;
   const values = [...own.values, ...given.values];
   const reach =

@@ -1,4 +1,4 @@
-import { asFault, certain, type Fault, RefusedError } from "../../model/errors.ts";
+import { asFault, certain, type Fault, RefusedError } from "../../support/errors.ts";
 import type { Source } from "../contract.ts";
 import { type Input, inputAt } from "../inputs.ts";
 import type { Derived } from "../reuse.ts";

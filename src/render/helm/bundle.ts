@@ -1,4 +1,4 @@
-import { remember } from "../../model/memo.ts";
+import { memoize } from "../../support/memo.ts";
 import type { Sources } from "../../model/sources.ts";
 import { digestOf, type Input, type Layout } from "../inputs.ts";
 import { childOf } from "../paths.ts";
@@ -45,8 +45,8 @@ export async function bundleOf(chart: Chart, options: BundleOptions): Promise<Bu
   const knowsValues = options.isComplete && !reach.changesValues && !reach.evaluatesText && !chart.subcharts.length;
   const layers = (): Input[] => [...filesOf(chart, (path) => path === "values.yaml"), ...options.values];
   const prefixes = knowsValues ? await withValues(reach.prefixes, layers) : reach.prefixes;
-  const variants = remember(bundles, chart, () => new Map<string, Promise<Bundle>>());
-  return remember(variants, JSON.stringify([prefixes, traits, options.skipsSchema]), async () => ({
+  const variants = memoize(bundles, chart, () => new Map<string, Promise<Bundle>>());
+  return memoize(variants, JSON.stringify([prefixes, traits, options.skipsSchema]), async () => ({
     ...(await assemble(chart, prefixes, options)),
     traits,
   }));
@@ -74,7 +74,7 @@ async function assemble(
       layout.set(childOf(folder, path), path === SCHEMA && !skipsSchema ? await selfContained(file, sources) : file);
     }
   }
-  const oversized = await remember(oversizedParts, root, () => oversizedIn(root));
+  const oversized = await memoize(oversizedParts, root, () => oversizedIn(root));
   for (const [path, file] of oversized.files) {
     inputs.push(file);
     if (!layout.has(path)) layout.set(path, file);

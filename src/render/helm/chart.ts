@@ -1,8 +1,8 @@
 import { parseDocument } from "../../kubernetes/yaml/index.ts";
-import { RefusedError } from "../../model/errors.ts";
-import { isObject, type JsonObject } from "../../model/json.ts";
-import { MAX_SUBCHART_BYTES, MAX_SUBCHART_DEPTH } from "../../model/limits.ts";
-import { groupBy } from "../../model/memo.ts";
+import { RefusedError } from "../../support/errors.ts";
+import { isObject, type JsonObject } from "../../support/json.ts";
+import { MAX_SUBCHART_BYTES, MAX_SUBCHART_DEPTH } from "../../support/limits.ts";
+import { groupBy } from "../../support/memo.ts";
 import type { Fetched } from "../../model/sources.ts";
 import { limitFault, parsing } from "../faults.ts";
 import { byContent, type Input, type Layout, locationOf, textOf } from "../inputs.ts";

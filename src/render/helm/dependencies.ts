@@ -1,5 +1,5 @@
 import { parseConstraint, parseVersion, satisfies } from "../../gotemplate/semver.ts";
-import { certain, NotEvaluatedError, RefusedError } from "../../model/errors.ts";
+import { certain, NotEvaluatedError, RefusedError } from "../../support/errors.ts";
 import { certainly } from "../certainty.ts";
 import type { Source } from "../contract.ts";
 import { lineOf, refusalIn } from "../faults.ts";
@@ -76,7 +76,7 @@ async function wantedBy(chart: Chart, manifest: Input, { request }: Context): Pr
 /** The name is that of a repository Secret, and Argo CD may have more of those than git does. */
 function unknownAliasFault(alias: string, manifest: Input): NotEvaluatedError {
   return new NotEvaluatedError(`${manifest.path} names the repository @${alias}, which no Secret in git declares`, {
-    lack: "fixture",
+    reason: "fixture",
     remedy: "Give the repository's URL in place of its name.",
   });
 }

@@ -1,4 +1,4 @@
-import { RefusedError } from "../../model/errors.ts";
+import { RefusedError } from "../../support/errors.ts";
 import type { Source } from "../contract.ts";
 import { substitute } from "../environment.ts";
 import { pluginFault } from "../faults.ts";

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { matchesPath } from "../../argocd/path-glob.ts";
-import { RefusedError } from "../../model/errors.ts";
+import { RefusedError } from "../../support/errors.ts";
 
-import { remember } from "../../model/memo.ts";
+import { memoize } from "../../support/memo.ts";
 
 export type IsIgnored = (path: string, kind: "file" | "directory") => boolean;
 
@@ -13,11 +13,11 @@ const parsed = new Map<string, IsIgnored>();
 /** The rules of a .helmignore. They are Helm's own, and much simpler than git's. */
 export function parseIgnoreFile(text: string): IsIgnored {
   // Most charts have the file that `helm create` writes, and much the same names in them.
-  return remember(parsed, text, () => {
+  return memoize(parsed, text, () => {
     const lines = [...text.split("\n").map((line) => line.trim()), DEFAULT_RULE];
     const rules = lines.flatMap((line, index) => (/^(?:#|$)/.test(line) ? [] : [ruleOf(line, index)]));
     const answers = new Map<string, boolean>();
-    return (path, kind) => remember(answers, `${kind} ${path}`, () => rules.some((rule) => rule(path, kind)));
+    return (path, kind) => memoize(answers, `${kind} ${path}`, () => rules.some((rule) => rule(path, kind)));
   });
 }
 

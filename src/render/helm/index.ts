@@ -1,6 +1,6 @@
 import { isAtLeast } from "../../argocd/version.ts";
-import { asFault, certain, RefusedError } from "../../model/errors.ts";
-import { groupBy } from "../../model/memo.ts";
+import { asFault, certain, RefusedError } from "../../support/errors.ts";
+import { groupBy } from "../../support/memo.ts";
 import { hashOf } from "../../system/hash.ts";
 import { certainly, isCertainInHelm } from "../certainty.ts";
 import type { Emitted, Part, Source } from "../contract.ts";

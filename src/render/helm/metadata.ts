@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { isObject, type Json, type JsonObject, listAt, valueAt, withSortedKeys } from "../../model/json.ts";
+import { isObject, type Json, type JsonObject, listAt, valueAt, withSortedKeys } from "../../support/json.ts";
 
 /** An entry of `dependencies`, with its fields in the order in which Helm writes them. */
 export interface Dependency {

@@ -1,6 +1,6 @@
 import { splitDocuments } from "../../kubernetes/yaml/index.ts";
-import { RefusedError } from "../../model/errors.ts";
-import type { JsonObject } from "../../model/json.ts";
+import { RefusedError } from "../../support/errors.ts";
+import type { JsonObject } from "../../support/json.ts";
 import type { Emitted } from "../contract.ts";
 import { parsing, refusalIn, shorten } from "../faults.ts";
 import type { Input } from "../inputs.ts";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { asFault } from "../../model/errors.ts";
+import { asFault } from "../../support/errors.ts";
 import type { Input } from "../inputs.ts";
 import { childOf } from "../paths.ts";
 import { type Chart, familyOf, filesOf } from "./chart.ts";

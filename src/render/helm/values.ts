@@ -1,8 +1,8 @@
 import { DEFAULT_SCHEMES, VALUES_FILE_SCHEMES } from "../../argocd/needed-settings.ts";
 import { isAtLeast } from "../../argocd/version.ts";
 import type { HelmOptions } from "../../model/argocd.ts";
-import { asFault, certain, type Fault, needing, NotEvaluatedError, RefusedError } from "../../model/errors.ts";
-import { toJsonText } from "../../model/json.ts";
+import { asFault, certain, type Fault, needing, NotEvaluatedError, RefusedError } from "../../support/errors.ts";
+import { toJsonText } from "../../support/json.ts";
 import type { Fetched } from "../../model/sources.ts";
 import type { Source } from "../contract.ts";
 import { buildEnvironment, substitute } from "../environment.ts";
@@ -123,7 +123,7 @@ function checkScheme(scheme: string, url: string, { request, notes, fetched, dir
   }
   if (!isForPlugin) return;
   throw new NotEvaluatedError(`a value file with the scheme ${scheme} needs a downloader plugin for Helm`, {
-    lack: "plugin",
+    reason: "plugin",
     remedy:
       "wetdiff runs none. Leave the Application out with exclude.applications in the target branch's .wetdiff.yaml.",
   });

@@ -1,4 +1,4 @@
-import { MAX_SOURCE_FILES } from "../../model/limits.ts";
+import { MAX_SOURCE_FILES } from "../../support/limits.ts";
 import type { Fetched } from "../../model/sources.ts";
 import { limitFault, lineOf, refusalIn } from "../faults.ts";
 import { byContent, type Input, type Layout, textOf } from "../inputs.ts";

@@ -1,8 +1,8 @@
 import path from "node:path";
 import { parseJson, parseManifests } from "../../kubernetes/yaml/index.ts";
 import type { JsonnetVariable } from "../../model/argocd.ts";
-import { certain, RefusedError } from "../../model/errors.ts";
-import { stringAt, toJsonText } from "../../model/json.ts";
+import { certain, RefusedError } from "../../support/errors.ts";
+import { stringAt, toJsonText } from "../../support/json.ts";
 import { hashOf } from "../../system/hash.ts";
 import type { Emitted, Part, Source } from "../contract.ts";
 import { isCertainInJsonnet } from "../certainty.ts";

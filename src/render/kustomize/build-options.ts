@@ -1,5 +1,5 @@
 import { isAtLeast } from "../../argocd/version.ts";
-import { needing, NotEvaluatedError, RefusedError } from "../../model/errors.ts";
+import { needing, NotEvaluatedError, RefusedError } from "../../support/errors.ts";
 import type { Source } from "../contract.ts";
 
 export interface BuildOptions {
@@ -43,7 +43,7 @@ export async function buildOptionsOf(source: Source): Promise<BuildOptions> {
 
 export function untrustedOptionFault(option: string): NotEvaluatedError {
   return new NotEvaluatedError(`kustomize.buildOptions has ${option.split("=")[0]}, which wetdiff does not obey here`, {
-    lack: "plugin",
+    reason: "plugin",
     remedy:
       "An option that could read or write other files counts only once it is on the target branch. Merge it first.",
   });

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { RefusedError } from "../../model/errors.ts";
-import { type Json, type JsonObject, toJsonText } from "../../model/json.ts";
+import { RefusedError } from "../../support/errors.ts";
+import { type Json, type JsonObject, toJsonText } from "../../support/json.ts";
 import { fetchChart } from "../fetch.ts";
 import { bundleOf } from "../helm/bundle.ts";
 import { linksIn, loadChart } from "../helm/chart.ts";

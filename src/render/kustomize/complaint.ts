@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { RefusedError } from "../../model/errors.ts";
+import { RefusedError } from "../../support/errors.ts";
 import { refusalIn, shorten } from "../faults.ts";
 import type { Input } from "../inputs.ts";
 import { childOf } from "../paths.ts";

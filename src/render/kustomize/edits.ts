@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { isAtLeast } from "../../argocd/version.ts";
 import type { KustomizeOptions } from "../../model/argocd.ts";
-import { RefusedError } from "../../model/errors.ts";
-import type { JsonObject } from "../../model/json.ts";
+import { RefusedError } from "../../support/errors.ts";
+import type { JsonObject } from "../../support/json.ts";
 import type { Source } from "../contract.ts";
 import { substitute, type Variables } from "../environment.ts";
 import { expandGlob, isGlob, joinInside } from "../paths.ts";

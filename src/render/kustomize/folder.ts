@@ -1,6 +1,6 @@
 import { dumpYaml, parseManifests } from "../../kubernetes/yaml/index.ts";
-import { asFault } from "../../model/errors.ts";
-import { isObject, type JsonObject, listAt, stringAt } from "../../model/json.ts";
+import { asFault } from "../../support/errors.ts";
+import { isObject, type JsonObject, listAt, stringAt } from "../../support/json.ts";
 import type { RenderRequest } from "../contract.ts";
 import { parsing, pluginFault } from "../faults.ts";
 import { type Input, inputFrom, textOf } from "../inputs.ts";

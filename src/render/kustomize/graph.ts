@@ -1,6 +1,6 @@
-import { asFault, type Fault, RefusedError } from "../../model/errors.ts";
-import { MAX_SOURCE_FILES } from "../../model/limits.ts";
-import { once, remember } from "../../model/memo.ts";
+import { asFault, type Fault, RefusedError } from "../../support/errors.ts";
+import { MAX_SOURCE_FILES } from "../../support/limits.ts";
+import { once, memoize } from "../../support/memo.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
 import type { Sources } from "../../model/sources.ts";
 import { hashOf } from "../../system/hash.ts";
@@ -77,7 +77,7 @@ function joined(all: readonly Survey[], snapshot: Snapshot): Graph {
   return {
     layout,
     size,
-    digest: hashOf(all.map((survey) => remember(digests, survey, () => digestOf(survey.layout)))),
+    digest: hashOf(all.map((survey) => memoize(digests, survey, () => digestOf(survey.layout)))),
     inputs: all.map((survey) => survey.inputs),
     charts: charts.length > 0 ? combine(charts) : undefined,
     neededOptions: [...new Set(all.flatMap((survey) => [...survey.neededOptions]))],

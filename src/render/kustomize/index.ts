@@ -1,6 +1,6 @@
 import path from "node:path";
 import { splitDocuments } from "../../kubernetes/yaml/index.ts";
-import { asFault, certain, needing } from "../../model/errors.ts";
+import { asFault, certain, needing } from "../../support/errors.ts";
 import { hashOf } from "../../system/hash.ts";
 import { isCertainInKustomize } from "../certainty.ts";
 import type { Emitted, Part, Source } from "../contract.ts";

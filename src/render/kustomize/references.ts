@@ -1,5 +1,5 @@
-import { type FieldPath, isObject, type Json, type JsonObject, valueAt } from "../../model/json.ts";
-import { groupBy, remember } from "../../model/memo.ts";
+import { type FieldPath, isObject, type Json, type JsonObject, valueAt } from "../../support/json.ts";
+import { groupBy, memoize } from "../../support/memo.ts";
 
 /**
  * `resource`: a file or a folder. `source`: a file, perhaps after `key=`. `patch`: a file, or the patch itself.
@@ -58,7 +58,7 @@ const found = new WeakMap<JsonObject, Reference[]>();
 const foldedKeys = new WeakMap<JsonObject, Map<string, string[]>>();
 
 export function referencesInKustomization(kustomization: JsonObject): Reference[] {
-  return remember(found, kustomization, () => referencesIn(kustomization, KUSTOMIZATION));
+  return memoize(found, kustomization, () => referencesIn(kustomization, KUSTOMIZATION));
 }
 
 export function referencesInConfig(config: JsonObject): Reference[] {
@@ -97,7 +97,7 @@ function keysOf(parent: Json | undefined, step: string): (string | number)[] {
   if (step === "*") return Array.isArray(parent) ? [...parent.keys()] : [];
   if (!isObject(parent)) return [];
   // Go also folds the long s and the Kelvin sign.
-  const keys = remember(foldedKeys, parent, () =>
+  const keys = memoize(foldedKeys, parent, () =>
     groupBy(Object.keys(parent), (key) => key.toLowerCase().toUpperCase()),
   );
   return keys.get(step.toUpperCase()) ?? [];

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { parseDocument } from "../../kubernetes/yaml/index.ts";
-import { asFault, certain, type Fault, RefusedError } from "../../model/errors.ts";
-import { isObject, type JsonObject } from "../../model/json.ts";
+import { asFault, certain, type Fault, RefusedError } from "../../support/errors.ts";
+import { isObject, type JsonObject } from "../../support/json.ts";
 import type { Fetched } from "../../model/sources.ts";
 import { hashOf } from "../../system/hash.ts";
 import { certainly } from "../certainty.ts";

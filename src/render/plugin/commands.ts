@@ -1,5 +1,5 @@
 import path from "node:path";
-import { asFault } from "../../model/errors.ts";
+import { asFault } from "../../support/errors.ts";
 import type { ToolName } from "../../model/sources.ts";
 import { hashOf } from "../../system/hash.ts";
 import { searchPathOf } from "../../system/programs.ts";
@@ -25,7 +25,7 @@ export function commandTask(source: Source, commands: readonly PluginCommand[]):
   return {
     ...taskOf(source, "plugin"),
     // A plugin can read anything, the network and the clock included.
-    shelf: undefined,
+    visibility: undefined,
     key: hashOf(["plugin", lines, variables, directory, fetched.snapshot.entry("")?.id]),
     cost: 500,
     async perform(execute) {

@@ -1,5 +1,5 @@
 import type { PluginOptions } from "../../model/argocd.ts";
-import { withSortedKeys } from "../../model/json.ts";
+import { withSortedKeys } from "../../support/json.ts";
 import type { Source } from "../contract.ts";
 import { capabilitiesOf, substitute } from "../environment.ts";
 

@@ -1,6 +1,6 @@
 import type { Plugin } from "../../config/plugins.ts";
 import { parseManifests } from "../../kubernetes/yaml/index.ts";
-import { asFault, RefusedError } from "../../model/errors.ts";
+import { asFault, RefusedError } from "../../support/errors.ts";
 import type { Sources } from "../../model/sources.ts";
 import type { Part, Source } from "../contract.ts";
 import { pluginFault, shorten } from "../faults.ts";

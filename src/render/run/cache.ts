@@ -3,19 +3,19 @@ import fs from "node:fs";
 import path from "node:path";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Host } from "../../model/host.ts";
-import { MAX_RENDER_CACHE_BYTES } from "../../model/limits.ts";
+import { MAX_RENDER_CACHE_BYTES } from "../../support/limits.ts";
 import { evict, writeAtomically } from "../../system/cache-files.ts";
 
 /** `private` is for what took a credential: the Action leaves it out of the Actions cache, which forks can read. */
-export type Shelf = "shared" | "private";
+export type Visibility = "shared" | "private";
 
 /**
  * Renderers' output by render key. An entry is encrypted with its key, and named by a hash of it, so only someone who
  * has the inputs can read the Secrets in it, and one that is damaged or was moved to another name is a miss.
  */
 export interface Cache {
-  read(key: string, shelf: Shelf): string | undefined;
-  write(key: string, shelf: Shelf, text: string): void;
+  read(key: string, visibility: Visibility): string | undefined;
+  write(key: string, visibility: Visibility, text: string): void;
   close(): Promise<void>;
 }
 
@@ -29,12 +29,12 @@ export function openCache(host: Host, maxBytes = MAX_RENDER_CACHE_BYTES): Cache 
     shared: path.join(host.cacheDir, "renders"),
     private: path.join(host.cacheDir, "private", "renders"),
   };
-  const fileOf = (key: string, shelf: Shelf): string =>
-    path.join(folders[shelf], hash("sha256", `${FORMAT} name ${key}`));
+  const fileOf = (key: string, visibility: Visibility): string =>
+    path.join(folders[visibility], hash("sha256", `${FORMAT} name ${key}`));
   const writes: Promise<void>[] = [];
   return {
-    read(key, shelf) {
-      const file = fileOf(key, shelf);
+    read(key, visibility) {
+      const file = fileOf(key, visibility);
       if (!fs.existsSync(file)) return undefined;
       try {
         const text = unseal(fs.readFileSync(file), key);
@@ -44,9 +44,9 @@ export function openCache(host: Host, maxBytes = MAX_RENDER_CACHE_BYTES): Cache 
         return undefined;
       }
     },
-    write(key, shelf, text) {
+    write(key, visibility, text) {
       // A full or read-only cache costs the next run a render, and this run nothing.
-      writes.push(writeAtomically(fileOf(key, shelf), seal(text, key)).catch(() => {}));
+      writes.push(writeAtomically(fileOf(key, visibility), seal(text, key)).catch(() => {}));
     },
     async close() {
       const finished = await Promise.all(writes.splice(0));

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { NotEvaluatedError, RefusedError } from "../../model/errors.ts";
+import { NotEvaluatedError, RefusedError } from "../../support/errors.ts";
 import type { Environment, Host } from "../../model/host.ts";
-import { MAX_RENDER_BYTES, MAX_RENDER_MEMORY, MAX_RENDER_MS } from "../../model/limits.ts";
-import { once } from "../../model/memo.ts";
+import { MAX_RENDER_BYTES, MAX_RENDER_MEMORY, MAX_RENDER_MS } from "../../support/limits.ts";
+import { once } from "../../support/memo.ts";
 import { inheritedEnvironment } from "../../system/environment.ts";
 import { openLauncher } from "../../system/launcher.ts";
 import { type Finished, runProcess } from "../../system/process.ts";
@@ -60,7 +60,7 @@ export function createExecutor(host: Host, workspace: Workspace): Execute {
 
 export function systemFault(message: string, cause?: unknown): NotEvaluatedError {
   const remedy = "Run again, with more memory or disk space, or with a lower --concurrency.";
-  return new NotEvaluatedError(message, { lack: "system", remedy, cause });
+  return new NotEvaluatedError(message, { reason: "system", remedy, cause });
 }
 
 function outcomeOf(name: string, { end, code, stdout, stderr }: Finished): Outcome {
@@ -71,7 +71,7 @@ function outcomeOf(name: string, { end, code, stdout, stderr }: Finished): Outco
   if (end === "killed" || code === KILLED) throw systemFault(`${name} was killed`);
   if (end === "missing" || code === NOT_FOUND) {
     const remedy = "Install the program, and put it on PATH.";
-    throw new NotEvaluatedError(shorten(stderr) || `${name} was not found`, { lack: "binary", remedy });
+    throw new NotEvaluatedError(shorten(stderr) || `${name} was not found`, { reason: "binary", remedy });
   }
   const shortage = OUT_OF_RESOURCES.exec(stderr)?.[0];
   if (shortage) throw systemFault(`${name} failed: ${shortage}`);

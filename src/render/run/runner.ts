@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Host } from "../../model/host.ts";
-import { remember } from "../../model/memo.ts";
-import { openCache, type Shelf } from "./cache.ts";
+import { memoize } from "../../support/memo.ts";
+import { openCache, type Visibility } from "./cache.ts";
 import { createExecutor, type Execute, type Outcome, systemFault } from "./program.ts";
 import { createQueue } from "./queue.ts";
 import type { Workspace } from "./workspace.ts";
@@ -14,7 +14,7 @@ export interface Task {
   readonly subject: string;
   readonly cost: number;
   /** Where its outcome is cached, if anywhere. */
-  readonly shelf: Shelf | undefined;
+  readonly visibility: Visibility | undefined;
   readonly readsClock?: boolean;
   /** Lays out the files, and runs the programs. */
   perform(execute: Execute): Promise<Outcome>;
@@ -42,12 +42,12 @@ export function openRunner(host: Host, workspace: Workspace): Runner {
 
   async function obtain(task: Task): Promise<Outcome> {
     // Yesterday's date would differ from the other side's, and from no second render.
-    const shelf = task.readsClock ? undefined : task.shelf;
-    const cached = shelf && cache.read(task.key, shelf);
+    const visibility = task.readsClock ? undefined : task.visibility;
+    const cached = visibility && cache.read(task.key, visibility);
     if (cached) return { ok: cached.startsWith("+"), text: cached.slice(1) };
     const outcome = await perform(task).finally(host.observer.task(task.stage, task.subject));
     finishedAt.set(task.key, Date.now());
-    if (shelf) cache.write(task.key, shelf, (outcome.ok ? "+" : "-") + outcome.text);
+    if (visibility) cache.write(task.key, visibility, (outcome.ok ? "+" : "-") + outcome.text);
     return outcome;
   }
 
@@ -63,7 +63,7 @@ export function openRunner(host: Host, workspace: Workspace): Runner {
     }
   }
 
-  const run = (task: Task): Promise<Outcome> => remember(outcomes, task.key, () => obtain(task));
+  const run = (task: Task): Promise<Outcome> => memoize(outcomes, task.key, () => obtain(task));
   return {
     run,
     async runAgain(task, redraw = task) {

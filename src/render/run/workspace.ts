@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { NotEvaluatedError } from "../../model/errors.ts";
+import { NotEvaluatedError } from "../../support/errors.ts";
 import type { Host } from "../../model/host.ts";
-import { once, remember } from "../../model/memo.ts";
+import { once, memoize } from "../../support/memo.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
 import type { Input, Layout } from "../inputs.ts";
 
@@ -30,12 +30,12 @@ export function openWorkspace(host: Host): Workspace {
   const freshName = (): string => `w${++count}`;
 
   async function write(name: string, layout: Layout): Promise<string> {
-    const { files, parents } = remember(folders, name, () => ({
+    const { files, parents } = memoize(folders, name, () => ({
       files: new Map<string, Promise<void>>(),
       parents: new Set<string>(),
     }));
     const place = ([file, input]: [string, Input]): Promise<void> =>
-      remember(files, file, () => writeInput(path.join(folder(name), file), input, parents));
+      memoize(files, file, () => writeInput(path.join(folder(name), file), input, parents));
     // Links come last, so that nothing of this layout is written through one.
     await Promise.all([...layout].filter(([, input]) => input.target === undefined).map(place));
     await Promise.all([...layout].filter(([, input]) => input.target !== undefined).map(place));
@@ -46,7 +46,7 @@ export function openWorkspace(host: Host): Workspace {
     folder,
     freshName,
     write,
-    nameFor: (snapshot, tool) => `${tool}-${remember(snapshots, snapshot, freshName)}`,
+    nameFor: (snapshot, tool) => `${tool}-${memoize(snapshots, snapshot, freshName)}`,
     remove(name) {
       folders.delete(name);
       fs.rmSync(folder(name), { recursive: true, force: true, maxRetries: 3 });
@@ -75,7 +75,7 @@ function writeNew(file: string, content: Buffer, input: Input): void {
   } catch (cause) {
     if ((cause as NodeJS.ErrnoException).code !== "EEXIST") throw cause;
     throw new NotEvaluatedError(`this file system takes ${input.path} and another path for the same file`, {
-      lack: "system",
+      reason: "system",
       remedy: "Rename one of them, or run on Linux.",
       cause,
     });

@@ -1,4 +1,4 @@
-import { counted } from "../../model/wording.ts";
+import { counted } from "../../support/wording.ts";
 import type { Group, Piece } from "../groups/index.ts";
 import { OWN_NAME } from "../groups/own-names.ts";
 import type { Target } from "../groups/targets.ts";

@@ -1,5 +1,5 @@
 import type { Finding, Verdict } from "../../model/finding.ts";
-import { counted } from "../../model/wording.ts";
+import { counted } from "../../support/wording.ts";
 import { findingTally, verdictTitle } from "../verdict.ts";
 import { section } from "./blocks.ts";
 import { sortFindings } from "./concerns.ts";

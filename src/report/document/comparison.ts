@@ -1,7 +1,7 @@
 import type { ApplicationChange } from "../../model/application-change.ts";
 import type { ComparedApplication, Comparison } from "../../model/comparison.ts";
-import { groupBy } from "../../model/memo.ts";
-import { counted } from "../../model/wording.ts";
+import { groupBy } from "../../support/memo.ts";
+import { counted } from "../../support/wording.ts";
 import { groupChanges } from "../groups/index.ts";
 import { targetsOf } from "../groups/targets.ts";
 import { bullets, type Line, type Room, section } from "./blocks.ts";

@@ -1,7 +1,7 @@
 import type { ApplicationChange } from "../../model/application-change.ts";
 import type { Finding } from "../../model/finding.ts";
-import { groupBy } from "../../model/memo.ts";
-import { counted } from "../../model/wording.ts";
+import { groupBy } from "../../support/memo.ts";
+import { counted } from "../../support/wording.ts";
 import { type MergedFinding, distinctFaults } from "../findings.ts";
 import { type Block, type Item, list, type Room, section } from "./blocks.ts";
 import { findingBlocks, splitMessage } from "./findings.ts";

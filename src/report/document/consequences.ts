@@ -1,7 +1,7 @@
 import type { ApplicationChange, Effect, Fate, Sync } from "../../model/application-change.ts";
-import { groupBy } from "../../model/memo.ts";
-import { isDestroyed } from "../../model/plan-facts.ts";
-import { counted } from "../../model/wording.ts";
+import { groupBy } from "../../support/memo.ts";
+import { isDestroyed } from "../../queries/plan.ts";
+import { counted } from "../../support/wording.ts";
 import { applicationsOf, type Target } from "../groups/targets.ts";
 import { type Block, bullets, type Line, plainText, type Room } from "./blocks.ts";
 import { audience, clipped, joined, named, objectName, overflowing, whereabouts } from "./phrases.ts";

@@ -1,4 +1,4 @@
-import { counted, listed } from "../../model/wording.ts";
+import { counted, listed } from "../../support/wording.ts";
 import type { Piece } from "../groups/index.ts";
 import type { Target } from "../groups/targets.ts";
 import type { Room } from "./blocks.ts";

@@ -1,6 +1,6 @@
 import type { ApplicationChange, Sync } from "../../model/application-change.ts";
-import { groupBy } from "../../model/memo.ts";
-import { changesOnMerge, survives } from "../../model/plan-facts.ts";
+import { groupBy } from "../../support/memo.ts";
+import { changesOnMerge, survives } from "../../queries/plan.ts";
 import type { Plan } from "../../model/plan.ts";
 import { isSuperseded } from "../groups/targets.ts";
 import { isPromoted } from "../verdict.ts";

@@ -1,5 +1,5 @@
 import type { Finding } from "../../model/finding.ts";
-import { groupBy } from "../../model/memo.ts";
+import { groupBy } from "../../support/memo.ts";
 import { type MergedFinding, ruleUrl } from "../findings.ts";
 import { type Block, type Item, type Line, list, type Room } from "./blocks.ts";
 import { clipped, FEW, joined, named, overflowing } from "./phrases.ts";

@@ -1,6 +1,6 @@
 import type { ApplicationChange, ObjectChange } from "../../model/application-change.ts";
-import { groupBy } from "../../model/memo.ts";
-import { counted } from "../../model/wording.ts";
+import { groupBy } from "../../support/memo.ts";
+import { counted } from "../../support/wording.ts";
 import { applicationsOf, type Target } from "../groups/targets.ts";
 import type { Block, Line, Room } from "./blocks.ts";
 

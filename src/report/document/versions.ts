@@ -1,5 +1,5 @@
 import type { VersionMove } from "../../model/application-change.ts";
-import { groupBy } from "../../model/memo.ts";
+import { groupBy } from "../../support/memo.ts";
 import type { Target } from "../groups/targets.ts";
 import type { Block, Line, Room } from "./blocks.ts";
 import { audience, named, overflowing } from "./phrases.ts";

@@ -1,5 +1,5 @@
 import type { ApplicationChange } from "../../model/application-change.ts";
-import { groupBy, remember } from "../../model/memo.ts";
+import { groupBy, memoize } from "../../support/memo.ts";
 import { applicationsOf, isApplication, type Target } from "./targets.ts";
 
 const DATA_FILE = /\.(?:ya?ml|json|\w+sonnet)$/;
@@ -35,6 +35,6 @@ function readersByFile(
   filesOf: (app: ApplicationChange) => readonly string[],
 ): Map<string, ApplicationChange[]> {
   const readers = new Map<string, ApplicationChange[]>();
-  for (const app of apps) for (const file of filesOf(app)) remember(readers, file, () => []).push(app);
+  for (const app of apps) for (const file of filesOf(app)) memoize(readers, file, () => []).push(app);
   return readers;
 }

@@ -1,5 +1,5 @@
 import type { ApplicationChange } from "../../model/application-change.ts";
-import { groupBy, remember } from "../../model/memo.ts";
+import { groupBy, memoize } from "../../support/memo.ts";
 import { causeFinder } from "./causes.ts";
 import { type SharedHunk, shareHunks } from "./shared-hunks.ts";
 import { applicationsOf, isApplication, type Target } from "./targets.ts";
@@ -38,7 +38,7 @@ export function groupChanges(targets: readonly Target[]): Group[] {
   const numbers = new Map<ApplicationChange, number>();
   const audienceOf = (piece: Piece): string =>
     [
-      ...new Set(piece.targets.map(({ app, branch }) => `${remember(numbers, app, () => numbers.size)} ${branch}`)),
+      ...new Set(piece.targets.map(({ app, branch }) => `${memoize(numbers, app, () => numbers.size)} ${branch}`)),
     ].join();
   const causesOf = causeFinder(targets);
   const groups = [...groupBy(pieces, audienceOf).values()].map((own) => ({

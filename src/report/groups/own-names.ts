@@ -1,4 +1,4 @@
-import { wholeWords } from "../../model/regexp.ts";
+import { wholeWords } from "../../support/regexp.ts";
 import type { Target } from "./targets.ts";
 
 /** Stands where each target has its own name. */

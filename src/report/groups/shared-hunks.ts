@@ -1,5 +1,5 @@
 import type { Hunk } from "../../model/application-change.ts";
-import { groupBy } from "../../model/memo.ts";
+import { groupBy } from "../../support/memo.ts";
 import { OWN_NAME, sharedNames, splitAtNames } from "./own-names.ts";
 import type { Target } from "./targets.ts";
 

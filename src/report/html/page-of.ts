@@ -1,8 +1,8 @@
 import type { ApplicationChange, ResourceChange } from "../../model/application-change.ts";
 import type { Finding } from "../../model/finding.ts";
-import { groupBy, remember } from "../../model/memo.ts";
-import { withoutEnvironment } from "../../model/own-name.ts";
-import { environmentsOf, survives } from "../../model/plan-facts.ts";
+import { groupBy, memoize } from "../../support/memo.ts";
+import { withoutEnvironment } from "../../support/own-name.ts";
+import { environmentsOf, survives } from "../../queries/plan.ts";
 import type { Plan } from "../../model/plan.ts";
 import { plainText } from "../document/blocks.ts";
 import { capitalised } from "../document/phrases.ts";
@@ -20,7 +20,7 @@ export function pageOf(plan: Plan): Page {
   const applications = environments.flatMap((environment) => byEnvironment.get(environment) ?? []);
   const diffs = new Map<string, number>();
   const changes = applications.flatMap((app, application) =>
-    changesOf(app).map((change) => ({ ...change, application, diff: remember(diffs, change.diff, () => diffs.size) })),
+    changesOf(app).map((change) => ({ ...change, application, diff: memoize(diffs, change.diff, () => diffs.size) })),
   );
   const head = plan.workingTree ? "the working tree" : plan.head.slice(0, 7);
   return {

@@ -1,5 +1,5 @@
 import type { Resource } from "../../model/fleet.ts";
-import { type FieldPath, listAt, objectAt, stringAt, toJsonText, valueAt } from "../../model/json.ts";
+import { type FieldPath, listAt, objectAt, stringAt, toJsonText, valueAt } from "../../support/json.ts";
 import type { Indexer } from "../neighbours.ts";
 import { type Referent, referentOf } from "./uses.ts";
 

@@ -1,8 +1,8 @@
 import { groupVersionOf } from "../../kubernetes/identity.ts";
 import { podTemplateOf } from "../../kubernetes/pod-spec.ts";
 import type { Resource } from "../../model/fleet.ts";
-import { type FieldPath, isObject, type Json, type JsonObject, listAt, stringAt, valueAt } from "../../model/json.ts";
-import { remember } from "../../model/memo.ts";
+import { type FieldPath, isObject, type Json, type JsonObject, listAt, stringAt, valueAt } from "../../support/json.ts";
+import { memoize } from "../../support/memo.ts";
 import type { Indexer } from "../neighbours.ts";
 
 /** An object that others name. */
@@ -76,7 +76,7 @@ const usesByResource = new WeakMap<Resource, Use[]>();
 export const BY_REFERENT: Indexer<Use> = (resources) => resources.flatMap(usesOf).map((use) => [use.referent.id, use]);
 
 export function usesOf(user: Resource): Use[] {
-  return remember(usesByResource, user, () => {
+  return memoize(usesByResource, user, () => {
     if (user.hooks.includes("Skip")) return [];
     const pod = podTemplateOf(user.object);
     if (pod) return POD_SITES.flatMap((site) => usesAt(site, user, { from: [...pod.path, "spec"] }));

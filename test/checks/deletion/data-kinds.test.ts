@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { holdsData } from "../../../src/checks/deletion/data-kinds.ts";
 import { shrinkagesBetween } from "../../../src/checks/deletion/shrinking.ts";
 import type { Resource } from "../../../src/model/fleet.ts";
-import type { JsonObject } from "../../../src/model/json.ts";
+import type { JsonObject } from "../../../src/support/json.ts";
 import { application, configMap, findingsOf, like, object, yaml } from "../fleet.ts";
 
 function holds(name: string, fields: JsonObject = {}) {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { JsonObject } from "../../../src/model/json.ts";
+import type { JsonObject } from "../../../src/support/json.ts";
 import type { Files } from "../../support/files.ts";
 import { application, claim, configMap, FINALIZER, IN_CLUSTER, object, options, planOf, set, yaml } from "../fleet.ts";
 

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../../src/model/json.ts";
+import type { JsonObject } from "../../../src/support/json.ts";
 import { annotated, app, shop, SSA, syncing } from "../../sync/objects.ts";
 import { REPO_URL } from "../../support/repository.ts";
 import {

@@ -1,5 +1,5 @@
 import { parseYaml } from "../../../src/kubernetes/yaml/index.ts";
-import type { JsonObject } from "../../../src/model/json.ts";
+import type { JsonObject } from "../../../src/support/json.ts";
 import {
   aggregated,
   app,

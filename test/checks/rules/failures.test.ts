@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { renderFleet } from "../../../src/plan/render-fleet.ts";
+import { renderApplications } from "../../../src/commands/render.ts";
 import { renderMarkdown } from "../../../src/report/markdown/index.ts";
 import type { Files } from "../../support/files.ts";
 import { application, config, configMap, findingsOf, like, planOf, set, yaml } from "../fleet.ts";
@@ -215,7 +215,7 @@ describe("a typing slip in an Application", () => {
       "apps/parent/other.yaml": slipped("argoproj.io/v1alpha1", "app.k8s.io/v1beta1"),
       "apps/parent/values.yaml": "replicas: 1",
     });
-    const { findings } = await renderFleet({ repo, offline: true, env: process.env });
+    const { findings } = await renderApplications({ repo, offline: true, env: process.env });
     expect(findings.map(({ severity, file }) => `${severity} ${file}`).sort()).toEqual([
       "error apps/parent/child.yaml",
       "error argocd/web.yaml",

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { JsonObject } from "../../../src/model/json.ts";
+import type { JsonObject } from "../../../src/support/json.ts";
 import { application, configMap, object, planOf, yaml } from "../fleet.ts";
 
 const exposed = (name: string, nodePort: number) =>

@@ -1,9 +1,9 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { dumpYaml, parseDocument, parseJson, parseYaml } from "../../../src/kubernetes/yaml/index.ts";
-import { RefusedError } from "../../../src/model/errors.ts";
-import { isEqual, toJsonText } from "../../../src/model/json.ts";
-import { MAX_DOCUMENT_DEPTH } from "../../../src/model/limits.ts";
+import { RefusedError } from "../../../src/support/errors.ts";
+import { isEqual, toJsonText } from "../../../src/support/json.ts";
+import { MAX_DOCUMENT_DEPTH } from "../../../src/support/limits.ts";
 import recorded from "./fixtures/dialect.json";
 
 const SYNTAX = [

@@ -4,7 +4,7 @@ import path from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, it } from "vitest";
 import { parseManifests } from "../../../src/kubernetes/yaml/index.ts";
-import { RefusedError } from "../../../src/model/errors.ts";
+import { RefusedError } from "../../../src/support/errors.ts";
 import { type Files, temporaryFolder, writeFiles } from "../../support/files.ts";
 import {
   application,
@@ -200,7 +200,7 @@ describe("what is remote is fetched by us, and never by Helm", () => {
         (await testRenderer().side({ "db.yaml": text })).prepareApplication(application({ sources })),
       ),
     );
-    expect(before).toMatchObject({ fault: { lack: "offline" }, inputs: ["db.yaml"] });
+    expect(before).toMatchObject({ fault: { reason: "offline" }, inputs: ["db.yaml"] });
     expect(after?.key).not.toBe(before?.key);
   });
 });

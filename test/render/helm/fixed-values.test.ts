@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { renderFleet } from "../../../src/plan/render-fleet.ts";
+import { renderApplications } from "../../../src/commands/render.ts";
 import { planChange } from "../../../src/plan/plan-change.ts";
 import { createPullRequest, REPO_URL } from "../../support/repository.ts";
 
@@ -30,7 +30,7 @@ async function editLiveTag(files: ReturnType<typeof fleet>) {
     env: process.env,
     offline: true,
   };
-  const [plan, rendering] = await Promise.all([planChange(options), renderFleet(options)]);
+  const [plan, rendering] = await Promise.all([planChange(options), renderApplications(options)]);
   return { application: plan.applications[0], data: rendering.applications[0]?.objects[0]?.data };
 }
 

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import type { JsonObject } from "../../../src/model/json.ts";
+import type { JsonObject } from "../../../src/support/json.ts";
 import { reachOf } from "../../../src/render/helm/reach/index.ts";
 import { outlineOf } from "../../../src/render/helm/reach/outline.ts";
 import { isReached } from "../../../src/render/helm/reach/texts.ts";

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, it } from "vitest";
 import { parseManifests } from "../../../src/kubernetes/yaml/index.ts";
-import { RefusedError } from "../../../src/model/errors.ts";
+import { RefusedError } from "../../../src/support/errors.ts";
 import { parseRemoteBase } from "../../../src/render/kustomize/remote.ts";
 import { type Files, temporaryFolder, writeFiles } from "../../support/files.ts";
 import { REPO_URL } from "../../support/repository.ts";
@@ -145,7 +145,7 @@ describe("what is remote is fetched by us, and never by kustomize", () => {
 
   it("and offline it is skipped", async () => {
     const files = { "app/kustomization.yaml": "resources: [https://example.com/a.yaml]" };
-    expect((await prepare(files, { path: "app" })).fault).toMatchObject({ lack: "offline" });
+    expect((await prepare(files, { path: "app" })).fault).toMatchObject({ reason: "offline" });
   });
 
   // The forms in kustomize's own documentation of remote targets.
@@ -185,12 +185,12 @@ describe.concurrent("build options", () => {
 
   it("lift the load restrictions only from the target branch", async () => {
     expect(await namesOf(withOptions("app", LIFTED, "--load-restrictor=LoadRestrictionsNone"))).toEqual(["a"]);
-    expect(await faultOf(withOptions("app", LIFTED, ""))).toMatchObject({ lack: "plugin" });
+    expect(await faultOf(withOptions("app", LIFTED, ""))).toMatchObject({ reason: "plugin" });
     expect(await namesOf(withOptions("tame", LIFTED, ""))).toEqual(["b"]);
   });
 
   it("are the author's fault when kustomize does not know them, once they are trusted", async () => {
-    expect(await faultOf(withOptions("tame", "--odd", ""))).toMatchObject({ lack: "plugin" });
+    expect(await faultOf(withOptions("tame", "--odd", ""))).toMatchObject({ reason: "plugin" });
     expect(await faultOf(withOptions("tame", "--odd", "--odd"))).toBeInstanceOf(RefusedError);
   });
 

@@ -1,6 +1,6 @@
 import { EvaluationError, Optional, type ParseResult } from "@marcbachmann/cel-js";
-import { isObject, type Json, listAt, stringAt, toJsonText, valueAt } from "../../../model/json.ts";
-import { once, remember } from "../../../model/memo.ts";
+import { isObject, type Json, listAt, stringAt, toJsonText, valueAt } from "../../../support/json.ts";
+import { once, memoize } from "../../../support/memo.ts";
 import type { Field } from "../field.ts";
 import { ArgumentError, createEnvironment, withOwnMethods } from "./cel-library.ts";
 import { celNamesOf, codeOf, splitLiterals } from "./cel-names.ts";
@@ -99,7 +99,7 @@ function breach(rule: Schema, variables: () => Record<string, unknown>): string 
 }
 
 function evaluate(source: string, variables: Record<string, unknown>): unknown {
-  const program = remember(programs, source, () => {
+  const program = memoize(programs, source, () => {
     const parts = splitLiterals(source).map((part, index) => (index % 2 ? part : withOwnMethods(part)));
     return environment().parse(parts.join(""));
   });

@@ -1,4 +1,4 @@
-import { MAX_SCHEMA_MS } from "../../../model/limits.ts";
+import { MAX_SCHEMA_MS } from "../../../support/limits.ts";
 import { withinTime } from "../../../system/time-limit.ts";
 import type { Review } from "../field.ts";
 import type { Problem } from "../problem.ts";

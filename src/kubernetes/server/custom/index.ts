@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject, objectAt, toJsonText, valueAt } from "../../../model/json.ts";
-import { remember } from "../../../model/memo.ts";
+import { isObject, type Json, type JsonObject, objectAt, toJsonText, valueAt } from "../../../support/json.ts";
+import { memoize } from "../../../support/memo.ts";
 import { groupVersionOf } from "../../identity.ts";
 import { dnsSubdomain } from "../../names.ts";
 import { Field, type Review } from "../field.ts";
@@ -78,7 +78,7 @@ function checkedMetadata(written: Json, { release, serverSide }: CustomRequest):
 async function definitionFor(object: JsonObject, crd: JsonObject): Promise<Definition | undefined> {
   const version = versionOf(crd, groupVersionOf(object).version);
   if (!version || !isObject(valueAt(version, "schema", "openAPIV3Schema"))) return undefined;
-  return remember(definitions, version, async () => {
+  return memoize(definitions, version, async () => {
     const text = toJsonText(version);
     const hasRules = text.includes('"x-kubernetes-validations":');
     if (hasRules || text.includes('"pattern":')) await loadPatterns();

@@ -1,4 +1,4 @@
-import { type FieldPath, isObject, type Json, type JsonObject, valueAt } from "../../../model/json.ts";
+import { type FieldPath, isObject, type Json, type JsonObject, valueAt } from "../../../support/json.ts";
 import { groupVersionOf } from "../../identity.ts";
 import { prune } from "./prune.ts";
 import { childOf, type Schema, schemaOf } from "./schema.ts";

@@ -1,5 +1,5 @@
 import type { RE2JS } from "re2js";
-import { remember } from "../../../model/memo.ts";
+import { memoize } from "../../../support/memo.ts";
 
 let engine: typeof RE2JS | undefined;
 const compiled = new Map<string, RE2JS | undefined>();
@@ -13,7 +13,7 @@ export async function loadPatterns(): Promise<void> {
 export function compilePattern(pattern: string): RE2JS | undefined {
   const loaded = engine;
   if (!loaded) throw new Error("loadPatterns() was not awaited");
-  return remember(compiled, pattern, () => {
+  return memoize(compiled, pattern, () => {
     try {
       return loaded.compile(pattern);
     } catch {

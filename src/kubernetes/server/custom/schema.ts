@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, listAt, objectAt, valueAt } from "../../../model/json.ts";
+import { isObject, type Json, type JsonObject, listAt, objectAt, valueAt } from "../../../support/json.ts";
 
 /** One node of a CRD's `openAPIV3Schema`, as written: nothing about its shape can be assumed. */
 export type Schema = JsonObject;

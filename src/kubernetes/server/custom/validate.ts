@@ -1,4 +1,4 @@
-import { isEqual, isObject, type Json, listAt, stringAt, toJsonText } from "../../../model/json.ts";
+import { isEqual, isObject, type Json, listAt, stringAt, toJsonText } from "../../../support/json.ts";
 import { dnsLabelFromLetter } from "../../names.ts";
 import { listed, matches, refuseRepeats, required } from "../checks.ts";
 import type { Field } from "../field.ts";

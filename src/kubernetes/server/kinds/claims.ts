@@ -1,4 +1,4 @@
-import { isEqual } from "../../../model/json.ts";
+import { isEqual } from "../../../support/json.ts";
 import { type Check, each, fields, forAll, notEmpty, oneOf, required, since } from "../checks.ts";
 import type { Field } from "../field.ts";
 import { labelSelector, subdomain } from "./common.ts";

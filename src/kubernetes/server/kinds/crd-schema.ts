@@ -1,4 +1,4 @@
-import { isObject, objectAt } from "../../../model/json.ts";
+import { isObject, objectAt } from "../../../support/json.ts";
 import {
   all,
   type Check,

@@ -1,4 +1,4 @@
-import { fromJsonText, valueAt } from "../../../model/json.ts";
+import { fromJsonText, valueAt } from "../../../support/json.ts";
 import { dataKey } from "../../names.ts";
 import { type Check, fields, forAll, keys } from "../checks.ts";
 import type { Field } from "../field.ts";

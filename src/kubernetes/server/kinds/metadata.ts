@@ -1,4 +1,4 @@
-import { isEqual } from "../../../model/json.ts";
+import { isEqual } from "../../../support/json.ts";
 import type { Syntax } from "../../names.ts";
 import { all, type Check, each, fields, matches, notNegative, required } from "../checks.ts";
 import type { Field } from "../field.ts";

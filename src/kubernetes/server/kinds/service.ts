@@ -1,4 +1,4 @@
-import { isEqual, stringAt, valueAt } from "../../../model/json.ts";
+import { isEqual, stringAt, valueAt } from "../../../support/json.ts";
 import { dnsSubdomain } from "../../names.ts";
 import { cidr, ipAddress, parseIp, reachableIpAddress } from "../addresses.ts";
 import {

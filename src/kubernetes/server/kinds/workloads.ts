@@ -1,4 +1,4 @@
-import { type FieldPath, isObject, stringsAt } from "../../../model/json.ts";
+import { type FieldPath, isObject, stringsAt } from "../../../support/json.ts";
 import { matchesSelector } from "../../selector.ts";
 import {
   all,

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, toJsonText, valueAt } from "../../../model/json.ts";
+import { isObject, type Json, type JsonObject, toJsonText, valueAt } from "../../../support/json.ts";
 import { parseQuantity } from "../../quantity.ts";
 import { type Problem, unknownField, wrongType } from "../problem.ts";
 import { applyDefaults } from "./defaults.ts";

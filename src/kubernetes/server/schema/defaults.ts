@@ -1,4 +1,4 @@
-import { type JsonObject, objectAt, stringAt } from "../../../model/json.ts";
+import { type JsonObject, objectAt, stringAt } from "../../../support/json.ts";
 
 // The server's defaults, as far as they bear on validation or on comparing two versions of an object.
 

@@ -1,4 +1,4 @@
-import type { Json } from "../../../model/json.ts";
+import type { Json } from "../../../support/json.ts";
 import { parseQuantity } from "../../quantity.ts";
 import { isBase64, isTimestamp } from "../formats.ts";
 import { wrongType } from "../problem.ts";

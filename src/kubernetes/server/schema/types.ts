@@ -1,4 +1,4 @@
-import { remember } from "../../../model/memo.ts";
+import { memoize } from "../../../support/memo.ts";
 import generated from "./generated/built-in.json" with { type: "json" };
 
 // The generated file spells each struct as one line of `field:type@first-last` entries, so that loading it parses only
@@ -32,7 +32,7 @@ export function typeOfKind(apiVersion: string, kind: string, release: number): T
 }
 
 export function fieldsOf(struct: string, release: number): ReadonlyMap<string, Type> {
-  return remember(structs, `${struct}@${release}`, () => {
+  return memoize(structs, `${struct}@${release}`, () => {
     const entries = entriesIn(types[struct] ?? "", release).map((entry) => entry.split(":"));
     return new Map(entries.map(([field = "", type = ""]) => [field, parseType(type)]));
   });

@@ -1,4 +1,4 @@
-import { type FieldPath, isObject, type JsonObject, valueAt } from "../../../model/json.ts";
+import { type FieldPath, isObject, type JsonObject, valueAt } from "../../../support/json.ts";
 import type { Field } from "../field.ts";
 import type { ApplyMethod } from "../request.ts";
 

@@ -1,4 +1,4 @@
-import { type FieldPath, valueAt } from "../../../model/json.ts";
+import { type FieldPath, valueAt } from "../../../support/json.ts";
 import type { Field } from "../field.ts";
 import { frozen, IMMUTABLE, refuseChange, type Update } from "./update.ts";
 

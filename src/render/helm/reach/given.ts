@@ -1,6 +1,6 @@
 import { parseDocument, splitDocuments } from "../../../kubernetes/yaml/index.ts";
-import { asFault } from "../../../model/errors.ts";
-import type { Json } from "../../../model/json.ts";
+import { asFault } from "../../../support/errors.ts";
+import type { Json } from "../../../support/json.ts";
 import { byContent, textOf } from "../../inputs.ts";
 import { isPlain, type Outline, outlineOf } from "./outline.ts";
 

@@ -1,4 +1,4 @@
-import { groupBy, remember } from "../../../model/memo.ts";
+import { groupBy, memoize } from "../../../support/memo.ts";
 import type { Action, Outline } from "./outline.ts";
 import { follow, isAssignment, type Scope, type Trace } from "./pipeline.ts";
 import { asData, asDot, CONTEXT, GIVEN, holds, isBuilt, type Shape, Untraceable } from "./shape.ts";
@@ -58,7 +58,7 @@ function traced(templates: readonly Outline[], texts: readonly Outline[]): Reach
   const pending: [Body, Shape][] = [];
   const seen = new Map<Body, Set<string>>();
   const run = (body: Body, dot: Shape): void => {
-    const dots = remember(seen, body, () => new Set<string>());
+    const dots = memoize(seen, body, () => new Set<string>());
     if (dots.size < dots.add(dot.join(" ")).size) pending.push([body, dot]);
   };
   let [evaluatesText, givesContext] = [false, false];

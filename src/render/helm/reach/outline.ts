@@ -1,4 +1,4 @@
-import { remember } from "../../../model/memo.ts";
+import { memoize } from "../../../support/memo.ts";
 
 // Splits a template into actions, and checks no grammar: Helm refuses what is malformed. Every chart of a fleet is read
 // on every run, and gotemplate's parser takes several times as long.
@@ -67,7 +67,7 @@ export function isPlain(source: string): boolean {
 }
 
 function actionOf(source: string): Action | undefined {
-  return remember(actions, source, () => {
+  return memoize(actions, source, () => {
     const [start = "", closes, keyword] = KEYWORDS.exec(source) ?? [];
     const rest = source.slice(start.length).replace(/\s-$/, "");
     const isUnused = (keyword === undefined || keyword === "if") && PLAIN.test(rest);

@@ -1,5 +1,5 @@
-import { groupBy } from "../../../model/memo.ts";
-import { counted } from "../../../model/wording.ts";
+import { groupBy } from "../../../support/memo.ts";
+import { counted } from "../../../support/wording.ts";
 import type { Page, PageChange } from "../page.ts";
 import { parseDiff } from "./diff-rows.ts";
 import { diffTable } from "./diff-table.ts";

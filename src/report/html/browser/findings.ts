@@ -1,4 +1,4 @@
-import { counted } from "../../../model/wording.ts";
+import { counted } from "../../../support/wording.ts";
 import type { Page, PageFinding } from "../page.ts";
 import { element, foldedList } from "./element.ts";
 import { drawInPages } from "./paging.ts";

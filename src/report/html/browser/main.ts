@@ -1,7 +1,7 @@
 import "./theme.css";
 import "./layout.css";
 import "./diff.css";
-import { counted } from "../../../model/wording.ts";
+import { counted } from "../../../support/wording.ts";
 import type { Page } from "../page.ts";
 import { changesSection } from "./changes.ts";
 import { element, foldedList } from "./element.ts";

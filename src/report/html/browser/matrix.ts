@@ -1,5 +1,5 @@
-import { groupBy } from "../../../model/memo.ts";
-import { counted } from "../../../model/wording.ts";
+import { groupBy } from "../../../support/memo.ts";
+import { counted } from "../../../support/wording.ts";
 import type { Page, PageApplication, PageChange } from "../page.ts";
 import { element } from "./element.ts";
 import { drawInPages } from "./paging.ts";

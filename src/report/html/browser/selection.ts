@@ -1,4 +1,4 @@
-import { remember } from "../../../model/memo.ts";
+import { memoize } from "../../../support/memo.ts";
 import type { Page, PageApplication, PageChange, PageFinding } from "../page.ts";
 import type { View } from "./view.ts";
 
@@ -14,7 +14,7 @@ export function select(page: Page, view: View): Selection {
   const words = view.q.toLowerCase().split(/\s+/).filter(Boolean);
   const lowered = new Map<string, string>();
   const hasWords = (...texts: readonly string[]): boolean =>
-    words.every((word) => texts.some((text) => remember(lowered, text, () => text.toLowerCase()).includes(word)));
+    words.every((word) => texts.some((text) => memoize(lowered, text, () => text.toLowerCase()).includes(word)));
   const passes = (chosen: string, value: string): boolean => chosen === "" || chosen === value;
 
   const applications = new Map<PageApplication, PageChange[]>();
@@ -27,7 +27,7 @@ export function select(page: Page, view: View): Selection {
     if (!passes(view.env, app.environment) || !passes(view.kind, change.kind)) return false;
     if (!passes(view.change, change.change)) return false;
     if (!hasWords(app.id, app.environment, change.id, ...change.remarks, page.diffs[change.diff] ?? "")) return false;
-    remember(applications, app, () => []).push(change);
+    memoize(applications, app, () => []).push(change);
     return passes(view.app, app.id) && passes(view.object, change.id);
   });
   const findings = page.findings.filter((finding) => {

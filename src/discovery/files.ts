@@ -1,0 +1,81 @@
+import { argoKindOf } from "../argocd/application.ts";
+import { readsLikeDefinition, slipIn } from "../argocd/slips.ts";
+import { type JsonObject, objectAt, stringAt } from "../support/json.ts";
+import { RENDERED_MARK } from "../support/rendered-mark.ts";
+import { installationIn } from "../fleet/installation.ts";
+import { objectsIn } from "../fleet/lenient.ts";
+import type { Candidate, PassedOver } from "./candidate.ts";
+import type { Hit } from "./scan.ts";
+
+const ARGO_API_VERSION = /^\s{0,2}["']?apiVersion["']?: *["']?argoproj\.io/m;
+const TEMPLATE_DIRECTIVE = /^[ \t]*(\{\{|\{%|%\{|#@)/m;
+/** A set's own syntax and an Application's inline values have these too. */
+const TEMPLATE_VALUE = /: +(\{\{|\$\{)/;
+const NAMED_A_TEMPLATE = /(^|[-_./])(templates?|tmpl|tpl|j2|jinja2?)[-_./]/i;
+const PLACEHOLDER = /\{\{|\$\{|^\$[A-Z_]+$|<[\w -]+>|__[A-Z_]+__/;
+const HELM_OUTPUT = /^# Source: \S+\/templates\//m;
+const FRAGMENT = "a patch or a fragment, not a whole Application or set";
+export const RENDERED_COPY = "a committed copy of rendered output";
+export const TEMPLATE = "an unrendered template";
+
+/** Whether a plain file could be applied as it stands. Undefined when it only speaks of Argo CD. */
+export function judgeFile({ entry: { path }, text, namesApplications }: Hit): Candidate | PassedOver | undefined {
+  if (text.startsWith(RENDERED_MARK)) return { path, reason: RENDERED_COPY, isUnused: true };
+  const candidate: Candidate = { kind: "file", root: { path } };
+  const objects = objectsIn(text);
+  if (!objects) {
+    if (!(namesApplications && ARGO_API_VERSION.test(text)) && !readsLikeDefinition(text)) return undefined;
+    // A broken Application is reported, never taken for absent.
+    if (TEMPLATE_DIRECTIVE.test(text)) return { path, reason: TEMPLATE };
+    if (!TEMPLATE_VALUE.test(text)) return candidate;
+    return NAMED_A_TEMPLATE.test(path) ? { path, reason: TEMPLATE } : { ...candidate, mayBeTemplate: true };
+  }
+  const namesakes = objects.filter(({ kind }) => kind === "Application" || kind === "ApplicationSet");
+  // One whose kind or apiVersion is misspelt is reported too.
+  const ours = [...namesakes.filter(argoKindOf), ...objects.filter(slipIn)];
+  if (ours.length > 0) {
+    if (!ours.some(isWhole)) return { path, reason: FRAGMENT, isUnused: true };
+    if (ours.every(isTemplate)) return { path, reason: TEMPLATE };
+    return { ...candidate, mayBeTemplate: !ours.some(nameOf), fromHelm: HELM_OUTPUT.test(text) };
+  }
+  const support = objects.filter(isSupport);
+  if (support.some(({ sops }) => sops)) return { path, reason: "encrypted" };
+  if (support.length > 0) {
+    return support.every((object) => !nameOf(object) || isTemplate(object))
+      ? { path, reason: TEMPLATE }
+      : { ...candidate, supportOnly: true };
+  }
+  return namesakes.length > 0
+    ? { path, reason: "its kind Application is of another API group", isUnused: true }
+    : undefined;
+}
+
+/** Whether a file gives a kustomization an Application or a set, be it one that overlays must complete. */
+export function holdsApplications({ text, namesApplications }: Hit): boolean {
+  if (!namesApplications) return false;
+  const isHeld = (object: JsonObject): boolean =>
+    object.kind !== "AppProject" && Boolean(argoKindOf(object) ?? slipIn(object));
+  return objectsIn(text)?.some(isHeld) ?? ARGO_API_VERSION.test(text);
+}
+
+function isWhole(object: JsonObject): boolean {
+  // A misspelt one is recognised only by its whole spec.
+  if (slipIn(object)) return true;
+  const { generators, template, source, sources, sourceHydrator, destination, project } = objectAt(object, "spec");
+  if (object.kind === "ApplicationSet") return Boolean(generators && template);
+  return Boolean((source ?? sources ?? sourceHydrator) && (destination ?? project));
+}
+
+function nameOf(object: JsonObject): string | undefined {
+  return stringAt(object, "metadata", "name");
+}
+
+function isTemplate(object: JsonObject): boolean {
+  const others = [stringAt(object, "spec", "source", "repoURL"), stringAt(object, "stringData", "server")];
+  return [nameOf(object), ...others].some((text = "") => PLACEHOLDER.test(text));
+}
+
+function isSupport(object: JsonObject): boolean {
+  if (object.kind !== "Secret") return argoKindOf(object) !== undefined || installationIn(object) !== undefined;
+  return stringAt(object, "metadata", "labels", "argocd.argoproj.io/secret-type") !== undefined;
+}

@@ -1,0 +1,62 @@
+import { posix } from "node:path";
+import { listAt, stringAt } from "../support/json.ts";
+import { memoize } from "../support/memo.ts";
+import { parentOf } from "../render/paths.ts";
+import { valueIn } from "../fleet/lenient.ts";
+import { type SearchedTree, textOf } from "./scan.ts";
+
+/** Who includes what, among all of a repository's kustomizations. Each is named by its folder. */
+export interface Kustomizations {
+  has(folder: string): boolean;
+  isComponent(folder: string): boolean;
+  isCommentedOut(path: string): boolean;
+  /** The kustomizations that list this file or folder as a resource or component. One that inflates a chart or changes a kind lists its own file. */
+  including(path: string): readonly string[];
+  /** The kustomizations that use this file as a patch. */
+  patchingWith(path: string): readonly string[];
+}
+
+export const KUSTOMIZATION = /^(kustomization\.ya?ml|Kustomization)$/;
+const COMMENTED_ITEM = /(?<=^ {0,8}# {0,8}- )[\w./-]+/gm;
+/** By a JSON patch, a strategic merge patch or a replacement. */
+const CHANGES_KIND = /path["'\\]*: *["'\\]*\/kind\b|allowKindChange|fieldPaths["']?:[^:]{0,200}\bkind\b(?!["']?:)/;
+const INCLUDING_FIELDS = ["resources", "bases", "components"];
+const PATCHING_FIELDS = ["patches", "patchesStrategicMerge", "patchesJson6902", "transformers", "replacements"];
+
+export async function readKustomizations({ searched, snapshot, places }: SearchedTree): Promise<Kustomizations> {
+  const files = searched.filter(({ name }) => KUSTOMIZATION.test(name));
+  const texts = await Promise.all(files.map((file) => textOf(file, snapshot)));
+  const byFolder = new Map(files.map(({ path }, index) => [parentOf(path), valueIn(texts[index] ?? "")]));
+  const commentedOut = new Set(
+    files.flatMap(({ path }, index) =>
+      (texts[index]?.match(COMMENTED_ITEM) ?? []).map(
+        (item) => snapshot.resolve(posix.join(parentOf(path), item))?.path,
+      ),
+    ),
+  );
+  const usersThrough = (fields: readonly string[]): Map<string, string[]> => {
+    const users = new Map<string, string[]>();
+    for (const [folder, content] of byFolder) {
+      for (const item of fields.flatMap((field) => listAt(content, field))) {
+        const named = typeof item === "string" ? item : stringAt(item, "path");
+        const target = named === undefined ? undefined : snapshot.resolve(posix.join(folder, named));
+        // What a test builds on is still deployed as it was.
+        if (target && (!places.isTestData(folder) || places.isTestData(target.path)))
+          memoize(users, target.path, () => []).push(folder);
+      }
+    }
+    return users;
+  };
+  const [includers, patchers] = [usersThrough(INCLUDING_FIELDS), usersThrough(PATCHING_FIELDS)];
+  for (const [index, { path }] of files.entries()) {
+    const inflates = listAt(byFolder.get(parentOf(path)), "helmCharts").length > 0;
+    if (inflates || CHANGES_KIND.test(texts[index] ?? "")) includers.set(path, [parentOf(path)]);
+  }
+  return {
+    has: (folder) => byFolder.has(folder),
+    isComponent: (folder) => stringAt(byFolder.get(folder), "kind") === "Component",
+    isCommentedOut: (path) => commentedOut.has(path),
+    including: (path) => includers.get(path) ?? [],
+    patchingWith: (path) => patchers.get(path) ?? [],
+  };
+}

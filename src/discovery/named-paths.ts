@@ -1,0 +1,64 @@
+import { posix } from "node:path";
+import { toJsonText } from "../support/json.ts";
+import { groupBy } from "../support/memo.ts";
+import type { Side } from "../fleet/trust.ts";
+import { type PassedOver, placeOf } from "./candidate.ts";
+import { pathAndAncestors } from "./places.ts";
+import type { Hit } from "./scan.ts";
+import { definitionsUnder, type Trial } from "./trial.ts";
+
+// What an Application that discovery passed over would read, were it live. Its file may be a template that does not
+// parse, so this goes by its text.
+
+const PLACEHOLDER = /\{\{.*?\}\}|\$\{.*?\}|<[\w -]+>|__[A-Z_]+__|\$[A-Z_]{2,}/g;
+const REPO_URL = /(?<=\brepoURL["']?: *["']?)[^\s"',}]+/g;
+const SOURCE_PATH = /(?<=\bpath["']?: *["']?)[^\s"',}/][^\s"',}]*/g;
+/** A values file that is named through a `ref` source, or that lies outside its chart. */
+const VALUES_FILE = /(?<=[\s"'[])(?:\$[\w-]+|\.\.)\/[^\s"',\]]+/g;
+/** What follows the key `valueFiles`: a list in brackets, or lines that are items, comments or placeholders. */
+const VALUE_FILES_LIST = /(?<=\bvalueFiles["']?:)(?:\s*\[[^\]]*|(?:\s*["']?[-#*].*)*)/g;
+/** With one of these keys, a source can read any file of a chart's folder. */
+const READS_ANY_FILE = /(?<![\w:])(?:fileParameters|directory|plugin|templatePatch)["']?:|\bhelm["']?:\s*["']?\*/;
+
+/** Gives `reads` to each entry that holds an Application or a set which may be live. */
+export function withReads(
+  passedOver: readonly PassedOver[],
+  { hits, tried, side }: { hits: readonly Hit[]; tried: readonly Trial[]; side: Side },
+): PassedOver[] {
+  const within = groupBy(
+    hits.flatMap(({ entry, text }) => [".", ...pathAndAncestors(entry.path)].map((path) => ({ path, text }))),
+    ({ path }) => path,
+  );
+  const trials = groupBy(tried, placeOf);
+  return passedOver.map(({ path, reason, isUnused }) => {
+    if (isUnused) return { path, reason };
+    const rendered = (trials.get(path) ?? []).flatMap(definitionsUnder).map(({ object }) => toJsonText(object));
+    const texts = rendered.length > 0 ? rendered : (within.get(path) ?? []).map(({ text }) => text);
+    const reads = [...new Set(texts.flatMap((text) => globsNamedIn(text, side)))].sort();
+    if (reads.length === 0) return { path, reason };
+    return { path, reason, reads, valueFileNames: [...new Set(texts.flatMap(valueFileNamesIn))] };
+  });
+}
+
+function valueFileNamesIn(template: string): string[] {
+  const text = template.replace(PLACEHOLDER, "*");
+  if (READS_ANY_FILE.test(text)) return ["*"];
+  const words = (text.match(VALUE_FILES_LIST) ?? []).flatMap((list) => list.match(/[^\s"',[\\]+/g) ?? []);
+  return words.map((word) => posix.basename(word));
+}
+
+function globsNamedIn(template: string, { isOwnUrl }: Side): string[] {
+  const text = template.replace(PLACEHOLDER, "*");
+  const urls = text.match(REPO_URL) ?? [];
+  if (!urls.some((url) => url.includes("*") || isOwnUrl(url))) return [];
+  const paths = (text.match(SOURCE_PATH) ?? []).map((path) => posix.normalize(`${path}/`).replace(/\/$/, ""));
+  const valuesFiles = (text.match(VALUES_FILE) ?? []).flatMap((file) =>
+    file.startsWith("$") ? file.replace(/^[^/]*\//, "") : paths.map((path) => posix.join(path, file)),
+  );
+  // A path that is all placeholder says nothing. A set's generator gives it, and has a `path` of its own.
+  const named = [...paths, ...valuesFiles].filter((path) => /[^*/]/.test(path) && !path.startsWith(".."));
+  return named.flatMap((path) => {
+    if (path !== ".") return path;
+    return urls.every(isOwnUrl) ? ["**"] : [];
+  });
+}

@@ -1,0 +1,125 @@
+import { posix } from "node:path";
+import { sourcesOf } from "../argocd/application.ts";
+import { repositoryIdentity } from "../argocd/repository-url.ts";
+import { pathsNamedBy } from "../render/named-paths.ts";
+import type { Assumption } from "../model/assumption.ts";
+import type { Fleet } from "../model/fleet.ts";
+import { toJsonText } from "../support/json.ts";
+import { groupBy } from "../support/memo.ts";
+import type { Ends } from "../sides/sides.ts";
+import type { Run } from "../sides/run.ts";
+
+export interface UrlGuess {
+  readonly url: string;
+  /** Sure enough to act on: a fork keeps its upstream's name, and has its folders. */
+  readonly certain: boolean;
+}
+
+/** So many of a URL's folders are here by no coincidence, whatever it is called. */
+const ENOUGH_FOLDERS = 3;
+
+/** Many unrelated repositories have these names. */
+const COMMON_NAME = /^(?:helm|(?:helm-)?charts?|manifests|examples)$/;
+
+/** One place where an Application or a set names a git repository. */
+interface Use {
+  readonly url: string;
+  readonly path: string;
+  /** Unknown for a set. */
+  readonly revision?: string;
+}
+
+/** When no Application names this repository by any of `urls`: the URL that they seem to know it by. */
+export function guessOwnUrl(fleet: Fleet, urls: readonly string[]): UrlGuess | undefined {
+  const ours = new Set(urls.map(repositoryIdentity));
+  const byIdentity = usesByIdentity(fleet);
+  if ([...ours].some((identity) => byIdentity.has(identity))) return undefined;
+
+  const names = new Set([...ours].map(lastName));
+  const guesses = [...byIdentity].map(([identity, used]) => {
+    const { here, all } = countPaths(used, fleet);
+    const isNamesake = names.has(lastName(identity));
+    const isLikely = isNamesake || ours.size === 0 || here >= ENOUGH_FOLDERS;
+    return { url: used[0]?.url ?? "", certain: isLikely && here * 2 >= all, score: here * 2 + Number(isNamesake) };
+  });
+  return guesses.filter(({ score }) => score > 0).sort((a, b) => b.score - a.score)[0];
+}
+
+/**
+ * The URLs on other hosts or ports by which some Applications name this repository: an SSH alias, a proxy or a mirror.
+ * On one host, another path is another repository, such as a fork's upstream.
+ */
+export function otherSpellings(fleet: Fleet, { urls, configs }: Ends, session: Run): string[] {
+  const ours = urls.map(repositoryIdentity);
+  const mapped = (session.options.repoMap ?? []).map(({ url }) => repositoryIdentity(url));
+  const followsTarget = ({ revision = "" }: Use): boolean => ["", "HEAD", session.targetBranch].includes(revision);
+  return [...usesByIdentity(fleet)].flatMap(([identity, used]) => {
+    const namesakes = ours.filter((own) => lastName(own) === lastName(identity));
+    if (namesakes.length === 0 || mapped.includes(identity)) return [];
+    if (
+      ours.some((own) => hostOf(own) === hostOf(identity) && (own === identity || ownerOf(own) !== ownerOf(identity)))
+    )
+      return [];
+    const { here, all } = countPaths(used, fleet);
+    const hasOurOwner = namesakes.some((own) => ownerOf(own) === ownerOf(identity));
+    const isMirror =
+      !configs.base.repoUrls &&
+      !COMMON_NAME.test(lastName(identity)) &&
+      here > 0 &&
+      here === all &&
+      used.every(followsTarget);
+    return (hasOurOwner && here * 2 >= all) || isMirror ? (used[0]?.url ?? []) : [];
+  });
+}
+
+export function spellingAssumption(url: string): Assumption {
+  return {
+    fact: "repository",
+    message: `${url} is taken to be this repository, since it has its name and its folders.`,
+    config: `repoUrls: [${JSON.stringify(url)}]`,
+  };
+}
+
+function usesByIdentity({ applications, instances }: Fleet): Map<string, Use[]> {
+  const uses: Use[] = [
+    ...applications.flatMap(({ manifest }) => {
+      const sources = sourcesOf(manifest).map(({ source }) => source);
+      // A source with a `ref` names no folder, but other sources name its files.
+      const bare = sources.flatMap(({ repoURL = "", targetRevision: revision, ref }) =>
+        ref ? { repoURL, revision, path: "" } : [],
+      );
+      const named = pathsNamedBy(sources).filter(
+        ({ kind, isRequired, repoURL }) =>
+          isRequired && (kind === "directory" || bare.some((each) => each.repoURL === repoURL)),
+      );
+      return [...named, ...bare].flatMap(({ repoURL: url, path, revision }) => (url ? { url, path, revision } : []));
+    }),
+    ...instances.flatMap(({ sets }) => sets.flatMap(({ definition }) => usesInSet(toJsonText(definition.object.spec)))),
+  ];
+  return groupBy(uses, ({ url }) => repositoryIdentity(url));
+}
+
+/** How many distinct paths are named, and how many of them this repository has. */
+function countPaths(used: readonly Use[], { snapshot }: Fleet): { here: number; all: number } {
+  const paths = [...new Set(used.map(({ path }) => posix.normalize(path)))].filter((path) => !/^\.\/?$/.test(path));
+  return { here: paths.filter((path) => snapshot.resolve(path)).length, all: paths.length };
+}
+
+/** A set's URLs, each with the fixed start of every path that the set names. */
+function usesInSet(spec: string): Use[] {
+  const paths = [...spec.matchAll(/"path":"([\w./-]+?)(?:"|\/[^/"]*[*{])/g)].map(([, path = ""]) => path);
+  return [...spec.matchAll(/"repoURL":"([^"{]+)"/g)].flatMap(([, url = ""]) => paths.map((path) => ({ url, path })));
+}
+
+function lastName(identity: string): string {
+  return identity.slice(identity.lastIndexOf("/") + 1);
+}
+
+function ownerOf(identity: string): string | undefined {
+  return identity.split("/").slice(1).at(-2);
+}
+
+/** With its port. */
+function hostOf(identity: string): string | undefined {
+  return identity.split("/")[0];
+}

@@ -1,0 +1,94 @@
+import type { RootConfig } from "../config/schema.ts";
+import type { Discovery } from "./discover.ts";
+import { type InstanceSpec, rootId, withDefaults } from "../fleet/spec.ts";
+import { type Configs, joinByName, scopesByName } from "../sides/configs.ts";
+
+/** One Argo CD on both sides, under one name. */
+export interface InstancePair {
+  readonly base: InstanceSpec;
+  readonly head: InstanceSpec;
+  /** Some of the base's spec was taken from the head's config, so its build options are not the base's word. */
+  readonly borrowed: boolean;
+}
+
+interface Sides {
+  readonly before: InstanceSpec | undefined;
+  readonly after: InstanceSpec | undefined;
+  /** The head's where it has one, under the pair's name. */
+  readonly either: InstanceSpec;
+}
+
+/** Pairs instances by their roots, whatever their names; else by name. */
+export function pairInstances(base: Discovery, head: Discovery, configs: Configs): InstancePair[] {
+  const matches = matchInstances(base, head);
+  const matched = new Set(matches.values());
+  const join = head.precedent ? joinDiscovered : joinConfigured;
+  const sides = [
+    ...head.instances.map((after) => ({ before: matches.get(after), after, either: after })),
+    ...base.instances
+      .filter((each) => !matched.has(each))
+      .map((before) => ({ before, after: undefined, either: before })),
+  ];
+  const taken = new Set<string>();
+  return sides.map(({ before, after, either }) => {
+    // A change must not dodge the rules that are scoped to an instance by renaming it.
+    let { name } = before && scopesByName(configs.base) ? before : either;
+    while (taken.has(name)) name += "-base";
+    taken.add(name);
+    return join({ before, after, either: { ...either, name } }, configs);
+  });
+}
+
+/** Editing the config deploys nothing, so an instance or root that only one side lists is evaluated on both. */
+function joinConfigured({ before, after, either }: Sides): InstancePair {
+  const [own, other] = [before ?? either, after ?? either];
+  const base = { ...aligned(own, other, either), roots: joinRoots(own.roots, other.roots) };
+  const head = { ...aligned(other, own, either), roots: joinRoots(other.roots, own.roots) };
+  return { base, head, borrowed: !before || base.roots.length > before.roots.length };
+}
+
+/** An instance that only one side has is empty on the other. */
+function joinDiscovered({ before, after, either }: Sides, configs: Configs): InstancePair {
+  const empty = { name: either.name, roots: [] };
+  const [own, other] = [before ?? withDefaults(empty, configs.base), after ?? withDefaults(empty, configs.head)];
+  return { base: aligned(own, other, either), head: aligned(other, own, either), borrowed: false };
+}
+
+function aligned(spec: InstanceSpec, other: InstanceSpec, { name, namespace }: InstanceSpec): InstanceSpec {
+  return { ...spec, name, namespace, clusters: joinByName(spec.clusters, other.clusters) };
+}
+
+/** By the head's instance, the base's. The surest signs are settled first. */
+function matchInstances(base: Discovery, head: Discovery): Map<InstanceSpec, InstanceSpec> {
+  const isSole = base.instances.length === 1 && head.instances.length === 1;
+  const signs: ((before: InstanceSpec, after: InstanceSpec) => number | boolean)[] = [
+    (before, after) => head !== base && head.continues?.get(after.name) === before.name,
+    (before, after) => before.name === after.name && sharedRoots(before, after) === 1,
+    sharedRoots,
+    (before, after) => before.name === after.name || isSole,
+  ];
+  const matches = new Map<InstanceSpec, InstanceSpec>();
+  const open = new Set(base.instances);
+  for (const sign of signs) {
+    const bids = head.instances
+      .filter((after) => !matches.has(after))
+      .flatMap((after) => [...open].map((before) => ({ before, after, strength: Number(sign(before, after)) })))
+      .filter(({ strength }) => strength > 0);
+    for (const { before, after } of bids.sort((a, b) => b.strength - a.strength)) {
+      if (!matches.has(after) && open.delete(before)) matches.set(after, before);
+    }
+  }
+  return matches;
+}
+
+/** From 0 to 1. */
+function sharedRoots(a: InstanceSpec, b: InstanceSpec): number {
+  if (a === b && a.roots.length > 0) return 1;
+  const held = new Set(a.roots.map(rootId));
+  return b.roots.filter((root) => held.has(rootId(root))).length / Math.max(1, a.roots.length, b.roots.length);
+}
+
+function joinRoots(own: readonly RootConfig[], others: readonly RootConfig[]): RootConfig[] {
+  const paths = new Set(own.map(({ path }) => path));
+  return [...own, ...others.filter(({ path }) => !paths.has(path))];
+}

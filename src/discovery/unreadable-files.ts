@@ -1,0 +1,52 @@
+import { asFault, NotEvaluatedError } from "../support/errors.ts";
+import type { Finding } from "../model/finding.ts";
+import type { Fleet } from "../model/fleet.ts";
+import type { Host } from "../model/host.ts";
+import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
+import { childOf } from "../render/paths.ts";
+import type { Ends } from "../sides/sides.ts";
+import { inputsOf, isAmong, withFolders } from "../queries/inputs.ts";
+import { runFinding } from "./setup-findings.ts";
+
+/**
+ * The files that could not be read, and whose content matters. One that an Application reads at head is left out: that
+ * Application fails by itself, with the file's name.
+ */
+export async function unreadableFileFindings(
+  host: Host,
+  fleets: { readonly ends: Ends; readonly base: Fleet; readonly head: Fleet },
+): Promise<Finding[]> {
+  if (host.failedReads.size === 0) return [];
+  const { searchedFiles } = await import("./scan.ts");
+  const { configs, changedFiles } = fleets.ends;
+  const findings = new Map<string, Finding>();
+  for (const end of ["base", "head"] as const) {
+    const { snapshot, instances } = fleets[end];
+    const inputs = new Set(instances.flatMap((instance) => [...inputsOf(instance)]));
+    const isInput = ({ path }: TreeEntry): boolean => isAmong(path, inputs);
+    const report = async (entries: readonly TreeEntry[], ask: "read" | "size", consequence: string): Promise<void> => {
+      for (const entry of entries.filter(({ id }) => host.failedReads.has(id))) {
+        const fault = await snapshot[ask](entry).catch(asFault);
+        if (!(fault instanceof NotEvaluatedError)) continue;
+        const message = `${fault.message} ${fault.remedy} ${consequence}`;
+        const severity = fault.reason === "offline" ? "warning" : "error";
+        findings.set(entry.path, runFinding("not-evaluated", severity, { message, file: entry.path, line: 1 }));
+      }
+    };
+    const config = configs[end];
+    const searched = config.instances ? [] : searchedFiles({ snapshot, config }).filter((entry) => !isInput(entry));
+    const remedy = `If it does not, list it under exclude.paths in ${configs.path}.`;
+    await report(searched, "read", `The file may hold Applications. ${remedy}`);
+    const changed = changedFiles.flatMap((path) => snapshot.entry(path) ?? []);
+    if (end === "base") await report(changed.filter(isInput), "read", "Without it, what the change does is unknown.");
+    else {
+      const inCharts = changed.filter((entry) => !isInput(entry) && isInChart(entry, snapshot));
+      await report(inCharts, "size", "The file is in a chart, which Helm refuses if it is too large.");
+    }
+  }
+  return [...findings.values()];
+}
+
+function isInChart({ path }: TreeEntry, snapshot: Snapshot): boolean {
+  return [...withFolders([path])].some((folder) => snapshot.entry(childOf(folder, "Chart.yaml")));
+}

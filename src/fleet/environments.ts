@@ -1,0 +1,115 @@
+import { posix } from "node:path";
+import { matchesGlob } from "../argocd/glob.ts";
+import { sourcesOf } from "../argocd/application.ts";
+import type { EnvironmentConfig } from "../config/schema.ts";
+import type { App } from "../model/fleet.ts";
+import { stringAt } from "../support/json.ts";
+import { namesApplication } from "../argocd/application-glob.ts";
+
+type Subject = Pick<App, "instance" | "name" | "manifest" | "definition" | "cluster">;
+
+/** The words that name environments, in promotion order. */
+const STAGES = [
+  /^(local|minikube|k3d|sandbox|sbx|playground|preview|lab|dev|devel|develop|development)$/,
+  /^(ci|test|testing|tst|qa|int|integration|sit|load|perf)$/,
+  /^(uat|acc|acceptance|stage|staging|stg|nonprod|preprod|preproduction|canary)$/,
+  /^(prod|prd|production|live)$/,
+];
+export const PRODUCTION = STAGES.length - 1;
+/** These name other things too often to be taken for an environment wherever they stand. */
+const AMBIGUOUS = /^(local|minikube|k3d|lab|ci|load|preview|live|int|acc|sit|perf|canary|sandbox|playground)$/;
+const MANIFEST_EXTENSION = /\.(ya?ml|json|jsonnet)$/;
+const KEYS = ["env", "environment", "stage"];
+
+export interface Grouping {
+  readonly configured: readonly EnvironmentConfig[];
+  /** There are several instances, so each is an environment. */
+  readonly byInstance: boolean;
+}
+
+export function environmentOf(app: Subject, { configured, byInstance }: Grouping): string {
+  const fromLabels = (labels: Readonly<Record<string, string>> = {}): string | undefined =>
+    KEYS.map((key) => labels[key]).find(Boolean);
+  const parameters = app.definition.generated?.parameters;
+  const fromParameters = (key: string): string | undefined =>
+    stringAt(parameters, key) ?? stringAt(parameters, "values", key) ?? stringAt(parameters, `values.${key}`);
+  return (
+    configured.find((environment) => holds(environment, app))?.name ??
+    (byInstance ? app.instance.name : undefined) ??
+    fromLabels(app.manifest.metadata.labels) ??
+    fromLabels(app.cluster.known?.labels) ??
+    KEYS.map(fromParameters).find(Boolean) ??
+    [...pathsOf(app).reverse(), ...(app.definition.generated?.files ?? [])].map(environmentNamedBy).find(Boolean) ??
+    (app.cluster.name || app.instance.name)
+  );
+}
+
+/** The configured ones as listed; then development, testing, staging, those that name no stage, and production. */
+export function inPromotionOrder(names: Iterable<string>, configured: readonly EnvironmentConfig[] = []): string[] {
+  const listed = configured.map(({ name }) => name);
+  const rank = (name: string): number => {
+    if (listed.includes(name)) return listed.indexOf(name) - listed.length;
+    return stageOf(name) ?? stageAtEndOf(name) ?? PRODUCTION - 0.5;
+  };
+  return [...new Set(names)].sort((a, b) => rank(a) - rank(b) || (a < b ? -1 : 1));
+}
+
+/** `overlays/prod-eu`, `envs/blue`, `values-prod.yaml`, or a folder called `prod` anywhere. */
+export function environmentNamedBy(path: string): string | undefined {
+  const names = path.split("/");
+  if (MANIFEST_EXTENSION.test(path)) names.push(valuesStem(names.pop() ?? ""));
+  return names.findLast((name, index) => {
+    const parent = names[index - 1] ?? "";
+    const isFile = MANIFEST_EXTENSION.test(path) && index === names.length - 1;
+    if (/^(envs?|environments?|stages?)$/.test(parent) && !/^(base|common|default|all|)$/.test(name)) return true;
+    if (isFile || /^(overlays?|clusters?)$/.test(parent)) return stageOf(name) !== undefined;
+    return !AMBIGUOUS.test(name) && STAGES.some((stage) => stage.test(name.replace(/-?\d+$/, "")));
+  });
+}
+
+/** The `prod` of `values-prod.yaml`, `prod.values.yaml` or `prod.yaml`. */
+export function valuesStem(fileName: string): string {
+  return fileName.replace(MANIFEST_EXTENSION, "").replace(/^values([-_.]|$)|[-_.]values$/, "");
+}
+
+/** The stage that one of a name's words gives. */
+export function stageOf(name: string): number | undefined {
+  const words = name
+    .toLowerCase()
+    .replace(/\b(non|pre)[-_]prod/, "$1prod")
+    .split(/[^a-z]+/);
+  const stage = STAGES.findLastIndex((pattern) => words.some((word) => pattern.test(word)));
+  return stage < 0 ? undefined : stage;
+}
+
+/** For names run together, such as `idfprod`. */
+function stageAtEndOf(name: string): number | undefined {
+  return stageOf(/(dev|int|test|stage|prod)\b/.exec(name)?.[1] ?? "");
+}
+
+function holds({ applications, clusters, paths, labels }: EnvironmentConfig, app: Subject): boolean {
+  const anyOf = (globs: readonly string[] = [], texts: readonly string[]): boolean =>
+    globs.some((glob) => texts.some((text) => matchesGlob(glob, text)));
+  const held = { ...app.cluster.known?.labels, ...app.manifest.metadata.labels };
+  return (
+    (applications ?? []).some((glob) =>
+      namesApplication(glob, { instance: app.instance.name, application: app.name }),
+    ) ||
+    anyOf(clusters, [app.cluster.name, app.cluster.id]) ||
+    anyOf(
+      paths?.flatMap((glob) => [glob, `${glob}/*`]),
+      pathsOf(app),
+    ) ||
+    (labels !== undefined && Object.entries(labels).every(([key, value]) => held[key] === value))
+  );
+}
+
+/** Each source's folder, then its values files. */
+function pathsOf({ manifest }: Subject): string[] {
+  return sourcesOf(manifest).flatMap(({ source: { path = "", helm } }) => [
+    ...(path ? [posix.normalize(path)] : []),
+    ...(helm?.valueFiles ?? []).map((file) =>
+      /^[$/]/.test(file) ? file.replace(/^[^/]*\//, "") : posix.join(path, file),
+    ),
+  ]);
+}

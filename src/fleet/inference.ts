@@ -1,0 +1,75 @@
+import { configMeeting, settingsMeeting } from "../argocd/needed-settings.ts";
+import type { Assumption } from "../model/assumption.ts";
+import type { NeededSetting } from "../support/errors.ts";
+import type { Inferred, Instance } from "../model/fleet.ts";
+import { isEqual } from "../support/json.ts";
+import { listed } from "../support/wording.ts";
+import type { InstanceDraft } from "./instance.ts";
+import type { ControlPlaneState } from "./control-plane.ts";
+import type { BuildTrust, Side } from "./trust.ts";
+import type { InstanceSpec } from "./spec.ts";
+
+// The base is live. So where git and the config are silent, Argo CD has the settings that the base needs to render.
+
+const NOTHING_INFERRED: Inferred = { settings: [], apiUses: {} };
+
+export interface InferenceOptions {
+  readonly trust: BuildTrust;
+  /** The same instance on the other side, whose inferences this walk takes. The head never makes its own. */
+  readonly inferredBy?: Promise<Instance>;
+}
+
+/** A config that lists the instance and names its version describes it whole: what it leaves out has Argo CD's default. */
+export function isDescribedWhole(spec: InstanceSpec, { config }: Side): boolean {
+  return config.instances !== undefined && spec.argocdVersion !== undefined;
+}
+
+/** What one pass of the walk found in git, with what that pass and the earlier ones show of the facts that git lacks. */
+export async function withInferred(
+  found: ControlPlaneState,
+  draft: InstanceDraft,
+  options: InferenceOptions,
+): Promise<ControlPlaneState> {
+  const [settings, { parentApis, apiUses }] = await Promise.all([
+    settingsToAssume(found, draft, options),
+    draft.apis.ofParents(),
+  ]);
+  return { ...withAssumed(found, { settings, apiUses }), parentApis };
+}
+
+/** Adds the inferred settings whose keys neither git nor the config gives. */
+export function withAssumed(controlPlane: ControlPlaneState, inferred: Inferred = NOTHING_INFERRED): ControlPlaneState {
+  const { values } = controlPlane.settings;
+  const settings = inferred.settings.filter(({ key }) => values[key] === undefined);
+  return {
+    ...controlPlane,
+    settings: { ...controlPlane.settings, values: { ...values, ...settingsMeeting(settings) } },
+    inferred: { ...inferred, settings },
+    parentApis: {},
+  };
+}
+
+export function settingsAssumptions({ inferred: { settings } = NOTHING_INFERRED }: ControlPlaneState): Assumption[] {
+  if (settings.length === 0) return [];
+  const needs = listed(settings.map(({ key, value }) => `${value} in ${key}`));
+  const message = `The base renders only with ${needs}. Neither git nor the config gives that setting, so Argo CD is assumed to have it.`;
+  return [{ fact: "settings", message, config: configMeeting(settings) }];
+}
+
+async function settingsToAssume(
+  found: ControlPlaneState,
+  { instance, infers }: InstanceDraft,
+  { trust, inferredBy }: InferenceOptions,
+): Promise<readonly NeededSetting[]> {
+  if (inferredBy) return (await inferredBy).inferred?.settings ?? [];
+  // What an earlier pass assumed stays: it may be what lets argocd-cm itself render.
+  const earlier = instance.inferred?.settings ?? [];
+  if (!infers || found.hasWholeSettings) return earlier;
+  const unmet = [...instance.roots, ...instance.applications]
+    .flatMap(({ preparation }) => preparation.neededSettings ?? [])
+    .filter(({ key }) => found.settings.values[key] === undefined);
+  const vouched = trust === "own" || unmet.length === 0 ? unmet : (await trust()).assumed;
+  const granted = unmet.filter((need) => vouched.some((each) => isEqual(each, need)));
+  const distinct = new Map([...earlier, ...granted].map((need) => [`${need.key} ${need.value}`, need]));
+  return [...distinct].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, need]) => need);
+}

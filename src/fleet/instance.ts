@@ -1,0 +1,172 @@
+import type { Assumption } from "../model/assumption.ts";
+import type { Fault } from "../support/errors.ts";
+import type { App, AppSet, Definition, Instance, Root, DestinationCluster } from "../model/fleet.ts";
+import type { Observer } from "../model/host.ts";
+import { groupBy, once, memoize } from "../support/memo.ts";
+import type { Preparation } from "../model/rendering.ts";
+import { hashOf } from "../system/hash.ts";
+import { type CrdCatalogue, openCatalogue } from "./crds.ts";
+import { environmentOf, type Grouping } from "./environments.ts";
+import { settingsAssumptions } from "./inference.ts";
+import type { ControlPlaneState } from "./control-plane.ts";
+import type { Omission } from "./omission.ts";
+import { outcomeOf, resourcesOf, volatileOf } from "./outcome.ts";
+import type { Prepare } from "./preparations.ts";
+import { openServedApis, type ServedApis } from "./served-apis.ts";
+import type { InstanceSpec } from "./spec.ts";
+
+export type Draft<T> = { -readonly [Key in keyof T]: T[Key] extends readonly (infer Item)[] ? Item[] : T[Key] };
+
+/** An instance that the walk fills in. */
+export interface InstanceDraft {
+  readonly instance: Instance & {
+    roots: Root[];
+    projects: Definition[];
+    sets: AppSet[];
+    rejects: Draft<Instance>["rejects"];
+    assumptions: Assumption[];
+    partlyKnown?: Instance["partlyKnown"];
+  };
+  /** Whether facts that git lacks may be inferred. */
+  readonly infers: boolean;
+  readonly apis: ServedApis;
+  add(parts: Pick<App, "manifest" | "definition" | "duplicates" | "cluster" | "preparation" | "foreign" | "branch">): App;
+  /** Records that a render during the walk failed, so that the fault is told even where nothing else renders it. */
+  fail(app: App, fault: Fault): void;
+  /** Once every Application is known: lets those that ask for API versions see their cluster's CRDs. */
+  complete(): Promise<void>;
+}
+
+interface DraftContext {
+  readonly controlPlane: ControlPlaneState;
+  readonly prepare: Prepare;
+  readonly grouping: Grouping;
+  readonly observer: Observer;
+  readonly omission?: Omission;
+  readonly infers: boolean;
+  /** See `InferenceOptions`. */
+  readonly inferredBy?: Promise<Instance>;
+}
+
+export function draftInstance(spec: InstanceSpec, context: DraftContext): InstanceDraft {
+  const { name } = spec;
+  const { controlPlane, infers, inferredBy } = context;
+  const applications: Draft<App>[] = [];
+  const withoutCrds = new Map<App, Preparation>();
+  const asWalked = (app: App): Preparation => withoutCrds.get(app) ?? app.preparation;
+  const byCluster = once(() => groupBy(applications, ({ cluster }) => cluster.id));
+  const byNamespace = once(() => groupBy(applications, ({ manifest }) => manifest.spec.destination.namespace));
+  const catalogues = new Map<string, CrdCatalogue>();
+  const catalogueOf = (id: DestinationCluster["id"]): CrdCatalogue =>
+    memoize(catalogues, id, () =>
+      openCatalogue(() =>
+        // None that an omission leaves out has a CRD.
+        (byCluster().get(id) ?? []).map((owner) => ({
+          owner,
+          preparation: asWalked(owner),
+        })),
+      ),
+    );
+
+  const instance: InstanceDraft["instance"] = {
+    name,
+    ...controlPlane,
+    assumptions: [],
+    isClusterScoped: (id, group, kind) => catalogueOf(id).isClusterScoped(group, kind),
+    usesApi: (id, apiVersion) => apis.isInUse(id, apiVersion),
+    roots: [],
+    projects: [],
+    sets: [],
+    rejects: [],
+    applications,
+    isPartial: context.omission !== undefined,
+    applicationsOn(id, namespace) {
+      context.omission?.asked(id, namespace);
+      if (namespace === undefined) return byCluster().get(id) ?? [];
+      return (
+        byNamespace()
+          .get(namespace)
+          ?.filter(({ cluster }) => cluster.id === id) ?? []
+      );
+    },
+    async crd(id, group, kind) {
+      const found = await catalogueOf(id).find(group, kind);
+      const [resource] = found ? resourcesOf([found.rendered], found.owner).resources : [];
+      return found && resource && { app: found.owner, resource };
+    },
+  };
+
+  const apis = openServedApis(instance, { spec, controlPlane, infers, inferredBy, asWalked });
+
+  /** A kind's scope cannot change, so a CRD that enters or leaves git tells it for both sides. */
+  function withScopesOfOtherSide(id: DestinationCluster["id"]): CrdCatalogue {
+    const own = catalogueOf(id);
+    return {
+      ...own,
+      async isClusterScoped(group, kind) {
+        const here = await own.isClusterScoped(group, kind);
+        const there = (await instance.otherSide?.isClusterScoped?.(id, group, kind)) ?? here;
+        return here === there || (await own.find(group, kind)) ? here : there;
+      },
+    };
+  }
+
+  /**
+   * The CRDs are rendered only if this Application is, so its key stands in for them with their own keys. The versions
+   * that are in use need no place in it, since both sides take them from the base.
+   */
+  async function seeingCrds({ manifest, cluster, preparation }: App): Promise<Preparation> {
+    const catalogue = catalogueOf(cluster.id);
+    const final = once(async () => {
+      const [defined, answers] = await Promise.all([catalogue.apiVersions(), apis.answersTo({ preparation, cluster })]);
+      const used = answers.filter(({ standing }) => standing === "used").map((api) => api.name);
+      return context.prepare(manifest, cluster, { apiVersions: [...defined, ...used] });
+    });
+    return {
+      ...preparation,
+      key: `${preparation.key} ${hashOf(await catalogue.fingerprint())}`,
+      render: async (only) => (await final()).render(only),
+      volatile: async () => (await final()).volatile(),
+    };
+  }
+
+  return {
+    instance,
+    infers,
+    apis,
+    add(parts) {
+      const { name: appName, namespace } = parts.manifest.metadata;
+      const app: Draft<App> = {
+        ...parts,
+        duplicates: parts.duplicates as Definition[],
+        type: "application",
+        id: `${name}/${namespace}/${appName}`,
+        instance,
+        namespace,
+        name: appName,
+        environment: environmentOf({ ...parts, instance, name: appName }, context.grouping),
+        outcome: once(() => {
+          context.observer.rendered?.(app.id, "the command or a check needs its objects");
+          return outcomeOf(app, withScopesOfOtherSide(app.cluster.id));
+        }),
+        volatile: once(() => volatileOf(app)),
+        assumptions: () => apis.assumptionsOf(parts),
+        unknownApis: async () => (await apis.answersTo(parts)).filter(({ standing }) => standing === "unknown"),
+      };
+      applications.push(app);
+      return app;
+    },
+    fail(app, fault) {
+      if (!app.preparation.fault) Object.assign(app, { preparation: { ...app.preparation, fault } });
+    },
+    async complete() {
+      instance.otherSide = await inferredBy;
+      if (instance.otherSide) instance.otherSide.otherSide = instance;
+      instance.assumptions.push(...settingsAssumptions(controlPlane), ...(await apis.assumptionsOfParents()));
+      instance.partlyKnown = await apis.partlyKnown();
+      const asking = applications.filter(({ preparation }) => preparation.readsApiVersions && !preparation.fault);
+      for (const app of asking) withoutCrds.set(app, app.preparation);
+      await Promise.all(asking.map(async (app) => (app.preparation = await seeingCrds(app))));
+    },
+  };
+}

@@ -1,0 +1,79 @@
+import { settingsMeeting } from "../argocd/needed-settings.ts";
+import { ARGO_CD_APIS, builtInApiVersions } from "../kubernetes/api-versions.ts";
+import type { Application, Settings } from "../model/argocd.ts";
+import type { DestinationCluster } from "../model/fleet.ts";
+import { toJsonText } from "../support/json.ts";
+import { memoize } from "../support/memo.ts";
+import type { Preparation } from "../model/rendering.ts";
+import type { RenderRequest } from "../render/renderer.ts";
+import type { ControlPlaneState } from "./control-plane.ts";
+import type { BuildTrust, Side } from "./trust.ts";
+import type { InstanceSpec } from "./spec.ts";
+import { mayBeHome } from "./destination.ts";
+
+export type Prepare = (
+  application: Application,
+  cluster: DestinationCluster,
+  extra?: Partial<Pick<RenderRequest, "root" | "skippedFiles" | "apiVersions">>,
+) => Promise<Preparation>;
+
+/** The keys of argocd-cm that a renderer reads. */
+const RENDER_SETTING = /^(kustomize|helm|jsonnet)\./;
+
+const prepared = new WeakMap<Side, Map<string, WeakMap<Application, Map<string, Promise<Preparation>>>>>();
+const servedVersions = new Map<string, string[]>();
+
+/** Prepares each Application once for a side, however often the walk is repeated with settings that no renderer reads. */
+export function preparer(side: Side, spec: InstanceSpec, controlPlane: ControlPlaneState, trust: BuildTrust): Prepare {
+  const { repositories } = controlPlane;
+  const values = Object.entries(controlPlane.settings.values).filter(([key]) => RENDER_SETTING.test(key));
+  const settings: Settings = { ...controlPlane.settings, values: Object.fromEntries(values), parameters: {} };
+  // What is assumed comes from the base, whichever side this is.
+  const assumed = buildOptionsOf(settingsMeeting(controlPlane.inferred?.settings ?? []));
+  const own = buildOptionsOf(settings.values);
+  const isOwnTrusted = trust === "own" || (assumed.length > 0 && assumed.length === own.length);
+  const trustedBuildOptions = async (): Promise<readonly string[]> =>
+    isOwnTrusted ? own : (await trust()).buildOptions;
+  const circumstances = toJsonText([settings, repositories, isOwnTrusted]);
+  const byApplication = memoize(
+    memoize(prepared, side, () => new Map()),
+    circumstances,
+    () => new WeakMap(),
+  ) as WeakMap<Application, Map<string, Promise<Preparation>>>;
+
+  return (application, cluster, { apiVersions: extra = [], ...ofRoot } = {}) => {
+    const { id, kubeVersion, known } = cluster;
+    const added = [
+      ...(known?.apiVersions ?? spec.apiVersions ?? []),
+      ...(mayBeHome(cluster) ? ARGO_CD_APIS : []),
+      ...(controlPlane.parentApis?.[id] ?? []),
+      ...extra,
+    ];
+    const key = [kubeVersion, ...added].join(" ");
+    const byCluster = memoize(byApplication, application, () => new Map<string, Promise<Preparation>>());
+    return memoize(byCluster, key, () => {
+      const apiVersions = memoize(servedVersions, key, () =>
+        [...new Set([...builtInApiVersions(kubeVersion), ...added])].sort(),
+      );
+      const { sources } = side;
+      return side.renderer.prepare({
+        application,
+        settings,
+        sources,
+        repositories,
+        kubeVersion,
+        apiVersions,
+        trustedBuildOptions,
+        ...ofRoot,
+      });
+    });
+  };
+}
+
+/** Every kustomize build option that these keys of argocd-cm give, those for one version of kustomize included. */
+export function buildOptionsOf(values: Readonly<Record<string, unknown>>): string[] {
+  return Object.entries(values)
+    .filter(([key]) => key.startsWith("kustomize.buildOptions"))
+    .flatMap(([, value]) => String(value).split(/\s+/))
+    .filter(Boolean);
+}

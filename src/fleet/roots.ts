@@ -1,0 +1,49 @@
+import { decodeApplication } from "../argocd/application.ts";
+import { IN_CLUSTER } from "../argocd/clusters.ts";
+import type { RootConfig } from "../config/schema.ts";
+import type { Application } from "../model/argocd.ts";
+import { asFault, messageOf, UsageError } from "../support/errors.ts";
+import type { Root, DestinationCluster } from "../model/fleet.ts";
+import type { JsonObject } from "../support/json.ts";
+import type { RenderedObject } from "../model/rendering.ts";
+import type { Omission } from "./omission.ts";
+import type { Prepare } from "./preparations.ts";
+import type { Side } from "./trust.ts";
+
+export interface RootContext {
+  readonly side: Side;
+  readonly namespace: string;
+  readonly home: DestinationCluster;
+  readonly prepare: Prepare;
+  readonly omission: Omission | undefined;
+}
+
+/** Renders a root as the Application that would sync it. */
+export async function renderRoot(
+  config: RootConfig,
+  { side, namespace, home, prepare, omission }: RootContext,
+): Promise<{ root: Root; objects: readonly RenderedObject[] }> {
+  const skippedFiles = config.targetRevision ? undefined : omission?.files;
+  const preparation = await prepare(applicationFor(config, side, namespace), home, { root: true, skippedFiles });
+  const root = { type: "root", path: config.path, preparation } as const;
+  try {
+    return { root: { ...root, fault: undefined }, objects: await preparation.render() };
+  } catch (error) {
+    return { root: { ...root, fault: asFault(error) }, objects: [] };
+  }
+}
+
+function applicationFor(config: RootConfig, side: Side, namespace: string): Application {
+  const source = { ...side.self, ...config } as JsonObject;
+  const spec = { source, destination: { server: IN_CLUSTER.server, namespace } };
+  try {
+    return decodeApplication({ metadata: { name: releaseNameFor(config.path) }, spec }, namespace);
+  } catch (cause) {
+    throw new UsageError(`The config's root ${config.path} is no valid Argo CD source: ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** A chart is most often installed under its folder's name. */
+function releaseNameFor(path: string): string {
+  return /[a-z\d]([a-z\d-]{0,51}[a-z\d])?$/.exec(path.toLowerCase())?.[0] ?? "root";
+}

@@ -1,0 +1,211 @@
+import { IN_CLUSTER } from "../argocd/clusters.ts";
+import { ARGO_CD_APIS } from "../kubernetes/api-versions.ts";
+import { isBuiltInGroup } from "../kubernetes/built-in-kinds.ts";
+import { dumpYaml } from "../kubernetes/yaml/index.ts";
+import type { Assumption } from "../model/assumption.ts";
+import { asFault, NotEvaluatedError } from "../support/errors.ts";
+import type { App, Inferred, Instance, Root, DestinationCluster } from "../model/fleet.ts";
+import { groupBy, memoize } from "../support/memo.ts";
+import { escapeRegExp } from "../support/regexp.ts";
+import type { AskedApi, Preparation } from "../model/rendering.ts";
+import { MAY_CONCERN_ARGO_CD, mentioning, NAMES_CRD } from "../queries/prefilters.ts";
+import { listed } from "../support/wording.ts";
+import { openCatalogue } from "./crds.ts";
+import type { ControlPlaneState } from "./control-plane.ts";
+import type { InstanceSpec } from "./spec.ts";
+import { mayBeHome, destinationClusterOf } from "./destination.ts";
+
+// Whether a cluster serves the API versions that charts ask for. It does if git holds the CRD, or if an object of that
+// version is live there. Only the versions that a chart names are looked for, and only when that chart is rendered.
+
+/** A root or an Application. */
+interface Asker {
+  readonly preparation: Preparation;
+  readonly cluster: DestinationCluster;
+}
+
+type Owned = Asker & { readonly owner: App | Root };
+
+/** `used` ones are assumed to be served, since the base has objects of them. `unknown` ones are taken not to be. */
+type Answer = AskedApi & { readonly standing: "defined" | "used" | "unknown" };
+
+export interface ServedApis {
+  /** Whether an object of this API version is on the cluster, though git holds no CRD for it. */
+  isInUse(clusterId: string, name: string): Promise<boolean>;
+  /** About each version that it asks for, less Kubernetes' own, Argo CD's and those that the config lists. */
+  answersTo(asker: Asker): Promise<Answer[]>;
+  assumptionsOf(asker: Asker): Promise<Assumption[]>;
+  /** What the walk must tell the charts that give it Applications or CRDs, and what it took from the base for that. */
+  ofParents(): Promise<Pick<ControlPlaneState, "parentApis"> & Pick<Inferred, "apiUses">>;
+  assumptionsOfParents(): Promise<Assumption[]>;
+  partlyKnown(): Promise<NonNullable<Instance["partlyKnown"]>>;
+}
+
+export interface ServedApisOptions {
+  readonly spec: InstanceSpec;
+  readonly controlPlane: ControlPlaneState;
+  readonly infers: boolean;
+  readonly inferredBy: Promise<Instance> | undefined;
+  /** As the walk prepared it, before it is told of its cluster's CRDs. */
+  readonly asWalked: (app: App) => Preparation;
+}
+
+const GUARDS_CRD = new RegExp(`APIVersions[^]{0,2000}?(?:${NAMES_CRD.source})`);
+/** The version is computed, or the whole list is read. */
+const ASKS_UNNAMED = /\.APIVersions\b(?!\.Has\s+["`])/;
+
+export function openServedApis(instance: Instance, options: ServedApisOptions): ServedApis {
+  const { spec, controlPlane, infers, inferredBy, asWalked } = options;
+  const definitions = new Map<string, Promise<string[]>>();
+  const uses = new Map<string, Promise<boolean>>();
+  const walked = (apps: readonly App[]): (Owned & { owner: App })[] =>
+    apps.map((app) => ({ owner: app, cluster: app.cluster, preparation: asWalked(app) }));
+  const configuredFor = ({ known }: DestinationCluster): readonly string[] | undefined => known?.apiVersions ?? spec.apiVersions;
+
+  /** The versions of the CRDs whose inputs name the group. With no group, of all. */
+  const definedIn = (clusterId: string, group = ""): Promise<string[]> =>
+    memoize(definitions, `${clusterId} ${group}`, async () => {
+      // A partial instance leaves out no Application that has a CRD.
+      const neighbours = walked(instance.applications.filter(({ cluster }) => cluster.id === clusterId));
+      const naming = await mentioning(await mentioning(neighbours, NAMES_CRD), new RegExp(escapeRegExp(group)));
+      return openCatalogue(() => naming).apiVersions();
+    });
+  const isDefined = async (clusterId: string, name: string): Promise<boolean> =>
+    (await definedIn(clusterId, groupOf(name))).includes(name);
+
+  const isInUse: ServedApis["isInUse"] = (clusterId, name) =>
+    memoize(uses, `${clusterId} ${name}`, async () => {
+      if (inferredBy) return (await (await inferredBy).usesApi?.(clusterId, name)) ?? false;
+      if (!infers) return false;
+      // The summary of a partial instance has the answers that its parents need, so its leaves need not be walked.
+      const earlier = controlPlane.inferred?.apiUses[`${clusterId} ${name}`];
+      if (earlier === true || (earlier === false && instance.isPartial)) return earlier;
+      return !(await isDefined(clusterId, name)) && rendersAny(walked(instance.applicationsOn(clusterId)), name);
+    });
+
+  async function answersTo({ preparation, cluster }: Asker): Promise<Answer[]> {
+    const given = [...(configuredFor(cluster) ?? []), ...(mayBeHome(cluster) ? ARGO_CD_APIS : [])];
+    const asked = ((await preparation.askedApis?.()) ?? []).filter(
+      ({ name }) => !given.includes(name) && !isBuiltInGroup(groupOf(name)),
+    );
+    const answers = asked.map(async (api): Promise<Answer> => {
+      if (await isDefined(cluster.id, api.name)) return { ...api, standing: "defined" };
+      return { ...api, standing: (await isInUse(cluster.id, api.name)) ? "used" : "unknown" };
+    });
+    return Promise.all(answers);
+  }
+
+  async function assumptionsOf(asker: Asker): Promise<Assumption[]> {
+    const configured = configuredFor(asker.cluster);
+    // Once the config lists a cluster's versions, what it leaves out is no longer in doubt.
+    const open = (await answersTo(asker)).filter(
+      ({ standing }) => standing === "used" || (standing === "unknown" && !configured),
+    );
+    return open.length > 0 ? [assumptionAbout(open, asker.cluster, configured)] : [];
+  }
+
+  async function parents(): Promise<Owned[]> {
+    const home = destinationClusterOf({ server: IN_CLUSTER.server }, spec, controlPlane);
+    const roots = instance.roots.map((owner) => ({ owner, preparation: owner.preparation, cluster: home }));
+    const apps = walked(instance.applications).filter(asksAsChart);
+    const areParents = await Promise.all(
+      apps.map(
+        async ({ preparation }) =>
+          (await preparation.mentions(MAY_CONCERN_ARGO_CD)) || preparation.mentions(GUARDS_CRD),
+      ),
+    );
+    return [...roots.filter(asksAsChart), ...apps.filter((_, index) => areParents[index])];
+  }
+
+  return {
+    isInUse,
+    answersTo,
+    assumptionsOf,
+    async assumptionsOfParents() {
+      // Whichever Applications the change affects, these decide which there are.
+      const deciding = (await parents()).map(async (parent) =>
+        (await answersTo(parent)).some(({ guardsChildren }) => guardsChildren) ? assumptionsOf(parent) : [],
+      );
+      return (await Promise.all(deciding)).flat();
+    },
+    async partlyKnown() {
+      const found = (await parents()).map(async (parent) => {
+        if (configuredFor(parent.cluster)) return [];
+        const guard = (await answersTo(parent)).find((api) => api.guardsChildren && api.standing === "unknown");
+        return guard ? [{ parent: parent.owner, fault: unknownApiFault(guard) }] : [];
+      });
+      return (await Promise.all(found)).flat();
+    },
+    async ofParents() {
+      const parentApis: Record<string, readonly string[]> = { ...controlPlane.parentApis };
+      const apiUses = { ...controlPlane.inferred?.apiUses };
+      for (const parent of await parents()) {
+        const { id } = parent.cluster;
+        const answers = await answersTo(parent);
+        for (const { name, standing } of answers) apiUses[`${id} ${name}`] = standing === "used";
+        const served = [
+          ...answers.filter(({ standing }) => standing !== "unknown").map(({ name }) => name),
+          ...((await parent.preparation.mentions(ASKS_UNNAMED)) ? await definedIn(id) : []),
+        ];
+        if (served.length > 0) parentApis[id] = [...new Set([...(parentApis[id] ?? []), ...served])].sort();
+      }
+      return { parentApis, apiUses };
+    },
+  };
+}
+
+/** A plugin is told the API versions too, but nothing shows which it asks for. */
+function asksAsChart({ preparation: { readsApiVersions, sources } }: Asker): boolean {
+  return readsApiVersions && sources.every(({ tool }) => tool !== "plugin");
+}
+
+function unknownApiFault({ name, template }: AskedApi): NotEvaluatedError {
+  return new NotEvaluatedError(`${template} asks for ${name}, and nothing in git shows that the cluster serves it`, {
+    reason: "apis",
+    remedy: `Add \`apiVersions: [${name}]\` to .wetdiff.yaml if it does, and \`apiVersions: []\` if not.`,
+  });
+}
+
+function groupOf(name: string): string {
+  return name.slice(0, name.indexOf("/"));
+}
+
+/** Renders the cheapest first, and stops at the first object of that version, or of that kind. */
+async function rendersAny(neighbours: readonly Asker[], name: string): Promise<boolean> {
+  const [group, version, kind] = name.split("/");
+  const apiVersion = `${group}/${version}`;
+  const stated = new RegExp(String.raw`apiVersion["']?\s*:\s*["']?${escapeRegExp(apiVersion)}\b`);
+  const stating = await mentioning(neighbours, stated);
+  const candidates = kind ? await mentioning(stating, new RegExp(String.raw`\b${kind}\b`)) : stating;
+  // A chart that asks for the version mostly renders it only when told so. One Application stands for all of that chart.
+  const asked = await Promise.all(candidates.map(async ({ preparation }) => (await preparation.askedApis?.()) ?? []));
+  const guards = candidates.map((_, index) => asked[index]?.find((api) => api.name.startsWith(apiVersion))?.template);
+  const charts = groupBy(candidates.entries(), ([index, { preparation }]) =>
+    guards[index] ? [guards[index], ...preparation.sources.map(({ spec }) => spec.chart)].join() : index,
+  );
+  const distinct = [...charts.values()].flatMap(([first]) => first?.[1].preparation ?? []);
+  for (const preparation of distinct.sort((a, b) => a.cost - b.cost)) {
+    const objects = await preparation.render(stated).catch(asFault);
+    if (objects instanceof NotEvaluatedError && objects.reason === "system") throw objects;
+    if (objects instanceof Error) continue;
+    if (objects.some(({ object }) => object.apiVersion === apiVersion && (!kind || object.kind === kind))) return true;
+  }
+  return false;
+}
+
+function assumptionAbout(
+  answers: readonly Answer[],
+  { known }: DestinationCluster,
+  configured: readonly string[] = [],
+): Assumption {
+  const told = [...groupBy(answers, ({ standing }) => standing)].map(([standing, own]) => {
+    const asks = listed(own.map(({ name, template }) => `${name} (in ${template})`));
+    return standing === "used"
+      ? `A chart asks for ${asks}. The base has such objects on that cluster, so it is assumed to be served.`
+      : `A chart asks for ${asks}. Nothing in git shows that the cluster serves it, so the chart was rendered without. List what the cluster does serve.`;
+  });
+  const apiVersions = [...configured, ...answers.map(({ name }) => name)];
+  // A cluster's own list replaces the top-level one.
+  const config = known?.apiVersions ? { clusters: [{ name: known.name, apiVersions }] } : { apiVersions };
+  return { fact: "api-versions", message: told.join(" "), config: dumpYaml(config) };
+}

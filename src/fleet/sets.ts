@@ -1,0 +1,112 @@
+import { type Expansion, expandSet } from "../applicationset/expand.ts";
+import type { AppSet, Definition, Instance } from "../model/fleet.ts";
+import { type JsonObject, stringAt, toJsonText } from "../support/json.ts";
+import { memoize } from "../support/memo.ts";
+import type { Sources } from "../model/sources.ts";
+import { assumptionOf } from "./assumed-clusters/gaps.ts";
+import { type Assuming, noteClusters, withUnknownClusters } from "./assumed-clusters/index.ts";
+import type { ExpandWith } from "./assumed-clusters/probe.ts";
+import type { ControlPlaneState } from "./control-plane.ts";
+import type { Side } from "./trust.ts";
+import type { InstanceSpec } from "./spec.ts";
+
+interface Expanded extends Expansion {
+  /** The side whose repository its git generators read. Undefined when they read none, so that it serves both. */
+  readonly readFrom: Side | undefined;
+  readonly branch: string | undefined;
+}
+
+export type Expand = (definition: Definition, duplicates: Definition[], instance: Instance) => Promise<AppSet>;
+
+type Expansions = WeakMap<JsonObject, Map<string, Promise<Expanded>>>;
+
+/** By the run's renderer for those that serve both sides, and by side for the rest. */
+const stores = new WeakMap<Side | Side["renderer"], Expansions>();
+
+/** Expands each set once for equal inputs. Equal text is the same object, on either side and in every pass. */
+export function expander(
+  { side, assuming }: { side: Side; assuming?: Assuming },
+  spec: InstanceSpec,
+  { settings, clusters: known }: ControlPlaneState,
+): Expand {
+  const fixtures = side.config.generators ?? [];
+  const circumstances = toJsonText([settings.version, settings.namespace, settings.parameters, known, fixtures]);
+  const storeOf = (owner: Side | Side["renderer"]): Expansions => memoize(stores, owner, () => new WeakMap());
+
+  async function expand(
+    { object, namespace }: Definition,
+    ...[more, { sources = side.sources, omitsLocalCluster } = {}]: Parameters<ExpandWith>
+  ): Promise<Expanded> {
+    let readFrom: Side | undefined;
+    let branch: string | undefined;
+    const git: Sources["git"] = async (...request) => {
+      readFrom = side;
+      const fetched = await sources.git(...request);
+      branch ??= fetched.branch;
+      return fetched;
+    };
+    const clusters = more.length > 0 ? [...known, ...more] : known;
+    const options = { namespace, settings, clusters, omitsLocalCluster, sources: { git }, fixtures };
+    return { ...(await expandSet(object, options)), readFrom, branch };
+  }
+
+  async function expandOnce(definition: Definition, ...[more, options]: Parameters<ExpandWith>): Promise<Expanded> {
+    const key = definition.namespace + toJsonText([more, options?.omitsLocalCluster === true]) + circumstances;
+    const from = (store: Expansions): Promise<Expanded> => {
+      const byCircumstances = memoize(store, definition.object, () => new Map<string, Promise<Expanded>>());
+      return memoize(byCircumstances, key, () => expand(definition, more, options));
+    };
+    const shared = await from(storeOf(side.renderer));
+    return (shared.readFrom ?? side) === side ? shared : from(storeOf(side));
+  }
+
+  return async (definition, duplicates, instance) => {
+    const { object, namespace, name } = definition;
+    const id = `${instance.name}/${namespace}/${name}`;
+    let branch: string | undefined;
+    const expandWith: ExpandWith = async (...request) => {
+      const expanded = await expandOnce(definition, ...request);
+      branch ??= expanded.branch;
+      return expanded;
+    };
+    const areListed = (spec.clusters ?? []).length > 0;
+    const { applications, fault, gaps, inputs, clusters } = await withUnknownClusters(object, {
+      id,
+      side,
+      namespace: settings.namespace,
+      known,
+      areListed,
+      assuming,
+      expandWith,
+    });
+    const assumed = clusters?.assumed;
+    const generated: Definition[] = [];
+    const set: AppSet = {
+      type: "set",
+      id,
+      instance,
+      namespace,
+      name,
+      definition,
+      duplicates,
+      generated,
+      fault,
+      gaps,
+      assumptions: assumed && !assumed.hasFailed ? [assumptionOf(assumed.clusters, assumed.toList)] : undefined,
+      inputs,
+      branch,
+    };
+    noteClusters(set, clusters);
+    for (const { object: application, cluster, ...origin } of applications) {
+      const assumedCluster = assumed?.clusters.find((each) => each.name === cluster);
+      generated.push({
+        namespace,
+        name: stringAt(application, "metadata", "name") ?? "",
+        object: application,
+        parent: set,
+        generated: assumedCluster ? { ...origin, assumedCluster } : origin,
+      });
+    }
+    return set;
+  };
+}

@@ -1,0 +1,53 @@
+import type { App, AppSet, Change, Fleet, Instance, Pair, Resource, Root } from "../model/fleet.ts";
+import { memoize } from "../support/memo.ts";
+
+// Finding one thing's counterpart on the other side, each in constant time.
+
+const indexes = new WeakMap<readonly unknown[], Map<string, unknown>>();
+
+/** A list's items by id, indexed once. */
+export function byId<T extends { readonly id: string }>(items: readonly T[]): ReadonlyMap<string, T> {
+  return memoize(indexes, items, () => new Map(items.map((item) => [item.id, item]))) as Map<string, T>;
+}
+
+export function pairOf(app: App, change: Change | undefined): Pair | undefined {
+  return change && byId(change.pairs).get(app.id);
+}
+
+export function instanceIn(fleet: Fleet, { name }: Instance): Instance | undefined {
+  return fleet.instances.find((instance) => instance.name === name);
+}
+
+export function setIn(fleet: Fleet, set: AppSet): AppSet | undefined {
+  const instance = instanceIn(fleet, set.instance);
+  return instance && byId(instance.sets).get(set.id);
+}
+
+/** What an Application renders; undefined if there is no such Application, or that is unknown. */
+export async function resourcesOf(app: App | undefined): Promise<readonly Resource[] | undefined> {
+  const outcome = await app?.outcome();
+  return outcome?.status === "rendered" ? outcome.resources : undefined;
+}
+
+/** Whether the base cannot tell what this parent holds, because it or something above it has no result there. */
+export async function isUnknownAtBase(parent: App | Root, change: Change): Promise<boolean> {
+  if (parent.type === "root") {
+    return change.base.instances.some(({ roots }) => roots.some(({ path, fault }) => fault && path === parent.path));
+  }
+  const pair = pairOf(parent, change);
+  return pair?.base ? (await resourcesOf(pair.base)) === undefined : pair?.unknown !== undefined;
+}
+
+export interface RenderedPair {
+  readonly base: App;
+  readonly head: App;
+  readonly before: readonly Resource[];
+  readonly after: readonly Resource[];
+}
+
+/** Undefined unless both sides render. */
+export async function renderedPair({ base, head }: Pair): Promise<RenderedPair | undefined> {
+  if (!base || !head) return undefined;
+  const [before, after] = await Promise.all([resourcesOf(base), resourcesOf(head)]);
+  return before && after && { base, head, before, after };
+}

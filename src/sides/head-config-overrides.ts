@@ -1,0 +1,47 @@
+import { posix } from "node:path";
+import type { Config, InstanceConfig, RootConfig } from "../config/schema.ts";
+
+type Settings = Pick<Config, "settings" | "parameters">;
+
+/** The keys that describe the fleet. Every other key is read from the base only. */
+const FLEET_KEYS = ["argocdVersion", "kubeVersion", "apiVersions", "clusters", "generators"] as const;
+
+/** The settings by which Argo CD passes over an object, a field or a deletion, and so the checks do too. */
+const LENIENT_SETTING =
+  /^resource\.(exclusions|inclusions|customizations|compareoptions)|^applicationsetcontroller\.(policy|enable\.policy|global\.preserved)/;
+
+/**
+ * What the head's config says of the fleet. Editing it changes no Argo CD, so the claims that would
+ * silence a check stay as the base makes them: lenient settings, and the branch that a root follows.
+ */
+export function headConfigOverrides(head: Config, base: Config): Config {
+  const names = new Set(head.instances?.map(({ name }) => name));
+  const renamed = base.instances?.filter(({ name }) => !names.has(name)) ?? [];
+  const instances = head.instances?.map((instance): InstanceConfig => {
+    const before =
+      base.instances?.find(({ name }) => name === instance.name) ??
+      renamed.find(({ roots }) => instance.roots.some((root) => counterpartOf(root, roots)));
+    const roots = instance.roots.map((root) => {
+      const earlier = counterpartOf(root, before?.roots ?? []);
+      // Without instances at base, any of these roots may be one that discovery finds there.
+      return earlier || !base.instances ? { ...root, targetRevision: earlier?.targetRevision } : root;
+    });
+    return { ...instance, ...settingsOf(instance, before ?? {}), roots };
+  });
+  return { ...Object.fromEntries(FLEET_KEYS.map((key) => [key, head[key]])), ...settingsOf(head, base), instances };
+}
+
+function settingsOf(head: Settings, base: Settings): Settings {
+  const joined = (key: keyof Settings): Settings["settings"] =>
+    Object.fromEntries([
+      ...Object.entries(head[key] ?? {}).filter(([name]) => !LENIENT_SETTING.test(name)),
+      ...Object.entries(base[key] ?? {}).filter(([name]) => LENIENT_SETTING.test(name)),
+    ]);
+  return { settings: joined("settings"), parameters: joined("parameters") };
+}
+
+function counterpartOf(root: RootConfig, others: readonly RootConfig[]): RootConfig | undefined {
+  const placeOf = ({ path }: RootConfig): string => posix.resolve("/", path);
+  const alike = others.filter((other) => placeOf(other) === placeOf(root));
+  return alike.find(({ targetRevision }) => targetRevision === root.targetRevision) ?? alike[0];
+}

@@ -1,0 +1,49 @@
+import type { Causes, Change, Definition, Pair } from "../model/fleet.ts";
+import { isEqual } from "../support/json.ts";
+import { changedInputs, changedUnder } from "./changed-inputs.ts";
+import { definitionAcross } from "./counterparts.ts";
+import { outlineObject } from "./outline/object.ts";
+import type { Side } from "./side.ts";
+import { changesIn, traceField } from "./trace.ts";
+
+/** The changed files that made this Application change. */
+export async function causesOf({ base, head }: Pair, change: Change): Promise<Causes> {
+  const preparations = base && head && base.preparation.key === head.preparation.key ? [] : [base, head];
+  const read = preparations.flatMap((app) => (app ? changedInputs(app.preparation, change) : []));
+  const app = head ?? base;
+  const defining = app
+    ? await causesOfDefinition({ fleet: head ? change.head : change.base, change }, app.definition)
+    : [];
+  return { read, defining };
+}
+
+async function causesOfDefinition(side: Side, definition: Definition): Promise<string[]> {
+  const across = definitionAcross(definition, side);
+  if (isEqual(definition.object, across?.object)) return [];
+  const suspects = new Set([definition, across].flatMap((each) => (each ? changedAbove(each, side) : [])));
+  if (suspects.size <= 1) return [...suspects];
+
+  // A parent reads the files of all its children, so find those that gave this one's changes.
+  const changes = changesIn({ side, made: definition, target: outlineObject(definition.object) }, across);
+  const spots = await Promise.all(
+    changes.map((field) => traceField(field, field.made === definition ? across : definition)),
+  );
+  const files = spots.flatMap((spot) => (spot?.edited ? [spot.file] : []));
+  if (files.length) return files;
+  const own = [definition.rendered?.file, ...(definition.generated?.files ?? [])];
+  const nearest = [...suspects].filter((file) => own.includes(file));
+  return nearest.length ? nearest : [...suspects];
+}
+
+/** Every changed file that could have changed a definition. */
+function changedAbove({ parent, rendered, generated }: Definition, side: Side): string[] {
+  const { change } = side;
+  if (!change) return [];
+  if (parent.type === "set")
+    return [...changedUnder(generated?.files ?? [], change), ...changedAbove(parent.definition, side)];
+  const isPlain = rendered?.file !== undefined && rendered.line !== undefined;
+  const read = isPlain ? changedUnder([rendered.file], change) : changedInputs(parent.preparation, change);
+  return parent.type === "root" || (isPlain && read.length)
+    ? read
+    : [...read, ...changedAbove(parent.definition, side)];
+}

@@ -1,0 +1,36 @@
+import { posix } from "node:path";
+import type { Change } from "../model/fleet.ts";
+import { memoize } from "../support/memo.ts";
+import type { Preparation } from "../model/rendering.ts";
+
+const indexes = new WeakMap<Change, Map<string, string[]>>();
+
+/** The changed files at or under any of these paths. */
+export function changedUnder(paths: readonly string[], change: Change): string[] {
+  const index = memoize(indexes, change, () => indexByFolder(change.changedFiles));
+  return [...new Set(paths.flatMap((path) => index.get(path === "." ? "" : path) ?? []))];
+}
+
+/** The changed files that a render reads, less the values files that a chart's folder holds for other environments. */
+export function changedInputs(preparation: Preparation, change: Change): string[] {
+  const changed = changedUnder(preparation.inputs, change);
+  const charts = preparation.sources.filter(({ tool }) => tool === "helm");
+  const used = new Set(charts.flatMap(({ valueFiles }) => valueFiles.map(({ path }) => path)));
+  const isUnused = (file: string): boolean =>
+    !used.has(file) &&
+    charts.some(({ directory }) =>
+      /^(?:README\.md|values[-.][^/]+\.ya?ml)$/.test(posix.relative(`/${directory}`, `/${file}`)),
+    );
+  return changed.filter((file) => !isUnused(file));
+}
+
+function indexByFolder(files: readonly string[]): Map<string, string[]> {
+  const index = new Map<string, string[]>();
+  for (const file of files) {
+    const names = file.split("/");
+    for (let depth = 0; depth <= names.length; depth++) {
+      memoize(index, names.slice(0, depth).join("/"), () => []).push(file);
+    }
+  }
+  return index;
+}

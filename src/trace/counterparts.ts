@@ -1,0 +1,67 @@
+import type { App, AppSet, Definition, Fleet, Instance, Resource, Root } from "../model/fleet.ts";
+import { isEqual, stringAt } from "../support/json.ts";
+import { groupBy, memoize } from "../support/memo.ts";
+import { byId, instanceIn, pairOf, resourcesOf } from "../queries/change.ts";
+import { isBase, otherSide, type Side } from "./side.ts";
+
+/** An object, with what made it. A Definition is one. */
+export type Made = Pick<Definition, "object" | "parent" | "rendered" | "generated">;
+
+const indexes = new WeakMap<Instance, Map<string, Definition[]>>();
+
+export function madeBy(app: App, resource: Resource): Made {
+  return { object: resource.object, parent: app, rendered: resource };
+}
+
+/** The side that something belongs to. */
+export function sideOf(thing: App | AppSet | Root, context: Side): Side {
+  const base = otherSide(context);
+  return base && !instanceOf(thing, context.fleet) ? base : context;
+}
+
+/** The same object of the same Application, on the other side. */
+export async function resourceAcross(app: App, resource: Resource, side: Side): Promise<Made | undefined> {
+  const pair = pairOf(app, side.change);
+  if (!pair?.affected) return madeBy(app, resource);
+  const other = isBase(side) ? pair.head : pair.base;
+  const found = byId((await resourcesOf(other)) ?? []).get(resource.id);
+  return other && found && madeBy(other, found);
+}
+
+/** The same definition on the other side. Where a name is defined twice, the second is nobody's counterpart. */
+export function definitionAcross(definition: Definition, side: Side): Definition | undefined {
+  const own = instanceOf(definition.parent, side.fleet);
+  const fleet = otherSide(side)?.fleet;
+  const instance = own && fleet && instanceIn(fleet, own);
+  if (!instance) return undefined;
+  const namesakes = namesakesIn(instance, definition);
+  if (namesakes.length <= 1 && namesakesIn(own, definition).length <= 1) return namesakes[0];
+  return namesakes.find(
+    ({ rendered, generated }) =>
+      rendered?.file === definition.rendered?.file && isEqual(generated?.parameters, definition.generated?.parameters),
+  );
+}
+
+function instanceOf(thing: App | AppSet | Root, { instances }: Fleet): Instance | undefined {
+  return instances.find((instance) =>
+    thing.type === "root" ? instance.roots.includes(thing) : instance === thing.instance,
+  );
+}
+
+function namesakesIn(instance: Instance, definition: Definition): Definition[] {
+  const index = memoize(indexes, instance, () => {
+    const { applications, sets, projects, rejects } = instance;
+    const defined = [...applications, ...sets].flatMap((each) => [each.definition, ...each.duplicates]);
+    const others = [
+      ...sets.flatMap(({ generated }) => generated),
+      ...projects,
+      ...rejects.map((each) => each.definition),
+    ];
+    return groupBy(new Set([...defined, ...others]), keyOf);
+  });
+  return index.get(keyOf(definition)) ?? [];
+}
+
+function keyOf({ object, namespace, name }: Definition): string {
+  return [stringAt(object, "kind"), namespace, name].join("/");
+}

@@ -1,0 +1,66 @@
+import type { Change } from "../model/fleet.ts";
+import { memoize } from "../support/memo.ts";
+import type { Preparation } from "../model/rendering.ts";
+import { changedInputs } from "./changed-inputs.ts";
+import { type Candidate, type Clue, mentions, rank } from "./evidence.ts";
+import { lineEdits } from "./line-edits.ts";
+import { readSourceFile } from "./outline/file.ts";
+import { documentOf, nodesUnder, objectName, type OutlineNode } from "./outline/node.ts";
+import type { Leads, Side, Spot } from "./side.ts";
+
+/** A node whose first line the pull request wrote or deleted. */
+export interface EditedInput extends Candidate {
+  readonly spot: Spot;
+}
+
+/** What the pull request did to the files that a render reads. */
+export interface EditedInputs {
+  readonly inputs: readonly EditedInput[];
+  readonly first: Spot | undefined;
+  readonly hasDeletion: boolean;
+}
+
+const known = new WeakMap<Change, Map<string, Promise<EditedInput[] | undefined>>>();
+
+export async function editedInputs({ change }: Side, preparation: Preparation): Promise<EditedInputs> {
+  const files = change ? changedInputs(preparation, change).map((path) => editsIn(path, change)) : [];
+  const edits = await Promise.all(files);
+  const inputs = edits.flatMap((each) => each ?? []);
+  return { inputs, first: inputs[0]?.spot, hasDeletion: edits.includes(undefined) };
+}
+
+/** For inputs that no tracer follows: a chart's helpers and `.Files`, a subchart's defaults, what a plugin reads. */
+export async function* leadsByEvidence(inputs: readonly EditedInput[], clue: Clue): Leads {
+  const names = [objectName(documentOf(clue.target)), ...(clue.names ?? [])];
+  // Files that got the same edit, such as `tags/prod/web` and `tags/prod/api`, differ only in their paths.
+  const affinities = new Map<string, number>();
+  const affinity = ({ file }: Spot): number =>
+    memoize(
+      affinities,
+      file,
+      () => file.split(/[/.]/).filter((part) => names.some((name) => mentions(name, part))).length,
+    );
+  const { strong, weak } = rank(inputs, clue);
+  for (const group of [strong, weak]) yield* group.map(({ spot }) => spot).sort((a, b) => affinity(b) - affinity(a));
+}
+
+/** Undefined for a deleted file. */
+export function editsIn(path: string, change: Change): Promise<EditedInput[] | undefined> {
+  const byPath = memoize(known, change, () => new Map<string, Promise<EditedInput[] | undefined>>());
+  return memoize(byPath, path, async () => {
+    const [base, head] = await Promise.all(
+      [change.base, change.head].map(({ snapshot }) => readSourceFile(snapshot, path)),
+    );
+    if (!head) return undefined;
+    const { added, removed, toHead } = await lineEdits(base, head);
+    const written = head.documents.flatMap(nodesUnder).filter(({ line }) => added.has(line));
+    const deleted = removed.size
+      ? (base?.documents.flatMap(nodesUnder).filter(({ line }) => removed.has(line)) ?? [])
+      : [];
+    const at = (node: OutlineNode, line: number): EditedInput => ({
+      node,
+      spot: { file: head.path, line, edited: true },
+    });
+    return [...written.map((node) => at(node, node.line)), ...deleted.map((node) => at(node, toHead(node.line)))];
+  });
+}

@@ -1,0 +1,84 @@
+// From a finding's subject to the line that caused it. A changed field is narrowed to what differs, and each renderer's
+// tracer lists the inputs that could have given that, the likeliest first. The first that the pull request edited wins.
+
+import { posix } from "node:path";
+import type { Location } from "../support/errors.ts";
+import type { App, AppSet, Definition, Root } from "../model/fleet.ts";
+import type { FieldPath } from "../support/json.ts";
+import type { Snapshot } from "../model/snapshot.ts";
+import type { Subject } from "../checks/rule.ts";
+import { definitionAcross, type Made, madeBy, resourceAcross, sideOf } from "./counterparts.ts";
+import { traceFailure } from "./failure.ts";
+import { follow } from "./outline/follow.ts";
+import { childOf, lineageOf, nearestTo } from "./outline/node.ts";
+import { outlineObject } from "./outline/object.ts";
+import { otherSide, type Side, type Spot } from "./side.ts";
+import { type Field, traceField } from "./trace.ts";
+
+export { causesOf } from "./causes.ts";
+
+type Traceable = Exclude<Subject, { location: Location }>;
+
+/** Always a file and line that the head has. */
+export async function locate(subject: Subject, context: Side): Promise<Location> {
+  if ("location" in subject) return subject.location;
+  const spot = await traceSubject(subject, context);
+  if (spot) return { file: spot.file, line: spot.line };
+  return nearestFile(context.fleet.snapshot, rootOf(ownerOf(subject)).path);
+}
+
+/** Whether the line that caused it is one that the pull request wrote or deleted. */
+export async function tracesToEdit(subject: Subject, context: Side): Promise<boolean> {
+  if ("location" in subject) return context.change?.changedFiles.includes(subject.location.file) ?? false;
+  return (await traceSubject(subject, context))?.edited ?? false;
+}
+
+async function traceSubject(subject: Traceable, context: Side): Promise<Spot | undefined> {
+  if ("failed" in subject) return traceFailure(sideOf(subject.failed, context), subject.failed, subject.fault);
+  if ("definition" in subject) return traceDefinitionAt(subject.definition, subject.path, context);
+  const { app, resource, path } = "removed" in subject ? { ...subject, app: subject.removed, path: [] } : subject;
+  if (!resource) return traceDefinitionAt(app.definition, path, context);
+  const side = sideOf(app, context);
+  return tracePath({ side, made: madeBy(app, resource) }, await resourceAcross(app, resource, side), path);
+}
+
+function traceDefinitionAt(definition: Definition, path: FieldPath, context: Side): Promise<Spot | undefined> {
+  const side = sideOf(definition.parent, context);
+  return tracePath({ side, made: definition }, definitionAcross(definition, side), path);
+}
+
+/** A path may lead to a field that is missing. If the other side has it, the finding is about its deletion. */
+function tracePath(
+  { side, made }: Omit<Field, "target">,
+  across: Made | undefined,
+  path: FieldPath,
+): Promise<Spot | undefined> {
+  const target = nearestTo(outlineObject(made.object), path);
+  const steps = lineageOf(target);
+  const opposite = otherSide(side);
+  if (steps.length === path.length || !across || !opposite) return traceField({ side, made, target }, across);
+  const { nodes, isExact } = follow(outlineObject(across.object), steps);
+  const deleted = isExact ? childOf(nodes[0], ...path.slice(steps.length, steps.length + 1)) : undefined;
+  if (deleted) return traceField({ side: opposite, made: across, target: deleted }, made);
+  return traceField({ side, made, target }, isExact ? made : across);
+}
+
+function ownerOf(subject: Traceable): App | AppSet | Root {
+  if ("definition" in subject) return subject.definition.parent;
+  if ("failed" in subject) return subject.failed;
+  return "removed" in subject ? subject.removed : subject.app;
+}
+
+function rootOf(thing: App | AppSet | Root): Root {
+  return thing.type === "root" ? thing : rootOf(thing.definition.parent);
+}
+
+/** For what a root lost along with its file, which no line at the head refers to. */
+function nearestFile(snapshot: Snapshot, path: string): Location {
+  const folder = path === "." ? "" : path;
+  const entries = [snapshot.entry(folder), ...snapshot.children(folder), ...snapshot.descendants(folder)];
+  const file = entries.find((entry) => entry?.kind === "file")?.path;
+  return file !== undefined || folder === ""
+    ? { file: file ?? path, line: 1 }
+    : nearestFile(snapshot, posix.dirname(path));
+}

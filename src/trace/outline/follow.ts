@@ -1,0 +1,55 @@
+import { memoize } from "../../support/memo.ts";
+import { childOf, childrenAt, itemName, type OutlineNode } from "./node.ts";
+
+/** A list's items, by each of their labels, and those that a template computes. */
+interface Items {
+  readonly labelled: Map<string, OutlineNode[]>;
+  readonly computed: OutlineNode[];
+}
+
+const lists = new WeakMap<OutlineNode, Items>();
+
+/** The nodes of another tree that stand where these steps lead, or as far along them as any does. */
+export function follow(root: OutlineNode, steps: readonly OutlineNode[]): { nodes: OutlineNode[]; isExact: boolean } {
+  let nodes = [root];
+  for (const step of steps) {
+    const next = [...new Set(nodes.flatMap((node) => counterpartsIn(node, step)))];
+    if (!next.length) return { nodes, isExact: false };
+    nodes = next;
+  }
+  return { nodes, isExact: true };
+}
+
+/** List items shift as others come and go, so one is known by what it holds, and only then by its index. */
+export function counterpartsIn(parent: OutlineNode, step: OutlineNode): readonly OutlineNode[] {
+  const inPlace = childrenAt(parent, step.key);
+  if (typeof step.key === "string") return inPlace;
+  const { labelled, computed } = memoize(lists, parent, () => indexItems(parent));
+  for (const label of labelsOf(step)) {
+    const alike = labelled.get(label);
+    if (!alike) continue;
+    const isInPlace = inPlace.some((item) => labelsOf(item).includes(label));
+    return isInPlace ? inPlace : alike.slice(0, 1);
+  }
+  if (inPlace.length && (itemName(step) === undefined || inPlace.some(isComputed))) return inPlace;
+  return computed;
+}
+
+function indexItems({ children }: OutlineNode): Items {
+  const items = children.filter(({ key }) => typeof key === "number");
+  const labelled = new Map<string, OutlineNode[]>();
+  for (const item of items) for (const label of labelsOf(item)) memoize(labelled, label, () => []).push(item);
+  return { labelled, computed: items.filter(isComputed) };
+}
+
+/** The most telling first: all of its scalar fields, then its name. A scalar is its own label. */
+function labelsOf(item: OutlineNode): string[] {
+  if (item.value !== undefined) return [`=${item.value}`];
+  const fields = item.children.flatMap(({ key, value }) => (value === undefined ? [] : `${key}=${value}\n`));
+  const name = itemName(item);
+  return [...(fields.length ? [fields.sort().join("")] : []), ...(name === undefined ? [] : [`name=${name}`])];
+}
+
+function isComputed(item: OutlineNode): boolean {
+  return (childOf(item, "name") ?? item).value?.includes("{{") ?? item.children.some((child) => child.literals);
+}
