@@ -1,5 +1,6 @@
 // Bundles the CLI and the Action. Usage: node scripts/build.mjs [OUT-DIR]
 // Its npm script is "bundle": given one named "build", npm installs every development package to install from a git URL.
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { build } from "esbuild";
@@ -19,6 +20,17 @@ const inlineBrowserCode = {
   },
 };
 
+/** Tells one build from another in the cache: a hash of the sources and of the libraries' versions. */
+function buildId() {
+  const sources = fs
+    .readdirSync(path.join(ROOT, "src"), { recursive: true, encoding: "utf8" })
+    .filter((name) => /\.\w+$/.test(name));
+  const files = [...sources.sort().map((name) => path.join("src", name)), "package-lock.json"];
+  const hash = createHash("sha256");
+  for (const file of files) hash.update(fs.readFileSync(path.join(ROOT, file)));
+  return hash.digest("hex").slice(0, 16);
+}
+
 const { metafile, outputFiles } = await build({
   absWorkingDir: ROOT,
   entryPoints: { cli: "src/cli/main.ts", action: "src/action/main.ts" },
@@ -36,6 +48,7 @@ const { metafile, outputFiles } = await build({
   minifySyntax: true,
   lineLimit: 400,
   legalComments: "none",
+  define: { WETDIFF_BUILD_ID: JSON.stringify(buildId()) },
   metafile: true,
   logLevel: "warning",
   plugins: [inlineBrowserCode, lowerYamlSpreads],

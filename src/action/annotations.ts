@@ -1,9 +1,9 @@
 import { error, notice, warning } from "@actions/core";
 import type { Annotation } from "../github/check-run.ts";
 import type { Finding } from "../model/finding.ts";
-import { groupBy } from "../support/memo.ts";
 import type { Severity } from "../model/rules.ts";
 import { type MergedFinding, mergeFindings, ruleUrl } from "../report/findings.ts";
+import { groupBy } from "../support/memo.ts";
 
 const COMMANDS = { error, warning, notice };
 

@@ -1,12 +1,12 @@
 import * as core from "@actions/core";
 import { type CacheEntry, newestCacheEntry } from "../github/caches.ts";
 import { explainFailure } from "../github/failure.ts";
-import { messageOf } from "../support/errors.ts";
 import type { Observer } from "../model/host.ts";
-import { once } from "../support/memo.ts";
-import type { Plan } from "../model/plan.ts";
 import type { DiffOptions } from "../model/options.ts";
+import type { Plan } from "../model/plan.ts";
 import { planChange } from "../plan/plan-change.ts";
+import { messageOf } from "../support/errors.ts";
+import { once } from "../support/memo.ts";
 import { idSuffix, type Job } from "./job.ts";
 
 // Estimates in milliseconds, which only decide whether a restore is worth its time.

@@ -1,5 +1,5 @@
-import { hasDiff, uncheckedFiles } from "../queries/plan.ts";
 import type { Plan } from "../model/plan.ts";
+import { hasDiff, uncheckedFiles } from "../queries/plan.ts";
 import { printMarkdown } from "../report/markdown/print.ts";
 import { isPromoted, verdictTitle } from "../report/verdict.ts";
 

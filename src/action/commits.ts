@@ -2,8 +2,8 @@ import { openOrigin } from "../git/origin.ts";
 import type { Repository } from "../git/repository.ts";
 import { explainFailure } from "../github/failure.ts";
 import { readMergeBase } from "../github/pull-request.ts";
-import { UsageError } from "../support/errors.ts";
 import { parseRefs, resolveRevision } from "../remote/git/revision.ts";
+import { UsageError } from "../support/errors.ts";
 import type { Job } from "./job.ts";
 
 /** The two commits between which lies this event's change, and no one else's. */

@@ -2,8 +2,8 @@ import { diffArrays } from "diff";
 import { openOrigin } from "../git/origin.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Finding } from "../model/finding.ts";
-import { once, memoize } from "../support/memo.ts";
 import type { Snapshot } from "../model/snapshot.ts";
+import { memoize, once } from "../support/memo.ts";
 
 /** Past this many edits in one file the diff takes seconds, and its lines are left as they are. */
 const MOST_EDITS = 4000;

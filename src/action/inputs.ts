@@ -1,11 +1,11 @@
 import path from "node:path";
 import * as core from "@actions/core";
 import { parseAllowFlag } from "../checks/allowances.ts";
-import { UsageError } from "../support/errors.ts";
-import type { SecretHandling } from "../model/listing.ts";
-import { FAIL_ON } from "../model/rules.ts";
 import { parseConcurrency, parseRepoMap, parseShard } from "../commands/option-values.ts";
+import type { SecretHandling } from "../model/listing.ts";
 import type { DiffOptions } from "../model/options.ts";
+import { FAIL_ON } from "../model/rules.ts";
+import { UsageError } from "../support/errors.ts";
 
 /** Where results go. Read apart from the rest, so that a mistake in another input can itself be published. */
 export interface PublishInputs {

@@ -1,10 +1,10 @@
 import fs from "node:fs/promises";
 import path from "node:path";
 import * as core from "@actions/core";
-import type { SecretHandling } from "../model/listing.ts";
-import type { Plan } from "../model/plan.ts";
-import type { DiffOptions } from "../model/options.ts";
 import { renderApplications } from "../commands/render.ts";
+import type { SecretHandling } from "../model/listing.ts";
+import type { DiffOptions } from "../model/options.ts";
+import type { Plan } from "../model/plan.ts";
 import { writeTree } from "../report/tree.ts";
 import type { Job } from "./job.ts";
 

@@ -1,11 +1,11 @@
 import fs from "node:fs/promises";
 import path from "node:path";
 import * as core from "@actions/core";
-import { toJsonText } from "../support/json.ts";
 import { changedEnvironments, hasDiff } from "../queries/plan.ts";
 import { renderHtml } from "../report/html/index.ts";
 import { renderMarkdown } from "../report/markdown/index.ts";
 import { renderSarif } from "../report/sarif.ts";
+import { toJsonText } from "../support/json.ts";
 import { idSuffix, type Job } from "./job.ts";
 import type { Planned } from "./plan.ts";
 

@@ -1,9 +1,9 @@
 import * as core from "@actions/core";
-import { messageOf, UsageError } from "../support/errors.ts";
 import type { Environment } from "../model/host.ts";
+import { messageOf, UsageError } from "../support/errors.ts";
 import { publishForkPlan } from "./fork.ts";
 import { openJob } from "./job.ts";
-import { type Planned, planJob } from "./plan.ts";
+import { planJob, type Planned } from "./plan.ts";
 import { publishFailure, publishPlan } from "./publish.ts";
 import { readStoredPlan } from "./stored-plans.ts";
 

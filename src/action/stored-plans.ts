@@ -1,9 +1,9 @@
 import fs from "node:fs/promises";
 import path from "node:path";
+import { mergePlans } from "../commands/merge.ts";
+import type { Plan } from "../model/plan.ts";
 import { UsageError } from "../support/errors.ts";
 import { MAX_PLAN_BYTES } from "../support/limits.ts";
-import type { Plan } from "../model/plan.ts";
-import { mergePlans } from "../commands/merge.ts";
 
 /** The one plan that the JSON files under a folder make up. It must be about this commit. */
 export async function readStoredPlan(folder: string, commit: string): Promise<Plan> {

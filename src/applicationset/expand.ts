@@ -1,8 +1,8 @@
 import { APPLICATION_SHAPE } from "../argocd/application-shape.ts";
 import { conform, type Shape } from "../argocd/shape.ts";
 import { loadFunctionsFor } from "../gotemplate/index.ts";
-import { asFault, type Fault } from "../support/errors.ts";
 import type { Gap } from "../model/fleet.ts";
+import { asFault, type Fault } from "../support/errors.ts";
 import { type JsonObject, objectAt, stringAt, toJsonText } from "../support/json.ts";
 import { MAX_APPLICATIONS_PER_SET } from "../support/limits.ts";
 import { applicationRenderer } from "./application-renderer.ts";

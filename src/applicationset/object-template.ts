@@ -1,5 +1,5 @@
 import { type FieldPath, isObject, type Json, type JsonObject, setEntry } from "../support/json.ts";
-import { type Parameters } from "./parameters.ts";
+import type { Parameters } from "./parameters.ts";
 import type { Templating } from "./templating.ts";
 
 /** A value that is the same for every row, and so is shared among them, or the function that makes it. */

@@ -1,6 +1,6 @@
 import { FieldError } from "../argocd/field-error.ts";
 import type { Shape } from "../argocd/shape.ts";
-import { qualifiedName, labelValue } from "../kubernetes/names.ts";
+import { labelValue, qualifiedName } from "../kubernetes/names.ts";
 import { formatPath } from "../kubernetes/server/problem.ts";
 import type { FieldPath } from "../support/json.ts";
 

@@ -1,7 +1,7 @@
 import { parseYaml } from "../kubernetes/yaml/index.ts";
 import type { Application, IgnoreDifference, Settings } from "../model/argocd.ts";
-import { unlessFault } from "../support/errors.ts";
 import type { Resource } from "../model/fleet.ts";
+import { unlessFault } from "../support/errors.ts";
 import {
   type FieldPath,
   type Json,

@@ -1,8 +1,8 @@
 import { memoize } from "../support/memo.ts";
 import { assertPredictableDoublestar } from "./glob-quirks.ts";
 import {
-  ANYTHING,
   anyCharacter,
+  ANYTHING,
   appendText,
   characterClass,
   checkBraceDepth,

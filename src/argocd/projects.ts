@@ -1,6 +1,6 @@
 import { matchesSelector } from "../kubernetes/selector.ts";
-import { asFault } from "../support/errors.ts";
 import type { App, Definition, Instance } from "../model/fleet.ts";
+import { asFault } from "../support/errors.ts";
 import {
   isObject,
   type Json,

@@ -1,8 +1,8 @@
 import { groupVersionOf } from "../kubernetes/identity.ts";
 import type { Application, Settings } from "../model/argocd.ts";
 import type { Resource } from "../model/fleet.ts";
-import { stringAt } from "../support/json.ts";
 import type { RenderedObject } from "../model/rendering.ts";
+import { stringAt } from "../support/json.ts";
 import { exclusionsFor } from "./exclusions.ts";
 import { hookPhases } from "./hooks.ts";
 import { assertTrackable, trackingMethod } from "./tracking.ts";

@@ -1,7 +1,7 @@
 import { isCrd } from "../kubernetes/identity.ts";
 import type { Application, Settings } from "../model/argocd.ts";
-import { RefusedError } from "../support/errors.ts";
 import type { Resource } from "../model/fleet.ts";
+import { RefusedError } from "../support/errors.ts";
 import { isObject, valueAt } from "../support/json.ts";
 import { instanceName } from "./application.ts";
 import { isAtLeast } from "./version.ts";

@@ -1,8 +1,8 @@
 import type { AppSet, Change, Instance, Root } from "../model/fleet.ts";
+import { byId, setIn } from "../queries/change.ts";
 import { isEqual } from "../support/json.ts";
 import { memoize } from "../support/memo.ts";
 import { changedUnder } from "../trace/changed-inputs.ts";
-import { byId, instanceIn, setIn } from "../queries/change.ts";
 
 // Whether a change touches a set or a root, which has the same answer on either side. With one side, all is touched.
 
@@ -20,11 +20,9 @@ export function generatesAffected({ generated, instance }: AppSet, { pairs }: Ch
   return generated.some(({ namespace, name }) => byId(pairs).get(`${instance.name}/${namespace}/${name}`)?.affected);
 }
 
-export function isRootAffected(root: Root, instance: Instance, change: Change | undefined): boolean {
+export function isRootAffected(root: Root, change: Change | undefined): boolean {
   if (!change) return true;
-  return [change.base, change.head].some((fleet) => {
-    const own = instanceIn(fleet, instance);
-    const keys = own && memoize(rootKeys, own, () => new Set(own.roots.map(({ preparation }) => preparation.key)));
-    return !keys?.has(root.preparation.key);
-  });
+  const keysOf = (side: Instance): Set<string> =>
+    memoize(rootKeys, side, () => new Set(side.roots.map(({ preparation }) => preparation.key)));
+  return [change.base, change.head].some((side) => !keysOf(side).has(root.preparation.key));
 }

@@ -1,8 +1,8 @@
 import { namesApplication } from "../argocd/application-glob.ts";
 import { matchesGlob } from "../argocd/glob.ts";
-import { UsageError } from "../support/errors.ts";
 import type { Finding } from "../model/finding.ts";
 import { type Allowance, RULE_NAMES, type RuleName } from "../model/rules.ts";
+import { UsageError } from "../support/errors.ts";
 
 const ALLOWABLE: readonly RuleName[] = RULE_NAMES.filter((name) => name !== "config");
 

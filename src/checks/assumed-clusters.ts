@@ -1,9 +1,9 @@
-import { assumedClusterOf } from "../queries/assumed-cluster.ts";
 import type { AssumedCluster } from "../model/assumed-cluster.ts";
 import type { App, Definition } from "../model/fleet.ts";
-import { stringAt, toJsonText } from "../support/json.ts";
 import type { RuleName } from "../model/rules.ts";
+import { assumedClusterOf } from "../queries/assumed-cluster.ts";
 import { pairOf, resourcesOf, setIn } from "../queries/change.ts";
+import { stringAt, toJsonText } from "../support/json.ts";
 import { sentences } from "../sync/wording.ts";
 import type { Observation, RuleContext } from "./rule.ts";
 

@@ -1,6 +1,6 @@
 import { settingsMeeting } from "../argocd/needed-settings.ts";
-import { type Fault, RefusedError } from "../support/errors.ts";
 import type { App, Instance, Root } from "../model/fleet.ts";
+import { type Fault, RefusedError } from "../support/errors.ts";
 import { describeParent, sentences } from "../sync/wording.ts";
 import type { Observation } from "./rule.ts";
 

@@ -1,5 +1,5 @@
-import { differingPaths } from "../support/fields.ts";
 import type { Resource } from "../model/fleet.ts";
+import { differingPaths } from "../support/fields.ts";
 import type { FieldPath } from "../support/json.ts";
 
 /** Where two copies of one object differ. That one spells out the namespace which the other is given is no difference. */

@@ -1,11 +1,11 @@
 import { readableText } from "../git/readable-text.ts";
-import type { Location } from "../support/errors.ts";
-import { isWithin } from "../support/fields.ts";
 import type { Change } from "../model/fleet.ts";
-import type { FieldPath } from "../support/json.ts";
-import { editsOf } from "../sync/edits.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { RenderedPair } from "../queries/change.ts";
+import type { Location } from "../support/errors.ts";
+import { isWithin } from "../support/fields.ts";
+import type { FieldPath } from "../support/json.ts";
+import { editsOf } from "../sync/edits.ts";
 
 export async function changesObjects(sides: RenderedPair): Promise<boolean> {
   const { edited, addsOrRemoves } = await editsOf(sides);

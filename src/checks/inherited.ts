@@ -1,8 +1,8 @@
 import type { App, AppSet, Change } from "../model/fleet.ts";
+import { isUnknownAtBase, pairOf, setIn } from "../queries/change.ts";
 import { changedInputs, changedUnder } from "../trace/changed-inputs.ts";
 import { tracesToEdit } from "../trace/index.ts";
 import type { Observation } from "./rule.ts";
-import { isUnknownAtBase, pairOf, setIn } from "../queries/change.ts";
 
 /**
  * Repairing a parent brings to light children that the base could not show, so there is nothing to compare their faults
@@ -11,7 +11,7 @@ import { isUnknownAtBase, pairOf, setIn } from "../queries/change.ts";
 export async function isInherited({ owner, subject }: Observation, change: Change): Promise<boolean> {
   if (!owner || !(await isHiddenAtBase(owner, change))) return false;
   const edited = owner.type === "set" ? changedUnder(owner.inputs, change) : changedInputs(owner.preparation, change);
-  return edited.length === 0 && !(await tracesToEdit(subject, { fleet: change.head, change }));
+  return edited.length === 0 && !(await tracesToEdit(subject, { instance: change.head, change }));
 }
 
 async function isHiddenAtBase(child: App | AppSet, change: Change): Promise<boolean> {

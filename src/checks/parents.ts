@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import { repositoryIdentity } from "../argocd/repository-url.ts";
 import { readableText } from "../git/readable-text.ts";
-import { NotEvaluatedError } from "../support/errors.ts";
-import type { App, AppSet, Fleet, Instance, Root } from "../model/fleet.ts";
+import type { App, AppSet, Instance, Root } from "../model/fleet.ts";
 import type { Host } from "../model/host.ts";
-import { type Json, listAt, objectAt, stringAt, toJsonText, valueAt } from "../support/json.ts";
-import { memoize } from "../support/memo.ts";
 import type { Severity } from "../model/rules.ts";
 import { anyOf, namingKind } from "../queries/prefilters.ts";
+import { NotEvaluatedError } from "../support/errors.ts";
+import { type Json, listAt, objectAt, stringAt, toJsonText, valueAt } from "../support/json.ts";
+import { memoize } from "../support/memo.ts";
 import { isCertainRefusal } from "./both-sides.ts";
 import type { Observation, RuleContext } from "./rule.ts";
 
@@ -19,15 +19,13 @@ const usedUrls = new WeakMap<Instance, Set<string>>();
 
 /** Adds to the observation of each parent that has no result where its unknown Applications may read this repository. */
 export function withHiddenChildren(observations: readonly Observation[], context: RuleContext): Promise<Observation[]> {
-  const { fleet, change, host } = context;
+  const { instance, change, host } = context;
   const marked = observations.map(async (observation) => {
     const { subject } = observation;
     if (!change || !("failed" in subject)) return observation;
     const { fault, failed } = subject;
-    const instance =
-      failed.type === "root" ? fleet.instances.find(({ roots }) => roots.includes(failed)) : failed.instance;
     // Argo CD goes on syncing the children of a parent that it refuses, but that is no fault of this change, nor ours.
-    const isRefused = failed.type === "set" || (instance !== undefined && isCertainRefusal(fault, instance));
+    const isRefused = failed.type === "set" || isCertainRefusal(fault, instance);
     const severity = fault instanceof NotEvaluatedError ? severityOf(fault, host) : isRefused ? "warning" : "error";
     const folders = await pathsOfChildren(failed, context);
     return folders.length > 0 ? { ...observation, hidesChildren: { severity, folders } } : observation;
@@ -49,7 +47,7 @@ async function pathsOfChildren(parent: App | AppSet | Root, context: RuleContext
   const hasPlugin = parent.preparation.sources.some(
     ({ tool, fetched }) => tool === "plugin" && fetched?.local === "side",
   );
-  return hasPlugin || (await mayBeParent(parent, context.fleet)) ? ANYWHERE : [];
+  return hasPlugin || (await mayBeParent(parent)) ? ANYWHERE : [];
 }
 
 /** Globs of the folders and value files of this repository that a set's Applications may name. */
@@ -88,7 +86,8 @@ function globOf(templatedPath: string): string {
 }
 
 /** It deploys to Argo CD's own namespace, or what can be read of it speaks of Applications. */
-async function mayBeParent({ manifest, instance, preparation }: App, { snapshot }: Fleet): Promise<boolean> {
+async function mayBeParent({ manifest, instance, preparation }: App): Promise<boolean> {
+  const { snapshot } = instance;
   if (manifest.spec.destination.namespace === instance.settings.namespace) return true;
   const files = preparation.inputs.flatMap((path) => snapshot.entry(path) ?? []).filter(({ kind }) => kind === "file");
   const texts = await Promise.all(files.map((file) => readableText(snapshot, file)));

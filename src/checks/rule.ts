@@ -1,22 +1,9 @@
 import type { Config } from "../config/schema.ts";
-import type { Fault, Location } from "../support/errors.ts";
 import type { Finding } from "../model/finding.ts";
-import type { App, AppSet, Change, Definition, Fleet, Instance, Pair, Resource, Root } from "../model/fleet.ts";
+import type { App, AppSet, Change, Instance, Pair, Resource } from "../model/fleet.ts";
 import type { Host } from "../model/host.ts";
-import type { FieldPath } from "../support/json.ts";
 import type { RuleName, Severity } from "../model/rules.ts";
-
-/** What a finding is about. `locate` turns it into the line that caused it. */
-export type Subject =
-  /** A field of a rendered object; the whole object with an empty path. `app` is of the side that renders it. */
-  | { readonly app: App; readonly resource: Resource; readonly path: FieldPath }
-  /** A field of an Application, set or project, from the object's top, such as `["spec", "project"]`. */
-  | { readonly definition: Definition; readonly path: FieldPath }
-  /** Why something has no result. */
-  | { readonly failed: App | AppSet | Root; readonly fault: Fault }
-  /** Something of the base that the head lacks: the Application, or one object of it. */
-  | { readonly removed: App; readonly resource?: Resource }
-  | { readonly location: Location };
+import type { Subject } from "../model/subject.ts";
 
 /** A finding before it is located, compared with the base and put through the gate. */
 export interface Observation {
@@ -35,12 +22,14 @@ export interface Observation {
 
 export interface RuleContext {
   /** The side being inspected; the head, for `compare`. */
-  readonly fleet: Fleet;
+  readonly instance: Instance;
   /** Undefined under `check`, which has one side. */
   readonly change: Change | undefined;
   /** The trusted config: the base's. */
   readonly config: Config;
   readonly host: Host;
+  /** The affected Applications of every instance. Only `ignored-change` looks beyond its own. */
+  readonly affectedInFleet?: () => Promise<Pair[]>;
   /** Counts an object that no schema covers. */
   unvalidated(resource: Resource): void;
 }

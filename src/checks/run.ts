@@ -1,22 +1,22 @@
 import type { Config } from "../config/schema.ts";
 import type { Finding } from "../model/finding.ts";
-import type { App, Change, Fleet, Instance, Pair, Resource } from "../model/fleet.ts";
+import type { App, Change, Instance, Pair, Resource } from "../model/fleet.ts";
 import type { Host } from "../model/host.ts";
-import { groupBy } from "../support/memo.ts";
 import { type RuleName, SEVERITIES } from "../model/rules.ts";
+import { groupBy } from "../support/memo.ts";
+import { locate } from "../trace/index.ts";
 import { allowLineFor } from "./allowances.ts";
 import { allowingForAssumedClusters } from "./assumed-clusters.ts";
 import { isInherited } from "./inherited.ts";
-import { locate } from "../trace/index.ts";
 import { compareFindings } from "./order.ts";
 import type { ChangeContext, Observation, Rule, RuleContext } from "./rule.ts";
 import { RULES } from "./rules/index.ts";
 import { unforeseenIn } from "./unforeseen.ts";
-import { instanceIn } from "../queries/change.ts";
 
 export interface CheckOptions {
   /** The head, or the one side that `check` has. */
-  readonly fleet: Fleet;
+  readonly instance: Instance;
+  readonly affectedInFleet?: RuleContext["affectedInFleet"];
   readonly change: Change | undefined;
   /** Narrows the Applications that are rendered and checked. */
   readonly selected: (app: App) => boolean;
@@ -31,29 +31,31 @@ export interface CheckOptions {
 
 type Observations = Promise<Observation[]> | Observation[];
 
-/** An observation that has no owner still belongs to an instance. */
-type Found = Observation & { readonly instance?: Instance };
-
 /** Runs every rule over the affected Applications, or over all of them when there is one side. */
 export async function runChecks(options: CheckOptions): Promise<{ findings: Finding[]; unvalidated: number }> {
-  const { fleet, change, selected, config, host } = options;
+  const { instance, change, affectedInFleet, selected, config, host } = options;
   const rules = Object.entries(RULES).flatMap(([name, rule]) =>
     options.only?.some((wanted) => wanted === name) === false ? [] : [rule],
   );
   const unvalidated = new Set<Resource>();
-  const context: RuleContext = { fleet, change, config, host, unvalidated: (resource) => unvalidated.add(resource) };
+  const context: RuleContext = {
+    instance,
+    change,
+    affectedInFleet,
+    config,
+    host,
+    unvalidated: (resource) => unvalidated.add(resource),
+  };
 
   const perApplication = change
     ? change.pairs
         .filter(({ affected, base, head }) => affected && [head ?? base].some((app) => app && selected(app)))
         .map((pair) => observePair(pair, rules, { ...context, change }))
-    : fleet.applications.filter(selected).map((app) => underEach(rules, (rule) => rule.inspect?.(app, context)));
-  const perInstance = options.instanceWide
-    ? fleet.instances.filter(({ isPartial }) => !isPartial).map((instance) => observeInstance(instance, rules, context))
-    : [];
-  const observed = (await Promise.all([...perApplication, ...perInstance])).flat();
+    : instance.applications.filter(selected).map((app) => underEach(rules, (rule) => rule.inspect?.(app, context)));
+  const asWhole = options.instanceWide ? observeInstance(rules, context) : [];
+  const observed = (await Promise.all([...perApplication, asWhole])).flat();
   const weighed = await Promise.all(observed.map((each) => allowingForAssumedClusters(each, context)));
-  const observations = [...weighed.flat(), ...unforeseenIn(change ? [fleet, change.base] : [fleet])];
+  const observations = [...weighed.flat(), ...unforeseenIn(change ? [instance, change.base] : [instance])];
 
   const distinct = [...groupBy(observations, keyOf).values()].map((group) => group.reduce(graver));
   const findings = await Promise.all(distinct.map((observation) => toFinding(observation, context)));
@@ -76,16 +78,14 @@ function observePair(pair: Pair, rules: readonly Rule[], context: ChangeContext)
   });
 }
 
-async function observeInstance(head: Instance, rules: readonly Rule[], context: RuleContext): Promise<Found[]> {
-  const { change } = context;
-  const base = change && instanceIn(change.base, head);
-  const observations = await underEach(rules, async (rule) => {
+function observeInstance(rules: readonly Rule[], context: RuleContext): Promise<Observation[]> {
+  const { instance: head, change } = context;
+  return underEach(rules, async (rule) => {
     const inspected = (await rule.inspectInstance?.(head, context)) ?? [];
-    if (!base) return inspected;
-    const dated = await withAges(inspected, () => rule.inspectInstance?.(base, atBase({ ...context, change })));
-    return [...dated, ...((await rule.compareInstance?.(base, head, { ...context, change })) ?? [])];
+    if (!change) return inspected;
+    const dated = await withAges(inspected, () => rule.inspectInstance?.(change.base, atBase({ ...context, change })));
+    return [...dated, ...((await rule.compareInstance?.(change.base, head, { ...context, change })) ?? [])];
   });
-  return observations.map((observation) => ({ ...observation, instance: head }));
 }
 
 async function underEach(
@@ -96,7 +96,7 @@ async function underEach(
 }
 
 function atBase(context: ChangeContext): RuleContext {
-  return { ...context, fleet: context.change.base, unvalidated: () => {} };
+  return { ...context, instance: context.change.base, unvalidated: () => {} };
 }
 
 /** A fault is old when the base has it too, and at least as gravely. */
@@ -112,21 +112,21 @@ async function withAges(
   });
 }
 
-function keyOf({ rule, owner, identity, instance }: Found): string {
-  return [rule, owner?.type, owner?.id ?? instance?.name, identity].join("\n");
+function keyOf({ rule, owner, identity }: Observation): string {
+  return [rule, owner?.type, owner?.id, identity].join("\n");
 }
 
 function rankOf({ severity }: Observation): number {
   return SEVERITIES.indexOf(severity);
 }
 
-function graver(kept: Found, other: Found): Found {
+function graver(kept: Observation, other: Observation): Observation {
   return rankOf(other) < rankOf(kept) ? other : kept;
 }
 
-async function toFinding(observation: Found, { fleet, change }: RuleContext): Promise<Finding> {
+async function toFinding(observation: Observation, { instance, change }: RuleContext): Promise<Finding> {
   const { rule, severity, message, owner, subject } = observation;
-  const { file, line } = await locate(subject, { fleet, change });
+  const { file, line } = await locate(subject, { instance, change });
   const finding: Finding = {
     rule,
     severity,
@@ -134,11 +134,11 @@ async function toFinding(observation: Found, { fleet, change }: RuleContext): Pr
     new: observation.new !== false && !(change && (await isInherited(observation, change))),
     blocking: false,
     hidesChildren: observation.hidesChildren,
-    instance: (owner?.instance ?? observation.instance)?.name,
+    instance: instance.name,
     application: owner?.name,
     environment: owner?.type === "application" ? owner.environment : undefined,
     file,
     line,
   };
-  return fleet.instances.length > 1 ? { ...finding, allowLine: allowLineFor(finding, { qualified: true }) } : finding;
+  return instance.isOneOfSeveral ? { ...finding, allowLine: allowLineFor(finding, { qualified: true }) } : finding;
 }

@@ -1,17 +1,17 @@
 import { slipIn } from "../argocd/slips.ts";
 import { readableText } from "../git/readable-text.ts";
 import { parseManifests } from "../kubernetes/yaml/index.ts";
-import { asFault, RefusedError } from "../support/errors.ts";
 import type { App, Change, Definition, Instance, Resource } from "../model/fleet.ts";
-import { stringAt } from "../support/json.ts";
-import { withLookAlikeNamed } from "../support/look-alikes.ts";
 import type { RenderedObject } from "../model/rendering.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { SKIP_MARKER } from "../render/directory/manifests.ts";
-import { isWithin } from "../render/paths.ts";
+import { asFault, RefusedError } from "../support/errors.ts";
+import { stringAt } from "../support/json.ts";
+import { withLookAlikeNamed } from "../support/look-alikes.ts";
+import { isWithin } from "../support/paths.ts";
+import { describeParent, sentences } from "../sync/wording.ts";
 import { isRootAffected } from "./affected.ts";
 import type { Observation } from "./rule.ts";
-import { describeParent, sentences } from "../sync/wording.ts";
 
 // What a typing slip would drop without a word: a misspelt Application, or a file that Argo CD passes over.
 
@@ -24,7 +24,7 @@ export async function slipsOfApplication(app: App, resources: readonly Resource[
 
 /** The walk has rendered the roots already. A plain one with a slip has a fault instead. */
 export async function slipsOfRoots(instance: Instance, change: Change | undefined): Promise<Observation[]> {
-  const roots = instance.roots.filter((root) => !root.fault && isRootAffected(root, instance, change));
+  const roots = instance.roots.filter((root) => !root.fault && isRootAffected(root, change));
   const found = roots.map(async (root) => (await root.preparation.render()).flatMap((each) => misspelling(each, root)));
   return (await Promise.all(found)).flat();
 }

@@ -1,8 +1,8 @@
 import path from "node:path";
 import { parseYaml } from "../kubernetes/yaml/index.ts";
+import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import { asFault } from "../support/errors.ts";
 import { isEqual } from "../support/json.ts";
-import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 
 /** The archives under a chart's `charts/` that hold another edition of a subchart which is also there unpacked. */
 export async function rivalSubcharts(snapshot: Snapshot, chart: string): Promise<{ name: string; archive: string }[]> {

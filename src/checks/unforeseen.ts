@@ -1,10 +1,10 @@
-import type { Fleet } from "../model/fleet.ts";
+import type { Instance } from "../model/fleet.ts";
 import { sentences } from "../sync/wording.ts";
 import type { Observation } from "./rule.ts";
 
 /** Call it once the rules have run, since any of their renders may show that the walk misjudged an Application. */
-export function unforeseenIn(fleets: readonly Fleet[]): Observation[] {
-  return fleets
+export function unforeseenIn(instances: readonly Instance[]): Observation[] {
+  return instances
     .flatMap(({ applications }) => applications)
     .flatMap((app) => {
       const { unforeseen: fault } = app;

@@ -1,6 +1,6 @@
-import { toJsonText } from "../support/json.ts";
 import { listApplications } from "../commands/apps.ts";
 import { renderListing } from "../report/listing.ts";
+import { toJsonText } from "../support/json.ts";
 import type { RefFlags } from "./flags.ts";
 import { completenessOf } from "./listing-verdict.ts";
 import { withOptions } from "./run-options.ts";

@@ -1,9 +1,9 @@
 import { parseAllowFlag } from "../checks/allowances.ts";
-import { toJsonText } from "../support/json.ts";
 import { checkApplications } from "../commands/check.ts";
 import { renderFindingsMarkdown } from "../report/markdown/index.ts";
 import { renderSarif } from "../report/sarif.ts";
 import { renderFindingsText } from "../report/terminal.ts";
+import { toJsonText } from "../support/json.ts";
 import type { GateFlags, RefFlags } from "./flags.ts";
 import { withOptions } from "./run-options.ts";
 import { conclude, type Terminal, wantsColour } from "./terminal.ts";

@@ -1,8 +1,8 @@
-import { toJsonText } from "../support/json.ts";
 import { compareAtRef } from "../commands/compare.ts";
 import { renderOmissions } from "../report/manifests.ts";
 import { renderComparisonMarkdown } from "../report/markdown/index.ts";
 import { renderComparisonText } from "../report/terminal.ts";
+import { toJsonText } from "../support/json.ts";
 import type { RefFlags } from "./flags.ts";
 import { completenessOf } from "./listing-verdict.ts";
 import { withOptions } from "./run-options.ts";

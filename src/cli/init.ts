@@ -1,14 +1,14 @@
 import fs from "node:fs";
 import path from "node:path";
+import { atRef } from "../commands/at-ref.ts";
 import { DEFAULT_CONFIG_PATH } from "../config/parse.ts";
 import { readInventory } from "../fleet/inventory.ts";
-import { atRef } from "../commands/at-ref.ts";
 import { printable } from "../report/printable.ts";
 import { UsageError } from "../support/errors.ts";
 import { readTextFile } from "../system/files.ts";
 import type { RefFlags } from "./flags.ts";
-import { starterConfig, starterWorkflow } from "./starter-files.ts";
 import { withOptions } from "./run-options.ts";
+import { starterConfig, starterWorkflow } from "./starter-files.ts";
 import { conclude, type Terminal } from "./terminal.ts";
 
 interface InitFlags extends RefFlags {
@@ -23,11 +23,11 @@ export async function run(flags: InitFlags, terminal: Terminal): Promise<void> {
   const { ref, clusters, force, stdout } = flags;
   const inventory = clusters === undefined ? [] : readInventory(await readTextFile(clusters), clusters);
   const { repository, config, configPath, workflow } = await withOptions(flags, terminal, (options) =>
-    atRef({ ...options, ref }, { renders: false }, async (view) => ({
-      repository: view.session.repository,
-      config: starterConfig(view, inventory),
-      configPath: flags.config === undefined ? view.evaluation.ends.configs.path : DEFAULT_CONFIG_PATH,
-      workflow: starterWorkflow(view),
+    atRef({ ...options, ref }, { renders: false }, async (loaded) => ({
+      repository: loaded.fleet.sides.run.repository,
+      config: starterConfig(loaded, inventory),
+      configPath: flags.config === undefined ? loaded.fleet.sides.configs.path : DEFAULT_CONFIG_PATH,
+      workflow: starterWorkflow(loaded),
     })),
   );
   if (stdout) return conclude(terminal, config);

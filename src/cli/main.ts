@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import { constants } from "node:os";
 import { CommanderError } from "commander";
+import { printable } from "../report/printable.ts";
 import { messageOf, UsageError } from "../support/errors.ts";
 import { PROJECT_URL } from "../support/project.ts";
-import { printable } from "../report/printable.ts";
 import { buildProgram } from "./program.ts";
 import { unwrittenReport } from "./terminal.ts";
 

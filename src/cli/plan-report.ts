@@ -1,5 +1,5 @@
-import { toJsonText } from "../support/json.ts";
 import type { Plan } from "../model/plan.ts";
+import { toJsonText } from "../support/json.ts";
 import type { Format } from "./flags.ts";
 import { conclude, type Terminal, wantsColour } from "./terminal.ts";
 

@@ -1,11 +1,11 @@
-import { UsageError } from "../support/errors.ts";
-import { isObject, type JsonObject, toJsonText } from "../support/json.ts";
-import type { Rendering, SecretHandling } from "../model/listing.ts";
 import { renderApplications } from "../commands/render.ts";
+import type { Rendering, SecretHandling } from "../model/listing.ts";
 import { renderManifests, renderOmissions } from "../report/manifests.ts";
 import { printable } from "../report/printable.ts";
 import { writeTree } from "../report/tree.ts";
 import { dataFieldsOf, isSecret } from "../secrets/secret-object.ts";
+import { UsageError } from "../support/errors.ts";
+import { isObject, type JsonObject, toJsonText } from "../support/json.ts";
 import type { RefFlags } from "./flags.ts";
 import { completenessOf } from "./listing-verdict.ts";
 import { withOptions } from "./run-options.ts";

@@ -1,7 +1,7 @@
 import os from "node:os";
 import path from "node:path";
-import type { Environment } from "../model/host.ts";
 import { parseConcurrency, parseRepoMap } from "../commands/option-values.ts";
+import type { Environment } from "../model/host.ts";
 import type { RunOptions } from "../model/options.ts";
 import type { SharedFlags } from "./flags.ts";
 import { openProgress } from "./progress.ts";

@@ -1,19 +1,20 @@
 import { posix } from "node:path";
 import { stringify } from "yaml";
 import { DEFAULT_ARGOCD_VERSION, defaultKubeVersion } from "../argocd/version.ts";
+import type { LoadedRef } from "../commands/at-ref.ts";
 import type { ClusterConfig, Config, InstanceConfig, RootConfig } from "../config/schema.ts";
 import { inPromotionOrder } from "../fleet/environments.ts";
-import { groupBy } from "../support/memo.ts";
-import { ACTION_REFERENCE, docsUrl, schemaUrl } from "../support/project.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { joinByName } from "../sides/configs.ts";
-import type { View } from "../commands/at-ref.ts";
+import { groupBy } from "../support/memo.ts";
+import { ACTION_REFERENCE, docsUrl, schemaUrl } from "../support/project.ts";
 
 const READ_BY_ARGO_CD = /\.(ya?ml|json|jsonnet)$|^Kustomization$/;
 
 /** Runs on every event that can change the verdict, and on pushes to the branches that pull requests go into. */
-export function starterWorkflow({ session, fleet }: View): string {
-  const branches = new Set([session.targetBranch, ...fleet.applications.flatMap(({ branch }) => branch ?? [])]);
+export function starterWorkflow({ fleet, instances }: LoadedRef): string {
+  const applications = instances.flatMap((instance) => instance.applications);
+  const branches = new Set([fleet.sides.run.targetBranch, ...applications.flatMap(({ branch }) => branch ?? [])]);
   return `name: wetdiff
 on:
   pull_request:
@@ -36,16 +37,19 @@ jobs:
 }
 
 /** What discovery found, as a commented config. All that an existing config says is kept. */
-export function starterConfig(view: View, inventory: readonly ClusterConfig[]): string {
-  const { fleet, config, evaluation, session } = view;
+export function starterConfig(loaded: LoadedRef, inventory: readonly ClusterConfig[]): string {
+  const {
+    fleet: { sides },
+    config,
+  } = loaded;
   const { instances, clusters: known, repoUrls: _urls, version: _version, ...kept } = config;
   const clusters = joinByName(inventory, known);
-  const repoUrls = [...new Set(evaluation.ends.urls)].filter((url) => !session.urls.includes(url));
-  const lacksClusters = fleet.instances.some(({ sets }) => sets.some(({ gaps }) => gaps.length > 0));
+  const repoUrls = [...new Set(sides.urls)].filter((url) => !sides.run.urls.includes(url));
+  const lacksClusters = loaded.instances.some(({ sets }) => sets.some(({ gaps }) => gaps.length > 0));
   const sections = [
     comment(`yaml-language-server: $schema=${schemaUrl("config")}`, `Every key is optional: ${docsUrl("config.md")}`) +
       keys({ version: 1 }),
-    config.kubeVersion === undefined && versionsComment(view),
+    config.kubeVersion === undefined && versionsComment(loaded),
     repoUrls.length > 0 &&
       comment("The Applications name this repository by a URL that is none of its remotes.") + keys({ repoUrls }),
     clusters.length > 0 &&
@@ -59,18 +63,18 @@ export function starterConfig(view: View, inventory: readonly ClusterConfig[]): 
       ),
     comment(
       "Where Applications first come from. Listing them turns discovery off: delete this to have new roots found.",
-    ) + keys({ instances: instances ?? discoveredInstances(view) }),
-    config.environments === undefined && environmentsComment(view),
+    ) + keys({ instances: instances ?? discoveredInstances(loaded) }),
+    config.environments === undefined && environmentsComment(loaded),
     Object.values(kept).some((value) => value !== undefined) && keys(kept),
   ];
   return sections.filter(Boolean).join("\n");
 }
 
-function discoveredInstances({ evaluation, fleet }: View): InstanceConfig[] {
-  return evaluation.survey.discovery.instances.map(({ name, namespace, roots }) => ({
+function discoveredInstances({ fleet }: LoadedRef): InstanceConfig[] {
+  return fleet.discovery.instances.map(({ name, namespace, roots }) => ({
     name,
     namespace,
-    roots: asFolders(roots, fleet.snapshot),
+    roots: asFolders(roots, fleet.sides.head.snapshot),
   }));
 }
 
@@ -84,16 +88,18 @@ function asFolders(roots: readonly RootConfig[], snapshot: Snapshot): RootConfig
   });
 }
 
-function versionsComment({ fleet }: View): string {
-  const versions = [...new Set(fleet.instances.map(({ settings }) => settings.version))];
+function versionsComment({ instances }: LoadedRef): string {
+  const versions = [...new Set(instances.map(({ settings }) => settings.version))];
   return comment(
     `Taken to be Argo CD ${versions.join(", ")}. Git cannot tell the clusters' Kubernetes version, which validation uses.`,
     `kubeVersion: "${defaultKubeVersion(versions[0] ?? DEFAULT_ARGOCD_VERSION)}"`,
   );
 }
 
-function environmentsComment({ fleet }: View): string {
-  const names = inPromotionOrder(fleet.applications.map(({ environment }) => environment));
+function environmentsComment({ instances }: LoadedRef): string {
+  const names = inPromotionOrder(
+    instances.flatMap(({ applications }) => applications).map(({ environment }) => environment),
+  );
   return comment(
     `The environments, in promotion order: ${names.join(", ") || "none"}. To group them otherwise:`,
     "environments:",

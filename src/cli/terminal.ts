@@ -1,7 +1,7 @@
 import fs from "node:fs";
-import { messageOf, UsageError } from "../support/errors.ts";
 import type { Verdict } from "../model/finding.ts";
 import type { Environment } from "../model/host.ts";
+import { messageOf, UsageError } from "../support/errors.ts";
 
 /** The process that a command runs in. */
 export interface Terminal {

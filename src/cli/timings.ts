@@ -1,6 +1,6 @@
 import type { Observer } from "../model/host.ts";
-import { groupBy, memoize } from "../support/memo.ts";
 import { printable } from "../report/printable.ts";
+import { groupBy, memoize } from "../support/memo.ts";
 
 interface Task {
   readonly stage: string;

@@ -1,14 +1,14 @@
 import { verdictOf } from "../checks/gate.ts";
 import { compareFindings } from "../checks/order.ts";
-import { UsageError } from "../support/errors.ts";
-import { groupBy } from "../support/memo.ts";
 import type { Plan } from "../model/plan.ts";
-import { hasDiff } from "../queries/plan.ts";
-import { maskStoredResult } from "../secrets/index.ts";
 import { joinFiles } from "../plan/account.ts";
 import { distinctAssumptions } from "../plan/assumptions.ts";
 import { inOrder, toolsOf } from "../plan/order.ts";
 import { joinPreviews, withoutRepeatedPreviews } from "../plan/promotion.ts";
+import { hasDiff } from "../queries/plan.ts";
+import { maskStoredResult } from "../secrets/index.ts";
+import { UsageError } from "../support/errors.ts";
+import { groupBy } from "../support/memo.ts";
 
 /** Joins the plans of `diff --shard` into the one that a single run gives. Every shard must be there, once. */
 export function mergePlans(plans: readonly Plan[]): Plan {

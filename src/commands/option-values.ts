@@ -1,5 +1,5 @@
-import { UsageError } from "../support/errors.ts";
 import type { DiffOptions, RunOptions } from "../model/options.ts";
+import { UsageError } from "../support/errors.ts";
 
 // The values that a flag and the Action's input of the same name share.
 

@@ -1,9 +1,9 @@
 import type { Config } from "../config/schema.ts";
 import type { ApplicationChange, ResourceChange } from "../model/application-change.ts";
-import { type Fault, RefusedError } from "../support/errors.ts";
 import type { App, Causes, Change, Outcome, Pair, Resource } from "../model/fleet.ts";
-import { isEqual } from "../support/json.ts";
 import { survives } from "../queries/plan.ts";
+import { type Fault, RefusedError } from "../support/errors.ts";
+import { isEqual } from "../support/json.ts";
 import { fatesOf } from "../sync/fates.ts";
 import { removalOf } from "../sync/removal.ts";
 import { syncOf } from "./effects.ts";

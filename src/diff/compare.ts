@@ -2,8 +2,8 @@ import { sourcesOf } from "../argocd/application.ts";
 import type { Config } from "../config/schema.ts";
 import type { Fold } from "../model/application-change.ts";
 import type { ComparedApplication, Comparison } from "../model/comparison.ts";
+import type { App, Resource } from "../model/fleet.ts";
 import { UsageError } from "../support/errors.ts";
-import type { App, Fleet, Resource } from "../model/fleet.ts";
 import { groupBy } from "../support/memo.ts";
 import { withoutEnvironment } from "../support/own-name.ts";
 import { statusOf } from "./applications.ts";
@@ -14,12 +14,12 @@ import { diffResources } from "./resources.ts";
 
 /** How the Applications of one environment differ from their counterparts in another. Copies of Secrets' values are not masked yet. */
 export async function compareEnvironments(
-  fleet: Fleet,
+  all: readonly App[],
   from: string,
   to: string,
   { config }: { config: Config },
 ): Promise<Comparison> {
-  const [left, right] = [applicationsIn(fleet, from), applicationsIn(fleet, to)];
+  const [left, right] = [applicationsIn(all, from), applicationsIn(all, to)];
   const pairs = pairApplications(left, right);
   const paired = new Set(pairs.flat());
   const alone = (apps: App[], side: "from" | "to"): ComparedApplication[] =>
@@ -29,8 +29,8 @@ export async function compareEnvironments(
   return { schemaVersion: 1, from, to, applications };
 }
 
-function applicationsIn(fleet: Fleet, environment: string): App[] {
-  const byEnvironment = groupBy(fleet.applications, (app) => app.environment);
+function applicationsIn(applications: readonly App[], environment: string): App[] {
+  const byEnvironment = groupBy(applications, (app) => app.environment);
   const found = byEnvironment.get(environment);
   if (found) return found;
   throw new UsageError(

@@ -1,10 +1,10 @@
-import { isAutomated } from "../argocd/sync-options.ts";
 import { syncWindowsOf } from "../argocd/projects.ts";
+import { isAutomated } from "../argocd/sync-options.ts";
 import { podTemplateOf } from "../kubernetes/pod-spec.ts";
 import type { Effect, Fate, Sync } from "../model/application-change.ts";
 import type { App, Resource } from "../model/fleet.ts";
-import { isEqual, type JsonObject, stringAt, valueAt } from "../support/json.ts";
 import { survives } from "../queries/plan.ts";
+import { isEqual, type JsonObject, stringAt, valueAt } from "../support/json.ts";
 import { widenedAccess } from "./access.ts";
 import { differs, type ObjectPair } from "./pairing.ts";
 

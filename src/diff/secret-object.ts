@@ -1,6 +1,6 @@
-import { type FieldPath, isEqual, isObject, type Json, type JsonObject, objectAt, valueAt } from "../support/json.ts";
 import { RANDOM } from "../model/rendering.ts";
 import { dataFieldsOf, HIDDEN, isSecret } from "../secrets/secret-object.ts";
+import { type FieldPath, isEqual, isObject, type Json, type JsonObject, objectAt, valueAt } from "../support/json.ts";
 
 const HIDDEN_CHANGED = "(hidden, changed)";
 const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";

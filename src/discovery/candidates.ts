@@ -1,6 +1,6 @@
+import type { Side } from "../sides/side.ts";
 import { groupBy } from "../support/memo.ts";
-import { parentOf } from "../render/paths.ts";
-import type { Side } from "../fleet/trust.ts";
+import { parentOf } from "../support/paths.ts";
 import { type Candidate, folderMark, type Mark, type PassedOver } from "./candidate.ts";
 import { chartCandidates, chartHolding, chartsUsing, wrappersOfRemoteParents } from "./charts.ts";
 import { judgeFile } from "./files.ts";

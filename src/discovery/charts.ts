@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import { listAt, stringAt } from "../support/json.ts";
-import { NAMES_SOURCE } from "../queries/prefilters.ts";
-import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
-import { parentOf } from "../render/paths.ts";
 import { valueIn } from "../fleet/lenient.ts";
+import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
+import { NAMES_SOURCE } from "../queries/prefilters.ts";
+import { listAt, stringAt } from "../support/json.ts";
+import { parentOf } from "../support/paths.ts";
 import type { Candidate } from "./candidate.ts";
 import { pathAndAncestors } from "./places.ts";
 import { type SearchedTree, textOf } from "./scan.ts";

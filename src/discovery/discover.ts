@@ -1,7 +1,7 @@
 import type { Config } from "../config/schema.ts";
-import { compareBytes } from "../git/snapshot.ts";
-import { DEFAULT_NAMESPACE, type InstanceSpec, withDefaults } from "../fleet/spec.ts";
 import type { LoadOptions } from "../fleet/load-instance.ts";
+import { DEFAULT_NAMESPACE, type InstanceSpec, withDefaults } from "../fleet/spec.ts";
+import { compareBytes } from "../git/snapshot.ts";
 import { type Candidate, type PassedOver, placeOf } from "./candidate.ts";
 import { type Candidates, findCandidates } from "./candidates.ts";
 import { groupRoots } from "./group.ts";

@@ -1,9 +1,9 @@
 import { argoKindOf } from "../argocd/application.ts";
 import { readsLikeDefinition, slipIn } from "../argocd/slips.ts";
-import { type JsonObject, objectAt, stringAt } from "../support/json.ts";
-import { RENDERED_MARK } from "../support/rendered-mark.ts";
 import { installationIn } from "../fleet/installation.ts";
 import { objectsIn } from "../fleet/lenient.ts";
+import { type JsonObject, objectAt, stringAt } from "../support/json.ts";
+import { RENDERED_MARK } from "../support/rendered-mark.ts";
 import type { Candidate, PassedOver } from "./candidate.ts";
 import type { Hit } from "./scan.ts";
 

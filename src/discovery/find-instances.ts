@@ -1,142 +1,96 @@
-import { posix } from "node:path";
-import type { Config, InstanceConfig, RootConfig } from "../config/schema.ts";
-import { buildOptionsOf } from "../fleet/preparations.ts";
+import { type InstancePair, openInstancePair } from "../fleet/instance-pair.ts";
+import type { Change, Instance } from "../model/fleet.ts";
+import { withFolders } from "../queries/inputs.ts";
+import type { Sides } from "../sides/sides.ts";
+import { UsageError } from "../support/errors.ts";
 import type { Discovery } from "./discover.ts";
-import type { BuildTrust, Side, Vouched } from "../fleet/trust.ts";
-import { rootId, withDefaults } from "../fleet/spec.ts";
-import { loadInstance, type LoadOptions } from "../fleet/load-instance.ts";
-import { readableText } from "../git/readable-text.ts";
-import { parseDocument } from "../kubernetes/yaml/index.ts";
-import { asFault } from "../support/errors.ts";
-import { isEqual, valueAt } from "../support/json.ts";
-import { once } from "../support/memo.ts";
-import { anyOf, MAY_MAKE_APPLICATIONS, NAMES_SOURCE } from "../queries/prefilters.ts";
-import type { Ends } from "../sides/sides.ts";
-import { isAmong, PACKAGE_FILE } from "../queries/inputs.ts";
-import { type InstancePair, pairInstances } from "./pair-instances.ts";
-import type { Recollection } from "./memory.ts";
-import type { Run } from "../sides/run.ts";
-import { openSides } from "../sides/side.ts";
+import { type CachedRoots, findRoots } from "./find-roots.ts";
+import { guessOwnUrl, otherSpellings, type OwnUrls, urlsIn } from "./own-url.ts";
+import { rootFindings } from "./setup-findings.ts";
+import { unreadableFileFindings } from "./unreadable-files.ts";
 
-const ARGO_OBJECT = anyOf(MAY_MAKE_APPLICATIONS, /argoproj\.io\/(v1|secret-type)|argocd-(cmd-params-)?cm/);
-
-/** The instances of both sides, known but not yet walked. */
-export interface Survey {
-  readonly pairs: readonly InstancePair[];
-  /** The head's. */
+/** Every Argo CD instance that the repository describes. */
+export interface Fleet {
+  /** With every URL by which the Applications name this repository. */
+  readonly sides: Sides;
+  readonly instances: readonly InstancePair[];
+  /** The head's roots, and what was passed over. */
   readonly discovery: Discovery;
-  /** The head's roots are the base's, which were found without a look at the head. */
-  readonly isShared: boolean;
-  readonly assumesClusters: boolean;
-  /** Whose build options hold for a pair, on each side. */
-  trustFor(pair: InstancePair): { base: BuildTrust; head: BuildTrust };
+  /** The change cannot make or unmake a root, so `discovery` is the base's too. */
+  readonly hasBaseRoots: boolean;
+  readonly ownUrls: OwnUrls;
 }
 
-/** Takes each side's instances from its config, or discovers them. `recalled` is what the cache holds of the base. */
-export async function survey(session: Run, ends: Ends, recalled: Recollection | undefined): Promise<Survey> {
-  const known = recalled?.discovery;
-  const { configs } = ends;
-  // A file that an Application renders from another branch is that Application's, though the branch may lack it yet.
-  const searched = once(() => openSides(session, ends, () => true));
-  const search = async (side: Side, trust: BuildTrust, before?: Discovery): Promise<Discovery> =>
-    (await import("./discover.ts")).discover(walkOptions(side, trust), before);
-  const baseOwn = once(async () => configured(configs.base) ?? search(searched().base, "own"));
-
-  // Where only one side's config names the instances, it names them for both.
-  const adopts = configs.head.instances && !configs.base.instances && ends.changedFiles.length > 1;
-  const unlisted = adopts ? leftOut(await baseOwn(), configs.head) : [];
-  const listed = {
-    base: configured(configs.base, configs.head, unlisted),
-    head: configured(configs.head, configs.base, unlisted),
-  };
-  const isShared = await keepsRoots(ends, async () => listed.base ?? known ?? baseOwn());
-  const before = listed.base ?? (isShared ? known : undefined) ?? (await baseOwn());
-  const isBasesWord = configs.base.instances !== undefined || !listed.base;
-  const vouched = once(async (): Promise<Vouched> => {
-    const { instances } = isBasesWord ? before : await baseOwn();
-    const summaries = new Map(isShared ? recalled?.summaries : []);
-    const asked = instances.map(async (spec) => {
-      const summary = summaries.get(spec.name);
-      if (summary) return summary;
-      const { settings, inferred } = await loadInstance(spec, walkOptions(searched().base, "own"));
-      return { buildOptions: buildOptionsOf(settings.values), inferred };
-    });
-    const given = await Promise.all(asked);
-    return {
-      buildOptions: [...buildOptionsOf(configs.base.settings ?? {}), ...given.flatMap((each) => each.buildOptions)],
-      assumed: given.flatMap(({ inferred }) => inferred?.settings ?? []),
-    };
-  });
-  const discovery = listed.head ?? (isShared ? before : await search(searched().head, vouched, before));
-  return {
-    pairs: pairInstances(before, discovery, configs),
-    discovery,
-    isShared,
-    assumesClusters: session.options.assumesClusters === true,
-    trustFor: ({ borrowed }) => ({ base: isBasesWord && !borrowed ? "own" : vouched, head: vouched }),
-  };
-}
-
-export function walkOptions(side: Side, trust: BuildTrust, instances = 1): LoadOptions {
-  return { side, trust, grouping: { configured: side.config.environments ?? [], byInstance: instances > 1 } };
+export interface FindOptions {
+  /** What an earlier run found at this base. */
+  readonly cached?: CachedRoots & { readonly ownUrls?: OwnUrls };
+  /** Load the head of every instance, even of one that reads no changed file. */
+  readonly loadsEveryHead: boolean;
+  /** Told of each instance that is loaded here, so that its renders can start while others load. */
+  readonly onLoaded?: (head: Instance) => void;
 }
 
 /**
- * An edit makes or unmakes a root only in a file that holds one of Argo CD's objects, includes others, gains or loses all its
- * sources, or was passed over.
+ * Takes the instances from the config, or discovers them, and pairs those of the two sides. Applications may name this
+ * repository by a URL that is none of its remotes, which only shows once they are loaded. So unless the cache knows
+ * those URLs, the instances are loaded here, and found again with each new URL.
  */
-async function keepsRoots({ base, head, edited, configs }: Ends, found: () => Promise<Discovery>): Promise<boolean> {
-  if (!edited) return false;
-  if (configs.base.instances) return true;
-  const areInert = edited.map(async (path) => {
-    const texts = [base, head].flatMap(({ snapshot }) =>
-      [snapshot.entry(path) ?? []].flat().map((entry) => readableText(snapshot, entry)),
-    );
-    const [before, after] = await Promise.all(texts);
-    if (before === undefined || after === undefined || ARGO_OBJECT.test(before + after)) return false;
-    if (NAMES_SOURCE.test(before) !== NAMES_SOURCE.test(after)) return false;
-    return !PACKAGE_FILE.test(path) || isEqual(partsNamedIn(before), partsNamedIn(after));
+export async function findInstances(given: Sides, options: FindOptions): Promise<Fleet> {
+  const known = options.cached?.ownUrls;
+  let fleet = await pairUp(given, known ?? { spellings: [] }, options);
+  if (known) return fleet;
+
+  let changes = await loadAll(fleet, options);
+  const bases = (): Instance[] => changes.map(({ base }) => base);
+  const findAgain = async (ownUrls: OwnUrls): Promise<void> => {
+    fleet = await pairUp(given, ownUrls, { ...options, cached: undefined });
+    changes = await loadAll(fleet, options);
+  };
+  const guess = guessOwnUrl(bases().some(hasContent) ? bases() : changes.map(({ head }) => head), given.urls);
+  if (guess?.certain) await findAgain({ guess, spellings: [] });
+  // A parent under one spelling may have children under the next.
+  for (let more; (more = otherSpellings(bases(), fleet.sides)).length > 0;)
+    await findAgain({ guess, spellings: [...fleet.ownUrls.spellings, ...more] });
+
+  const isEmpty = !changes.some(({ base, head }) => hasContent(base) || hasContent(head));
+  if (isEmpty && (await unreadableFileFindings(fleet)).length === 0) throw nothingFound(fleet);
+  return { ...fleet, ownUrls: { ...fleet.ownUrls, guess, isFromHead: !bases().some(hasContent) } };
+}
+
+async function pairUp(given: Sides, ownUrls: OwnUrls, { cached, loadsEveryHead }: FindOptions): Promise<Fleet> {
+  const urls = urlsIn(ownUrls, given.urls);
+  const sides = urls.length > given.urls.length ? given.withUrls(urls) : given;
+  const { pairs, discovery, hasBaseRoots } = await findRoots(sides, cached);
+  const editedPaths = hasBaseRoots && !loadsEveryHead && sides.editedFiles ? withFolders(sides.editedFiles) : undefined;
+  const common = { sides, editedPaths, isOneOfSeveral: pairs.length > 1 };
+  const instances = pairs.map(({ specs, trust }) => openInstancePair(specs, { ...common, trust }));
+  return { sides, instances, discovery, hasBaseRoots, ownUrls };
+}
+
+async function loadAll({ sides, instances }: Fleet, { onLoaded }: FindOptions): Promise<Change[]> {
+  const done = sides.run.host.observer.task("walk", "Applications");
+  const loading = instances.map(async (instance) => {
+    const change = await instance.onMerge();
+    onLoaded?.(change.head);
+    return change;
   });
-  if ((await Promise.all(areInert)).includes(false)) return false;
-  const watched = new Set((await found()).watched);
-  return !edited.some((path) => isAmong(path, watched));
+  return Promise.all(loading).finally(done);
 }
 
-/** What a kustomization or a chart includes. */
-function partsNamedIn(text: string): unknown {
-  try {
-    const content = parseDocument(text);
-    return ["resources", "bases", "components", "helmCharts", "dependencies"].map((key) => valueAt(content, key));
-  } catch (error) {
-    return asFault(error).message;
-  }
+function hasContent({ applications, sets, rejects, roots }: Instance): boolean {
+  return applications.length + sets.length + rejects.length > 0 || roots.some(({ fault }) => fault);
 }
 
-function configured(
-  config: Config,
-  other: Config = config,
-  more: readonly InstanceConfig[] = [],
-): Discovery | undefined {
-  const listed = config.instances ?? other.instances;
-  return (
-    listed && { instances: [...listed, ...more].map((instance) => withDefaults(instance, config)), passedOver: [] }
-  );
-}
-
-/** The base's roots that a first list of instances omits. A change must not hide its other edits behind that list. */
-function leftOut(discovered: Discovery, config: Config): InstanceConfig[] {
-  const listed = configured(config)?.instances ?? [];
-  const roots = listed.flatMap((instance) => instance.roots);
-  const isListed = (root: RootConfig): boolean =>
-    roots.some(
-      (each) =>
-        rootId(each) === rootId(root) ||
-        posix.dirname(root.path) === each.path ||
-        (each.directory?.recurse === true && root.path.startsWith(`${each.path}/`)),
-    );
-  return discovered.instances.flatMap(({ name, namespace, roots: own }) => {
-    const omitted = own.filter((root) => !isListed(root));
-    const distinct = listed.some((instance) => instance.name === name) ? `${name}-unlisted` : name;
-    return omitted.length > 0 ? [{ name: distinct, namespace, roots: omitted }] : [];
-  });
+function nothingFound(fleet: Fleet): UsageError {
+  const { path, head: config } = fleet.sides.configs;
+  const passedOver = fleet.discovery.passedOver
+    .slice(0, 5)
+    .map((each) => `\n  Passed over ${each.path}: ${each.reason}.`);
+  const missing = rootFindings(fleet)
+    .map(({ message }) => message)
+    .join(" ");
+  const remedy = config.instances
+    ? missing || `Check the roots in ${path}.`
+    : `If this repository has some, list their roots under instances in ${path}.`;
+  return new UsageError(`No Argo CD Application or ApplicationSet was found. ${remedy}${passedOver.join("")}`);
 }

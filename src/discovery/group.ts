@@ -1,5 +1,5 @@
 import { groupBy, memoize } from "../support/memo.ts";
-import { parentOf } from "../render/paths.ts";
+import { parentOf } from "../support/paths.ts";
 import {
   emptyGroup,
   type Group,

@@ -1,8 +1,8 @@
 import { sourcesOf } from "../argocd/application.ts";
-import { NotEvaluatedError, RefusedError } from "../support/errors.ts";
-import type { App } from "../model/fleet.ts";
-import { isEqual } from "../support/json.ts";
 import { PRODUCTION, stageOf } from "../fleet/environments.ts";
+import type { App } from "../model/fleet.ts";
+import { NotEvaluatedError, RefusedError } from "../support/errors.ts";
+import { isEqual } from "../support/json.ts";
 import { placeOf, type Reason, unused } from "./candidate.ts";
 import type { Trial } from "./trial.ts";
 

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { memoize } from "../support/memo.ts";
 import type { TreeEntry } from "../model/snapshot.ts";
+import { memoize } from "../support/memo.ts";
 import type { Candidate } from "./candidate.ts";
 import { type SearchedTree, textOf } from "./scan.ts";
 

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
+import { valueIn } from "../fleet/lenient.ts";
 import { listAt, stringAt } from "../support/json.ts";
 import { memoize } from "../support/memo.ts";
-import { parentOf } from "../render/paths.ts";
-import { valueIn } from "../fleet/lenient.ts";
+import { parentOf } from "../support/paths.ts";
 import { type SearchedTree, textOf } from "./scan.ts";
 
 /** Who includes what, among all of a repository's kustomizations. Each is named by its folder. */

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { parentOf } from "../render/paths.ts";
+import { parentOf } from "../support/paths.ts";
 import type { Mark } from "./candidate.ts";
 import { pathAndAncestors } from "./places.ts";
 import { tagOf } from "./tags.ts";

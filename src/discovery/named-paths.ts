@@ -1,7 +1,7 @@
 import { posix } from "node:path";
+import type { Side } from "../sides/side.ts";
 import { toJsonText } from "../support/json.ts";
 import { groupBy } from "../support/memo.ts";
-import type { Side } from "../fleet/trust.ts";
 import { type PassedOver, placeOf } from "./candidate.ts";
 import { pathAndAncestors } from "./places.ts";
 import type { Hit } from "./scan.ts";

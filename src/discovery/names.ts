@@ -1,5 +1,5 @@
-import { groupBy } from "../support/memo.ts";
 import { valuesStem } from "../fleet/environments.ts";
+import { groupBy } from "../support/memo.ts";
 import { placeOf } from "./candidate.ts";
 import type { Group } from "./membership.ts";
 import { tagOf } from "./tags.ts";

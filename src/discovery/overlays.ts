@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { groupBy } from "../support/memo.ts";
-import { parentOf } from "../render/paths.ts";
+import { parentOf } from "../support/paths.ts";
 import type { Candidate, PassedOver } from "./candidate.ts";
 import { holdsApplications, judgeFile } from "./files.ts";
 import type { Kustomizations } from "./kustomizations.ts";

@@ -1,18 +1,32 @@
 import { posix } from "node:path";
 import { sourcesOf } from "../argocd/application.ts";
 import { repositoryIdentity } from "../argocd/repository-url.ts";
-import { pathsNamedBy } from "../render/named-paths.ts";
 import type { Assumption } from "../model/assumption.ts";
-import type { Fleet } from "../model/fleet.ts";
+import type { Instance } from "../model/fleet.ts";
+import { pathsNamedBy } from "../render/named-paths.ts";
+import type { Sides } from "../sides/sides.ts";
 import { toJsonText } from "../support/json.ts";
 import { groupBy } from "../support/memo.ts";
-import type { Ends } from "../sides/sides.ts";
-import type { Run } from "../sides/run.ts";
 
 export interface UrlGuess {
   readonly url: string;
   /** Sure enough to act on: a fork keeps its upstream's name, and has its folders. */
   readonly certain: boolean;
+}
+
+/** The URLs by which Applications name this repository, though they are none of its remotes. */
+export interface OwnUrls {
+  /** Set when no Application names any of the remotes, as in a fork. */
+  readonly guess?: UrlGuess;
+  /** See `otherSpellings`. */
+  readonly spellings: readonly string[];
+  /** The base has no Applications, so the guess is from the head's, and holds for no other pull request. */
+  readonly isFromHead?: boolean;
+}
+
+/** The first is the one that roots are read by. */
+export function urlsIn({ guess, spellings }: OwnUrls, given: readonly string[]): string[] {
+  return [...(guess?.certain ? [guess.url] : []), ...given, ...spellings];
 }
 
 /** So many of a URL's folders are here by no coincidence, whatever it is called. */
@@ -30,14 +44,14 @@ interface Use {
 }
 
 /** When no Application names this repository by any of `urls`: the URL that they seem to know it by. */
-export function guessOwnUrl(fleet: Fleet, urls: readonly string[]): UrlGuess | undefined {
+export function guessOwnUrl(instances: readonly Instance[], urls: readonly string[]): UrlGuess | undefined {
   const ours = new Set(urls.map(repositoryIdentity));
-  const byIdentity = usesByIdentity(fleet);
+  const byIdentity = usesByIdentity(instances);
   if ([...ours].some((identity) => byIdentity.has(identity))) return undefined;
 
   const names = new Set([...ours].map(lastName));
   const guesses = [...byIdentity].map(([identity, used]) => {
-    const { here, all } = countPaths(used, fleet);
+    const { here, all } = countPaths(used, instances);
     const isNamesake = names.has(lastName(identity));
     const isLikely = isNamesake || ours.size === 0 || here >= ENOUGH_FOLDERS;
     return { url: used[0]?.url ?? "", certain: isLikely && here * 2 >= all, score: here * 2 + Number(isNamesake) };
@@ -49,18 +63,18 @@ export function guessOwnUrl(fleet: Fleet, urls: readonly string[]): UrlGuess | u
  * The URLs on other hosts or ports by which some Applications name this repository: an SSH alias, a proxy or a mirror.
  * On one host, another path is another repository, such as a fork's upstream.
  */
-export function otherSpellings(fleet: Fleet, { urls, configs }: Ends, session: Run): string[] {
+export function otherSpellings(instances: readonly Instance[], { urls, configs, run }: Sides): string[] {
   const ours = urls.map(repositoryIdentity);
-  const mapped = (session.options.repoMap ?? []).map(({ url }) => repositoryIdentity(url));
-  const followsTarget = ({ revision = "" }: Use): boolean => ["", "HEAD", session.targetBranch].includes(revision);
-  return [...usesByIdentity(fleet)].flatMap(([identity, used]) => {
+  const mapped = (run.options.repoMap ?? []).map(({ url }) => repositoryIdentity(url));
+  const followsTarget = ({ revision = "" }: Use): boolean => ["", "HEAD", run.targetBranch].includes(revision);
+  return [...usesByIdentity(instances)].flatMap(([identity, used]) => {
     const namesakes = ours.filter((own) => lastName(own) === lastName(identity));
     if (namesakes.length === 0 || mapped.includes(identity)) return [];
     if (
       ours.some((own) => hostOf(own) === hostOf(identity) && (own === identity || ownerOf(own) !== ownerOf(identity)))
     )
       return [];
-    const { here, all } = countPaths(used, fleet);
+    const { here, all } = countPaths(used, instances);
     const hasOurOwner = namesakes.some((own) => ownerOf(own) === ownerOf(identity));
     const isMirror =
       !configs.base.repoUrls &&
@@ -80,7 +94,8 @@ export function spellingAssumption(url: string): Assumption {
   };
 }
 
-function usesByIdentity({ applications, instances }: Fleet): Map<string, Use[]> {
+function usesByIdentity(instances: readonly Instance[]): Map<string, Use[]> {
+  const applications = instances.flatMap((instance) => instance.applications);
   const uses: Use[] = [
     ...applications.flatMap(({ manifest }) => {
       const sources = sourcesOf(manifest).map(({ source }) => source);
@@ -100,9 +115,9 @@ function usesByIdentity({ applications, instances }: Fleet): Map<string, Use[]> 
 }
 
 /** How many distinct paths are named, and how many of them this repository has. */
-function countPaths(used: readonly Use[], { snapshot }: Fleet): { here: number; all: number } {
+function countPaths(used: readonly Use[], [instance]: readonly Instance[]): { here: number; all: number } {
   const paths = [...new Set(used.map(({ path }) => posix.normalize(path)))].filter((path) => !/^\.\/?$/.test(path));
-  return { here: paths.filter((path) => snapshot.resolve(path)).length, all: paths.length };
+  return { here: paths.filter((path) => instance?.snapshot.resolve(path)).length, all: paths.length };
 }
 
 /** A set's URLs, each with the fixed start of every path that the set names. */

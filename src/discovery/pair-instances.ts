@@ -1,17 +1,17 @@
 import type { RootConfig } from "../config/schema.ts";
-import type { Discovery } from "./discover.ts";
 import { type InstanceSpec, rootId, withDefaults } from "../fleet/spec.ts";
 import { type Configs, joinByName, scopesByName } from "../sides/configs.ts";
+import type { Discovery } from "./discover.ts";
 
 /** One Argo CD on both sides, under one name. */
-export interface InstancePair {
+export interface PairedSpecs {
   readonly base: InstanceSpec;
   readonly head: InstanceSpec;
   /** Some of the base's spec was taken from the head's config, so its build options are not the base's word. */
   readonly borrowed: boolean;
 }
 
-interface Sides {
+interface Match {
   readonly before: InstanceSpec | undefined;
   readonly after: InstanceSpec | undefined;
   /** The head's where it has one, under the pair's name. */
@@ -19,7 +19,7 @@ interface Sides {
 }
 
 /** Pairs instances by their roots, whatever their names; else by name. */
-export function pairInstances(base: Discovery, head: Discovery, configs: Configs): InstancePair[] {
+export function pairInstances(base: Discovery, head: Discovery, configs: Configs): PairedSpecs[] {
   const matches = matchInstances(base, head);
   const matched = new Set(matches.values());
   const join = head.precedent ? joinDiscovered : joinConfigured;
@@ -40,7 +40,7 @@ export function pairInstances(base: Discovery, head: Discovery, configs: Configs
 }
 
 /** Editing the config deploys nothing, so an instance or root that only one side lists is evaluated on both. */
-function joinConfigured({ before, after, either }: Sides): InstancePair {
+function joinConfigured({ before, after, either }: Match): PairedSpecs {
   const [own, other] = [before ?? either, after ?? either];
   const base = { ...aligned(own, other, either), roots: joinRoots(own.roots, other.roots) };
   const head = { ...aligned(other, own, either), roots: joinRoots(other.roots, own.roots) };
@@ -48,7 +48,7 @@ function joinConfigured({ before, after, either }: Sides): InstancePair {
 }
 
 /** An instance that only one side has is empty on the other. */
-function joinDiscovered({ before, after, either }: Sides, configs: Configs): InstancePair {
+function joinDiscovered({ before, after, either }: Match, configs: Configs): PairedSpecs {
   const empty = { name: either.name, roots: [] };
   const [own, other] = [before ?? withDefaults(empty, configs.base), after ?? withDefaults(empty, configs.head)];
   return { base: aligned(own, other, either), head: aligned(other, own, either), borrowed: false };

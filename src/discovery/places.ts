@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { groupBy } from "../support/memo.ts";
+import { parentOf } from "../support/paths.ts";
 import { escapeRegExp } from "../support/regexp.ts";
-import { parentOf } from "../render/paths.ts";
 import type { Hit } from "./scan.ts";
 
 // What a folder's name suggests about the files in it. Paths are from the repository's root, and the top folder is "".

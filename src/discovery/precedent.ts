@@ -1,6 +1,6 @@
+import { missingPartOf, rootId, valueFilesOf } from "../fleet/spec.ts";
 import { changedFiles } from "../git/changed-files.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import { missingPartOf, rootId, valueFilesOf } from "../fleet/spec.ts";
 import { type Candidate, type Mark, markOf } from "./candidate.ts";
 import type { Candidates } from "./candidates.ts";
 import { pathAndAncestors } from "./places.ts";

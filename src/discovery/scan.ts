@@ -1,10 +1,10 @@
 import { matchesGlob } from "../argocd/glob.ts";
 import { readsLikeDefinition } from "../argocd/slips.ts";
 import { readableText } from "../git/readable-text.ts";
-import { memoize } from "../support/memo.ts";
-import { anyOf, MAY_MAKE_APPLICATIONS, namingKind } from "../queries/prefilters.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
-import type { Side } from "../fleet/trust.ts";
+import { anyOf, MAY_MAKE_APPLICATIONS, namingKind } from "../queries/prefilters.ts";
+import type { Side } from "../sides/side.ts";
+import { memoize } from "../support/memo.ts";
 import type { Places } from "./places.ts";
 
 interface Content {

@@ -1,5 +1,5 @@
-import { groupBy } from "../support/memo.ts";
 import type { LoadOptions } from "../fleet/load-instance.ts";
+import { groupBy } from "../support/memo.ts";
 import { type Candidate, type Mark, markOf, type PassedOver, placeOf, type Reason, unused } from "./candidate.ts";
 import { whyIdle } from "./idle.ts";
 import { ownersOf, rendererFinder } from "./owners.ts";

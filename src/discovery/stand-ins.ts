@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { NotEvaluatedError } from "../support/errors.ts";
-import { parentOf } from "../render/paths.ts";
+import { parentOf } from "../support/paths.ts";
 import { type Candidate, type Mark, markOf } from "./candidate.ts";
 import { KUSTOMIZATION } from "./kustomizations.ts";
 import type { Trial } from "./trial.ts";

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
+import { stageOf } from "../fleet/environments.ts";
 import type { Definition } from "../model/fleet.ts";
 import { isEqual } from "../support/json.ts";
 import { groupBy } from "../support/memo.ts";
-import { parentOf } from "../render/paths.ts";
-import { stageOf } from "../fleet/environments.ts";
+import { parentOf } from "../support/paths.ts";
 import { folderMark, type Reason, unused } from "./candidate.ts";
 import { RENDERED_COPY, TEMPLATE } from "./files.ts";
-import { type Places, pathAndAncestors } from "./places.ts";
+import { pathAndAncestors, type Places } from "./places.ts";
 import { definitionsUnder, isAppOfApps, type Trial } from "./trial.ts";
 
 type Test = (trial: Trial) => Reason | undefined;

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { parentOf } from "../render/paths.ts";
 import { environmentNamedBy, stageOf, valuesStem } from "../fleet/environments.ts";
+import { parentOf } from "../support/paths.ts";
 import type { Candidate } from "./candidate.ts";
 import type { Trial } from "./trial.ts";
 

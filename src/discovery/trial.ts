@@ -1,11 +1,11 @@
-import { type Fault, NotEvaluatedError } from "../support/errors.ts";
+import { loadInstance, type LoadOptions } from "../fleet/load-instance.ts";
+import { DEFAULT_NAMESPACE, withDefaults } from "../fleet/spec.ts";
 import type { App, AppSet, Definition, Instance } from "../model/fleet.ts";
+import type { Snapshot } from "../model/snapshot.ts";
+import { type Fault, NotEvaluatedError } from "../support/errors.ts";
 import { stringAt, toJsonText } from "../support/json.ts";
 import { groupBy } from "../support/memo.ts";
-import type { Snapshot } from "../model/snapshot.ts";
-import { parentOf } from "../render/paths.ts";
-import { DEFAULT_NAMESPACE, withDefaults } from "../fleet/spec.ts";
-import { loadInstance, type LoadOptions } from "../fleet/load-instance.ts";
+import { parentOf } from "../support/paths.ts";
 import { ANY_VALUES, type Candidate, folderMark, type Mark, markOf } from "./candidate.ts";
 
 /** What a candidate gives when it is taken for a root. */

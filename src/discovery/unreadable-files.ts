@@ -1,28 +1,32 @@
-import { asFault, NotEvaluatedError } from "../support/errors.ts";
+import type { InstancePair } from "../fleet/instance-pair.ts";
 import type { Finding } from "../model/finding.ts";
-import type { Fleet } from "../model/fleet.ts";
-import type { Host } from "../model/host.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
-import { childOf } from "../render/paths.ts";
-import type { Ends } from "../sides/sides.ts";
 import { inputsOf, isAmong, withFolders } from "../queries/inputs.ts";
-import { runFinding } from "./setup-findings.ts";
+import type { Sides } from "../sides/sides.ts";
+import { asFault, NotEvaluatedError } from "../support/errors.ts";
+import { childOf } from "../support/paths.ts";
+import { setupFinding } from "./setup-findings.ts";
 
 /**
  * The files that could not be read, and whose content matters. One that an Application reads at head is left out: that
  * Application fails by itself, with the file's name.
  */
-export async function unreadableFileFindings(
-  host: Host,
-  fleets: { readonly ends: Ends; readonly base: Fleet; readonly head: Fleet },
-): Promise<Finding[]> {
+export async function unreadableFileFindings(fleet: {
+  sides: Sides;
+  instances: readonly InstancePair[];
+}): Promise<Finding[]> {
+  const {
+    run: { host },
+    configs,
+    changedFiles,
+  } = fleet.sides;
   if (host.failedReads.size === 0) return [];
   const { searchedFiles } = await import("./scan.ts");
-  const { configs, changedFiles } = fleets.ends;
+  const changes = await Promise.all(fleet.instances.map((instance) => instance.onMerge()));
   const findings = new Map<string, Finding>();
   for (const end of ["base", "head"] as const) {
-    const { snapshot, instances } = fleets[end];
-    const inputs = new Set(instances.flatMap((instance) => [...inputsOf(instance)]));
+    const { snapshot } = fleet.sides[end];
+    const inputs = new Set(changes.flatMap((change) => [...inputsOf(change[end])]));
     const isInput = ({ path }: TreeEntry): boolean => isAmong(path, inputs);
     const report = async (entries: readonly TreeEntry[], ask: "read" | "size", consequence: string): Promise<void> => {
       for (const entry of entries.filter(({ id }) => host.failedReads.has(id))) {
@@ -30,7 +34,7 @@ export async function unreadableFileFindings(
         if (!(fault instanceof NotEvaluatedError)) continue;
         const message = `${fault.message} ${fault.remedy} ${consequence}`;
         const severity = fault.reason === "offline" ? "warning" : "error";
-        findings.set(entry.path, runFinding("not-evaluated", severity, { message, file: entry.path, line: 1 }));
+        findings.set(entry.path, setupFinding("not-evaluated", severity, { message, file: entry.path, line: 1 }));
       }
     };
     const config = configs[end];

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import { groupBy, memoize } from "../support/memo.ts";
-import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
-import { parentOf } from "../render/paths.ts";
 import { stageOf, valuesStem } from "../fleet/environments.ts";
+import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
+import { groupBy, memoize } from "../support/memo.ts";
+import { parentOf } from "../support/paths.ts";
 import { pathAndAncestors } from "./places.ts";
 import { type SearchedTree, textOf } from "./scan.ts";
 

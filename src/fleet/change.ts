@@ -1,30 +1,29 @@
 import { effectiveProject } from "../argocd/projects.ts";
 import { slipIn } from "../argocd/slips.ts";
 import { trackingLabel } from "../argocd/tracking.ts";
-import { type Fault, NotEvaluatedError, RefusedError } from "../support/errors.ts";
-import type { App, Change, Definition, Fleet, Instance, Pair } from "../model/fleet.ts";
+import type { RootConfig } from "../config/schema.ts";
+import type { App, Change, Definition, Instance, Pair } from "../model/fleet.ts";
 import type { Observer } from "../model/host.ts";
+import type { Both } from "../sides/revisions.ts";
+import type { Sides } from "../sides/sides.ts";
+import { type Fault, NotEvaluatedError, RefusedError } from "../support/errors.ts";
 import { isEqual } from "../support/json.ts";
-import { once, memoize } from "../support/memo.ts";
-import type { Evaluation } from "./evaluation.ts";
-import { abandonedRoots } from "../discovery/setup-findings.ts";
+import { memoize, once } from "../support/memo.ts";
 
 /** The keys of argocd-cm that decide which rendered objects Argo CD applies. */
 const FILTERS = ["resource.exclusions", "resource.inclusions"];
 
 /** Pairs the two sides' Applications by id, and tells which are affected. */
 export async function changeBetween(
-  base: Fleet,
-  head: Fleet,
-  { ends, survey, observer }: Pick<Evaluation, "ends" | "survey" | "observer">,
+  { base, head }: Both<Instance>,
+  { run, changedFiles }: Pick<Sides, "run" | "changedFiles">,
+  abandoned: readonly RootConfig[],
 ): Promise<Change> {
-  const perInstance = head.instances.map((after, index) => {
-    const [before, specs] = [base.instances[index], survey.pairs[index]];
-    const abandoned = specs ? abandonedRoots(specs, ends).map(({ path }) => path) : [];
-    return before ? pairsOf(before, after, new Set(abandoned), observer) : Promise.resolve([]);
-  });
-  const pairs = (await Promise.all(perInstance)).flat();
-  return { base, head, pairs, changedFiles: ends.changedFiles };
+  const pairs =
+    base === head
+      ? base.applications.map((app) => ({ id: app.id, base: app, head: app, affected: false }))
+      : await pairsOf(base, head, new Set(abandoned.map(({ path }) => path)), run.host.observer);
+  return { base, head, pairs, changedFiles };
 }
 
 async function pairsOf(

@@ -29,7 +29,10 @@ export interface Evidence {
 }
 
 /** Joins what git holds with the config, which wins. */
-export function controlPlaneOf(spec: InstanceSpec, evidence: Evidence = { objects: [], installations: [] }): ControlPlaneState {
+export function controlPlaneOf(
+  spec: InstanceSpec,
+  evidence: Evidence = { objects: [], installations: [] },
+): ControlPlaneState {
   const own = evidence.objects.filter(({ namespace }) => namespace === spec.namespace).map(({ object }) => object);
   const installations = [...evidence.installations, ...own.flatMap((object) => installationIn(object) ?? [])];
   const merged = (pick: (installation: Installation) => object | undefined, configured = {}): Record<string, string> =>

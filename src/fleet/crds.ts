@@ -1,12 +1,12 @@
 import { crdApiVersions } from "../kubernetes/api-versions.ts";
 import { isUsuallyClusterScoped } from "../kubernetes/custom-scope.ts";
-import { asFault, NotEvaluatedError } from "../support/errors.ts";
 import type { App } from "../model/fleet.ts";
-import { type JsonObject, stringAt } from "../support/json.ts";
-import { once, memoize } from "../support/memo.ts";
-import { escapeRegExp } from "../support/regexp.ts";
 import type { Preparation, RenderedObject } from "../model/rendering.ts";
 import { CONCERNS_ARGO_CD, mentioning, NAMES_CRD } from "../queries/prefilters.ts";
+import { asFault, NotEvaluatedError } from "../support/errors.ts";
+import { type JsonObject, stringAt } from "../support/json.ts";
+import { memoize, once } from "../support/memo.ts";
+import { escapeRegExp } from "../support/regexp.ts";
 import { checkPrefilters } from "./prefilter-check.ts";
 
 export interface Member {

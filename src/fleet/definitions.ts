@@ -1,12 +1,11 @@
+import { setPolicy, updatedApplication } from "../applicationset/policy.ts";
 import { argoKindOf, decodeApplication } from "../argocd/application.ts";
 import { withoutNewerFields } from "../argocd/newer-fields.ts";
-import { setPolicy, updatedApplication } from "../applicationset/policy.ts";
 import type { Application, Settings } from "../model/argocd.ts";
 import type { App, Definition, Root } from "../model/fleet.ts";
+import type { Preparation, RenderedObject } from "../model/rendering.ts";
 import { type JsonObject, objectAt, stringAt } from "../support/json.ts";
 import { memoize } from "../support/memo.ts";
-import type { Preparation, RenderedObject } from "../model/rendering.ts";
-import type { FindLive } from "./trust.ts";
 
 const decoded = new WeakMap<JsonObject, Map<string, Application>>();
 
@@ -70,3 +69,6 @@ export function isDuplicate(later: Definition, winner: Definition): boolean {
   // A root that manages itself from another branch or a tag meets an older copy of itself.
   return later.parent.preparation.sources[later.rendered.source]?.fetched?.local !== "pinned";
 }
+
+/** The Application of that name which the cluster holds now: the base's. */
+export type FindLive = (namespace: string, name: string) => Promise<Application | undefined>;

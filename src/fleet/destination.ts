@@ -1,8 +1,8 @@
 import { findCluster, IN_CLUSTER, normalizeServer } from "../argocd/clusters.ts";
 import { defaultKubeVersion } from "../argocd/version.ts";
 import type { Destination } from "../model/argocd.ts";
-import { assumedClusterOf } from "../queries/assumed-cluster.ts";
 import type { Definition, DestinationCluster } from "../model/fleet.ts";
+import { assumedClusterOf } from "../queries/assumed-cluster.ts";
 import type { ControlPlaneState } from "./control-plane.ts";
 import type { InstanceSpec } from "./spec.ts";
 

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import { matchesGlob } from "../argocd/glob.ts";
 import { sourcesOf } from "../argocd/application.ts";
+import { namesApplication } from "../argocd/application-glob.ts";
+import { matchesGlob } from "../argocd/glob.ts";
 import type { EnvironmentConfig } from "../config/schema.ts";
 import type { App } from "../model/fleet.ts";
 import { stringAt } from "../support/json.ts";
-import { namesApplication } from "../argocd/application-glob.ts";
 
 type Subject = Pick<App, "instance" | "name" | "manifest" | "definition" | "cluster">;
 

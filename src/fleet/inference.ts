@@ -1,20 +1,21 @@
 import { configMeeting, settingsMeeting } from "../argocd/needed-settings.ts";
 import type { Assumption } from "../model/assumption.ts";
-import type { NeededSetting } from "../support/errors.ts";
 import type { Inferred, Instance } from "../model/fleet.ts";
+import type { Side } from "../sides/side.ts";
+import type { NeededSetting } from "../support/errors.ts";
 import { isEqual } from "../support/json.ts";
 import { listed } from "../support/wording.ts";
-import type { InstanceDraft } from "./instance.ts";
 import type { ControlPlaneState } from "./control-plane.ts";
-import type { BuildTrust, Side } from "./trust.ts";
+import type { InstanceDraft } from "./instance.ts";
 import type { InstanceSpec } from "./spec.ts";
+import type { Trust } from "./trust.ts";
 
 // The base is live. So where git and the config are silent, Argo CD has the settings that the base needs to render.
 
 const NOTHING_INFERRED: Inferred = { settings: [], apiUses: {} };
 
 export interface InferenceOptions {
-  readonly trust: BuildTrust;
+  readonly trust: Trust;
   /** The same instance on the other side, whose inferences this walk takes. The head never makes its own. */
   readonly inferredBy?: Promise<Instance>;
 }

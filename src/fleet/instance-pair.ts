@@ -1,77 +1,129 @@
+import type { Change, Instance } from "../model/fleet.ts";
+import type { Preparation } from "../model/rendering.ts";
+import { inputsOf } from "../queries/inputs.ts";
+import type { Both } from "../sides/revisions.ts";
+import type { Side } from "../sides/side.ts";
+import type { Sides } from "../sides/sides.ts";
+import { asFault, NotEvaluatedError, type NotEvaluatedReason } from "../support/errors.ts";
+import { toJsonText } from "../support/json.ts";
+import { once } from "../support/memo.ts";
 import { noteUnknownChildren } from "./assumed-clusters/children.ts";
 import { assumesMore } from "./assumed-clusters/index.ts";
-import { branchFollowedBy } from "./definitions.ts";
-import { controlPlaneOf } from "./control-plane.ts";
-import type { Omission } from "../discovery/omission.ts";
-import type { FindLive, Side } from "./trust.ts";
+import { changeBetween } from "./change.ts";
+import { branchFollowedBy, type FindLive } from "./definitions.ts";
 import { loadInstance, type LoadOptions } from "./load-instance.ts";
-import type { Fleet, Instance } from "../model/fleet.ts";
-import { once } from "../support/memo.ts";
-import type { InstancePair } from "../discovery/pair-instances.ts";
-import { type Survey, walkOptions } from "../discovery/find-instances.ts";
+import { abandonedRoots, type InstanceSpec } from "./spec.ts";
+import type { Trust } from "./trust.ts";
 
-export interface Both<T> {
-  readonly base: T;
-  readonly head: T;
+/** One Argo CD on both sides of a change. Each method loads what it needs, once. */
+export interface InstancePair {
+  readonly name: string;
+  readonly specs: Both<InstanceSpec>;
+  /** What merging does to it. If the change leaves it alone, the head is not loaded, and both sides are the base. */
+  onMerge(): Promise<Change>;
+  /** What promoting the change does to it. Undefined unless it is touched, and something in it follows another branch. */
+  onPromotion(): Promise<Change | undefined>;
+  /** The base, and if anything in it follows another branch, the base as it would be once promoted there. */
+  baseOnEveryBranch(): Promise<Instance[]>;
+  /** The files and folders that those read. Undefined if more than these decides the result. See `dependsOnInputsAlone`. */
+  inputs(): Promise<string[] | undefined>;
+  /** Whether an instance with these inputs is the same on both sides. */
+  isUntouchedWith(inputs: readonly string[]): boolean;
 }
 
-/** Walks one instance, on either side. */
-export interface Walker {
-  base(options?: Pick<LoadOptions, "omission" | "onPrepared">): Promise<Instance>;
-  /** `atBase` is the base's walk, if that has started. */
-  both(options?: { omission?: Omission; atBase?: Promise<Instance> }): Promise<Both<Instance>>;
+export interface PairOptions {
+  readonly sides: Sides;
+  readonly trust: Both<Trust>;
+  readonly isOneOfSeveral: boolean;
+  /** The edited files and the folders above them. Undefined if the head must be loaded whatever the base reads. */
+  readonly editedPaths: ReadonlySet<string> | undefined;
 }
 
-export function walkerOf(pair: InstancePair, sides: Both<Side>, surveyed: Survey): Walker {
-  const trust = surveyed.trustFor(pair);
-  const count = surveyed.pairs.length;
-  const walk = async (
+const TRANSIENT: readonly NotEvaluatedReason[] = ["limit", "system", "network"];
+
+export function openInstancePair(specs: Both<InstanceSpec>, options: PairOptions): InstancePair {
+  const { sides, trust, isOneOfSeveral, editedPaths } = options;
+  const isUntouchedWith = (paths: readonly string[]): boolean =>
+    editedPaths !== undefined && !paths.some((path) => editedPaths.has(path));
+
+  async function load(
     end: "base" | "head",
-    options?: Partial<LoadOptions>,
-    other?: Promise<Instance>,
-  ): Promise<Instance> => {
-    const assuming = surveyed.assumesClusters ? { end, other } : undefined;
-    return noteUnknownChildren(
-      await loadInstance(pair[end], { ...walkOptions(sides[end], trust[end], count), ...options, assuming }),
-    );
-  };
-  const base: Walker["base"] = (options) => walk("base", options);
-  return {
-    base,
-    async both({ omission, atBase = base({ omission }) } = {}) {
-      const live = once(
-        async () =>
-          new Map(
-            (await atBase).applications.map(({ namespace, name, manifest }) => [`${namespace}/${name}`, manifest]),
-          ),
-      );
-      const findLive: FindLive = async (namespace, name) => (await live()).get(`${namespace}/${name}`);
-      const atHead =
-        sides.head === sides.base ? atBase : walk("head", { omission, findLive, inferredBy: atBase }, atBase);
-      const [before, after] = await Promise.all([atBase, atHead]);
-      // Both sides must have the same clusters, or one that only the head tells of would show as added.
-      return {
-        base: assumesMore(after, before) ? await walk("base", { omission, inferredBy: atHead }, atHead) : before,
-        head: after,
-      };
-    },
-  };
+    on: Both<Side>,
+    more: Pick<LoadOptions, "findLive" | "inferredBy" | "onPrepared"> = {},
+  ): Promise<Instance> {
+    const assuming = sides.run.options.assumesClusters ? { end, other: more.inferredBy } : undefined;
+    const given = { side: on[end], trust: trust[end], isOneOfSeveral, assuming, ...more };
+    return noteUnknownChildren(await loadInstance(specs[end], given));
+  }
+
+  async function loadChange(on: Both<Side>, atBase: Promise<Instance>): Promise<Change> {
+    const atHead = load("head", on, { findLive: liveApplicationsOf(atBase), inferredBy: atBase });
+    const [before, head] = await Promise.all([atBase, atHead]);
+    // Both sides must have the same assumed clusters, or one that only the head tells of would show as added.
+    const base = assumesMore(head, before) ? await load("base", on, { inferredBy: atHead }) : before;
+    return changeBetween({ base, head }, sides, abandonedRoots(specs, sides));
+  }
+
+  // The head starts to load as soon as anything at base is seen to read an edited file, so that the two overlap.
+  let sawEdit: (none: undefined) => void;
+  const firstEdit = new Promise<undefined>((resolve) => (sawEdit = resolve));
+  const onPrepared = (each: Preparation): void =>
+    editedPaths && !isUntouchedWith(each.inputs) ? sawEdit(undefined) : undefined;
+  const loadBase = once(() => load("base", sides, { onPrepared }));
+
+  const baseOnEveryBranch = once(async () => {
+    const base = await loadBase();
+    return followsBranch(base) ? [base, await load("base", sides.onEveryBranch())] : [base];
+  });
+  const inputs = once(async () => {
+    const bases = await loadBase().then(() => baseOnEveryBranch().catch(asFault));
+    if (bases instanceof Error || !bases.every(dependsOnInputsAlone)) return undefined;
+    return [...new Set(bases.flatMap((base) => [...inputsOf(base)]))];
+  });
+
+  async function isUntouched(): Promise<boolean> {
+    if (sides.head === sides.base) return true;
+    const base = editedPaths && (await Promise.race([firstEdit, loadBase()]));
+    if (!base || !base.sets.every((set) => isUntouchedWith(set.inputs))) return false;
+    const read = await inputs();
+    return read !== undefined && isUntouchedWith(read);
+  }
+
+  const onMerge = once(async () => {
+    if (!(await isUntouched())) return loadChange(sides, loadBase());
+    const base = await loadBase();
+    return changeBetween({ base, head: base }, { ...sides, changedFiles: [] }, []);
+  });
+  const onPromotion = once(async () => {
+    const { base, head } = await onMerge();
+    if (base === head || ![base, head].some(followsBranch)) return undefined;
+    return loadChange(sides.promoted(), load("base", sides.promoted()));
+  });
+  return { name: specs.head.name, specs, onMerge, onPromotion, baseOnEveryBranch, inputs, isUntouchedWith };
 }
 
-/** Keeps an instance's place in a fleet when its summary stands for it. */
-export function standInFor({ base: spec }: InstancePair): Instance {
-  const none = { roots: [], projects: [], sets: [], applications: [], rejects: [] };
-  const unasked = { applicationsOn: () => [], crd: () => Promise.resolve(undefined) };
-  return { name: spec.name, ...controlPlaneOf(spec), ...none, ...unasked, isPartial: true };
+function liveApplicationsOf(atBase: Promise<Instance>): FindLive {
+  const byName = once(async () => {
+    const { applications } = await atBase;
+    return new Map(applications.map(({ namespace, name, manifest }) => [`${namespace}/${name}`, manifest]));
+  });
+  return async (namespace, name) => (await byName()).get(`${namespace}/${name}`);
 }
 
-export function followsBranch({ roots, applications, sets }: Instance): boolean {
+function followsBranch({ roots, applications, sets }: Instance): boolean {
   return (
     [...applications, ...sets].some(({ branch }) => branch) ||
     roots.some(({ preparation }) => branchFollowedBy(preparation))
   );
 }
 
-export function fleetOf({ snapshot }: Side, instances: readonly Instance[]): Fleet {
-  return { snapshot, instances, applications: instances.flatMap(({ applications }) => applications) };
+/** False if a source reads the commit id or runs a plugin, or if something failed in a way that may be temporary. */
+function dependsOnInputsAlone({ roots, applications, sets }: Instance): boolean {
+  const preparations = [...roots, ...applications].map(({ preparation }) => preparation);
+  const sources = preparations.flatMap((preparation) => preparation.sources);
+  const faults = [...roots, ...sets, ...preparations].map(({ fault }) => fault);
+  return (
+    !faults.some((fault) => fault instanceof NotEvaluatedError && TRANSIENT.includes(fault.reason)) &&
+    !sources.some(({ tool, spec }) => tool === "plugin" || toJsonText(spec).includes("ARGOCD_APP_REVISION"))
+  );
 }

@@ -1,15 +1,14 @@
 import type { Assumption } from "../model/assumption.ts";
-import type { Fault } from "../support/errors.ts";
-import type { App, AppSet, Definition, Instance, Root, DestinationCluster } from "../model/fleet.ts";
-import type { Observer } from "../model/host.ts";
-import { groupBy, once, memoize } from "../support/memo.ts";
+import type { App, AppSet, Definition, DestinationCluster, Instance, Root } from "../model/fleet.ts";
 import type { Preparation } from "../model/rendering.ts";
+import type { Side } from "../sides/side.ts";
+import type { Fault } from "../support/errors.ts";
+import { groupBy, memoize, once } from "../support/memo.ts";
 import { hashOf } from "../system/hash.ts";
-import { type CrdCatalogue, openCatalogue } from "./crds.ts";
-import { environmentOf, type Grouping } from "./environments.ts";
-import { settingsAssumptions } from "./inference.ts";
 import type { ControlPlaneState } from "./control-plane.ts";
-import type { Omission } from "./omission.ts";
+import { type CrdCatalogue, openCatalogue } from "./crds.ts";
+import { environmentOf } from "./environments.ts";
+import { settingsAssumptions } from "./inference.ts";
 import { outcomeOf, resourcesOf, volatileOf } from "./outcome.ts";
 import type { Prepare } from "./preparations.ts";
 import { openServedApis, type ServedApis } from "./served-apis.ts";
@@ -30,7 +29,9 @@ export interface InstanceDraft {
   /** Whether facts that git lacks may be inferred. */
   readonly infers: boolean;
   readonly apis: ServedApis;
-  add(parts: Pick<App, "manifest" | "definition" | "duplicates" | "cluster" | "preparation" | "foreign" | "branch">): App;
+  add(
+    parts: Pick<App, "manifest" | "definition" | "duplicates" | "cluster" | "preparation" | "foreign" | "branch">,
+  ): App;
   /** Records that a render during the walk failed, so that the fault is told even where nothing else renders it. */
   fail(app: App, fault: Fault): void;
   /** Once every Application is known: lets those that ask for API versions see their cluster's CRDs. */
@@ -40,9 +41,8 @@ export interface InstanceDraft {
 interface DraftContext {
   readonly controlPlane: ControlPlaneState;
   readonly prepare: Prepare;
-  readonly grouping: Grouping;
-  readonly observer: Observer;
-  readonly omission?: Omission;
+  readonly side: Side;
+  readonly isOneOfSeveral: boolean;
   readonly infers: boolean;
   /** See `InferenceOptions`. */
   readonly inferredBy?: Promise<Instance>;
@@ -50,7 +50,8 @@ interface DraftContext {
 
 export function draftInstance(spec: InstanceSpec, context: DraftContext): InstanceDraft {
   const { name } = spec;
-  const { controlPlane, infers, inferredBy } = context;
+  const { controlPlane, infers, inferredBy, side, isOneOfSeveral } = context;
+  const grouping = { configured: side.config.environments ?? [], byInstance: isOneOfSeveral };
   const applications: Draft<App>[] = [];
   const withoutCrds = new Map<App, Preparation>();
   const asWalked = (app: App): Preparation => withoutCrds.get(app) ?? app.preparation;
@@ -60,7 +61,6 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
   const catalogueOf = (id: DestinationCluster["id"]): CrdCatalogue =>
     memoize(catalogues, id, () =>
       openCatalogue(() =>
-        // None that an omission leaves out has a CRD.
         (byCluster().get(id) ?? []).map((owner) => ({
           owner,
           preparation: asWalked(owner),
@@ -79,9 +79,9 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
     sets: [],
     rejects: [],
     applications,
-    isPartial: context.omission !== undefined,
+    snapshot: side.snapshot,
+    isOneOfSeveral,
     applicationsOn(id, namespace) {
-      context.omission?.asked(id, namespace);
       if (namespace === undefined) return byCluster().get(id) ?? [];
       return (
         byNamespace()
@@ -144,9 +144,9 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
         instance,
         namespace,
         name: appName,
-        environment: environmentOf({ ...parts, instance, name: appName }, context.grouping),
+        environment: environmentOf({ ...parts, instance, name: appName }, grouping),
         outcome: once(() => {
-          context.observer.rendered?.(app.id, "the command or a check needs its objects");
+          side.observer.rendered?.(app.id, "the command or a check needs its objects");
           return outcomeOf(app, withScopesOfOtherSide(app.cluster.id));
         }),
         volatile: once(() => volatileOf(app)),

@@ -1,36 +1,33 @@
 import { argoKindOf } from "../argocd/application.ts";
 import { namesApplication } from "../argocd/application-glob.ts";
 import { IN_CLUSTER } from "../argocd/clusters.ts";
-import { asFault, type Fault, NotEvaluatedError, type NotEvaluatedReason } from "../support/errors.ts";
-import type { App, Definition, Instance, DestinationCluster } from "../model/fleet.ts";
-import { isEqual, stringAt } from "../support/json.ts";
-import { MAX_APP_OF_APPS_DEPTH, MAX_APPLICATIONS, MAX_WALK_PASSES } from "../support/limits.ts";
-import { groupBy } from "../support/memo.ts";
+import type { App, Definition, DestinationCluster, Instance } from "../model/fleet.ts";
 import type { Preparation, RenderedObject } from "../model/rendering.ts";
 import { CONCERNS_ARGO_CD, MAY_CONCERN_ARGO_CD } from "../queries/prefilters.ts";
 import { limitFault } from "../render/faults.ts";
+import type { Side } from "../sides/side.ts";
+import { asFault, type Fault, NotEvaluatedError, type NotEvaluatedReason } from "../support/errors.ts";
+import { isEqual, stringAt } from "../support/json.ts";
+import { MAX_APP_OF_APPS_DEPTH, MAX_APPLICATIONS, MAX_WALK_PASSES } from "../support/limits.ts";
+import { groupBy } from "../support/memo.ts";
 import type { Assuming } from "./assumed-clusters/index.ts";
-import { branchFollowedBy, carrierOf, definitionsIn, isDuplicate, manifestOf } from "./definitions.ts";
-import type { Grouping } from "./environments.ts";
-import { withAssumed, type InferenceOptions, isDescribedWhole, withInferred } from "./inference.ts";
+import { controlPlaneOf, type ControlPlaneState, type Evidence } from "./control-plane.ts";
+import { branchFollowedBy, carrierOf, definitionsIn, type FindLive, isDuplicate, manifestOf } from "./definitions.ts";
+import { destinationClusterOf, isHome, mayBeHome } from "./destination.ts";
+import { type InferenceOptions, isDescribedWhole, withAssumed, withInferred } from "./inference.ts";
 import type { Installation } from "./installation.ts";
 import { draftInstance, type InstanceDraft } from "./instance.ts";
-import { type Evidence, type ControlPlaneState, controlPlaneOf } from "./control-plane.ts";
-import type { Omission } from "./omission.ts";
 import { type Prepare, preparer } from "./preparations.ts";
 import { renderRoot } from "./roots.ts";
 import { type Expand, expander } from "./sets.ts";
-import type { FindLive, Side } from "./trust.ts";
 import { type InstanceSpec, missingPartOf } from "./spec.ts";
-import { isHome, mayBeHome, destinationClusterOf } from "./destination.ts";
 import { readInstallations } from "./unrendered.ts";
 
 export interface LoadOptions extends InferenceOptions {
   readonly side: Side;
-  readonly grouping: Grouping;
+  readonly isOneOfSeveral: boolean;
   /** Set at the head of a change. */
   readonly findLive?: FindLive;
-  readonly omission?: Omission;
   /** Set to evaluate sets for the clusters that git lacks, too. */
   readonly assuming?: Assuming;
   /** Told of each root's and Application's preparation, before anything of it is rendered. */
@@ -56,7 +53,7 @@ interface Yield {
 
 /** Walks from the roots down, again and again until the settings and clusters that it finds are those that it used. */
 export async function loadInstance(spec: InstanceSpec, options: LoadOptions): Promise<Instance> {
-  let controlPlane = withAssumed(controlPlaneOf(spec), options.omission?.inferred);
+  let controlPlane = withAssumed(controlPlaneOf(spec));
   for (let pass = 1; ; pass++) {
     const prepare = watched(preparer(options.side, spec, controlPlane, options.trust), options.onPrepared);
     const draft = draftInstance(spec, {
@@ -64,9 +61,8 @@ export async function loadInstance(spec: InstanceSpec, options: LoadOptions): Pr
       inferredBy: options.inferredBy,
       controlPlane,
       prepare,
-      grouping: options.grouping,
-      observer: options.side.observer,
-      omission: options.omission,
+      side: options.side,
+      isOneOfSeveral: options.isOneOfSeveral,
     });
     const expand = expander(options, spec, controlPlane);
     const evidence = await descend({ ...options, spec, controlPlane, draft, prepare, expand, winners: new Map() });
@@ -110,15 +106,11 @@ async function descend(walk: Walk): Promise<Evidence> {
   };
 }
 
-async function visitRoots({ side, spec, controlPlane, prepare, draft, omission }: Walk): Promise<Yield[]> {
+async function visitRoots({ side, spec, controlPlane, prepare, draft }: Walk): Promise<Yield[]> {
   const { namespace } = spec;
   const home = destinationClusterOf({ server: IN_CLUSTER.server }, spec, controlPlane);
-  const present = spec.roots.filter(
-    (root) => root.targetRevision || !(omission?.files.has(root.path) || missingPartOf(root, side.snapshot)),
-  );
-  const rendered = await Promise.all(
-    present.map((root) => renderRoot(root, { side, namespace, home, prepare, omission })),
-  );
+  const present = spec.roots.filter((root) => root.targetRevision || !missingPartOf(root, side.snapshot));
+  const rendered = await Promise.all(present.map((root) => renderRoot(root, { side, namespace, home, prepare })));
   return Promise.all(
     rendered.map(async ({ root, objects }) => {
       if (root.fault) unlessOurs(root.fault, ["binary"]);
@@ -163,14 +155,14 @@ async function admit(definitions: readonly Definition[], depth: number, walk: Wa
   const byKind = groupBy(definitions, ({ object }) => argoKindOf(object));
   for (const project of byKind.get("AppProject") ?? []) if (!isSentAway(project)) instance.projects.push(project);
   const newSets = contest(byKind.get("ApplicationSet") ?? [], walk);
-  const sets = await Promise.all(newSets.map(({ definition, duplicates }) => walk.expand(definition, duplicates, instance)));
+  const sets = await Promise.all(
+    newSets.map(({ definition, duplicates }) => walk.expand(definition, duplicates, instance)),
+  );
   for (const set of sets) instance.sets.push(set);
 
   const excluded = walk.side.config.exclude?.applications ?? [];
   const candidates = [...(byKind.get("Application") ?? []), ...sets.flatMap(({ generated }) => generated)].filter(
-    ({ namespace, name }) =>
-      !walk.omission?.applications.has(`${instance.name}/${namespace}/${name}`) &&
-      !excluded.some((glob) => namesApplication(glob, { instance: instance.name, application: name })),
+    ({ name }) => !excluded.some((glob) => namesApplication(glob, { instance: instance.name, application: name })),
   );
   const entrants = contest(candidates, walk);
   const limit = limitPassed(depth, instance.applications.length + entrants.length);

@@ -1,10 +1,10 @@
 import { argoKindOf } from "../argocd/application.ts";
 import { toResources } from "../argocd/resources.ts";
 import { groupVersionOf, isBuiltInClusterScoped } from "../kubernetes/identity.ts";
-import { asFault, RefusedError } from "../support/errors.ts";
 import type { App, Outcome } from "../model/fleet.ts";
-import { type FieldPath, stringAt } from "../support/json.ts";
 import type { RenderedObject } from "../model/rendering.ts";
+import { asFault, RefusedError } from "../support/errors.ts";
+import { type FieldPath, stringAt } from "../support/json.ts";
 import { type CrdCatalogue, defines, isForCluster } from "./crds.ts";
 import { checkPrefilters } from "./prefilter-check.ts";
 

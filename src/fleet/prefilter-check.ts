@@ -1,11 +1,11 @@
 import { ARGO_API_VERSION, argoKindOf } from "../argocd/application.ts";
 import { clusterFromSecret } from "../argocd/clusters.ts";
 import { isCrdObject } from "../kubernetes/identity.ts";
-import { NotEvaluatedError } from "../support/errors.ts";
 import type { App } from "../model/fleet.ts";
-import { type JsonObject, stringAt } from "../support/json.ts";
 import type { RenderedObject } from "../model/rendering.ts";
 import { MAY_CONCERN_ARGO_CD, NAMES_CRD } from "../queries/prefilters.ts";
+import { NotEvaluatedError } from "../support/errors.ts";
+import { type JsonObject, stringAt } from "../support/json.ts";
 import { installationIn } from "./installation.ts";
 
 /** Compares a render with what the walk assumed of it, and sets `unforeseen` if the instance was loaded without an object. */

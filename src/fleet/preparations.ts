@@ -2,19 +2,20 @@ import { settingsMeeting } from "../argocd/needed-settings.ts";
 import { ARGO_CD_APIS, builtInApiVersions } from "../kubernetes/api-versions.ts";
 import type { Application, Settings } from "../model/argocd.ts";
 import type { DestinationCluster } from "../model/fleet.ts";
-import { toJsonText } from "../support/json.ts";
-import { memoize } from "../support/memo.ts";
 import type { Preparation } from "../model/rendering.ts";
 import type { RenderRequest } from "../render/renderer.ts";
+import type { Side } from "../sides/side.ts";
+import { toJsonText } from "../support/json.ts";
+import { memoize } from "../support/memo.ts";
 import type { ControlPlaneState } from "./control-plane.ts";
-import type { BuildTrust, Side } from "./trust.ts";
-import type { InstanceSpec } from "./spec.ts";
 import { mayBeHome } from "./destination.ts";
+import type { InstanceSpec } from "./spec.ts";
+import { buildOptionsOf, type Trust } from "./trust.ts";
 
 export type Prepare = (
   application: Application,
   cluster: DestinationCluster,
-  extra?: Partial<Pick<RenderRequest, "root" | "skippedFiles" | "apiVersions">>,
+  extra?: Partial<Pick<RenderRequest, "root" | "apiVersions">>,
 ) => Promise<Preparation>;
 
 /** The keys of argocd-cm that a renderer reads. */
@@ -24,7 +25,7 @@ const prepared = new WeakMap<Side, Map<string, WeakMap<Application, Map<string, 
 const servedVersions = new Map<string, string[]>();
 
 /** Prepares each Application once for a side, however often the walk is repeated with settings that no renderer reads. */
-export function preparer(side: Side, spec: InstanceSpec, controlPlane: ControlPlaneState, trust: BuildTrust): Prepare {
+export function preparer(side: Side, spec: InstanceSpec, controlPlane: ControlPlaneState, trust: Trust): Prepare {
   const { repositories } = controlPlane;
   const values = Object.entries(controlPlane.settings.values).filter(([key]) => RENDER_SETTING.test(key));
   const settings: Settings = { ...controlPlane.settings, values: Object.fromEntries(values), parameters: {} };
@@ -68,12 +69,4 @@ export function preparer(side: Side, spec: InstanceSpec, controlPlane: ControlPl
       });
     });
   };
-}
-
-/** Every kustomize build option that these keys of argocd-cm give, those for one version of kustomize included. */
-export function buildOptionsOf(values: Readonly<Record<string, unknown>>): string[] {
-  return Object.entries(values)
-    .filter(([key]) => key.startsWith("kustomize.buildOptions"))
-    .flatMap(([, value]) => String(value).split(/\s+/))
-    .filter(Boolean);
 }

@@ -2,29 +2,26 @@ import { decodeApplication } from "../argocd/application.ts";
 import { IN_CLUSTER } from "../argocd/clusters.ts";
 import type { RootConfig } from "../config/schema.ts";
 import type { Application } from "../model/argocd.ts";
-import { asFault, messageOf, UsageError } from "../support/errors.ts";
-import type { Root, DestinationCluster } from "../model/fleet.ts";
-import type { JsonObject } from "../support/json.ts";
+import type { DestinationCluster, Root } from "../model/fleet.ts";
 import type { RenderedObject } from "../model/rendering.ts";
-import type { Omission } from "./omission.ts";
+import type { Side } from "../sides/side.ts";
+import { asFault, messageOf, UsageError } from "../support/errors.ts";
+import type { JsonObject } from "../support/json.ts";
 import type { Prepare } from "./preparations.ts";
-import type { Side } from "./trust.ts";
 
 export interface RootContext {
   readonly side: Side;
   readonly namespace: string;
   readonly home: DestinationCluster;
   readonly prepare: Prepare;
-  readonly omission: Omission | undefined;
 }
 
 /** Renders a root as the Application that would sync it. */
 export async function renderRoot(
   config: RootConfig,
-  { side, namespace, home, prepare, omission }: RootContext,
+  { side, namespace, home, prepare }: RootContext,
 ): Promise<{ root: Root; objects: readonly RenderedObject[] }> {
-  const skippedFiles = config.targetRevision ? undefined : omission?.files;
-  const preparation = await prepare(applicationFor(config, side, namespace), home, { root: true, skippedFiles });
+  const preparation = await prepare(applicationFor(config, side, namespace), home, { root: true });
   const root = { type: "root", path: config.path, preparation } as const;
   try {
     return { root: { ...root, fault: undefined }, objects: await preparation.render() };

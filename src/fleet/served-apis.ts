@@ -3,17 +3,17 @@ import { ARGO_CD_APIS } from "../kubernetes/api-versions.ts";
 import { isBuiltInGroup } from "../kubernetes/built-in-kinds.ts";
 import { dumpYaml } from "../kubernetes/yaml/index.ts";
 import type { Assumption } from "../model/assumption.ts";
-import { asFault, NotEvaluatedError } from "../support/errors.ts";
-import type { App, Inferred, Instance, Root, DestinationCluster } from "../model/fleet.ts";
-import { groupBy, memoize } from "../support/memo.ts";
-import { escapeRegExp } from "../support/regexp.ts";
+import type { App, DestinationCluster, Inferred, Instance, Root } from "../model/fleet.ts";
 import type { AskedApi, Preparation } from "../model/rendering.ts";
 import { MAY_CONCERN_ARGO_CD, mentioning, NAMES_CRD } from "../queries/prefilters.ts";
+import { asFault, NotEvaluatedError } from "../support/errors.ts";
+import { groupBy, memoize } from "../support/memo.ts";
+import { escapeRegExp } from "../support/regexp.ts";
 import { listed } from "../support/wording.ts";
-import { openCatalogue } from "./crds.ts";
 import type { ControlPlaneState } from "./control-plane.ts";
+import { openCatalogue } from "./crds.ts";
+import { destinationClusterOf, mayBeHome } from "./destination.ts";
 import type { InstanceSpec } from "./spec.ts";
-import { mayBeHome, destinationClusterOf } from "./destination.ts";
 
 // Whether a cluster serves the API versions that charts ask for. It does if git holds the CRD, or if an object of that
 // version is live there. Only the versions that a chart names are looked for, and only when that chart is rendered.
@@ -60,12 +60,12 @@ export function openServedApis(instance: Instance, options: ServedApisOptions): 
   const uses = new Map<string, Promise<boolean>>();
   const walked = (apps: readonly App[]): (Owned & { owner: App })[] =>
     apps.map((app) => ({ owner: app, cluster: app.cluster, preparation: asWalked(app) }));
-  const configuredFor = ({ known }: DestinationCluster): readonly string[] | undefined => known?.apiVersions ?? spec.apiVersions;
+  const configuredFor = ({ known }: DestinationCluster): readonly string[] | undefined =>
+    known?.apiVersions ?? spec.apiVersions;
 
   /** The versions of the CRDs whose inputs name the group. With no group, of all. */
   const definedIn = (clusterId: string, group = ""): Promise<string[]> =>
     memoize(definitions, `${clusterId} ${group}`, async () => {
-      // A partial instance leaves out no Application that has a CRD.
       const neighbours = walked(instance.applications.filter(({ cluster }) => cluster.id === clusterId));
       const naming = await mentioning(await mentioning(neighbours, NAMES_CRD), new RegExp(escapeRegExp(group)));
       return openCatalogue(() => naming).apiVersions();
@@ -77,9 +77,8 @@ export function openServedApis(instance: Instance, options: ServedApisOptions): 
     memoize(uses, `${clusterId} ${name}`, async () => {
       if (inferredBy) return (await (await inferredBy).usesApi?.(clusterId, name)) ?? false;
       if (!infers) return false;
-      // The summary of a partial instance has the answers that its parents need, so its leaves need not be walked.
-      const earlier = controlPlane.inferred?.apiUses[`${clusterId} ${name}`];
-      if (earlier === true || (earlier === false && instance.isPartial)) return earlier;
+      // What an earlier pass found stays, or a parent that renders the version only when it is served would never settle.
+      if (controlPlane.inferred?.apiUses[`${clusterId} ${name}`]) return true;
       return !(await isDefined(clusterId, name)) && rendersAny(walked(instance.applicationsOn(clusterId)), name);
     });
 

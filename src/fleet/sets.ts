@@ -1,13 +1,13 @@
-import { type Expansion, expandSet } from "../applicationset/expand.ts";
+import { expandSet, type Expansion } from "../applicationset/expand.ts";
 import type { AppSet, Definition, Instance } from "../model/fleet.ts";
+import type { Sources } from "../model/sources.ts";
+import type { Side } from "../sides/side.ts";
 import { type JsonObject, stringAt, toJsonText } from "../support/json.ts";
 import { memoize } from "../support/memo.ts";
-import type { Sources } from "../model/sources.ts";
 import { assumptionOf } from "./assumed-clusters/gaps.ts";
 import { type Assuming, noteClusters, withUnknownClusters } from "./assumed-clusters/index.ts";
 import type { ExpandWith } from "./assumed-clusters/probe.ts";
 import type { ControlPlaneState } from "./control-plane.ts";
-import type { Side } from "./trust.ts";
 import type { InstanceSpec } from "./spec.ts";
 
 interface Expanded extends Expansion {

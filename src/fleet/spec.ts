@@ -1,7 +1,10 @@
 import { posix } from "node:path";
 import type { Config, InstanceConfig, RootConfig } from "../config/schema.ts";
-import { listAt } from "../support/json.ts";
 import type { Snapshot } from "../model/snapshot.ts";
+import { PACKAGE_FILE } from "../queries/inputs.ts";
+import type { Both } from "../sides/revisions.ts";
+import type { Sides } from "../sides/sides.ts";
+import { listAt } from "../support/json.ts";
 
 export const DEFAULT_NAMESPACE = "argocd";
 
@@ -43,4 +46,18 @@ export function valueFilesOf({ path, helm }: RootConfig): string[] {
 
 function tidyPath(path: string): string {
   return posix.normalize(path).replace(/^\/+|\/+$/g, "") || ".";
+}
+
+/** The rendered roots whose folder or values file goes, with no new root in their place. A plain file that goes is a deletion. */
+export function abandonedRoots(pair: Both<InstanceSpec>, { base, head, editedFiles }: Sides): RootConfig[] {
+  if (editedFiles) return [];
+  const isOnlyIn = (root: RootConfig, holder: Snapshot, other: Snapshot): boolean =>
+    missingPartOf(root, other) !== undefined && !missingPartOf(root, holder) && isRendered(root, holder);
+  const isReplaced = pair.head.roots.some((root) => isOnlyIn(root, head.snapshot, base.snapshot));
+  return isReplaced ? [] : pair.base.roots.filter((root) => isOnlyIn(root, base.snapshot, head.snapshot));
+}
+
+function isRendered({ path }: RootConfig, snapshot: Snapshot): boolean {
+  const folder = snapshot.resolve(path)?.path;
+  return folder !== undefined && snapshot.children(folder).some(({ name }) => PACKAGE_FILE.test(name));
 }

@@ -1,33 +1,27 @@
-import type { Config } from "../config/schema.ts";
-import type { Application } from "../model/argocd.ts";
+import type { Instance } from "../model/fleet.ts";
 import type { NeededSetting } from "../support/errors.ts";
-import type { Observer } from "../model/host.ts";
-import type { Snapshot } from "../model/snapshot.ts";
-import type { Sources } from "../model/sources.ts";
-import type { Renderer } from "../render/renderer.ts";
 
-/** What the walk needs of one side of a change. */
-export interface Side {
-  readonly snapshot: Snapshot;
-  /** Reads this repository by the table of revisions, and fetches the rest. */
-  readonly sources: Sources;
-  /** A URL and a revision for which `sources` gives this side. */
-  readonly self: { readonly repoURL: string; readonly targetRevision: string };
-  readonly isOwnUrl: (url: string) => boolean;
-  readonly renderer: Renderer;
-  readonly observer: Observer;
-  /** The fleet as this side describes it, and all else as the base does. */
-  readonly config: Config;
-}
+// Some of Argo CD's settings lift a sandbox, such as kustomize's `--enable-helm`. A pull request must not be able to turn
+// one on for its own run, so the head may use only those that the base has.
 
-/** What the base's instances have: the kustomize build options that may be obeyed, and the settings that may be assumed. */
-export interface Vouched {
+/** The settings that the base has, and that the head may therefore use. */
+export interface TrustedSettings {
   readonly buildOptions: readonly string[];
+  /** Those that were inferred because the base needs them to render. */
   readonly assumed: readonly NeededSetting[];
 }
 
-/** Whose word counts for settings that could lift a guard: the instance's own, or the base's. */
-export type BuildTrust = "own" | (() => Promise<Vouched>);
+/** `own` for a side whose settings are trusted as they are. Otherwise a function that gives the base's. */
+export type Trust = "own" | (() => Promise<TrustedSettings>);
 
-/** The Application of that name which the cluster holds now: the base's. */
-export type FindLive = (namespace: string, name: string) => Promise<Application | undefined>;
+export function trustedSettingsOf({ settings, inferred }: Instance): TrustedSettings {
+  return { buildOptions: buildOptionsOf(settings.values), assumed: inferred?.settings ?? [] };
+}
+
+/** Every kustomize build option that these keys of argocd-cm give, those for one version of kustomize included. */
+export function buildOptionsOf(values: Readonly<Record<string, unknown>>): string[] {
+  return Object.entries(values)
+    .filter(([key]) => key.startsWith("kustomize.buildOptions"))
+    .flatMap(([, value]) => String(value).split(/\s+/))
+    .filter(Boolean);
+}

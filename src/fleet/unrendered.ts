@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { readableText } from "../git/readable-text.ts";
-import { type Json, type JsonObject, listAt, objectAt, stringAt, valueAt } from "../support/json.ts";
 import type { Preparation, PreparedSource } from "../model/rendering.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
+import { type Json, type JsonObject, listAt, objectAt, stringAt, valueAt } from "../support/json.ts";
 import {
   type Installation,
   installationFromChartValues,

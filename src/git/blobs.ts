@@ -1,8 +1,8 @@
-import { NotEvaluatedError } from "../support/errors.ts";
 import type { Host } from "../model/host.ts";
+import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
+import { NotEvaluatedError } from "../support/errors.ts";
 import { MAX_BLOB_BYTES } from "../support/limits.ts";
 import { memoize } from "../support/memo.ts";
-import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import { type FetchLfs, type LfsPointer, parseLfsPointer, storedLfsContent } from "./lfs.ts";
 import type { GitObject, ObjectReader } from "./objects.ts";
 

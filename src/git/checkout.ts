@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
+import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import { messageOf, NotEvaluatedError } from "../support/errors.ts";
 import { memoize } from "../support/memo.ts";
-import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import { followLinks } from "./links.ts";
 
 /** `Snapshot.checkout`. The writes are synchronous: for small files that is several times quicker. */
@@ -35,9 +35,7 @@ export function createCheckout(snapshot: Snapshot): Snapshot["checkout"] {
         });
       }
     };
-    await Promise.all(
-      [...reachable(snapshot, paths)].map((entry) => memoize(written, entry.path, () => write(entry))),
-    );
+    await Promise.all([...reachable(snapshot, paths)].map((entry) => memoize(written, entry.path, () => write(entry))));
   };
 }
 

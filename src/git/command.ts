@@ -1,5 +1,5 @@
-import { NotEvaluatedError } from "../support/errors.ts";
 import type { Environment, Host } from "../model/host.ts";
+import { NotEvaluatedError } from "../support/errors.ts";
 import { GIT_TIMEOUT_MS, MAX_GIT_OUTPUT } from "../support/limits.ts";
 import { type Finished, runProcess } from "../system/process.ts";
 

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { once, memoize } from "../support/memo.ts";
+import { memoize, once } from "../support/memo.ts";
 import { causeIn } from "./command.ts";
 import type { Repository } from "./repository.ts";
 

@@ -1,5 +1,5 @@
-import { asFault } from "../support/errors.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
+import { asFault } from "../support/errors.ts";
 
 /**
  * For searches and hints. Undefined means unknown, never empty: the file is past the limit, or the clone lacks it.

@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
-import { UsageError } from "../support/errors.ts";
 import type { Environment, Host } from "../model/host.ts";
-import { memoize } from "../support/memo.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
+import { UsageError } from "../support/errors.ts";
+import { memoize } from "../support/memo.ts";
 import type { Finished } from "../system/process.ts";
 import { openBlobs } from "./blobs.ts";
 import { type GitToken, runGit } from "./command.ts";

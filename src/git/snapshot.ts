@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { once, memoize } from "../support/memo.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
+import { memoize, once } from "../support/memo.ts";
 import { hashOf } from "../system/hash.ts";
 import { createCheckout } from "./checkout.ts";
 import { escapes, followLinks } from "./links.ts";

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import path from "node:path";
+import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import { RefusedError } from "../support/errors.ts";
 import { MAX_ARCHIVE_ENTRIES } from "../support/limits.ts";
-import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import { hashOf } from "../system/hash.ts";
 import { createSnapshot } from "./snapshot.ts";
 import { type ArchivedFile, type OnUnpacked, readTar, tooManyFiles } from "./tar.ts";

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { UsageError } from "../support/errors.ts";
 import type { Host } from "../model/host.ts";
 import type { Snapshot } from "../model/snapshot.ts";
+import { UsageError } from "../support/errors.ts";
 import type { Repository } from "./repository.ts";
 
 /** The user's settings that would write to their repository, run a hook, or refuse a file for its line ends. */

@@ -1,7 +1,13 @@
 import { attempt, fail } from "./errors.ts";
 import { checkLength, spend } from "./limits.ts";
-import { receiveLiteral, receiveValue, valueOfLiteral } from "./signature.ts";
-import type { ParameterType, Runtime, TemplateFunction } from "./signature.ts";
+import {
+  type ParameterType,
+  receiveLiteral,
+  receiveValue,
+  type Runtime,
+  type TemplateFunction,
+  valueOfLiteral,
+} from "./signature.ts";
 import type { Operand, Pipeline, Span } from "./syntax.ts";
 import { entryOf, Int, isMap, isTrue, StringMap, Struct, typeOf, type Value } from "./values.ts";
 

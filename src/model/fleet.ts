@@ -1,22 +1,20 @@
+import type { Fault, NeededSetting, NotEvaluatedError } from "../support/errors.ts";
+import type { FieldPath, JsonObject } from "../support/json.ts";
 import type { Application, Cluster, RepositoryEntry, Settings } from "./argocd.ts";
 import type { AssumedCluster } from "./assumed-cluster.ts";
 import type { Assumption } from "./assumption.ts";
-import type { Fault, NeededSetting, NotEvaluatedError } from "../support/errors.ts";
-import type { FieldPath, JsonObject } from "../support/json.ts";
 import type { AskedApi, Preparation, RenderedObject } from "./rendering.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 // One side's Applications, as checks and diffs see them. Nothing is rendered until it is asked for, so ask for little.
 
-export interface Fleet {
-  readonly snapshot: Snapshot;
-  readonly instances: readonly Instance[];
-  readonly applications: readonly App[];
-}
-
 /** One Argo CD. An instance and its Applications have the same names and ids on both sides. */
 export interface Instance {
   readonly name: string;
+  /** The files of the side that it was loaded from. */
+  readonly snapshot: Snapshot;
+  /** The repository describes other instances too, so an Application's name alone may be ambiguous. */
+  readonly isOneOfSeveral: boolean;
   readonly settings: Settings;
   readonly roots: readonly Root[];
   /** Those with a Secret or in the config. The implicit in-cluster is not listed. */
@@ -38,19 +36,11 @@ export interface Instance {
   /** Every definition, so a name may stand twice. */
   readonly projects: readonly Definition[];
   readonly sets: readonly AppSet[];
-  /** One for each id: the definition that wins. For an Application's neighbours, ask `applicationsOn`. */
+  /** One for each id: the definition that wins. */
   readonly applications: readonly App[];
-  /**
-   * The change leaves some or all Applications alone, and those are left out here, with the roots that give no other.
-   * The plan has them, and the findings about the instance as a whole, from a summary.
-   */
-  readonly isPartial: boolean;
   /** Applications that Argo CD cannot even decode, and places where the walk met a limit. */
   readonly rejects: readonly { readonly definition: Definition; readonly fault: Fault }[];
-  /**
-   * The Applications that deploy to a cluster, by `App.cluster.id`, or to one namespace of it. Ask for no more than is
-   * needed: if a partial instance lacks one of them, the plan is made again from the whole.
-   */
+  /** The Applications that deploy to a cluster, by `App.cluster.id`, or to one namespace of it. */
   applicationsOn(clusterId: string, namespace?: string): readonly App[];
   /** The CRD that any Application renders for that cluster. Renders only those whose inputs name the group. */
   crd(clusterId: string, group: string, kind: string): Promise<{ app: App; resource: Resource } | undefined>;
@@ -209,10 +199,10 @@ export interface Causes {
   readonly defining: readonly string[];
 }
 
-/** What a pull request does to the fleet. */
+/** What a pull request does to one instance. If it leaves the instance alone, both sides are the same object. */
 export interface Change {
-  readonly base: Fleet;
-  readonly head: Fleet;
+  readonly base: Instance;
+  readonly head: Instance;
   /** Every Application of either side. */
   readonly pairs: readonly Pair[];
   /** Added, edited and deleted, in byte order. */

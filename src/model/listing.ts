@@ -1,7 +1,7 @@
-import type { Application } from "./argocd.ts";
 import type { Location } from "../support/errors.ts";
-import type { Finding } from "./finding.ts";
 import type { JsonObject } from "../support/json.ts";
+import type { Application } from "./argocd.ts";
+import type { Finding } from "./finding.ts";
 
 // The results of `apps` and `render`.
 

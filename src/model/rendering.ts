@@ -1,6 +1,6 @@
-import type { ApplicationSource } from "./argocd.ts";
 import type { Fault, NeededSetting } from "../support/errors.ts";
 import type { FieldPath, JsonObject } from "../support/json.ts";
+import type { ApplicationSource } from "./argocd.ts";
 import type { Fetched } from "./sources.ts";
 
 /** One object as a renderer gave it, with lists unwrapped. Equal text gives the very same `object`, on either side. */

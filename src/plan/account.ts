@@ -1,24 +1,30 @@
 import { isSetAffected } from "../checks/affected.ts";
 import { allowLineFor } from "../checks/allowances.ts";
-import { changedInputs, changedUnder } from "../trace/changed-inputs.ts";
-import { causesOf } from "../trace/index.ts";
 import type { PassedOver } from "../discovery/candidate.ts";
+import { setupFinding } from "../discovery/setup-findings.ts";
 import { compareBytes } from "../git/snapshot.ts";
-import { NotEvaluatedError } from "../support/errors.ts";
 import type { Finding } from "../model/finding.ts";
 import type { App, Change, Pair } from "../model/fleet.ts";
-import { groupBy } from "../support/memo.ts";
 import type { ChangedFile } from "../model/plan.ts";
 import { SEVERITIES } from "../model/rules.ts";
+import type { Sides } from "../sides/sides.ts";
+import { NotEvaluatedError } from "../support/errors.ts";
+import { groupBy } from "../support/memo.ts";
+import { changedInputs, changedUnder } from "../trace/changed-inputs.ts";
+import { causesOf } from "../trace/index.ts";
 import { looksLikeManifest, openReachability } from "./reachability.ts";
-import { runFinding } from "../discovery/setup-findings.ts";
+import type { Work } from "./scope.ts";
 
 // Gives every changed file a state, so that a run cannot pass without having looked at what the change deploys.
 
-/** The change as it is merged, or as it is promoted, with the Applications of it that this run has diffed. */
-export interface Reviewed {
-  readonly change: Change;
-  readonly pairs: readonly Pair[];
+/** Which changed files one instance reads. */
+export interface FilesRead {
+  /** By a root, set or Application that was evaluated. */
+  readonly used: readonly string[];
+  /** Those, and the values files that a chart's folder holds for other clusters: the chart can read them, but did not. */
+  readonly readable: readonly string[];
+  /** By a set or Application that has no result. */
+  readonly unknown: readonly ChangedFile[];
 }
 
 export interface Account {
@@ -29,20 +35,33 @@ export interface Account {
   readonly findings: Finding[];
 }
 
+export async function filesReadBy(merge: Work, promotion: Work | undefined): Promise<FilesRead> {
+  const work = promotion ? [merge, promotion] : [merge];
+  const unknown = work.flatMap(({ change, pairs }) => pairs.map((pair) => unknownThrough(pair, change)));
+  const read = (inputsOf: InputsOf): string[] => [
+    ...new Set(work.flatMap(({ change }) => filesRead(change, inputsOf))),
+  ];
+  return {
+    used: read(changedInputs),
+    readable: read(({ inputs }, change) => changedUnder(inputs, change)),
+    unknown: [...(await Promise.all(unknown)).flat(), ...unknownThroughSets(merge.change)],
+  };
+}
+
 export async function accountFor(
-  reviewed: readonly [Reviewed, ...Reviewed[]],
-  given: { findings: readonly Finding[]; passedOver: readonly PassedOver[]; configPath: string },
+  { base, head, changedFiles, configs }: Sides,
+  given: { files: readonly FilesRead[]; findings: readonly Finding[]; passedOver: readonly PassedOver[] },
 ): Promise<Account> {
-  const { configPath } = given;
   const ifReached = new Map(
-    given.passedOver.flatMap((each) => passedOverFinding(each, configPath).map((finding) => [finding, each] as const)),
+    given.passedOver.flatMap((each) =>
+      passedOverFinding(each, configs.path).map((finding) => [finding, each] as const),
+    ),
   );
   const findings = [...given.findings, ...ifReached.keys()];
-  const [{ change }] = reviewed;
-  const read = new Set(reviewed.flatMap((each) => filesRead(each.change, usedInputs)));
-  const readable = new Set(reviewed.flatMap((each) => filesRead(each.change, allInputs)));
-  const unclaimed = change.changedFiles.filter((path) => !read.has(path) && path !== configPath);
-  const reachability = openReachability([change.base.snapshot, change.head.snapshot]);
+  const used = new Set(given.files.flatMap((files) => files.used));
+  const readable = new Set(given.files.flatMap((files) => files.readable));
+  const unclaimed = changedFiles.filter((path) => !used.has(path) && path !== configs.path);
+  const reachability = openReachability([base.snapshot, head.snapshot]);
   const hidden = await Promise.all(
     findings.map((finding) =>
       reachability(finding.hidesChildren?.folders ?? [], unclaimed, ifReached.get(finding)?.valueFileNames),
@@ -50,21 +69,20 @@ export async function accountFor(
   );
 
   const unknown = [
-    ...(await Promise.all(reviewed.flatMap((each) => each.pairs.map((pair) => unknownThrough(pair, each.change))))),
-    unknownThroughSets(change),
+    ...given.files.map((files) => files.unknown),
     ...findings.map(({ application, file }, index) =>
       (hidden[index] ?? []).map((path) => unknownFile(path, application ?? file)),
     ),
   ].flat();
-  const known = change.changedFiles.map((path): ChangedFile => ({
+  const known = changedFiles.map((path): ChangedFile => ({
     path,
     state: readable.has(path) ? "read" : "unread",
   }));
-  const changed = new Set(change.changedFiles);
+  const changed = new Set(changedFiles);
   const files = joinFiles([...known, ...unknown.filter(({ path }) => changed.has(path))]);
 
   const unread = files.flatMap(({ path, state }) => (state === "unread" ? path : []));
-  const areManifests = await Promise.all(unread.map((path) => looksLikeManifest(path, change.head.snapshot)));
+  const areManifests = await Promise.all(unread.map((path) => looksLikeManifest(path, head.snapshot)));
   return {
     files,
     unreadFiles: unread.filter((_, index) => areManifests[index]),
@@ -85,22 +103,16 @@ export function joinFiles(files: readonly ChangedFile[]): ChangedFile[] {
 
 type InputsOf = (preparation: App["preparation"], change: Change) => string[];
 
-/** A chart's folder may hold other clusters' values files, which are not checked by rendering it for this one. */
-const usedInputs: InputsOf = changedInputs;
-const allInputs: InputsOf = ({ inputs }, change) => changedUnder(inputs, change);
-
 /** The changed files that a known root, set or Application reads, on either side. */
 function filesRead(change: Change, inputsOf: InputsOf): string[] {
-  return [change.base, change.head].flatMap(({ instances, snapshot }) =>
-    instances.flatMap(({ roots, applications, sets }) => [
-      ...[...roots, ...applications].flatMap(({ preparation }) => inputsOf(preparation, change)),
-      // Of a folder, a git generator reads only the name.
-      ...changedUnder(
-        sets.flatMap(({ inputs }) => inputs.filter((path) => snapshot.entry(path)?.kind !== "directory")),
-        change,
-      ),
-    ]),
-  );
+  return [change.base, change.head].flatMap(({ snapshot, roots, applications, sets }) => [
+    ...[...roots, ...applications].flatMap(({ preparation }) => inputsOf(preparation, change)),
+    // Of a folder, a git generator reads only the name.
+    ...changedUnder(
+      sets.flatMap(({ inputs }) => inputs.filter((path) => snapshot.entry(path)?.kind !== "directory")),
+      change,
+    ),
+  ]);
 }
 
 /** The files behind an affected Application that has no result. That Argo CD refuses only one side is a result. */
@@ -119,7 +131,7 @@ async function unknownThrough(pair: Pair, change: Change): Promise<ChangedFile[]
 
 /** The files behind an affected set whose Applications are not all known. */
 function unknownThroughSets(change: Change): ChangedFile[] {
-  return [...change.base.instances, ...change.head.instances]
+  return [change.base, change.head]
     .flatMap(({ sets }) => sets)
     .filter((set) => (set.fault instanceof NotEvaluatedError || set.gaps.length > 0) && isSetAffected(set, change))
     .flatMap(({ name, inputs, definition: { rendered, parent } }) => {
@@ -134,7 +146,7 @@ function passedOverFinding({ path, reason, reads }: PassedOver, configPath: stri
   if (!reads) return [];
   const message = `${path} holds an Application or ApplicationSet, and was passed over: ${reason}. If it is deployed, list it as a root under instances in ${configPath}. If not, list it under exclude.paths.`;
   const hidesChildren = { severity: "error" as const, folders: [...reads] };
-  return [{ ...runFinding("not-evaluated", "notice", { message, file: path, line: 1 }), hidesChildren }];
+  return [{ ...setupFinding("not-evaluated", "notice", { message, file: path, line: 1 }), hidesChildren }];
 }
 
 function unknownFile(path: string, by: string): ChangedFile {

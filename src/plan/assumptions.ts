@@ -1,23 +1,14 @@
 import { generatesAffected, isSetAffected } from "../checks/affected.ts";
 import { compareBytes } from "../git/snapshot.ts";
 import type { Assumption } from "../model/assumption.ts";
-import type { AppSet, Change, Pair } from "../model/fleet.ts";
-import type { Part } from "./summaries.ts";
+import type { AppSet } from "../model/fleet.ts";
+import type { Work } from "./scope.ts";
 
-/** What was inferred about each instance, and about the sets and those of `pairs` that the change reaches. */
-export async function assumptionsOf(
-  change: Change,
-  pairs: readonly Pair[],
-  run: { summaries: readonly Part[]; assumptions: readonly Assumption[] },
-): Promise<Assumption[]> {
+/** What was inferred about an instance, and about those of its sets and Applications that the change reaches. */
+export async function assumptionsOf({ change, pairs }: Work): Promise<Assumption[]> {
   const isReached = (set: AppSet): boolean =>
     set.assumptions !== undefined && (isSetAffected(set, change) || generatesAffected(set, change));
-  const all = [
-    run,
-    ...run.summaries,
-    ...change.head.instances,
-    ...change.head.instances.flatMap(({ sets }) => sets.filter(isReached)),
-  ].flatMap(({ assumptions = [] }) => assumptions);
+  const all = [change.head, ...change.head.sets.filter(isReached)].flatMap(({ assumptions = [] }) => assumptions);
   const ofApplications = pairs.map(async ({ affected, head }) => (affected ? await head?.assumptions?.() : []) ?? []);
   return distinctAssumptions([...all, ...(await Promise.all(ofApplications)).flat()]);
 }

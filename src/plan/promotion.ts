@@ -1,24 +1,9 @@
 import type { ApplicationChange, ResourceChange } from "../model/application-change.ts";
 import type { Finding } from "../model/finding.ts";
-import type { Change, Pair } from "../model/fleet.ts";
+import type { Pair } from "../model/fleet.ts";
+import { branchOf } from "../queries/change.ts";
 import { groupBy } from "../support/memo.ts";
-import { changeBetween } from "../fleet/change.ts";
-import type { Evaluation } from "./evaluation.ts";
 import type { Review } from "./review.ts";
-import { followsBranch } from "../fleet/instance-pair.ts";
-
-/** The change as it will be once the other branches that Applications follow have it too. Undefined when none is followed. */
-export async function previewPromotion(evaluation: Evaluation): Promise<Change | undefined> {
-  const { base, head, ends, survey } = evaluation;
-  if (![...base.instances, ...head.instances].some(followsBranch)) return undefined;
-  // A branch that is at the head already waits for nothing.
-  const promoted = await survey.walk(({ commit }) => ends.head.workingTree || commit !== ends.head.commit);
-  return changeBetween(promoted.base, promoted.head, evaluation);
-}
-
-export function branchOf({ base, head }: Pair): string | undefined {
-  return head?.branch ?? base?.branch;
-}
 
 /** Adds to the review of the merge what only the promotion will bring. `pairs` are those that `later` reviewed. */
 export function withPromotion(now: Review, later: Review, pairs: readonly Pair[]): Review {

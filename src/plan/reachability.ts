@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { matchesDoublestar } from "../argocd/path-glob.ts";
 import { readableText } from "../git/readable-text.ts";
-import { memoize } from "../support/memo.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
-import { childOf, isGlob, isWithin, joinInside, parentOf } from "../render/paths.ts";
 import { PACKAGE_FILE, withFolders } from "../queries/inputs.ts";
+import { memoize } from "../support/memo.ts";
+import { childOf, isGlob, isWithin, joinInside, parentOf } from "../support/paths.ts";
 
 // Which files an Application could read when only the pattern of its paths is known, so that it cannot be rendered.
 

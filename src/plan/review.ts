@@ -1,22 +1,14 @@
-import { causesOf } from "../trace/index.ts";
 import { runChecks } from "../checks/run.ts";
 import type { Config } from "../config/schema.ts";
 import { diffApplications } from "../diff/applications.ts";
 import type { ApplicationChange } from "../model/application-change.ts";
 import type { Finding } from "../model/finding.ts";
-import type { App, Change, Pair } from "../model/fleet.ts";
-import type { Host } from "../model/host.ts";
-import { appsOf } from "./selection.ts";
-
-export interface ReviewOptions {
-  readonly config: Config;
-  readonly host: Host;
-  readonly all: boolean;
-  readonly hidePrivate: boolean;
-  readonly instanceWide: boolean;
-  /** A filter or a scoped rule treats environments differently. */
-  readonly byEnvironment?: boolean;
-}
+import type { App, Pair } from "../model/fleet.ts";
+import type { RunOptions } from "../model/options.ts";
+import { appsOf } from "../queries/change.ts";
+import { hidesPrivate } from "../sides/run.ts";
+import { causesOf } from "../trace/index.ts";
+import type { Scope, Work } from "./scope.ts";
 
 export interface Review {
   /** One for each pair, in their order. */
@@ -25,18 +17,36 @@ export interface Review {
   readonly unvalidated: number;
 }
 
-/** Diffs and checks these pairs of a change. */
-export async function review(change: Change, pairs: readonly Pair[], options: ReviewOptions): Promise<Review> {
-  const { config, host, all, hidePrivate, instanceWide } = options;
+/** Diffs and checks the Applications of one instance that this run reports on. */
+export async function review(work: Work, { sides, options }: Scope): Promise<Review> {
+  const { change, pairs, all, instanceWide, affectedInFleet } = work;
+  const [config, { host }] = [sides.configs.base, sides.run];
+  const hidePrivate = hidesPrivate(sides.run, config);
   const done = host.observer.task("review", "diffs and checks");
   const apps = new Set<App>(appsOf(pairs));
   const [applications, checked] = await Promise.all([
     diffApplications(pairs, { change, config, all, hidePrivate, causesOf: (pair) => causesOf(pair, change) }),
-    runChecks({ fleet: change.head, change, selected: (app) => apps.has(app), instanceWide, config, host }),
+    runChecks({
+      instance: change.head,
+      change,
+      affectedInFleet,
+      selected: (app) => apps.has(app),
+      instanceWide,
+      config,
+      host,
+    }),
   ]);
   done();
-  const findings = options.byEnvironment ? inBothEnvironments(checked.findings, pairs) : checked.findings;
+  const findings = tellsEnvironmentsApart(options, config)
+    ? inBothEnvironments(checked.findings, pairs)
+    : checked.findings;
   return { applications, ...checked, findings: hidePrivate ? withheld(findings, appsOf(change.pairs)) : findings };
+}
+
+/** Whether `--env`, or a rule or label that is scoped to environments, treats one differently from another. */
+function tellsEnvironmentsApart(options: RunOptions, { rules = {}, labels = [] }: Config): boolean {
+  const scopes = Object.values(rules).flatMap((level) => (Array.isArray(level) ? level : []));
+  return [options, ...scopes, ...labels].some(({ environments }) => environments?.length);
 }
 
 /** A change must not escape an environment's rules, or its job, by moving the Application to another. */

@@ -1,4 +1,4 @@
-import type { App, AppSet, Change, Fleet, Instance, Pair, Resource, Root } from "../model/fleet.ts";
+import type { App, AppSet, Change, Instance, Pair, Resource, Root } from "../model/fleet.ts";
 import { memoize } from "../support/memo.ts";
 
 // Finding one thing's counterpart on the other side, each in constant time.
@@ -14,13 +14,17 @@ export function pairOf(app: App, change: Change | undefined): Pair | undefined {
   return change && byId(change.pairs).get(app.id);
 }
 
-export function instanceIn(fleet: Fleet, { name }: Instance): Instance | undefined {
-  return fleet.instances.find((instance) => instance.name === name);
+export function setIn(instance: Instance, set: AppSet): AppSet | undefined {
+  return byId(instance.sets).get(set.id);
 }
 
-export function setIn(fleet: Fleet, set: AppSet): AppSet | undefined {
-  const instance = instanceIn(fleet, set.instance);
-  return instance && byId(instance.sets).get(set.id);
+/** The branch, other than the target branch, that an Application follows on either side. */
+export function branchOf({ base, head }: Pair): string | undefined {
+  return head?.branch ?? base?.branch;
+}
+
+export function appsOf(pairs: readonly Pair[]): App[] {
+  return pairs.flatMap(({ base, head }) => [base ?? [], head ?? []].flat());
 }
 
 /** What an Application renders; undefined if there is no such Application, or that is unknown. */
@@ -32,7 +36,7 @@ export async function resourcesOf(app: App | undefined): Promise<readonly Resour
 /** Whether the base cannot tell what this parent holds, because it or something above it has no result there. */
 export async function isUnknownAtBase(parent: App | Root, change: Change): Promise<boolean> {
   if (parent.type === "root") {
-    return change.base.instances.some(({ roots }) => roots.some(({ path, fault }) => fault && path === parent.path));
+    return change.base.roots.some(({ path, fault }) => fault && path === parent.path);
   }
   const pair = pairOf(parent, change);
   return pair?.base ? (await resourcesOf(pair.base)) === undefined : pair?.unknown !== undefined;

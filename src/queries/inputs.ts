@@ -1,16 +1,8 @@
 import type { Instance } from "../model/fleet.ts";
-import type { Snapshot } from "../model/snapshot.ts";
-import { parentOf } from "../render/paths.ts";
+import { parentOf } from "../support/paths.ts";
 
 /** What makes a folder a chart or a kustomization. */
 export const PACKAGE_FILE = /(?:^|\/)(?:Chart\.yaml|kustomization\.ya?ml|Kustomization)$/;
-
-/** The changed files, if the change only edits what they say. A file that comes or goes can match any glob. */
-export function editedFiles(changed: readonly string[], base: Snapshot, head: Snapshot): readonly string[] | undefined {
-  const isEdit = (path: string): boolean =>
-    path !== ".gitmodules" && [base, head].every((side) => side.entry(path)?.kind === "file");
-  return changed.every(isEdit) ? changed : undefined;
-}
 
 /** The files and whole folders of this repository that an instance reads. */
 export function inputsOf({

@@ -1,8 +1,8 @@
 import path from "node:path";
-import { messageOf, NotEvaluatedError } from "../support/errors.ts";
 import type { Host } from "../model/host.ts";
-import { memoize } from "../support/memo.ts";
 import type { Binaries, Binary, ToolName } from "../model/sources.ts";
+import { messageOf, NotEvaluatedError } from "../support/errors.ts";
+import { memoize } from "../support/memo.ts";
 import { findProgram, programsOnPath } from "../system/programs.ts";
 import { lookAhead, versionOf } from "./renderers/installed.ts";
 import { executableName, type Platform, releaseOf, shippedVersion } from "./renderers/releases.ts";

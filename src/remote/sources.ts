@@ -1,9 +1,9 @@
 import type { FetchLfs } from "../git/lfs.ts";
-import { RefusedError } from "../support/errors.ts";
 import type { Host } from "../model/host.ts";
-import { once, memoize } from "../support/memo.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { Fetched, Sources } from "../model/sources.ts";
+import { RefusedError } from "../support/errors.ts";
+import { memoize, once } from "../support/memo.ts";
 import type { GitReference } from "./git/commits.ts";
 import type { GitTrust } from "./git/logins.ts";
 import type { Archive, Network } from "./network.ts";

@@ -1,10 +1,10 @@
 import type { Plugin } from "../config/plugins.ts";
 import type { Application, ApplicationSource, RepositoryEntry, Settings } from "../model/argocd.ts";
-import type { NeededSetting } from "../support/errors.ts";
 import type { Host } from "../model/host.ts";
 import type { PreparedSource, RenderedObject } from "../model/rendering.ts";
 import type { TreeEntry } from "../model/snapshot.ts";
 import type { Binaries, Fetched, Sources } from "../model/sources.ts";
+import type { NeededSetting } from "../support/errors.ts";
 import type { Variables } from "./environment.ts";
 import type { BuiltChart } from "./helm/build.ts";
 import type { Input } from "./inputs.ts";
@@ -25,8 +25,6 @@ export interface RenderRequest {
   readonly trustedBuildOptions: () => Promise<readonly string[]>;
   /** A root is no real Application, and its `path` may name one file. */
   readonly root?: boolean;
-  /** Plain manifests that a root is to pass over, as what they hold is known. */
-  readonly skippedFiles?: ReadonlySet<string>;
 }
 
 /** What all the renders of a run share. */

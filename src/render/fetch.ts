@@ -1,8 +1,8 @@
 import { repositoryIdentity } from "../argocd/repository-url.ts";
 import { isAtLeast } from "../argocd/version.ts";
 import type { ApplicationSource } from "../model/argocd.ts";
-import { RefusedError } from "../support/errors.ts";
 import type { Fetched } from "../model/sources.ts";
+import { RefusedError } from "../support/errors.ts";
 import type { RenderRequest } from "./contract.ts";
 import { inputAt, locationOf } from "./inputs.ts";
 

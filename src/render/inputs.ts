@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
-import type { Location } from "../support/errors.ts";
-import { memoize } from "../support/memo.ts";
 import type { TreeEntry } from "../model/snapshot.ts";
 import type { Fetched } from "../model/sources.ts";
+import type { Location } from "../support/errors.ts";
+import { memoize } from "../support/memo.ts";
 
 /** Something that a render depends on: a file, a symlink, a path that is absent, or text from elsewhere. */
 export interface Input {

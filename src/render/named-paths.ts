@@ -1,5 +1,5 @@
 import type { ApplicationSource } from "../model/argocd.ts";
-import { isGlob, joinFromRoot } from "./paths.ts";
+import { isGlob, joinFromRoot } from "../support/paths.ts";
 
 /** A folder or file that an Application or a git generator names. */
 export interface NamedPath {

@@ -4,10 +4,11 @@ import { parseDocument } from "../kubernetes/yaml/index.ts";
 import type { ApplicationSource } from "../model/argocd.ts";
 import { RefusedError } from "../support/errors.ts";
 import { isObject, type Json } from "../support/json.ts";
+import { childOf } from "../support/paths.ts";
 import type { Source } from "./contract.ts";
 import { parsing } from "./faults.ts";
 import { textOf } from "./inputs.ts";
-import { childOf, follow } from "./paths.ts";
+import { follow } from "./paths.ts";
 
 /** The source once `.argocd-source.yaml`, and then the Application's own such file, are applied. */
 export async function withOverrides(source: Source): Promise<ApplicationSource> {

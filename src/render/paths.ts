@@ -1,41 +1,11 @@
-import { posix } from "node:path";
 import { matchesArgoDoublestar } from "../argocd/path-glob.ts";
 import { compareBytes } from "../git/snapshot.ts";
-import { MAX_SOURCE_FILES } from "../support/limits.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import type { Fetched } from "../model/sources.ts";
+import { MAX_SOURCE_FILES } from "../support/limits.ts";
+import { childOf, joinInside, parentOf } from "../support/paths.ts";
 import { limitFault } from "./faults.ts";
 import { type Input, inputAt, inputOf } from "./inputs.ts";
-
-/** Most paths need no normalising. */
-const PLAIN_PATH = /^\w[\w.-]*(?:\/\w[\w.-]*)*$/;
-
-/** Joins without regard to symlinks, as Go does. Undefined if the path is absolute or climbs out, on any system. */
-export function joinInside(directory: string, path: string): string | undefined {
-  if (PLAIN_PATH.test(path)) return childOf(directory, path);
-  if (/^(?:[/\\]|[a-z]:[/\\])/i.test(path)) return undefined;
-  const joined = posix.join(directory || ".", path).replace(/\/$/, "");
-  const onWindows = joined.includes("\\") ? posix.join(directory || ".", path.replaceAll("\\", "/")) : joined;
-  if ([joined, onWindows].some((each) => each === ".." || each.startsWith("../"))) return undefined;
-  return joined === "." ? "" : joined;
-}
-
-/** As Argo CD reads the paths of a spec: a leading `/` is the repository's root. */
-export function joinFromRoot(directory: string, path: string): string | undefined {
-  return path.startsWith("/") ? joinInside("", path.replace(/^\/+/, "")) : joinInside(directory, path);
-}
-
-export function childOf(directory: string, name: string): string {
-  return directory && name ? `${directory}/${name}` : directory || name;
-}
-
-export function parentOf(path: string): string {
-  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
-}
-
-export function isWithin(path: string, directory: string): boolean {
-  return directory === "" || path === directory || path.startsWith(`${directory}/`);
-}
 
 export interface Followed {
   /** Undefined when nothing is there. */
@@ -91,10 +61,6 @@ export function walk(fetched: Fetched, directory: string, enters: (name: string)
   };
   visit([directory], "");
   return found;
-}
-
-export function isGlob(path: string): boolean {
-  return /[*?[]/.test(path);
 }
 
 /** The paths that a doublestar pattern matches, in its order: a folder's own entries before its subfolders'. */

@@ -1,7 +1,7 @@
 import { diffArrays } from "diff";
+import { RANDOM } from "../model/rendering.ts";
 import { isEqual, isObject, type Json, type JsonObject, valueAt } from "../support/json.ts";
 import { MAX_LINE_EDITS } from "../support/limits.ts";
-import { RANDOM } from "../model/rendering.ts";
 
 /** Two draws often agree in some characters, so a text is compared in whole words. Each of these is one word too. */
 const WORD = new RegExp(

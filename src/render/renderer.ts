@@ -1,11 +1,11 @@
 import { sourcesOf } from "../argocd/application.ts";
 import type { Plugin } from "../config/plugins.ts";
-import { asFault, certain, NotEvaluatedError, RefusedError } from "../support/errors.ts";
 import type { Host } from "../model/host.ts";
-import { toJsonText } from "../support/json.ts";
-import { once } from "../support/memo.ts";
 import type { Preparation, PreparedSource } from "../model/rendering.ts";
 import type { Binaries } from "../model/sources.ts";
+import { asFault, certain, NotEvaluatedError, RefusedError } from "../support/errors.ts";
+import { toJsonText } from "../support/json.ts";
+import { once } from "../support/memo.ts";
 import { hashOf } from "../system/hash.ts";
 import type { RenderRequest, Services } from "./contract.ts";
 import { askedApisIn } from "./helm/asked-apis.ts";

@@ -1,8 +1,8 @@
+import type { RenderedObject, Variation } from "../model/rendering.ts";
 import { asFault, RefusedError } from "../support/errors.ts";
 import { differingPaths } from "../support/fields.ts";
 import { isObject, type JsonObject, stringAt } from "../support/json.ts";
 import { groupBy } from "../support/memo.ts";
-import type { RenderedObject, Variation } from "../model/rendering.ts";
 import type { Emitted, Part } from "./contract.ts";
 
 /** The objects of each source's parts, in order. Of several faults the first is thrown, however the work was timed. */

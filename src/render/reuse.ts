@@ -1,6 +1,6 @@
-import { once, memoize } from "../support/memo.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { Fetched, Sources } from "../model/sources.ts";
+import { memoize, once } from "../support/memo.ts";
 
 /** The files of one source, as the side under review finds them. */
 export interface View {

@@ -14,7 +14,11 @@ export function taskOf(
   stage: string,
   inputs: InputGroups = notes.inputs,
 ): Pick<Task, "stage" | "subject" | "visibility"> {
-  return { stage, subject: request.application.metadata.name, visibility: isCredentialed(inputs) ? "private" : "shared" };
+  return {
+    stage,
+    subject: request.application.metadata.name,
+    visibility: isCredentialed(inputs) ? "private" : "shared",
+  };
 }
 
 interface PartOptions {

@@ -1,7 +1,7 @@
 import type { Finding } from "../model/finding.ts";
+import { type RuleName, SEVERITIES } from "../model/rules.ts";
 import { groupBy } from "../support/memo.ts";
 import { docsUrl } from "../support/project.ts";
-import { type RuleName, SEVERITIES } from "../model/rules.ts";
 
 /** One fault, however many Applications render it. */
 export interface MergedFinding {

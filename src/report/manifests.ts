@@ -1,7 +1,7 @@
 import { dumpYaml } from "../kubernetes/yaml/index.ts";
 import type { Finding } from "../model/finding.ts";
-import type { JsonObject } from "../support/json.ts";
 import type { Rendering } from "../model/listing.ts";
+import type { JsonObject } from "../support/json.ts";
 import { memoize } from "../support/memo.ts";
 import { mergeFindings } from "./findings.ts";
 import { fenced } from "./markdown/inline.ts";

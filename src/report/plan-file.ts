@@ -1,7 +1,7 @@
 import type { $ZodIssue, ParseContextInternal } from "zod/v4/core";
+import { Plan } from "../model/plan.ts";
 import { UsageError } from "../support/errors.ts";
 import { valueAt } from "../support/json.ts";
-import { Plan } from "../model/plan.ts";
 
 const REMEDY = "Give a file that this version of `wetdiff diff --format json` wrote.";
 /** Every issue of a few megabytes of wrong items would fill the heap. */

@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { groupVersionOf } from "../kubernetes/identity.ts";
+import type { RenderedApplication, Rendering } from "../model/listing.ts";
 import { messageOf, UsageError } from "../support/errors.ts";
 import { type JsonObject, stringAt } from "../support/json.ts";
-import type { RenderedApplication, Rendering } from "../model/listing.ts";
 import { groupBy } from "../support/memo.ts";
 import { RENDERED_MARK } from "../support/rendered-mark.ts";
 import { hashOf } from "../system/hash.ts";

@@ -1,8 +1,8 @@
 import type { ApplicationChange } from "../model/application-change.ts";
 import type { Finding } from "../model/finding.ts";
-import { groupBy } from "../support/memo.ts";
-import { changesOnMerge, environmentsOf, uncheckedFiles, survives } from "../queries/plan.ts";
 import type { Plan } from "../model/plan.ts";
+import { changesOnMerge, environmentsOf, survives, uncheckedFiles } from "../queries/plan.ts";
+import { groupBy } from "../support/memo.ts";
 import { counted } from "../support/wording.ts";
 import { type Block, type Line, plainText } from "./document/blocks.ts";
 import { FEW, joined, named } from "./document/phrases.ts";

@@ -1,8 +1,8 @@
-import { asFault } from "../support/errors.ts";
 import type { App } from "../model/fleet.ts";
+import { mentioning, NAMES_SECRET } from "../queries/prefilters.ts";
+import { asFault } from "../support/errors.ts";
 import { type JsonObject, stringAt, toJsonText } from "../support/json.ts";
 import { memoize } from "../support/memo.ts";
-import { mentioning, NAMES_SECRET } from "../queries/prefilters.ts";
 import { MAY_NAME_CREDENTIAL } from "./keys.ts";
 import { credentialsIn, secretValuesInObject } from "./object-values.ts";
 import { isWord } from "./shapes.ts";

@@ -1,8 +1,8 @@
-import { asFault, RefusedError } from "../support/errors.ts";
 import type { App, Instance } from "../model/fleet.ts";
-import { memoize } from "../support/memo.ts";
 import type { Preparation } from "../model/rendering.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
+import { asFault, RefusedError } from "../support/errors.ts";
+import { memoize } from "../support/memo.ts";
 import { credentialsIn } from "./object-values.ts";
 
 const DATA_FILE = /\.(?:ya?ml|json|env|properties)$|\/Kustomization$/;

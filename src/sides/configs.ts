@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import { ConfigError, DEFAULT_CONFIG_PATH, parseConfig } from "../config/parse.ts";
 import type { Config } from "../config/schema.ts";
-import { UsageError } from "../support/errors.ts";
+import type { RunOptions } from "../model/options.ts";
 import type { Snapshot } from "../model/snapshot.ts";
+import { UsageError } from "../support/errors.ts";
 import { readTextFile } from "../system/files.ts";
 import { headConfigOverrides } from "./head-config-overrides.ts";
-import type { RunOptions } from "../model/options.ts";
 
 export interface Configs {
   /** The config's path in the repository, or the trusted file's. */
@@ -40,7 +40,9 @@ export async function loadConfigs(options: RunOptions, sides: { base: Snapshot; 
   if (isUnedited) return { path, base: head, head };
   // A broken base vouches for nothing, but must not block its own repair.
   const trusted: Config =
-    base instanceof ConfigError ? { ...headConfigOverrides(head, {}), settings: undefined, instances: undefined } : base;
+    base instanceof ConfigError
+      ? { ...headConfigOverrides(head, {}), settings: undefined, instances: undefined }
+      : base;
   const shared = {
     repoUrls: [...(trusted.repoUrls ?? []), ...(head.repoUrls ?? [])],
     environments: scopesByName(trusted) ? trusted.environments : head.environments,

@@ -1,6 +1,6 @@
+import type { Binaries, Binary, Fetched, Sources } from "../model/sources.ts";
 import { asFault } from "../support/errors.ts";
 import { toJsonText } from "../support/json.ts";
-import type { Binaries, Binary, Fetched, Sources } from "../model/sources.ts";
 import { hashOf } from "../system/hash.ts";
 
 type Outside = Sources & Pick<Binaries, "find">;
@@ -21,7 +21,7 @@ export interface ExternalLookups {
    * Those answered so far that could have another answer one day. Undefined if only the head asked for one: the base may
    * have borrowed the result, and no later run is to ask for what a pull request chose.
    */
-  lookups(): Lookup[] | undefined;
+  all(): Lookup[] | undefined;
   tookCredentials(): boolean;
 }
 
@@ -57,7 +57,7 @@ export function openExternalLookups(): ExternalLookups {
       download: watch(end, "download", sources.download.bind(sources)),
     }),
     watchBinaries: (binaries) => ({ ...binaries, find: watch("base", "find", binaries.find.bind(binaries)) }),
-    lookups: () =>
+    all: () =>
       [...lookups.head.keys()].every((key) => lookups.base.has(key)) ? [...lookups.base.values()] : undefined,
     tookCredentials: () => credentialed,
   };

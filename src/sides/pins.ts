@@ -1,9 +1,18 @@
 import { branchTip, isRefName } from "../git/history.ts";
-import { NotEvaluatedError } from "../support/errors.ts";
-import { once, memoize } from "../support/memo.ts";
+import type { Origin } from "../git/origin.ts";
+import type { Repository } from "../git/repository.ts";
+import type { Host } from "../model/host.ts";
 import { FULL_COMMIT, parseRefs, resolveRevision, unknownRevision } from "../remote/git/revision.ts";
 import { isRange } from "../remote/versions.ts";
-import type { Run } from "./run.ts";
+import { NotEvaluatedError } from "../support/errors.ts";
+import { memoize, once } from "../support/memo.ts";
+
+interface Clone {
+  readonly repository: Repository;
+  readonly origin: Origin;
+  readonly host: Host;
+  readonly urls: readonly string[];
+}
 
 /** A revision of this repository other than the target branch. */
 export interface Pin {
@@ -16,7 +25,7 @@ export interface Pin {
 export type FindPin = (revision: string, tagPrefix?: string) => Promise<Pin | undefined>;
 
 /** Looks a name up as origin's branch, a local branch, then a tag, and fetches it if it is absent. Once for both sides. */
-export function pinFinder({ repository, origin, host, urls }: Run): FindPin {
+export function pinFinder({ repository, origin, host, urls }: Clone): FindPin {
   const pins = new Map<string, Promise<Pin | undefined>>();
   const localTags = once(async () =>
     parseRefs((await repository.git(["show-ref", "--tags", "--dereference"])).stdout.toString()),

@@ -4,21 +4,19 @@ import { findDefaultBranch, remoteUrls } from "../git/history.ts";
 import type { FetchLfs } from "../git/lfs.ts";
 import { openOrigin, type Origin } from "../git/origin.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
-import { snapshotWorkingTree } from "../git/working-tree.ts";
-import { NotEvaluatedError, UsageError } from "../support/errors.ts";
 import type { Host } from "../model/host.ts";
-import type { Snapshot } from "../model/snapshot.ts";
+import type { DiffOptions, RunOptions } from "../model/options.ts";
 import type { Binaries } from "../model/sources.ts";
 import { openBinaries } from "../remote/binaries.ts";
-import { FULL_COMMIT } from "../remote/git/revision.ts";
 import { openRemoteSources, type RemoteSources } from "../remote/sources.ts";
 import { openRenderer, type Renderer } from "../render/renderer.ts";
 import { redactError } from "../secrets/index.ts";
+import { NotEvaluatedError, UsageError } from "../support/errors.ts";
 import { openHost } from "../system/host.ts";
 import { type ExternalLookups, openExternalLookups } from "./external-lookups.ts";
-import type { DiffOptions, RunOptions } from "../model/options.ts";
+import { type FindPin, pinFinder } from "./pins.ts";
 
-/** What one command's sides have in common. */
+/** What one run of a command shares between its two sides. */
 export interface Run {
   readonly options: RunOptions;
   readonly host: Host;
@@ -26,26 +24,20 @@ export interface Run {
   readonly origin: Origin;
   readonly remote: RemoteSources;
   readonly binaries: Binaries;
-  readonly ledger: ExternalLookups;
+  readonly lookups: ExternalLookups;
   /** The URLs of this repository that flags or remotes give. */
   readonly urls: readonly string[];
   readonly defaultBranch: string;
   readonly targetBranch: string;
+  readonly findPin: FindPin;
   /** The run's one renderer. The first call decides which plugins it has. */
   renderer(trusted: Config): Renderer;
-}
-
-/** A commit, or the working tree on top of one. */
-export interface Revision {
-  readonly commit: string;
-  readonly snapshot: Snapshot;
-  readonly workingTree: boolean;
 }
 
 /** Runs a command, and leaves no process and no temporary file behind, however it ends. */
 export async function withRun<T>(
   options: RunOptions & Pick<DiffOptions, "all">,
-  command: (session: Run) => Promise<T>,
+  command: (run: Run) => Promise<T>,
 ): Promise<T> {
   const host = openHost(options);
   let renderer: Renderer | undefined;
@@ -65,16 +57,18 @@ export async function withRun<T>(
       ownUrls: urls,
       identify: repositoryIdentity,
     });
-    const ledger = openExternalLookups();
-    const binaries = ledger.watchBinaries(openBinaries({ host, paths: options.binaries }));
+    const lookups = openExternalLookups();
+    const binaries = lookups.watchBinaries(openBinaries({ host, paths: options.binaries }));
+    const origin = openOrigin(repository);
     const result = await command({
       options,
       host,
       repository,
-      origin: openOrigin(repository),
+      origin,
+      findPin: pinFinder({ repository, origin, host, urls }),
       remote,
       binaries,
-      ledger,
+      lookups,
       urls,
       defaultBranch: defaultBranch ?? targetBranch,
       targetBranch,
@@ -99,29 +93,4 @@ export async function withRun<T>(
 /** Whether what took a credential to fetch is to be shown as counts only. */
 export function hidesPrivate({ options }: Run, trusted: Config): boolean {
   return options.publicReport === true && !trusted.showPrivateSources;
-}
-
-/** With no ref, the working tree; in a repository that has none, HEAD. */
-export async function openRevision(session: Run, ref: string | undefined): Promise<Revision> {
-  const { repository, host } = session;
-  if (ref === undefined && repository.hasWorkTree) {
-    const [commit = "", snapshot] = await Promise.all([
-      repository.commitOf("HEAD"),
-      snapshotWorkingTree(repository, host),
-    ]);
-    return { commit, snapshot, workingTree: true };
-  }
-  const commit = await commitNamed(session, ref ?? "HEAD");
-  return { commit, snapshot: await repository.snapshot(commit), workingTree: false };
-}
-
-async function commitNamed({ repository, origin, host, options }: Run, ref: string): Promise<string> {
-  const found = (await repository.commitOf(ref)) ?? (await repository.commitOf(`refs/remotes/origin/${ref}`));
-  if (found) return found;
-  // The Action's base is never in a depth-1 checkout, so it is fetched even where sources are not.
-  const mayFetch = FULL_COMMIT.test(ref) && (!host.offline || options.gitToken !== undefined);
-  const complaint = mayFetch ? await origin.complaintAbout(ref) : undefined;
-  if (mayFetch && complaint === undefined) return ref;
-  const cause = mayFetch ? `, and origin did not give it (${complaint})` : "";
-  throw new UsageError(`"${ref}" names no commit in ${repository.directory}${cause}. Check its spelling, or fetch it.`);
 }

@@ -1,16 +1,30 @@
 import { repositoryIdentity } from "../argocd/repository-url.ts";
 import type { Config } from "../config/schema.ts";
-import type { Side } from "../fleet/trust.ts";
-import { memoize } from "../support/memo.ts";
+import type { Observer } from "../model/host.ts";
 import type { Fetched, Sources } from "../model/sources.ts";
-import type { Ends } from "./sides.ts";
-import { type FindPin, pinFinder } from "./pins.ts";
-import type { Revision, Run } from "./run.ts";
+import type { Renderer } from "../render/renderer.ts";
+import { memoize } from "../support/memo.ts";
+import type { Revision } from "./revisions.ts";
+import type { Run } from "./run.ts";
 
 /** Stands for this repository in a root when it has no URL. */
 const NO_URL = "https://this-repository.invalid";
 
-const finders = new WeakMap<Run, FindPin>();
+/** The base or the head of a change: a revision, its config, and the way to every source that it names. */
+export interface Side extends Revision {
+  /** Gives this side for a source that follows the target branch, and fetches any other. */
+  readonly sources: Sources;
+  /** A URL and a revision for which `sources` gives this side. */
+  readonly self: { readonly repoURL: string; readonly targetRevision: string };
+  readonly isOwnUrl: (url: string) => boolean;
+  readonly renderer: Renderer;
+  readonly observer: Observer;
+  /** Instances, clusters and versions as this side's config gives them, and all else as the base's does. */
+  readonly config: Config;
+}
+
+/** Whether to read the side in place of another branch, as if it had been promoted to that branch. */
+export type IsPromotedTo = (tip: { branch: string; commit: string }) => boolean;
 
 export interface SideOptions {
   readonly end: "base" | "head";
@@ -18,52 +32,42 @@ export interface SideOptions {
   readonly config: Config;
   /** Every URL of this repository. */
   readonly urls: readonly string[];
-  /** The other branches to read at this side too, as if it had been promoted to them. */
-  readonly promotesTo?: (pin: { branch: string; commit: string }) => boolean;
+  readonly isPromotedTo?: IsPromotedTo;
 }
 
-export function openSides(
-  session: Run,
-  ends: Ends,
-  promotesTo?: SideOptions["promotesTo"],
-): { base: Side; head: Side } {
-  const open = (end: "base" | "head"): Side =>
-    openSide(session, { end, revision: ends[end], config: ends.configs[end], urls: ends.urls, promotesTo });
-  const base = open("base");
-  return { base, head: ends.head === ends.base ? base : open("head") };
-}
-
-/** A side, with the table of which revision each source of this repository is read at. */
-function openSide(session: Run, { end, revision, config, urls, promotesTo }: SideOptions): Side {
-  const { remote, repository, targetBranch, defaultBranch } = session;
+/** docs/revisions.md has the table of which revision each source of this repository is read at. */
+export function openSide(run: Run, { end, revision, config, urls, isPromotedTo }: SideOptions): Side {
+  const { remote, repository, targetBranch, defaultBranch } = run;
+  const { snapshot, commit, workingTree } = revision;
   const repoURL = urls[0] ?? NO_URL;
   const ours = new Set([repoURL, ...urls].map(repositoryIdentity));
-  const findPin = memoize(finders, session, () => pinFinder(session));
-  const side: Fetched = { snapshot: revision.snapshot, revision: revision.commit, local: "side", credentialed: false };
+  const side: Fetched = { snapshot, revision: commit, local: "side", credentialed: false };
   const fetches = new Map<string, Promise<Fetched>>();
 
   async function locate(url: string, name: string, tagPrefix: string | undefined): Promise<Fetched> {
     if (!ours.has(repositoryIdentity(url))) return remote.git(url, name, { tagPrefix });
     const wanted = name === "" || name === "HEAD" ? defaultBranch : name;
     if (wanted.replace(/^refs\/heads\//, "") === targetBranch) return remote.withSubmodules(side, url);
-    const pin = await findPin(wanted, tagPrefix);
+    const pin = await run.findPin(wanted, tagPrefix);
     if (!pin) return { ...(await remote.git(url, wanted, { tagPrefix })), local: "pinned", credentialed: false };
-    const { commit, branch } = pin;
-    if (branch !== undefined && promotesTo?.({ branch, commit }))
+    const { branch } = pin;
+    if (branch !== undefined && isPromotedTo?.({ branch, commit: pin.commit }))
       return remote.withSubmodules({ ...side, branch }, url);
-    const snapshot = await repository.snapshot(commit);
-    return remote.withSubmodules({ snapshot, revision: commit, local: "pinned", branch, credentialed: false }, url);
+    const pinned = { snapshot: await repository.snapshot(pin.commit), revision: pin.commit, branch };
+    return remote.withSubmodules({ ...pinned, local: "pinned", credentialed: false }, url);
   }
 
   const git: Sources["git"] = (url, name, { tagPrefix } = {}) =>
     memoize(fetches, `${url}\n${name}\n${tagPrefix}`, () => locate(url, name, tagPrefix));
   return {
-    snapshot: revision.snapshot,
-    sources: session.ledger.watchSources({ ...remote, git }, end),
+    snapshot,
+    commit,
+    workingTree,
+    sources: run.lookups.watchSources({ ...remote, git }, end),
     self: { repoURL, targetRevision: targetBranch },
     isOwnUrl: (url) => ours.has(repositoryIdentity(url)),
-    renderer: session.renderer(config),
-    observer: session.host.observer,
+    renderer: run.renderer(config),
+    observer: run.host.observer,
     config,
   };
 }

@@ -1,43 +1,75 @@
 import { changedFiles } from "../git/changed-files.ts";
-import { asFault } from "../support/errors.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { HELM_FILE_BYTES } from "../render/helm/size-limits.ts";
+import { asFault } from "../support/errors.ts";
+import { once } from "../support/memo.ts";
 import { type Configs, loadConfigs } from "./configs.ts";
-import type { Revision, Run } from "./run.ts";
-import { editedFiles } from "../queries/inputs.ts";
+import type { Both, Revision } from "./revisions.ts";
+import type { Run } from "./run.ts";
+import { type IsPromotedTo, openSide, type Side } from "./side.ts";
 
-/** The two ends of a change. For one ref, both are the same object. */
-export interface Ends {
-  readonly base: Revision;
-  readonly head: Revision;
+/** The base and the head of a change, and what differs between them. For a command at one ref, both are one object. */
+export interface Sides extends Both<Side> {
+  readonly run: Run;
   readonly configs: Configs;
   /** Every URL of this repository. */
   readonly urls: readonly string[];
+  /** Added, edited and deleted, in byte order. */
   readonly changedFiles: readonly string[];
-  /** The same files, if the change does no more than edit them, the config is not among them, and what reads them can be told. */
-  readonly edited: readonly string[] | undefined;
+  /** The same files, if only what reads one of them at base can differ at head. See `onlyEdits`. */
+  readonly editedFiles: readonly string[] | undefined;
+  /** Both sides, each read in place of every other branch that an Application follows. */
+  onEveryBranch(): Both<Side>;
+  /** Both sides, each read in place of the branches that do not have the head yet. */
+  promoted(): Both<Side>;
+  /** The same sides, with other URLs for this repository. */
+  withUrls(urls: readonly string[]): Sides;
 }
 
-export async function endsOf(session: Run, base: Revision, head: Revision): Promise<Ends> {
-  const configs = await loadConfigs(session.options, { base: base.snapshot, head: head.snapshot });
-  const changed = changedFiles(base.snapshot, head.snapshot);
-  const editsConfig = changed.includes(head.snapshot.resolve(configs.path)?.path ?? configs.path);
-  // A command that picks a plugin can read any file, and so any edit may change what renders a source.
-  const readsAnything = configs.base.plugins?.some(({ spec }) => spec.discover?.find?.command?.length);
-  const edited = editsConfig || readsAnything ? undefined : editedFiles(changed, base.snapshot, head.snapshot);
-  return {
-    base,
-    head,
-    configs,
-    urls: [...session.urls, ...(configs.base.repoUrls ?? [])],
-    changedFiles: changed,
-    edited: edited && (await fitHelm(edited, head.snapshot)) ? edited : undefined,
-  };
+export async function openSides(run: Run, revisions: Both<Revision>): Promise<Sides> {
+  const snapshots = { base: revisions.base.snapshot, head: revisions.head.snapshot };
+  const configs = await loadConfigs(run.options, snapshots);
+  const changed = changedFiles(snapshots.base, snapshots.head);
+  const editedFiles = (await onlyEdits(changed, snapshots, configs)) ? changed : undefined;
+
+  function withUrls(urls: readonly string[]): Sides {
+    const open = (isPromotedTo?: IsPromotedTo): Both<Side> => {
+      const at = (end: "base" | "head"): Side =>
+        openSide(run, { end, revision: revisions[end], config: configs[end], urls, isPromotedTo });
+      const base = at("base");
+      return { base, head: revisions.head === revisions.base ? base : at("head") };
+    };
+    return {
+      ...open(),
+      run,
+      configs,
+      urls,
+      changedFiles: changed,
+      editedFiles,
+      onEveryBranch: once(() => open(() => true)),
+      promoted: once(() => open(({ commit }) => revisions.head.workingTree || commit !== revisions.head.commit)),
+      withUrls,
+    };
+  }
+  return withUrls([...run.urls, ...(configs.base.repoUrls ?? [])]);
 }
 
-/** A file that outgrows Helm's limit breaks its chart, though nothing at base reads it. */
-async function fitHelm(paths: readonly string[], snapshot: Snapshot): Promise<boolean> {
-  const entries = paths.flatMap((path) => snapshot.entry(path) ?? []);
-  const sizes = await Promise.all(entries.map((entry) => snapshot.size(entry).catch(asFault)));
+/**
+ * Whether the change can only reach what reads one of its files at base. It can reach more if it adds or deletes a file
+ * (which may match a glob), edits the config, or makes a file too large for the chart that holds it.
+ */
+async function onlyEdits(
+  changed: readonly string[],
+  { base, head }: Both<Snapshot>,
+  configs: Configs,
+): Promise<boolean> {
+  const isEdit = (path: string): boolean =>
+    path !== ".gitmodules" && [base, head].every((side) => side.entry(path)?.kind === "file");
+  const editsConfig = changed.includes(head.resolve(configs.path)?.path ?? configs.path);
+  // A plugin's discovery command can read any file, so any edit may change which tool renders a source.
+  const hasDiscoveryCommand = configs.base.plugins?.some(({ spec }) => spec.discover?.find?.command?.length);
+  if (editsConfig || hasDiscoveryCommand || !changed.every(isEdit)) return false;
+  const entries = changed.flatMap((path) => head.entry(path) ?? []);
+  const sizes = await Promise.all(entries.map((entry) => head.size(entry).catch(asFault)));
   return sizes.every((size) => typeof size === "number" && size <= HELM_FILE_BYTES);
 }

@@ -1,7 +1,7 @@
 import { isUnderAny } from "../kubernetes/server/problem.ts";
 import type { App, Resource } from "../model/fleet.ts";
-import { stringAt } from "../support/json.ts";
 import { byId, resourcesOf } from "../queries/change.ts";
+import { stringAt } from "../support/json.ts";
 import { hasDeletePolicy, isSynced, keptPaths } from "./live.ts";
 import { optionsOf } from "./options.ts";
 import type { SyncProblem } from "./problems.ts";

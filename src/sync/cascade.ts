@@ -2,11 +2,11 @@ import { findCluster } from "../argocd/clusters.ts";
 import { projectDefinition } from "../argocd/projects.ts";
 import { isTracked } from "../argocd/tracking.ts";
 import type { Fate } from "../model/application-change.ts";
-import { assumedClusterOf } from "../queries/assumed-cluster.ts";
 import type { App, Change, Resource } from "../model/fleet.ts";
+import { assumedClusterOf } from "../queries/assumed-cluster.ts";
+import { byId, pairOf, resourcesOf } from "../queries/change.ts";
 import { stringAt, toJsonText, valueAt } from "../support/json.ts";
 import { memoize } from "../support/memo.ts";
-import { byId, instanceIn, pairOf, resourcesOf } from "../queries/change.ts";
 import { adoptedBy, byResource, type Cause, fate, isLive, type ObjectFate, type ObjectFates } from "./fate.ts";
 import { heirsOf } from "./heirs.ts";
 import { optionsOf } from "./options.ts";
@@ -68,7 +68,7 @@ export function cascadeFates(app: App, cascade: Cascade, change: Change): Promis
 /** Undefined if the project stays. */
 export async function whenProjectGoes(app: App, change: Change): Promise<Order | undefined> {
   const { project } = app.manifest.spec;
-  const head = instanceIn(change.head, app.instance);
+  const head = change.head;
   const definition = projectDefinition(project, app.instance);
   if (!definition || !head || projectDefinition(project, head)) return undefined;
   // A project's own finalizer holds it until its Applications are gone.
@@ -78,7 +78,7 @@ export async function whenProjectGoes(app: App, change: Change): Promise<Order |
 
 /** Undefined if the cluster stays. */
 async function whenClusterGoes(app: App, change: Change): Promise<Order | undefined> {
-  const head = instanceIn(change.head, app.instance);
+  const head = change.head;
   if (!head || !app.cluster.known || app.cluster.known === assumedClusterOf(app.definition)) return undefined;
   if (!("problem" in findCluster(app.manifest.spec.destination, head.clusters, head.settings))) return undefined;
   const { parent } = app.definition;

@@ -1,7 +1,7 @@
 import { ignoredPaths } from "../argocd/ignore-differences.ts";
 import { formatPath, isUnderAny } from "../kubernetes/server/problem.ts";
-import type { JsonObject } from "../support/json.ts";
 import type { RenderedPair } from "../queries/change.ts";
+import type { JsonObject } from "../support/json.ts";
 import { listed } from "../support/wording.ts";
 import { diffMethodOf } from "./diff-method.ts";
 import type { SyncProblem } from "./problems.ts";

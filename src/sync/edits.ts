@@ -1,10 +1,10 @@
 import { ignoredPaths } from "../argocd/ignore-differences.ts";
 import { isUnderAny } from "../kubernetes/server/problem.ts";
-import { differingPaths } from "../support/fields.ts";
 import type { App, Resource } from "../model/fleet.ts";
+import { byId, type RenderedPair } from "../queries/change.ts";
+import { differingPaths } from "../support/fields.ts";
 import { type FieldPath, isEqual, type JsonObject } from "../support/json.ts";
 import { memoize } from "../support/memo.ts";
-import { byId, type RenderedPair } from "../queries/change.ts";
 
 export interface Edit {
   readonly before: Resource;

@@ -1,10 +1,10 @@
 import { withHashMasked } from "../kubernetes/hash-suffix.ts";
 import { isCrd } from "../kubernetes/identity.ts";
 import type { App, Change, Pair, Resource } from "../model/fleet.ts";
+import { byId, pairOf, resourcesOf } from "../queries/change.ts";
+import { isDestroyed } from "../queries/plan.ts";
 import { stringAt } from "../support/json.ts";
 import { memoize } from "../support/memo.ts";
-import { isDestroyed } from "../queries/plan.ts";
-import { byId, pairOf, resourcesOf } from "../queries/change.ts";
 import { byResource, isNamespace, type ObjectFate, type ObjectFates } from "./fate.ts";
 import { fatesAfter, type Removal, removalOf } from "./removal.ts";
 

@@ -1,11 +1,11 @@
-import type { App, Change, Resource } from "../model/fleet.ts";
 import { syncOption } from "../argocd/sync-options.ts";
+import type { App, Change, Resource } from "../model/fleet.ts";
+import { pairOf } from "../queries/change.ts";
 import { ask, BY_ID, cluesFor, wholeCluster } from "./neighbours.ts";
-import { instanceIn, pairOf } from "../queries/change.ts";
 
 /** The other Applications that render, at head, an object which this Application of the base gives up. */
 export async function heirsOf(resource: Resource, app: App, change: Change): Promise<App[]> {
-  const instance = instanceIn(change.head, app.instance);
+  const instance = change.head;
   if (!instance) return [];
   const question = { indexer: BY_ID, key: resource.id, clues: cluesFor(resource) };
   const answers = await ask(wholeCluster(instance, app.cluster.id), pairOf(app, change)?.head ?? app, question);

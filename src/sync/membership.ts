@@ -1,10 +1,9 @@
 import { IN_CLUSTER, normalizeServer } from "../argocd/clusters.ts";
 import { matchesNamespaceList, type Place } from "../argocd/permissions.ts";
 import { effectiveProject, globalProjectsOf, projectDefinition } from "../argocd/projects.ts";
-import type { App, Change, Definition, Fleet, Instance } from "../model/fleet.ts";
-import type { JsonObject } from "../support/json.ts";
+import type { App, Change, Definition, Instance } from "../model/fleet.ts";
 import type { Severity } from "../model/rules.ts";
-import { instanceIn } from "../queries/change.ts";
+import type { JsonObject } from "../support/json.ts";
 
 /** The project that governs an Application, as far as git tells. */
 export interface Membership {
@@ -56,12 +55,15 @@ export function placeOf(app: App): Place {
   };
 }
 
-/** The Application's instance before the change, when the head is being inspected. */
-export function instanceAtBase(
-  app: App,
-  { fleet, change }: { fleet: Fleet; change: Change | undefined },
-): Instance | undefined {
-  return fleet === change?.head ? instanceIn(change.base, app.instance) : undefined;
+/** The instance before the change, when the head is being inspected. */
+export function instanceAtBase({
+  instance,
+  change,
+}: {
+  instance: Instance;
+  change: Change | undefined;
+}): Instance | undefined {
+  return instance === change?.head ? change.base : undefined;
 }
 
 function isForAnotherNamespace({ namespace, instance }: App): boolean {

@@ -1,9 +1,9 @@
 import { syncOption } from "../argocd/sync-options.ts";
 import { isBuiltInClusterScoped } from "../kubernetes/identity.ts";
 import type { App, Change, Instance, Resource } from "../model/fleet.ts";
+import { pairOf, resourcesOf } from "../queries/change.ts";
 import { stringAt } from "../support/json.ts";
 import { groupBy } from "../support/memo.ts";
-import { instanceIn, pairOf, resourcesOf } from "../queries/change.ts";
 import { isSynced } from "./live.ts";
 import { ask, cluesFor, entriesOf, type Indexer, wholeCluster } from "./neighbours.ts";
 import type { SyncProblem } from "./problems.ts";
@@ -40,7 +40,7 @@ export async function isNamespaceProvided(name: string, app: App): Promise<boole
 
 /** Objects that go to a namespace which the base does not use, and which nothing in git creates. One for each namespace. */
 export async function missingNamespaces(app: App, change: Change): Promise<SyncProblem[]> {
-  const base = instanceIn(change.base, app.instance);
+  const base = change.base;
   const earlier = pairOf(app, change)?.base;
   const used = earlier?.cluster.id === app.cluster.id ? await entriesOf(earlier, MADE_OR_USED) : undefined;
   if (!base) return [];

@@ -1,9 +1,9 @@
 import { withoutHashSuffix } from "../kubernetes/hash-suffix.ts";
 import type { App, Instance, Resource } from "../model/fleet.ts";
+import { resourcesOf } from "../queries/change.ts";
 import { toJsonText } from "../support/json.ts";
 import { memoize } from "../support/memo.ts";
 import { escapeRegExp } from "../support/regexp.ts";
-import { resourcesOf } from "../queries/change.ts";
 
 // Asking what a cluster's other Applications render, while rendering as few of them as possible.
 

@@ -1,7 +1,7 @@
 import { isAutomated, prunesAutomatically, syncOption } from "../argocd/sync-options.ts";
 import type { App, Resource } from "../model/fleet.ts";
-import { type FieldPath, listAt, stringAt, valueAt } from "../support/json.ts";
 import { byId, pairOf, resourcesOf } from "../queries/change.ts";
+import { type FieldPath, listAt, stringAt, valueAt } from "../support/json.ts";
 import { isSynced } from "./live.ts";
 import { ask, entriesOf, type Indexer, wholeCluster } from "./neighbours.ts";
 import { optionsOf } from "./options.ts";

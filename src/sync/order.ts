@@ -1,8 +1,8 @@
 import { syncWave } from "../argocd/sync-options.ts";
 import { isBuiltInGroup } from "../kubernetes/built-in-kinds.ts";
 import type { App, Resource } from "../model/fleet.ts";
-import { stringAt, toJsonText } from "../support/json.ts";
 import { byId, resourcesOf } from "../queries/change.ts";
+import { stringAt, toJsonText } from "../support/json.ts";
 import { entriesOf } from "./neighbours.ts";
 import type { SyncProblem } from "./problems.ts";
 import { BY_PROVISION } from "./references/provisions.ts";

@@ -1,8 +1,8 @@
 import { runsOnSync } from "../argocd/hooks.ts";
 import type { App, Change, Pair, Resource } from "../model/fleet.ts";
-import { once, memoize } from "../support/memo.ts";
-import { isDestroyed } from "../queries/plan.ts";
 import { byId, renderedPair } from "../queries/change.ts";
+import { isDestroyed } from "../queries/plan.ts";
+import { memoize, once } from "../support/memo.ts";
 import { appliedFate, isForcedOver } from "./applying.ts";
 import { byResource, fate, isLive, type ObjectFate, type ObjectFates } from "./fate.ts";
 import { pruningFates } from "./pruning.ts";

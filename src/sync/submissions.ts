@@ -3,11 +3,11 @@ import { isBuiltInClusterScoped, isCrd } from "../kubernetes/identity.ts";
 import type * as Server from "../kubernetes/server/index.ts";
 import type { Request } from "../kubernetes/server/request.ts";
 import type { App, Change, Resource } from "../model/fleet.ts";
+import { byId, pairOf, resourcesOf } from "../queries/change.ts";
 import { isEqual, stringAt } from "../support/json.ts";
 import { once } from "../support/memo.ts";
-import { entriesOf, type Indexer } from "./neighbours.ts";
-import { byId, pairOf, resourcesOf } from "../queries/change.ts";
 import { diffMethodOf } from "./diff-method.ts";
+import { entriesOf, type Indexer } from "./neighbours.ts";
 import { optionsOf } from "./options.ts";
 
 // How Argo CD hands an Application's objects to the API server.

@@ -12,7 +12,7 @@ export async function causesOf({ base, head }: Pair, change: Change): Promise<Ca
   const read = preparations.flatMap((app) => (app ? changedInputs(app.preparation, change) : []));
   const app = head ?? base;
   const defining = app
-    ? await causesOfDefinition({ fleet: head ? change.head : change.base, change }, app.definition)
+    ? await causesOfDefinition({ instance: head ? change.head : change.base, change }, app.definition)
     : [];
   return { read, defining };
 }

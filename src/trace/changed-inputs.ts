@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Change } from "../model/fleet.ts";
-import { memoize } from "../support/memo.ts";
 import type { Preparation } from "../model/rendering.ts";
+import { memoize } from "../support/memo.ts";
 
 const indexes = new WeakMap<Change, Map<string, string[]>>();
 

@@ -1,7 +1,7 @@
-import type { App, AppSet, Definition, Fleet, Instance, Resource, Root } from "../model/fleet.ts";
+import type { App, AppSet, Definition, Instance, Resource, Root } from "../model/fleet.ts";
+import { byId, pairOf, resourcesOf } from "../queries/change.ts";
 import { isEqual, stringAt } from "../support/json.ts";
 import { groupBy, memoize } from "../support/memo.ts";
-import { byId, instanceIn, pairOf, resourcesOf } from "../queries/change.ts";
 import { isBase, otherSide, type Side } from "./side.ts";
 
 /** An object, with what made it. A Definition is one. */
@@ -16,7 +16,7 @@ export function madeBy(app: App, resource: Resource): Made {
 /** The side that something belongs to. */
 export function sideOf(thing: App | AppSet | Root, context: Side): Side {
   const base = otherSide(context);
-  return base && !instanceOf(thing, context.fleet) ? base : context;
+  return base && !belongsTo(thing, context.instance) ? base : context;
 }
 
 /** The same object of the same Application, on the other side. */
@@ -30,10 +30,8 @@ export async function resourceAcross(app: App, resource: Resource, side: Side): 
 
 /** The same definition on the other side. Where a name is defined twice, the second is nobody's counterpart. */
 export function definitionAcross(definition: Definition, side: Side): Definition | undefined {
-  const own = instanceOf(definition.parent, side.fleet);
-  const fleet = otherSide(side)?.fleet;
-  const instance = own && fleet && instanceIn(fleet, own);
-  if (!instance) return undefined;
+  const [own, instance] = [side.instance, otherSide(side)?.instance];
+  if (!instance || !belongsTo(definition.parent, own)) return undefined;
   const namesakes = namesakesIn(instance, definition);
   if (namesakes.length <= 1 && namesakesIn(own, definition).length <= 1) return namesakes[0];
   return namesakes.find(
@@ -42,10 +40,8 @@ export function definitionAcross(definition: Definition, side: Side): Definition
   );
 }
 
-function instanceOf(thing: App | AppSet | Root, { instances }: Fleet): Instance | undefined {
-  return instances.find((instance) =>
-    thing.type === "root" ? instance.roots.includes(thing) : instance === thing.instance,
-  );
+function belongsTo(thing: App | AppSet | Root, instance: Instance): boolean {
+  return thing.type === "root" ? instance.roots.includes(thing) : instance === thing.instance;
 }
 
 function namesakesIn(instance: Instance, definition: Definition): Definition[] {

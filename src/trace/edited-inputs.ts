@@ -1,6 +1,6 @@
 import type { Change } from "../model/fleet.ts";
-import { memoize } from "../support/memo.ts";
 import type { Preparation } from "../model/rendering.ts";
+import { memoize } from "../support/memo.ts";
 import { changedInputs } from "./changed-inputs.ts";
 import { type Candidate, type Clue, mentions, rank } from "./evidence.ts";
 import { lineEdits } from "./line-edits.ts";

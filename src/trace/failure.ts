@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { FieldError } from "../argocd/field-error.ts";
 import { TemplateError } from "../gotemplate/errors.ts";
-import { type Fault, NotEvaluatedError, RefusedError } from "../support/errors.ts";
 import type { App, AppSet, Root } from "../model/fleet.ts";
 import type { Preparation } from "../model/rendering.ts";
 import { pairOf } from "../queries/change.ts";
+import { type Fault, NotEvaluatedError, RefusedError } from "../support/errors.ts";
 import { changedUnder } from "./changed-inputs.ts";
 import { editedInputs, editsIn } from "./edited-inputs.ts";
 import { type Candidate, mentions } from "./evidence.ts";
@@ -81,7 +81,7 @@ async function* renderLeads(side: Side, preparation: Preparation, fault: Fault, 
 /** The lines by which the build's kustomizations name other files. Not folders: an error quotes each one on its way. */
 async function kustomizationEntries(side: Side, { sources }: Preparation): Promise<Input[]> {
   const builds = sources.filter((source) => source.tool === "kustomize" && isUnderReview(source));
-  const { snapshot } = side.fleet;
+  const { snapshot } = side.instance;
   const layers = (await Promise.all(builds.map(({ directory }) => layersOf(snapshot, directory)))).flat();
   const entries = layers.filter(({ role }) => role === "settings").flatMap(({ node, file }) => inputsUnder(node, file));
   const leadsOn = ({ file = "", node }: Input): boolean =>

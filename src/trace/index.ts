@@ -2,11 +2,11 @@
 // tracer lists the inputs that could have given that, the likeliest first. The first that the pull request edited wins.
 
 import { posix } from "node:path";
-import type { Location } from "../support/errors.ts";
 import type { App, AppSet, Definition, Root } from "../model/fleet.ts";
-import type { FieldPath } from "../support/json.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import type { Subject } from "../checks/rule.ts";
+import type { Subject } from "../model/subject.ts";
+import type { Location } from "../support/errors.ts";
+import type { FieldPath } from "../support/json.ts";
 import { definitionAcross, type Made, madeBy, resourceAcross, sideOf } from "./counterparts.ts";
 import { traceFailure } from "./failure.ts";
 import { follow } from "./outline/follow.ts";
@@ -24,7 +24,7 @@ export async function locate(subject: Subject, context: Side): Promise<Location>
   if ("location" in subject) return subject.location;
   const spot = await traceSubject(subject, context);
   if (spot) return { file: spot.file, line: spot.line };
-  return nearestFile(context.fleet.snapshot, rootOf(ownerOf(subject)).path);
+  return nearestFile(context.instance.snapshot, rootOf(ownerOf(subject)).path);
 }
 
 /** Whether the line that caused it is one that the pull request wrote or deleted. */

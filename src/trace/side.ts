@@ -1,12 +1,12 @@
+import type { Change, Instance } from "../model/fleet.ts";
 import type { Location } from "../support/errors.ts";
-import type { Change, Fleet } from "../model/fleet.ts";
 import { lineEdits } from "./line-edits.ts";
 import { readSourceFile } from "./outline/file.ts";
 import type { OutlineNode } from "./outline/node.ts";
 
 /** The side in which something is traced. What a pull request deletes is traced in the base. */
 export interface Side {
-  readonly fleet: Fleet;
+  readonly instance: Instance;
   /** Undefined under `check`. */
   readonly change: Change | undefined;
 }
@@ -20,13 +20,13 @@ export interface Spot extends Location {
 /** The places that may have caused something, the likeliest first. Undefined stands for one that the head lacks. */
 export type Leads = AsyncIterable<Spot | undefined, void>;
 
-export function isBase({ fleet, change }: Side): boolean {
-  return change !== undefined && fleet !== change.head;
+export function isBase({ instance, change }: Side): boolean {
+  return change !== undefined && instance !== change.head;
 }
 
 export function otherSide(side: Side): Side | undefined {
   const { change } = side;
-  return change && { fleet: isBase(side) ? change.head : change.base, change };
+  return change && { instance: isBase(side) ? change.head : change.base, change };
 }
 
 /** The first edited lead, or else the first of all. */
@@ -55,8 +55,8 @@ export function spotOfNode(side: Side, path: string, node: OutlineNode): Promise
 }
 
 export async function spotAt(side: Side, path: string, line: number, endLine = line): Promise<Spot | undefined> {
-  const { fleet, change } = side;
-  const head = await readSourceFile((change?.head ?? fleet).snapshot, path);
+  const { instance, change } = side;
+  const head = await readSourceFile((change?.head ?? instance).snapshot, path);
   if (!head) return undefined;
   const edits = change && (await lineEdits(await readSourceFile(change.base.snapshot, path), head));
   const editedLines = isBase(side) ? edits?.removed : edits?.added;

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import { MAX_TRACED_FIELDS } from "../support/limits.ts";
 import type { App, Definition, Root } from "../model/fleet.ts";
-import { memoize } from "../support/memo.ts";
 import type { RenderedObject } from "../model/rendering.ts";
 import { isUnknownAtBase } from "../queries/change.ts";
+import { MAX_TRACED_FIELDS } from "../support/limits.ts";
+import { memoize } from "../support/memo.ts";
 import { definitionAcross, type Made } from "./counterparts.ts";
 import { editedInputs, leadsByEvidence } from "./edited-inputs.ts";
 import { follow } from "./outline/follow.ts";

@@ -3,7 +3,7 @@ import { expect } from "vitest";
 export const MIB = 2 ** 20;
 
 /** Matches the fault that names this limit. */
-export function pastLimit(limit: string, lack = "limit") {
+export function pastLimit(limit: string, reason = "limit") {
   return expect.objectContaining({ reason, message: expect.stringContaining(`limit of ${limit}`) });
 }
 

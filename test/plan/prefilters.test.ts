@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { MAY_CONCERN_ARGO_CD, NAMES_CRD } from "../../src/queries/prefilters.ts";
-import { acrossChange } from "../../src/plan/across-change.ts";
+import { atRef } from "../../src/commands/at-ref.ts";
 import { app, change, set, WORKLOAD } from "../discovery/support.ts";
 import { createPullRequest, createRepository, REPO_URL } from "../support/repository.ts";
 import { chart } from "../support/review.ts";
@@ -108,8 +108,8 @@ test("what discovery passes over lists what it would read, if it may be live", a
     }),
     "terraform/cart.yaml": app("cart", { repoURL: "${url}", path: "cart/${env}" }),
   });
-  const options = { repo, base: "main", head: "main", offline: true, env: process.env };
-  const passedOver = await acrossChange(options, async (_, { survey }) => survey.discovery.passedOver);
+  const options = { repo, ref: "main", offline: true, env: process.env };
+  const passedOver = await atRef(options, { renders: false }, async ({ fleet }) => fleet.discovery.passedOver);
   expect(Object.fromEntries(passedOver.map(({ path, reads }) => [path, reads]))).toEqual({
     "archive/shop.yaml": ["shop", "values/shop.yaml"],
     "terraform/cart.yaml": ["cart/*"],

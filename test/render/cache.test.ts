@@ -98,7 +98,7 @@ describe("the cache", () => {
     ["is killed midway", "echo 'kind: A'; kill -9 $$", "system"],
     ["finds the disk full", "echo 'write: no space left on device' >&2; exit 1", "system"],
     ["prints without end", "exec /bin/cat /dev/zero", "limit"],
-  ])("holds nothing of a renderer that %s", async (_, script, lack) => {
+  ])("holds nothing of a renderer that %s", async (_, script, reason) => {
     const cacheDir = temporaryFolder();
     expect((await run(cacheDir, files, { binaries: brokenHelm(script) })).result).toMatchObject({ reason });
     expect(entriesIn(cacheDir)).toEqual([]);

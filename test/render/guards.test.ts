@@ -5,7 +5,7 @@ import { RefusedError } from "../../src/support/errors.ts";
 import type { JsonObject } from "../../src/support/json.ts";
 import { inputFrom } from "../../src/render/inputs.ts";
 import { importsIn } from "../../src/render/jsonnet/lexer.ts";
-import { joinInside } from "../../src/render/paths.ts";
+import { joinInside } from "../../src/support/paths.ts";
 import { openWorkspace } from "../../src/render/run/workspace.ts";
 import { type Files, temporaryFolder, writeFiles } from "../support/files.ts";
 import { chart, configMap, faultOf, namesOf, prepare, testRenderer } from "./support.ts";

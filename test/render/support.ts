@@ -126,7 +126,7 @@ export async function namesOf(preparation: Preparation | Promise<Preparation>) {
 export async function faultOf(preparation: Preparation | Promise<Preparation>) {
   const objects = await (await preparation).render().catch((error) => error);
   if (!(objects instanceof Error)) throw new Error(`it rendered ${JSON.stringify(objects)}`);
-  return objects as Error & { file?: string; line?: number; lack?: string };
+  return objects as Error & { file?: string; line?: number; reason?: string };
 }
 
 export function configMap(name: string, data = "{}") {

@@ -102,7 +102,12 @@ test("a trivial value, or one that is a name, shreds nothing", async () => {
 
 test("another group's Secret is shown, but a core one inside another object is not", async () => {
   const at = (value) => [
-    { apiVersion: "locker.example.com/v1", kind: "Secret", metadata: { name: "a" }, data: { visibility: `visibility-${value}` } },
+    {
+      apiVersion: "locker.example.com/v1",
+      kind: "Secret",
+      metadata: { name: "a" },
+      data: { visibility: `visibility-${value}` },
+    },
     {
       apiVersion: "example.com/v1",
       kind: "Policy",

@@ -72,7 +72,11 @@ describe("an error that quotes a password from a values file", () => {
     const base = { "argocd/shop.yaml": stream(application("shop")), ...shop("1") };
     const { plan, repo } = await review(base, { "argocd/web.yaml": stream(application("web")), ...failing });
     const options = atHead(repo);
-    const others = [checkApplications(options), renderApplications(options), renderApplications({ ...options, secrets: "include" })];
+    const others = [
+      checkApplications(options),
+      renderApplications(options),
+      renderApplications({ ...options, secrets: "include" }),
+    ];
     for (const result of [plan, ...(await Promise.all(others))]) {
       expect(JSON.stringify(result)).toContain("bad (hidden) (hidden)");
       expect(JSON.stringify(result)).not.toContain("otter");

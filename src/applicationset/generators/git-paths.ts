@@ -3,8 +3,8 @@ import { matchesArgoDoublestar, matchesPath } from "../../argocd/path-glob.ts";
 import { isSwitchedOn } from "../../argocd/settings.ts";
 import { isAtLeast } from "../../argocd/version.ts";
 import type { Settings } from "../../model/argocd.ts";
-import { memoize } from "../../support/memo.ts";
 import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
+import { memoize } from "../../support/memo.ts";
 import { parsePathspec } from "./pathspec.ts";
 
 export type PathItem = { path?: string; exclude?: boolean };

@@ -3,8 +3,6 @@ import type { App, Pair, Resource } from "../../model/fleet.ts";
 import { isEqual } from "../../support/json.ts";
 import { ask, type Indexer, wholeCluster } from "../../sync/neighbours.ts";
 import { optionsOf } from "../../sync/options.ts";
-import type { ChangeContext } from "../rule.ts";
-import { instanceIn } from "../../queries/change.ts";
 import {
   appliedResources,
   counterpartOf,
@@ -14,6 +12,7 @@ import {
   ownDefinition,
   type Submission,
 } from "../../sync/submissions.ts";
+import type { ChangeContext } from "../rule.ts";
 
 /** An object that a change leaves alone, under its CRD as it was and as it will be. */
 export interface Bystander {
@@ -50,8 +49,7 @@ async function usersOf(
   for (const { app, value: resource } of await ask(wholeCluster(owner.instance, owner.cluster.id), owner, question)) {
     if ((await ownDefinition(app, resource)) || !(await isUntouched(app, resource, context))) continue;
     // The CRD may have moved here from another Application.
-    const earlier =
-      old ?? (await instanceIn(context.change.base, owner.instance)?.crd(owner.cluster.id, group, kind))?.resource;
+    const earlier = old ?? (await context.change.base.crd(owner.cluster.id, group, kind))?.resource;
     const request = { kubeVersion: app.cluster.kubeVersion, method: optionsOf(app, resource).method };
     const under = ({ object }: Resource): Submission => ({ app, resource, request: { ...request, crd: object } });
     bystanders.push({ before: earlier && under(earlier), after: under(crd), cause: { app: owner, resource: crd } });

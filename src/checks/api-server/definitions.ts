@@ -2,10 +2,9 @@ import { ownCrd } from "../../argocd/own-crds.ts";
 import { defaultKubeVersion } from "../../argocd/version.ts";
 import type { App, AppSet, Definition, Instance } from "../../model/fleet.ts";
 import { isEqual, stringAt } from "../../support/json.ts";
+import { loadServer } from "../../sync/submissions.ts";
 import { hasPlaceholder } from "../project/placeholder.ts";
 import type { Observation, RuleContext } from "../rule.ts";
-import { instanceIn } from "../../queries/change.ts";
-import { loadServer } from "../../sync/submissions.ts";
 import { isUndecodableField } from "./undecodable.ts";
 import { verdictOn } from "./verdicts.ts";
 
@@ -49,8 +48,7 @@ export async function inspectRootDefinitions(instance: Instance, { change }: Rul
       ...projects.map((definition) => [`project ${definition.namespace}/${definition.name}`, { definition }] as const),
       ...sets.map((owner) => [owner.id, { definition: owner.definition, owner }] as const),
     ]);
-  const otherSide =
-    change && instanceIn(change.head.instances.includes(instance) ? change.base : change.head, instance);
+  const otherSide = change && (change.head === instance ? change.base : change.head);
   const others = otherSide && definitionsOf(otherSide);
   const changed = [...definitionsOf(instance)].filter(
     ([key, { definition }]) => !isEqual(definition.object, others?.get(key)?.definition.object),

@@ -1,9 +1,9 @@
 import { isUnusualNodePort } from "../../kubernetes/server/node-ports.ts";
 import type { App, Resource } from "../../model/fleet.ts";
+import { pairOf } from "../../queries/change.ts";
 import { listAt, valueAt } from "../../support/json.ts";
 import { ask, entriesOf, type Indexer, wholeCluster } from "../../sync/neighbours.ts";
 import type { RuleContext } from "../rule.ts";
-import { instanceIn, pairOf } from "../../queries/change.ts";
 
 const KEY = "unusual";
 const WITH_UNUSUAL_PORTS: Indexer<Resource> = (resources) =>
@@ -17,7 +17,7 @@ export function hasUnusualNodePort({ group, kind, object }: Resource): boolean {
 
 /** The range is a flag of the API server, which git does not hold. A port outside it at base shows that it was changed. */
 export async function hasOwnNodePortRange(app: App, { change }: Pick<RuleContext, "change">): Promise<boolean> {
-  const instance = change && instanceIn(change.base, app.instance);
+  const instance = change && change.base;
   if (!instance) return false;
   const before = pairOf(app, change)?.base;
   if (before?.cluster.id === app.cluster.id && (await entriesOf(before, WITH_UNUSUAL_PORTS)).has(KEY)) return true;

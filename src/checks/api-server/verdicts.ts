@@ -1,7 +1,7 @@
 import { describeProblem, type Problem } from "../../kubernetes/server/problem.ts";
 import { type FieldPath, type JsonObject, stringAt, valueAt } from "../../support/json.ts";
-import type { Observation } from "../rule.ts";
 import { describe, sentences } from "../../sync/wording.ts";
+import type { Observation } from "../rule.ts";
 
 export type Verdict = Pick<Observation, "rule" | "severity" | "message" | "identity">;
 

@@ -1,11 +1,11 @@
+import type { Config } from "../../config/schema.ts";
 import { isCrd } from "../../kubernetes/identity.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import { stringAt } from "../../support/json.ts";
 import { listed } from "../../support/wording.ts";
-import { ask, cluesFor, entriesOf, type Indexer, wholeCluster } from "../../sync/neighbours.ts";
 import { isLive, isNamespace } from "../../sync/fate.ts";
+import { ask, cluesFor, entriesOf, type Indexer, wholeCluster } from "../../sync/neighbours.ts";
 import { listVictims } from "./victims.ts";
-import type { Config } from "../../config/schema.ts";
 
 const BY_CONTAINER: Indexer<Resource> = (resources) =>
   resources.filter(isLive).flatMap((resource) => [

@@ -1,7 +1,7 @@
 import { isTracked } from "../../argocd/tracking.ts";
-import { isDestroyed } from "../../queries/plan.ts";
-import { byId, pairOf, resourcesOf } from "../../queries/change.ts";
 import type { Change } from "../../model/fleet.ts";
+import { byId, pairOf, resourcesOf } from "../../queries/change.ts";
+import { isDestroyed } from "../../queries/plan.ts";
 import type { ObjectFates } from "../../sync/fate.ts";
 import { failsOnShared } from "../../sync/heirs.ts";
 import { describe, sentences } from "../../sync/wording.ts";

@@ -1,11 +1,11 @@
-import { formatPath } from "../../kubernetes/server/problem.ts";
 import { syncOption } from "../../argocd/sync-options.ts";
+import { formatPath } from "../../kubernetes/server/problem.ts";
+import type { RenderedPair } from "../../queries/change.ts";
 import { listed } from "../../support/wording.ts";
 import { editsOf, ignoredIn } from "../../sync/edits.ts";
 import { callsForSync } from "../../sync/trigger.ts";
-import type { Observation } from "../rule.ts";
-import type { RenderedPair } from "../../queries/change.ts";
 import { describe, sentences } from "../../sync/wording.ts";
+import type { Observation } from "../rule.ts";
 
 /** Edits under `ignoreDifferences`. They start no sync, but go out with any other edit unless the sync respects the rule. */
 export async function ignoredEdits(sides: RenderedPair): Promise<Observation[]> {

@@ -1,24 +1,26 @@
-import { differingPaths } from "../../support/fields.ts";
 import type { App, Change, Pair } from "../../model/fleet.ts";
+import type { Subject } from "../../model/subject.ts";
+import { renderedPair, type RenderedPair } from "../../queries/change.ts";
+import { differingPaths } from "../../support/fields.ts";
 import type { FieldPath } from "../../support/json.ts";
 import { memoize } from "../../support/memo.ts";
 import { listed } from "../../support/wording.ts";
-import { changesObjects, firstEditIn } from "../edits.ts";
 import { changedInputs } from "../../trace/changed-inputs.ts";
-import type { Observation, Subject } from "../rule.ts";
-import { type RenderedPair, renderedPair } from "../../queries/change.ts";
+import { changesObjects, firstEditIn } from "../edits.ts";
+import type { ChangeContext, Observation } from "../rule.ts";
 
 const TOOLS: readonly unknown[] = ["helm", "kustomize", "jsonnet"];
 
-const pairsByEdit = new WeakMap<Change, Map<string, Pair[]>>();
+const pairsByEdit = new WeakMap<readonly Pair[], Map<string, Pair[]>>();
 const effects = new WeakMap<readonly Pair[], Promise<boolean>>();
 
 /** Every clean refactor is such an edit too, so this is only a notice. */
-export async function withoutEffect(sides: RenderedPair, change: Change): Promise<Observation[]> {
+export async function withoutEffect(sides: RenderedPair, context: ChangeContext): Promise<Observation[]> {
+  const { change } = context;
   const { base, head } = sides;
   if (await changesObjects(sides)) return [];
   // An edit to a shared file or template is often meant for only some of those that it reaches.
-  for (const edit of editsReaching(sides, change)) if (await changesAnyApplication(edit, change)) return [];
+  for (const edit of editsReaching(sides, change)) if (await changesAnyApplication(edit, context)) return [];
   const unknown = ((await head.unknownApis?.()) ?? []).map(({ name }) => name);
   const advice =
     unknown.length > 0
@@ -51,8 +53,9 @@ function editsReaching({ base, head }: Pick<Pair, "base" | "head">, change: Chan
   return [...new Set(files), ...editedOptions(base, head).map((path) => JSON.stringify([origin, path]))];
 }
 
-function changesAnyApplication(edit: string, change: Change): Promise<boolean> {
-  const reached = memoize(pairsByEdit, change, () => indexEdits(change)).get(edit) ?? [];
+async function changesAnyApplication(edit: string, { change, affectedInFleet }: ChangeContext): Promise<boolean> {
+  const pairs = (await affectedInFleet?.()) ?? change.pairs;
+  const reached = memoize(pairsByEdit, pairs, () => indexEdits(pairs, change)).get(edit) ?? [];
   return memoize(effects, reached, async () => {
     for (const pair of reached) {
       const sides = await renderedPair(pair);
@@ -62,9 +65,9 @@ function changesAnyApplication(edit: string, change: Change): Promise<boolean> {
   });
 }
 
-function indexEdits(change: Change): Map<string, Pair[]> {
+function indexEdits(pairs: readonly Pair[], change: Change): Map<string, Pair[]> {
   const reached = new Map<string, Pair[]>();
-  for (const pair of change.pairs.filter(({ affected }) => affected)) {
+  for (const pair of pairs.filter(({ affected }) => affected)) {
     for (const edit of editsReaching(pair, change)) memoize(reached, edit, () => []).push(pair);
   }
   return reached;

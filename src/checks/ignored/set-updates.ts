@@ -1,8 +1,8 @@
 import { setPolicy } from "../../applicationset/policy.ts";
 import { decodeApplication } from "../../argocd/application.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
-import { differingPaths } from "../../support/fields.ts";
 import type { App } from "../../model/fleet.ts";
+import { differingPaths } from "../../support/fields.ts";
 import { type FieldPath, isEqual, valueAt } from "../../support/json.ts";
 import { listed } from "../../support/wording.ts";
 import type { Observation } from "../rule.ts";

@@ -1,8 +1,8 @@
 import { listForbidding } from "../../argocd/permissions.ts";
 import type { App, Resource } from "../../model/fleet.ts";
+import { instanceAtBase, type Membership } from "../../sync/membership.ts";
 import { createsNamespace, isNamespaceProvided } from "../../sync/namespaces.ts";
 import type { Observation, RuleContext } from "../rule.ts";
-import { instanceAtBase, type Membership } from "../../sync/membership.ts";
 
 /** `CreateNamespace=true` adds a Namespace to the sync, but only while it is absent or its metadata is managed. */
 export async function refusedNamespaceCreation(
@@ -19,7 +19,7 @@ export async function refusedNamespaceCreation(
   const isManaged = syncPolicy?.managedNamespaceMetadata !== undefined;
   if (!isManaged && (await isNamespaceProvided(name, app))) return [];
   // The namespace exists if the base deploys to it without asking for it.
-  const earlier = instanceAtBase(app, context)?.applicationsOn(app.cluster.id, name) ?? [];
+  const earlier = instanceAtBase(context)?.applicationsOn(app.cluster.id, name) ?? [];
   if (!isManaged && earlier.some((other) => !createsNamespace(other))) return [];
   const isCertain = isManaged || (context.change !== undefined && earlier.length === 0);
   const effect = isCertain ? "the sync will fail" : `the sync fails unless ${name} already exists`;

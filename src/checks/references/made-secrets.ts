@@ -1,7 +1,7 @@
 import { withoutHashSuffix } from "../../kubernetes/hash-suffix.ts";
 import type { App, Resource } from "../../model/fleet.ts";
-import { isEqual, stringAt } from "../../support/json.ts";
 import { byId, pairOf, resourcesOf } from "../../queries/change.ts";
+import { isEqual, stringAt } from "../../support/json.ts";
 import { ask, cluesFor, entriesOf, wholeCluster } from "../../sync/neighbours.ts";
 import { BY_PROVISION, type Provision } from "../../sync/references/provisions.ts";
 import { describe, sentences } from "../../sync/wording.ts";

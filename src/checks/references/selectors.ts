@@ -2,11 +2,12 @@ import { isBuiltInGroup } from "../../kubernetes/built-in-kinds.ts";
 import { podTemplateOf } from "../../kubernetes/pod-spec.ts";
 import { matchesSelector } from "../../kubernetes/selector.ts";
 import type { App, Resource } from "../../model/fleet.ts";
+import type { Subject } from "../../model/subject.ts";
+import { byId, pairOf, type RenderedPair, resourcesOf } from "../../queries/change.ts";
 import { isEqual, stringAt, stringsAt } from "../../support/json.ts";
 import { ask, cluesFor, entriesOf, type Indexer, wholeCluster } from "../../sync/neighbours.ts";
-import type { ChangeContext, Observation, Subject } from "../rule.ts";
-import { byId, pairOf, type RenderedPair, resourcesOf } from "../../queries/change.ts";
 import { describe, sentences } from "../../sync/wording.ts";
+import type { ChangeContext, Observation } from "../rule.ts";
 
 type Labels = Record<string, string>;
 

@@ -1,16 +1,16 @@
 import { isBuiltInGroup } from "../../kubernetes/built-in-kinds.ts";
 import { withoutHashSuffix } from "../../kubernetes/hash-suffix.ts";
 import type { App, Change, Resource } from "../../model/fleet.ts";
+import { byId, pairOf, resourcesOf } from "../../queries/change.ts";
 import { toJsonText } from "../../support/json.ts";
 import { once } from "../../support/memo.ts";
 import { fatesOf } from "../../sync/fates.ts";
 import { type Answer, ask, cluesFor, entriesOf, wholeCluster } from "../../sync/neighbours.ts";
-import type { ChangeContext, Observation } from "../rule.ts";
-import { byId, instanceIn, pairOf, resourcesOf } from "../../queries/change.ts";
-import { sentences } from "../../sync/wording.ts";
-import { BY_PROVISION, type Provision, provides } from "../../sync/references/provisions.ts";
+import { BY_PROVISION, provides, type Provision } from "../../sync/references/provisions.ts";
 import { describeUse, harmOf, resolve } from "../../sync/references/resolve.ts";
 import { BY_REFERENT, type Use } from "../../sync/references/uses.ts";
+import { sentences } from "../../sync/wording.ts";
+import type { ChangeContext, Observation } from "../rule.ts";
 
 /** Only these are looked for among other Applications' references. */
 const NAMED_KINDS = new Set([
@@ -92,7 +92,7 @@ async function usersOf(
   const own = head
     ? ((await entriesOf(head, BY_REFERENT)).get(referent.id) ?? []).map((value) => ({ app: head, value }))
     : [];
-  const instance = instanceIn(change.head, base.instance);
+  const instance = change.head;
   // Only the kustomization that hashes a name can know it, and such names go on every edit.
   if (!instance || !NAMED_KINDS.has(referent.kind) || withoutHashSuffix(referent.name) !== referent.name) return own;
   const question = { indexer: BY_REFERENT, key: referent.id, clues: cluesFor({ ...referent, kind: "" }) };

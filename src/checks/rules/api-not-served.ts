@@ -11,11 +11,10 @@ import {
   loadServer,
   type Submission,
 } from "../../sync/submissions.ts";
+import { describe, sentences } from "../../sync/wording.ts";
 import { submissionsOf } from "../api-server/applying.ts";
 import { type Bystander, bystandersOf } from "../api-server/crd-changes.ts";
 import type { ChangeContext, Observation, Rule } from "../rule.ts";
-import { instanceIn } from "../../queries/change.ts";
-import { describe, sentences } from "../../sync/wording.ts";
 
 /** Objects whose API version the cluster does not serve, and CRDs that withdraw one. */
 export const rule: Rule = {
@@ -94,8 +93,7 @@ async function racesItsCrd(app: App, resource: Resource, context: ChangeContext)
   if (syncOption("SkipDryRunOnMissingResource", app.manifest, resource.object) === "true") return [];
   const crd = await crdFor(app, resource);
   if (!crd || crd.app === app || !servedVersionsOf(crd.resource.object).includes(resource.version)) return [];
-  if (await instanceIn(context.change.base, app.instance)?.crd(app.cluster.id, resource.group, resource.kind))
-    return [];
+  if (await context.change.base.crd(app.cluster.id, resource.group, resource.kind)) return [];
   return [
     {
       rule: "api-not-served",

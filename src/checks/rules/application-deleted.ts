@@ -1,9 +1,9 @@
 import { setPolicy } from "../../applicationset/policy.ts";
 import { RESOURCES_FINALIZER } from "../../argocd/application.ts";
 import type { App, AppSet, Instance, Pair, Resource } from "../../model/fleet.ts";
-import { valueAt } from "../../support/json.ts";
-import { isDestroyed } from "../../queries/plan.ts";
 import { pairOf, resourcesOf, setIn } from "../../queries/change.ts";
+import { isDestroyed } from "../../queries/plan.ts";
+import { valueAt } from "../../support/json.ts";
 import { counted, listed } from "../../support/wording.ts";
 import { type Cascade, cascadeOf, whenProjectGoes } from "../../sync/cascade.ts";
 import type { ObjectFate } from "../../sync/fate.ts";

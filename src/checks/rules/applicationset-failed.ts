@@ -1,7 +1,7 @@
 import { RefusedError } from "../../support/errors.ts";
+import { sentences } from "../../sync/wording.ts";
 import { withHiddenChildren } from "../parents.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { sentences } from "../../sync/wording.ts";
 
 export const rule: Rule = {
   inspectInstance(instance, context) {

@@ -1,19 +1,19 @@
 import { withoutHashSuffix } from "../../kubernetes/hash-suffix.ts";
 import type { App, Resource } from "../../model/fleet.ts";
-import { groupBy } from "../../support/memo.ts";
 import type { Severity } from "../../model/rules.ts";
+import { byId, renderedPair, type RenderedPair, resourcesOf } from "../../queries/change.ts";
+import { groupBy } from "../../support/memo.ts";
+import { podsWithoutAccount } from "../../sync/admission.ts";
+import { missingNamespaces } from "../../sync/namespaces.ts";
 import { entriesOf } from "../../sync/neighbours.ts";
 import { BY_PROVISION } from "../../sync/references/provisions.ts";
 import { describeUse, harmOf, resolve } from "../../sync/references/resolve.ts";
-import { strandedServices } from "../references/selectors.ts";
 import { BY_REFERENT, type Use, usesOf } from "../../sync/references/uses.ts";
+import { describe, sentences } from "../../sync/wording.ts";
+import { strandedServices } from "../references/selectors.ts";
 import { identityOf, withdrawnReferents } from "../references/withdrawn.ts";
 import type { Observation, Rule } from "../rule.ts";
 import { observeProblems } from "../sync-problems.ts";
-import { podsWithoutAccount } from "../../sync/admission.ts";
-import { missingNamespaces } from "../../sync/namespaces.ts";
-import { byId, type RenderedPair, renderedPair, resourcesOf } from "../../queries/change.ts";
-import { describe, sentences } from "../../sync/wording.ts";
 
 // A reference that never resolved in git most likely names something made elsewhere, so it takes a regression to block.
 export const rule: Rule = {

@@ -1,15 +1,15 @@
 import { decodeApplication } from "../../argocd/application.ts";
-import { asFault } from "../../support/errors.ts";
+import type { Config } from "../../config/schema.ts";
 import type { App, AppSet, Change, Definition, Instance } from "../../model/fleet.ts";
+import { pairOf, resourcesOf } from "../../queries/change.ts";
+import { asFault } from "../../support/errors.ts";
 import { isEqual, type Json, toJsonText } from "../../support/json.ts";
 import { groupBy, once } from "../../support/memo.ts";
-import type { Config } from "../../config/schema.ts";
 import { removalOf } from "../../sync/removal.ts";
+import { describeParent, sentences } from "../../sync/wording.ts";
 import { holdsData } from "../deletion/data-kinds.ts";
 import { listVictims } from "../deletion/victims.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { instanceIn, pairOf, resourcesOf } from "../../queries/change.ts";
-import { describeParent, sentences } from "../../sync/wording.ts";
 
 interface Namesakes {
   readonly kind: "Application" | "ApplicationSet" | "AppProject";
@@ -20,7 +20,7 @@ interface Namesakes {
 
 export const rule: Rule = {
   async inspectInstance(instance, { change, config }) {
-    const base = change && instanceIn(change.base, instance);
+    const base = change && change.base;
     const earlier = once(() => new Map((base ? namesakesIn(base) : []).map((namesakes) => [namesakes.key, namesakes])));
     const conflicts = namesakesIn(instance)
       .filter(({ definitions }) => definitions.length > 1)

@@ -1,9 +1,9 @@
 import { formatPath } from "../../kubernetes/server/problem.ts";
+import { byId, pairOf, resourcesOf } from "../../queries/change.ts";
 import { listed } from "../../support/wording.ts";
+import { describe, sentences } from "../../sync/wording.ts";
 import { differencesBetween } from "../contents.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { byId, pairOf, resourcesOf } from "../../queries/change.ts";
-import { describe, sentences } from "../../sync/wording.ts";
 
 export const rule: Rule = {
   async inspect(app, { change }) {

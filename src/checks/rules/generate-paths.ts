@@ -1,12 +1,12 @@
 import path from "node:path";
 import { matchesPath } from "../../argocd/path-glob.ts";
 import type { App, Change } from "../../model/fleet.ts";
-import { isEqual } from "../../support/json.ts";
-import { changesObjects, firstEditIn } from "../edits.ts";
-import { changedInputs, changedUnder } from "../../trace/changed-inputs.ts";
-import type { Rule } from "../rule.ts";
 import { renderedPair } from "../../queries/change.ts";
+import { isEqual } from "../../support/json.ts";
 import { sentences } from "../../sync/wording.ts";
+import { changedInputs, changedUnder } from "../../trace/changed-inputs.ts";
+import { changesObjects, firstEditIn } from "../edits.ts";
+import type { Rule } from "../rule.ts";
 
 const ANNOTATION = "argocd.argoproj.io/manifest-generate-paths";
 

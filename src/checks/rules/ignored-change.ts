@@ -1,11 +1,11 @@
+import { renderedPair } from "../../queries/change.ts";
+import { leftoverProblems } from "../../sync/leftovers.ts";
 import { ignoredEdits } from "../ignored/differences.ts";
 import { droppedInlineValues, newlySkippedValueFiles } from "../ignored/helm-values.ts";
 import { withoutEffect } from "../ignored/no-effect.ts";
 import { unwrittenUpdates } from "../ignored/set-updates.ts";
 import type { Rule } from "../rule.ts";
 import { observeProblems } from "../sync-problems.ts";
-import { leftoverProblems } from "../../sync/leftovers.ts";
-import { renderedPair } from "../../queries/change.ts";
 
 export const rule: Rule = {
   inspect: droppedInlineValues,
@@ -14,7 +14,7 @@ export const rule: Rule = {
     const { base, head } = pair;
     if (!base || !head) return [];
     const sides = await renderedPair(pair);
-    const inObjects = sides ? [...(await ignoredEdits(sides)), ...(await withoutEffect(sides, context.change))] : [];
+    const inObjects = sides ? [...(await ignoredEdits(sides)), ...(await withoutEffect(sides, context))] : [];
     const leftovers = sides
       ? (await leftoverProblems(sides, context)).filter(({ outcome }) => outcome === "diverges")
       : [];

@@ -1,18 +1,18 @@
 import { isRepeat, type Problem } from "../../kubernetes/server/problem.ts";
-import { isEqual, valueAt } from "../../support/json.ts";
 import { renderedPair } from "../../queries/change.ts";
+import { isEqual, valueAt } from "../../support/json.ts";
 import { metadataProblems } from "../../sync/admission.ts";
 import { comparisonProblems } from "../../sync/comparison.ts";
 import { leftoverProblems } from "../../sync/leftovers.ts";
 import { liveObjectOf } from "../../sync/live.ts";
 import { takenNodePorts } from "../../sync/node-ports.ts";
+import { isPlaceholderProblem } from "../../sync/secret-placeholders.ts";
 import { counterpartOf, loadServer, type Submission, submissionOf } from "../../sync/submissions.ts";
 import { submissionsOf } from "../api-server/applying.ts";
 import { type Bystander, bystandersOf } from "../api-server/crd-changes.ts";
 import { inspectDefinition, inspectRootDefinitions } from "../api-server/definitions.ts";
 import { mangledImages, syncProblems } from "../api-server/other-problems.ts";
 import { withRepeatsJoined } from "../api-server/repeats.ts";
-import { isPlaceholderProblem } from "../../sync/secret-placeholders.ts";
 import { isUndecodableField } from "../api-server/undecodable.ts";
 import { stablePath, toleratedVerdictOn, type Verdict, verdictOn } from "../api-server/verdicts.ts";
 import type { Observation, Rule, RuleContext } from "../rule.ts";
@@ -50,7 +50,7 @@ async function inspectObject(submission: Submission, context: RuleContext): Prom
   const other = await counterpartOf(app, resource, context);
   const problems = await problemsWith(submission, { isNew: context.change !== undefined && !other });
   if (!problems) context.unvalidated(resource);
-  const replacesLive = other && problems?.length && context.fleet === context.change?.head;
+  const replacesLive = other && problems?.length && context.instance === context.change?.head;
   const live = replacesLive ? await submissionOf(other.app, other.resource) : undefined;
   const observe = (problem: Problem, verdict: Verdict): Observation => ({
     ...verdict,
@@ -79,7 +79,7 @@ async function inspectObject(submission: Submission, context: RuleContext): Prom
 
 /** List items that client-side apply will confuse with one another when it patches the live object. */
 async function clashesIn({ app, resource, request }: Submission, context: RuleContext): Promise<Problem[]> {
-  const live = context.fleet === context.change?.head ? await liveObjectOf(app, resource, context) : undefined;
+  const live = context.instance === context.change?.head ? await liveObjectOf(app, resource, context) : undefined;
   return live ? (await loadServer()).mergeKeyClashes([live.resource.object, resource.object], request) : [];
 }
 

@@ -1,17 +1,17 @@
 import path from "node:path";
-import { formatPath } from "../../kubernetes/server/problem.ts";
 import { ignoredPaths } from "../../argocd/ignore-differences.ts";
 import { isAutomated } from "../../argocd/sync-options.ts";
 import { podTemplateOf } from "../../kubernetes/pod-spec.ts";
-import { isWithin } from "../../support/fields.ts";
+import { formatPath } from "../../kubernetes/server/problem.ts";
 import type { App, Resource } from "../../model/fleet.ts";
+import { resourcesOf } from "../../queries/change.ts";
+import { isWithin } from "../../support/fields.ts";
 import type { FieldPath } from "../../support/json.ts";
 import { listed } from "../../support/wording.ts";
+import { describe, sentences } from "../../sync/wording.ts";
 import { isCovered } from "../edits.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { resourcesOf } from "../../queries/change.ts";
 import { rivalSubcharts } from "../subcharts.ts";
-import { describe, sentences } from "../../sync/wording.ts";
 
 export const rule: Rule = {
   async inspect(app) {

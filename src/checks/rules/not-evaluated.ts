@@ -1,12 +1,12 @@
-import { type Fault, NotEvaluatedError } from "../../support/errors.ts";
 import type { App, AppSet, Change, Instance, Root } from "../../model/fleet.ts";
 import type { Host } from "../../model/host.ts";
+import { pairOf, setIn } from "../../queries/change.ts";
+import { type Fault, NotEvaluatedError } from "../../support/errors.ts";
+import { removalOf } from "../../sync/removal.ts";
+import { describeParent, sentences } from "../../sync/wording.ts";
 import { generatesAffected, isRootAffected, isSetAffected } from "../affected.ts";
 import { pathsOfTemplate, severityOf, withHiddenChildren } from "../parents.ts";
 import type { ChangeContext, Observation, Rule, RuleContext } from "../rule.ts";
-import { instanceIn, pairOf, setIn } from "../../queries/change.ts";
-import { removalOf } from "../../sync/removal.ts";
-import { describeParent, sentences } from "../../sync/wording.ts";
 
 /** Something that has no result. */
 interface Unknown extends Pick<Observation, "owner" | "subject"> {
@@ -30,7 +30,7 @@ export const rule: Rule = {
         const { fault } = app.preparation;
         return fault && !pairOf(app, change)?.affected ? failed(app, fault, false) : [];
       }),
-      ...roots.flatMap((root) => (root.fault ? failed(root, root.fault, isRootAffected(root, instance, change)) : [])),
+      ...roots.flatMap((root) => (root.fault ? failed(root, root.fault, isRootAffected(root, change)) : [])),
       ...sets.flatMap((set) => (set.fault ? failed(set, set.fault, isSetAffected(set, change)) : [])),
       ...(instance.partlyKnown ?? []).map(({ parent, fault }) => ({
         ...failed(parent, fault, false),
@@ -79,9 +79,7 @@ function failed(thing: App | AppSet | Root, fault: Fault, affected: boolean): Un
 }
 
 function rejectsOf(instance: Instance, change: Change | undefined): Unknown[] {
-  const atBase = new Set(
-    (change && instanceIn(change.base, instance))?.rejects.map(({ definition }) => definition.name),
-  );
+  const atBase = new Set((change && change.base)?.rejects.map(({ definition }) => definition.name));
   return instance.rejects.map(({ definition, fault }) => {
     const { parent, name } = definition;
     const owner = parent.type === "root" ? undefined : parent;

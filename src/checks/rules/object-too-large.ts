@@ -7,13 +7,13 @@ import {
   ownAnnotationBytes,
 } from "../../kubernetes/server/size.ts";
 import type { App, Resource } from "../../model/fleet.ts";
+import type { Severity } from "../../model/rules.ts";
 import { type JsonObject, objectAt, toJsonText } from "../../support/json.ts";
 import { memoize } from "../../support/memo.ts";
-import type { Severity } from "../../model/rules.ts";
-import { appliedResources } from "../../sync/submissions.ts";
 import { optionsOf } from "../../sync/options.ts";
-import type { Rule } from "../rule.ts";
+import { appliedResources } from "../../sync/submissions.ts";
 import { describe, sentences } from "../../sync/wording.ts";
+import type { Rule } from "../rule.ts";
 
 const NEARLY = 0.98;
 /** With every character escaped, and counted both in an annotation and in the copy, a shorter object still fits. */

@@ -2,9 +2,9 @@ import { type ClusterProblem, findCluster } from "../../argocd/clusters.ts";
 import { permitsDestination } from "../../argocd/permissions.ts";
 import type { Destination } from "../../model/argocd.ts";
 import type { App, Instance } from "../../model/fleet.ts";
+import type { Severity } from "../../model/rules.ts";
 import { valueAt } from "../../support/json.ts";
 import { memoize } from "../../support/memo.ts";
-import type { Severity } from "../../model/rules.ts";
 import { instanceAtBase, mayBelongElsewhere, membershipOf, placeOf } from "../../sync/membership.ts";
 import { hasPlaceholder } from "../project/placeholder.ts";
 import type { Observation, Rule, RuleContext } from "../rule.ts";
@@ -30,7 +30,7 @@ function unknownCluster(app: App, context: RuleContext): Observation[] {
   const { destination } = app.manifest.spec;
   const cluster = clusterIn(destination);
   const found = { identity: `cluster ${cluster}`, field: clusterField(destination) };
-  const base = instanceAtBase(app, context);
+  const base = instanceAtBase(context);
   if (base && !problemIn(base, destination)) {
     const message = `The cluster ${cluster} is removed or renamed, and Argo CD will not sync an Application whose cluster it cannot find. Keep the cluster, or change the destination with it.`;
     return [observe(app, { severity: "error", message, ...found })];

@@ -1,11 +1,11 @@
 import { projectDefinition } from "../../argocd/projects.ts";
 import type { App, Change, Definition, Instance } from "../../model/fleet.ts";
-import { groupBy, memoize } from "../../support/memo.ts";
 import type { Severity } from "../../model/rules.ts";
+import { byId, resourcesOf } from "../../queries/change.ts";
+import { groupBy, memoize } from "../../support/memo.ts";
 import { instanceAtBase, mayBelongElsewhere } from "../../sync/membership.ts";
 import { hasPlaceholder } from "../project/placeholder.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { byId, resourcesOf } from "../../queries/change.ts";
 
 const membersByInstance = new WeakMap<Instance, Map<string, App[]>>();
 
@@ -18,7 +18,7 @@ export const rule: Rule = {
     if (name === "default" || hasPlaceholder(name) || projectDefinition(name, instance) || mayBelongElsewhere(app))
       return [];
 
-    const base = instanceAtBase(app, context);
+    const base = instanceAtBase(context);
     const before = base && projectDefinition(name, base);
     if (before && context.change) {
       if (!(await isSurelyGone(before, context.change))) return [];
@@ -46,7 +46,7 @@ function countMembers(project: string, instance: Instance): number {
 /** A project whose parent has no result at head is unknown, not gone. */
 async function isSurelyGone({ parent }: Definition, change: Change): Promise<boolean> {
   if (parent.type === "root") {
-    return change.head.instances.every(({ roots }) => !roots.some((root) => root.path === parent.path && root.fault));
+    return !change.head.roots.some((root) => root.path === parent.path && root.fault);
   }
   const pair = byId(change.pairs).get(parent.id);
   return pair?.head ? (await resourcesOf(pair.head)) !== undefined : !pair?.unknown;

@@ -1,11 +1,11 @@
 import { listForbidding, permitsDestination } from "../../argocd/permissions.ts";
 import { isBuiltInClusterScoped } from "../../kubernetes/identity.ts";
 import type { App, Resource } from "../../model/fleet.ts";
-import { type FieldPath, stringAt } from "../../support/json.ts";
-import { refusedNamespaceCreation } from "../project/create-namespace.ts";
-import { type Membership, membershipOf, placeOf } from "../../sync/membership.ts";
-import type { Observation, Rule } from "../rule.ts";
 import { resourcesOf } from "../../queries/change.ts";
+import { type FieldPath, stringAt } from "../../support/json.ts";
+import { type Membership, membershipOf, placeOf } from "../../sync/membership.ts";
+import { refusedNamespaceCreation } from "../project/create-namespace.ts";
+import type { Observation, Rule } from "../rule.ts";
 
 /** Hooks of these phases are no part of a sync. */
 const OUTSIDE_SYNC = new Set(["Skip", "PreDelete", "PostDelete"]);

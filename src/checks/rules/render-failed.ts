@@ -1,37 +1,37 @@
 import { FieldError } from "../../argocd/field-error.ts";
-import { type Fault, RefusedError } from "../../support/errors.ts";
-import type { App, Fleet } from "../../model/fleet.ts";
+import type { App, Instance } from "../../model/fleet.ts";
+import { pairOf } from "../../queries/change.ts";
 import { pathsNamedBy } from "../../render/named-paths.ts";
+import { type Fault, RefusedError } from "../../support/errors.ts";
+import { describeParent, sentences } from "../../sync/wording.ts";
 import { isRootAffected } from "../affected.ts";
 import { refusedOnBothSides } from "../both-sides.ts";
 import { withHiddenChildren } from "../parents.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { instanceIn, pairOf } from "../../queries/change.ts";
 import { slipsOfApplication, slipsOfRoots } from "../slips.ts";
-import { describeParent, sentences } from "../../sync/wording.ts";
 
 export const rule: Rule = {
   async inspect(app, context) {
-    const { fleet, change } = context;
+    const { instance, change } = context;
     const outcome = await app.outcome();
     if (outcome.status === "rendered") return slipsOfApplication(app, [...outcome.resources, ...outcome.overridden]);
-    const base = fleet === change?.head && !awaitedPath(app, fleet) ? pairOf(app, change)?.base : undefined;
+    const base = instance === change?.head && !awaitedPath(app, instance) ? pairOf(app, change)?.base : undefined;
     const before = await base?.outcome();
     const atBase = base && before && "fault" in before ? { instance: base.instance, fault: before.fault } : undefined;
     const standing = refusedOnBothSides(app, atBase, { instance: app.instance, fault: outcome.fault });
-    return standing ? withHiddenChildren(standing, context) : failureOf(app, outcome.fault, fleet);
+    return standing ? withHiddenChildren(standing, context) : failureOf(app, outcome.fault, instance);
   },
 
   async inspectInstance(instance, context) {
-    const { fleet, change } = context;
+    const { change } = context;
     const untouched = instance.applications
       .filter((app) => !pairOf(app, change)?.affected)
-      .flatMap((app) => failureOf(app, app.preparation.fault, fleet));
+      .flatMap((app) => failureOf(app, app.preparation.fault, instance));
     const roots = instance.roots.flatMap((root): Observation[] => {
       const { fault } = root;
       if (!(fault instanceof RefusedError)) return [];
-      const isEdited = fleet === change?.head && isRootAffected(root, instance, change);
-      const base = isEdited ? instanceIn(change.base, instance) : undefined;
+      const isEdited = instance === change?.head && isRootAffected(root, change);
+      const base = isEdited ? change.base : undefined;
       const before = base?.roots.find((each) => each.fault && each.path === root.path)?.fault;
       const standing = refusedOnBothSides(root, base && before && { instance: base, fault: before }, {
         instance,
@@ -78,9 +78,9 @@ export const rule: Rule = {
   },
 };
 
-function failureOf(app: App, fault: Fault | undefined, fleet: Fleet): Observation[] {
+function failureOf(app: App, fault: Fault | undefined, instance: Instance): Observation[] {
   if (!(fault instanceof RefusedError)) return [];
-  const waiting = awaitedPath(app, fleet);
+  const waiting = awaitedPath(app, instance);
   return [
     {
       rule: "render-failed",
@@ -97,11 +97,14 @@ function failureOf(app: App, fault: Fault | undefined, fleet: Fleet): Observatio
 }
 
 /** A folder or file that this side has, but that the Application reads from a branch which lacks it. */
-function awaitedPath({ preparation: { sources } }: App, fleet: Fleet): { path: string; branch: string } | undefined {
+function awaitedPath(
+  { preparation: { sources } }: App,
+  instance: Instance,
+): { path: string; branch: string } | undefined {
   for (const { repoURL, revision, path, isRequired } of pathsNamedBy(sources.map(({ spec }) => spec))) {
     const { fetched } =
       sources.find(({ spec }) => spec.repoURL === repoURL && (spec.targetRevision ?? "") === revision) ?? {};
-    if (isRequired && fetched?.branch && !fetched.snapshot.resolve(path) && fleet.snapshot.resolve(path)) {
+    if (isRequired && fetched?.branch && !fetched.snapshot.resolve(path) && instance.snapshot.resolve(path)) {
       return { path, branch: fetched.branch };
     }
   }

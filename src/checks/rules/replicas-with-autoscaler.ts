@@ -3,13 +3,13 @@ import { ignoredPaths } from "../../argocd/ignore-differences.ts";
 import { syncOption } from "../../argocd/sync-options.ts";
 import { podTemplateOf } from "../../kubernetes/pod-spec.ts";
 import type { App, Resource } from "../../model/fleet.ts";
+import { byId, renderedPair, resourcesOf } from "../../queries/change.ts";
 import { valueAt } from "../../support/json.ts";
-import { isCovered } from "../edits.ts";
 import { findOwners } from "../../sync/neighbours.ts";
 import { isAutoscaling, usesOf } from "../../sync/references/uses.ts";
-import type { Observation, Rule } from "../rule.ts";
-import { byId, renderedPair, resourcesOf } from "../../queries/change.ts";
 import { describe, sentences } from "../../sync/wording.ts";
+import { isCovered } from "../edits.ts";
+import type { Observation, Rule } from "../rule.ts";
 
 const REPLICAS = ["spec", "replicas"];
 

@@ -1,14 +1,14 @@
-import { formatPath } from "../../kubernetes/server/problem.ts";
 import { syncOption } from "../../argocd/sync-options.ts";
+import { formatPath } from "../../kubernetes/server/problem.ts";
 import type { App, Resource } from "../../model/fleet.ts";
+import { byId, pairOf, resourcesOf } from "../../queries/change.ts";
 import { type FieldPath, isEqual, stringAt, valueAt } from "../../support/json.ts";
 import { listed } from "../../support/wording.ts";
-import { differencesBetween } from "../contents.ts";
 import { type Answer, ask, BY_ID, cluesFor, findOwners, wholeCluster } from "../../sync/neighbours.ts";
+import { describe, sentences } from "../../sync/wording.ts";
+import { differencesBetween } from "../contents.ts";
 import { contestedSecrets } from "../references/made-secrets.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { byId, pairOf, resourcesOf } from "../../queries/change.ts";
-import { describe, sentences } from "../../sync/wording.ts";
 
 /** Of a thousand owners each is compared with this many, which still shows up the one that differs. */
 const MOST_COMPARED = 20;

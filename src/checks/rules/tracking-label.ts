@@ -1,10 +1,10 @@
 import { isTracked, MAX_LABEL_LENGTH, trackingLabel } from "../../argocd/tracking.ts";
 import { matchesSelector } from "../../kubernetes/selector.ts";
 import type { App, Resource } from "../../model/fleet.ts";
+import { resourcesOf } from "../../queries/change.ts";
 import { type FieldPath, type JsonObject, listAt, objectAt, stringAt, stringsAt, valueAt } from "../../support/json.ts";
 import { groupBy } from "../../support/memo.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { resourcesOf } from "../../queries/change.ts";
 
 /** The selectors that match whole objects, by the selecting kind. Pod templates are not stamped, so their selectors are safe. */
 const SELECTORS = new Map<string, Record<string, FieldPath>>(

@@ -1,7 +1,7 @@
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import type { App, AppSet, Definition } from "../../model/fleet.ts";
-import { type FieldPath, isObject, type Json, stringAt } from "../../support/json.ts";
 import type { Severity } from "../../model/rules.ts";
+import { type FieldPath, isObject, type Json, stringAt } from "../../support/json.ts";
 import { hasPlaceholder, NO_VALUE } from "../project/placeholder.ts";
 import type { Observation, Rule } from "../rule.ts";
 

@@ -1,11 +1,11 @@
 import type { Validator } from "../../config/gate.ts";
-import { NotEvaluatedError } from "../../support/errors.ts";
 import type { App } from "../../model/fleet.ts";
 import type { Severity } from "../../model/rules.ts";
+import { resourcesOf } from "../../queries/change.ts";
+import { NotEvaluatedError } from "../../support/errors.ts";
+import { describe, sentences } from "../../sync/wording.ts";
 import type { Observation, Rule, RuleContext } from "../rule.ts";
 import { isInScope } from "../scope.ts";
-import { resourcesOf } from "../../queries/change.ts";
-import { describe, sentences } from "../../sync/wording.ts";
 
 export const rule: Rule = {
   async inspect(app, context) {
@@ -15,7 +15,11 @@ export const rule: Rule = {
   },
 };
 
-async function validate(app: App, validator: Validator, { fleet, change, host }: RuleContext): Promise<Observation[]> {
+async function validate(
+  app: App,
+  validator: Validator,
+  { instance, change, host }: RuleContext,
+): Promise<Observation[]> {
   const resources = (await resourcesOf(app))?.filter(({ hooks }) => !hooks.includes("Skip"));
   if (!resources?.length) return [];
   const { name, severity = "error" } = validator;
@@ -38,7 +42,7 @@ async function validate(app: App, validator: Validator, { fleet, change, host }:
 
   const { execute } = await import("../validators/execute.ts");
   try {
-    const complaints = await execute(validator, { app, resources, host, trusted: (change?.base ?? fleet).snapshot });
+    const complaints = await execute(validator, { app, resources, host, trusted: (change?.base ?? instance).snapshot });
     return complaints.map(({ resource, message, path, isWarning }) => ({
       rule: "validator",
       severity: isWarning && severity === "error" ? "warning" : severity,

@@ -4,13 +4,13 @@ import pLimit, { type LimitFunction } from "p-limit";
 import type { Validator } from "../../config/gate.ts";
 import { releaseOf } from "../../kubernetes/built-in-kinds.ts";
 import { dumpYaml } from "../../kubernetes/yaml/index.ts";
-import { messageOf, NotEvaluatedError } from "../../support/errors.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import type { Host } from "../../model/host.ts";
+import type { Snapshot } from "../../model/snapshot.ts";
+import { messageOf, NotEvaluatedError } from "../../support/errors.ts";
 import { type JsonObject, objectAt } from "../../support/json.ts";
 import { MAX_VALIDATOR_MS, MAX_VALIDATOR_OUTPUT } from "../../support/limits.ts";
 import { memoize } from "../../support/memo.ts";
-import type { Snapshot } from "../../model/snapshot.ts";
 import { inheritedEnvironment } from "../../system/environment.ts";
 import { type Finished, runProcess } from "../../system/process.ts";
 import { type Complaint, readComplaints } from "./output.ts";
@@ -141,5 +141,8 @@ function failure({ command }: Validator, { end, code, stdout, stderr }: Finished
   }
   const said = (stderr.trim() || stdout.toString()).replace(/\s+/g, " ").trim().slice(0, 500);
   const how = code === undefined ? "was killed" : `exited with status ${code}`;
-  return new NotEvaluatedError(`It ${how} without a verdict${said && `: ${said}`}`, { reason: "system", remedy: REMEDY });
+  return new NotEvaluatedError(`It ${how} without a verdict${said && `: ${said}`}`, {
+    reason: "system",
+    remedy: REMEDY,
+  });
 }

@@ -1,11 +1,11 @@
 import type { GeneratedApplication } from "../../applicationset/expand.ts";
 import type { AssumedCluster } from "../../model/assumed-cluster.ts";
+import { pathsNamedBy } from "../../render/named-paths.ts";
+import type { Side } from "../../sides/side.ts";
 import { asFault } from "../../support/errors.ts";
 import { stringAt } from "../../support/json.ts";
 import { groupBy } from "../../support/memo.ts";
-import { isWithin } from "../../render/paths.ts";
-import type { Side } from "../trust.ts";
-import { pathsNamedBy } from "../../render/named-paths.ts";
+import { isWithin } from "../../support/paths.ts";
 import { sourcesIn } from "./paths.ts";
 
 /**

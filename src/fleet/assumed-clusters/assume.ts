@@ -1,17 +1,17 @@
-import { type ClusterToList, clusterLines } from "../../applicationset/cluster-lines.ts";
+import { clusterLines, type ClusterToList } from "../../applicationset/cluster-lines.ts";
 import type { Expansion } from "../../applicationset/expand.ts";
 import { IN_CLUSTER } from "../../argocd/clusters.ts";
 import type { Cluster } from "../../model/argocd.ts";
 import type { AssumedCluster } from "../../model/assumed-cluster.ts";
-import { type Fault, NotEvaluatedError, RefusedError } from "../../support/errors.ts";
 import type { Gap } from "../../model/fleet.ts";
+import { pathsNamedBy } from "../../render/named-paths.ts";
+import type { Side } from "../../sides/side.ts";
+import { type Fault, NotEvaluatedError, RefusedError } from "../../support/errors.ts";
 import { type JsonObject, objectAt, stringAt, toJsonText } from "../../support/json.ts";
-import type { Side } from "../trust.ts";
 import { nameOf, unreadAmong, withoutFolders } from "./applications.ts";
 import { clusterWith, labelsMatching, parametersReadBy, shortName } from "./facts.ts";
 import { choosesPathsByCluster, editedSelectorGap, elementGaps, toList, unknownClustersGap } from "./gaps.ts";
 import { inferClusters, type Inferred } from "./infer.ts";
-import { pathsNamedBy } from "../../render/named-paths.ts";
 import { sourcesIn } from "./paths.ts";
 import type { ExpandWith } from "./probe.ts";
 

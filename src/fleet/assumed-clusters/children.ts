@@ -1,7 +1,7 @@
 import type { ClusterToList } from "../../applicationset/cluster-lines.ts";
 import type { AppSet, Definition, Instance } from "../../model/fleet.ts";
-import { isEqual } from "../../support/json.ts";
 import { MAY_MAKE_APPLICATIONS, mentioning } from "../../queries/prefilters.ts";
+import { isEqual } from "../../support/json.ts";
 import { assumptionOf, unknownClustersGap } from "./gaps.ts";
 import { assumedFor } from "./index.ts";
 

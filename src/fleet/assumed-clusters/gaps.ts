@@ -1,4 +1,4 @@
-import { type ClusterToList, clusterLines } from "../../applicationset/cluster-lines.ts";
+import { clusterLines, type ClusterToList } from "../../applicationset/cluster-lines.ts";
 import type { Requests } from "../../applicationset/generators/generator.ts";
 import type { Selector } from "../../applicationset/selector.ts";
 import type { AssumedCluster } from "../../model/assumed-cluster.ts";

@@ -1,8 +1,9 @@
 import type { ClusterSelection, Requests } from "../../applicationset/generators/generator.ts";
 import type { Selector } from "../../applicationset/selector.ts";
 import { matchesSelector } from "../../kubernetes/selector.ts";
+import type { NamedPath } from "../../render/named-paths.ts";
+import type { Side } from "../../sides/side.ts";
 import { isEqual, toJsonText } from "../../support/json.ts";
-import type { Side } from "../trust.ts";
 import {
   agree,
   clusterWith,
@@ -14,7 +15,6 @@ import {
   parametersNeeded,
   shortName,
 } from "./facts.ts";
-import type { NamedPath } from "../../render/named-paths.ts";
 import { type ExpandWith, type Pattern, probe, type Probe } from "./probe.ts";
 
 /** A cluster, as far as git tells of it. */

@@ -1,11 +1,11 @@
 import { decodeApplication, sourcesOf } from "../../argocd/application.ts";
 import type { ApplicationSource } from "../../model/argocd.ts";
-import { unlessFault } from "../../support/errors.ts";
-import type { JsonObject } from "../../support/json.ts";
-import { escapeRegExp } from "../../support/regexp.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
 import type { NamedPath } from "../../render/named-paths.ts";
-import { parentOf } from "../../render/paths.ts";
+import { unlessFault } from "../../support/errors.ts";
+import type { JsonObject } from "../../support/json.ts";
+import { parentOf } from "../../support/paths.ts";
+import { escapeRegExp } from "../../support/regexp.ts";
 import { ANNOTATION, type Facts } from "./facts.ts";
 
 /** A path of the repository that fits a pattern, and what that says of a cluster. */

@@ -1,11 +1,11 @@
-import type { Expansion, ExpandOptions } from "../../applicationset/expand.ts";
+import type { ExpandOptions, Expansion } from "../../applicationset/expand.ts";
 import type { ApplicationSource, Cluster } from "../../model/argocd.ts";
+import type { Fetched } from "../../model/sources.ts";
+import { type NamedPath, pathsNamedBy } from "../../render/named-paths.ts";
+import type { Side } from "../../sides/side.ts";
 import { asFault } from "../../support/errors.ts";
 import { toJsonText } from "../../support/json.ts";
-import type { Fetched } from "../../model/sources.ts";
-import type { Side } from "../trust.ts";
 import { clusterWith, type Facts } from "./facts.ts";
-import { type NamedPath, pathsNamedBy } from "../../render/named-paths.ts";
 import { globOf, hasMarker, isTooVague, markerFor, matchesOf, type PathMatch, sourcesIn } from "./paths.ts";
 
 /** Expands one set, with these clusters beside the known ones. */

@@ -2,8 +2,22 @@ import { fail } from "../errors.ts";
 import { formatValue } from "../format/value.ts";
 import { spend } from "../limits.ts";
 import { fn, type Functions } from "../signature.ts";
-import { entriesOf, entryOf, isDict, isMap, isNil, isTrue, listLike, setEntry, typeOf } from "../values.ts";
-import { type Dict, StringList, StringMap, Struct, type Value } from "../values.ts";
+import {
+  type Dict,
+  entriesOf,
+  entryOf,
+  isDict,
+  isMap,
+  isNil,
+  isTrue,
+  listLike,
+  setEntry,
+  StringList,
+  StringMap,
+  Struct,
+  typeOf,
+  type Value,
+} from "../values.ts";
 
 /** sprig's dictionaries. `keys` and `values` have no fixed order in Go; ours is by key, so that it makes no diff. */
 export function dictFunctions(): Functions {

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { causeIn, runGit } from "../../git/command.ts";
-import { NotEvaluatedError } from "../../support/errors.ts";
 import type { Environment, Host } from "../../model/host.ts";
+import { NotEvaluatedError } from "../../support/errors.ts";
 import { MAX_FETCH_MEMORY, MAX_SILENCE_MS } from "../../support/limits.ts";
 import type { Finished } from "../../system/process.ts";
 import { loginFailure, networkFailure, PassingFailure, shownUrl, SILENCE, withRetries } from "../transport/failures.ts";

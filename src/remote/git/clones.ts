@@ -1,7 +1,7 @@
 import { openRepository, type Repository } from "../../git/repository.ts";
 import type { Host } from "../../model/host.ts";
-import { memoize } from "../../support/memo.ts";
 import type { Fetched } from "../../model/sources.ts";
+import { memoize } from "../../support/memo.ts";
 import type { GitReference } from "./commits.ts";
 import { parseRefs, type Refs, resolveRevision, unknownRevision } from "./revision.ts";
 

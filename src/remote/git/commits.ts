@@ -1,6 +1,6 @@
 import type { FetchLfs } from "../../git/lfs.ts";
-import { once, memoize } from "../../support/memo.ts";
 import type { Fetched } from "../../model/sources.ts";
+import { memoize, once } from "../../support/memo.ts";
 import type { Network } from "../network.ts";
 import { shownUrl } from "../transport/failures.ts";
 import type { Download } from "../transport/store.ts";

@@ -1,7 +1,7 @@
-import { gitTokenAuthorization, type GitToken } from "../../git/command.ts";
+import { type GitToken, gitTokenAuthorization } from "../../git/command.ts";
 import { type LfsPointer, matchesPointer } from "../../git/lfs.ts";
-import { asFault, NotEvaluatedError } from "../../support/errors.ts";
 import type { Host } from "../../model/host.ts";
+import { asFault, NotEvaluatedError } from "../../support/errors.ts";
 import { fromJsonText, objectAt, stringAt, valueAt } from "../../support/json.ts";
 import type { Network } from "../network.ts";
 import { networkFailure, shownUrl } from "../transport/failures.ts";

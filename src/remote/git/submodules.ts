@@ -1,11 +1,11 @@
 import path from "node:path";
 import { runGit } from "../../git/command.ts";
 import { createSnapshot } from "../../git/snapshot.ts";
-import { asFault, type Fault, RefusedError } from "../../support/errors.ts";
 import type { Host } from "../../model/host.ts";
-import { MAX_SUBMODULE_FILES, MAX_SUBMODULES } from "../../support/limits.ts";
 import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
 import type { Fetched } from "../../model/sources.ts";
+import { asFault, type Fault, RefusedError } from "../../support/errors.ts";
+import { MAX_SUBMODULE_FILES, MAX_SUBMODULES } from "../../support/limits.ts";
 import { limitFailure } from "../transport/failures.ts";
 import { parseSettings } from "./settings.ts";
 

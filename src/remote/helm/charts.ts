@@ -1,8 +1,8 @@
 import { isGzip } from "../../git/tar.ts";
 import { parseVersion } from "../../gotemplate/semver.ts";
+import type { ChartReference } from "../../model/sources.ts";
 import { NotEvaluatedError, RefusedError } from "../../support/errors.ts";
 import { memoize } from "../../support/memo.ts";
-import type { ChartReference } from "../../model/sources.ts";
 import type { Archive, Network } from "../network.ts";
 import { pullChart } from "../oci/pull.ts";
 import { networkFailure, shownUrl } from "../transport/failures.ts";
@@ -25,7 +25,10 @@ export async function downloadChart(reference: ChartReference, network: Network)
   const { repoURL, chart } = reference;
   if (PLUGIN_SCHEME.test(repoURL)) {
     const remedy = "Serve the chart over HTTPS or from an OCI registry, or exclude the Application in .wetdiff.yaml.";
-    throw new NotEvaluatedError(`${shownUrl(repoURL)} needs a downloader plugin for Helm`, { reason: "plugin", remedy });
+    throw new NotEvaluatedError(`${shownUrl(repoURL)} needs a downloader plugin for Helm`, {
+      reason: "plugin",
+      remedy,
+    });
   }
   const isExact = FULL_VERSION.test(reference.version) && parseVersion(reference.version) !== undefined;
   const version = isExact ? reference.version : (await lookUp(reference, network)).version;

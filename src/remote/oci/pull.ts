@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
+import type { ChartReference } from "../../model/sources.ts";
 import { RefusedError } from "../../support/errors.ts";
 import { listAt, stringAt } from "../../support/json.ts";
 import { MAX_INDEX_MANIFESTS } from "../../support/limits.ts";
 import { once } from "../../support/memo.ts";
-import type { ChartReference } from "../../model/sources.ts";
 import type { Archive, Network } from "../network.ts";
 import { limitFailure } from "../transport/failures.ts";
 import { highestMatch, isRange } from "../versions.ts";

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import path from "node:path";
 import { readTar } from "../../git/tar.ts";
-import { NotEvaluatedError } from "../../support/errors.ts";
 import type { Host } from "../../model/host.ts";
+import { NotEvaluatedError } from "../../support/errors.ts";
 import { writeAtomically } from "../../system/cache-files.ts";
 import { networkFailure, shownUrl } from "../transport/failures.ts";
 import { send } from "../transport/http.ts";

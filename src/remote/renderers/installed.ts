@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Host } from "../../model/host.ts";
-import { memoize } from "../../support/memo.ts";
 import type { ToolName } from "../../model/sources.ts";
+import { memoize } from "../../support/memo.ts";
 import { writeAtomically } from "../../system/cache-files.ts";
 import { hashOf } from "../../system/hash.ts";
 import { runProcess } from "../../system/process.ts";

@@ -1,5 +1,5 @@
-import { NotEvaluatedError } from "../../support/errors.ts";
 import type { Host } from "../../model/host.ts";
+import { NotEvaluatedError } from "../../support/errors.ts";
 import { MAX_FETCHED_BYTES } from "../../support/limits.ts";
 
 const spent = new WeakMap<Host, number>();

@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
-import { NotEvaluatedError } from "../../support/errors.ts";
 import type { Host } from "../../model/host.ts";
+import { NotEvaluatedError } from "../../support/errors.ts";
 import { MAX_DOWNLOAD_BYTES, MAX_FETCH_MS, MAX_SILENCE_MS } from "../../support/limits.ts";
 
 const RETRY_DELAYS_MS = [200, 1000, 3000];

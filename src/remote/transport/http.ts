@@ -1,6 +1,6 @@
 import { gunzipSync } from "node:zlib";
-import { messageOf, NotEvaluatedError, RefusedError } from "../../support/errors.ts";
 import type { Host } from "../../model/host.ts";
+import { messageOf, NotEvaluatedError, RefusedError } from "../../support/errors.ts";
 import { MAX_DOWNLOAD_BYTES, MAX_FETCH_MS, MAX_REDIRECTS } from "../../support/limits.ts";
 import { isMetadataAddress } from "./addresses.ts";
 import { spendBytes } from "./budget.ts";

@@ -1,8 +1,8 @@
 import { matchesArgoGlob } from "../../argocd/glob.ts";
 import { isAtLeast } from "../../argocd/version.ts";
 import { ONE, parseQuantity } from "../../kubernetes/quantity.ts";
-import { RefusedError } from "../../support/errors.ts";
 import type { TreeEntry } from "../../model/snapshot.ts";
+import { RefusedError } from "../../support/errors.ts";
 import { certainly } from "../certainty.ts";
 import type { Emitted, Part, Source } from "../contract.ts";
 import { type Input, inputOf, textOf } from "../inputs.ts";
@@ -36,12 +36,12 @@ export async function prepareDirectory(source: Source): Promise<Part[]> {
   ];
 }
 
-function matchedFiles({ fetched, directory, file, spec, notes, request }: Source): Matched[] {
+function matchedFiles({ fetched, directory, file, spec, notes }: Source): Matched[] {
   if (file) return [{ path: file.path, file: inputOf(fetched, file) }];
   const { recurse, include, exclude } = spec.directory ?? {};
   const isWanted = ({ path, name, kind }: TreeEntry): boolean => {
     if (kind === "submodule") return recurse === true;
-    if (kind === "directory" || !MANIFEST_NAME.test(name) || request.skippedFiles?.has(path)) return false;
+    if (kind === "directory" || !MANIFEST_NAME.test(name)) return false;
     const relative = directory ? path.slice(directory.length + 1) : path;
     return !(exclude && matchesArgoGlob(exclude, relative)) && (!include || matchesArgoGlob(include, relative));
   };

@@ -1,6 +1,6 @@
-import { groupBy } from "../../support/memo.ts";
 import type { AskedApi } from "../../model/rendering.ts";
 import { namingKind } from "../../queries/prefilters.ts";
+import { groupBy } from "../../support/memo.ts";
 import type { InputGroups } from "../input-groups.ts";
 import { byContent, textOf } from "../inputs.ts";
 

@@ -1,7 +1,7 @@
-import { memoize } from "../../support/memo.ts";
 import type { Sources } from "../../model/sources.ts";
+import { memoize } from "../../support/memo.ts";
+import { childOf } from "../../support/paths.ts";
 import { digestOf, type Input, type Layout } from "../inputs.ts";
-import { childOf } from "../paths.ts";
 import { abilitiesOf } from "./abilities.ts";
 import { type Chart, familyOf, filesOf } from "./chart.ts";
 import { withValues } from "./fixed-values.ts";

@@ -1,14 +1,15 @@
 import { parseDocument } from "../../kubernetes/yaml/index.ts";
+import type { Fetched } from "../../model/sources.ts";
 import { RefusedError } from "../../support/errors.ts";
 import { isObject, type JsonObject } from "../../support/json.ts";
 import { MAX_SUBCHART_BYTES, MAX_SUBCHART_DEPTH } from "../../support/limits.ts";
 import { groupBy } from "../../support/memo.ts";
-import type { Fetched } from "../../model/sources.ts";
+import { childOf } from "../../support/paths.ts";
 import { limitFault, parsing } from "../faults.ts";
 import { byContent, type Input, type Layout, locationOf, textOf } from "../inputs.ts";
-import { childOf, follow, walk } from "../paths.ts";
+import { follow, walk } from "../paths.ts";
 import { type IsIgnored, parseIgnoreFile } from "./ignore.ts";
-import { type Dependency, dependenciesIn, textAt } from "./metadata.ts";
+import { dependenciesIn, type Dependency, textAt } from "./metadata.ts";
 
 /** A chart as Helm loads it: through symlinks, without what it ignores, and with its archives unpacked. */
 export interface Chart {

@@ -1,11 +1,12 @@
 import { parseConstraint, parseVersion, satisfies } from "../../gotemplate/semver.ts";
 import { certain, NotEvaluatedError, RefusedError } from "../../support/errors.ts";
+import { joinInside } from "../../support/paths.ts";
 import { certainly } from "../certainty.ts";
 import type { Source } from "../contract.ts";
 import { lineOf, refusalIn } from "../faults.ts";
 import { fetchChart } from "../fetch.ts";
 import { type Input, textOf } from "../inputs.ts";
-import { follow, joinInside } from "../paths.ts";
+import { follow } from "../paths.ts";
 import { type Chart, loadChart, loadPackedChart, metadataIn, packedFolder, type Subchart } from "./chart.ts";
 import type { IsIgnored } from "./ignore.ts";
 import { dependenciesIn, type Dependency, lockDigestOf, textAt } from "./metadata.ts";

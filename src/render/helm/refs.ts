@@ -1,7 +1,7 @@
 import { normalizeGitUrl } from "../../argocd/repository-url.ts";
 import type { ApplicationSource } from "../../model/argocd.ts";
-import { RefusedError } from "../../support/errors.ts";
 import type { Fetched } from "../../model/sources.ts";
+import { RefusedError } from "../../support/errors.ts";
 import type { RenderRequest, Source } from "../contract.ts";
 import { escapingLinkRefusal, fetchSource } from "../fetch.ts";
 

@@ -1,7 +1,7 @@
 import { parseJson } from "../../kubernetes/yaml/index.ts";
+import type { Sources } from "../../model/sources.ts";
 import { isObject, type Json, type JsonObject, objectAt, stringAt, toJsonText } from "../../support/json.ts";
 import { MAX_SCHEMA_DOCUMENTS } from "../../support/limits.ts";
-import type { Sources } from "../../model/sources.ts";
 import { limitFault, parsing, refusalIn } from "../faults.ts";
 import { type Input, inputFrom, textOf } from "../inputs.ts";
 

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { asFault } from "../../support/errors.ts";
+import { childOf } from "../../support/paths.ts";
 import type { Input } from "../inputs.ts";
-import { childOf } from "../paths.ts";
 import { type Chart, familyOf, filesOf } from "./chart.ts";
 
 // Helm loads every file that .helmignore leaves in, whether or not a template reads it.

@@ -1,13 +1,14 @@
 import { DEFAULT_SCHEMES, VALUES_FILE_SCHEMES } from "../../argocd/needed-settings.ts";
 import { isAtLeast } from "../../argocd/version.ts";
 import type { HelmOptions } from "../../model/argocd.ts";
+import type { Fetched } from "../../model/sources.ts";
 import { asFault, certain, type Fault, needing, NotEvaluatedError, RefusedError } from "../../support/errors.ts";
 import { toJsonText } from "../../support/json.ts";
-import type { Fetched } from "../../model/sources.ts";
+import { isGlob, joinFromRoot } from "../../support/paths.ts";
 import type { Source } from "../contract.ts";
 import { buildEnvironment, substitute } from "../environment.ts";
 import { type Input, inputFrom } from "../inputs.ts";
-import { expandGlob, follow, isGlob, joinFromRoot } from "../paths.ts";
+import { expandGlob, follow } from "../paths.ts";
 import { fetchRef, refNameIn } from "./refs.ts";
 
 export interface Values {

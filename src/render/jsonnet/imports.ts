@@ -1,8 +1,9 @@
-import { MAX_SOURCE_FILES } from "../../support/limits.ts";
 import type { Fetched } from "../../model/sources.ts";
+import { MAX_SOURCE_FILES } from "../../support/limits.ts";
+import { joinInside, parentOf } from "../../support/paths.ts";
 import { limitFault, lineOf, refusalIn } from "../faults.ts";
 import { byContent, type Input, type Layout, textOf } from "../inputs.ts";
-import { follow, joinInside, parentOf } from "../paths.ts";
+import { follow } from "../paths.ts";
 import { type Import, importsIn } from "./lexer.ts";
 
 /** Jsonnet code, and the folder where its imports are tried first. */

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
 import { RefusedError } from "../../support/errors.ts";
 import { type Json, type JsonObject, toJsonText } from "../../support/json.ts";
+import { childOf, isWithin } from "../../support/paths.ts";
 import { fetchChart } from "../fetch.ts";
 import { bundleOf } from "../helm/bundle.ts";
 import { linksIn, loadChart } from "../helm/chart.ts";
 import { checkedNameTemplate } from "../helm/flags.ts";
 import { inputFrom } from "../inputs.ts";
-import { childOf, isWithin } from "../paths.ts";
 import { NO_LOAD_RESTRICTIONS } from "./build-options.ts";
 import { select } from "./references.ts";
 import { isUrl } from "./remote.ts";

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { RefusedError } from "../../support/errors.ts";
+import { childOf } from "../../support/paths.ts";
 import { refusalIn, shorten } from "../faults.ts";
 import type { Input } from "../inputs.ts";
-import { childOf } from "../paths.ts";
 import { KUSTOMIZATION_NAMES } from "../source-type.ts";
 import { type Graph, MOUNT } from "./graph.ts";
 

@@ -3,9 +3,10 @@ import { isAtLeast } from "../../argocd/version.ts";
 import type { KustomizeOptions } from "../../model/argocd.ts";
 import { RefusedError } from "../../support/errors.ts";
 import type { JsonObject } from "../../support/json.ts";
+import { isGlob, joinInside } from "../../support/paths.ts";
 import type { Source } from "../contract.ts";
 import { substitute, type Variables } from "../environment.ts";
-import { expandGlob, isGlob, joinInside } from "../paths.ts";
+import { expandGlob } from "../paths.ts";
 
 /** What the Application appends to the lists of its kustomization. */
 export interface Additions {

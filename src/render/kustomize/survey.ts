@@ -1,15 +1,16 @@
 import { posix } from "node:path";
 import { parseDocument } from "../../kubernetes/yaml/index.ts";
+import type { Fetched } from "../../model/sources.ts";
 import { asFault, certain, type Fault, RefusedError } from "../../support/errors.ts";
 import { isObject, type JsonObject } from "../../support/json.ts";
-import type { Fetched } from "../../model/sources.ts";
+import { childOf, isWithin, joinInside } from "../../support/paths.ts";
 import { hashOf } from "../../system/hash.ts";
 import { certainly } from "../certainty.ts";
 import type { RenderRequest } from "../contract.ts";
 import { lineOf, parsing, refusalIn } from "../faults.ts";
 import type { Traits } from "../helm/traits.ts";
 import { type Input, inputFrom, textOf } from "../inputs.ts";
-import { childOf, follow, isWithin, joinInside } from "../paths.ts";
+import { follow } from "../paths.ts";
 import { KUSTOMIZATION_NAMES } from "../source-type.ts";
 import { NO_LOAD_RESTRICTIONS } from "./build-options.ts";
 import type { Reference } from "./references.ts";

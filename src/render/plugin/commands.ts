@@ -1,6 +1,6 @@
 import path from "node:path";
-import { asFault } from "../../support/errors.ts";
 import type { ToolName } from "../../model/sources.ts";
+import { asFault } from "../../support/errors.ts";
 import { hashOf } from "../../system/hash.ts";
 import { searchPathOf } from "../../system/programs.ts";
 import type { Source } from "../contract.ts";

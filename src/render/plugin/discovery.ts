@@ -1,6 +1,7 @@
 import type { Plugin } from "../../config/plugins.ts";
+import { joinInside } from "../../support/paths.ts";
 import type { Source } from "../contract.ts";
-import { expandGlob, joinInside } from "../paths.ts";
+import { expandGlob } from "../paths.ts";
 import { commandTask } from "./commands.ts";
 
 /** The first plugin, by name, whose discovery rule accepts the source. */

@@ -1,13 +1,14 @@
 import type { Plugin } from "../../config/plugins.ts";
 import { parseManifests } from "../../kubernetes/yaml/index.ts";
-import { asFault, RefusedError } from "../../support/errors.ts";
 import type { Sources } from "../../model/sources.ts";
+import { asFault, RefusedError } from "../../support/errors.ts";
+import { isGlob, joinFromRoot } from "../../support/paths.ts";
 import type { Part, Source } from "../contract.ts";
 import { pluginFault, shorten } from "../faults.ts";
 import type { BuiltChart } from "../helm/build.ts";
 import { inputAt } from "../inputs.ts";
 import type { Graph } from "../kustomize/graph.ts";
-import { expandGlob, isGlob, joinFromRoot, walk } from "../paths.ts";
+import { expandGlob, walk } from "../paths.ts";
 import { memoAcrossViews } from "../reuse.ts";
 import { detectedType } from "../source-type.ts";
 import { parsingOutput, partOf } from "../task.ts";

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { NotEvaluatedError, RefusedError } from "../../support/errors.ts";
 import type { Environment, Host } from "../../model/host.ts";
+import { NotEvaluatedError, RefusedError } from "../../support/errors.ts";
 import { MAX_RENDER_BYTES, MAX_RENDER_MEMORY, MAX_RENDER_MS } from "../../support/limits.ts";
 import { once } from "../../support/memo.ts";
 import { inheritedEnvironment } from "../../system/environment.ts";

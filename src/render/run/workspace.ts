@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
-import { NotEvaluatedError } from "../../support/errors.ts";
 import type { Host } from "../../model/host.ts";
-import { once, memoize } from "../../support/memo.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
+import { NotEvaluatedError } from "../../support/errors.ts";
+import { memoize, once } from "../../support/memo.ts";
 import type { Input, Layout } from "../inputs.ts";
 
 /** The part of the scratch folder where renderers find their files. */

@@ -2,7 +2,7 @@ import type { ApplicationChange } from "../../model/application-change.ts";
 import type { Finding } from "../../model/finding.ts";
 import { groupBy } from "../../support/memo.ts";
 import { counted } from "../../support/wording.ts";
-import { type MergedFinding, distinctFaults } from "../findings.ts";
+import { distinctFaults, type MergedFinding } from "../findings.ts";
 import { type Block, type Item, list, type Room, section } from "./blocks.ts";
 import { findingBlocks, splitMessage } from "./findings.ts";
 import { named, overflowing } from "./phrases.ts";

@@ -1,6 +1,6 @@
 import type { ApplicationChange, Effect, Fate, Sync } from "../../model/application-change.ts";
-import { groupBy } from "../../support/memo.ts";
 import { isDestroyed } from "../../queries/plan.ts";
+import { groupBy } from "../../support/memo.ts";
 import { counted } from "../../support/wording.ts";
 import { applicationsOf, type Target } from "../groups/targets.ts";
 import { type Block, bullets, type Line, plainText, type Room } from "./blocks.ts";

@@ -1,7 +1,7 @@
 import type { ApplicationChange, Sync } from "../../model/application-change.ts";
-import { groupBy } from "../../support/memo.ts";
-import { changesOnMerge, survives } from "../../queries/plan.ts";
 import type { Plan } from "../../model/plan.ts";
+import { changesOnMerge, survives } from "../../queries/plan.ts";
+import { groupBy } from "../../support/memo.ts";
 import { isSuperseded } from "../groups/targets.ts";
 import { isPromoted } from "../verdict.ts";
 import type { Block, Line, Room } from "./blocks.ts";

@@ -1,7 +1,7 @@
 import type { ApplicationChange, ObjectChange } from "../../model/application-change.ts";
+import { survives } from "../../queries/plan.ts";
 import { groupBy } from "../../support/memo.ts";
 import { withoutEnvironment } from "../../support/own-name.ts";
-import { survives } from "../../queries/plan.ts";
 import { applicationsOf, type Target } from "../groups/targets.ts";
 import { type Block, bullets, type Line, type Room, section } from "./blocks.ts";
 import { fateWords } from "./consequences.ts";

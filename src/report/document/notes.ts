@@ -1,7 +1,7 @@
 import type { Fold } from "../../model/application-change.ts";
-import { groupBy } from "../../support/memo.ts";
-import { uncheckedFiles } from "../../queries/plan.ts";
 import type { Plan } from "../../model/plan.ts";
+import { uncheckedFiles } from "../../queries/plan.ts";
+import { groupBy } from "../../support/memo.ts";
 import { counted } from "../../support/wording.ts";
 import { applicationsOf, type Target } from "../groups/targets.ts";
 import { type Block, bullets, details, type Item, type Line, list, type Room, section } from "./blocks.ts";

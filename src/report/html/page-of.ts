@@ -1,9 +1,9 @@
 import type { ApplicationChange, ResourceChange } from "../../model/application-change.ts";
 import type { Finding } from "../../model/finding.ts";
+import type { Plan } from "../../model/plan.ts";
+import { environmentsOf, survives } from "../../queries/plan.ts";
 import { groupBy, memoize } from "../../support/memo.ts";
 import { withoutEnvironment } from "../../support/own-name.ts";
-import { environmentsOf, survives } from "../../queries/plan.ts";
-import type { Plan } from "../../model/plan.ts";
 import { plainText } from "../document/blocks.ts";
 import { capitalised } from "../document/phrases.ts";
 import { distinctFaults, ruleUrl } from "../findings.ts";

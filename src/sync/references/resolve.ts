@@ -1,7 +1,7 @@
 import type { App } from "../../model/fleet.ts";
 import { ask, cluesFor, entriesOf, wholeCluster } from "../neighbours.ts";
 import { describe } from "../wording.ts";
-import { BY_PROVISION, type Provision, provides } from "./provisions.ts";
+import { BY_PROVISION, provides, type Provision } from "./provisions.ts";
 import { isAutoscaling, type Use } from "./uses.ts";
 
 /** What satisfies a reference on this Application's side: one of its own objects, else one of its cluster's. */

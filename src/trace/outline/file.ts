@@ -1,6 +1,6 @@
 import { readableText } from "../../git/readable-text.ts";
-import { memoize } from "../../support/memo.ts";
 import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
+import { memoize } from "../../support/memo.ts";
 import { outlineByIndentation } from "./indentation.ts";
 import type { OutlineNode } from "./node.ts";
 import { outlineYaml } from "./yaml.ts";

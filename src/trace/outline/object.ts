@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "../../support/json.ts";
-import { once, memoize } from "../../support/memo.ts";
+import { memoize, once } from "../../support/memo.ts";
 import { counterpartsIn } from "./follow.ts";
 import type { OutlineNode } from "./node.ts";
 import { embeddedIn } from "./yaml.ts";

@@ -1,4 +1,4 @@
-import { EVENT_ID, type Event, getScalarValue, parseEvents, SCALAR_STYLE, type ScalarEvent } from "js-yaml";
+import { type Event, EVENT_ID, getScalarValue, parseEvents, SCALAR_STYLE, type ScalarEvent } from "js-yaml";
 import { once } from "../../support/memo.ts";
 import { outlineByIndentation } from "./indentation.ts";
 import type { OutlineNode } from "./node.ts";

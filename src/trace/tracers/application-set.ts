@@ -9,7 +9,7 @@ import { type Input, inputsUnder, leadsTo, type Maker, type Question } from "./t
 /** The template's field and the parameters that it reads; then the element, file or folder that made the Application. */
 export async function* traceSet(question: Question & { maker: Maker }, generated: Generated): Leads {
   const { side, target, maker } = question;
-  const { snapshot } = side.fleet;
+  const { snapshot } = side.instance;
   const spec = childOf(maker.outline, "spec");
   const generator = childOf(spec, "generators", generated.generator);
   const leaves = leafGenerators(generator);

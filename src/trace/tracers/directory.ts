@@ -1,7 +1,7 @@
+import { rank } from "../evidence.ts";
+import { readSourceFile } from "../outline/file.ts";
 import { follow } from "../outline/follow.ts";
 import { childOf, documentOf, lineageOf, objectName, type OutlineNode } from "../outline/node.ts";
-import { readSourceFile } from "../outline/file.ts";
-import { rank } from "../evidence.ts";
 import { type Leads, spotAt } from "../side.ts";
 import { inputsInFile, inputsUnder, isUnderReview, leadsTo, type SourceQuestion } from "./tracer.ts";
 
@@ -11,7 +11,7 @@ export async function* traceDirectory(question: SourceQuestion): Leads {
   const { file, line = 1 } = rendered;
   if (file?.endsWith(".jsonnet")) return yield* traceJsonnet(question, file);
   if (file === undefined || !isUnderReview(source)) return;
-  const documents = (await readSourceFile(side.fleet.snapshot, file))?.documents ?? [];
+  const documents = (await readSourceFile(side.instance.snapshot, file))?.documents ?? [];
   const document = documents.find(({ endLine }) => endLine >= line);
   const object = document && withLists(document).find((each) => isSameObject(each, documentOf(target)));
   if (object)
@@ -36,7 +36,7 @@ function isSameObject(written: OutlineNode, rendered: OutlineNode): boolean {
 /** A value comes from the Application's variables, or from a literal in the file or in what it can import. */
 async function* traceJsonnet(question: SourceQuestion, main: string): Leads {
   const { side, target, source, spec, preparation, maker } = question;
-  const { snapshot } = side.fleet;
+  const { snapshot } = side.instance;
   const variables = inputsUnder(childOf(spec, "directory", "jsonnet")).filter(({ node }) => node.key === "value");
   const libraries = preparation.inputs
     .flatMap((input) => [input, ...snapshot.descendants(input).map(({ path }) => path)])

@@ -1,7 +1,7 @@
 import type { Definition } from "../../model/fleet.ts";
+import type { Snapshot } from "../../model/snapshot.ts";
 import type { JsonObject } from "../../support/json.ts";
 import { memoize } from "../../support/memo.ts";
-import type { Snapshot } from "../../model/snapshot.ts";
 import { readSourceFile } from "../outline/file.ts";
 import { childOf, type OutlineNode } from "../outline/node.ts";
 import { outlineObject } from "../outline/object.ts";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { memoize } from "../../support/memo.ts";
 import type { PreparedSource } from "../../model/rendering.ts";
+import { memoize } from "../../support/memo.ts";
 import { editedInputs } from "../edited-inputs.ts";
 import { rank, weighValue } from "../evidence.ts";
 import { readSourceFile, type SourceFile } from "../outline/file.ts";
@@ -93,7 +93,7 @@ async function winningValues({ side, source, spec }: SourceQuestion): Promise<In
   const inline = childOf(helm, "valuesObject") ?? childOf(helm, "values");
   const layers = [parameters.reverse(), settingsOf(inputsUnder(inline).slice(1), inline ? pathOf(inline).length : 0)];
 
-  const { snapshot } = side.fleet;
+  const { snapshot } = side.instance;
   const files = source.valueFiles.filter(isUnderReview).map(({ path }) => path);
   if (isUnderReview(source)) files.unshift(posix.join(source.directory, "values.yaml"));
   for (const file of files.reverse()) layers.push(settingsOf((await inputsInFile(snapshot, file)).slice(1), 0));
@@ -109,7 +109,7 @@ async function winningValues({ side, source, spec }: SourceQuestion): Promise<In
 async function subchartDefaults({ side, source, rendered }: SourceQuestion): Promise<Input[]> {
   const file = rendered.file?.replace(/(^|\/)templates\/.*/, "$1values.yaml");
   const isSubchart = file !== rendered.file && file !== posix.join(source.directory, "values.yaml");
-  return file && isSubchart && isUnderReview(source) ? inputsInFile(side.fleet.snapshot, file) : [];
+  return file && isSubchart && isUnderReview(source) ? inputsInFile(side.instance.snapshot, file) : [];
 }
 
 function settingsOf(inputs: readonly Input[], depth: number): Setting[] {

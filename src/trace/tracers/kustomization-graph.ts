@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { memoize } from "../../support/memo.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
+import { memoize } from "../../support/memo.ts";
 import { readSourceFile } from "../outline/file.ts";
 import { childOf, type OutlineNode } from "../outline/node.ts";
 import { withLists } from "./directory.ts";

@@ -26,7 +26,7 @@ const REWRITES = new Map([
 /** The last layer that has the field with this very value; then the settings that rewrite it, and the rest. */
 export async function* traceKustomize(question: SourceQuestion): Leads {
   const { side, target, source, spec } = question;
-  const { snapshot } = side.fleet;
+  const { snapshot } = side.instance;
   const overrides = childOf(spec, "kustomize");
   const layers: Layer[] = [];
   if (overrides) {

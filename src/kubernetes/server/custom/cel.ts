@@ -1,6 +1,6 @@
 import { EvaluationError, Optional, type ParseResult } from "@marcbachmann/cel-js";
 import { isObject, type Json, listAt, stringAt, toJsonText, valueAt } from "../../../support/json.ts";
-import { once, memoize } from "../../../support/memo.ts";
+import { memoize, once } from "../../../support/memo.ts";
 import type { Field } from "../field.ts";
 import { ArgumentError, createEnvironment, withOwnMethods } from "./cel-library.ts";
 import { celNamesOf, codeOf, splitLiterals } from "./cel-names.ts";

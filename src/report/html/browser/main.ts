@@ -1,14 +1,14 @@
-import "./theme.css";
-import "./layout.css";
-import "./diff.css";
 import { counted } from "../../../support/wording.ts";
 import type { Page } from "../page.ts";
 import { changesSection } from "./changes.ts";
+import "./diff.css";
 import { element, foldedList } from "./element.ts";
 import { findingsSection } from "./findings.ts";
 import { helpDialog, listenForKeys, shortcutsFor } from "./keyboard.ts";
+import "./layout.css";
 import { matrixSection } from "./matrix.ts";
 import { select } from "./selection.ts";
+import "./theme.css";
 import { createToolbar } from "./toolbar.ts";
 import { currentView } from "./view.ts";
 

@@ -1,0 +1,148 @@
+import { posix } from "node:path";
+import type { Config, InstanceConfig, RootConfig } from "../config/schema.ts";
+import { loadInstance } from "../fleet/load-instance.ts";
+import { type InstanceSpec, rootId, withDefaults } from "../fleet/spec.ts";
+import { buildOptionsOf, type Trust, type TrustedSettings, trustedSettingsOf } from "../fleet/trust.ts";
+import { readableText } from "../git/readable-text.ts";
+import { parseDocument } from "../kubernetes/yaml/index.ts";
+import { isAmong, PACKAGE_FILE } from "../queries/inputs.ts";
+import { anyOf, MAY_MAKE_APPLICATIONS, NAMES_SOURCE } from "../queries/prefilters.ts";
+import type { Both } from "../sides/revisions.ts";
+import type { Sides } from "../sides/sides.ts";
+import { asFault } from "../support/errors.ts";
+import { isEqual, valueAt } from "../support/json.ts";
+import { once } from "../support/memo.ts";
+import type { Discovery } from "./discover.ts";
+import { pairInstances } from "./pair-instances.ts";
+
+const ARGO_OBJECT = anyOf(MAY_MAKE_APPLICATIONS, /argoproj\.io\/(v1|secret-type)|argocd-(cmd-params-)?cm/);
+
+/** The roots of each instance on both sides. Nothing under them is loaded yet. */
+export interface Roots {
+  readonly pairs: readonly { readonly specs: Both<InstanceSpec>; readonly trust: Both<Trust> }[];
+  /** The head's. */
+  readonly discovery: Discovery;
+  /** The change cannot make or unmake a root, so the head was not searched. */
+  readonly hasBaseRoots: boolean;
+}
+
+/** What the cache may know of the base. It is used only if the change cannot make or unmake a root. */
+export interface CachedRoots {
+  readonly discovery: Pick<Discovery, "instances" | "passedOver" | "watched">;
+  /** By instance. */
+  readonly trusted: ReadonlyMap<string, TrustedSettings>;
+}
+
+/** Takes each side's roots from its config, or discovers them. */
+export async function findRoots(sides: Sides, cached: CachedRoots | undefined): Promise<Roots> {
+  const { configs } = sides;
+  // A file that an Application renders from another branch is no root, though that branch may not have it yet.
+  const search = async (end: "base" | "head", trust: Trust, before?: Discovery): Promise<Discovery> =>
+    (await import("./discover.ts")).discover(
+      { side: sides.onEveryBranch()[end], trust, isOneOfSeveral: false },
+      before,
+    );
+  const basesOwn = once(async () => configured(configs.base) ?? search("base", "own"));
+
+  // Where only one side's config lists the instances, it lists them for both.
+  const addsList = configs.head.instances && !configs.base.instances && sides.changedFiles.length > 1;
+  const unlisted = addsList ? leftOut(await basesOwn(), configs.head) : [];
+  const listed = {
+    base: configured(configs.base, configs.head, unlisted),
+    head: configured(configs.head, configs.base, unlisted),
+  };
+  const hasBaseRoots = await keepsRoots(sides, async () => listed.base ?? cached?.discovery ?? basesOwn());
+  const usable = hasBaseRoots ? cached : undefined;
+  const before = listed.base ?? usable?.discovery ?? (await basesOwn());
+
+  // A list of instances that the pull request brings cannot vouch for any setting.
+  const isBasesOwn = configs.base.instances !== undefined || !listed.base;
+  const trusted = once(async () => trustedSettingsAtBase(isBasesOwn ? before : await basesOwn(), sides, usable));
+  const discovery = listed.head ?? (hasBaseRoots ? before : await search("head", trusted, before));
+  const pairs = pairInstances(before, discovery, configs).map(({ borrowed, ...specs }) => ({
+    specs,
+    trust: { base: isBasesOwn && !borrowed ? ("own" as const) : trusted, head: trusted },
+  }));
+  return { pairs, discovery, hasBaseRoots };
+}
+
+/** The settings that any instance has at base. Asked for only when the head needs one that lifts a sandbox. */
+async function trustedSettingsAtBase(
+  { instances }: Discovery,
+  sides: Sides,
+  cached: CachedRoots | undefined,
+): Promise<TrustedSettings> {
+  const options = { side: sides.onEveryBranch().base, trust: "own", isOneOfSeveral: false } as const;
+  const all = await Promise.all(
+    instances.map(
+      async (spec) => cached?.trusted.get(spec.name) ?? trustedSettingsOf(await loadInstance(spec, options)),
+    ),
+  );
+  return {
+    buildOptions: [...buildOptionsOf(sides.configs.base.settings ?? {}), ...all.flatMap((each) => each.buildOptions)],
+    assumed: all.flatMap((each) => each.assumed),
+  };
+}
+
+/**
+ * An edit makes or unmakes a root only in a file that holds one of Argo CD's objects, includes others, gains or loses all its
+ * sources, or was passed over.
+ */
+async function keepsRoots(
+  { base, head, editedFiles: edited, configs }: Sides,
+  found: () => Promise<Discovery>,
+): Promise<boolean> {
+  if (!edited) return false;
+  if (configs.base.instances) return true;
+  const areInert = edited.map(async (path) => {
+    const texts = [base, head].flatMap(({ snapshot }) =>
+      [snapshot.entry(path) ?? []].flat().map((entry) => readableText(snapshot, entry)),
+    );
+    const [before, after] = await Promise.all(texts);
+    if (before === undefined || after === undefined || ARGO_OBJECT.test(before + after)) return false;
+    if (NAMES_SOURCE.test(before) !== NAMES_SOURCE.test(after)) return false;
+    return !PACKAGE_FILE.test(path) || isEqual(partsNamedIn(before), partsNamedIn(after));
+  });
+  if ((await Promise.all(areInert)).includes(false)) return false;
+  const watched = new Set((await found()).watched);
+  return !edited.some((path) => isAmong(path, watched));
+}
+
+/** What a kustomization or a chart includes. */
+function partsNamedIn(text: string): unknown {
+  try {
+    const content = parseDocument(text);
+    return ["resources", "bases", "components", "helmCharts", "dependencies"].map((key) => valueAt(content, key));
+  } catch (error) {
+    return asFault(error).message;
+  }
+}
+
+function configured(
+  config: Config,
+  other: Config = config,
+  more: readonly InstanceConfig[] = [],
+): Discovery | undefined {
+  const listed = config.instances ?? other.instances;
+  return (
+    listed && { instances: [...listed, ...more].map((instance) => withDefaults(instance, config)), passedOver: [] }
+  );
+}
+
+/** The base's roots that a first list of instances omits. A change must not hide its other edits behind that list. */
+function leftOut(discovered: Discovery, config: Config): InstanceConfig[] {
+  const listed = configured(config)?.instances ?? [];
+  const roots = listed.flatMap((instance) => instance.roots);
+  const isListed = (root: RootConfig): boolean =>
+    roots.some(
+      (each) =>
+        rootId(each) === rootId(root) ||
+        posix.dirname(root.path) === each.path ||
+        (each.directory?.recurse === true && root.path.startsWith(`${each.path}/`)),
+    );
+  return discovered.instances.flatMap(({ name, namespace, roots: own }) => {
+    const omitted = own.filter((root) => !isListed(root));
+    const distinct = listed.some((instance) => instance.name === name) ? `${name}-unlisted` : name;
+    return omitted.length > 0 ? [{ name: distinct, namespace, roots: omitted }] : [];
+  });
+}
