@@ -68,7 +68,7 @@ async function pairUp(given: Sides, ownUrls: OwnUrls, { cached, loadsEveryHead }
 }
 
 async function loadAll({ sides, instances }: Fleet, { onLoaded }: FindOptions): Promise<Change[]> {
-  const done = sides.run.host.observer.task("walk", "Applications");
+  const done = sides.run.host.observer.task("load", "Applications");
   const loading = instances.map(async (instance) => {
     const change = await instance.onMerge();
     onLoaded?.(change.head);

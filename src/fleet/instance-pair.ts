@@ -25,7 +25,7 @@ export interface InstancePair {
   onPromotion(): Promise<Change | undefined>;
   /** The base, and if anything in it follows another branch, the base as it would be once promoted there. */
   baseOnEveryBranch(): Promise<Instance[]>;
-  /** The files and folders that those read. Undefined if more than these decides the result. See `dependsOnInputsAlone`. */
+  /** The files and folders that the base reads, on any branch. Undefined if it cannot be cached: see `dependsOnInputsAlone`. */
   inputs(): Promise<string[] | undefined>;
   /** Whether an instance with these inputs is the same on both sides. */
   isUntouchedWith(inputs: readonly string[]): boolean;
@@ -59,7 +59,7 @@ export function openInstancePair(specs: Both<InstanceSpec>, options: PairOptions
   async function loadChange(on: Both<Side>, atBase: Promise<Instance>): Promise<Change> {
     const atHead = load("head", on, { findLive: liveApplicationsOf(atBase), inferredBy: atBase });
     const [before, head] = await Promise.all([atBase, atHead]);
-    // Both sides must have the same assumed clusters, or one that only the head tells of would show as added.
+    // Both sides must have the same assumed clusters, or one that only the head's files name would show as added.
     const base = assumesMore(head, before) ? await load("base", on, { inferredBy: atHead }) : before;
     return changeBetween({ base, head }, sides, abandonedRoots(specs, sides));
   }

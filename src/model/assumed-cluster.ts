@@ -4,10 +4,10 @@ import type { Cluster } from "./argocd.ts";
 export interface AssumedCluster extends Cluster {
   /** Nothing in git names it. It stands for whichever clusters the selector matches, if any does. */
   readonly isStandIn: boolean;
-  /** Only the head tells of it, so it may run nothing yet. */
+  /** Only files of the head name it, so it may be a new cluster that runs nothing yet. */
   readonly isNew: boolean;
   /** The files and folders whose paths gave its name, labels or annotations. */
   readonly namedBy: readonly string[];
-  /** The values that nothing tells: of its server, and perhaps of its name, labels and annotations. */
+  /** The values that had to be invented: its server, and perhaps its name, labels and annotations. */
   readonly madeUp: readonly string[];
 }

@@ -6,9 +6,10 @@ import type { Assumption } from "./assumption.ts";
 import type { AskedApi, Preparation, RenderedObject } from "./rendering.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-// One side's Applications, as checks and diffs see them. Nothing is rendered until it is asked for, so ask for little.
+// An Argo CD instance and its Applications, as rules and diffs see them. An Application is rendered only when its
+// `outcome` is asked for, so a rule should ask for as few as it can.
 
-/** One Argo CD. An instance and its Applications have the same names and ids on both sides. */
+/** One Argo CD, on one side of a change. Its name and its Applications' ids are the same on both sides. */
 export interface Instance {
   readonly name: string;
   /** The files of the side that it was loaded from. */
@@ -17,28 +18,28 @@ export interface Instance {
   readonly isOneOfSeveral: boolean;
   readonly settings: Settings;
   readonly roots: readonly Root[];
-  /** Those with a Secret or in the config. The implicit in-cluster is not listed. */
+  /** The clusters that have a cluster Secret or are in the config. Argo CD's implicit `in-cluster` is not listed. */
   readonly clusters: readonly Cluster[];
   readonly repositories: readonly RepositoryEntry[];
-  /** What was inferred about it. The plan takes the head's, and those of its sets that the change touches. */
+  /** The facts that git lacks and that were inferred from the base, worded for the report. */
   readonly assumptions?: readonly Assumption[];
   readonly inferred?: Inferred;
-  /** Git holds the whole argocd-cm, so a key that it lacks is not set. Of a patch or a chart's values that is unknown. */
+  /** Git holds the whole argocd-cm, so an absent key is not set. False if it holds only a patch, or a chart's values. */
   readonly hasWholeSettings?: boolean;
   /** Whether the base has an object of this API version on that cluster, though git holds no CRD for it. It may render. */
   usesApi?(clusterId: string, apiVersion: string): Promise<boolean>;
-  /** The parents that render, but may have further Applications on a cluster that serves an API which they ask for. */
+  /** Parent charts whose Applications depend on `.Capabilities.APIVersions`, for an API that the cluster may or may not serve. */
   readonly partlyKnown?: readonly { readonly parent: App | Root; readonly fault: Fault }[];
-  /** The same instance on the other side of the change, once both are walked. */
+  /** The same instance on the other side of the change, once both are loaded. */
   otherSide?: Instance;
-  /** By this side's CRDs for that cluster. */
+  /** Whether a custom kind is cluster-scoped, by the CRDs that this side renders for that cluster. */
   isClusterScoped?(clusterId: string, group: string, kind: string): Promise<boolean>;
-  /** Every definition, so a name may stand twice. */
+  /** Every AppProject that is rendered. Two may have one name. */
   readonly projects: readonly Definition[];
   readonly sets: readonly AppSet[];
-  /** One for each id: the definition that wins. */
+  /** One for each namespace and name. Where several definitions share those, the others are its `duplicates`. */
   readonly applications: readonly App[];
-  /** Applications that Argo CD cannot even decode, and places where the walk met a limit. */
+  /** Applications that Argo CD cannot decode, and the first one beyond a limit on depth or count. */
   readonly rejects: readonly { readonly definition: Definition; readonly fault: Fault }[];
   /** The Applications that deploy to a cluster, by `App.cluster.id`, or to one namespace of it. */
   applicationsOn(clusterId: string, namespace?: string): readonly App[];
@@ -46,9 +47,9 @@ export interface Instance {
   crd(clusterId: string, group: string, kind: string): Promise<{ app: App; resource: Resource } | undefined>;
 }
 
-/** What the walk took from the base, where git and the config are silent. */
+/** What was inferred from the base, because neither git nor the config states it. */
 export interface Inferred {
-  /** They are among `Instance.settings`. */
+  /** The argocd-cm settings that the base needs to render. `Instance.settings` includes them. */
   readonly settings: readonly NeededSetting[];
   /** `Instance.usesApi` for each version that a parent asks for, by the cluster's id, a space and the version. */
   readonly apiUses: Readonly<Record<string, boolean>>;
@@ -63,9 +64,9 @@ export interface Root {
   readonly fault: Fault | undefined;
 }
 
-/** An Application, ApplicationSet or AppProject as one parent gives it. */
+/** The manifest of an Application, ApplicationSet or AppProject, and what rendered or generated it. */
 export interface Definition {
-  /** The namespace is the effective one. */
+  /** The manifest's own namespace, else that of its parent's destination. */
   readonly namespace: string;
   readonly name: string;
   readonly object: JsonObject;
@@ -90,12 +91,12 @@ export interface AppSet {
   readonly namespace: string;
   readonly name: string;
   readonly definition: Definition;
-  /** Further definitions of this id, which lost. They may be equal to the winner. */
+  /** Other definitions with this namespace and name, which were not used. They may be equal to `definition`. */
   readonly duplicates: readonly Definition[];
-  /** All that it generates, a name twice if it does so. Empty with a `fault`, when its Applications are unknown. */
+  /** The Applications that it generates, repeated names included. Empty when it has a `fault`. */
   readonly generated: readonly Definition[];
   readonly fault: Fault | undefined;
-  /** It expanded, but perhaps not in full: a cluster generator with no known clusters, a merge element that matches none. */
+  /** Reasons why it may generate more in the cluster, such as a cluster generator whose clusters git does not hold. */
   readonly gaps: readonly Gap[];
   /** Set when it was expanded for clusters that were inferred. */
   readonly assumptions?: readonly Assumption[];
@@ -125,13 +126,14 @@ export interface App {
   readonly environment: string;
   readonly manifest: Application;
   readonly definition: Definition;
-  /** Further definitions of this id, which lost. They may be equal to the winner. */
+  /** Other definitions with this namespace and name, which were not used. They may be equal to `definition`. */
   readonly duplicates: readonly Definition[];
   readonly cluster: DestinationCluster;
-  /** Its parent sends it to another cluster, so another Argo CD may own it, with other projects and clusters. */
+  /** Its parent deploys it to another cluster. Another Argo CD may own it there, with other projects and clusters. */
   readonly foreign?: boolean;
   /** The branch of this repository, other than the target branch, that it or something above it follows. */
   readonly branch?: string;
+  /** Its resolved sources, its inputs and its render key. */
   readonly preparation: Preparation;
   /** Set once its render shows Applications, projects, clusters, settings or CRDs that the prefilters did not foresee. */
   unforeseen?: NotEvaluatedError;
@@ -139,9 +141,9 @@ export interface App {
   assumptions?(): Promise<readonly Assumption[]>;
   /** The API versions that its charts ask for, and that nothing shows its cluster to serve. */
   unknownApis?(): Promise<readonly AskedApi[]>;
-  /** Renders, once. Never rejects with a Fault. */
+  /** Renders it, the first time that it is called. A failure is a value in the outcome, and is not thrown. */
   outcome(): Promise<Outcome>;
-  /** The paths that differ from one render to the next, by `Resource.id`. */
+  /** The fields that differ from one render to the next, such as a random password, by `Resource.id`. */
   volatile(): Promise<ReadonlyMap<string, readonly FieldPath[]>>;
 }
 
@@ -180,14 +182,14 @@ export interface Resource extends RenderedObject {
   readonly hooks: readonly string[];
 }
 
-/** One Application across the change. At least one side is set. */
+/** One Application at the base and at the head. A new one has no base, and a removed one no head. */
 export interface Pair {
   readonly id: string;
   readonly base: App | undefined;
   readonly head: App | undefined;
   /** The Application itself, its render key, its cluster's version or its project differs. */
   readonly affected: boolean;
-  /** Set when a side lacks it only because a set, parent or root above it has no result there: unknown, not gone or new. */
+  /** Set when it is missing on one side only because its set, parent or root failed there. It may be neither new nor removed. */
   readonly unknown?: Fault;
 }
 
@@ -195,7 +197,7 @@ export interface Pair {
 export interface Causes {
   /** Those that its render reads. */
   readonly read: readonly string[];
-  /** Those that changed the Application itself, through any level above it. */
+  /** Those that changed the Application's own manifest: its file, or an input of a parent or set above it. */
   readonly defining: readonly string[];
 }
 

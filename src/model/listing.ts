@@ -30,7 +30,7 @@ export interface Listing {
   readonly applicationSets: readonly (Named & ListedOrigin)[];
   readonly applications: readonly (Named &
     ListedOrigin & { readonly environment: string; readonly cluster: string; readonly manifest: Application })[];
-  /** What names an Argo CD kind and is no root. */
+  /** Files and folders that mention an Argo CD kind, but that discovery did not take as roots. */
   readonly passedOver: readonly { readonly path: string; readonly reason: string }[];
   readonly notes: readonly string[];
   readonly findings: readonly Finding[];

@@ -17,7 +17,8 @@ export const ChangedFile = z.object({
 });
 export type ChangedFile = z.infer<typeof ChangedFile>;
 
-// The one result value. Import it with `import type` unless reading a stored plan: building the schema takes time.
+// The result of `diff`, from which every report is made. Use `import type` except to read a stored plan: building the
+// schema slows the start.
 export const Plan = z.object({
   schemaVersion: z.literal(1),
   verdict: Verdict,

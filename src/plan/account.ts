@@ -12,7 +12,7 @@ import { NotEvaluatedError } from "../support/errors.ts";
 import { groupBy } from "../support/memo.ts";
 import { changedInputs, changedUnder } from "../trace/changed-inputs.ts";
 import { causesOf } from "../trace/index.ts";
-import { looksLikeManifest, openReachability } from "./reachability.ts";
+import { looksLikeManifest, openPossibleReads } from "./possible-reads.ts";
 import type { Work } from "./scope.ts";
 
 // Gives every changed file a state, so that a run cannot pass without having looked at what the change deploys.
@@ -48,30 +48,31 @@ export async function filesReadBy(merge: Work, promotion: Work | undefined): Pro
   };
 }
 
+/** Joins what each instance reads with what the Applications that could not be seen may read. */
 export async function accountFor(
   { base, head, changedFiles, configs }: Sides,
   given: { files: readonly FilesRead[]; findings: readonly Finding[]; passedOver: readonly PassedOver[] },
 ): Promise<Account> {
-  const ifReached = new Map(
+  const ofPassedOver = new Map(
     given.passedOver.flatMap((each) =>
       passedOverFinding(each, configs.path).map((finding) => [finding, each] as const),
     ),
   );
-  const findings = [...given.findings, ...ifReached.keys()];
+  const findings = [...given.findings, ...ofPassedOver.keys()];
   const used = new Set(given.files.flatMap((files) => files.used));
   const readable = new Set(given.files.flatMap((files) => files.readable));
-  const unclaimed = changedFiles.filter((path) => !used.has(path) && path !== configs.path);
-  const reachability = openReachability([base.snapshot, head.snapshot]);
-  const hidden = await Promise.all(
+  const unused = changedFiles.filter((path) => !used.has(path) && path !== configs.path);
+  const possibleReads = openPossibleReads([base.snapshot, head.snapshot]);
+  const mayRead = await Promise.all(
     findings.map((finding) =>
-      reachability(finding.hidesChildren?.folders ?? [], unclaimed, ifReached.get(finding)?.valueFileNames),
+      possibleReads(finding.hidesChildren?.folders ?? [], unused, ofPassedOver.get(finding)?.valueFileNames),
     ),
   );
 
   const unknown = [
     ...given.files.map((files) => files.unknown),
     ...findings.map(({ application, file }, index) =>
-      (hidden[index] ?? []).map((path) => unknownFile(path, application ?? file)),
+      (mayRead[index] ?? []).map((path) => unknownFile(path, application ?? file)),
     ),
   ].flat();
   const known = changedFiles.map((path): ChangedFile => ({
@@ -87,8 +88,8 @@ export async function accountFor(
     files,
     unreadFiles: unread.filter((_, index) => areManifests[index]),
     findings: findings
-      .flatMap((finding, index) => withHiddenReaders(finding, hidden[index] ?? []))
-      .filter((finding) => !ifReached.has(finding)),
+      .flatMap((finding, index) => asAffectedBy(finding, mayRead[index] ?? []))
+      .filter((finding) => !ofPassedOver.has(finding)),
   };
 }
 
@@ -154,7 +155,7 @@ function unknownFile(path: string, by: string): ChangedFile {
 }
 
 /** A parent with no result counts as affected once its Applications may read a file that no known one does. */
-function withHiddenReaders(finding: Finding, [file, ...others]: readonly string[]): Finding[] {
+function asAffectedBy(finding: Finding, [file, ...others]: readonly string[]): Finding[] {
   if (file === undefined || !finding.hidesChildren) return [finding];
   const { severity } = finding.hidesChildren;
   if (finding.new && SEVERITIES.indexOf(finding.severity) <= SEVERITIES.indexOf(severity)) return [finding];

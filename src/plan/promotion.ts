@@ -5,7 +5,10 @@ import { branchOf } from "../queries/change.ts";
 import { groupBy } from "../support/memo.ts";
 import type { Review } from "./review.ts";
 
-/** Adds to the review of the merge what only the promotion will bring. `pairs` are those that `later` reviewed. */
+// An Application that follows another branch, such as `release`, does not change on merge. Its preview shows what it will
+// do once the change reaches that branch.
+
+/** Adds the previews to the result of the merge. `pairs` are those that `later` reviewed, in the same order. */
 export function withPromotion(now: Review, later: Review, pairs: readonly Pair[]): Review {
   const branches = new Map<string, string>();
   const previews = later.applications.flatMap((promoted, index): ApplicationChange[] => {
@@ -41,7 +44,7 @@ export function joinPreviews(parts: readonly ApplicationChange[]): ApplicationCh
   return [...byId.values()].map((own) => own.reduce(join));
 }
 
-/** A fault that the merge brings is not told again for the promotion. */
+/** Drops a preview's findings that the merge has too. */
 export function withoutRepeatedPreviews(findings: readonly Finding[]): Finding[] {
   const keyOf = ({ rule, instance, application, message }: Finding): string =>
     [rule, instance, application, message].join("\n");

@@ -10,6 +10,7 @@ import { hidesPrivate } from "../sides/run.ts";
 import { causesOf } from "../trace/index.ts";
 import type { Scope, Work } from "./scope.ts";
 
+/** The diffs and findings of some Applications. */
 export interface Review {
   /** One for each pair, in their order. */
   readonly applications: ApplicationChange[];
@@ -49,7 +50,7 @@ function tellsEnvironmentsApart(options: RunOptions, { rules = {}, labels = [] }
   return [options, ...scopes, ...labels].some(({ environments }) => environments?.length);
 }
 
-/** A change must not escape an environment's rules, or its job, by moving the Application to another. */
+/** Lists a finding under both environments of an Application that moves, so that the move escapes neither's rules. */
 function inBothEnvironments(findings: readonly Finding[], pairs: readonly Pair[]): Finding[] {
   const moved = new Map(
     pairs.flatMap(({ base, head }) =>
@@ -65,7 +66,7 @@ function inBothEnvironments(findings: readonly Finding[], pairs: readonly Pair[]
   });
 }
 
-/** A finding's message quotes the objects that it is about. */
+/** Removes the messages about Applications with a private source, since a message quotes their objects. */
 function withheld(findings: readonly Finding[], apps: readonly App[]): Finding[] {
   const hidden = new Set(
     apps.filter(({ preparation }) => preparation.credentialed).map(({ instance, name }) => `${instance.name}/${name}`),

@@ -11,9 +11,9 @@ export interface Configs {
   /** The config's path in the repository, or the trusted file's. */
   readonly path: string;
   readonly base: Config;
-  /** The head's description of the fleet, with all that could weaken a check or run a command from the base. */
+  /** The head's instances, clusters and versions. Every key that could weaken a check or run a command is the base's. */
   readonly head: Config;
-  /** The head's config is broken, and the base's stands in for it. */
+  /** Set when the head's config does not parse. The base's is then used for both sides. */
   readonly brokenAtHead?: ConfigError;
 }
 
@@ -38,7 +38,7 @@ export async function loadConfigs(options: RunOptions, sides: { base: Snapshot; 
   }
   const isUnedited = sides.base.resolve(path)?.id === sides.head.resolve(path)?.id;
   if (isUnedited) return { path, base: head, head };
-  // A broken base vouches for nothing, but must not block its own repair.
+  // A pull request that repairs a broken config must be able to pass, but none of its settings is trusted yet.
   const trusted: Config =
     base instanceof ConfigError
       ? { ...headConfigOverrides(head, {}), settings: undefined, instances: undefined }
@@ -64,7 +64,7 @@ export async function loadConfigs(options: RunOptions, sides: { base: Snapshot; 
   };
 }
 
-/** Whether a config could weaken checks by the names of environments or instances, which a change must then not move. */
+/** Whether the config may apply rules by environment or instance name. A pull request could then escape them by renaming one. */
 export function scopesByName({ rules, labels, validators, exclude, ignore }: Config): boolean {
   return [rules, labels, validators, exclude, ignore].some((key) => key !== undefined);
 }

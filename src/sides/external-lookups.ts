@@ -6,20 +6,20 @@ import { hashOf } from "../system/hash.ts";
 type Outside = Sources & Pick<Binaries, "find">;
 type Result = Fetched | Buffer | Binary;
 
-/** One question about the world outside the commit, with a digest of its answer. */
+/** One request for something outside the commit, such as a branch's tip or a chart's newest version, with a digest of the answer. */
 export interface Lookup {
   readonly method: keyof Outside;
   readonly args: readonly unknown[];
   readonly answer: string;
 }
 
-/** Notes all that a run asks of other revisions, repositories and binaries, so that a later run can tell if that still holds. */
+/** Records a run's lookups. A cached result is used only if a later run gets the same answers. */
 export interface ExternalLookups {
   watchSources(sources: Sources, end: "base" | "head"): Sources;
   watchBinaries(binaries: Binaries): Binaries;
   /**
-   * Those answered so far that could have another answer one day. Undefined if only the head asked for one: the base may
-   * have borrowed the result, and no later run is to ask for what a pull request chose.
+   * The lookups whose answers could change. Undefined if the head made one that the base did not, and nothing may then be
+   * cached: the base may have reused the head's result, and a later run must not fetch a URL that a pull request chose.
    */
   all(): Lookup[] | undefined;
   tookCredentials(): boolean;
@@ -41,7 +41,7 @@ export function openExternalLookups(): ExternalLookups {
       seen[end].add(asked);
       const note = (result: Result | Error): void => {
         credentialed ||= "credentialed" in result && result.credentialed;
-        if (!isSettled(result, args))
+        if (!isImmutable(result, args))
           lookups[end].set(toJsonText([method, args]), { method, args, answer: digestOf(result) });
       };
       asked.then(note, note);
@@ -63,7 +63,7 @@ export function openExternalLookups(): ExternalLookups {
   };
 }
 
-/** Asks each question again. */
+/** Makes each lookup again, and tells whether every answer is the same. */
 export async function stillHold(lookups: readonly Lookup[], outside: Outside): Promise<boolean> {
   const checks = lookups.map(async ({ method, args, answer }) => {
     const ask = outside[method] as (...given: unknown[]) => Promise<Result>;
@@ -73,8 +73,8 @@ export async function stillHold(lookups: readonly Lookup[], outside: Outside): P
   return (await Promise.all(checks)).every(Boolean);
 }
 
-/** The side itself, or a commit or chart version that was asked for by its exact name. */
-function isSettled(result: Result | Error, args: readonly unknown[]): boolean {
+/** Whether the answer can never change: the side itself, or a commit or chart version that was asked for by its exact name. */
+function isImmutable(result: Result | Error, args: readonly unknown[]): boolean {
   if (!("snapshot" in result) || result.missingSubmodules?.size) return false;
   const [first, second] = args as [{ version?: string }, unknown];
   return result.local === "side" || [first.version, second].includes(result.revision);

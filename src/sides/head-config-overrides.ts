@@ -6,13 +6,13 @@ type Settings = Pick<Config, "settings" | "parameters">;
 /** The keys that describe the fleet. Every other key is read from the base only. */
 const FLEET_KEYS = ["argocdVersion", "kubeVersion", "apiVersions", "clusters", "generators"] as const;
 
-/** The settings by which Argo CD passes over an object, a field or a deletion, and so the checks do too. */
+/** The settings that make Argo CD ignore an object, a field or a deletion. The rules then ignore it too. */
 const LENIENT_SETTING =
   /^resource\.(exclusions|inclusions|customizations|compareoptions)|^applicationsetcontroller\.(policy|enable\.policy|global\.preserved)/;
 
 /**
- * What the head's config says of the fleet. Editing it changes no Argo CD, so the claims that would
- * silence a check stay as the base makes them: lenient settings, and the branch that a root follows.
+ * The keys of the head's config that replace the base's. Two things among them could silence a rule, and so stay as the
+ * base has them: the settings in LENIENT_SETTING, and the branch that a root follows.
  */
 export function headConfigOverrides(head: Config, base: Config): Config {
   const names = new Set(head.instances?.map(({ name }) => name));

@@ -24,7 +24,7 @@ export interface Pin {
 /** Undefined when neither the clone nor `origin` can tell, so that it must be fetched like another repository's. */
 export type FindPin = (revision: string, tagPrefix?: string) => Promise<Pin | undefined>;
 
-/** Looks a name up as origin's branch, a local branch, then a tag, and fetches it if it is absent. Once for both sides. */
+/** Looks a name up as origin's branch, a local branch, then a tag, and fetches it if it is absent. Both sides get the same answer. */
 export function pinFinder({ repository, origin, host, urls }: Clone): FindPin {
   const pins = new Map<string, Promise<Pin | undefined>>();
   const localTags = once(async () =>

@@ -16,8 +16,8 @@ export class RefusedError extends Error {
   readonly file: string | undefined;
   readonly line: number | undefined;
   /**
-   * The Application and its files alone decide it. Otherwise the cause may be ours: a renderer's version, a stand-in
-   * plugin, or a fact that git lacks. That matters when the base is refused too, since the base is live.
+   * True if any Argo CD would refuse it. Otherwise the cause may be on our side: a renderer's version, a stand-in plugin,
+   * or a setting that git lacks. That is likely when the base is refused too, since the base is running.
    */
   declare readonly isCertain?: boolean;
   /** Set when this setting would end the refusal. */
@@ -30,15 +30,17 @@ export class RefusedError extends Error {
   }
 }
 
+/** Marks a refusal as one that any Argo CD would make. */
 export function certain(refusal: RefusedError, isCertain = true): RefusedError {
   return Object.assign(refusal, { isCertain });
 }
 
+/** Notes the argocd-cm setting that would end a refusal. */
 export function needing(needs: NeededSetting | undefined, refusal: RefusedError): RefusedError {
   return Object.assign(refusal, { needs });
 }
 
-/** What wetdiff lacked. Only `offline` is excused for an affected Application. */
+/** What wetdiff did not have. For an affected Application, every reason but `offline` fails the run. */
 export type NotEvaluatedReason =
   "offline" | "network" | "credentials" | "binary" | "plugin" | "fixture" | "clusters" | "apis" | "limit" | "system";
 

@@ -1,6 +1,6 @@
 import { RefusedError } from "./errors.ts";
 
-/** What text copied from a web page or a chat brings along, where YAML needs its own marks. */
+/** Characters that text copied from a web page or a chat brings along, and that look like YAML's syntax but are not. */
 const LOOK_ALIKES: readonly (readonly [pattern: RegExp, what: string, remedy: string])[] = [
   [/^[ \w"'./-]*:?[\u00a0\u2000-\u200b\u202f\u3000]/m, "a no-break or other unusual space", "Type an ordinary one"],
   [/^[ \w"'./-]*\uff1a/m, "a full-width colon", "Type an ordinary one"],
@@ -8,7 +8,7 @@ const LOOK_ALIKES: readonly (readonly [pattern: RegExp, what: string, remedy: st
   [/^```/m, "a Markdown code fence", "Remove it"],
 ];
 
-/** A parser's refusal, with the unseen character that is its likely cause. */
+/** Adds to a parser's error the look-alike character that is its likely cause, if the text has one. */
 export function withLookAlikeNamed(error: RefusedError, text: string): RefusedError {
   return new RefusedError(error.message + lookAlikeIn(text), { line: error.line });
 }

@@ -1,2 +1,2 @@
-/** Starts each file of `render --out`. No file without it is ever overwritten or removed, and none with it is a root. */
+/** The first line of each file that `render --out` writes. Only such files are overwritten or removed, and discovery skips them. */
 export const RENDERED_MARK = "# Rendered by wetdiff. Edit the sources, not this file.";

@@ -30,15 +30,15 @@ const MAY_READ_FILES = /\bFiles\b|\bdependencies["']?:/;
  * Of `files`, those that an Application may read if its paths and value files match `globs`. Where `valueFileNames` are
  * known, a chart's folder does not cover the files beside Chart.yaml that neither they nor the chart can name.
  */
-export type Reachability = (
+export type PossibleReads = (
   globs: readonly string[],
   files: readonly string[],
   valueFileNames?: readonly string[],
 ) => Promise<string[]>;
 
-export function openReachability(snapshots: readonly Snapshot[]): Reachability {
+export function openPossibleReads(snapshots: readonly Snapshot[]): PossibleReads {
   const references = new Map<TreeEntry["id"], Promise<string[]>>();
-  const reached = new Map<string, Promise<Set<string>>>();
+  const usedByGlob = new Map<string, Promise<Set<string>>>();
 
   /** The paths outside its own folder that a file leads to. */
   async function referencesOf(entry: TreeEntry, snapshot: Snapshot): Promise<string[]> {
@@ -51,7 +51,7 @@ export function openReachability(snapshots: readonly Snapshot[]): Reachability {
   }
 
   /** The files and folders that match a glob, and all that they lead to. */
-  async function reachedFrom(glob: string): Promise<Set<string>> {
+  async function pathsUsedBy(glob: string): Promise<Set<string>> {
     const found = new Set<string>();
     for (const snapshot of snapshots) {
       const paths = new Set(matching(glob, snapshot));
@@ -66,20 +66,18 @@ export function openReachability(snapshots: readonly Snapshot[]): Reachability {
     return found;
   }
 
-  async function reach(globs: readonly string[], files: readonly string[]): Promise<string[]> {
+  async function possiblyRead(globs: readonly string[], files: readonly string[]): Promise<string[]> {
     if (globs.length === 0 || files.length === 0) return [];
     const mayBeAnywhere = globs.some(isAnywhere);
     const specific = globs.filter((glob) => !isAnywhere(glob));
-    const sets = await Promise.all(specific.map((glob) => memoize(reached, glob, () => reachedFrom(glob))));
-    const isReached = (path: string): boolean => sets.some((paths) => paths.has(path));
+    const sets = await Promise.all(specific.map((glob) => memoize(usedByGlob, glob, () => pathsUsedBy(glob))));
+    const isUsed = (path: string): boolean => sets.some((paths) => paths.has(path));
     const mayRead = async (file: string): Promise<boolean> => {
-      if (isReached(file)) return true;
-      const isInReach =
-        mayBeAnywhere ||
-        [...withFolders([file])].some(isReached) ||
-        (JSONNET_FILE.test(file) && isReached(ANY_JSONNET));
+      if (isUsed(file)) return true;
+      const isInUsedFolder =
+        mayBeAnywhere || [...withFolders([file])].some(isUsed) || (JSONNET_FILE.test(file) && isUsed(ANY_JSONNET));
       return (
-        isInReach && (await Promise.all(snapshots.map((snapshot) => mayBeDeployed(file, snapshot)))).includes(true)
+        isInUsedFolder && (await Promise.all(snapshots.map((snapshot) => mayBeDeployed(file, snapshot)))).includes(true)
       );
     };
     const answers = await Promise.all(files.map(mayRead));
@@ -87,13 +85,13 @@ export function openReachability(snapshots: readonly Snapshot[]): Reachability {
   }
 
   return async (globs, files, valueFileNames) => {
-    const reachedFiles = await reach(globs, files);
-    if (!valueFileNames) return reachedFiles;
-    const kept = reachedFiles.map(async (file) => {
+    const candidates = await possiblyRead(globs, files);
+    if (!valueFileNames) return candidates;
+    const kept = candidates.map(async (file) => {
       const areUnused = await Promise.all(snapshots.map((snapshot) => isUnusedByChart(file, valueFileNames, snapshot)));
       if (areUnused.includes(false)) return file;
       const otherGlobs = globs.filter((glob) => isAnywhere(glob) || !matchesDoublestar(glob, parentOf(file)));
-      return reach(otherGlobs, [file]);
+      return possiblyRead(otherGlobs, [file]);
     });
     return (await Promise.all(kept)).flat();
   };
@@ -113,7 +111,7 @@ async function isUnusedByChart(path: string, valueFileNames: readonly string[], 
   return !(await Promise.all(mayRead)).includes(true);
 }
 
-/** No path can be spelt so. */
+/** Stands among the paths for "any Jsonnet file". No real path starts with a slash. */
 const ANY_JSONNET = "/jsonnet";
 
 function isAnywhere(glob: string): boolean {
