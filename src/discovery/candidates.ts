@@ -1,11 +1,12 @@
 import type { Side } from "../sides/side.ts";
+import { KUSTOMIZATION_NAMES } from "../support/kustomization-names.ts";
 import { groupBy } from "../support/memo.ts";
 import { parentOf } from "../support/paths.ts";
 import { type Candidate, folderMark, type Mark, type PassedOver } from "./candidate.ts";
 import { chartCandidates, chartHolding, chartsUsing, wrappersOfRemoteParents } from "./charts.ts";
 import { judgeFile } from "./files.ts";
 import { isJsonnet, jsonnetCandidates } from "./jsonnet.ts";
-import { KUSTOMIZATION, type Kustomizations, readKustomizations } from "./kustomizations.ts";
+import { type Kustomizations, readKustomizations } from "./kustomizations.ts";
 import { judgeOverlays } from "./overlays.ts";
 import { type Places, placesOf } from "./places.ts";
 import { type Hit, scan, searchedFiles, type SearchedTree } from "./scan.ts";
@@ -72,7 +73,7 @@ function roleOf({ entry: { path, name } }: Hit, graph: Kustomizations, { snapsho
   if (chartHolding(path, snapshot) !== undefined) return "chart";
   if (isJsonnet(path)) return "jsonnet";
   if (graph.patchingWith(path).length > 0) return "patch";
-  return KUSTOMIZATION.test(name) || !MANIFEST_FILE.test(name) ? "none" : "loose";
+  return KUSTOMIZATION_NAMES.includes(name) || !MANIFEST_FILE.test(name) ? "none" : "loose";
 }
 
 function judgeLoose(hit: Hit, graph: Kustomizations): Candidate | PassedOver | undefined {

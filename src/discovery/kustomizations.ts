@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { valueIn } from "../fleet/lenient.ts";
 import { listAt, stringAt } from "../support/json.ts";
+import { KUSTOMIZATION_NAMES } from "../support/kustomization-names.ts";
 import { memoize } from "../support/memo.ts";
 import { parentOf } from "../support/paths.ts";
 import { type SearchedTree, textOf } from "./scan.ts";
@@ -16,7 +17,6 @@ export interface Kustomizations {
   patchingWith(path: string): readonly string[];
 }
 
-export const KUSTOMIZATION = /^(kustomization\.ya?ml|Kustomization)$/;
 const COMMENTED_ITEM = /(?<=^ {0,8}# {0,8}- )[\w./-]+/gm;
 /** By a JSON patch, a strategic merge patch or a replacement. */
 const CHANGES_KIND = /path["'\\]*: *["'\\]*\/kind\b|allowKindChange|fieldPaths["']?:[^:]{0,200}\bkind\b(?!["']?:)/;
@@ -24,7 +24,7 @@ const INCLUDING_FIELDS = ["resources", "bases", "components"];
 const PATCHING_FIELDS = ["patches", "patchesStrategicMerge", "patchesJson6902", "transformers", "replacements"];
 
 export async function readKustomizations({ searched, snapshot, places }: SearchedTree): Promise<Kustomizations> {
-  const files = searched.filter(({ name }) => KUSTOMIZATION.test(name));
+  const files = searched.filter(({ name }) => KUSTOMIZATION_NAMES.includes(name));
   const texts = await Promise.all(files.map((file) => textOf(file, snapshot)));
   const byFolder = new Map(files.map(({ path }, index) => [parentOf(path), valueIn(texts[index] ?? "")]));
   const commentedOut = new Set(

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { NotEvaluatedError } from "../support/errors.ts";
+import { KUSTOMIZATION_NAMES } from "../support/kustomization-names.ts";
 import { parentOf } from "../support/paths.ts";
 import { type Candidate, type Mark, markOf } from "./candidate.ts";
-import { KUSTOMIZATION } from "./kustomizations.ts";
 import type { Trial } from "./trial.ts";
 
 /**
@@ -18,7 +18,10 @@ export function standIns(
     .flatMap((trial) => trial.parts?.() ?? []);
   if (parts.length === 0) return [];
   const read = live.flatMap(({ renders }) => [...renders]);
-  const inUse = new Set([...read, ...read.filter((path) => KUSTOMIZATION.test(posix.basename(path))).map(parentOf)]);
+  const inUse = new Set([
+    ...read,
+    ...read.filter((path) => KUSTOMIZATION_NAMES.includes(posix.basename(path))).map(parentOf),
+  ]);
   const open = new Map(parts.filter(({ root }) => !inUse.has(root.path)).map((part) => [markOf(part), part]));
   for (const { mark } of tried) open.delete(mark);
   return [...open.values()].map((part) => ({ ...part, unlisted: false, commentedOut: false }));

@@ -1,8 +1,11 @@
 import type { Instance } from "../model/fleet.ts";
+import { KUSTOMIZATION_NAMES } from "../support/kustomization-names.ts";
 import { parentOf } from "../support/paths.ts";
 
 /** What makes a folder a chart or a kustomization. */
-export const PACKAGE_FILE = /(?:^|\/)(?:Chart\.yaml|kustomization\.ya?ml|Kustomization)$/;
+export const PACKAGE_FILE = new RegExp(
+  `(?:^|/)(?:${["Chart.yaml", ...KUSTOMIZATION_NAMES].join("|").replaceAll(".", "\\.")})$`,
+);
 
 /** The files and whole folders of this repository that an instance reads. */
 export function inputsOf({

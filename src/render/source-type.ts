@@ -1,10 +1,10 @@
 import type { Settings } from "../model/argocd.ts";
 import { RefusedError } from "../support/errors.ts";
+import { KUSTOMIZATION_NAMES } from "../support/kustomization-names.ts";
 import type { Source } from "./contract.ts";
 
 export type SourceType = "helm" | "kustomize" | "directory" | "plugin";
 
-export const KUSTOMIZATION_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 const BLOCKS = ["kustomize", "helm", "directory", "plugin"] as const;
 
 /** The type that a block of the spec decides. */

@@ -3,6 +3,7 @@ import type { ApplicationSource } from "../model/argocd.ts";
 import type { PreparedSource } from "../model/rendering.ts";
 import type { Fetched } from "../model/sources.ts";
 import { asFault, type Fault, RefusedError } from "../support/errors.ts";
+import { KUSTOMIZATION_NAMES } from "../support/kustomization-names.ts";
 import { isWithin, joinInside, parentOf } from "../support/paths.ts";
 import { certainly } from "./certainty.ts";
 import type { Notes, Part, RenderRequest, Services, Source } from "./contract.ts";
@@ -14,7 +15,7 @@ import { withOverrides } from "./overrides.ts";
 import { follow } from "./paths.ts";
 import { discoverPlugin } from "./plugin/discovery.ts";
 import { preparePlugin } from "./plugin/index.ts";
-import { detectedType, explicitType, KUSTOMIZATION_NAMES } from "./source-type.ts";
+import { detectedType, explicitType } from "./source-type.ts";
 import { BUILT_IN_TOOLS } from "./tools.ts";
 
 /** As much as could be learnt of one source. It has either parts or a fault. */

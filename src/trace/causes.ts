@@ -1,10 +1,10 @@
 import type { Causes, Change, Definition, Pair } from "../model/fleet.ts";
 import { isEqual } from "../support/json.ts";
 import { changedInputs, changedUnder } from "./changed-inputs.ts";
-import { definitionAcross } from "./counterparts.ts";
+import { definitionOnOtherSide } from "./counterparts.ts";
+import { changesIn, traceField } from "./field.ts";
+import type { TracedSide } from "./lines.ts";
 import { outlineObject } from "./outline/object.ts";
-import type { Side } from "./side.ts";
-import { changesIn, traceField } from "./trace.ts";
 
 /** The changed files that made this Application change. */
 export async function causesOf({ base, head }: Pair, change: Change): Promise<Causes> {
@@ -17,26 +17,26 @@ export async function causesOf({ base, head }: Pair, change: Change): Promise<Ca
   return { read, defining };
 }
 
-async function causesOfDefinition(side: Side, definition: Definition): Promise<string[]> {
-  const across = definitionAcross(definition, side);
+async function causesOfDefinition(side: TracedSide, definition: Definition): Promise<string[]> {
+  const across = definitionOnOtherSide(definition, side);
   if (isEqual(definition.object, across?.object)) return [];
-  const suspects = new Set([definition, across].flatMap((each) => (each ? changedAbove(each, side) : [])));
-  if (suspects.size <= 1) return [...suspects];
+  const changed = new Set([definition, across].flatMap((each) => (each ? changedAbove(each, side) : [])));
+  if (changed.size <= 1) return [...changed];
 
   // A parent reads the files of all its children, so find those that gave this one's changes.
-  const changes = changesIn({ side, made: definition, target: outlineObject(definition.object) }, across);
-  const spots = await Promise.all(
-    changes.map((field) => traceField(field, field.made === definition ? across : definition)),
+  const changes = changesIn({ side, produced: definition, target: outlineObject(definition.object) }, across);
+  const tracedLines = await Promise.all(
+    changes.map((field) => traceField(field, field.produced === definition ? across : definition)),
   );
-  const files = spots.flatMap((spot) => (spot?.edited ? [spot.file] : []));
+  const files = tracedLines.flatMap((traced) => (traced?.edited ? [traced.file] : []));
   if (files.length) return files;
   const own = [definition.rendered?.file, ...(definition.generated?.files ?? [])];
-  const nearest = [...suspects].filter((file) => own.includes(file));
-  return nearest.length ? nearest : [...suspects];
+  const nearest = [...changed].filter((file) => own.includes(file));
+  return nearest.length ? nearest : [...changed];
 }
 
 /** Every changed file that could have changed a definition. */
-function changedAbove({ parent, rendered, generated }: Definition, side: Side): string[] {
+function changedAbove({ parent, rendered, generated }: Definition, side: TracedSide): string[] {
   const { change } = side;
   if (!change) return [];
   if (parent.type === "set")

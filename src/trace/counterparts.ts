@@ -2,39 +2,43 @@ import type { App, AppSet, Definition, Instance, Resource, Root } from "../model
 import { byId, pairOf, resourcesOf } from "../queries/change.ts";
 import { isEqual, stringAt } from "../support/json.ts";
 import { groupBy, memoize } from "../support/memo.ts";
-import { isBase, otherSide, type Side } from "./side.ts";
+import { isBase, otherSide, type TracedSide } from "./lines.ts";
 
 /** An object, with what made it. A Definition is one. */
-export type Made = Pick<Definition, "object" | "parent" | "rendered" | "generated">;
+export type ProducedObject = Pick<Definition, "object" | "parent" | "rendered" | "generated">;
 
 const indexes = new WeakMap<Instance, Map<string, Definition[]>>();
 
-export function madeBy(app: App, resource: Resource): Made {
+export function producedBy(app: App, resource: Resource): ProducedObject {
   return { object: resource.object, parent: app, rendered: resource };
 }
 
 /** The side that something belongs to. */
-export function sideOf(thing: App | AppSet | Root, context: Side): Side {
+export function sideOf(thing: App | AppSet | Root, context: TracedSide): TracedSide {
   const base = otherSide(context);
   return base && !belongsTo(thing, context.instance) ? base : context;
 }
 
 /** The same object of the same Application, on the other side. */
-export async function resourceAcross(app: App, resource: Resource, side: Side): Promise<Made | undefined> {
+export async function resourceOnOtherSide(
+  app: App,
+  resource: Resource,
+  side: TracedSide,
+): Promise<ProducedObject | undefined> {
   const pair = pairOf(app, side.change);
-  if (!pair?.affected) return madeBy(app, resource);
+  if (!pair?.affected) return producedBy(app, resource);
   const other = isBase(side) ? pair.head : pair.base;
   const found = byId((await resourcesOf(other)) ?? []).get(resource.id);
-  return other && found && madeBy(other, found);
+  return other && found && producedBy(other, found);
 }
 
 /** The same definition on the other side. Where a name is defined twice, the second is nobody's counterpart. */
-export function definitionAcross(definition: Definition, side: Side): Definition | undefined {
+export function definitionOnOtherSide(definition: Definition, side: TracedSide): Definition | undefined {
   const [own, instance] = [side.instance, otherSide(side)?.instance];
   if (!instance || !belongsTo(definition.parent, own)) return undefined;
-  const namesakes = namesakesIn(instance, definition);
-  if (namesakes.length <= 1 && namesakesIn(own, definition).length <= 1) return namesakes[0];
-  return namesakes.find(
+  const sameName = definitionsNamedLike(instance, definition);
+  if (sameName.length <= 1 && definitionsNamedLike(own, definition).length <= 1) return sameName[0];
+  return sameName.find(
     ({ rendered, generated }) =>
       rendered?.file === definition.rendered?.file && isEqual(generated?.parameters, definition.generated?.parameters),
   );
@@ -44,7 +48,7 @@ function belongsTo(thing: App | AppSet | Root, instance: Instance): boolean {
   return thing.type === "root" ? instance.roots.includes(thing) : instance === thing.instance;
 }
 
-function namesakesIn(instance: Instance, definition: Definition): Definition[] {
+function definitionsNamedLike(instance: Instance, definition: Definition): Definition[] {
   const index = memoize(indexes, instance, () => {
     const { applications, sets, projects, rejects } = instance;
     const defined = [...applications, ...sets].flatMap((each) => [each.definition, ...each.duplicates]);

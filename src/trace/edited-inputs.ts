@@ -2,46 +2,47 @@ import type { Change } from "../model/fleet.ts";
 import type { Preparation } from "../model/rendering.ts";
 import { memoize } from "../support/memo.ts";
 import { changedInputs } from "./changed-inputs.ts";
-import { type Candidate, type Clue, mentions, rank } from "./evidence.ts";
 import { lineEdits } from "./line-edits.ts";
+import type { CandidateLines, TracedLine, TracedSide } from "./lines.ts";
 import { readSourceFile } from "./outline/file.ts";
-import { documentOf, nodesUnder, objectName, type OutlineNode } from "./outline/node.ts";
-import type { Leads, Side, Spot } from "./side.ts";
+import { documentName, documentOf, nodesUnder, type OutlineNode } from "./outline/node.ts";
+import { mentions, type NodeCandidate, rank, type SoughtField } from "./similarity.ts";
 
 /** A node whose first line the pull request wrote or deleted. */
-export interface EditedInput extends Candidate {
-  readonly spot: Spot;
+export interface EditedInput extends NodeCandidate {
+  readonly traced: TracedLine;
 }
 
 /** What the pull request did to the files that a render reads. */
 export interface EditedInputs {
   readonly inputs: readonly EditedInput[];
-  readonly first: Spot | undefined;
+  readonly first: TracedLine | undefined;
   readonly hasDeletion: boolean;
 }
 
 const known = new WeakMap<Change, Map<string, Promise<EditedInput[] | undefined>>>();
 
-export async function editedInputs({ change }: Side, preparation: Preparation): Promise<EditedInputs> {
+export async function editedInputs({ change }: TracedSide, preparation: Preparation): Promise<EditedInputs> {
   const files = change ? changedInputs(preparation, change).map((path) => editsIn(path, change)) : [];
   const edits = await Promise.all(files);
   const inputs = edits.flatMap((each) => each ?? []);
-  return { inputs, first: inputs[0]?.spot, hasDeletion: edits.includes(undefined) };
+  return { inputs, first: inputs[0]?.traced, hasDeletion: edits.includes(undefined) };
 }
 
 /** For inputs that no tracer follows: a chart's helpers and `.Files`, a subchart's defaults, what a plugin reads. */
-export async function* leadsByEvidence(inputs: readonly EditedInput[], clue: Clue): Leads {
-  const names = [objectName(documentOf(clue.target)), ...(clue.names ?? [])];
+export async function* similarEdits(inputs: readonly EditedInput[], sought: SoughtField): CandidateLines {
+  const names = [documentName(documentOf(sought.target)), ...(sought.names ?? [])];
   // Files that got the same edit, such as `tags/prod/web` and `tags/prod/api`, differ only in their paths.
-  const affinities = new Map<string, number>();
-  const affinity = ({ file }: Spot): number =>
+  const pathScores = new Map<string, number>();
+  const pathScore = ({ file }: TracedLine): number =>
     memoize(
-      affinities,
+      pathScores,
       file,
       () => file.split(/[/.]/).filter((part) => names.some((name) => mentions(name, part))).length,
     );
-  const { strong, weak } = rank(inputs, clue);
-  for (const group of [strong, weak]) yield* group.map(({ spot }) => spot).sort((a, b) => affinity(b) - affinity(a));
+  const { strong, weak } = rank(inputs, sought);
+  for (const group of [strong, weak])
+    yield* group.map(({ traced }) => traced).sort((a, b) => pathScore(b) - pathScore(a));
 }
 
 /** Undefined for a deleted file. */
@@ -59,7 +60,7 @@ export function editsIn(path: string, change: Change): Promise<EditedInput[] | u
       : [];
     const at = (node: OutlineNode, line: number): EditedInput => ({
       node,
-      spot: { file: head.path, line, edited: true },
+      traced: { file: head.path, line, edited: true },
     });
     return [...written.map((node) => at(node, node.line)), ...deleted.map((node) => at(node, toHead(node.line)))];
   });

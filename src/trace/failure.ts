@@ -7,37 +7,46 @@ import { pairOf } from "../queries/change.ts";
 import { type Fault, NotEvaluatedError, RefusedError } from "../support/errors.ts";
 import { changedUnder } from "./changed-inputs.ts";
 import { editedInputs, editsIn } from "./edited-inputs.ts";
-import { type Candidate, mentions } from "./evidence.ts";
-import { childOf, nearestTo, nodesUnder, type OutlineNode } from "./outline/node.ts";
-import { firstEdited, firstOf, type Leads, type Side, type Spot, spotAt } from "./side.ts";
-import { makerOf } from "./trace.ts";
+import { tracedOwnerOf } from "./field.ts";
+import { type CandidateLines, firstEdited, firstOf, type TracedLine, tracedLineAt, type TracedSide } from "./lines.ts";
+import { nearestTo, nodeAt, nodesUnder, type OutlineNode } from "./outline/node.ts";
+import { mentions, type NodeCandidate } from "./similarity.ts";
 import { layersOf } from "./tracers/kustomization-graph.ts";
-import { type Input, inputsUnder, isUnderReview, leadsTo, type Maker } from "./tracers/tracer.ts";
+import { type InputNode, inputsUnder, isUnderReview, linesOf, type TracedOwner } from "./tracers/tracer.ts";
 
 /** Where a fault says it is; else the edit that its message quotes; else the likeliest edit to what was read. */
-export async function traceFailure(side: Side, failed: App | AppSet | Root, fault: Fault): Promise<Spot | undefined> {
-  const maker = failed.type === "root" ? undefined : makerOf(side, failed.definition);
+export async function traceFailure(
+  side: TracedSide,
+  failed: App | AppSet | Root,
+  fault: Fault,
+): Promise<TracedLine | undefined> {
+  const owner = failed.type === "root" ? undefined : tracedOwnerOf(side, failed.definition);
   const named = await namedPlace(side, fault);
   if (named) return named;
-  if (failed.type === "set") return maker && firstEdited(setLeads(side, failed, fault, maker));
-  if (fault instanceof FieldError && maker) return maker.trace(nearestTo(maker.outline, fault.path));
+  if (failed.type === "set") return owner && firstEdited(setCandidates(side, failed, fault, owner));
+  if (fault instanceof FieldError && owner) return owner.trace(nearestTo(owner.outline, fault.path));
   // Old faults of untouched Applications are placed on every run, and no edit is behind them.
   const isUntouched = !side.change || (failed.type === "application" && !pairOf(failed, side.change)?.affected);
-  if (isUntouched && maker && fault instanceof NotEvaluatedError)
-    return maker.trace(nearestTo(maker.outline, ["kind"]));
-  return (isUntouched ? firstOf : firstEdited)(renderLeads(side, failed.preparation, fault, maker));
+  if (isUntouched && owner && fault instanceof NotEvaluatedError)
+    return owner.trace(nearestTo(owner.outline, ["kind"]));
+  return (isUntouched ? firstOf : firstEdited)(renderCandidates(side, failed.preparation, fault, owner));
 }
 
-async function namedPlace(side: Side, fault: Fault): Promise<Spot | undefined> {
+async function namedPlace(side: TracedSide, fault: Fault): Promise<TracedLine | undefined> {
   if (!(fault instanceof RefusedError) || fault.file === undefined) return undefined;
   const { file, line } = fault;
-  if (line !== undefined) return spotAt(side, file, line);
+  if (line !== undefined) return tracedLineAt(side, file, line);
   const edits = (side.change && (await editsIn(file, side.change))) ?? [];
-  return (quotedIn(fault.message, edits)[0] ?? edits[0])?.spot;
+  return (quotedIn(fault.message, edits)[0] ?? edits[0])?.traced;
 }
 
-async function* setLeads(side: Side, set: AppSet, fault: Fault, { outline, trace }: Maker): Leads {
-  if (fault instanceof RefusedError && fault.file !== undefined) yield spotAt(side, fault.file, 1);
+async function* setCandidates(
+  side: TracedSide,
+  set: AppSet,
+  fault: Fault,
+  { outline, trace }: TracedOwner,
+): CandidateLines {
+  if (fault instanceof RefusedError && fault.file !== undefined) yield tracedLineAt(side, fault.file, 1);
   const field = nearestTo(outline, fault instanceof FieldError ? fault.path : ["spec", "generators"]);
   const failing = fault.cause instanceof TemplateError ? nodeAtLine(field, fault.cause.line) : undefined;
   yield trace(failing ?? field);
@@ -50,7 +59,7 @@ async function* setLeads(side: Side, set: AppSet, fault: Fault, { outline, trace
     const named = edits.filter(({ node }) => fault.message.includes(`"${node.key}"`));
     return named.length === 1 ? named : [];
   });
-  yield (lost[0] ?? files.find((edits) => edits?.length)?.[0])?.spot;
+  yield (lost[0] ?? files.find((edits) => edits?.length)?.[0])?.traced;
   yield trace(outline);
 }
 
@@ -59,39 +68,44 @@ function nodeAtLine(block: OutlineNode, line: number): OutlineNode | undefined {
   return nodesUnder(block).findLast((node) => node !== block && node.line <= line);
 }
 
-async function* renderLeads(side: Side, preparation: Preparation, fault: Fault, maker: Maker | undefined): Leads {
-  if (fault instanceof RefusedError && fault.file !== undefined) yield spotAt(side, fault.file, 1);
+async function* renderCandidates(
+  side: TracedSide,
+  preparation: Preparation,
+  fault: Fault,
+  owner: TracedOwner | undefined,
+): CandidateLines {
+  if (fault instanceof RefusedError && fault.file !== undefined) yield tracedLineAt(side, fault.file, 1);
   const { message } = fault;
-  const spec = childOf(maker?.outline, "spec");
-  const sources = ["source", "sources", "sourceHydrator"].flatMap((key) => childOf(spec, key) ?? []);
+  const spec = nodeAt(owner?.outline, "spec");
+  const sources = ["source", "sources", "sourceHydrator"].flatMap((key) => nodeAt(spec, key) ?? []);
   const settings = sources.flatMap((node) => inputsUnder(node));
   const quoted = [quotedIn(message, await kustomizationEntries(side, preparation)), quotedIn(message, settings)].flat();
-  yield* leadsTo(quoted, { side, maker });
+  yield* linesOf(quoted, { side, owner });
 
   const edits = await editedInputs(side, preparation);
-  yield* quotedIn(message, edits.inputs).map(({ spot }) => spot);
-  yield edits.inputs.findLast(({ node }) => !node.children.length && mentions(message, String(node.key)))?.spot;
+  yield* quotedIn(message, edits.inputs).map(({ traced }) => traced);
+  yield edits.inputs.findLast(({ node }) => !node.children.length && mentions(message, String(node.key)))?.traced;
 
   const places = settings.filter(({ node }) => ["path", "chart"].includes(String(node.key)));
-  yield* leadsTo([...places.slice(0, 1), ...sources.map((node) => ({ node }))], { side, maker });
+  yield* linesOf([...places.slice(0, 1), ...sources.map((node) => ({ node }))], { side, owner });
   if (!edits.hasDeletion) yield edits.first;
-  if (maker) yield maker.trace(nearestTo(maker.outline, ["spec", "destination"]));
+  if (owner) yield owner.trace(nearestTo(owner.outline, ["spec", "destination"]));
 }
 
 /** The lines by which the build's kustomizations name other files. Not folders: an error quotes each one on its way. */
-async function kustomizationEntries(side: Side, { sources }: Preparation): Promise<Input[]> {
+async function kustomizationEntries(side: TracedSide, { sources }: Preparation): Promise<InputNode[]> {
   const builds = sources.filter((source) => source.tool === "kustomize" && isUnderReview(source));
   const { snapshot } = side.instance;
   const layers = (await Promise.all(builds.map(({ directory }) => layersOf(snapshot, directory)))).flat();
   const entries = layers.filter(({ role }) => role === "settings").flatMap(({ node, file }) => inputsUnder(node, file));
-  const leadsOn = ({ file = "", node }: Input): boolean =>
+  const namesFolder = ({ file = "", node }: InputNode): boolean =>
     snapshot.resolve(posix.join(posix.dirname(file), node.value ?? ""))?.kind === "directory";
-  return entries.filter((entry) => !["kind", "apiVersion"].includes(String(entry.node.key)) && !leadsOn(entry));
+  return entries.filter((entry) => !["kind", "apiVersion"].includes(String(entry.node.key)) && !namesFolder(entry));
 }
 
 /** Those whose value a message quotes, the longest first. */
-function quotedIn<T extends Candidate>(message: string, candidates: readonly T[]): T[] {
-  const valueOf = ({ node }: Candidate): string => node.value?.replace(/^\$[^/]+\/|^(?:\.\.?\/)+/, "") ?? "";
+function quotedIn<T extends NodeCandidate>(message: string, candidates: readonly T[]): T[] {
+  const valueOf = ({ node }: NodeCandidate): string => node.value?.replace(/^\$[^/]+\/|^(?:\.\.?\/)+/, "") ?? "";
   const quoted = candidates.filter(
     (candidate) => valueOf(candidate).length > 2 && mentions(message, valueOf(candidate)),
   );

@@ -7,60 +7,64 @@ import type { Snapshot } from "../model/snapshot.ts";
 import type { Subject } from "../model/subject.ts";
 import type { Location } from "../support/errors.ts";
 import type { FieldPath } from "../support/json.ts";
-import { definitionAcross, type Made, madeBy, resourceAcross, sideOf } from "./counterparts.ts";
+import { definitionOnOtherSide, producedBy, type ProducedObject, resourceOnOtherSide, sideOf } from "./counterparts.ts";
 import { traceFailure } from "./failure.ts";
-import { follow } from "./outline/follow.ts";
-import { childOf, lineageOf, nearestTo } from "./outline/node.ts";
+import { type TracedField, traceField } from "./field.ts";
+import { otherSide, type TracedLine, type TracedSide } from "./lines.ts";
+import { followPath } from "./outline/follow.ts";
+import { nearestTo, nodeAt, nodesDownTo } from "./outline/node.ts";
 import { outlineObject } from "./outline/object.ts";
-import { otherSide, type Side, type Spot } from "./side.ts";
-import { type Field, traceField } from "./trace.ts";
 
 export { causesOf } from "./causes.ts";
 
 type Traceable = Exclude<Subject, { location: Location }>;
 
 /** Always a file and line that the head has. */
-export async function locate(subject: Subject, context: Side): Promise<Location> {
+export async function locate(subject: Subject, context: TracedSide): Promise<Location> {
   if ("location" in subject) return subject.location;
-  const spot = await traceSubject(subject, context);
-  if (spot) return { file: spot.file, line: spot.line };
+  const traced = await traceSubject(subject, context);
+  if (traced) return { file: traced.file, line: traced.line };
   return nearestFile(context.instance.snapshot, rootOf(ownerOf(subject)).path);
 }
 
 /** Whether the line that caused it is one that the pull request wrote or deleted. */
-export async function tracesToEdit(subject: Subject, context: Side): Promise<boolean> {
+export async function tracesToEdit(subject: Subject, context: TracedSide): Promise<boolean> {
   if ("location" in subject) return context.change?.changedFiles.includes(subject.location.file) ?? false;
   return (await traceSubject(subject, context))?.edited ?? false;
 }
 
-async function traceSubject(subject: Traceable, context: Side): Promise<Spot | undefined> {
+async function traceSubject(subject: Traceable, context: TracedSide): Promise<TracedLine | undefined> {
   if ("failed" in subject) return traceFailure(sideOf(subject.failed, context), subject.failed, subject.fault);
   if ("definition" in subject) return traceDefinitionAt(subject.definition, subject.path, context);
   const { app, resource, path } = "removed" in subject ? { ...subject, app: subject.removed, path: [] } : subject;
   if (!resource) return traceDefinitionAt(app.definition, path, context);
   const side = sideOf(app, context);
-  return tracePath({ side, made: madeBy(app, resource) }, await resourceAcross(app, resource, side), path);
+  return tracePath({ side, produced: producedBy(app, resource) }, await resourceOnOtherSide(app, resource, side), path);
 }
 
-function traceDefinitionAt(definition: Definition, path: FieldPath, context: Side): Promise<Spot | undefined> {
+function traceDefinitionAt(
+  definition: Definition,
+  path: FieldPath,
+  context: TracedSide,
+): Promise<TracedLine | undefined> {
   const side = sideOf(definition.parent, context);
-  return tracePath({ side, made: definition }, definitionAcross(definition, side), path);
+  return tracePath({ side, produced: definition }, definitionOnOtherSide(definition, side), path);
 }
 
 /** A path may lead to a field that is missing. If the other side has it, the finding is about its deletion. */
 function tracePath(
-  { side, made }: Omit<Field, "target">,
-  across: Made | undefined,
+  { side, produced }: Omit<TracedField, "target">,
+  across: ProducedObject | undefined,
   path: FieldPath,
-): Promise<Spot | undefined> {
-  const target = nearestTo(outlineObject(made.object), path);
-  const steps = lineageOf(target);
+): Promise<TracedLine | undefined> {
+  const target = nearestTo(outlineObject(produced.object), path);
+  const steps = nodesDownTo(target);
   const opposite = otherSide(side);
-  if (steps.length === path.length || !across || !opposite) return traceField({ side, made, target }, across);
-  const { nodes, isExact } = follow(outlineObject(across.object), steps);
-  const deleted = isExact ? childOf(nodes[0], ...path.slice(steps.length, steps.length + 1)) : undefined;
-  if (deleted) return traceField({ side: opposite, made: across, target: deleted }, made);
-  return traceField({ side, made, target }, isExact ? made : across);
+  if (steps.length === path.length || !across || !opposite) return traceField({ side, produced, target }, across);
+  const { nodes, isExact } = followPath(outlineObject(across.object), steps);
+  const deleted = isExact ? nodeAt(nodes[0], ...path.slice(steps.length, steps.length + 1)) : undefined;
+  if (deleted) return traceField({ side: opposite, produced: across, target: deleted }, produced);
+  return traceField({ side, produced, target }, isExact ? produced : across);
 }
 
 function ownerOf(subject: Traceable): App | AppSet | Root {

@@ -2,20 +2,20 @@ import type { Sources } from "../../model/sources.ts";
 import { memoize } from "../../support/memo.ts";
 import { childOf } from "../../support/paths.ts";
 import { digestOf, type Input, type Layout } from "../inputs.ts";
-import { abilitiesOf } from "./abilities.ts";
+import type { TemplateFeatures } from "./analysis/features.ts";
+import { analyzeChart } from "./analysis/index.ts";
+import { mayBeRead } from "./analysis/texts.ts";
 import { type Chart, familyOf, filesOf } from "./chart.ts";
 import { withValues } from "./fixed-values.ts";
-import { isReached } from "./reach/texts.ts";
 import { selfContained } from "./schema.ts";
 import { type Oversized, oversizedIn } from "./size-limits.ts";
-import type { Traits } from "./traits.ts";
 
 /** The files that Helm is given for a chart. What is left out cannot affect the output, and so is not in the key. */
 export interface Bundle {
   readonly layout: Layout;
   readonly digest: string;
   readonly inputs: readonly Input[];
-  readonly traits: Traits;
+  readonly features: TemplateFeatures;
   readonly oversizedArchive: Oversized["archive"];
 }
 
@@ -37,18 +37,18 @@ export interface BundleOptions {
 }
 
 export async function bundleOf(chart: Chart, options: BundleOptions): Promise<Bundle> {
-  const { reach, traits } = await abilitiesOf(chart, {
+  const { access, features } = await analyzeChart(chart, {
     values: options.values,
     hasFileParameters: options.isComplete === false,
   });
   // A subchart has values of its own.
-  const knowsValues = options.isComplete && !reach.changesValues && !reach.evaluatesText && !chart.subcharts.length;
+  const knowsValues = options.isComplete && !access.changesValues && !access.evaluatesText && !chart.subcharts.length;
   const layers = (): Input[] => [...filesOf(chart, (path) => path === "values.yaml"), ...options.values];
-  const prefixes = knowsValues ? await withValues(reach.prefixes, layers) : reach.prefixes;
+  const prefixes = knowsValues ? await withValues(access.prefixes, layers) : access.prefixes;
   const variants = memoize(bundles, chart, () => new Map<string, Promise<Bundle>>());
-  return memoize(variants, JSON.stringify([prefixes, traits, options.skipsSchema]), async () => ({
+  return memoize(variants, JSON.stringify([prefixes, features, options.skipsSchema]), async () => ({
     ...(await assemble(chart, prefixes, options)),
-    traits,
+    features,
   }));
 }
 
@@ -61,13 +61,13 @@ async function assemble(
   root: Chart,
   prefixes: readonly string[],
   { sources, skipsSchema }: BundleOptions,
-): Promise<Omit<Bundle, "traits">> {
+): Promise<Omit<Bundle, "features">> {
   const layout = new Map<string, Input>();
   const inputs: Input[] = [];
   for (const { chart, folder } of familyOf(root)) {
     for (const input of chart.scaffolding) inputs.push(input);
     for (const [path, file] of chart.files) {
-      if (!ESSENTIAL.test(path) && !isReached(path, prefixes)) continue;
+      if (!ESSENTIAL.test(path) && !mayBeRead(path, prefixes)) continue;
       // It has been applied, and must not now apply to subcharts that were archives.
       if (path === ".helmignore" && chart === root && familyOf(root).length > 1) continue;
       inputs.push(file);

@@ -1,5 +1,5 @@
 import { type Input, textOf } from "../inputs.ts";
-import { VALUE_IN_PREFIX } from "./reach/texts.ts";
+import { VALUE_IN_PREFIX } from "./analysis/texts.ts";
 
 // A chart that serves several environments often reads `printf "tags/%s/..." .Values.environment`. With the value filled
 // in, one environment's files are no input of the others. Wherever the value is in any doubt, the prefix ends before it.

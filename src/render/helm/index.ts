@@ -54,7 +54,7 @@ async function chartPart(source: Source, chart: Chart, values: Values): Promise<
   const { kubeVersion, apiVersions, areTheClusters } = capabilitiesOf(request, spec.helm);
   const flags = flagsOf(source, values, kubeVersion);
   const valueFiles = [...values.layers, ...values.fileParameters.values()];
-  const { layout, digest, inputs, traits, oversizedArchive } = await bundleOf(chart, {
+  const { layout, digest, inputs, features, oversizedArchive } = await bundleOf(chart, {
     values: spec.helm?.parameters ? [...valueFiles, inputFrom("helm.parameters", flags.join("\n"))] : valueFiles,
     isComplete: values.fileParameters.size === 0,
     sources: request.sources,
@@ -66,14 +66,14 @@ async function chartPart(source: Source, chart: Chart, values: Values): Promise<
     const message = `error unpacking subchart ${oversizedArchive.name}: decompressed chart is larger than the maximum size ${HELM_ARCHIVE_BYTES}`;
     throw refusalIn(oversizedArchive.packedIn, message);
   }
-  const told = traits.readsApiVersions ? apiVersions : undefined;
+  const told = features.readsApiVersions ? apiVersions : undefined;
   const taskFor = (draw: Draw): Task => ({
     ...taskOf(source, "helm"),
     key: hashOf(["helm", binary.version, digest, draw, flags, told && digestOfApiVersions(told)]),
     cost: 30 + layout.size,
-    readsClock: traits.readsClock,
+    readsClock: features.readsClock,
     async perform(execute) {
-      const files = traits.isRandom || traits.isUnordered ? await withFixedDraws(layout, draw) : layout;
+      const files = features.isRandom || features.isUnordered ? await withFixedDraws(layout, draw) : layout;
       const [cwd] = await Promise.all([
         services.workspace.write(files === layout ? `chart-${digest}` : `chart-${digest}-${draw}`, files),
         services.workspace.write(VALUES_FOLDER, new Map(valueFiles.map((file) => [file.id, file]))),
@@ -86,11 +86,11 @@ async function chartPart(source: Source, chart: Chart, values: Values): Promise<
     if (!ok) throw certain(refusalOf(text, chart, valueFiles), await isCertainInHelm(text, [...inputs, ...valueFiles]));
     return objectsIn(text, chart, only);
   };
-  const isRandom = traits.isRandom || (spec.helm?.releaseName ?? "").includes("{{");
-  const part = partOf(source, taskFor, { interpret, volatility: { ...traits, isRandom } });
+  const isRandom = features.isRandom || (spec.helm?.releaseName ?? "").includes("{{");
+  const part = partOf(source, taskFor, { interpret, volatility: { ...features, isRandom } });
   return {
     ...part,
-    readsApiVersions: traits.readsApiVersions && areTheClusters,
+    readsApiVersions: features.readsApiVersions && areTheClusters,
   };
 }
 

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { kustomizeFieldsAt } from "../../kubernetes/kustomization.ts";
 import { RefusedError } from "../../support/errors.ts";
 import { type Json, type JsonObject, toJsonText } from "../../support/json.ts";
 import { childOf, isWithin } from "../../support/paths.ts";
@@ -8,7 +9,6 @@ import { linksIn, loadChart } from "../helm/chart.ts";
 import { checkedNameTemplate } from "../helm/flags.ts";
 import { inputFrom } from "../inputs.ts";
 import { NO_LOAD_RESTRICTIONS } from "./build-options.ts";
-import { select } from "./references.ts";
 import { isUrl } from "./remote.ts";
 import { inside, layLocal, type Place, type Survey } from "./survey.ts";
 
@@ -24,16 +24,16 @@ export interface Inflation {
 
 /** Those of `helmCharts`, and of the older `helmChartInflationGenerator`. */
 export function inflationsIn(kustomization: JsonObject): Inflation[] {
-  const legacy = select(kustomization, "helmChartInflationGenerator.*");
+  const legacy = kustomizeFieldsAt(kustomization, "helmChartInflationGenerator.*");
   // With `helmGlobals`, even empty, the older form's homes count for nothing. Else the last that is set serves all.
-  const hasGlobals = select(kustomization, "helmGlobals").some(({ value }) => value !== null);
+  const hasGlobals = kustomizeFieldsAt(kustomization, "helmGlobals").some(({ value }) => value !== null);
   const homeOf = (field: string, olderField: string): string =>
     hasGlobals
       ? fieldOf(kustomization, `helmGlobals.${field}`)
       : (legacy.map(({ value }) => fieldOf(value, olderField)).findLast(Boolean) ?? "");
   const homes = { chartHome: homeOf("chartHome", "chartHome"), configHome: homeOf("configHome", "helmHome") };
   return [
-    ...select(kustomization, "helmCharts.*").map(({ value }) => ({ ...inflationOf(value), ...homes })),
+    ...kustomizeFieldsAt(kustomization, "helmCharts.*").map(({ value }) => ({ ...inflationOf(value), ...homes })),
     ...legacy.map(({ value: entry }) => ({
       name: fieldOf(entry, "chartName"),
       version: fieldOf(entry, "chartVersion"),
@@ -69,7 +69,7 @@ export async function layChart(survey: Survey, place: Place, inflation: Inflatio
   const isOutside = !isWithin(folder?.directory ?? inside(place, path), place.directory);
   if (isOutside && !fieldOf(entry, "valuesFile")) survey.neededOptions.add(NO_LOAD_RESTRICTIONS);
 
-  const wanted = version || (select(entry, "devel")[0]?.value === true ? ">0.0.0-0" : "");
+  const wanted = version || (kustomizeFieldsAt(entry, "devel")[0]?.value === true ? ">0.0.0-0" : "");
   const fetched =
     folder?.fetched ?? (await fetchChart(survey.request, { repoURL: repo, chart: name, version: wanted }));
   const chart = await loadChart(fetched, folder?.directory ?? "");
@@ -81,7 +81,7 @@ export async function layChart(survey: Survey, place: Place, inflation: Inflatio
   for (const [file, input] of bundle.layout) survey.layout.set(childOf(root, file), input);
   for (const input of bundle.inputs) survey.inputs.push(input);
   survey.watched.push(...linksIn(chart));
-  survey.charts.push(bundle.traits);
+  survey.charts.push(bundle.features);
 }
 
 /** Kustomize hands these to Helm, or makes paths of them, unchecked. */
@@ -93,7 +93,7 @@ function checkSafety({ name, version, configHome, entry }: Inflation, place: Pla
   checkedNameTemplate(fieldOf(entry, "nameTemplate"));
   inside(place, configHome);
   // Helm splits each of these paths at its commas, and reads every piece, wherever that leads.
-  for (const { value } of select(entry, "additionalValuesFiles.*")) {
+  for (const { value } of kustomizeFieldsAt(entry, "additionalValuesFiles.*")) {
     const path = typeof value === "string" && !isUrl(value) ? inside(place, value) : place.directory;
     if (path.includes(",")) throw new RefusedError(`Helm would take the comma in ${path} to start another file`);
   }
@@ -101,7 +101,7 @@ function checkSafety({ name, version, configHome, entry }: Inflation, place: Pla
 
 /** Of a field spelt in two cases, we could check the one while kustomize uses the other. */
 function fieldOf(entry: Json | undefined, path: string): string {
-  const [first, second] = select(entry, path);
+  const [first, second] = kustomizeFieldsAt(entry, path);
   if (second) throw new RefusedError(`${path} is given twice`);
   return first?.value === undefined || typeof first.value === "object" ? "" : String(first.value);
 }

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { RefusedError } from "../../support/errors.ts";
+import { KUSTOMIZATION_NAMES } from "../../support/kustomization-names.ts";
 import { childOf } from "../../support/paths.ts";
 import { refusalIn, shorten } from "../faults.ts";
 import type { Input } from "../inputs.ts";
-import { KUSTOMIZATION_NAMES } from "../source-type.ts";
 import { type Graph, MOUNT } from "./graph.ts";
 
 /** Kustomize wraps an error once for each folder on the way to it, with its failed try to read that as a file. */

@@ -1,3 +1,10 @@
+import {
+  kustomizeFieldsAt,
+  type Reference,
+  referencesInConfig,
+  referencesInKustomization,
+  withReplaced,
+} from "../../kubernetes/kustomization.ts";
 import { dumpYaml, parseManifests } from "../../kubernetes/yaml/index.ts";
 import { asFault } from "../../support/errors.ts";
 import { isObject, type JsonObject, listAt, stringAt } from "../../support/json.ts";
@@ -7,7 +14,6 @@ import { type Input, inputFrom, textOf } from "../inputs.ts";
 import { type BuildOptions, ENABLE_HELM } from "./build-options.ts";
 import { type Inflation, inflationOf, inflationsIn, layChart } from "./charts.ts";
 import type { Additions } from "./edits.ts";
-import { type Reference, referencesInConfig, referencesInKustomization, select, withReplaced } from "./references.ts";
 import {
   attempt,
   inside,
@@ -121,7 +127,7 @@ async function visitConfigTarget(scope: Scope, target: Target): Promise<void> {
   if (configFolders.has(name)) return;
   configFolders.add(name);
   const kustomization = await readKustomization(survey, target.folder);
-  const field = REWRITING_FIELDS.find((each) => select(kustomization.document, `${each}.*`).length > 0);
+  const field = REWRITING_FIELDS.find((each) => kustomizeFieldsAt(kustomization.document, `${each}.*`).length > 0);
   if (field) throw pluginFault(`${kustomization.file.path} uses ${field} to make generators or transformers`);
   await visitKustomization(survey, kustomization, async (reference) => {
     const member = await locate(survey, target.folder, reference);

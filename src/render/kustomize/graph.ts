@@ -7,7 +7,7 @@ import { childOf } from "../../support/paths.ts";
 import { hashOf } from "../../system/hash.ts";
 import type { Source } from "../contract.ts";
 import { limitFault } from "../faults.ts";
-import { combine, type Traits } from "../helm/traits.ts";
+import { combineFeatures, type TemplateFeatures } from "../helm/analysis/features.ts";
 import type { InputGroups } from "../input-groups.ts";
 import { digestOf, type Input, type Layout } from "../inputs.ts";
 import { type Derived, memoByView } from "../reuse.ts";
@@ -27,7 +27,7 @@ export interface Graph extends Derived {
   /** By kustomization. */
   readonly inputs: InputGroups;
   /** Set when it inflates charts. */
-  readonly charts: Traits | undefined;
+  readonly charts: TemplateFeatures | undefined;
   readonly neededOptions: readonly string[];
   /** Set when every file is one of this snapshot's, unchanged and at its own path. */
   verbatimFrom(): Snapshot | undefined;
@@ -79,7 +79,7 @@ function joined(all: readonly Survey[], snapshot: Snapshot): Graph {
     size,
     digest: hashOf(all.map((survey) => memoize(digests, survey, () => digestOf(survey.layout)))),
     inputs: all.map((survey) => survey.inputs),
-    charts: charts.length > 0 ? combine(charts) : undefined,
+    charts: charts.length > 0 ? combineFeatures(charts) : undefined,
     neededOptions: [...new Set(all.flatMap((survey) => [...survey.neededOptions]))],
     verbatimFrom: () => (charts.length === 0 && [...layout()].every(isOwn) ? snapshot : undefined),
     fault: faults.find((fault) => fault instanceof RefusedError) ?? faults[0],

@@ -1,19 +1,19 @@
 import { posix } from "node:path";
+import type { Reference } from "../../kubernetes/kustomization.ts";
 import { parseDocument } from "../../kubernetes/yaml/index.ts";
 import type { Fetched } from "../../model/sources.ts";
 import { asFault, certain, type Fault, RefusedError } from "../../support/errors.ts";
 import { isObject, type JsonObject } from "../../support/json.ts";
+import { KUSTOMIZATION_NAMES } from "../../support/kustomization-names.ts";
 import { childOf, isWithin, joinInside } from "../../support/paths.ts";
 import { hashOf } from "../../system/hash.ts";
 import { certainly } from "../certainty.ts";
 import type { RenderRequest } from "../contract.ts";
 import { lineOf, parsing, refusalIn } from "../faults.ts";
-import type { Traits } from "../helm/traits.ts";
+import type { TemplateFeatures } from "../helm/analysis/features.ts";
 import { type Input, inputFrom, textOf } from "../inputs.ts";
 import { follow } from "../paths.ts";
-import { KUSTOMIZATION_NAMES } from "../source-type.ts";
 import { NO_LOAD_RESTRICTIONS } from "./build-options.ts";
-import type { Reference } from "./references.ts";
 import { isUrl, parseRemoteBase, type RemoteBase } from "./remote.ts";
 
 /** A folder, and where its repository is laid out for kustomize. */
@@ -30,7 +30,7 @@ export interface Survey {
   readonly inputs: Input[];
   readonly folders: Place[];
   /** Of each chart that it inflates. */
-  readonly charts: Traits[];
+  readonly charts: TemplateFeatures[];
   /** The build options without which kustomize refuses it. */
   readonly neededOptions: Set<string>;
   readonly faults: Fault[];

@@ -1,5 +1,5 @@
 import { memoize } from "../../support/memo.ts";
-import { childOf, childrenAt, itemName, type OutlineNode } from "./node.ts";
+import { childrenAt, itemName, nodeAt, type OutlineNode } from "./node.ts";
 
 /** A list's items, by each of their labels, and those that a template computes. */
 interface Items {
@@ -10,10 +10,13 @@ interface Items {
 const lists = new WeakMap<OutlineNode, Items>();
 
 /** The nodes of another tree that stand where these steps lead, or as far along them as any does. */
-export function follow(root: OutlineNode, steps: readonly OutlineNode[]): { nodes: OutlineNode[]; isExact: boolean } {
+export function followPath(
+  root: OutlineNode,
+  steps: readonly OutlineNode[],
+): { nodes: OutlineNode[]; isExact: boolean } {
   let nodes = [root];
   for (const step of steps) {
-    const next = [...new Set(nodes.flatMap((node) => counterpartsIn(node, step)))];
+    const next = [...new Set(nodes.flatMap((node) => matchingChildren(node, step)))];
     if (!next.length) return { nodes, isExact: false };
     nodes = next;
   }
@@ -21,7 +24,7 @@ export function follow(root: OutlineNode, steps: readonly OutlineNode[]): { node
 }
 
 /** List items shift as others come and go, so one is known by what it holds, and only then by its index. */
-export function counterpartsIn(parent: OutlineNode, step: OutlineNode): readonly OutlineNode[] {
+export function matchingChildren(parent: OutlineNode, step: OutlineNode): readonly OutlineNode[] {
   const inPlace = childrenAt(parent, step.key);
   if (typeof step.key === "string") return inPlace;
   const { labelled, computed } = memoize(lists, parent, () => indexItems(parent));
@@ -51,5 +54,5 @@ function labelsOf(item: OutlineNode): string[] {
 }
 
 function isComputed(item: OutlineNode): boolean {
-  return (childOf(item, "name") ?? item).value?.includes("{{") ?? item.children.some((child) => child.literals);
+  return (nodeAt(item, "name") ?? item).value?.includes("{{") ?? item.children.some((child) => child.literals);
 }

@@ -13,7 +13,7 @@ interface Open {
 }
 
 const ENTRY = /^(?:local )?(?:"([^"]*)"|'([^']*)'|([\w./$-]+))(?:\+?:{1,3}| =)(?:\s+|$)/;
-const SILENT =
+const NO_OUTPUT =
   /^(?:$|#|\/\/|[\]})]+[,;]?$|\{\{-?\s*(?:\/\*|\$\w+ :?=|(?:if|else|end|with|range|define)\b)[^}]*(?:\}\})?$)/;
 const QUOTED = /"([^"]*)"|'([^']*)'/g;
 
@@ -46,7 +46,7 @@ export function outlineByIndentation(text: string, firstLine = 1): OutlineNode[]
     const line = firstLine + index;
     let rest = whole.trim();
     if (whole.startsWith("---")) stack = [];
-    if (whole.startsWith("---") || SILENT.test(rest)) continue;
+    if (whole.startsWith("---") || NO_OUTPUT.test(rest)) continue;
     // `{{- toYaml . | nindent 8 }}` writes at that column, wherever it stands.
     const written = rest.startsWith("{{") ? /indent (\d+)/.exec(rest)?.[1] : undefined;
     let column = written ? Number(written) : whole.search(/\S/);
@@ -68,6 +68,6 @@ function valueOf(written: string): Pick<OutlineNode, "value" | "literals"> {
   const value = /^(["'])((?:(?!\1).)*)\1$/.exec(code)?.[2];
   if (!code.includes("{{") && (value !== undefined || !/["'([{]/.test(code))) return { value: value ?? code };
   const quoted = [...code.matchAll(QUOTED)].map(([, double, single]) => double ?? single ?? "");
-  const pieces = [...quoted, code].flatMap((piece) => piece.split(/\{\{[^{}]*\}\}|%[sd]/));
-  return { value: code, literals: pieces.filter((piece) => /\w/.test(piece)) };
+  const fragments = [...quoted, code].flatMap((fragment) => fragment.split(/\{\{[^{}]*\}\}|%[sd]/));
+  return { value: code, literals: fragments.filter((fragment) => /\w/.test(fragment)) };
 }

@@ -20,7 +20,7 @@ export interface OutlineNode {
 const keyed = new WeakMap<OutlineNode, Map<string | number, OutlineNode[]>>();
 const flattened = new WeakMap<OutlineNode, OutlineNode[]>();
 
-export function childOf(node: OutlineNode | undefined, ...path: FieldPath): OutlineNode | undefined {
+export function nodeAt(node: OutlineNode | undefined, ...path: FieldPath): OutlineNode | undefined {
   return path.reduce((current, key) => current && childrenAt(current, key).at(-1), node);
 }
 
@@ -32,17 +32,17 @@ export function childrenAt(node: OutlineNode, key: string | number): readonly Ou
 /** The node at a path, or as far along it as there is one. */
 export function nearestTo(root: OutlineNode, path: FieldPath): OutlineNode {
   const [key, ...rest] = path;
-  const child = key === undefined ? undefined : childOf(root, key);
+  const child = key === undefined ? undefined : nodeAt(root, key);
   return child ? nearestTo(child, rest) : root;
 }
 
 /** The nodes from below the document down to this one. */
-export function lineageOf(node: OutlineNode): OutlineNode[] {
-  return node.parent ? [...lineageOf(node.parent), node] : [];
+export function nodesDownTo(node: OutlineNode): OutlineNode[] {
+  return node.parent ? [...nodesDownTo(node.parent), node] : [];
 }
 
-export function pathOf(node: OutlineNode): FieldPath {
-  return lineageOf(node).map(({ key }) => key);
+export function fieldPathOf(node: OutlineNode): FieldPath {
+  return nodesDownTo(node).map(({ key }) => key);
 }
 
 export function documentOf(node: OutlineNode): OutlineNode {
@@ -51,23 +51,23 @@ export function documentOf(node: OutlineNode): OutlineNode {
 
 /** What tells a list item from its siblings, whatever its index. */
 export function itemName(node: OutlineNode): string | undefined {
-  return typeof node.key === "number" ? childOf(node, "name")?.value : undefined;
+  return typeof node.key === "number" ? nodeAt(node, "name")?.value : undefined;
 }
 
-export function objectName(document: OutlineNode): string {
-  return childOf(document, "metadata", "name")?.value ?? "";
+export function documentName(document: OutlineNode): string {
+  return nodeAt(document, "metadata", "name")?.value ?? "";
 }
 
 /** The node and all below it, in the file's order. What several aliases share is listed once. */
 export function nodesUnder(root: OutlineNode): readonly OutlineNode[] {
   return memoize(flattened, root, () => {
     const seen = new Set<OutlineNode>();
-    const visit = (node: OutlineNode): void => {
+    const add = (node: OutlineNode): void => {
       if (seen.has(node)) return;
       seen.add(node);
-      node.children.forEach(visit);
+      node.children.forEach(add);
     };
-    visit(root);
+    add(root);
     return [...seen];
   });
 }

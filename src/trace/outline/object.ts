@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "../../support/json.ts";
 import { memoize, once } from "../../support/memo.ts";
-import { counterpartsIn } from "./follow.ts";
+import { matchingChildren } from "./follow.ts";
 import type { OutlineNode } from "./node.ts";
 import { embeddedIn } from "./yaml.ts";
 
@@ -18,7 +18,7 @@ export function* differences(node: OutlineNode, counterpart: OutlineNode | undef
     yield node;
     return;
   }
-  for (const child of node.children) yield* differences(child, counterpartsIn(counterpart, child)[0]);
+  for (const child of node.children) yield* differences(child, matchingChildren(counterpart, child)[0]);
 }
 
 function toNode(value: Json, key: string | number, parent: OutlineNode | undefined): OutlineNode {

@@ -4,7 +4,7 @@ import { outlineByIndentation } from "./indentation.ts";
 import type { OutlineNode } from "./node.ts";
 
 /** A node while it is being read. */
-type Draft = { -readonly [Field in keyof OutlineNode]: OutlineNode[Field] };
+type Draft = { -readonly [TracedField in keyof OutlineNode]: OutlineNode[TracedField] };
 
 /** A YAML or JSON text's documents. One that does not parse is read by its indentation, as a template is. */
 export function outlineYaml(text: string, firstLine = 1): OutlineNode[] {

@@ -1,47 +1,47 @@
-import { rank } from "../evidence.ts";
-import { follow } from "../outline/follow.ts";
-import { childOf, lineageOf, type OutlineNode } from "../outline/node.ts";
-import { type Leads, onlyEdited, spotAt } from "../side.ts";
-import { type Generated, leafGenerators, originsOf } from "./generator-inputs.ts";
+import { type CandidateLines, onlyEdited, tracedLineAt } from "../lines.ts";
+import { followPath } from "../outline/follow.ts";
+import { nodeAt, nodesDownTo, type OutlineNode } from "../outline/node.ts";
+import { rank } from "../similarity.ts";
+import { basicGenerators, type Generated, originsOf } from "./generator-inputs.ts";
 import { referencesIn } from "./template-actions.ts";
-import { type Input, inputsUnder, leadsTo, type Maker, type Question } from "./tracer.ts";
+import { type InputNode, inputsUnder, linesOf, type TracedOwner, type TraceRequest } from "./tracer.ts";
 
 /** The template's field and the parameters that it reads; then the element, file or folder that made the Application. */
-export async function* traceSet(question: Question & { maker: Maker }, generated: Generated): Leads {
-  const { side, target, maker } = question;
+export async function* traceSet(request: TraceRequest & { owner: TracedOwner }, generated: Generated): CandidateLines {
+  const { side, target, owner } = request;
   const { snapshot } = side.instance;
-  const spec = childOf(maker.outline, "spec");
-  const generator = childOf(spec, "generators", generated.generator);
-  const leaves = leafGenerators(generator);
-  const origins = await originsOf(snapshot, leaves, generated);
+  const spec = nodeAt(owner.outline, "spec");
+  const generator = nodeAt(spec, "generators", generated.generator);
+  const generators = basicGenerators(generator);
+  const origins = await originsOf(snapshot, generators, generated);
 
-  const overrides = generator?.children.map((kind) => childOf(kind, "template")) ?? [];
-  const templates = [childOf(spec, "templatePatch"), ...overrides, childOf(spec, "template")];
+  const overrides = generator?.children.map((kind) => nodeAt(kind, "template")) ?? [];
+  const templates = [nodeAt(spec, "templatePatch"), ...overrides, nodeAt(spec, "template")];
   // A whole Application comes and goes with its name.
-  const field = target.parent ? target : (childOf(target, "metadata", "name") ?? target);
+  const field = target.parent ? target : (nodeAt(target, "metadata", "name") ?? target);
   const written = findInTemplates(templates, field);
   const code = written.map(({ node }) => node.value ?? "").join(" ");
-  const declared = leaves.flatMap((kind) => inputsUnder(childOf(kind, "values")));
+  const declared = generators.flatMap((kind) => inputsUnder(nodeAt(kind, "values")));
   const inputs = [...origins.flatMap(({ node, file }) => inputsUnder(node, file)), ...declared];
   const parameters = code.includes("{{")
     ? rank(inputs, { target: field, references: parametersRead(code) }).strong
     : [];
-  const patterns = leaves.flatMap((kind) => childOf(kind, "files", 0) ?? childOf(kind, "directories", 0) ?? []);
+  const patterns = generators.flatMap((kind) => nodeAt(kind, "files", 0) ?? nodeAt(kind, "directories", 0) ?? []);
 
   const isParameterAlone = /^"?\{\{[^}]*\}\}"?$/.test(code);
-  const ofField = leadsTo([...(isParameterAlone ? parameters : []), ...written, ...parameters], question);
+  const ofField = linesOf([...(isParameterAlone ? parameters : []), ...written, ...parameters], request);
   yield* target.parent ? ofField : onlyEdited(ofField);
 
-  yield* leadsTo(origins, question);
+  yield* linesOf(origins, request);
   for (const folder of generated.files) {
     const first = snapshot.descendants(folder).find(({ kind }) => kind === "file");
-    if (first && side.change && !side.change.base.snapshot.entry(folder)) yield spotAt(side, first.path, 1);
+    if (first && side.change && !side.change.base.snapshot.entry(folder)) yield tracedLineAt(side, first.path, 1);
   }
-  for (const node of [...patterns, ...(generator ? [generator] : [])]) yield maker.trace(node);
+  for (const node of [...patterns, ...(generator ? [generator] : [])]) yield owner.trace(node);
 }
 
-function findInTemplates(templates: readonly (OutlineNode | undefined)[], target: OutlineNode): Input[] {
-  const found = templates.flatMap((template) => (template ? [follow(template, lineageOf(target))] : []));
+function findInTemplates(templates: readonly (OutlineNode | undefined)[], target: OutlineNode): InputNode[] {
+  const found = templates.flatMap((template) => (template ? [followPath(template, nodesDownTo(target))] : []));
   const exact = found.filter(({ isExact }) => isExact);
   return (exact.length ? exact : found.slice(-1)).flatMap(({ nodes }) => nodes.map((node) => ({ node })));
 }

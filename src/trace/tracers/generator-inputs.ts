@@ -3,19 +3,19 @@ import type { Snapshot } from "../../model/snapshot.ts";
 import type { JsonObject } from "../../support/json.ts";
 import { memoize } from "../../support/memo.ts";
 import { readSourceFile } from "../outline/file.ts";
-import { childOf, type OutlineNode } from "../outline/node.ts";
+import { nodeAt, type OutlineNode } from "../outline/node.ts";
 import { outlineObject } from "../outline/object.ts";
-import type { Input } from "./tracer.ts";
+import type { InputNode } from "./tracer.ts";
 
 export type Generated = NonNullable<Definition["generated"]>;
 
 const indexes = new WeakMap<OutlineNode, Map<string, OutlineNode[]>>();
 
 /** The generators at or under this one that are no matrix or merge, each as the block of its kind. The last is first. */
-export function leafGenerators(generator: OutlineNode | undefined): OutlineNode[] {
+export function basicGenerators(generator: OutlineNode | undefined): OutlineNode[] {
   return (generator?.children ?? []).flatMap((kind) => {
     if (kind.key === "selector") return [];
-    return childOf(kind, "generators")?.children.toReversed().flatMap(leafGenerators) ?? [kind];
+    return nodeAt(kind, "generators")?.children.toReversed().flatMap(basicGenerators) ?? [kind];
   });
 }
 
@@ -24,14 +24,14 @@ export async function originsOf(
   snapshot: Snapshot,
   generators: readonly OutlineNode[],
   { files, parameters }: Generated,
-): Promise<Input[]> {
+): Promise<InputNode[]> {
   const sources = await Promise.all(files.map((file) => readSourceFile(snapshot, file)));
   const inFiles = sources.flatMap((source) => {
     const document = source?.documents[0];
-    const node = document && childOf(document, 0) ? elementFor(document, parameters) : document;
+    const node = document && nodeAt(document, 0) ? elementFor(document, parameters) : document;
     return source && node ? [{ file: source.path, node }] : [];
   });
-  const lists = generators.flatMap((kind) => ["elements", "elementsYaml"].flatMap((key) => childOf(kind, key) ?? []));
+  const lists = generators.flatMap((kind) => ["elements", "elementsYaml"].flatMap((key) => nodeAt(kind, key) ?? []));
   const elements = lists.flatMap((list) => elementFor(list, parameters) ?? []);
   return [...inFiles, ...elements.map((node) => ({ node }))];
 }

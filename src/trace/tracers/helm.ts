@@ -2,37 +2,44 @@ import { posix } from "node:path";
 import type { PreparedSource } from "../../model/rendering.ts";
 import { memoize } from "../../support/memo.ts";
 import { editedInputs } from "../edited-inputs.ts";
-import { rank, weighValue } from "../evidence.ts";
+import { type CandidateLines, tracedLineAt } from "../lines.ts";
 import { readSourceFile, type SourceFile } from "../outline/file.ts";
-import { follow } from "../outline/follow.ts";
-import { childOf, documentOf, itemName, lineageOf, type OutlineNode, pathOf } from "../outline/node.ts";
-import { type Leads, spotAt } from "../side.ts";
-import { type Action, controlsOver, referencesIn } from "./template-actions.ts";
-import { type Input, inputsInFile, inputsUnder, isUnderReview, leadsTo, type SourceQuestion } from "./tracer.ts";
+import { followPath } from "../outline/follow.ts";
+import { documentOf, fieldPathOf, itemName, nodeAt, nodesDownTo, type OutlineNode } from "../outline/node.ts";
+import { rank, weighValue } from "../similarity.ts";
+import { type ControlAction, controlsOver, referencesIn } from "./template-actions.ts";
+import {
+  type InputNode,
+  inputsInFile,
+  inputsUnder,
+  isUnderReview,
+  linesOf,
+  type SourceTraceRequest,
+} from "./tracer.ts";
 
 /** One layer's value, with the key that it sets. A list is replaced whole, so the key stops at one. */
 interface Setting {
-  readonly input: Input;
+  readonly input: InputNode;
   readonly key: string;
 }
 
-const winners = new WeakMap<PreparedSource, Promise<Input[]>>();
+const effectiveValuesBySource = new WeakMap<PreparedSource, Promise<InputNode[]>>();
 
 /** The values that the template reads for the field, the template's own line, and then what switches it on. */
-export async function* traceHelm(question: SourceQuestion): Leads {
-  const { side, target, rendered, source, maker } = question;
+export async function* traceHelm(request: SourceTraceRequest): CandidateLines {
+  const { side, target, rendered, source, owner } = request;
   const template =
     source.fetched && rendered.file ? await readSourceFile(source.fetched.snapshot, rendered.file) : undefined;
   const written = template ? findInTemplate(template, target) : [];
   const controls = template ? written.flatMap(({ line }) => controlsOver(template.lines, line)) : [];
   const ownLines = template && isUnderReview(source) ? written.map((node) => ({ file: template.path, node })) : [];
-  const isConstant = ({ node }: Input): boolean =>
+  const isConstant = ({ node }: InputNode): boolean =>
     !node.literals && node.value !== undefined && node.value === target.value;
-  yield* leadsTo(ownLines.filter(isConstant), question);
+  yield* linesOf(ownLines.filter(isConstant), request);
 
-  const overriding = await memoize(winners, source, () => winningValues(question));
-  const values = [...overriding, ...(await subchartDefaults(question))];
-  const names = [maker?.definition.name ?? ""];
+  const overriding = await memoize(effectiveValuesBySource, source, () => effectiveValues(request));
+  const values = [...overriding, ...(await subchartDefaults(request))];
+  const names = [owner?.definition.name ?? ""];
   const scopes = controls.filter(({ text }) => /^(?:with|range)\b/.test(text));
   const code = written.map(({ value = "" }) => value);
   // Inside `with` or `range`, the dot is what that action reads.
@@ -41,16 +48,16 @@ export async function* traceHelm(question: SourceQuestion): Leads {
     ...(code.some((text) => /[\s({]\.(?!Values)|\$\w/.test(text)) ? texts(scopes) : []),
   ]);
   const { strong, weak } = rank(values, { target, names, references });
-  const holdsValue = ({ node }: Input): boolean => target.value === undefined || weighValue(node, target.value) > 0;
+  const holdsValue = ({ node }: InputNode): boolean => target.value === undefined || weighValue(node, target.value) > 0;
   const likely = ownLines.some(isConstant) ? [] : [...strong.filter(holdsValue), ...strong];
-  yield* leadsTo([...likely, ...ownLines, ...weak.filter(holdsValue)], question);
+  yield* linesOf([...likely, ...ownLines, ...weak.filter(holdsValue)], request);
 
-  yield* leadsTo(rank(values, { target, names, references: valuesRead(texts(controls)) }).strong, question);
+  yield* linesOf(rank(values, { target, names, references: valuesRead(texts(controls)) }).strong, request);
   // What overrides a switch may stand only on the other side.
-  const edits = await editedInputs(side, question.preparation);
+  const edits = await editedInputs(side, request.preparation);
   const allRead = valuesRead([...code, ...texts(controls)]);
-  yield* rank(edits.inputs, { target, names, references: allRead }).strong.map(({ spot }) => spot);
-  if (template && isUnderReview(source)) for (const { line } of controls) yield spotAt(side, template.path, line);
+  yield* rank(edits.inputs, { target, names, references: allRead }).strong.map(({ traced }) => traced);
+  if (template && isUnderReview(source)) for (const { line } of controls) yield tracedLineAt(side, template.path, line);
 }
 
 /** The field's own line, or where an action writes a whole block, those actions. */
@@ -59,13 +66,13 @@ function findInTemplate({ documents }: SourceFile, target: OutlineNode): Outline
   const couldBe =
     (...path: string[]) =>
     (document: OutlineNode) => {
-      const node = childOf(document, ...path);
-      return node?.literals !== undefined || node?.value === childOf(object, ...path)?.value;
+      const node = nodeAt(document, ...path);
+      return node?.literals !== undefined || node?.value === nodeAt(object, ...path)?.value;
     };
   const ofKind = documents.filter(couldBe("kind"));
   const named = ofKind.filter(couldBe("metadata", "name"));
   return ([named, ofKind].find(({ length }) => length) ?? documents).flatMap((document) => {
-    const { nodes, isExact } = follow(document, lineageOf(target));
+    const { nodes, isExact } = followPath(document, nodesDownTo(target));
     const actions = nodes.flatMap(({ children }) => children.filter(({ key, literals }) => key === "" && literals));
     return isExact ? [...nodes, ...actions] : actions.length ? actions : nodes.map(firstLineOf);
   });
@@ -75,7 +82,7 @@ function firstLineOf(node: OutlineNode): OutlineNode {
   return { ...node, endLine: node.line };
 }
 
-function texts(actions: readonly Action[]): string[] {
+function texts(actions: readonly ControlAction[]): string[] {
   return actions.map(({ text }) => text);
 }
 
@@ -84,14 +91,17 @@ function valuesRead(code: readonly string[]): string[][] {
 }
 
 /** Every value that no later layer overrides, from the layer that wins down to the chart's defaults. */
-async function winningValues({ side, source, spec }: SourceQuestion): Promise<Input[]> {
-  const helm = childOf(spec, "helm");
-  const parameters = (childOf(helm, "parameters")?.children ?? []).flatMap((parameter) => {
-    const node = childOf(parameter, "value");
+async function effectiveValues({ side, source, spec }: SourceTraceRequest): Promise<InputNode[]> {
+  const helm = nodeAt(spec, "helm");
+  const parameters = (nodeAt(helm, "parameters")?.children ?? []).flatMap((parameter) => {
+    const node = nodeAt(parameter, "value");
     return node ? [{ input: { node }, key: itemName(parameter) ?? "" }] : [];
   });
-  const inline = childOf(helm, "valuesObject") ?? childOf(helm, "values");
-  const layers = [parameters.reverse(), settingsOf(inputsUnder(inline).slice(1), inline ? pathOf(inline).length : 0)];
+  const inline = nodeAt(helm, "valuesObject") ?? nodeAt(helm, "values");
+  const layers = [
+    parameters.reverse(),
+    settingsOf(inputsUnder(inline).slice(1), inline ? fieldPathOf(inline).length : 0),
+  ];
 
   const { snapshot } = side.instance;
   const files = source.valueFiles.filter(isUnderReview).map(({ path }) => path);
@@ -106,15 +116,15 @@ async function winningValues({ side, source, spec }: SourceQuestion): Promise<In
   });
 }
 
-async function subchartDefaults({ side, source, rendered }: SourceQuestion): Promise<Input[]> {
+async function subchartDefaults({ side, source, rendered }: SourceTraceRequest): Promise<InputNode[]> {
   const file = rendered.file?.replace(/(^|\/)templates\/.*/, "$1values.yaml");
   const isSubchart = file !== rendered.file && file !== posix.join(source.directory, "values.yaml");
   return file && isSubchart && isUnderReview(source) ? inputsInFile(side.instance.snapshot, file) : [];
 }
 
-function settingsOf(inputs: readonly Input[], depth: number): Setting[] {
+function settingsOf(inputs: readonly InputNode[], depth: number): Setting[] {
   return inputs.map((input) => {
-    const path = pathOf(input.node).slice(depth);
+    const path = fieldPathOf(input.node).slice(depth);
     const list = path.findIndex((step) => typeof step === "number");
     return { input, key: (list < 0 ? path : path.slice(0, list)).join(".") };
   });

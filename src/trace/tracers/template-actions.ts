@@ -1,6 +1,6 @@
 // What a Go template's text shows without running it. Helm's and an ApplicationSet's have the same syntax.
 
-export interface Action {
+export interface ControlAction {
   /** Less its braces. */
   readonly text: string;
   readonly line: number;
@@ -17,8 +17,8 @@ export function referencesIn(code: string): string[][] {
 }
 
 /** The `if`, `with` and `range` actions that enclose a line, the innermost first. */
-export function controlsOver(lines: readonly string[], line: number): Action[] {
-  const blocks: Action[][] = [];
+export function controlsOver(lines: readonly string[], line: number): ControlAction[] {
+  const blocks: ControlAction[][] = [];
   for (const [index, content] of lines.slice(0, line - 1).entries()) {
     for (const [, text = "", keyword] of content.matchAll(/\{\{-?\s*((if|with|range|define|block|else|end)\b[^}]*)/g)) {
       if (keyword === "end") blocks.pop();

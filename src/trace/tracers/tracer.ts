@@ -1,28 +1,28 @@
 import type { Definition } from "../../model/fleet.ts";
 import type { Preparation, PreparedSource, RenderedObject } from "../../model/rendering.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
-import type { Candidate } from "../evidence.ts";
+import { type CandidateLines, type TracedLine, tracedLineOf, type TracedSide } from "../lines.ts";
 import { readSourceFile } from "../outline/file.ts";
 import { nodesUnder, type OutlineNode } from "../outline/node.ts";
-import { type Leads, type Side, type Spot, spotOfNode } from "../side.ts";
+import type { NodeCandidate } from "../similarity.ts";
 
 /** Which input gave this field? */
-export interface Question {
-  readonly side: Side;
+export interface TraceRequest {
+  readonly side: TracedSide;
   /** The field, in the outline of the object that was made. */
   readonly target: OutlineNode;
   /** The Application or set that made it. A root has none. */
-  readonly maker: Maker | undefined;
+  readonly owner: TracedOwner | undefined;
 }
 
-export interface Maker {
+export interface TracedOwner {
   readonly definition: Definition;
   readonly outline: OutlineNode;
   /** Takes the search a level up, to whatever gave this part of the maker. */
-  readonly trace: (node: OutlineNode) => Promise<Spot | undefined>;
+  readonly trace: (node: OutlineNode) => Promise<TracedLine | undefined>;
 }
 
-export interface SourceQuestion extends Question {
+export interface SourceTraceRequest extends TraceRequest {
   readonly rendered: RenderedObject;
   readonly source: PreparedSource;
   /** The source's block in the Application. */
@@ -31,19 +31,22 @@ export interface SourceQuestion extends Question {
 }
 
 /** A node of a file in the side under review, or without a file, of the maker. */
-export interface Input extends Candidate {
+export interface InputNode extends NodeCandidate {
   readonly file?: string;
 }
 
-export async function* leadsTo(inputs: Iterable<Input>, { side, maker }: Omit<Question, "target">): Leads {
-  for (const { file, node } of inputs) yield file === undefined ? maker?.trace(node) : spotOfNode(side, file, node);
+export async function* linesOf(
+  inputs: Iterable<InputNode>,
+  { side, owner }: Omit<TraceRequest, "target">,
+): CandidateLines {
+  for (const { file, node } of inputs) yield file === undefined ? owner?.trace(node) : tracedLineOf(side, file, node);
 }
 
-export function inputsUnder(node: OutlineNode | undefined, file?: string): Input[] {
+export function inputsUnder(node: OutlineNode | undefined, file?: string): InputNode[] {
   return node ? nodesUnder(node).map((each) => ({ node: each, file })) : [];
 }
 
-export async function inputsInFile(snapshot: Snapshot, file: string): Promise<Input[]> {
+export async function inputsInFile(snapshot: Snapshot, file: string): Promise<InputNode[]> {
   const documents = (await readSourceFile(snapshot, file))?.documents ?? [];
   return documents.flatMap((document) => inputsUnder(document, file));
 }

@@ -1,8 +1,8 @@
-import { childOf, documentOf, itemName, lineageOf, objectName, type OutlineNode } from "./outline/node.ts";
+import { documentName, documentOf, itemName, nodeAt, nodesDownTo, type OutlineNode } from "./outline/node.ts";
 
 // No renderer says which input gave a field, so we weigh how much each input looks like it.
 
-export interface Clue {
+export interface SoughtField {
   /** The field, in the rendered object. */
   readonly target: OutlineNode;
   /** Further names that tell this object's inputs from its siblings', such as the Application's. */
@@ -11,7 +11,7 @@ export interface Clue {
   readonly references?: readonly (readonly string[])[];
 }
 
-export interface Candidate {
+export interface NodeCandidate {
   readonly node: OutlineNode;
 }
 
@@ -23,13 +23,13 @@ export interface Ranking<T> {
 
 const WEIGHT = { sameValue: 4, partOfValue: 2, referenced: 4, key: 2, relatedKey: 1, name: 3 };
 
-export function rank<T extends Candidate>(candidates: readonly T[], clue: Clue): Ranking<T> {
-  const { target, references = [] } = clue;
-  const name = objectName(documentOf(target));
+export function rank<T extends NodeCandidate>(candidates: readonly T[], sought: SoughtField): Ranking<T> {
+  const { target, references = [] } = sought;
+  const name = documentName(documentOf(target));
   const value = target.parent ? target.value : name;
   const keys = keysOf(target);
-  const lineage = lineageOf(target).flatMap((node) => itemName(node) ?? []);
-  const names = [name, value ?? "", ...lineage, ...(clue.names ?? [])];
+  const itemNames = nodesDownTo(target).flatMap((node) => itemName(node) ?? []);
+  const names = [name, value ?? "", ...itemNames, ...(sought.names ?? [])];
   const read = references.map((reference) => reference.map(simplified));
   const lastKeys = new Set([keys.at(-1), ...read.map((reference) => reference.at(-1))]);
 
@@ -65,17 +65,17 @@ export function mentions(text: string, part: string): boolean {
 
 export function weighValue(node: OutlineNode, value: string): number {
   if (node.value === undefined) return 0;
-  const pieces = node.literals ?? [node.value];
-  if (pieces.includes(value)) return WEIGHT.sameValue;
+  const fragments = node.literals ?? [node.value];
+  if (fragments.includes(value)) return WEIGHT.sameValue;
   // An override such as `web=registry/web:2` holds the value, where a tag is held by it.
-  const overlaps = (piece: string): boolean =>
-    (piece.length > 1 && mentions(value, piece)) || (value.length > 2 && piece.endsWith(`=${value}`));
-  return pieces.some(overlaps) ? WEIGHT.partOfValue : 0;
+  const overlaps = (fragment: string): boolean =>
+    (fragment.length > 1 && mentions(value, fragment)) || (value.length > 2 && fragment.endsWith(`=${value}`));
+  return fragments.some(overlaps) ? WEIGHT.partOfValue : 0;
 }
 
 /** A node's keys, spelt alike for `LOG_LEVEL` and `logLevel`. The `value` beside a `name` goes by that name. */
 function keysOf(node: OutlineNode): string[] {
-  const keys = lineageOf(node).flatMap(({ key, parent }) => {
+  const keys = nodesDownTo(node).flatMap(({ key, parent }) => {
     const pairName = key === "value" && parent && itemName(parent);
     return pairName ? pairName.split(".") : typeof key === "string" && key ? [key] : [];
   });
@@ -96,8 +96,8 @@ function weighKeys(own: readonly string[], wanted: readonly string[]): number {
 
 /** In a list of apps or images, the item that bears the object's name counts for it, and any other against. */
 function weighNames(node: OutlineNode, names: readonly string[]): number {
-  return lineageOf(node).reduce((sum, step) => {
-    const isPair = childOf(step, "value") !== undefined;
+  return nodesDownTo(node).reduce((sum, step) => {
+    const isPair = nodeAt(step, "value") !== undefined;
     const label = isPair ? undefined : itemName(step);
     if (label === undefined)
       return sum + Number(step !== node && names.some((name) => mentions(name, String(step.key))));

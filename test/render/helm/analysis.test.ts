@@ -1,14 +1,14 @@
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import type { JsonObject } from "../../../src/support/json.ts";
-import { reachOf } from "../../../src/render/helm/reach/index.ts";
-import { outlineOf } from "../../../src/render/helm/reach/outline.ts";
-import { isReached } from "../../../src/render/helm/reach/texts.ts";
-import { volatilityOfText } from "../../../src/render/helm/traits.ts";
+import { accessOf } from "../../../src/render/helm/analysis/access.ts";
+import { scanTemplate } from "../../../src/render/helm/analysis/template.ts";
+import { mayBeRead } from "../../../src/render/helm/analysis/texts.ts";
+import { volatilityOfText } from "../../../src/render/helm/analysis/features.ts";
 import type { Files } from "../../support/files.ts";
 import { chart, objectsOf, prepare, testRenderer } from "../support.ts";
 
-const reachOfText = (text: string) => reachOf([outlineOf(text)], []);
+const accessOfText = (text: string) => accessOf([scanTemplate(text)], []);
 
 it.each([
   ["{{ .Values.Filesystem }} {{ toYaml .Values }} {{ with .Values.a }}{{ toYaml . }}{{ end }}", []],
@@ -27,7 +27,7 @@ it.each([
   ['{{ tpl (toYaml .Values.a | trim) . }} {{ range .Values.b }}{{ tpl . (set . "Template" $.Template) }}{{ end }}', []],
   ['{{ $all := list }}{{ range .Values.a }}{{ $all = append $all (printf "%s-%s" . $all) }}{{ end }}', []],
 ])("bounds what %s reads", (text, prefixes) => {
-  expect(reachOfText(text)).toMatchObject({ prefixes, readsApiVersions: false });
+  expect(accessOfText(text)).toMatchObject({ prefixes, readsApiVersions: false });
 });
 
 it.each([
@@ -55,7 +55,7 @@ it.each([
   `{{ ${"(".repeat(100_000)}$x }}`,
   '{{ define "a" }}{{ include "a" (dict "a" .) }}{{ end }}{{ include "a" . }}',
 ])("takes case %# to read everything", (text) => {
-  expect(reachOfText(text).prefixes).toContain("");
+  expect(accessOfText(text).prefixes).toContain("");
 });
 
 it("never loses the context, however it is handed on", () => {
@@ -93,7 +93,7 @@ it("never loses the context, however it is handed on", () => {
         (at: number) =>
         (c: string): string =>
           at < chain.length ? chain[at](c, from(at + 1), `v${at}`) : read(c);
-      expect(isReached("hidden", reachOfText(from(0)(".")).prefixes)).toBe(true);
+      expect(mayBeRead("hidden", accessOfText(from(0)(".")).prefixes)).toBe(true);
     },
   );
   fc.assert(property, { seed: 1, numRuns: 2000 });
@@ -105,7 +105,7 @@ it.each([
   ["{{ toJson .Capabilities }}", true],
   ["{{ toJson . }}", true],
 ])("tells whether %s reads the API versions", (text, expected) => {
-  expect(reachOfText(text).readsApiVersions).toBe(expected);
+  expect(accessOfText(text).readsApiVersions).toBe(expected);
 });
 
 it.each([
@@ -114,8 +114,8 @@ it.each([
   ["{{ keys .Values | sortAlpha }} {{ .Values.keys }}", { isRandom: false, isUnordered: false }],
   ['{{ date "2006" now }}', { readsClock: true }],
   ["# for now\n{{/* for now */}}{{ .Values.now }}", { readsClock: false }],
-])("sees in %s %j", (text, traits) => {
-  expect(volatilityOfText(text)).toMatchObject(traits);
+])("sees in %s %j", (text, features) => {
+  expect(volatilityOfText(text)).toMatchObject(features);
 });
 
 describe("a template that disguises what it reads", () => {
@@ -138,10 +138,13 @@ describe("a template that disguises what it reads", () => {
       `{{ $c := dict }}{{ range until 2 }}{{ with get $c (title "files") }}{{ ${GET} }}{{ end }}{{ $c = $ }}{{ end }}`,
     ],
     ["a context among the values", `{{ $_ := set .Values "c" $ }}{{ (get .Values.c (title "files"))${GET} }}`],
-    ["a context named Values", '{{ with dict "Values" $ }}{{ (get .Values (title "files")).Get "hidden" }}{{ end }}'],
+    [
+      "a context onceNamed Values",
+      '{{ with dict "Values" $ }}{{ (get .Values (title "files")).Get "hidden" }}{{ end }}',
+    ],
     ["a glob that does not compile", '{{ (.Files.Glob (printf "conf/%s" .Values.a)).Get "hidden" }}', values('a: "["')],
     [
-      "a template that is named at run time",
+      "a template that is onceNamed at run time",
       `{{ define "a" }}{{ (get . (title "files"))${GET} }}{{ end }}{{ include (lower "A") . }}`,
     ],
     ["built text", `{{ tpl ${SPLIT} . }}`],
@@ -181,7 +184,7 @@ describe("a template that disguises what it reads", () => {
       '{{ include "a" . }}',
       { "app/templates/_a.tpl": { base64: btoa(`\xff\xfe{{ define "a" }}{{ .Files${GET} }}{{ end }}`) } },
     ],
-  ])("is given the file that it gets at by %s", async ([, template, files, helm]) => {
+  ])("is supplied the file that it gets at by %s", async ([, template, files, helm]) => {
     const all = { ...chart("app", `a: ${template}`), "app/hidden": "found", ...files };
     const preparation = await prepare(all, { path: "app", ...(helm && { helm }) });
     expect(preparation.inputs).toContain("app/hidden");

@@ -6,33 +6,33 @@ import {
   BUILT,
   CONTEXT,
   fieldOf,
-  GIVEN,
   isBuilt,
+  LITERAL,
   MATCH,
   MATCHES,
-  named,
   NUMBER,
-  type Shape,
+  onceNamed,
+  type PossibleValues,
   union,
   Untraceable,
-} from "./shape.ts";
-import { EVERYTHING, literalOf, prefixesOfGlob, prefixesOfPath } from "./texts.ts";
+} from "./possible-values.ts";
+import { ANY_PATH, literalOf, prefixesOfGlob, prefixesOfPath } from "./texts.ts";
 
 /** What a chart's templates have been seen to do so far. */
-export interface Trace extends Mutations {
+export interface AnalysisState extends Mutations {
   readonly prefixes: Set<string>;
   readsApiVersions: boolean;
   /** How often a variable has turned out to hold more than was thought. */
-  widenings: number;
-  include(name: Shape, dot: Shape): void;
-  tpl(text: Shape, dot: Shape): void;
+  variableUpdates: number;
+  include(name: PossibleValues, dot: PossibleValues): void;
+  tpl(text: PossibleValues, dot: PossibleValues): void;
 }
 
-export interface Scope {
-  readonly trace: Trace;
+export interface AnalysisScope {
+  readonly state: AnalysisState;
   /** One for each name, whatever block declares it, with all that it is ever given. */
-  readonly variables: Map<string, Shape>;
-  dot: Shape;
+  readonly variables: Map<string, PossibleValues>;
+  dot: PossibleValues;
 }
 
 interface Cursor {
@@ -41,13 +41,17 @@ interface Cursor {
 }
 
 /** Follows one action's pipeline. Gives its value, or for a `range` its elements. */
-export function follow(tokens: readonly string[], scope: Scope, keyword: string | undefined): Shape {
+export function followPipeline(
+  tokens: readonly string[],
+  scope: AnalysisScope,
+  keyword: string | undefined,
+): PossibleValues {
   const cursor = { tokens, at: 0 };
   if (keyword !== "range") return pipeline(cursor, scope);
   const [element, key] = declared(cursor).reverse();
   const value = pipeline(cursor, scope);
   const elements = fieldOf(value, ANY_KEY);
-  if (key) assign(key, value.join() === MATCHES ? [MATCH] : [isBuilt(value) ? BUILT : GIVEN], scope);
+  if (key) assign(key, value.join() === MATCHES ? [MATCH] : [isBuilt(value) ? BUILT : LITERAL], scope);
   if (element) assign(element, elements, scope);
   return elements;
 }
@@ -56,7 +60,7 @@ export function isAssignment(tokens: readonly string[]): boolean {
   return tokens[1] === ":=" || tokens[1] === "=";
 }
 
-function pipeline(cursor: Cursor, scope: Scope): Shape {
+function pipeline(cursor: Cursor, scope: AnalysisScope): PossibleValues {
   const [variable] = declared(cursor);
   let value = command(cursor, scope, []);
   while (cursor.tokens[cursor.at] === "|") {
@@ -73,18 +77,18 @@ function declared(cursor: Cursor): string[] {
   return names;
 }
 
-function assign(name: string, value: Shape, { variables, trace }: Scope): Shape {
+function assign(name: string, value: PossibleValues, { variables, state }: AnalysisScope): PossibleValues {
   const known = variables.get(name);
-  const shape = name === "$" ? asDot(value) : named(value);
-  const all = known ? union(known, shape) : shape;
-  if (known && all.some((fact) => !known.includes(fact))) trace.widenings++;
+  const possible = name === "$" ? asDot(value) : onceNamed(value);
+  const all = known ? union(known, possible) : possible;
+  if (known && all.some((fact) => !known.includes(fact))) state.variableUpdates++;
   variables.set(name, all);
-  return shape;
+  return possible;
 }
 
-function command(cursor: Cursor, scope: Scope, piped: readonly Shape[]): Shape {
+function command(cursor: Cursor, scope: AnalysisScope, piped: readonly PossibleValues[]): PossibleValues {
   const head = operand(cursor, scope);
-  const args: Shape[] = [];
+  const args: PossibleValues[] = [];
   while (!isAtEnd(cursor)) args.push(operand(cursor, scope)([]));
   return head([...args, ...piped]);
 }
@@ -95,50 +99,59 @@ function isAtEnd({ tokens, at }: Cursor): boolean {
 }
 
 /** Its value, once its arguments are known. */
-function operand(cursor: Cursor, scope: Scope): (args: readonly Shape[]) => Shape {
+function operand(cursor: Cursor, scope: AnalysisScope): (args: readonly PossibleValues[]) => PossibleValues {
   let token = cursor.tokens[cursor.at++] ?? "";
   if (/^["`]/.test(token)) return () => literalOf(token);
-  if (/^(?:['+-]|\.?\d)/.test(token)) return () => [/^(?:0|[1-9]\d*)$/.test(token) ? NUMBER + token : GIVEN];
-  if (!/^[.$(]/.test(token)) return (args) => call(token, args, scope.trace);
+  if (/^(?:['+-]|\.?\d)/.test(token)) return () => [/^(?:0|[1-9]\d*)$/.test(token) ? NUMBER + token : LITERAL];
+  if (!/^[.$(]/.test(token)) return (args) => call(token, args, scope.state);
   const inner = token === "(" ? pipeline(cursor, scope) : undefined;
   if (inner) token = cursor.tokens[cursor.at++] ?? "";
   const [start = "", ...fields] = token === "." ? [] : token.split(".");
   const receiver = inner ?? (start === "" ? scope.dot : scope.variables.get(start));
   // Several values that `tpl` is given as one text could share a variable.
   if (!receiver) throw new Untraceable();
-  return (args) => chain(receiver, fields, args, scope.trace);
+  return (args) => chain(receiver, fields, args, scope.state);
 }
 
-function call(name: string, args: readonly Shape[], trace: Trace): Shape {
-  if (name !== "include" && name !== "tpl") return resultOf(name, args, trace);
-  trace[name](args[0] ?? [], asDot(args[1] ?? []));
+function call(name: string, args: readonly PossibleValues[], state: AnalysisState): PossibleValues {
+  if (name !== "include" && name !== "tpl") return resultOf(name, args, state);
+  state[name](args[0] ?? [], asDot(args[1] ?? []));
   return [BUILT];
 }
 
-function chain(receiver: Shape, fields: readonly string[], args: readonly Shape[], trace: Trace): Shape {
+function chain(
+  receiver: PossibleValues,
+  fields: readonly string[],
+  args: readonly PossibleValues[],
+  state: AnalysisState,
+): PossibleValues {
   let value = receiver;
   for (const [index, field] of fields.entries()) {
     if ((field === "Files" || field === "Capabilities") && value.includes(CONTEXT)) {
       const rest = fields.slice(index + 1);
       const others = value.filter((fact) => fact !== CONTEXT);
       asData(union(...args));
-      const own = field === "Files" ? readFiles(rest, args, trace) : readCapabilities(rest, trace);
-      return others.length > 0 ? union(own, chain(others, fields.slice(index), args, trace)) : own;
+      const own = field === "Files" ? readFiles(rest, args, state) : readCapabilities(rest, state);
+      return others.length > 0 ? union(own, chain(others, fields.slice(index), args, state)) : own;
     }
     value = fieldOf(value, field);
   }
-  return args.length === 0 ? value : resultOf("a method", [value, ...args], trace);
+  return args.length === 0 ? value : resultOf("a method", [value, ...args], state);
 }
 
-function readFiles([method, ...rest]: readonly string[], [path]: readonly Shape[], { prefixes }: Trace): Shape {
+function readFiles(
+  [method, ...rest]: readonly string[],
+  [path]: readonly PossibleValues[],
+  { prefixes }: AnalysisState,
+): PossibleValues {
   const isKnown = path && rest.length === 0 && ["Get", "GetBytes", "Lines", "Glob"].includes(method ?? "");
-  const read = isKnown ? (method === "Glob" ? prefixesOfGlob : prefixesOfPath)(path) : [EVERYTHING];
+  const read = isKnown ? (method === "Glob" ? prefixesOfGlob : prefixesOfPath)(path) : [ANY_PATH];
   for (const prefix of read) prefixes.add(prefix);
   if (!isKnown || method === "Lines") return [BUILT];
-  return [method === "Glob" ? MATCHES : GIVEN];
+  return [method === "Glob" ? MATCHES : LITERAL];
 }
 
-function readCapabilities([field]: readonly string[], trace: Trace): Shape {
-  trace.readsApiVersions ||= field !== "KubeVersion" && field !== "HelmVersion";
+function readCapabilities([field]: readonly string[], state: AnalysisState): PossibleValues {
+  state.readsApiVersions ||= field !== "KubeVersion" && field !== "HelmVersion";
   return [BUILT];
 }

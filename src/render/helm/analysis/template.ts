@@ -3,12 +3,12 @@ import { memoize } from "../../../support/memo.ts";
 // Splits a template into actions, and checks no grammar: Helm refuses what is malformed. Every chart of a fleet is read
 // on every run, and gotemplate's parser takes several times as long.
 
-export interface Outline {
-  readonly body: readonly Action[];
-  readonly definitions: readonly (readonly [name: string, body: readonly Action[]])[];
+export interface ScannedTemplate {
+  readonly body: readonly TemplateAction[];
+  readonly definitions: readonly (readonly [name: string, body: readonly TemplateAction[]])[];
 }
 
-export interface Action {
+export interface TemplateAction {
   readonly closes: "else" | "end" | undefined;
   readonly keyword: "if" | "with" | "range" | "define" | "block" | "template" | undefined;
   /** None if it is plain, and so makes nothing that is used later. */
@@ -16,7 +16,7 @@ export interface Action {
 }
 
 /** The fields of the context that a plain action may read. Nothing that can read a file may stand under these names. */
-export const PLAIN_FIELDS = ["Values", "Release", "Chart"];
+export const PRINTABLE_FIELDS = ["Values", "Release", "Chart"];
 
 const QUOTED = String.raw`"[^"\\]*(?:\\[^][^"\\]*)*"|\x60[^\x60]*\x60|'[^'\\]*(?:\\[^][^'\\]*)*'`;
 const UNQUOTED = String.raw`[^"'\x60}]*`;
@@ -27,16 +27,16 @@ const ACTION = new RegExp(
 );
 const KEYWORDS = /^\s*(?:(else|end)\b\s*)?(?:(if|with|range|define|block|template)\b)?/;
 const TOKEN = new RegExp(String.raw`${QUOTED}|:=|[(|=,]|\)?[^\s()|=,:"'\x60]+|\)`, "g");
-const PLAIN = new RegExp(
-  String.raw`^(?:[\s()|]|\$?\.(?:${PLAIN_FIELDS.join("|")})\b[\w.]*(?![\w.])|"[^"\\]*"|(?!set|unset|m(?:ustM)?erge|tpl|include)\w+\b)*$`,
+const ONLY_PRINTS = new RegExp(
+  String.raw`^(?:[\s()|]|\$?\.(?:${PRINTABLE_FIELDS.join("|")})\b[\w.]*(?![\w.])|"[^"\\]*"|(?!set|unset|m(?:ustM)?erge|tpl|include)\w+\b)*$`,
 );
 
-const actions = new Map<string, Action | undefined>();
+const actions = new Map<string, TemplateAction | undefined>();
 
 /** Undefined unless it is a whole template, with every action and block closed. */
-export function outlineOf(text: string): Outline | undefined {
-  const body: Action[] = [];
-  const definitions: [string, Action[]][] = [];
+export function scanTemplate(text: string): ScannedTemplate | undefined {
+  const body: TemplateAction[] = [];
+  const definitions: [string, TemplateAction[]][] = [];
   /** For each open block, the body that its actions belong to. */
   const open = [body];
   for (const match of text.matchAll(ACTION)) {
@@ -50,7 +50,7 @@ export function outlineOf(text: string): Outline | undefined {
       const name = /^["`]([^\\\r]*)["`]$/.exec(tokens[0] ?? "")?.[1];
       if (name === undefined) return undefined;
       if (keyword === "block") current.push({ closes, keyword: "template", tokens });
-      const own: Action[] = [];
+      const own: TemplateAction[] = [];
       definitions.push([name, own]);
       open.push(own);
     } else if (closes !== "end" || current === open.at(-1)) {
@@ -62,16 +62,16 @@ export function outlineOf(text: string): Outline | undefined {
 }
 
 /** Whether the inside of `{{ }}` only prints values, and so can neither read a file nor affect another action. */
-export function isPlain(source: string): boolean {
+export function onlyPrints(source: string): boolean {
   return actionOf(source.replace(/^-\s/, "")) === undefined;
 }
 
-function actionOf(source: string): Action | undefined {
+function actionOf(source: string): TemplateAction | undefined {
   return memoize(actions, source, () => {
     const [start = "", closes, keyword] = KEYWORDS.exec(source) ?? [];
     const rest = source.slice(start.length).replace(/\s-$/, "");
-    const isUnused = (keyword === undefined || keyword === "if") && PLAIN.test(rest);
+    const isUnused = (keyword === undefined || keyword === "if") && ONLY_PRINTS.test(rest);
     if (isUnused && !closes && !keyword) return undefined;
-    return { closes, keyword, tokens: isUnused ? [] : (rest.match(TOKEN) ?? []) } as Action;
+    return { closes, keyword, tokens: isUnused ? [] : (rest.match(TOKEN) ?? []) } as TemplateAction;
   });
 }

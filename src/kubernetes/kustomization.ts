@@ -1,5 +1,5 @@
-import { type FieldPath, isObject, type Json, type JsonObject, valueAt } from "../../support/json.ts";
-import { groupBy, memoize } from "../../support/memo.ts";
+import { type FieldPath, isObject, type Json, type JsonObject, valueAt } from "../support/json.ts";
+import { groupBy, memoize } from "../support/memo.ts";
 
 /**
  * `resource`: a file or a folder. `source`: a file, perhaps after `key=`. `patch`: a file, or the patch itself.
@@ -66,7 +66,7 @@ export function referencesInConfig(config: JsonObject): Reference[] {
 }
 
 /** The values at a path. Kustomize reads field names whatever their case, so one name may stand several times. */
-export function select(value: Json | undefined, path: string): { value: Json | undefined; at: FieldPath }[] {
+export function kustomizeFieldsAt(value: Json | undefined, path: string): { value: Json | undefined; at: FieldPath }[] {
   let matches = [{ value, at: [] as FieldPath }];
   for (const step of path.split(".")) {
     if (matches.length === 0) break;
@@ -87,7 +87,7 @@ export function withReplaced(document: JsonObject, replacements: ReadonlyMap<Ref
 
 function referencesIn(document: JsonObject, fields: Fields): Reference[] {
   return Object.entries(fields).flatMap(([path, role]) =>
-    select(document, path).flatMap(({ value, at }) =>
+    kustomizeFieldsAt(document, path).flatMap(({ value, at }) =>
       typeof value === "string" && value ? [{ role, value, at }] : [],
     ),
   );

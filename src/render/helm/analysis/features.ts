@@ -1,7 +1,7 @@
-import { byContent, type Input, textOf } from "../inputs.ts";
+import { byContent, type Input, textOf } from "../../inputs.ts";
 
 /** What some templates can do. Each errs towards yes. */
-export interface Traits {
+export interface TemplateFeatures {
   readonly readsApiVersions: boolean;
   readonly isRandom: boolean;
   /** They list a map, which Go does in any order. */
@@ -18,19 +18,19 @@ const CLOCK = new RegExp(String.raw`${IN_ACTION}(?:now|ago)(?=[\s).|}])`);
 const UNORDERED = new RegExp(String.raw`${IN_ACTION}(?:keys|values)(?=[\s)|}])(?![^{}]{0,1000}sortAlpha)`);
 
 /** Whether the same inputs can give another output. */
-export type Volatility = Pick<Traits, "isRandom" | "isUnordered" | "readsClock">;
+export type Volatility = Pick<TemplateFeatures, "isRandom" | "isUnordered" | "readsClock">;
 
 const volatilityOfFile = byContent(async (file) => volatilityOfText(await textOf(file)));
 
 export async function volatilityOf(files: readonly Input[]): Promise<Volatility> {
-  return combine(await Promise.all(files.map(volatilityOfFile)));
+  return combineFeatures(await Promise.all(files.map(volatilityOfFile)));
 }
 
 export function volatilityOfText(text: string): Volatility {
   return { isRandom: RANDOM.test(text), isUnordered: UNORDERED.test(text), readsClock: CLOCK.test(text) };
 }
 
-export function combine(all: readonly Partial<Traits>[]): Traits {
+export function combineFeatures(all: readonly Partial<TemplateFeatures>[]): TemplateFeatures {
   return {
     readsApiVersions: all.some((each) => each.readsApiVersions),
     isRandom: all.some((each) => each.isRandom),
