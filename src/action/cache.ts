@@ -14,7 +14,7 @@ const TASK_COSTS: Readonly<Record<string, number>> = { helm: 50, kustomize: 50, 
 const RESTORE_COST = 1000;
 const RESTORED_BYTES_PER_MS = 50_000;
 
-/** These run only what is already on a branch, so only they fill the cache. */
+/** The events that run only code which is already on a branch. Only they may save the cache. */
 const WARMING_EVENTS = new Set(["push", "schedule", "workflow_dispatch"]);
 
 type Options = DiffOptions & { readonly cacheDir: string };
@@ -101,7 +101,7 @@ async function trustedEntry(job: Job): Promise<CacheEntry | undefined> {
   return undefined;
 }
 
-/** The colon ends the id, so that no job's prefix starts another's. */
+/** The cache key's prefix. A colon ends the id, so that one job's prefix never matches another job's keys. */
 function keyPrefix(job: Job): string {
   return `wetdiff${idSuffix(job)}:${process.platform}-${process.arch}-`;
 }

@@ -12,7 +12,7 @@ export async function readDescription({ event, github, attempt }: Job): Promise<
   try {
     return await readPullRequest(github, event.pullRequest);
   } catch (error) {
-    // An edit starts a new run, so a first attempt's event will do. A re-run's may accept what has since been withdrawn.
+    // An edit starts a new run, so a first attempt can use the event's description. A re-run's event may hold an allow line that is now gone.
     if (event.kind === "pull-request" && attempt === 1) return event;
     const cause = explainFailure(error, "pull-requests: read");
     return {

@@ -26,7 +26,7 @@ export interface PlanInputs {
 }
 
 export function readPublishInputs(): PublishInputs {
-  // A shard knows only part of the change, so it must not speak for the whole.
+  // A shard knows only part of the change, so it publishes nothing.
   const isWhole = text("shard") === undefined;
   return {
     token: core.getInput("github-token", { required: true }),

@@ -10,7 +10,7 @@ import { messageOf } from "../support/errors.ts";
 import { annotateByCommands, annotationsOf } from "./annotations.ts";
 import { deservesComment, failureMarkdown } from "./comment.ts";
 import type { Job } from "./job.ts";
-import { logInert } from "./log.ts";
+import { logUntrusted } from "./log.ts";
 import { writeOutputs } from "./outputs.ts";
 import type { Planned } from "./plan.ts";
 
@@ -29,7 +29,7 @@ interface Report {
 /** Publishes a plan everywhere, and fails the step unless it passed. What cannot be published never changes that. */
 export async function publishPlan(job: Job, planned: Planned): Promise<void> {
   const { plan } = planned;
-  logInert(renderText(plan, { colour: true }));
+  logUntrusted(renderText(plan, { colour: true }));
   const htmlFile = await writeOutputs(job, planned);
   const isWorthReading = deservesComment(plan);
   const reportUrl = isWorthReading ? await uploadReport(job, htmlFile) : undefined;
@@ -50,7 +50,7 @@ export async function publishFailure(job: Job, message: string): Promise<void> {
     title: `wetdiff could not finish. ${message}`,
     markdown: () => failureMarkdown(message, { commit: job.event.commit, runUrl: job.runUrl }),
     annotations: [],
-    // A run is often cancelled for a newer one, which is no news.
+    // A run is often cancelled for a newer one. That is not worth a new comment.
     deservesComment: !job.signal.aborted,
   });
   // Last, since it throws on a full disk.

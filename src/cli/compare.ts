@@ -1,5 +1,5 @@
 import { compareAtRef } from "../commands/compare.ts";
-import { renderOmissions } from "../report/manifests.ts";
+import { renderFindingLines } from "../report/manifests.ts";
 import { renderComparisonMarkdown } from "../report/markdown/index.ts";
 import { renderComparisonText } from "../report/terminal.ts";
 import { toJsonText } from "../support/json.ts";
@@ -13,7 +13,7 @@ export async function run(flags: RefFlags, terminal: Terminal, [from = "", to = 
   const comparison = await withOptions(flags, terminal, (options) => compareAtRef({ ...options, ref, from, to }));
   const verdict = completenessOf(comparison.findings);
   if (format === "json") return conclude(terminal, toJsonText(comparison, 2), verdict);
-  terminal.stderr.write(renderOmissions(comparison));
+  terminal.stderr.write(renderFindingLines(comparison));
   const colour = wantsColour(terminal);
   const report =
     format === "markdown" ? renderComparisonMarkdown(comparison) : renderComparisonText(comparison, { colour });

@@ -17,7 +17,7 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
     process.exit(128 + constants.signals[signal]);
   });
 }
-// A reader that has had enough, such as `head`, changes no verdict. A full disk does.
+// A closed pipe, as with `| head`, leaves the exit status alone. Any other failure to write, such as a full disk, is an error.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") fail(unwrittenReport(error));
 });
@@ -28,7 +28,7 @@ process.on("uncaughtException", (error) => {
   process.exit();
 });
 
-// Until a command says otherwise, so that a run which stops short never passes.
+// The status is a failure until a command sets it, so that a run which stops early never passes.
 process.exitCode = COULD_NOT_DO_THE_JOB;
 const { env, stdout, stderr } = process;
 const exit = (status: number): void => void (process.exitCode = status);

@@ -1,6 +1,6 @@
 import { renderApplications } from "../commands/render.ts";
 import type { Rendering, SecretHandling } from "../model/listing.ts";
-import { renderManifests, renderOmissions } from "../report/manifests.ts";
+import { renderFindingLines, renderManifests } from "../report/manifests.ts";
 import { printable } from "../report/printable.ts";
 import { writeTree } from "../report/tree.ts";
 import { dataFieldsOf, isSecret } from "../secrets/secret-object.ts";
@@ -23,13 +23,13 @@ export async function run(flags: RenderFlags, terminal: Terminal): Promise<void>
   const rendering = await withOptions(flags, terminal, (options) => renderApplications({ ...options, ref, secrets }));
   const verdict = completenessOf(rendering.findings);
   if (out === undefined && format === "json") return conclude(terminal, toJsonText(rendering), verdict);
-  terminal.stderr.write(renderOmissions(rendering));
+  terminal.stderr.write(renderFindingLines(rendering));
   if (out === undefined)
     return conclude(terminal, renderManifests(rendering, { markdown: format === "markdown" }), verdict);
 
   if (!secrets) assertNoSecretData(rendering);
-  const isPartial = Boolean(flags.app ?? flags.env);
-  const { written, removed } = await writeTree(rendering, out, { dryRun: check, isPartial });
+  const isFiltered = Boolean(flags.app ?? flags.env);
+  const { written, removed } = await writeTree(rendering, out, { dryRun: check, isFiltered });
   const stale = [...written, ...removed];
   if (!check)
     return conclude(

@@ -1,6 +1,6 @@
 import { Octokit } from "@octokit/rest";
 import { MAX_SILENCE_MS } from "../support/limits.ts";
-import { withRetries } from "./retry.ts";
+import { withGitHubRetries } from "./retry.ts";
 
 /** GitHub's API, for one repository. */
 export interface GitHub {
@@ -28,7 +28,7 @@ export function openGitHub({ apiUrl, token, repository, fetch }: GitHubOptions):
     log: { debug: silent, info: silent, warn: silent, error: silent },
   });
   api.hook.wrap("request", (send, options) =>
-    withRetries(
+    withGitHubRetries(
       async () => {
         options.request = { ...options.request, signal: AbortSignal.timeout(MAX_SILENCE_MS) };
         return send(options);

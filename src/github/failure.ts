@@ -1,13 +1,13 @@
 import { messageOf } from "../support/errors.ts";
 import { stringAt, valueAt } from "../support/json.ts";
 
-/** What a failed request means. `passing` is a 5xx or a lost connection, after which a write may or may not be stored. */
-export type Failure = "rate-limit" | "permission" | "passing" | "refused";
+/** What a failed request means. `transient` is a 5xx or a lost connection, after which a write may or may not be stored. */
+export type RequestFailure = "rate-limit" | "permission" | "transient" | "refused";
 
-export function failureOf(error: unknown): Failure {
+export function failureOf(error: unknown): RequestFailure {
   const status = valueAt(error, "status");
   if (typeof status !== "number") return "refused";
-  if (status >= 500) return "passing";
+  if (status >= 500) return "transient";
   if (status === 429) return "rate-limit";
   if (status !== 403) return "refused";
   const isLimited =
@@ -30,7 +30,7 @@ export function explainFailure(error: unknown, permission: string): string {
       return `the token lacks \`${permission}\`. Add that to the workflow's permissions; a fork's token is always read-only.`;
     case "rate-limit":
       return "GitHub's rate limit is used up. Re-run the job later.";
-    case "passing":
+    case "transient":
       return `GitHub failed or could not be reached (${answer}). Re-run the job.`;
     case "refused":
       return `GitHub refused it (${answer}).`;

@@ -8,14 +8,17 @@ const ATTEMPTS = 4;
 const FIRST_PAUSE_MS = 250;
 const UNSTATED_RATE_LIMIT_MS = 60_000;
 
-/** Waits out rate limits, and tries a `repeatable` request again after a passing failure. */
-export async function withRetries<T>(send: () => Promise<T>, options: { readonly repeatable: boolean }): Promise<T> {
+/** Waits out rate limits, and tries a `repeatable` request again after a transient failure. */
+export async function withGitHubRetries<T>(
+  send: () => Promise<T>,
+  options: { readonly repeatable: boolean },
+): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await send();
     } catch (error) {
       const failure = failureOf(error);
-      const isWorthIt = failure === "rate-limit" || (failure === "passing" && options.repeatable);
+      const isWorthIt = failure === "rate-limit" || (failure === "transient" && options.repeatable);
       const pause = failure === "rate-limit" ? rateLimitPause(error, attempt) : backOff(attempt);
       if (!isWorthIt || attempt === ATTEMPTS || !(pause <= MAX_RATE_LIMIT_WAIT_MS)) throw error;
       await sleep(pause);
@@ -36,7 +39,7 @@ export async function writeOnce<T>({ write, find }: Write<T>): Promise<T> {
     try {
       return await write({ repeatable: false });
     } catch (error) {
-      if (failureOf(error) !== "passing") throw error;
+      if (failureOf(error) !== "transient") throw error;
       await sleep(backOff(attempt));
       const stored = await find();
       if (stored !== undefined) return stored;

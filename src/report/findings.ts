@@ -3,7 +3,7 @@ import { type RuleName, SEVERITIES } from "../model/rules.ts";
 import { groupBy } from "../support/memo.ts";
 import { docsUrl } from "../support/project.ts";
 
-/** One fault, however many Applications render it. */
+/** Findings that report the same fault, usually in several Applications. */
 export interface MergedFinding {
   /** The first of them. */
   readonly finding: Finding;
@@ -12,18 +12,18 @@ export interface MergedFinding {
   readonly allowLines: readonly string[];
 }
 
-/** So many messages are read sooner than summed up. */
+/** Up to this many similar messages are shown one by one. More are merged. */
 const FEW_ALIKE = 3;
 
 /** Joins the findings that differ only in their Application. The worst first. */
 export function mergeFindings(findings: readonly Finding[]): MergedFinding[] {
-  return ranked([...groupBy(findings, (f) => JSON.stringify([standingOf(f), f.message, f.file, f.line])).values()]);
+  return ranked([...groupBy(findings, (f) => JSON.stringify([statusOf(f), f.message, f.file, f.line])).values()]);
 }
 
-/** As a reader counts faults: one message wherever it arises, and one line's fault whatever each Application calls it. */
+/** Merges findings with equal messages, and those about one line whose messages differ only in names. */
 export function distinctFaults(findings: readonly Finding[]): MergedFinding[] {
-  const byMessage = [...groupBy(findings, (f) => JSON.stringify([standingOf(f), f.message])).values()];
-  const alike = groupBy(byMessage, ([f]) => f && JSON.stringify([standingOf(f), f.file, f.line, wordingOf(f.message)]));
+  const byMessage = [...groupBy(findings, (f) => JSON.stringify([statusOf(f), f.message])).values()];
+  const alike = groupBy(byMessage, ([f]) => f && JSON.stringify([statusOf(f), f.file, f.line, wordingOf(f.message)]));
   return ranked(
     [...alike.values()].flatMap((groups) => {
       const all = groups.flat();
@@ -37,12 +37,12 @@ export function ruleUrl(rule: RuleName): string {
   return docsUrl(`rules.md#${rule}`);
 }
 
-function standingOf(finding: Finding): unknown[] {
+function statusOf(finding: Finding): unknown[] {
   const { rule, severity, blocking, allowed, promotion } = finding;
   return [rule, severity, finding.new, blocking, allowed !== undefined, promotion];
 }
 
-/** A message less its names, which are the words with more than letters in them. */
+/** A message without its names. Any word with a digit or a sign in it is taken for a name. */
 function wordingOf(message: string): string[] {
   return message.split(/\s+/).filter((word) => /^[a-z]+[.,:;]?$/i.test(word));
 }

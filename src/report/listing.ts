@@ -1,7 +1,7 @@
 import { styleText } from "node:util";
 import type { Listing } from "../model/listing.ts";
 import { groupBy } from "../support/memo.ts";
-import { renderOmissions } from "./manifests.ts";
+import { renderFindingLines } from "./manifests.ts";
 import { fenced } from "./markdown/inline.ts";
 import { printable } from "./printable.ts";
 
@@ -27,7 +27,7 @@ export function renderListing(listing: Listing, { markdown, colour }: { markdown
       ...listing.notes.map((note) => style("none", note)),
     ],
     passedOver.length > 0 ? [style("bold", "Passed over"), ...passedOver] : [],
-    [renderOmissions(listing).trimEnd()].filter(Boolean),
+    [renderFindingLines(listing).trimEnd()].filter(Boolean),
   ];
   const text = sections
     .filter((lines) => lines.length > 0)

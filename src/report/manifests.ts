@@ -23,8 +23,8 @@ export function manifestText(object: JsonObject): string {
   return memoize(texts, object, () => dumpYaml(object));
 }
 
-/** What the manifests lack, and why. */
-export function renderOmissions({ findings }: { readonly findings: readonly Finding[] }): string {
+/** A `file:line: severity: rule: message` line for each finding, to say why a listing or a render is incomplete. */
+export function renderFindingLines({ findings }: { readonly findings: readonly Finding[] }): string {
   const lines = mergeFindings(findings).map(({ finding: { file, line, severity, rule, message }, applications }) => {
     const names =
       applications.length > 3

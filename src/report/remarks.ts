@@ -3,8 +3,8 @@ import type { Plan } from "../model/plan.ts";
 import { AMPLE_ROOM, plainText } from "./document/blocks.ts";
 import { EFFECT_WORDS, fateWords } from "./document/consequences.ts";
 import { syncPhrase } from "./document/environments.ts";
-import { cautionLines, foldWords, provenanceLines } from "./document/notes.ts";
-import { capitalised, named, objectName } from "./document/phrases.ts";
+import { foldWords, noteLines, provenanceLines } from "./document/notes.ts";
+import { capitalised, kindAndName, nameList } from "./document/phrases.ts";
 import { isMajor } from "./document/versions.ts";
 
 // The comment's wording as plain text, for reports that show each object and Application by itself.
@@ -38,7 +38,7 @@ export function applicationRemarks({
     sync && plainText(capitalised([syncPhrase(sync)])),
     ...syncRemarks(sync),
     ...syncRemarks(promotion?.sync).map((remark) => `${remark} (when promoted to ${promotion?.branch})`),
-    causes.length > 0 ? `From ${plainText(named(causes))}` : undefined,
+    causes.length > 0 ? `From ${plainText(nameList(causes))}` : undefined,
   ];
   return remarks.filter((remark) => remark !== undefined);
 }
@@ -50,11 +50,11 @@ function fateRemarks(fate: Fate | undefined): string[] {
 function syncRemarks(sync: Sync | undefined): string[] {
   return [
     ...(sync?.windows ?? []).map((window) => `Sync window: ${window}`),
-    ...(sync?.hooks ?? []).map((hook) => `${hook.phase} hook: ${objectName(hook)}`),
+    ...(sync?.hooks ?? []).map((hook) => `${hook.phase} hook: ${kindAndName(hook)}`),
   ];
 }
 
 export function planNotes(plan: Plan): string[] {
   const assumed = (plan.assumptions ?? []).map(({ message, config }) => `${message}\n${config}`);
-  return [...cautionLines(plan, AMPLE_ROOM).map(plainText), ...assumed, ...provenanceLines(plan).map(plainText)];
+  return [...noteLines(plan, AMPLE_ROOM).map(plainText), ...assumed, ...provenanceLines(plan).map(plainText)];
 }

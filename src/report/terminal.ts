@@ -3,8 +3,8 @@ import type { Plan } from "../model/plan.ts";
 import { type Block, type Inline, type Line, plainText, type Room, type Tone } from "./document/blocks.ts";
 import { checkLayout, type CheckResult } from "./document/check.ts";
 import { comparisonLayout } from "./document/comparison.ts";
-import { type Layout, planLayout } from "./document/plan.ts";
-import { disarmed, printable } from "./printable.ts";
+import { planLayout, type ReportLayout } from "./document/plan.ts";
+import { escapeWorkflowCommands, printable } from "./printable.ts";
 
 export interface TextOptions {
   /** Default: false. */
@@ -38,11 +38,11 @@ export function renderComparisonText(comparison: Comparison, options: TextOption
   return print(comparisonLayout(comparison), options);
 }
 
-function print(layout: Layout, { colour = false }: TextOptions): string {
+function print(layout: ReportLayout, { colour = false }: TextOptions): string {
   const paint: Paint = (text, style) => (colour && style && text ? `\u001B[${STYLES[style]}m${text}\u001B[0m` : text);
   const blocks = [...layout.above(ALL_ROOM), ...layout.diffs(ALL_ROOM), ...layout.below(ALL_ROOM)];
   // Two harmless texts, side by side, can still spell a runner's command.
-  return `${disarmed(printBlocks(blocks, paint))}\n`;
+  return `${escapeWorkflowCommands(printBlocks(blocks, paint))}\n`;
 }
 
 function printBlocks(blocks: readonly Block[], paint: Paint): string {

@@ -16,7 +16,7 @@ export interface TreeOptions {
   /** Only tell what would change. */
   readonly dryRun?: boolean;
   /** A filter chose the Applications, so the others' files are not stale. */
-  readonly isPartial?: boolean;
+  readonly isFiltered?: boolean;
 }
 
 /** Writes ENVIRONMENT/APPLICATION/OBJECT.yaml, and removes the stale files of earlier runs. Gives the paths that changed. */
@@ -53,17 +53,17 @@ export async function writeTree(
   return { written, removed };
 }
 
-/** An Application without a result is unknown, not gone, and so are those that a failed parent or set may make. */
+/** Tells which files may be removed. Those of an Application that did not render stay, as do possible children of a failed parent or set. */
 function staleness(
   { findings }: Rendering,
   folders: ReadonlyMap<RenderedApplication, string>,
   present: readonly string[],
-  { isPartial }: TreeOptions,
+  { isFiltered }: TreeOptions,
 ): (file: string) => boolean {
   const statuses = new Map([...folders].map(([{ status }, folder]) => [folder, status]));
   const statusOf = (file: string): string | undefined => statuses.get(path.posix.dirname(file));
   const mayLackSome =
-    isPartial ||
+    isFiltered ||
     findings.some(({ environment, severity }) => environment === undefined && severity !== "warning") ||
     present.some((file) => PARENTS_FILE.test(file) && (statusOf(file) ?? "rendered") !== "rendered");
   return (file) => (statusOf(file) ? statusOf(file) === "rendered" : !mayLackSome);
@@ -109,23 +109,23 @@ function safeName(text: string): string {
 /** The YAML files at the depth that we write, by path. A symlink there could lead a write out of the tree. */
 async function readTree(directory: string): Promise<Map<string, string>> {
   const found = new Map<string, string>();
-  const visit = async (folder: string, depth: number): Promise<void> => {
+  const readFolder = async (folder: string, depth: number): Promise<void> => {
     for (const entry of await fs.promises.readdir(path.join(directory, folder), { withFileTypes: true })) {
       const file = path.posix.join(folder, entry.name);
       if (entry.name.startsWith(".")) continue;
       if (entry.isSymbolicLink())
         throw new UsageError(`${path.join(directory, file)} is a symlink. Remove it, or choose another folder.`);
-      if (depth < 2 && entry.isDirectory()) await visit(file, depth + 1);
+      if (depth < 2 && entry.isDirectory()) await readFolder(file, depth + 1);
       if (depth < 2 || !entry.isFile() || !entry.name.endsWith(".yaml")) continue;
       // Git may have checked it out with CRLF.
       found.set(file, fs.readFileSync(path.join(directory, file), "utf8").replaceAll("\r\n", "\n"));
     }
   };
-  if (fs.existsSync(directory)) await visit("", 0);
+  if (fs.existsSync(directory)) await readFolder("", 0);
   return found;
 }
 
-/** A part of a file could be synced, or be taken by the next run for someone else's. */
+/** Removes the file if the write fails: half a file could be synced, or be refused by the next run as not wetdiff's. */
 function writeWhole(file: string, text: string): void {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   try {

@@ -5,7 +5,7 @@ import { changesOnMerge, environmentsOf, survives, uncheckedFiles } from "../que
 import { groupBy } from "../support/memo.ts";
 import { counted } from "../support/wording.ts";
 import { type Block, type Line, plainText } from "./document/blocks.ts";
-import { FEW, joined, named } from "./document/phrases.ts";
+import { FEW, joinLines, nameList } from "./document/phrases.ts";
 import { distinctFaults } from "./findings.ts";
 
 const WORDS = { passed: "Passed", blocked: "Blocked", incomplete: "Incomplete" };
@@ -56,7 +56,7 @@ export function summaryOf(plan: Plan): Line {
     clause(unreadFiles.length, "changed file", "is read by no Application", "are read by no Application"),
     plan.verdict === "blocked" && plan.failOn === "diff" ? ["this run blocks on any change"] : [],
   ];
-  return [...joined(clauses, "; "), "."];
+  return [...joinLines(clauses, "; "), "."];
 }
 
 /** How many faults block, and how many new ones do not. */
@@ -77,7 +77,7 @@ export function findingTally(findings: readonly Finding[]): { blockers: Line; ot
       merged.filter(({ blocking }) => blocking),
       "blocker",
     ),
-    others: joined([errors, warnings], ", "),
+    others: joinLines([errors, warnings], ", "),
   };
 }
 
@@ -145,7 +145,7 @@ export function isPromoted(app: ApplicationChange): boolean {
 
 function environmentPhrase(apps: readonly ApplicationChange[], plan: Plan): Line {
   const environments = environmentsOf(apps, plan.environments);
-  if (environments.length <= FEW) return named(environments);
+  if (environments.length <= FEW) return nameList(environments);
   const share = environments.length < plan.environments.length ? `${environments.length} of` : "all";
   return [`${share} ${counted(Math.max(plan.environments.length, environments.length), "environment")}`];
 }

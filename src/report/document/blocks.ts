@@ -1,4 +1,5 @@
-// A report before it is printed as Markdown or for a terminal. A bare string is our own wording, never a plan's text.
+// The blocks that a report is built from, before it is printed as Markdown or for a terminal.
+// A bare string is printed unescaped, so it must be wetdiff's own wording. A plan's text goes in `code` or `prose`.
 
 export type Tone = "bad" | "doubtful" | "good" | "quiet";
 
@@ -29,7 +30,7 @@ export type Block =
   /** Collapsed, where the medium can. */
   | { readonly type: "details"; readonly summary: Line; readonly blocks: readonly Block[] };
 
-/** How much a report has room for. */
+/** Size limits for the parts of a report. They are tightened until it fits. */
 export interface Room {
   /** Entries of one list or table. */
   readonly items: number;
@@ -64,9 +65,9 @@ export function details(summary: Line, blocks: readonly Block[]): Block[] {
 }
 
 export function bullets(lines: readonly Line[]): Block[] {
-  return list(lines.map((line) => ({ lines: [line] })));
+  return itemList(lines.map((line) => ({ lines: [line] })));
 }
 
-export function list(items: readonly Item[]): Block[] {
+export function itemList(items: readonly Item[]): Block[] {
   return items.length > 0 ? [{ type: "list", items }] : [];
 }

@@ -2,10 +2,10 @@ import type { Finding, Verdict } from "../../model/finding.ts";
 import { counted } from "../../support/wording.ts";
 import { findingTally, verdictTitle } from "../verdict.ts";
 import { section } from "./blocks.ts";
-import { sortFindings } from "./concerns.ts";
+import { sortFindings } from "./finding-sections.ts";
 import { findingBlocks } from "./findings.ts";
-import { capitalised, joined } from "./phrases.ts";
-import type { Layout } from "./plan.ts";
+import { capitalised, joinLines } from "./phrases.ts";
+import type { ReportLayout } from "./plan.ts";
 
 export interface CheckResult {
   readonly verdict: Verdict;
@@ -13,10 +13,10 @@ export interface CheckResult {
 }
 
 /** The report of `check`. */
-export function checkLayout({ verdict, findings }: CheckResult): Layout {
+export function checkLayout({ verdict, findings }: CheckResult): ReportLayout {
   const { blockers, warnings, unevaluated, background } = sortFindings(findings);
   const gaps = unevaluated.flatMap(({ all }) => all).length;
-  const tally = joined(
+  const tally = joinLines(
     [
       ...Object.values(findingTally(findings)),
       background.length > 0 ? [counted(background.length, "notice")] : [],
@@ -26,7 +26,7 @@ export function checkLayout({ verdict, findings }: CheckResult): Layout {
   );
   const summary = tally.length > 0 ? tally : [findings.length > 0 ? "every finding is accepted" : "no findings"];
   return {
-    pieces: 0,
+    edits: 0,
     above: (room) => [
       verdictTitle({ verdict }),
       { type: "paragraph", line: [...capitalised(summary), "."] },

@@ -5,17 +5,17 @@ import { counted } from "../../support/wording.ts";
 import { groupChanges } from "../groups/index.ts";
 import { targetsOf } from "../groups/targets.ts";
 import { bullets, type Line, type Room, section } from "./blocks.ts";
-import { changesSection, pieceCount } from "./changes.ts";
-import { reasonBlocks } from "./concerns.ts";
+import { changesSection, editCount } from "./changes.ts";
+import { reasonBlocks } from "./finding-sections.ts";
 import { foldedSection } from "./notes.ts";
-import { named, objectName, overflowing } from "./phrases.ts";
-import type { Layout } from "./plan.ts";
+import { kindAndName, nameList, overflowing } from "./phrases.ts";
+import type { ReportLayout } from "./plan.ts";
 import { versionTable } from "./versions.ts";
 
 const IN_VIEW = 10;
 
 /** The report of `compare`. It reads as the change that would turn the first environment into the second. */
-export function comparisonLayout(comparison: Comparison): Layout {
+export function comparisonLayout(comparison: Comparison): ReportLayout {
   const { from, to } = comparison;
   const applications = comparison.applications.map((app): ApplicationChange => ({
     instance: "",
@@ -33,7 +33,7 @@ export function comparisonLayout(comparison: Comparison): Layout {
     object: { ...target.object, versions: target.object.versions.filter((move) => move.from) },
   }));
   return {
-    pieces: pieceCount(groups),
+    edits: editCount(groups),
     above: (room) => [
       { type: "title", line: [{ code: from }, " (-) against ", { code: to }, " (+)"] },
       { type: "paragraph", line: [tallyOf(comparison.applications)] },
@@ -69,7 +69,7 @@ function tallyOf(applications: readonly ComparedApplication[]): string {
 
 function loneLines({ from, to, applications }: Comparison, room: Room): Line[] {
   const only = (code: string, names: readonly string[], suffix: Line = []): Line[] =>
-    names.length > 0 ? [["Only in ", { code }, ": ", ...named(names, room.names), ...suffix]] : [];
+    names.length > 0 ? [["Only in ", { code }, ": ", ...nameList(names, room.names), ...suffix]] : [];
   return [
     ...only(
       from,
@@ -80,7 +80,7 @@ function loneLines({ from, to, applications }: Comparison, room: Room): Line[] {
       applications.flatMap((app) => (app.from === undefined ? (app.to ?? []) : [])),
     ),
     ...applications.flatMap((app) =>
-      only(from, app.resources.filter(({ change }) => change === "removed").map(objectName), [
+      only(from, app.resources.filter(({ change }) => change === "removed").map(kindAndName), [
         " of ",
         { code: app.from ?? "" },
       ]),

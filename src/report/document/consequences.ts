@@ -2,9 +2,17 @@ import type { ApplicationChange, Effect, Fate, Sync } from "../../model/applicat
 import { isDestroyed } from "../../queries/plan.ts";
 import { groupBy } from "../../support/memo.ts";
 import { counted } from "../../support/wording.ts";
-import { applicationsOf, type Target } from "../groups/targets.ts";
+import { applicationsOf, type ChangeTarget } from "../groups/targets.ts";
 import { type Block, bullets, type Line, plainText, type Room } from "./blocks.ts";
-import { audience, clipped, joined, named, objectName, overflowing, whereabouts } from "./phrases.ts";
+import {
+  appsAndEnvironments,
+  appsByBranch,
+  clipped,
+  joinLines,
+  kindAndName,
+  nameList,
+  overflowing,
+} from "./phrases.ts";
 
 const IN_VIEW = 6;
 const ACCESS_IN_VIEW = 2;
@@ -52,15 +60,15 @@ interface Syncing {
   readonly branch?: string;
 }
 
-/** What the merge or a later promotion brings about, in words, the gravest first. */
+/** What the merge or a later promotion brings about, in words, the most serious first. */
 export function consequenceBlocks(
   applications: readonly ApplicationChange[],
-  targets: readonly Target[],
+  targets: readonly ChangeTarget[],
   room: Room,
 ): Block[] {
-  // What holds for every Application that changes needs no list: the table has it.
+  // If an effect applies to every changed Application, they are not named again: the table lists them.
   const changing = applications.filter(({ resources }) => resources.length > 0).length;
-  const where: Where = (apps) => (apps.length === changing ? [] : [" (", ...whereabouts(apps, NAMED), ")"]);
+  const where: Where = (apps) => (apps.length === changing ? [] : [" (", ...appsAndEnvironments(apps, NAMED), ")"]);
   const byType = groupBy(consequencesOf(targets, where, room), ({ effect }) => effect.type);
   const linesOf = (type: Effect["type"]): Line[] => (byType.get(type) ?? []).map(labelled);
   const access = byType.get("access") ?? [];
@@ -75,7 +83,7 @@ export function consequenceBlocks(
     ...[...syncsByBranch(applications)].flatMap(([code, syncs]) => {
       const later: Where = (apps) => [
         " (",
-        ...whereabouts(apps, NAMED),
+        ...appsAndEnvironments(apps, NAMED),
         " when promoted to ",
         { code: code ?? "" },
         ")",
@@ -85,12 +93,12 @@ export function consequenceBlocks(
   ];
   return [
     ...overflowing(lines, { inView: IN_VIEW, room, draw: bullets }),
-    ...overflowing(access.slice(inView), { inView: 0, room, draw: byAudience, sumUp: () => [EFFECT_WORDS.access] }),
+    ...overflowing(access.slice(inView), { inView: 0, room, draw: byApplications, sumUp: () => [EFFECT_WORDS.access] }),
   ];
 }
 
-/** The objects that stay in git, and are deleted all the same. For a hook that is the ordinary course. */
-function recreationLines(targets: readonly Target[], where: Where): Line[] {
+/** The objects that stay in git but that the sync deletes. Hooks are left out, since that is normal for them. */
+function recreationLines(targets: readonly ChangeTarget[], where: Where): Line[] {
   const lost = targets.flatMap((target) => {
     const { fate, change, kind, name } = target.object;
     const isHook = target.app.sync?.hooks.some((hook) => hook.kind === kind && hook.name === name);
@@ -98,8 +106,8 @@ function recreationLines(targets: readonly Target[], where: Where): Line[] {
     return isLost && !isHook ? [{ target, words: `${fateWords(fate)}, because ${fate.reason}` }] : [];
   });
   return [...groupBy(lost, ({ words }) => words)].map(([words, own]) => [
-    ...named(
-      own.map(({ target }) => objectName(target.object)),
+    ...nameList(
+      own.map(({ target }) => kindAndName(target.object)),
       NAMED,
     ),
     ` ${words}`,
@@ -107,44 +115,44 @@ function recreationLines(targets: readonly Target[], where: Where): Line[] {
   ]);
 }
 
-function consequencesOf(targets: readonly Target[], where: Where, room: Room): Consequence[] {
-  const sightings = targets.flatMap((target) => target.object.effects.map((effect) => ({ effect, target })));
-  return [...groupBy(sightings, ({ effect }) => `${effect.type} ${effect.detail}`).values()]
+function consequencesOf(targets: readonly ChangeTarget[], where: Where, room: Room): Consequence[] {
+  const uses = targets.flatMap((target) => target.object.effects.map((effect) => ({ effect, target })));
+  return [...groupBy(uses, ({ effect }) => `${effect.type} ${effect.detail}`).values()]
     .map((alike): Consequence => {
       const { effect } = alike[0] as { effect: Effect };
       const own = alike.map(({ target }) => target);
-      const objects = own.map(({ object }) => objectName(object));
+      const objects = own.map(({ object }) => kindAndName(object));
       const isOnMerge = own.every(({ branch }) => branch === undefined);
       return {
         effect,
-        what: joined(
-          [named(objects, NAMED), effect.detail ? [{ prose: clipped(effect.detail, room.width) }] : []],
+        what: joinLines(
+          [nameList(objects, NAMED), effect.detail ? [{ prose: clipped(effect.detail, room.width) }] : []],
           " ",
         ),
-        where: isOnMerge ? where(applicationsOf(own)) : [" (", ...audience(own, NAMED), ")"],
+        where: isOnMerge ? where(applicationsOf(own)) : [" (", ...appsByBranch(own, NAMED), ")"],
       };
     })
-    .sort((a, b) => Number(isSweeping(b.effect)) - Number(isSweeping(a.effect)));
+    .sort((a, b) => Number(isBroadAccess(b.effect)) - Number(isBroadAccess(a.effect)));
 }
 
-function isSweeping({ detail = "" }: Effect): boolean {
+function isBroadAccess({ detail = "" }: Effect): boolean {
   return /\*|cluster-admin|\bsecrets\b/.test(detail);
 }
 
 function labelled({ effect: { type }, what, where }: Consequence): Line {
-  const isGrave = type === "access" || type === "zero-replicas";
-  return [{ strong: `${EFFECT_WORDS[type]}:`, ...(isGrave && { tone: "doubtful" }) }, " ", ...what, ...where];
+  const isSerious = type === "access" || type === "zero-replicas";
+  return [{ strong: `${EFFECT_WORDS[type]}:`, ...(isSerious && { tone: "doubtful" }) }, " ", ...what, ...where];
 }
 
-/** A new Application can bring dozens, so each audience is named once. */
-function byAudience(consequences: readonly Consequence[]): Block[] {
+/** Groups RBAC changes by their Applications, since one new Application can bring dozens. */
+function byApplications(consequences: readonly Consequence[]): Block[] {
   return [...groupBy(consequences, ({ where }) => plainText(where)).values()].flatMap((own): Block[] => [
     { type: "paragraph", line: [{ strong: EFFECT_WORDS.access }, ...(own[0]?.where ?? [])] },
     ...bullets(own.map(({ what }) => what)),
   ]);
 }
 
-/** Those of the merge, which have no branch, come first. */
+/** The syncs by promotion branch. Those that follow the merge itself have no branch, and come first. */
 function syncsByBranch(applications: readonly ApplicationChange[]): Map<string | undefined, Syncing[]> {
   const now = applications.flatMap((app): Syncing[] => (app.sync ? [{ app, sync: app.sync }] : []));
   const later = applications.flatMap((app): Syncing[] => {
@@ -159,10 +167,10 @@ function hookLines(syncs: readonly Syncing[], where: Where): Line[] {
   // The other hooks are what those need: accounts, roles, config.
   const running = hooks.filter(({ hook }) => /^(?:Job|Pod|Workflow|PipelineRun|TaskRun)$/.test(hook.kind));
   return [...groupBy(running, ({ hook }) => hook.phase)].map(([code, own]) => [
-    { strong: new Set(own.map(({ hook }) => objectName(hook))).size > 1 ? "Hooks run:" : "A hook runs:" },
+    { strong: new Set(own.map(({ hook }) => kindAndName(hook))).size > 1 ? "Hooks run:" : "A hook runs:" },
     " ",
-    ...named(
-      own.map(({ hook }) => objectName(hook)),
+    ...nameList(
+      own.map(({ hook }) => kindAndName(hook)),
       NAMED,
     ),
     " at ",
@@ -178,7 +186,7 @@ function windowLines(syncs: readonly Syncing[], where: Where): Line[] {
     return [
       { strong: `${counted(windows.length, "sync window")}:` },
       " ",
-      ...named(windows),
+      ...nameList(windows),
       ...where(own.map(({ app }) => app)),
     ];
   });

@@ -1,8 +1,8 @@
 import { counted, listed } from "../../support/wording.ts";
-import type { Piece } from "../groups/index.ts";
-import type { Target } from "../groups/targets.ts";
+import type { SharedEdit } from "../groups/index.ts";
+import type { ChangeTarget } from "../groups/targets.ts";
 import type { Room } from "./blocks.ts";
-import { clipped, objectName } from "./phrases.ts";
+import { clipped, kindAndName } from "./phrases.ts";
 
 const NAMES_IN_HEADING = 2;
 /** A comment shows about so many characters of a line before it scrolls. */
@@ -10,8 +10,8 @@ const HEADING_WIDTH = 96;
 /** Characters kept on each side of the difference in a line too long to show. */
 const LEAD = 30;
 
-/** One piece as the lines of a diff, each hunk under a heading that names the object and the place. */
-export function diffLines({ targets, hunks }: Piece, room: Room): string[] {
+/** One edit as the lines of a diff, each hunk under a heading that names the object and the place. */
+export function diffLines({ targets, hunks }: SharedEdit, room: Room): string[] {
   const lines: string[] = [];
   const objects = objectsLabel(targets);
   let [total, lastPlace] = [0, undefined as string | undefined];
@@ -23,7 +23,7 @@ export function diffLines({ targets, hunks }: Piece, room: Room): string[] {
     if (hunk.place !== lastPlace || hasContext) lines.push(...headings(subject, hunk.place, room));
     lastPlace = hunk.place;
     const shown = shortened(hunk.lines, Math.max(2, room.lines - lines.length));
-    for (const line of narrowed(shown, room.width)) lines.push(line);
+    for (const line of clippedLines(shown, room.width)) lines.push(line);
     total -= shown.length;
   }
   return total > 0 ? [...lines, `# ${counted(total, "more line")} in the full report`] : lines;
@@ -35,12 +35,12 @@ function headings(subject: string, place: string, room: Room): string[] {
   return texts.map((text) => `@@ ${clipped(text, room.width)} @@`);
 }
 
-function objectsLabel(targets: readonly Target[]): string {
-  const names = [...new Set(targets.map(({ object }) => objectName(object)))];
+function objectsLabel(targets: readonly ChangeTarget[]): string {
+  const names = [...new Set(targets.map(({ object }) => kindAndName(object)))];
   return `${targets[0]?.object.change === "added" ? "new " : ""}${listed(names, NAMES_IN_HEADING)}`;
 }
 
-/** A long replacement keeps some of what comes as well as of what goes. */
+/** Cuts a hunk to `most` lines, keeping some added lines as well as removed ones. */
 function shortened(lines: readonly string[], most: number): readonly string[] {
   if (lines.length <= most) return lines;
   const added = lines.filter((line) => line.startsWith("+")).length;
@@ -49,7 +49,7 @@ function shortened(lines: readonly string[], most: number): readonly string[] {
 }
 
 /** Where a long line replaces another, what is kept of each is the stretch in which they differ. */
-function narrowed(lines: readonly string[], width: number): string[] {
+function clippedLines(lines: readonly string[], width: number): string[] {
   return lines.map((line, index) => {
     if (line.length <= width) return line;
     const [offset, sign] = line.startsWith("-") ? [1, "+"] : [-1, "-"];

@@ -5,10 +5,10 @@ import { groupBy } from "../../support/memo.ts";
 import { isSuperseded } from "../groups/targets.ts";
 import { isPromoted } from "../verdict.ts";
 import type { Block, Line, Room } from "./blocks.ts";
-import { FEW, joined, named, overflowing } from "./phrases.ts";
+import { FEW, joinLines, nameList, overflowing } from "./phrases.ts";
 
 const HEADER = ["Environment", "Applications", "Objects", "Sync"];
-/** Up to this many environments each have a row. Beyond it, those that fare alike share one. */
+/** Up to this many environments each have a row. Beyond it, those with the same changes share one. */
 const OWN_ROWS = 5;
 const IN_VIEW = 8;
 
@@ -41,7 +41,7 @@ export function environmentTable(plan: Plan, room: Room): Block[] {
   const rows = [...groupBy(entries, rowKey).values()]
     .sort((a, b) => (environments.length > OWN_ROWS ? Number(a[0]?.isQuiet) - Number(b[0]?.isQuiet) : 0))
     .map((alike) => [
-      named(
+      nameList(
         alike.map(({ name }) => name),
         alike[0]?.isQuiet ? FEW : Math.min(room.names, 2 * FEW),
       ),
@@ -58,26 +58,26 @@ export function environmentTable(plan: Plan, room: Room): Block[] {
 }
 
 function cellsOf(apps: readonly ApplicationChange[], { byName }: { byName: boolean }): Line[] {
-  const standingOf = (app: ApplicationChange): string => {
+  const statusOf = (app: ApplicationChange): string => {
     if (app.status === "failed") return app.affected ? "failing" : "unknown";
     if (app.status === "skipped") return app.affected ? "not evaluated" : "unknown";
     if (survives(app)) return "left running";
     if (app.status === "added" || app.status === "removed") return app.status;
     return changesOnMerge(app) || isPromoted(app) ? "changed" : "same";
   };
-  const standings = groupBy(apps, standingOf);
+  const statuses = groupBy(apps, statusOf);
   const parts = ["removed", "left running", "failing", "added", "changed", "not evaluated"].flatMap(
     (standing): Line[] => {
-      const own = standings.get(standing) ?? [];
+      const own = statuses.get(standing) ?? [];
       const names = new Set(own.map(({ name }) => name));
       if (own.length === 0) return [];
       if (!byName || names.size > 3) return [[`${own.length.toLocaleString("en")} ${standing}`]];
-      return [[...named(names), ` ${standing}`]];
+      return [[...nameList(names), ` ${standing}`]];
     },
   );
-  const unknown = standings.get("unknown")?.length ?? 0;
+  const unknown = statuses.get("unknown")?.length ?? 0;
   const quiet = unknown > 0 ? `no change (${unknown} not evaluated)` : "no change";
-  return [parts.length > 0 ? joined(parts, "; ") : [quiet], objectCounts(apps), syncWords(apps)];
+  return [parts.length > 0 ? joinLines(parts, "; ") : [quiet], objectCounts(apps), syncWords(apps)];
 }
 
 function objectCounts(apps: readonly ApplicationChange[]): Line {
@@ -103,7 +103,7 @@ function syncWords(apps: readonly ApplicationChange[]): Line {
   const branches = apps.filter(isPromoted).map((app) => app.promotion?.branch ?? "");
   const isMixed = ways.size + Math.min(branches.length, 1) > 1;
   const parts = [...ways].map(([phrase, { length }]): Line => [isMixed ? `${phrase} (${length})` : phrase]);
-  return joined([...parts, branches.length > 0 ? ["when promoted to ", ...named(branches)] : []], "; ");
+  return joinLines([...parts, branches.length > 0 ? ["when promoted to ", ...nameList(branches)] : []], "; ");
 }
 
 export function syncPhrase({ trigger, windows }: Sync): string {

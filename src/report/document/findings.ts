@@ -1,33 +1,36 @@
 import type { Finding } from "../../model/finding.ts";
 import { groupBy } from "../../support/memo.ts";
 import { type MergedFinding, ruleUrl } from "../findings.ts";
-import { type Block, type Item, type Line, list, type Room } from "./blocks.ts";
-import { clipped, FEW, joined, named, overflowing } from "./phrases.ts";
+import { type Block, type Item, itemList, type Line, type Room } from "./blocks.ts";
+import { clipped, FEW, joinLines, nameList, overflowing } from "./phrases.ts";
 
 const IN_VIEW_PER_RULE = 3;
 const TONES = { error: "bad", warning: "doubtful", notice: "quiet" } as const;
 /** A message is a few sentences, so it gets this many lines' worth of characters. */
 const MESSAGE_WIDTHS = 4;
 
-/** Each rule gets its own share of the room, so that hundreds of one kind bury no other. */
+/** Lists findings by rule. Each rule has its own size limit, so that hundreds of one kind do not hide the others. */
 export function findingBlocks(findings: readonly MergedFinding[], room: Room): Block[] {
   return [...groupBy(findings, ({ finding }) => finding.rule)].flatMap(([rule, own]) =>
     overflowing(own, {
       inView: IN_VIEW_PER_RULE,
       room,
-      draw: (entries) => list(entries.map((entry) => findingItem(entry, room))),
+      draw: (entries) => itemList(entries.map((entry) => findingItem(entry, room))),
       sumUp: (rest) => {
         const applications = rest.flatMap((entry) => entry.applications);
-        return joined([[{ code: rule }], named(applications, rest.length > room.items ? room.names : FEW)], " in ");
+        return joinLines(
+          [[{ code: rule }], nameList(applications, rest.length > room.items ? room.names : FEW)],
+          " in ",
+        );
       },
     }),
   );
 }
 
 function findingItem({ finding, all, applications, allowLines }: MergedFinding, room: Room): Item {
-  const environments = named(all.flatMap(({ environment }) => environment ?? []));
-  const where = joined([named(applications, Math.min(room.names, 2 * FEW)), environments], " in ");
-  const place = named(
+  const environments = nameList(all.flatMap(({ environment }) => environment ?? []));
+  const where = joinLines([nameList(applications, Math.min(room.names, 2 * FEW)), environments], " in ");
+  const place = nameList(
     all.flatMap(({ file, line }) => (file ? `${file}:${line}` : [])),
     2,
   );
@@ -38,14 +41,14 @@ function findingItem({ finding, all, applications, allowLines }: MergedFinding, 
   ] as const;
   const likewise = all.some(({ message }) => message !== finding.message) ? " The others differ only in names." : "";
   const { sentence, rest } = splitMessage(finding.message, room);
-  const lines = [joined([title, where, place, standingOf(finding, room)], " · "), [{ prose: sentence }, likewise]];
+  const lines = [joinLines([title, where, place, statusOf(finding, room)], " · "), [{ prose: sentence }, likewise]];
   if (!finding.blocking || allowLines.length === 0) return { lines, verbatim: rest };
 
   const invitation = "If this is intended, add to the pull request's description:";
   const allowed = allowLines.slice(0, room.names);
   if (rest === undefined && allowed.length > 1)
     return { lines: [...lines, [invitation]], verbatim: allowed.map((line) => clipped(line, room.width)).join("\n") };
-  return { lines: [...lines, [`${invitation} `, ...named(allowLines, room.names)]], verbatim: rest };
+  return { lines: [...lines, [`${invitation} `, ...nameList(allowLines, room.names)]], verbatim: rest };
 }
 
 /** Its first line is prose. Further lines are a renderer's output, or config to paste. */
@@ -55,7 +58,7 @@ export function splitMessage(message: string, room: Room): { sentence: string; r
   return { sentence: clipped(first, MESSAGE_WIDTHS * room.width), rest: rest || undefined };
 }
 
-function standingOf({ allowed, promotion, new: isNew }: Finding, room: Room): Line {
+function statusOf({ allowed, promotion, new: isNew }: Finding, room: Room): Line {
   if (allowed !== undefined) return ["accepted: ", { prose: clipped(allowed, room.width) }];
   if (promotion !== undefined) return ["when promoted to ", { code: promotion }];
   return isNew ? [] : ["not new"];

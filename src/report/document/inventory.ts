@@ -2,12 +2,12 @@ import type { ApplicationChange, ObjectChange } from "../../model/application-ch
 import { survives } from "../../queries/plan.ts";
 import { groupBy } from "../../support/memo.ts";
 import { withoutEnvironment } from "../../support/own-name.ts";
-import { applicationsOf, type Target } from "../groups/targets.ts";
+import { applicationsOf, type ChangeTarget } from "../groups/targets.ts";
 import { type Block, bullets, type Line, type Room, section } from "./blocks.ts";
 import { fateWords } from "./consequences.ts";
-import { enumerated, FEW, joined, named, objectName, overflowing, whereabouts } from "./phrases.ts";
+import { appsAndEnvironments, enumerated, FEW, joinLines, kindAndName, nameList, overflowing } from "./phrases.ts";
 
-/** Kinds whose loss takes data or other objects with it, the gravest first. */
+/** Kinds whose loss takes data or other objects with it, the most serious first. */
 const STATEFUL = [
   "Namespace",
   "CustomResourceDefinition",
@@ -22,7 +22,7 @@ const KINDS_NAMED = 10;
 /** The Applications and objects that leave git, the stateful first: those that go, and then those that stay. */
 export function removalsSection(
   applications: readonly ApplicationChange[],
-  targets: readonly Target[],
+  targets: readonly ChangeTarget[],
   room: Room,
 ): Block[] {
   const objects = targets.filter(({ app, object }) => object.change === "removed" && app.status !== "removed");
@@ -50,23 +50,23 @@ export function removalsSection(
   ];
 }
 
-function objectLines(objects: readonly Target[], room: Room): Line[] {
-  const fates = groupBy(objects, ({ object, branch }) => `${objectName(object)} ${fateNote(object)} ${branch}`);
+function objectLines(objects: readonly ChangeTarget[], room: Room): Line[] {
+  const fates = groupBy(objects, ({ object, branch }) => `${kindAndName(object)} ${fateNote(object)} ${branch}`);
   const alike = groupBy(fates.values(), (own) =>
     JSON.stringify(own.map(({ app, object, branch }) => [app.instance, app.name, fateNote(object), branch])),
   );
   return [...alike.values()]
-    .map((same) => same.flat().sort((a, b) => gravity(a.object) - gravity(b.object)))
-    .sort((a, b) => gravity((a[0] as Target).object) - gravity((b[0] as Target).object))
+    .map((same) => same.flat().sort((a, b) => statefulRank(a.object) - statefulRank(b.object)))
+    .sort((a, b) => statefulRank((a[0] as ChangeTarget).object) - statefulRank((b[0] as ChangeTarget).object))
     .map((own): Line => {
-      const first = own[0] as Target;
+      const first = own[0] as ChangeTarget;
       const when =
         first.branch === undefined ? [fateNote(first.object)] : [", when promoted to ", { code: first.branch }];
-      const names = named(
-        own.map(({ object }) => objectName(object)),
+      const names = nameList(
+        own.map(({ object }) => kindAndName(object)),
         Math.min(room.names, KINDS_NAMED * 2),
       );
-      return [...names, " from ", ...whereabouts(applicationsOf(own)), ...when];
+      return [...names, " from ", ...appsAndEnvironments(applicationsOf(own)), ...when];
     });
 }
 
@@ -98,16 +98,16 @@ function applicationLines(apps: readonly ApplicationChange[], room: Room): Line[
       .map((object) => `${object.kind} ${withoutEnvironment(object.name, app.environment).replaceAll(app.name, "")}`)
       .join();
   return [...groupBy(apps, contentOf).values()].map((own) => {
-    const names = named(
+    const names = nameList(
       own.map(({ name }) => name),
       Math.min(room.names, 10 * FEW),
     );
-    const who = [...names, " in ", ...named(own.map(({ environment }) => environment))];
+    const who = [...names, " in ", ...nameList(own.map(({ environment }) => environment))];
     const objects = (own[0] as ApplicationChange).resources;
     const isNamedAlike = own.every(({ resources }) =>
       resources.every(({ name }, index) => name === objects[index]?.name),
     );
-    return joined(
+    return joinLines(
       [[{ strong: own.length > 1 ? "Applications" : "Application" }, " ", ...who], byKind(objects, isNamedAlike)],
       ": ",
     );
@@ -116,12 +116,14 @@ function applicationLines(apps: readonly ApplicationChange[], room: Room): Line[
 
 function byKind(objects: readonly ObjectChange[], isNamedAlike: boolean): Line {
   const kinds = groupBy(
-    objects.toSorted((a, b) => gravity(a) - gravity(b)),
+    objects.toSorted((a, b) => statefulRank(a) - statefulRank(b)),
     ({ kind }) => kind,
   );
   const parts = [...kinds].map(([kind, own]): Line => {
     const [only] = own;
-    return only && own.length === 1 && isNamedAlike ? [{ code: objectName(only) }] : [`${own.length} `, { code: kind }];
+    return only && own.length === 1 && isNamedAlike
+      ? [{ code: kindAndName(only) }]
+      : [`${own.length} `, { code: kind }];
   });
   return enumerated(parts, KINDS_NAMED);
 }
@@ -137,6 +139,6 @@ function stayingNote(app: ApplicationChange): string {
   return survives(app) ? "" : " (the Application itself is deleted)";
 }
 
-function gravity({ kind }: ObjectChange): number {
+function statefulRank({ kind }: ObjectChange): number {
   return STATEFUL.includes(kind) ? STATEFUL.indexOf(kind) : STATEFUL.length;
 }

@@ -3,10 +3,19 @@ import type { Plan } from "../../model/plan.ts";
 import { uncheckedFiles } from "../../queries/plan.ts";
 import { groupBy } from "../../support/memo.ts";
 import { counted } from "../../support/wording.ts";
-import { applicationsOf, type Target } from "../groups/targets.ts";
-import { type Block, bullets, details, type Item, type Line, list, type Room, section } from "./blocks.ts";
+import { applicationsOf, type ChangeTarget } from "../groups/targets.ts";
+import { type Block, bullets, details, type Item, itemList, type Line, type Room, section } from "./blocks.ts";
 import { splitMessage } from "./findings.ts";
-import { capitalised, clipped, FEW, joined, named, objectName, overflowing, whereabouts } from "./phrases.ts";
+import {
+  appsAndEnvironments,
+  capitalised,
+  clipped,
+  FEW,
+  joinLines,
+  kindAndName,
+  nameList,
+  overflowing,
+} from "./phrases.ts";
 
 export interface Links {
   /** Where the full report is. */
@@ -33,15 +42,15 @@ export function foldWords({ reason, rule }: Fold): string {
 }
 
 /** What the diffs leave out, counted. */
-export function foldedSection(targets: readonly Target[], room: Room): Block[] {
+export function foldedSection(targets: readonly ChangeTarget[], room: Room): Block[] {
   const folds = targets.flatMap((target) => target.object.folds.map((fold) => ({ fold, target })));
   const lines = [...groupBy(folds, ({ fold }) => foldWords(fold))]
     .slice(0, room.items + 10)
     .map(([words, own]): Line => {
       const folded = own.map(({ target }) => target);
-      const names = new Set(folded.map(({ object }) => objectName(object)));
-      const objects = names.size > 2 ? [counted(folded.length, "object")] : named(names);
-      return [...capitalised([`${words}: `]), ...objects, " of ", ...whereabouts(applicationsOf(folded), 2)];
+      const names = new Set(folded.map(({ object }) => kindAndName(object)));
+      const objects = names.size > 2 ? [counted(folded.length, "object")] : nameList(names);
+      return [...capitalised([`${words}: `]), ...objects, " of ", ...appsAndEnvironments(applicationsOf(folded), 2)];
     });
   return section("Folded", bullets(lines));
 }
@@ -49,7 +58,7 @@ export function foldedSection(targets: readonly Target[], room: Room): Block[] {
 export function notesSection(plan: Plan, room: Room): Block[] {
   const unnamed = plan.unreadFiles.length > FEW ? plan.unreadFiles.slice(FEW - 1) : [];
   return section("Notes", [
-    ...bullets(cautionLines(plan, room, FEW)),
+    ...bullets(noteLines(plan, room, FEW)),
     ...overflowing(unnamed, {
       inView: 0,
       room,
@@ -59,18 +68,18 @@ export function notesSection(plan: Plan, room: Room): Block[] {
   ]);
 }
 
-/** What was inferred for want of a fact, each with the config that settles it. */
+/** What was assumed because git and the config do not say, each with the config lines that would state it. */
 export function assumptionBlocks({ assumptions = [] }: Pick<Plan, "assumptions">, room: Room): Block[] {
   const items = assumptions.map(({ message, config }): Item => {
     const { sentence, rest } = splitMessage(`${message}\n${config}`, room);
     return { lines: [[{ prose: sentence }]], verbatim: rest };
   });
   const summary = `${counted(assumptions.length, "assumption")}, and the config that settles ${assumptions.length === 1 ? "it" : "them"}`;
-  return details([summary], list(items.slice(0, Math.min(room.items, 2 * FEW))));
+  return details([summary], itemList(items.slice(0, Math.min(room.items, 2 * FEW))));
 }
 
 /** Facts about the run that a reviewer should know before trusting it. */
-export function cautionLines(plan: Plan, room: Room, namedFiles = room.names): Line[] {
+export function noteLines(plan: Plan, room: Room, namedFiles = room.names): Line[] {
   const { changedConfig, unreadFiles } = plan;
   const withheld = plan.applications.filter((app) => app.withheld);
   const unchecked = uncheckedFiles(plan);
@@ -82,18 +91,18 @@ export function cautionLines(plan: Plan, room: Room, namedFiles = room.names): L
     ],
     unchecked.length > 0 && [
       "Not fully checked: ",
-      ...named(
+      ...nameList(
         unchecked.map(({ path }) => path),
         namedFiles,
       ),
       ". There is no result for ",
-      ...named(unchecked.flatMap(({ by = [] }) => by)),
+      ...nameList(unchecked.flatMap(({ by = [] }) => by)),
       ".",
     ],
-    unreadFiles.length > 0 && ["No Application reads ", ...named(unreadFiles, namedFiles), "."],
+    unreadFiles.length > 0 && ["No Application reads ", ...nameList(unreadFiles, namedFiles), "."],
     withheld.length > 0 && [
       "Only counts are given for ",
-      ...whereabouts(withheld),
+      ...appsAndEnvironments(withheld),
       ": a source is private, and this report is public.",
     ],
     ...plan.notes.slice(0, room.items).map((note) => [{ prose: clipped(note, 2 * room.width) }]),
@@ -111,7 +120,7 @@ export function provenanceLines(plan: Plan): Line[] {
         : [" (Argo CD ships ", { code: expected }, ")"]),
     ]);
   const lines: (Line | false)[] = [
-    tools.length > 0 && ["Rendered with ", ...joined(tools, ", ")],
+    tools.length > 0 && ["Rendered with ", ...joinLines(tools, ", ")],
     plan.unvalidated > 0 && [`${counted(plan.unvalidated, "changed object")} not validated, for lack of a schema`],
   ];
   return lines.filter((line) => line !== false);
@@ -132,5 +141,5 @@ export function footer(plan: Plan, { reportUrl, commitUrl }: Links): Block {
   const report: Line = reportUrl
     ? [{ link: "Full report", url: reportUrl }]
     : ["Full report: ", { code: "--format html" }];
-  return { type: "footer", line: joined([report, commits, ...provenanceLines(plan)], " · ") };
+  return { type: "footer", line: joinLines([report, commits, ...provenanceLines(plan)], " · ") };
 }

@@ -1,60 +1,60 @@
 import type { ApplicationChange, ObjectChange } from "../../model/application-change.ts";
 import { groupBy } from "../../support/memo.ts";
 import { counted } from "../../support/wording.ts";
-import { applicationsOf, type Target } from "../groups/targets.ts";
+import { applicationsOf, type ChangeTarget } from "../groups/targets.ts";
 import type { Block, Line, Room } from "./blocks.ts";
 
-/** So many names read at a glance. */
+/** How many names a sentence lists before it counts the rest. */
 export const FEW = 4;
 
-export function joined(lines: readonly Line[], separator: string): Line {
+export function joinLines(lines: readonly Line[], separator: string): Line {
   return lines.filter(({ length }) => length > 0).flatMap((line, index) => (index > 0 ? [separator, ...line] : line));
 }
 
 /** `a, b and c`, or `a, b and 7 more`. */
 export function enumerated(lines: readonly Line[], most: number): Line {
   const kept = lines.length > most ? [...lines.slice(0, most - 1), [`${lines.length - most + 1} more`]] : lines;
-  return joined([joined(kept.slice(0, -1), ", "), kept.at(-1) ?? []], " and ");
+  return joinLines([joinLines(kept.slice(0, -1), ", "), kept.at(-1) ?? []], " and ");
 }
 
-export function named(names: Iterable<string>, most = FEW): Line {
+export function nameList(names: Iterable<string>, most = FEW): Line {
   return enumerated(
     [...new Set(names)].map((code) => [{ code }]),
     Math.max(most, 2),
   );
 }
 
-export function objectName({ kind, name }: Pick<ObjectChange, "kind" | "name">): string {
+export function kindAndName({ kind, name }: Pick<ObjectChange, "kind" | "name">): string {
   return `${kind}/${name}`;
 }
 
 type Placed = Pick<ApplicationChange, "name" | "environment">;
 
-/** Who and where, in a few words. */
-export function whereabouts(apps: readonly Placed[], most = FEW): Line {
+/** Such as "`web` and `api` in `staging`", or "12 Applications in 8 environments". */
+export function appsAndEnvironments(apps: readonly Placed[], most = FEW): Line {
   const names = new Set(apps.map(({ name }) => name));
   const environments = new Set(apps.map(({ environment }) => environment));
-  const who = names.size > most ? [counted(apps.length, "Application")] : named(names, most);
+  const who = names.size > most ? [counted(apps.length, "Application")] : nameList(names, most);
   return [
     ...who,
     " in ",
-    ...(environments.size > most + 2 ? [counted(environments.size, "environment")] : named(environments, most + 2)),
+    ...(environments.size > most + 2 ? [counted(environments.size, "environment")] : nameList(environments, most + 2)),
   ];
 }
 
-/** `whereabouts`, told apart by the branch that a change waits for. */
-export function audience(targets: readonly Target[], most = FEW): Line {
+/** `appsAndEnvironments` for each promotion branch, such as "`web` in `production` when promoted to `release`". */
+export function appsByBranch(targets: readonly ChangeTarget[], most = FEW): Line {
   const parts = [...groupBy(targets, ({ branch }) => branch)]
     .slice(0, most)
     .map(([code, own]): Line => [
-      ...whereabouts(applicationsOf(own), most),
+      ...appsAndEnvironments(applicationsOf(own), most),
       ...(code === undefined ? [] : [" when promoted to ", { code }]),
     ]);
-  return joined(parts, "; ");
+  return joinLines(parts, "; ");
 }
 
-/** Every name once, with the environments that have it. Undefined where `whereabouts` says as much. */
-export function roster(apps: readonly Placed[], room: Room): Line | undefined {
+/** Every name once, with the environments that have it. Undefined where `appsAndEnvironments` says as much. */
+export function applicationList(apps: readonly Placed[], room: Room): Line | undefined {
   const byName = groupBy(apps, ({ name }) => name);
   const environmentsOf = (name: string): string[] => [
     ...new Set(byName.get(name)?.map(({ environment }) => environment)),
@@ -63,11 +63,11 @@ export function roster(apps: readonly Placed[], room: Room): Line | undefined {
   if (byName.size <= FEW && new Set(apps.map(({ environment }) => environment)).size <= FEW + 2) return undefined;
   const each = Math.max(FEW, Math.floor(room.names / sets.length));
   const parts = sets.map((names) => [
-    ...named(names, each),
+    ...nameList(names, each),
     " in ",
-    ...named(environmentsOf(names[0] as string), each),
+    ...nameList(environmentsOf(names[0] as string), each),
   ]);
-  return joined([...parts.slice(0, room.names), parts.length > room.names ? ["and more"] : []], "; ");
+  return joinLines([...parts.slice(0, room.names), parts.length > room.names ? ["and more"] : []], "; ");
 }
 
 /** The first entries in view, as many more as fit collapsed, and the rest counted. */

@@ -3,10 +3,10 @@ import { groupChanges } from "../groups/index.ts";
 import { targetsOf } from "../groups/targets.ts";
 import { summaryOf, verdictTitle } from "../verdict.ts";
 import { type Block, type Room, section } from "./blocks.ts";
-import { changesSection, pieceCount } from "./changes.ts";
-import { backgroundBlocks, sortFindings, unevaluatedSection } from "./concerns.ts";
+import { changesSection, editCount } from "./changes.ts";
 import { consequenceBlocks } from "./consequences.ts";
 import { environmentTable } from "./environments.ts";
+import { backgroundBlocks, sortFindings, unevaluatedSection } from "./finding-sections.ts";
 import { findingBlocks } from "./findings.ts";
 import { additionsSection, removalsSection } from "./inventory.ts";
 import { assumptionBlocks, foldedSection, footer, type Links, notesSection } from "./notes.ts";
@@ -14,33 +14,33 @@ import { capitalised } from "./phrases.ts";
 import { versionTable } from "./versions.ts";
 
 /** A report that can be drawn at any size. */
-export interface Layout {
-  /** How many pieces its diffs can be cut into. */
-  readonly pieces: number;
-  /** Everything above the diffs, the diffs with at most `kept` pieces, and everything below them. */
+export interface ReportLayout {
+  /** How many edits its diffs show. A report that is too long drops whole edits. */
+  readonly edits: number;
+  /** Everything above the diffs, the diffs with at most `kept` edits, and everything below them. */
   above(room: Room): Block[];
   diffs(room: Room, kept?: number): Block[];
   below(room: Room): Block[];
 }
 
 /** The report on a pull request, in the order in which a reviewer needs it. */
-export function planLayout(plan: Plan, links: Links = {}): Layout {
+export function planLayout(plan: Plan, links: Links = {}): ReportLayout {
   const position = new Map(plan.environments.map((environment, index) => [environment, index]));
   const applications = plan.applications.toSorted(
     (a, b) => (position.get(a.environment) ?? 0) - (position.get(b.environment) ?? 0),
   );
   const targets = targetsOf(applications);
   const groups = groupChanges(targets);
-  const concerns = sortFindings(plan.findings);
+  const sections = sortFindings(plan.findings);
   const opening: Block[] = [verdictTitle(plan), { type: "paragraph", line: capitalised(summaryOf(plan)) }];
   return {
-    pieces: pieceCount(groups),
+    edits: editCount(groups),
     above(room) {
       const alerts = [
-        ...section("Blockers", findingBlocks(concerns.blockers, room)),
+        ...section("Blockers", findingBlocks(sections.blockers, room)),
         ...removalsSection(applications, targets, room),
-        ...section("Warnings", findingBlocks(concerns.warnings, room)),
-        ...unevaluatedSection(concerns, applications, room),
+        ...section("Warnings", findingBlocks(sections.warnings, room)),
+        ...unevaluatedSection(sections, applications, room),
         ...notesSection(plan, room),
       ];
       const overview = [
@@ -61,7 +61,7 @@ export function planLayout(plan: Plan, links: Links = {}): Layout {
     below: (room) => [
       ...foldedSection(targets, room),
       ...assumptionBlocks(plan, room),
-      ...backgroundBlocks(concerns, room),
+      ...backgroundBlocks(sections, room),
       footer(plan, links),
     ],
   };

@@ -1,27 +1,27 @@
 import type { VersionMove } from "../../model/application-change.ts";
 import { groupBy } from "../../support/memo.ts";
-import type { Target } from "../groups/targets.ts";
+import type { ChangeTarget } from "../groups/targets.ts";
 import type { Block, Line, Room } from "./blocks.ts";
-import { audience, named, overflowing } from "./phrases.ts";
+import { appsByBranch, nameList, overflowing } from "./phrases.ts";
 
 const HEADER = ["Version of", "From", "To", "Where"];
 const IN_VIEW = 6;
 const TYPES = ["chart", "revision", "image", "app"];
 const NOUNS = { chart: "chart ", revision: "source ", image: "", app: "version label " };
 
-interface Sighting {
+interface VersionUse {
   readonly move: VersionMove;
-  readonly target: Target;
+  readonly target: ChangeTarget;
 }
 
 /** Images and charts, old to new, each move once. Major ones come first, and images that are merely new last. */
-export function versionTable(targets: readonly Target[], room: Room): Block[] {
-  const sightings = [...groupBy(targets, ({ app }) => app).values()].flatMap(tellingMoves);
-  const rank = ({ move }: Sighting): number => (isMajor(move) ? 0 : move.from ? 10 : 20) + TYPES.indexOf(move.type);
-  const moves = groupBy(sightings, ({ move }) =>
+export function versionTable(targets: readonly ChangeTarget[], room: Room): Block[] {
+  const uses = [...groupBy(targets, ({ app }) => app).values()].flatMap(distinctMoves);
+  const rank = ({ move }: VersionUse): number => (isMajor(move) ? 0 : move.from ? 10 : 20) + TYPES.indexOf(move.type);
+  const moves = groupBy(uses, ({ move }) =>
     JSON.stringify([move.type, move.from, move.to, move.from ? "" : move.name]),
   );
-  const rows = [...moves.values()].sort((a, b) => rank(a[0] as Sighting) - rank(b[0] as Sighting));
+  const rows = [...moves.values()].sort((a, b) => rank(a[0] as VersionUse) - rank(b[0] as VersionUse));
   return overflowing(rows, {
     inView: IN_VIEW,
     room,
@@ -38,21 +38,21 @@ export function isMajor({ from, to }: VersionMove): boolean {
 }
 
 /** A version label says nothing where an image or a chart already shows the same move. */
-function tellingMoves(targets: readonly Target[]): Sighting[] {
+function distinctMoves(targets: readonly ChangeTarget[]): VersionUse[] {
   const all = targets.flatMap((target) => target.object.versions.map((move) => ({ move, target })));
   const told = [...new Set(all.filter(({ move }) => move.type !== "app").map(({ move }) => move.to))].join(" ");
   return all.filter(({ move }) => move.type !== "app" || !told.includes(move.to.replace(/^v/, "")));
 }
 
-function rowOf(sightings: readonly Sighting[]): Line[] {
-  const { move } = sightings[0] as Sighting;
-  const names = sightings.map((sighting) => lastPart(sighting.move.name)).filter(Boolean);
-  const targets = sightings.map(({ target }) => target);
+function rowOf(uses: readonly VersionUse[]): Line[] {
+  const { move } = uses[0] as VersionUse;
+  const names = uses.map((use) => lastPart(use.move.name)).filter(Boolean);
+  const targets = uses.map(({ target }) => target);
   return [
-    [NOUNS[move.type], ...named(names, 3)],
+    [NOUNS[move.type], ...nameList(names, 3)],
     move.from ? [{ code: abridged(move.from) }] : ["new"],
     [{ code: abridged(move.to) }, ...(isMajor(move) ? [" ", { strong: "major", tone: "doubtful" } as const] : [])],
-    audience(targets, 3),
+    appsByBranch(targets, 3),
   ];
 }
 

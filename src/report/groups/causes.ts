@@ -1,13 +1,13 @@
 import type { ApplicationChange } from "../../model/application-change.ts";
 import { groupBy, memoize } from "../../support/memo.ts";
-import { applicationsOf, isApplication, type Target } from "./targets.ts";
+import { applicationsOf, type ChangeTarget, isApplication } from "./targets.ts";
 
 const DATA_FILE = /\.(?:ya?ml|json|\w+sonnet)$/;
 
-/** Given all of a plan's targets, tells the edited files behind the edit that some of them share, the likeliest first. */
-export function causeFinder(all: readonly Target[]): (targets: readonly Target[]) => string[] {
+/** Gives a function that names the edited files which caused a change to some of these objects, the likeliest first. */
+export function causeFinder(all: readonly ChangeTarget[]): (targets: readonly ChangeTarget[]) => string[] {
   const readers = readersByFile(applicationsOf(all), ({ causes = [] }) => causes);
-  const makers = new Set(all.map(({ object }) => object.file));
+  const sourceFiles = new Set(all.map(({ object }) => object.file));
   return (targets) => {
     const rendered = targets.filter(({ object }) => !isApplication(object));
     // Where objects change along with their Application, they are what the group is about.
@@ -16,14 +16,14 @@ export function causeFinder(all: readonly Target[]): (targets: readonly Target[]
     const byApp = groupBy(subjects, ({ app }) => app);
     let files = readersByFile(byApp.keys(), (app) => byApp.get(app)?.[0]?.object.causes ?? app.causes ?? []);
 
-    const narrowTo = (isLikely: (file: string, apps: ApplicationChange[]) => boolean): void => {
+    const keepOnly = (isLikely: (file: string, apps: ApplicationChange[]) => boolean): void => {
       const kept = new Map([...files].filter(([file, apps]) => isLikely(file, apps)));
       if (new Set([...kept.values()].flat()).size === byApp.size) files = kept;
     };
-    // Each step counts only if it leaves every Application a cause.
-    narrowTo((file) => own.has(file) || !makers.has(file));
-    narrowTo((file, apps) => apps.length === readers.get(file)?.length);
-    narrowTo((_, apps) => apps.length === byApp.size);
+    // Each filter is applied only if every Application still has a file afterwards.
+    keepOnly((file) => own.has(file) || !sourceFiles.has(file));
+    keepOnly((file, apps) => apps.length === readers.get(file)?.length);
+    keepOnly((_, apps) => apps.length === byApp.size);
 
     const rank = (file: string): number => [own.has(file), DATA_FILE.test(file), true].indexOf(true);
     return [...files.keys()].sort((a, b) => rank(a) - rank(b));

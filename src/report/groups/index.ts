@@ -2,33 +2,33 @@ import type { ApplicationChange } from "../../model/application-change.ts";
 import { groupBy, memoize } from "../../support/memo.ts";
 import { causeFinder } from "./causes.ts";
 import { type SharedHunk, shareHunks } from "./shared-hunks.ts";
-import { applicationsOf, isApplication, type Target } from "./targets.ts";
+import { applicationsOf, type ChangeTarget, isApplication } from "./targets.ts";
 
-/** The edits that exactly these objects share: the unit in which a report is cut. */
-export interface Piece {
-  readonly targets: readonly Target[];
+/** The hunks that exactly these objects share. A report that is too long drops these whole. */
+export interface SharedEdit {
+  readonly targets: readonly ChangeTarget[];
   readonly hunks: readonly SharedHunk[];
 }
 
 /** The edits that exactly these Applications share. */
-export interface Group {
+export interface ChangeGroup {
   readonly applications: readonly ApplicationChange[];
-  readonly pieces: readonly Piece[];
+  readonly edits: readonly SharedEdit[];
   /** The edited files behind it, the likeliest first. */
   readonly causes: readonly string[];
-  /** Set when it is one of few that differ from many: how many those are. */
+  /** Set for an outlier: the number of Applications in the larger group that it differs from. */
   readonly differsFrom?: number;
 }
 
 /** An outlier is alone against several, or at most this share of them. */
 const OUTLIER_SHARE = 0.1;
 
-/** Each edit once, the most important first: outliers, then what has grave effects, then what reaches furthest. */
-export function groupChanges(targets: readonly Target[]): Group[] {
+/** Each edit once, the most important first: outliers, then serious effects, then what changes the most Applications. */
+export function groupChanges(targets: readonly ChangeTarget[]): ChangeGroup[] {
   const order = new Map(targets.map((target, index) => [target, index]));
-  const indexOf = (target: Target): number => order.get(target) ?? 0;
-  const inOrder = (hunk: SharedHunk): Target[] => hunk.targets.toSorted((a, b) => indexOf(a) - indexOf(b));
-  const pieces = [...groupBy(shareHunks(targets), (hunk) => inOrder(hunk).map(indexOf).join()).values()].map(
+  const indexOf = (target: ChangeTarget): number => order.get(target) ?? 0;
+  const inOrder = (hunk: SharedHunk): ChangeTarget[] => hunk.targets.toSorted((a, b) => indexOf(a) - indexOf(b));
+  const edits = [...groupBy(shareHunks(targets), (hunk) => inOrder(hunk).map(indexOf).join()).values()].map(
     (hunks) => ({
       targets: inOrder(hunks[0] as SharedHunk),
       hunks,
@@ -36,15 +36,15 @@ export function groupChanges(targets: readonly Target[]): Group[] {
   );
 
   const numbers = new Map<ApplicationChange, number>();
-  const audienceOf = (piece: Piece): string =>
+  const applicationsKey = (edit: SharedEdit): string =>
     [
-      ...new Set(piece.targets.map(({ app, branch }) => `${memoize(numbers, app, () => numbers.size)} ${branch}`)),
+      ...new Set(edit.targets.map(({ app, branch }) => `${memoize(numbers, app, () => numbers.size)} ${branch}`)),
     ].join();
   const causesOf = causeFinder(targets);
-  const groups = [...groupBy(pieces, audienceOf).values()].map((own) => ({
-    applications: applicationsOf((own[0] as Piece).targets),
-    pieces: own.toSorted((a, b) => pieceRank(a) - pieceRank(b)),
-    causes: causesOf(own.flatMap((piece) => piece.targets)),
+  const groups = [...groupBy(edits, applicationsKey).values()].map((own) => ({
+    applications: applicationsOf((own[0] as SharedEdit).targets),
+    edits: own.toSorted((a, b) => editRank(a) - editRank(b)),
+    causes: causesOf(own.flatMap((edit) => edit.targets)),
   }));
   return markOutliers(groups)
     .map((group) => ({ group, rank: groupRank(group) }))
@@ -53,9 +53,9 @@ export function groupChanges(targets: readonly Target[]): Group[] {
 }
 
 /** A group stands out from a far larger one that edits the same field, or the same objects. */
-function markOutliers(groups: readonly Group[]): Group[] {
-  const tiesOf = ({ pieces }: Group): unknown[] =>
-    pieces.flatMap(({ hunks, targets }) => [
+function markOutliers(groups: readonly ChangeGroup[]): ChangeGroup[] {
+  const overlapKeys = ({ edits }: ChangeGroup): unknown[] =>
+    edits.flatMap(({ hunks, targets }) => [
       ...hunks.flatMap(({ subject, hunk }) =>
         hunk.place === "" ? [] : targets.slice(0, 1).map(({ object }) => `${object.kind}/${object.name} ${subject}`),
       ),
@@ -63,28 +63,30 @@ function markOutliers(groups: readonly Group[]): Group[] {
     ]);
   const widest = new Map<unknown, number>();
   for (const group of groups) {
-    for (const tie of tiesOf(group)) widest.set(tie, Math.max(widest.get(tie) ?? 0, group.applications.length));
+    for (const key of overlapKeys(group)) widest.set(key, Math.max(widest.get(key) ?? 0, group.applications.length));
   }
-  const marked = groups.map((group): Group => {
+  const marked = groups.map((group): ChangeGroup => {
     const size = group.applications.length;
-    const rest = tiesOf(group).reduce((most: number, tie) => Math.max(most, widest.get(tie) ?? 0), 0);
+    const rest = overlapKeys(group).reduce((most: number, key) => Math.max(most, widest.get(key) ?? 0), 0);
     return rest > size && size <= Math.max(1, rest * OUTLIER_SHARE) ? { ...group, differsFrom: rest } : group;
   });
   // Where many differ, each in its own way, none stands out.
-  const crowds = groupBy(marked, ({ differsFrom }) => differsFrom);
+  const outliersByRest = groupBy(marked, ({ differsFrom }) => differsFrom);
   return marked.map((group, index) =>
-    (crowds.get(group.differsFrom)?.length ?? 0) * 2 > (group.differsFrom ?? 0) ? (groups[index] as Group) : group,
+    (outliersByRest.get(group.differsFrom)?.length ?? 0) * 2 > (group.differsFrom ?? 0)
+      ? (groups[index] as ChangeGroup)
+      : group,
   );
 }
 
-function groupRank({ pieces, differsFrom }: Group): number {
-  const isPreview = pieces[0]?.targets.every(({ branch }) => branch !== undefined);
-  return (isPreview ? 10 : 0) + (differsFrom ? -1 : pieceRank(pieces[0] as Piece));
+function groupRank({ edits, differsFrom }: ChangeGroup): number {
+  const isPreview = edits[0]?.targets.every(({ branch }) => branch !== undefined);
+  return (isPreview ? 10 : 0) + (differsFrom ? -1 : editRank(edits[0] as SharedEdit));
 }
 
-/** Grave effects, edits, new objects, and last the Applications themselves, whose effects the rest show. */
-function pieceRank({ targets }: Piece): number {
-  const { object } = targets[0] as Target;
+/** The order: RBAC and scaling to zero, other edits, new objects, and last the Applications' own specs. */
+function editRank({ targets }: SharedEdit): number {
+  const { object } = targets[0] as ChangeTarget;
   if (isApplication(object)) return 3;
   if (object.effects.some(({ type }) => type === "access" || type === "zero-replicas")) return 0;
   return object.change === "changed" ? 1 : 2;

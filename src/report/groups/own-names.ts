@@ -1,15 +1,15 @@
 import { wholeWords } from "../../support/regexp.ts";
-import type { Target } from "./targets.ts";
+import type { ChangeTarget } from "./targets.ts";
 
 /** Stands where each target has its own name. */
 export const OWN_NAME = "‹name›";
 
 /** A name's leading and trailing parts count as well: `web-site-01` is on `site-01`. Too short a part could be chance. */
-const TELLING_PART = /^(?=.*[a-z]).{3,}$/i;
+const DISTINCTIVE_PART = /^(?=.*[a-z]).{3,}$/i;
 const MOST_PARTS = 12;
 
-/** The names that all these targets go by. */
-export function sharedNames(targets: readonly Target[]): string[] {
+/** The names that all these objects share: of their Application, environment, cluster, namespace or their own. */
+export function sharedNames(targets: readonly ChangeTarget[]): string[] {
   let names = targets[0] ? namesOf(targets[0]) : [];
   for (const target of targets.slice(1)) {
     if (names.length === 0) break;
@@ -25,11 +25,14 @@ export function splitAtNames(text: string, names: readonly string[]): string[] {
   return present.length > 0 ? text.split(wholeWords(present)) : [text];
 }
 
-function namesOf({ app, object }: Target): string[] {
+function namesOf({ app, object }: ChangeTarget): string[] {
   const ends = [app.name, object.name].flatMap(endsOf);
   const names = [app.name, app.environment, app.instance, app.cluster ?? "", object.name, object.namespace];
   return [
-    ...new Set([...names.filter((name) => /[a-z]./i.test(name)), ...ends.filter((name) => TELLING_PART.test(name))]),
+    ...new Set([
+      ...names.filter((name) => /[a-z]./i.test(name)),
+      ...ends.filter((name) => DISTINCTIVE_PART.test(name)),
+    ]),
   ];
 }
 

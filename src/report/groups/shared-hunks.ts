@@ -1,12 +1,12 @@
 import type { Hunk } from "../../model/application-change.ts";
 import { groupBy } from "../../support/memo.ts";
 import { OWN_NAME, sharedNames, splitAtNames } from "./own-names.ts";
-import type { Target } from "./targets.ts";
+import type { ChangeTarget } from "./targets.ts";
 
 /** One edit, and every object that has it. */
 export interface SharedHunk {
   readonly hunk: Hunk;
-  readonly targets: readonly Target[];
+  readonly targets: readonly ChangeTarget[];
   /** Equal for edits of one field, whatever its values. */
   readonly subject: string;
   /** What each `OWN_NAME` in the hunk is for one of the targets. */
@@ -17,11 +17,11 @@ const CONTAINER = /^(containers|initContainers)\[([^\]]*)\]/;
 const CONTAINERS_NAMED = 3;
 
 interface Occurrence {
-  readonly target: Target;
+  readonly target: ChangeTarget;
   readonly hunk: Hunk;
 }
 
-/** Equal edits, with their text cut at the names that all their targets go by. */
+/** Equal hunks, with their text split at the names that all their objects share. */
 interface Variant {
   readonly occurrences: readonly Occurrence[];
   readonly parts: readonly string[];
@@ -31,7 +31,7 @@ interface Variant {
  * Joins the edits that have the same place and changed lines, and then those that differ only in their targets' own
  * names. In that order, a value that merely happens to spell one target's name does not set that target apart.
  */
-export function shareHunks(targets: readonly Target[]): SharedHunk[] {
+export function shareHunks(targets: readonly ChangeTarget[]): SharedHunk[] {
   const occurrences = targets.flatMap((target) => target.object.hunks.map((hunk) => ({ target, hunk })));
   // A new object's lines leave out its kind.
   const headOf = ({ target: { object } }: Occurrence): string => `${object.change === "added" ? object.kind : ""}\n`;

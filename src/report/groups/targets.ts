@@ -1,15 +1,15 @@
 import type { ApplicationChange, ObjectChange } from "../../model/application-change.ts";
 
 /** One changed object of one Application. */
-export interface Target {
+export interface ChangeTarget {
   readonly app: ApplicationChange;
   readonly object: ObjectChange;
   /** Set when it changes only once promoted to this branch. */
   readonly branch?: string;
 }
 
-/** Every change once: an Application that its parent renders too counts for itself alone. */
-export function targetsOf(applications: readonly ApplicationChange[]): Target[] {
+/** Every changed object once. A child Application's changed spec is listed under the child, and not again under its parent. */
+export function targetsOf(applications: readonly ApplicationChange[]): ChangeTarget[] {
   const idOf = (instance: string, { namespace, name }: { namespace: string; name: string }): string =>
     `${instance}/${namespace}/${name}`;
   const toldByItself = new Set(applications.filter((app) => app.specChange).map((app) => idOf(app.instance, app)));
@@ -25,7 +25,7 @@ export function targetsOf(applications: readonly ApplicationChange[]): Target[] 
   });
 }
 
-export function applicationsOf(targets: readonly Target[]): ApplicationChange[] {
+export function applicationsOf(targets: readonly ChangeTarget[]): ApplicationChange[] {
   return [...new Set(targets.map(({ app }) => app))];
 }
 
@@ -33,7 +33,7 @@ export function isApplication({ group, kind }: ObjectChange): boolean {
   return group === "argoproj.io" && kind === "Application";
 }
 
-/** It goes, but is shown as an edit of the object that takes its place. */
+/** True for a removed object whose name's hash suffix changed. It is shown as an edit of the new one. */
 export function isSuperseded({ change, folds }: ObjectChange): boolean {
   return change === "removed" && folds.some(({ reason }) => reason === "hash-suffix");
 }

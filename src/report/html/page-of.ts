@@ -92,7 +92,7 @@ function findingsOf(findings: readonly Finding[], applications: readonly Applica
       severity: finding.severity,
       messages: [...new Set(all.map(({ message }) => message))],
       places: [...new Set(all.flatMap(({ file, line }) => (file ? `${file}:${line}` : [])))],
-      standing: standingOf(finding),
+      standing: statusOf(finding),
       settled: !finding.new || finding.allowed !== undefined,
       applications: [...owners.keys()].flatMap((key) => indices.get(key) ?? []),
       otherOwners: [...new Set([...owners].flatMap(([key, name]) => (indices.has(key) ? [] : name)))],
@@ -101,7 +101,7 @@ function findingsOf(findings: readonly Finding[], applications: readonly Applica
   });
 }
 
-function standingOf(finding: Finding): string {
+function statusOf(finding: Finding): string {
   if (finding.allowed !== undefined) return `accepted: ${finding.allowed}`;
   if (finding.promotion !== undefined) return `when promoted to ${finding.promotion}`;
   if (!finding.new) return "there before this change";

@@ -20,7 +20,7 @@ export interface PageApplication {
   /** `instance/namespace/name`, as deep links spell it. */
   readonly id: string;
   readonly name: string;
-  /** Its name less its environment's: the matrix's row. */
+  /** Its name without its environment's: the matrix's row. */
   readonly row: string;
   readonly environment: string;
   readonly status: "added" | "removed" | "kept" | "changed" | "unchanged" | "failed" | "skipped";

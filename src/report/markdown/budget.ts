@@ -1,5 +1,5 @@
 import { AMPLE_ROOM, type Room } from "../document/blocks.ts";
-import type { Layout } from "../document/plan.ts";
+import type { ReportLayout } from "../document/plan.ts";
 import { printMarkdown } from "./print.ts";
 
 /** Long lists and long diffs are shortened this far before any diff is cut. */
@@ -16,18 +16,18 @@ const TIGHT_ROOMS: readonly Room[] = [
 ];
 /** What the verdict, the findings and the tables may take once diffs have to be cut. */
 const FIXED_SHARE = 0.75;
-/** No piece prints in fewer bytes. */
-const SMALLEST_PIECE = 16;
+/** No edit prints in fewer bytes. */
+const SMALLEST_EDIT = 16;
 
 /** The fullest report that fits in so many bytes of UTF-8. */
-export function fitted(layout: Layout, budget: number): string {
+export function fitted(layout: ReportLayout, budget: number): string {
   const fits = (text: string, share = 1): boolean => Buffer.byteLength(text) <= budget * share;
   const framed = (room: Room): ((kept?: number) => string) => {
     const [above, below] = [printMarkdown(layout.above(room)), printMarkdown(layout.below(room))];
     return (kept) => `${(above + printMarkdown(layout.diffs(room, kept)) + below).trimEnd()}\n`;
   };
-  const most = Math.min(layout.pieces, Math.floor(budget / SMALLEST_PIECE));
-  for (const room of most === layout.pieces ? WHOLE_ROOMS : []) {
+  const most = Math.min(layout.edits, Math.floor(budget / SMALLEST_EDIT));
+  for (const room of most === layout.edits ? WHOLE_ROOMS : []) {
     const text = framed(room)();
     if (fits(text)) return text;
   }

@@ -14,7 +14,7 @@ export interface MarkdownOptions extends Links {
   readonly budget?: number;
 }
 
-/** The pull request's comment. Every string of the plan is treated as a stranger's. */
+/** The pull request's comment. Every string of the plan is treated as untrusted. */
 export function renderMarkdown(plan: Plan, options: MarkdownOptions = {}): string {
   return fitted(planLayout(plan, options), options.budget ?? COMMENT_BUDGET);
 }

@@ -11,10 +11,10 @@ const LONGEST_CODE = 500;
 const PLAIN_WORD = /^[("']*(?:[\p{L}][\p{L}'’-]*|\d{1,6}(?:[,.]\d+)*%?)?[)"'.,;:?…]*$/u;
 
 /** Where a line stands: a table's cell ends at a pipe, and inside an HTML tag Markdown is not read. */
-export type Setting = "text" | "cell" | "html";
+export type MarkdownContext = "text" | "cell" | "html";
 
-export function inlineMarkdown(line: Line, setting: Setting = "text"): string {
-  return line.map((part) => partOf(part, setting)).join("");
+export function inlineMarkdown(line: Line, context: MarkdownContext = "text"): string {
+  return line.map((part) => partOf(part, context)).join("");
 }
 
 export function fenced(raw: string, language: string): string {
@@ -30,35 +30,35 @@ function backticksFor(text: string, least: number): string {
   return "`".repeat(longest + 1);
 }
 
-function partOf(part: Inline, setting: Setting): string {
+function partOf(part: Inline, context: MarkdownContext): string {
   if (typeof part === "string") return part;
-  if ("code" in part) return code(clipped(part.code, LONGEST_CODE), setting);
-  if ("prose" in part) return prose(part.prose, setting);
+  if ("code" in part) return code(clipped(part.code, LONGEST_CODE), context);
+  if ("prose" in part) return prose(part.prose, context);
   if ("mark" in part) return MARKS[part.mark];
-  if ("strong" in part) return setting === "html" ? `<b>${part.strong}</b>` : `**${part.strong}**`;
+  if ("strong" in part) return context === "html" ? `<b>${part.strong}</b>` : `**${part.strong}**`;
   return `[${part.link}](${part.url.replace(/[\s()<>\\]/g, (mark) => `%${mark.charCodeAt(0).toString(16).padStart(2, "0")}`)})`;
 }
 
-function code(raw: string, setting: Setting): string {
+function code(raw: string, context: MarkdownContext): string {
   const text = printable(raw.replace(/[\n\t]/g, " ")).trim() || '""';
-  if (setting === "html") return `<code>${text.replace(/[&<>`]/g, (mark) => `&#${mark.charCodeAt(0)};`)}</code>`;
+  if (context === "html") return `<code>${text.replace(/[&<>`]/g, (mark) => `&#${mark.charCodeAt(0)};`)}</code>`;
   // Parsers disagree on a backslash before an escaped pipe, so none is left there.
-  const safe = setting === "cell" ? text.replaceAll("\\|", "\\ |").replaceAll("|", "\\|") : text;
+  const safe = context === "cell" ? text.replaceAll("\\|", "\\ |").replaceAll("|", "\\|") : text;
   const ticks = backticksFor(safe, 1);
   return ticks.length > 1 ? `${ticks} ${safe} ${ticks}` : `\`${safe}\``;
 }
 
-/** Plain words stay prose, and all others become code, where nothing is live. */
-function prose(text: string, setting: Setting): string {
+/** Plain words stay as they are. All others become code, in which GitHub reads no markup, mention or link. */
+function prose(text: string, context: MarkdownContext): string {
   const words = text.match(/(?:`[^`\n]+`|\S)+/g) ?? [];
-  return words.map((word) => (PLAIN_WORD.test(word) ? word : wordAsCode(word, setting))).join(" ");
+  return words.map((word) => (PLAIN_WORD.test(word) ? word : wordAsCode(word, context))).join(" ");
 }
 
-function wordAsCode(word: string, setting: Setting): string {
+function wordAsCode(word: string, context: MarkdownContext): string {
   const opening = /^\(?/.exec(word)?.[0] ?? "";
   const closing = /[)]?[.,;:]?$/.exec(word.slice(-2))?.[0] ?? "";
   const core = word.slice(opening.length, word.length - closing.length);
   const isBalanced = !/[()]/.test(core);
-  if (!isBalanced) return code(word, setting);
-  return opening + code(/^(["`])(.+)\1$/.exec(core)?.[2] ?? core, setting) + closing;
+  if (!isBalanced) return code(word, context);
+  return opening + code(/^(["`])(.+)\1$/.exec(core)?.[2] ?? core, context) + closing;
 }

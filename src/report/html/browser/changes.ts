@@ -7,12 +7,12 @@ import { element } from "./element.ts";
 import { drawInPages } from "./paging.ts";
 import { applicationOf } from "./selection.ts";
 import { targetList } from "./targets.ts";
-import { linkTo, NO_FILTERS, type View } from "./view.ts";
+import { linkTo, NO_FILTERS, type PageView } from "./view.ts";
 
 const CARDS_AT_FIRST = 20;
 
 /** A card for each distinct change, naming every Application that has it. More are drawn as the reader nears the end. */
-export function changesSection(page: Page, changes: readonly PageChange[], view: View): HTMLElement {
+export function changeCards(page: Page, changes: readonly PageChange[], view: PageView): HTMLElement {
   // The same edit is one change, on whichever line each environment has it.
   const unnumbered = (diff: number): string | undefined => page.diffs[diff]?.replace(/^@@ -\S+ \+\S+/gm, "@@");
   const groups = [...groupBy(changes, ({ id, diff, remarks }) => [id, remarks, unnumbered(diff)].join("\n")).values()];
@@ -34,8 +34,8 @@ export function changesSection(page: Page, changes: readonly PageChange[], view:
   );
 }
 
-/** An Application with no result, or with a private source, has no objects to show, which is not to say no change. */
-function whyEmpty(page: Page, view: View): string {
+/** An Application that did not render, or whose source is private, has no objects to show. It must not look unchanged. */
+function whyEmpty(page: Page, view: PageView): string {
   const shown = page.applications.filter(({ id }) => !view.app || id === view.app);
   const withChanges = new Set(page.changes.map((change) => applicationOf(page, change)));
   if (shown.some((app) => withChanges.has(app))) return "No change passes the filters.";
@@ -45,7 +45,7 @@ function whyEmpty(page: Page, view: View): string {
     : "No object changes.";
 }
 
-function openApplication(page: Page, view: View): HTMLElement {
+function openApplication(page: Page, view: PageView): HTMLElement {
   const app = page.applications.find(({ id }) => id === view.app);
   return element(
     "div",
@@ -59,7 +59,7 @@ function openApplication(page: Page, view: View): HTMLElement {
   );
 }
 
-function card(page: Page, group: readonly PageChange[], view: View): HTMLElement {
+function card(page: Page, group: readonly PageChange[], view: PageView): HTMLElement {
   const change = group[0] as PageChange;
   const blocks = parseDiff(page.diffs[change.diff] ?? "");
   const count = (side: "before" | "after"): number =>

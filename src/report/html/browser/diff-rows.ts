@@ -1,15 +1,15 @@
 import { diffArrays } from "diff";
 
-export interface Line {
+export interface DiffLine {
   readonly number: number;
   readonly text: string;
 }
 
 /** A hunk's heading, a line that stays, or removed lines with those that replace them. */
-export type Block =
+export type DiffBlock =
   | { readonly type: "hunk"; readonly text: string }
-  | { readonly type: "same"; readonly before: Line; readonly after: Line }
-  | { readonly type: "edit"; readonly before: Line[]; readonly after: Line[] };
+  | { readonly type: "same"; readonly before: DiffLine; readonly after: DiffLine }
+  | { readonly type: "edit"; readonly before: DiffLine[]; readonly after: DiffLine[] };
 
 export interface Word {
   readonly text: string;
@@ -19,8 +19,8 @@ export interface Word {
 /** Past this many edits two lines have too little in common for marks to help. */
 const MOST_WORD_EDITS = 60;
 
-export function parseDiff(diff: string): Block[] {
-  const blocks: Block[] = [];
+export function parseDiff(diff: string): DiffBlock[] {
+  const blocks: DiffBlock[] = [];
   let [before, after] = [1, 1];
   for (const line of diff.replace(/\n$/, "").split("\n")) {
     const text = line.slice(1);

@@ -1,13 +1,13 @@
 import { counted } from "../../../support/wording.ts";
 import type { Page } from "../page.ts";
-import { changesSection } from "./changes.ts";
+import { changeCards } from "./changes.ts";
 import "./diff.css";
 import { element, foldedList } from "./element.ts";
 import { findingsSection } from "./findings.ts";
 import { helpDialog, listenForKeys, shortcutsFor } from "./keyboard.ts";
 import "./layout.css";
 import { matrixSection } from "./matrix.ts";
-import { select } from "./selection.ts";
+import { filterPage } from "./selection.ts";
 import "./theme.css";
 import { createToolbar } from "./toolbar.ts";
 import { currentView } from "./view.ts";
@@ -44,12 +44,12 @@ document.body.append(masthead, toolbar.bar, main, help);
 let opened = "";
 function draw(): void {
   const view = currentView();
-  const selection = select(page, view);
-  const changes = changesSection(page, selection.changes, view);
+  const selection = filterPage(page, view);
+  const changes = changeCards(page, selection.changes, view);
   toolbar.show(view);
   main.replaceChildren(findingsSection(page, selection.findings) || "", matrixSection(page, selection, view), changes);
   if (view.app && view.app + view.object !== opened) {
-    // The link that led here is gone, and the keyboard's place with it.
+    // Redrawing removed the link that had the keyboard's focus.
     Object.assign(changes, { tabIndex: -1 }).focus({ preventScroll: true });
     changes.scrollIntoView();
   }

@@ -3,15 +3,15 @@ import { counted } from "../../../support/wording.ts";
 import type { Page, PageApplication, PageChange } from "../page.ts";
 import { element } from "./element.ts";
 import { drawInPages } from "./paging.ts";
-import type { Selection } from "./selection.ts";
-import { linkTo, type View } from "./view.ts";
+import type { FilteredPage } from "./selection.ts";
+import { linkTo, type PageView } from "./view.ts";
 
 const ROWS_AT_FIRST = 12;
 const ENTRIES_AT_FIRST = 4;
 const SIGNS = { added: "+", changed: "~", removed: "−", kept: "○" } as const;
 
 /** Applications by environment. A row in which nothing happens is shown only on request. */
-export function matrixSection(page: Page, { applications }: Selection, view: View): HTMLElement {
+export function matrixSection(page: Page, { applications }: FilteredPage, view: PageView): HTMLElement {
   const changesOf = (app: PageApplication): readonly PageChange[] => applications.get(app) ?? [];
   const isActive = (app: PageApplication): boolean => app.status !== "unchanged" || changesOf(app).length > 0;
   const all = [...groupBy(applications.keys(), ({ row }) => row)].sort(([a], [b]) => (a < b ? -1 : 1));
@@ -65,7 +65,7 @@ export function matrixSection(page: Page, { applications }: Selection, view: Vie
   );
 }
 
-function entry(app: PageApplication, changes: readonly PageChange[], view: View): HTMLElement {
+function entry(app: PageApplication, changes: readonly PageChange[], view: PageView): HTMLElement {
   const byChange = groupBy(changes, ({ change }) => change);
   const tally = Object.entries(SIGNS).flatMap(([change, sign]) => {
     const count = byChange.get(change as PageChange["change"])?.length;

@@ -1,16 +1,16 @@
 import { memoize } from "../../../support/memo.ts";
 import type { Page, PageApplication, PageChange, PageFinding } from "../page.ts";
-import type { View } from "./view.ts";
+import type { PageView } from "./view.ts";
 
 /** The part of the plan that passes the filters. */
-export interface Selection {
+export interface FilteredPage {
   /** For the matrix, which keeps the others in sight while one Application is open. */
   readonly applications: ReadonlyMap<PageApplication, readonly PageChange[]>;
   readonly changes: readonly PageChange[];
   readonly findings: readonly PageFinding[];
 }
 
-export function select(page: Page, view: View): Selection {
+export function filterPage(page: Page, view: PageView): FilteredPage {
   const words = view.q.toLowerCase().split(/\s+/).filter(Boolean);
   const lowered = new Map<string, string>();
   const hasWords = (...texts: readonly string[]): boolean =>

@@ -1,6 +1,6 @@
 import type { Page } from "../page.ts";
 import { element } from "./element.ts";
-import { adjustView, NO_FILTERS, toggleLayout, toggleTheme, type View } from "./view.ts";
+import { adjustView, NO_FILTERS, type PageView, toggleLayout, toggleTheme } from "./view.ts";
 
 const TYPING_PAUSE_MS = 120;
 
@@ -8,7 +8,7 @@ export interface Toolbar {
   readonly bar: HTMLElement;
   readonly search: HTMLInputElement;
   /** Sets the controls to a view. They are never redrawn, which would take the focus away. */
-  show(view: View): void;
+  show(view: PageView): void;
 }
 
 export function createToolbar(page: Page, showHelp: () => void): Toolbar {
@@ -37,13 +37,13 @@ export function createToolbar(page: Page, showHelp: () => void): Toolbar {
     show(view) {
       if (document.activeElement !== search) search.value = view.q;
       for (const key of ["env", "kind", "change"] as const) menus[key].value = view[key];
-      clear.hidden = Object.keys(NO_FILTERS).every((key) => view[key as keyof View] === "");
+      clear.hidden = Object.keys(NO_FILTERS).every((key) => view[key as keyof PageView] === "");
       layout.ariaPressed = String(!view.layout);
     },
   };
 }
 
-function menu(key: keyof View, noun: string, values: readonly string[]): HTMLSelectElement {
+function menu(key: keyof PageView, noun: string, values: readonly string[]): HTMLSelectElement {
   const options = [
     element("option", { value: "" }, `Every ${noun}`),
     ...values.map((value) => element("option", { value }, value)),

@@ -3,13 +3,13 @@ import type { Finding } from "../../model/finding.ts";
 import { groupBy } from "../../support/memo.ts";
 import { counted } from "../../support/wording.ts";
 import { distinctFaults, type MergedFinding } from "../findings.ts";
-import { type Block, type Item, list, type Room, section } from "./blocks.ts";
+import { type Block, type Item, itemList, type Room, section } from "./blocks.ts";
 import { findingBlocks, splitMessage } from "./findings.ts";
-import { named, overflowing } from "./phrases.ts";
+import { nameList, overflowing } from "./phrases.ts";
 
 const BACKGROUND_PER_RULE = 3;
 
-export interface Concerns {
+export interface FindingsBySection {
   readonly blockers: readonly MergedFinding[];
   readonly unevaluated: readonly MergedFinding[];
   readonly warnings: readonly MergedFinding[];
@@ -17,13 +17,13 @@ export interface Concerns {
   readonly background: readonly MergedFinding[];
 }
 
-export function sortFindings(findings: readonly Finding[]): Concerns {
-  const sorted = groupBy(distinctFaults(findings), ({ finding }): keyof Concerns => {
+export function sortFindings(findings: readonly Finding[]): FindingsBySection {
+  const sorted = groupBy(distinctFaults(findings), ({ finding }): keyof FindingsBySection => {
     if (finding.blocking) return "blockers";
     if (finding.rule === "not-evaluated") return "unevaluated";
     return finding.new && (finding.severity !== "notice" || finding.allowed !== undefined) ? "warnings" : "background";
   });
-  const of = (key: keyof Concerns): MergedFinding[] => sorted.get(key) ?? [];
+  const of = (key: keyof FindingsBySection): MergedFinding[] => sorted.get(key) ?? [];
   return {
     blockers: of("blockers"),
     unevaluated: of("unevaluated"),
@@ -32,16 +32,16 @@ export function sortFindings(findings: readonly Finding[]): Concerns {
   };
 }
 
-/** What has no result: in full where the change touches it, and in brief where it does not. */
+/** What was not evaluated: in full where the change touches it, and in brief where it does not. */
 export function unevaluatedSection(
-  concerns: Concerns,
+  sections: FindingsBySection,
   applications: readonly ApplicationChange[],
   room: Room,
 ): Block[] {
   const idOf = (instance: string | undefined, name: string | undefined): string => `${instance}/${name}`;
   const affected = applications.filter((app) => app.affected && app.status !== "changed");
   const touched = new Set(affected.map((app) => idOf(app.instance, app.name)));
-  const isPressing = ({ finding, all }: MergedFinding): boolean =>
+  const isTouched = ({ finding, all }: MergedFinding): boolean =>
     finding.new || all.some((item) => touched.has(idOf(item.instance, item.application)));
   const namedBy = (merged: readonly MergedFinding[], ...rules: Finding["rule"][]): Set<string> =>
     new Set(
@@ -50,17 +50,17 @@ export function unevaluatedSection(
         .filter(({ rule }) => rules.includes(rule))
         .map((finding) => idOf(finding.instance, finding.application)),
     );
-  const { blockers, unevaluated, warnings } = concerns;
+  const { blockers, unevaluated, warnings } = sections;
   const explained = namedBy([...blockers, ...unevaluated, ...warnings], "not-evaluated", "render-failed");
   const unexplained = affected.filter(
     (app) => app.reason !== undefined && !explained.has(idOf(app.instance, app.name)),
   );
-  const pressing = unevaluated.filter(isPressing);
-  const told = namedBy([...blockers, ...pressing], "not-evaluated");
+  const touchedFindings = unevaluated.filter(isTouched);
+  const told = namedBy([...blockers, ...touchedFindings], "not-evaluated");
   return [
-    ...section("Not evaluated", [...findingBlocks(pressing, room), ...reasonBlocks(unexplained, room)]),
+    ...section("Not evaluated", [...findingBlocks(touchedFindings, room), ...reasonBlocks(unexplained, room)]),
     ...untouchedBlocks(
-      unevaluated.filter((item) => !isPressing(item)),
+      unevaluated.filter((item) => !isTouched(item)),
       applications.filter((app) => !told.has(idOf(app.instance, app.name))),
       room,
     ),
@@ -80,21 +80,21 @@ function untouchedBlocks(
   const blocks: Block[] = [
     {
       type: "paragraph",
-      line: names.length > 0 ? [...named(names, Math.min(room.names, 10)), ". For example:"] : ["For example:"],
+      line: names.length > 0 ? [...nameList(names, Math.min(room.names, 10)), ". For example:"] : ["For example:"],
     },
     ...(example ? findingBlocks([example], room) : reasonBlocks(apps.slice(0, 1), room)),
   ];
   return [{ type: "details", summary: ["Not evaluated, and not touched by this change"], blocks }];
 }
 
-export function backgroundBlocks({ background }: Concerns, room: Room): Block[] {
+export function backgroundBlocks({ background }: FindingsBySection, room: Room): Block[] {
   if (background.length === 0) return [];
   const old = background.filter(({ finding }) => !finding.new).length;
   const parts = [
     old < background.length && counted(background.length - old, "notice"),
     old > 0 && `${counted(old, "finding")} that the base has too`,
   ];
-  // They stand on every pull request that touches their Applications, so a few must do.
+  // These appear on every pull request that touches their Applications, so only a few are shown.
   const blocks = findingBlocks(background, { ...room, items: Math.min(room.items, BACKGROUND_PER_RULE) });
   return [{ type: "details", summary: [parts.filter(Boolean).join(", and ")], blocks }];
 }
@@ -105,7 +105,7 @@ export function reasonBlocks(apps: readonly ApplicationChange[], room: Room): Bl
     return {
       lines: [
         [
-          ...named(
+          ...nameList(
             own.map(({ name }) => name),
             room.names,
           ),
@@ -119,6 +119,6 @@ export function reasonBlocks(apps: readonly ApplicationChange[], room: Room): Bl
   return overflowing([...groupBy(apps, ({ reason = "" }) => reason)], {
     inView: 3,
     room,
-    draw: (entries) => list(entries.map(item)),
+    draw: (entries) => itemList(entries.map(item)),
   });
 }
