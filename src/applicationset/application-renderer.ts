@@ -8,7 +8,7 @@ import { overrideTemplate } from "./template-override.ts";
 import { applyTemplatePatch, TEMPLATE_PATCH_PATH } from "./template-patch.ts";
 import type { Templating } from "./templating.ts";
 
-export interface RendererOptions {
+export interface ApplicationRendererOptions {
   readonly namespace: string;
   readonly templating: Templating;
   readonly template: JsonObject;
@@ -21,7 +21,7 @@ export interface RendererOptions {
 }
 
 /** Makes one generator's rows into Applications: the template, the finalizer, the patch, then the set's namespace. */
-export function applicationRenderer(options: RendererOptions): (row: Row) => JsonObject {
+export function applicationRenderer(options: ApplicationRendererOptions): (row: Row) => JsonObject {
   const { namespace, templating, override, patch } = options;
   const template = overrideTemplate(override.template, options.template);
   const finalized = options.addsFinalizer
@@ -53,7 +53,7 @@ export function applicationRenderer(options: RendererOptions): (row: Row) => Jso
 }
 
 /** Says which file's parameters failed, and points at the generator's template where the field came from there. */
-function attribute(error: FieldError, row: Row, override: RendererOptions["override"]): FieldError {
+function attribute(error: FieldError, row: Row, override: ApplicationRendererOptions["override"]): FieldError {
   const field = error.path.slice(2);
   const isOverridden = error.path[1] === "template" && !isZero(valueAt(override.template, ...field));
   const origin = row.files.length > 0 ? ` (with the parameters from ${row.files.join(" and ")})` : "";

@@ -1,7 +1,7 @@
 import { StringMap } from "../gotemplate/index.ts";
 import { RefusedError } from "../support/errors.ts";
 import { setEntry } from "../support/json.ts";
-import { entryOf, isFreeMap, type Parameter, type Parameters } from "./parameters.ts";
+import { parameterAt, isFreeMap, type Parameter, type Parameters } from "./parameters.ts";
 
 /**
  * Merges as mergo does with override: maps recurse, and all else is replaced, even by an empty value. It changes
@@ -9,7 +9,7 @@ import { entryOf, isFreeMap, type Parameter, type Parameters } from "./parameter
  */
 export function mergeInto(target: Parameters, winner: Parameters | StringMap): Parameters {
   for (const [key, value] of entriesOf(winner)) {
-    const existing = entryOf(target, key);
+    const existing = parameterAt(target, key);
     if (isFreeMap(existing) && (isFreeMap(value) || value instanceof StringMap)) {
       mergeInto(existing, value);
     } else if (existing instanceof StringMap && value instanceof StringMap) {

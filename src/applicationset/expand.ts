@@ -1,5 +1,5 @@
 import { APPLICATION_SHAPE } from "../argocd/application-shape.ts";
-import { conform, type Shape } from "../argocd/shape.ts";
+import { conform, type GoShape } from "../argocd/shape.ts";
 import { loadFunctionsFor } from "../gotemplate/index.ts";
 import type { Gap } from "../model/fleet.ts";
 import { asFault, type Fault } from "../support/errors.ts";
@@ -46,7 +46,7 @@ type SetSpec = {
   applyNestedSelectors?: boolean;
 };
 
-const SPEC_SHAPE: Shape = {
+const SPEC_SHAPE: GoShape = {
   fields: {
     goTemplate: "boolean",
     goTemplateOptions: { list: "string" },

@@ -1,6 +1,6 @@
 import { RefusedError } from "../support/errors.ts";
 import { memoize } from "../support/memo.ts";
-import { entryOf, type Parameters } from "./parameters.ts";
+import { parameterAt, type Parameters } from "./parameters.ts";
 
 /** Literal text, or a tag with the parameter that it names. */
 interface Part {
@@ -14,7 +14,7 @@ const parsed = new Map<string, Part[]>();
 export function executeFasttemplate(text: string, parameters: Parameters): string {
   let output = "";
   for (const { written, name } of memoize(parsed, text, () => parse(text))) {
-    const value = name ? entryOf(parameters, name) : undefined;
+    const value = name ? parameterAt(parameters, name) : undefined;
     output += typeof value === "string" ? value : written;
   }
   return output;

@@ -26,12 +26,12 @@ export function toJsonObject(parameters: Parameters): JsonObject {
 /** Joins nested keys with dots and prints each leaf as Go's `%v`. Empty maps and lists vanish. */
 export function flatten(parameters: Parameters, options = { stringMaps: true }): Record<string, string> {
   const result: Record<string, string> = {};
-  const visit = (name: string, value: Parameter): void => {
+  const add = (name: string, value: Parameter): void => {
     const entries = entriesToFlatten(value, options);
     if (!entries) return setEntry(result, name, formatValue(value));
-    for (const [key, item] of entries) visit(`${name}.${key}`, item);
+    for (const [key, item] of entries) add(`${name}.${key}`, item);
   };
-  for (const [key, value] of Object.entries(parameters)) visit(key, value);
+  for (const [key, value] of Object.entries(parameters)) add(key, value);
   return result;
 }
 
@@ -39,7 +39,7 @@ export function isFreeMap(value: Parameter | undefined): value is Parameters {
   return isObject(value) && !(value instanceof StringMap || value instanceof RawJson);
 }
 
-export function entryOf(parameters: Parameters, key: string): Parameter | undefined {
+export function parameterAt(parameters: Parameters, key: string): Parameter | undefined {
   return Object.hasOwn(parameters, key) ? parameters[key] : undefined;
 }
 

@@ -1,5 +1,5 @@
 import { FieldError } from "../argocd/field-error.ts";
-import type { Shape } from "../argocd/shape.ts";
+import type { GoShape } from "../argocd/shape.ts";
 import { labelValue, qualifiedName } from "../kubernetes/names.ts";
 import { formatPath } from "../kubernetes/server/problem.ts";
 import type { FieldPath } from "../support/json.ts";
@@ -9,7 +9,7 @@ export type Selector = {
   matchExpressions?: { key?: string; operator?: string; values?: string[] }[];
 };
 
-export const SELECTOR_SHAPE: Shape = {
+export const SELECTOR_SHAPE: GoShape = {
   fields: {
     matchLabels: { map: "string" },
     matchExpressions: { list: { fields: { key: "string", operator: "string", values: { list: "string" } } } },

@@ -1,6 +1,6 @@
 import { APPLICATION_SHAPE } from "../argocd/application-shape.ts";
 import { FieldError } from "../argocd/field-error.ts";
-import { conform, type Shape } from "../argocd/shape.ts";
+import { conform, type GoShape } from "../argocd/shape.ts";
 import { parseJson, parseYaml } from "../kubernetes/yaml/index.ts";
 import { asFault, NotEvaluatedError, RefusedError } from "../support/errors.ts";
 import {
@@ -33,7 +33,7 @@ export function applyTemplatePatch(application: JsonObject, text: string): JsonO
 }
 
 /** Go also takes a field whose name has the wrong case, and then which spelling wins depends on their order. */
-function assertSupported(patch: Json | undefined, shape: Shape): void {
+function assertSupported(patch: Json | undefined, shape: GoShape): void {
   if (typeof shape === "string" || "map" in shape) return;
   if ("kept" in shape) return assertSupported(patch, shape.kept);
   if ("list" in shape) return listAt(patch).forEach((item) => assertSupported(item, shape.list));

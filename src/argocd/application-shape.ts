@@ -1,24 +1,24 @@
-import type { Shape } from "./shape.ts";
+import type { GoShape } from "./shape.ts";
 
 // Every field of an Application that Argo CD keeps, as of 3.5.
 
-const strings: Shape = { list: "string" };
-const stringMap: Shape = { map: "string" };
-const keptString: Shape = { kept: "string" };
-const keptBoolean: Shape = { kept: "boolean" };
+const strings: GoShape = { list: "string" };
+const stringMap: GoShape = { map: "string" };
+const keptString: GoShape = { kept: "string" };
+const keptBoolean: GoShape = { kept: "boolean" };
 
-function all(shape: Shape, names: string): Record<string, Shape> {
+function all(shape: GoShape, names: string): Record<string, GoShape> {
   return Object.fromEntries(names.split(" ").map((name) => [name, shape]));
 }
 
-function listOf(fields: Record<string, Shape>): Shape {
+function listOf(fields: Record<string, GoShape>): GoShape {
   return { list: { fields } };
 }
 
 const pairs = listOf(all(keptString, "name value"));
 const jsonnetVariables = listOf({ ...all(keptString, "name value"), code: "boolean" });
 
-const tools: Record<string, Shape> = {
+const tools: Record<string, GoShape> = {
   helm: {
     fields: {
       ...all("string", "releaseName namespace values version kubeVersion"),
@@ -60,11 +60,11 @@ const tools: Record<string, Shape> = {
   },
 };
 
-export const SOURCE_SHAPE: Shape = {
+export const SOURCE_SHAPE: GoShape = {
   fields: { ...all("string", "repoURL path targetRevision chart ref name tagPrefix"), ...tools },
 };
 
-const spec: Shape = {
+const spec: GoShape = {
   fields: {
     project: "string",
     destination: { fields: all("string", "server name namespace") },
@@ -101,7 +101,7 @@ const spec: Shape = {
 };
 
 /** Also the shape of an ApplicationSet's `template`. */
-export const APPLICATION_SHAPE: Shape = {
+export const APPLICATION_SHAPE: GoShape = {
   fields: {
     metadata: {
       fields: { ...all("string", "name namespace"), ...all(stringMap, "labels annotations"), finalizers: strings },

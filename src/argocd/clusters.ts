@@ -55,8 +55,8 @@ export function findCluster(
   if (server) return findByServer(server, index, settings);
   if (!name) return { problem: "Destination server missing from app spec" };
 
-  const [named, rival] = index.byName.get(name) ?? [];
-  if (named && rival) return { problem: `there are several clusters with the same name: ${name}` };
+  const [named, duplicate] = index.byName.get(name) ?? [];
+  if (named && duplicate) return { problem: `there are several clusters with the same name: ${name}` };
   if (named) return named.server === IN_CLUSTER.server ? findByServer(named.server, index, settings) : named;
   if (name === IN_CLUSTER.name) return findByServer(IN_CLUSTER.server, index, settings);
   return { problem: `there are no clusters with this name: ${name}`, unlisted: true };

@@ -7,11 +7,11 @@ import {
   characterClass,
   checkBraceDepth,
   matchesPattern,
-  type Pattern,
-  type Piece,
-} from "./pattern.ts";
+  type GlobPattern,
+  type GlobNode,
+} from "./glob-pattern.ts";
 
-const compiled = new Map<string, Pattern | undefined>();
+const compiled = new Map<string, GlobPattern | undefined>();
 
 /**
  * Argo CD's everyday glob, gobwas: `*` crosses `/` unless that is the separator, `**` always does, and `?`, `[a-c]`,
@@ -19,10 +19,10 @@ const compiled = new Map<string, Pattern | undefined>();
  */
 export function matchesGlob(pattern: string, text: string, options: { separator?: string } = {}): boolean {
   const { separator } = options;
-  const pieces = memoize(compiled, `${separator ?? ""}\n${pattern}`, () =>
+  const nodes = memoize(compiled, `${separator ?? ""}\n${pattern}`, () =>
     parseSequence([...pattern].reverse(), separator, 0),
   );
-  return pieces !== undefined && fitsAssumedLength(pieces, text) && matchesPattern(withOverlap(pieces, text), text);
+  return nodes !== undefined && fitsAssumedLength(nodes, text) && matchesPattern(withOverlap(nodes, text), text);
 }
 
 /** For a glob that Argo CD itself matches. Throws a NotEvaluatedError where its answer cannot be predicted. */
@@ -33,25 +33,25 @@ export function matchesArgoGlob(pattern: string, text: string, options: { separa
 }
 
 /** gobwas takes `x{a*,b}` to be as long as its last option, and so never matches `xab`. */
-function fitsAssumedLength(pattern: Pattern, text: string): boolean {
+function fitsAssumedLength(pattern: GlobPattern, text: string): boolean {
   if (pattern.length < 2 || !pattern.some(({ type }) => type === "choice")) return true;
   const length = assumedLength(pattern);
   return Number.isNaN(length) || length === [...text].length;
 }
 
 /** NaN when it varies. */
-function assumedLength(pattern: Pattern): number {
-  return pattern.reduce((sum, piece) => {
-    if (piece.type === "text") return sum + [...piece.text].length;
-    if (piece.type !== "choice") return piece.type === "one" ? sum + 1 : NaN;
-    const lengths = piece.options.map(assumedLength);
+function assumedLength(pattern: GlobPattern): number {
+  return pattern.reduce((sum, node) => {
+    if (node.type === "text") return sum + [...node.text].length;
+    if (node.type !== "choice") return node.type === "one" ? sum + 1 : NaN;
+    const lengths = node.options.map(assumedLength);
     const rest = lengths.slice(lengths.findIndex((length) => !Number.isNaN(length)));
     return rest.every((length) => length === rest[0]) ? sum + (rest[0] ?? NaN) : NaN;
   }, 0);
 }
 
 /** gobwas tests `prefix**suffix` at each end of the text separately, so the two may overlap. */
-function withOverlap(pattern: Pattern, text: string): Pattern {
+function withOverlap(pattern: GlobPattern, text: string): GlobPattern {
   const [prefix, middle, suffix] = pattern;
   if (pattern.length === 1 && prefix?.type === "choice") {
     return [{ type: "choice", options: prefix.options.map((option) => withOverlap(option, text)) }];
@@ -61,30 +61,30 @@ function withOverlap(pattern: Pattern, text: string): Pattern {
 }
 
 /** `rest` holds the unread characters, the next one last. */
-function parseSequence(rest: string[], separator: string | undefined, depth: number): Pattern | undefined {
+function parseSequence(rest: string[], separator: string | undefined, depth: number): GlobPattern | undefined {
   checkBraceDepth(depth);
-  const pieces: Piece[] = [];
+  const nodes: GlobNode[] = [];
   while (rest.length > 0 && !(depth > 0 && (rest.at(-1) === "," || rest.at(-1) === "}"))) {
     const character = rest.pop() ?? "";
     if (character === "*") {
       const doubled = rest.at(-1) === "*" && rest.pop();
-      pieces.push(doubled || separator === undefined ? ANYTHING : { type: "run", separator });
+      nodes.push(doubled || separator === undefined ? ANYTHING : { type: "run", separator });
     } else if (character === "?") {
-      pieces.push(anyCharacter(separator));
+      nodes.push(anyCharacter(separator));
     } else if (character === "[" || character === "{") {
-      const piece = character === "[" ? parseClass(rest) : parseChoice(rest, separator, depth + 1);
-      if (!piece) return undefined;
-      pieces.push(piece);
+      const node = character === "[" ? parseClass(rest) : parseChoice(rest, separator, depth + 1);
+      if (!node) return undefined;
+      nodes.push(node);
     } else {
-      appendText(pieces, character === "\\" ? (rest.pop() ?? "") : character);
+      appendText(nodes, character === "\\" ? (rest.pop() ?? "") : character);
     }
   }
-  return pieces;
+  return nodes;
 }
 
 /** The end of the pattern closes a brace too. */
-function parseChoice(rest: string[], separator: string | undefined, depth: number): Piece | undefined {
-  const options: Pattern[] = [];
+function parseChoice(rest: string[], separator: string | undefined, depth: number): GlobNode | undefined {
+  const options: GlobPattern[] = [];
   do {
     const option = parseSequence(rest, separator, depth);
     if (!option) return undefined;
@@ -94,7 +94,7 @@ function parseChoice(rest: string[], separator: string | undefined, depth: numbe
 }
 
 /** A class is one range or a list of characters, never both. */
-function parseClass(rest: string[]): Piece | undefined {
+function parseClass(rest: string[]): GlobNode | undefined {
   const negated = rest.at(-1) === "!";
   if (negated) rest.pop();
   if (rest.at(-1) !== "]" && rest.at(-2) === "-") {

@@ -5,20 +5,20 @@ import { withinTime } from "../system/time-limit.ts";
 
 let engine: Promise<Jq> | undefined;
 /** Expressions that ran out of time or memory. Each costs that once, not once for every object. */
-const runaways = new Set<string>();
+const overLimit = new Set<string>();
 
 /** The fields that `del(expression)` would remove. Like Argo CD, it skips an expression that fails or takes too long. */
 export async function jqPaths(value: Json, expression: string): Promise<FieldPath[]> {
   const loading = (engine ??= import("jq-wasm/inline").then(({ loadJq }) => loadJq()));
   const jq = await loading;
   if (loading !== engine) return jqPaths(value, expression);
-  if (runaways.has(expression)) return [];
+  if (overLimit.has(expression)) return [];
   const input = toJsonText(value);
   const result = unlessCrashed(() => withinTime(MAX_JQ_MS, () => jq.raw(input, `[path(${expression})]`, ["-c"])));
   if (!result) {
     // An engine that was stopped midway cannot be trusted again.
     engine = undefined;
-    runaways.add(expression);
+    overLimit.add(expression);
   }
   const paths = result?.exitCode === 0 ? listAt(fromJsonText(result.stdout)) : [];
   return paths.filter((steps) => Array.isArray(steps)).flatMap((steps) => existingPaths(value, steps));

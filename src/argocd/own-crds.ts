@@ -1,7 +1,7 @@
 import type { JsonObject } from "../support/json.ts";
 import { once } from "../support/memo.ts";
 import { APPLICATION_SHAPE } from "./application-shape.ts";
-import type { Shape } from "./shape.ts";
+import type { GoShape } from "./shape.ts";
 
 // The schemas of Argo CD's own kinds, as of 3.5. Every instance has them, whether or not git holds its CRDs.
 
@@ -54,7 +54,7 @@ function setSpec(template: JsonObject): JsonObject {
   const selector = struct("", { matchLabels: textMap, matchExpressions: list(expression) });
   const polled = { template, values: textMap, requeueAfterSeconds: integer };
   const paths = list(struct("path!", { exclude: flag }));
-  const leaves = {
+  const terminalGenerators = {
     selector,
     list: struct("elementsYaml", { elements: list(anything), template }),
     clusters: struct("", { selector, flatList: flag, template, values: textMap }),
@@ -67,9 +67,9 @@ function setSpec(template: JsonObject): JsonObject {
     }),
     ...providerGenerators(polled),
   };
-  const children = list(struct("", { ...leaves, matrix: anything, merge: anything }));
+  const children = list(struct("", { ...terminalGenerators, matrix: anything, merge: anything }));
   const generator = struct("", {
-    ...leaves,
+    ...terminalGenerators,
     matrix: struct("", { "generators!": children, template }),
     merge: struct("", { "generators!": children, "mergeKeys!": texts, template }),
   });
@@ -161,7 +161,7 @@ function projectSpec(): JsonObject {
   });
 }
 
-function fromShape(shape: Shape, name: string): JsonObject {
+function fromShape(shape: GoShape, name: string): JsonObject {
   if (typeof shape === "string")
     return {
       string: text,

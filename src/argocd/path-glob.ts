@@ -7,9 +7,9 @@ import {
   characterClass,
   checkBraceDepth,
   matchesPattern,
-  type Pattern,
-  type Piece,
-} from "./pattern.ts";
+  type GlobPattern,
+  type GlobNode,
+} from "./glob-pattern.ts";
 
 /** How the dialects of shell-like globs differ. */
 interface Dialect {
@@ -47,8 +47,8 @@ const POSIX_CLASSES = new Map(
   }),
 );
 
-const SLASH: Piece = { type: "text", text: "/" };
-const compiled = new Map<string, Pattern | undefined>();
+const SLASH: GlobNode = { type: "text", text: "/" };
+const compiled = new Map<string, GlobPattern | undefined>();
 
 /** Go's `path.Match`: `*` and `?` stop at `/`, `[^a]` negates and `[!a]` does not. A malformed pattern matches nothing. */
 export function matchesPath(pattern: string, path: string): boolean {
@@ -72,70 +72,70 @@ export function matchesWildmatch(pattern: string, path: string, options: { byNam
 }
 
 function matches(dialect: keyof typeof DIALECTS, pattern: string, path: string): boolean {
-  const pieces = memoize(compiled, `${dialect}\n${pattern}`, () =>
+  const nodes = memoize(compiled, `${dialect}\n${pattern}`, () =>
     parseSequence([...pattern].reverse(), DIALECTS[dialect], { depth: 0, startsSegment: true }),
   );
-  return pieces !== undefined && matchesPattern(pieces, path);
+  return nodes !== undefined && matchesPattern(nodes, path);
 }
 
-interface Place {
+interface ParsePosition {
   /** How many braces are open. */
   readonly depth: number;
   readonly startsSegment: boolean;
 }
 
 /** `rest` holds the unread characters, the next one last. */
-function parseSequence(rest: string[], dialect: Dialect, place: Place): Pattern | undefined {
-  const { depth } = place;
+function parseSequence(rest: string[], dialect: Dialect, position: ParsePosition): GlobPattern | undefined {
+  const { depth } = position;
   checkBraceDepth(depth);
   const endsAt = (next: string | undefined): boolean =>
     next === undefined || (depth > 0 && (next === "," || next === "}"));
-  const pieces: Piece[] = [];
-  let { startsSegment } = place;
+  const nodes: GlobNode[] = [];
+  let { startsSegment } = position;
   while (!endsAt(rest.at(-1))) {
     let character = rest.pop();
     const isGlobstar = dialect.globstar && startsSegment && character === "*" && rest.at(-1) === "*";
     if (isGlobstar && rest.at(-2) === "/") {
       rest.length -= 2;
       character = "/";
-      pieces.push({ type: "choice", options: [[], [ANYTHING, SLASH]] });
+      nodes.push({ type: "choice", options: [[], [ANYTHING, SLASH]] });
     } else if (isGlobstar && endsAt(rest.at(-2))) {
       rest.pop();
-      pieces.push(ANYTHING);
+      nodes.push(ANYTHING);
     } else if (character === "/" && dialect.classes === "doublestar" && rest.length === 2 && rest.join("") === "**") {
       // To doublestar, a final `/**` covers the directory itself too.
       rest.length = 0;
-      pieces.push({ type: "choice", options: [[], [SLASH, ANYTHING]] });
+      nodes.push({ type: "choice", options: [[], [SLASH, ANYTHING]] });
     } else if (character === "*") {
-      pieces.push({ type: "run", separator: dialect.separator });
+      nodes.push({ type: "run", separator: dialect.separator });
     } else if (character === "?") {
-      pieces.push(anyCharacter(dialect.separator));
+      nodes.push(anyCharacter(dialect.separator));
     } else if (character === "[" || (character === "{" && dialect.braces)) {
-      const piece =
+      const node =
         character === "[" ? parseClass(rest, dialect) : parseChoice(rest, dialect, { depth: depth + 1, startsSegment });
-      if (!piece) return undefined;
-      pieces.push(piece);
+      if (!node) return undefined;
+      nodes.push(node);
     } else {
       if (character === "\\") character = rest.pop();
       if (character === undefined) return undefined;
-      appendText(pieces, character);
+      appendText(nodes, character);
     }
     startsSegment = character === "/";
   }
-  return pieces;
+  return nodes;
 }
 
-function parseChoice(rest: string[], dialect: Dialect, place: Place): Piece | undefined {
-  const options: Pattern[] = [];
+function parseChoice(rest: string[], dialect: Dialect, position: ParsePosition): GlobNode | undefined {
+  const options: GlobPattern[] = [];
   for (;;) {
-    const option = parseSequence(rest, dialect, place);
+    const option = parseSequence(rest, dialect, position);
     if (!option || rest.length === 0) return undefined;
     options.push(option);
     if (rest.pop() === "}") return { type: "choice", options };
   }
 }
 
-function parseClass(rest: string[], { classes, separator }: Dialect): Piece | undefined {
+function parseClass(rest: string[], { classes, separator }: Dialect): GlobNode | undefined {
   const negated = rest.at(-1) === "^" || (rest.at(-1) === "!" && classes !== "go");
   if (negated) rest.pop();
   if (rest.at(-1) === "]" && classes !== "git") return undefined;

@@ -12,7 +12,7 @@ import { isAtLeast } from "./version.ts";
 // What an AppProject permits. Each function takes the effective project.
 
 /** A destination after the cluster lookup. What is undefined is not known, and gets the benefit of the doubt. */
-export interface Place {
+export interface ResolvedDestination {
   readonly name: string | undefined;
   readonly server: string | undefined;
   readonly namespace: string | undefined;
@@ -33,15 +33,19 @@ export function permitsSource(project: JsonObject, url: string): boolean {
   return verdicts.some(({ allows }) => allows) && !verdicts.some(({ vetoes }) => vetoes);
 }
 
-export function permitsDestination(project: JsonObject, place: Place): boolean {
+export function permitsDestination(project: JsonObject, destination: ResolvedDestination): boolean {
   let isAllowed = false;
   for (const entry of listAt(project, "spec", "destinations")) {
-    const name = testField(entry, "name", place);
-    const server = testField(entry, "server", place);
-    const namespace = testField(entry, "namespace", place);
+    const name = testField(entry, "name", destination);
+    const server = testField(entry, "server", destination);
+    const namespace = testField(entry, "namespace", destination);
     if ((name.passes || server.passes) && namespace.passes) isAllowed = true;
     else if (name.isDenied || (server.isDenied && namespace.passes)) return false;
-    else if (namespace.isDenied && server.passes && (place.server !== undefined || stringAt(entry, "server") === "*"))
+    else if (
+      namespace.isDenied &&
+      server.passes &&
+      (destination.server !== undefined || stringAt(entry, "server") === "*")
+    )
       return false;
   }
   return isAllowed;
@@ -73,9 +77,13 @@ export function matchesNamespaceList(entries: readonly string[], namespace: stri
   );
 }
 
-function testField(entry: Json, field: keyof Place, place: Place): { passes: boolean; isDenied: boolean } {
+function testField(
+  entry: Json,
+  field: keyof ResolvedDestination,
+  destination: ResolvedDestination,
+): { passes: boolean; isDenied: boolean } {
   const pattern = stringAt(entry, field) ?? "";
-  const value = place[field];
+  const value = destination[field];
   if (value === undefined) return { passes: pattern !== "" || field === "namespace", isDenied: false };
   const denies = pattern.startsWith("!");
   const passes = matchesArgoGlob(denies ? pattern.slice(1) : pattern, value) !== denies;

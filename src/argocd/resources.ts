@@ -7,7 +7,7 @@ import { exclusionsFor } from "./exclusions.ts";
 import { hookPhases } from "./hooks.ts";
 import { assertTrackable, trackingMethod } from "./tracking.ts";
 
-export interface ResourceContext {
+export interface ApplicationContext {
   readonly application: Application;
   readonly settings: Settings;
   readonly cluster: { readonly server: string };
@@ -18,7 +18,7 @@ export interface ResourceContext {
 /** What Argo CD makes of rendered objects before it applies them. Throws a RefusedError where it would give up. */
 export function toResources(
   rendered: readonly RenderedObject[],
-  context: ResourceContext,
+  context: ApplicationContext,
 ): { resources: Resource[]; overridden: Resource[] } {
   const method = trackingMethod(context.settings);
   const isExcluded = exclusionsFor(context.settings, context.cluster.server);
@@ -42,7 +42,7 @@ export function toResources(
   return { resources: [...byId.values()], overridden };
 }
 
-function identify(item: RenderedObject, context: ResourceContext): Resource {
+function identify(item: RenderedObject, context: ApplicationContext): Resource {
   const { object } = item;
   const { group, version } = groupVersionOf(object);
   const kind = stringAt(object, "kind") ?? "";

@@ -3,21 +3,21 @@ import { type FieldPath, isObject, type Json, type JsonObject } from "../support
 import { FieldError } from "./field-error.ts";
 
 /** A Go type, as far as reading JSON into it goes. */
-export type Shape =
+export type GoShape =
   | "string"
   | "boolean"
   | "integer"
   | "integer or string"
   /** Anything, kept exactly as it is. */
   | "raw"
-  | { readonly list: Shape }
-  | { readonly map: Shape }
-  | { readonly fields: Readonly<Record<string, Shape>> }
+  | { readonly list: GoShape }
+  | { readonly map: GoShape }
+  | { readonly fields: Readonly<Record<string, GoShape>> }
   /** A field that is written even when it is empty: a pointer, or one without `omitempty`. */
-  | { readonly kept: Shape };
+  | { readonly kept: GoShape };
 
 /** What is left of a value once Go has read and rewritten it: no unknown fields, no nulls and no empty optional fields. */
-export function conform(value: Json | undefined, shape: Shape, path: FieldPath = []): Json {
+export function conform(value: Json | undefined, shape: GoShape, path: FieldPath = []): Json {
   if (value === null || value === undefined) return zeroOf(shape);
   if (typeof shape === "string") return conformScalar(value, shape, path);
   if ("kept" in shape) return conform(value, shape.kept, path);
@@ -47,7 +47,7 @@ export function isZero(value: unknown): boolean {
   return isObject(value) ? Object.keys(value).length === 0 : !value;
 }
 
-function conformScalar(value: Json, shape: Shape & string, path: FieldPath): Json {
+function conformScalar(value: Json, shape: GoShape & string, path: FieldPath): Json {
   const isInteger = Number.isInteger(value) || typeof value === "bigint";
   if (shape === "raw" || typeof value === shape) return value;
   if (shape === "integer" && isInteger) return value;
@@ -55,7 +55,7 @@ function conformScalar(value: Json, shape: Shape & string, path: FieldPath): Jso
   throw mismatch(path, shape.startsWith("integer") ? `an ${shape}` : `a ${shape}`, value);
 }
 
-function zeroOf(shape: Shape): Json {
+function zeroOf(shape: GoShape): Json {
   if (typeof shape === "object") return "list" in shape ? [] : {};
   return { string: "", boolean: false, integer: 0, "integer or string": 0, raw: null }[shape];
 }

@@ -1,4 +1,4 @@
-import { slipIn } from "../argocd/slips.ts";
+import { typoIn } from "../argocd/typos.ts";
 import { readableText } from "../git/readable-text.ts";
 import { parseManifests } from "../kubernetes/yaml/index.ts";
 import type { App, Change, Definition, Instance, Resource } from "../model/fleet.ts";
@@ -31,7 +31,7 @@ export async function slipsOfRoots(instance: Instance, change: Change | undefine
 
 function misspelling(rendered: RenderedObject, parent: Definition["parent"]): Observation[] {
   const { object } = rendered;
-  const slip = slipIn(object);
+  const slip = typoIn(object);
   if (!slip) return [];
   const [namespace = "", name = ""] = ["namespace", "name"].map((field) => stringAt(object, "metadata", field));
   return [

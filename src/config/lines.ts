@@ -1,7 +1,7 @@
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
 
 /** The line of the key or item at this path, or else of the nearest one above it. */
-export function lineOf(text: string, path: readonly PropertyKey[]): number {
+export function configLineOf(text: string, path: readonly PropertyKey[]): number {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter });
   for (let depth = path.length - 1; depth >= 0; depth--) {

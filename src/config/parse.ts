@@ -32,7 +32,7 @@ export async function parseConfig(text: string, file: string): Promise<Config> {
   const first = Config.safeParse(value);
   const result = first.success ? first : Config.safeParse(dropEmptyKeys(value, first.error.issues));
   const errorAt = async (path: readonly PropertyKey[], problem: string): Promise<ConfigError> =>
-    new ConfigError({ file, line: (await import("./lines.ts")).lineOf(text, path) }, problem);
+    new ConfigError({ file, line: (await import("./lines.ts")).configLineOf(text, path) }, problem);
   if (result.success) {
     const names = result.data.instances?.map(({ name }) => name) ?? [];
     const repeat = names.findIndex((name, index) => names.indexOf(name) !== index);

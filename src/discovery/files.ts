@@ -1,5 +1,5 @@
 import { argoKindOf } from "../argocd/application.ts";
-import { readsLikeDefinition, slipIn } from "../argocd/slips.ts";
+import { readsLikeDefinition, typoIn } from "../argocd/typos.ts";
 import { installationIn } from "../fleet/installation.ts";
 import { objectsIn } from "../fleet/lenient.ts";
 import { type JsonObject, objectAt, stringAt } from "../support/json.ts";
@@ -32,7 +32,7 @@ export function judgeFile({ entry: { path }, text, namesApplications }: Hit): Ca
   }
   const namesakes = objects.filter(({ kind }) => kind === "Application" || kind === "ApplicationSet");
   // One whose kind or apiVersion is misspelt is reported too.
-  const ours = [...namesakes.filter(argoKindOf), ...objects.filter(slipIn)];
+  const ours = [...namesakes.filter(argoKindOf), ...objects.filter(typoIn)];
   if (ours.length > 0) {
     if (!ours.some(isWhole)) return { path, reason: FRAGMENT, isUnused: true };
     if (ours.every(isTemplate)) return { path, reason: TEMPLATE };
@@ -54,13 +54,13 @@ export function judgeFile({ entry: { path }, text, namesApplications }: Hit): Ca
 export function holdsApplications({ text, namesApplications }: Hit): boolean {
   if (!namesApplications) return false;
   const isHeld = (object: JsonObject): boolean =>
-    object.kind !== "AppProject" && Boolean(argoKindOf(object) ?? slipIn(object));
+    object.kind !== "AppProject" && Boolean(argoKindOf(object) ?? typoIn(object));
   return objectsIn(text)?.some(isHeld) ?? ARGO_API_VERSION.test(text);
 }
 
 function isWhole(object: JsonObject): boolean {
   // A misspelt one is recognised only by its whole spec.
-  if (slipIn(object)) return true;
+  if (typoIn(object)) return true;
   const { generators, template, source, sources, sourceHydrator, destination, project } = objectAt(object, "spec");
   if (object.kind === "ApplicationSet") return Boolean(generators && template);
   return Boolean((source ?? sources ?? sourceHydrator) && (destination ?? project));

@@ -1,5 +1,5 @@
 import { matchesGlob } from "../argocd/glob.ts";
-import { readsLikeDefinition } from "../argocd/slips.ts";
+import { readsLikeDefinition } from "../argocd/typos.ts";
 import { readableText } from "../git/readable-text.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import { anyOf, MAY_MAKE_APPLICATIONS, namingKind } from "../queries/prefilters.ts";

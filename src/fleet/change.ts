@@ -1,5 +1,5 @@
 import { effectiveProject } from "../argocd/projects.ts";
-import { slipIn } from "../argocd/slips.ts";
+import { typoIn } from "../argocd/typos.ts";
 import { trackingLabel } from "../argocd/tracking.ts";
 import type { RootConfig } from "../config/schema.ts";
 import type { App, Change, Definition, Instance, Pair } from "../model/fleet.ts";
@@ -106,6 +106,6 @@ async function faultAbove(
   const outcome = await counterpart.outcome();
   if (outcome.status !== "rendered") return outcome.fault;
   // A parent with a misspelt child cannot sync, so it prunes nothing.
-  const slip = outcome.resources.flatMap((each) => (each.name === name && slipIn(each.object)) || [])[0];
+  const slip = outcome.resources.flatMap((each) => (each.name === name && typoIn(each.object)) || [])[0];
   return slip && new RefusedError(slip.message);
 }

@@ -3,12 +3,12 @@ import { isUtf8 } from "node:buffer";
 // Go's strings are bytes, and `trunc` or `b64dec` can leave some that are not UTF-8. We hold each such byte as the lone
 // surrogate U+DC00 + byte, so that it survives until the output is written.
 
-const STRAY_BYTE = /([\udc80-\udcff])/u;
+const INVALID_BYTE = /([\udc80-\udcff])/u;
 const MULTIBYTE = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g;
 
 export function toBytes(text: string): Buffer {
-  if (!STRAY_BYTE.test(text)) return Buffer.from(text);
-  const parts = text.split(STRAY_BYTE);
+  if (!INVALID_BYTE.test(text)) return Buffer.from(text);
+  const parts = text.split(INVALID_BYTE);
   return Buffer.concat(parts.map((part, i) => (i % 2 ? Buffer.of(part.charCodeAt(0) & 0xff) : Buffer.from(part))));
 }
 
@@ -31,7 +31,7 @@ export function fromByteString(bytes: string): string {
 
 /** Stray bytes become U+FFFD, as they do when Argo CD writes the Application as JSON. */
 export function toValidText(text: string): string {
-  return STRAY_BYTE.test(text) ? fromBytes(toBytes(text)).replace(/\p{Cs}/gu, "\ufffd") : text;
+  return INVALID_BYTE.test(text) ? fromBytes(toBytes(text)).replace(/\p{Cs}/gu, "\ufffd") : text;
 }
 
 /** Go's order of strings, which differs from JavaScript's only beyond U+D7FF. */

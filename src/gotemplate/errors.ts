@@ -14,7 +14,7 @@ export class TemplateError extends Error {
 }
 
 /** Why an action failed, before its place in the template is known. */
-export class Failure extends Error {
+export class ActionError extends Error {
   readonly kind: TemplateErrorKind;
 
   constructor(reason: string, kind: TemplateErrorKind = "execute") {
@@ -25,24 +25,24 @@ export class Failure extends Error {
 
 /** Stops the template. The reasons are worded as Go's, which users will have met in Argo CD. */
 export function fail(reason: string, kind?: TemplateErrorKind): never {
-  throw new Failure(reason, kind);
+  throw new ActionError(reason, kind);
 }
 
 /** What `compute` gives, or the fallback where it fails: many sprig functions swallow their errors. */
-export function attempt<T>(compute: () => T, fallback: (reason: string) => T): T {
+export function withFallback<T>(compute: () => T, fallback: (reason: string) => T): T {
   try {
     return compute();
   } catch (error) {
-    if (error instanceof Failure && error.kind === "execute") return fallback(error.message);
+    if (error instanceof ActionError && error.kind === "execute") return fallback(error.message);
     throw error;
   }
 }
 
 /** Gives a failure its place. Anything else is a fault of ours, and is returned as it is. */
-export function placeError(error: unknown, place: { text: string; offset: number; action?: string }): unknown {
+export function locateError(error: unknown, place: { text: string; offset: number; action?: string }): unknown {
   // The engine runs out of stack on a map that holds itself, and refuses strings and lists beyond its own limits.
-  const failure = error instanceof RangeError ? new Failure("a value is too large or too deep", "limit") : error;
-  if (!(failure instanceof Failure)) return error;
+  const failure = error instanceof RangeError ? new ActionError("a value is too large or too deep", "limit") : error;
+  if (!(failure instanceof ActionError)) return error;
   const line = place.text.slice(0, place.offset).split("\n").length;
   const action = place.action === undefined ? "" : ` at <${place.action}>:`;
   return new TemplateError(`template: line ${line}:${action} ${failure.message}`, {

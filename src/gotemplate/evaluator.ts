@@ -1,4 +1,4 @@
-import { attempt, fail } from "./errors.ts";
+import { withFallback, fail } from "./errors.ts";
 import { checkLength, spend } from "./limits.ts";
 import {
   type ParameterType,
@@ -8,21 +8,21 @@ import {
   type TemplateFunction,
   valueOfLiteral,
 } from "./signature.ts";
-import type { Operand, Pipeline, Span } from "./syntax.ts";
+import type { Operand, Pipeline, TemplateSpan } from "./syntax.ts";
 import { entryOf, Int, isMap, isTrue, StringMap, Struct, typeOf, type Value } from "./values.ts";
 
 /** Go's `missingkey` option. */
 export type MissingKey = "default" | "invalid" | "zero" | "error";
 
-export interface Execution {
+export interface TemplateExecution {
   readonly missingKey: MissingKey;
   readonly runtime: Runtime;
   /** The command under way, for errors. */
-  span: Span;
+  span: TemplateSpan;
 }
 
-export interface Scope {
-  readonly execution: Execution;
+export interface TemplateScope {
+  readonly execution: TemplateExecution;
   readonly dot: Value;
   /** A stack, which blocks share with the template around them. */
   readonly variables: { readonly name: string; value: Value }[];
@@ -37,7 +37,7 @@ interface Input {
 const NO_INPUT: Input = { args: [], piped: [] };
 
 /** The pipeline's value, which its variables take too. */
-export function evaluatePipeline({ commands, variables, assigns }: Pipeline, scope: Scope): Value {
+export function evaluatePipeline({ commands, variables, assigns }: Pipeline, scope: TemplateScope): Value {
   let piped: Value[] = [];
   for (const { head, args, span } of commands) {
     spend(1);
@@ -53,11 +53,11 @@ export function evaluatePipeline({ commands, variables, assigns }: Pipeline, sco
   return value;
 }
 
-export function findVariable(name: string, scope: Scope): { value: Value } {
+export function findVariable(name: string, scope: TemplateScope): { value: Value } {
   return scope.variables.findLast((variable) => variable.name === name) ?? fail(`undefined variable: ${name}`);
 }
 
-function evaluate(operand: Operand, input: Input, scope: Scope): Value {
+function evaluate(operand: Operand, input: Input, scope: TemplateScope): Value {
   if (operand.type === "function") return callFunction(operand.name, operand.callee, input, scope);
   if (operand.type === "field") {
     return evaluateField(evaluate(operand.receiver, NO_INPUT, scope), operand.name, input, scope);
@@ -77,7 +77,7 @@ function evaluate(operand: Operand, input: Input, scope: Scope): Value {
   }
 }
 
-function evaluateField(receiver: Value, name: string, input: Input, scope: Scope): Value {
+function evaluateField(receiver: Value, name: string, input: Input, scope: TemplateScope): Value {
   const { missingKey } = scope.execution;
   if (receiver === null) fail(`nil pointer evaluating interface {}.${name}`);
   if (receiver === undefined) {
@@ -98,7 +98,7 @@ function findMethod(receiver: Value, name: string): TemplateFunction {
   return method || fail(`can't evaluate field ${name} in type ${typeOf(receiver)}`);
 }
 
-function callFunction(name: string, callee: TemplateFunction, input: Input, scope: Scope): Value {
+function callFunction(name: string, callee: TemplateFunction, input: Input, scope: TemplateScope): Value {
   const { fixed, variadic } = callee;
   const count = countOf(input);
   if (variadic ? count < fixed.length : count !== fixed.length) {
@@ -117,7 +117,7 @@ function callFunction(name: string, callee: TemplateFunction, input: Input, scop
   }
   scope.execution.span = span;
   if (variadic) received.push(received.splice(fixed.length));
-  const result = attempt(
+  const result = withFallback(
     () => callee.call(...received, runtime),
     (reason) => fail(`error calling ${name}: ${reason}`),
   );
@@ -128,7 +128,7 @@ function callFunction(name: string, callee: TemplateFunction, input: Input, scop
   return result;
 }
 
-function receiveOperand(operand: Operand, type: ParameterType, scope: Scope): unknown {
+function receiveOperand(operand: Operand, type: ParameterType, scope: TemplateScope): unknown {
   if (operand.type === "literal") return receiveLiteral(operand, type);
   return receiveValue(operand.type === "nil" ? undefined : evaluate(operand, NO_INPUT, scope), type);
 }

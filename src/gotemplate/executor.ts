@@ -1,16 +1,16 @@
 import { toValidText } from "./bytes.ts";
-import { fail, placeError } from "./errors.ts";
-import { evaluatePipeline, type Execution, findVariable, type Scope } from "./evaluator.ts";
+import { fail, locateError } from "./errors.ts";
+import { evaluatePipeline, type TemplateExecution, findVariable, type TemplateScope } from "./evaluator.ts";
 import { formatValue } from "./format/value.ts";
 import { checkDepth, checkLength, spend, withLimits } from "./limits.ts";
 import type { Control, Statement, Template } from "./syntax.ts";
-import { entriesOf, Int, integerOf, isMap, isTrue, typeOf, type Value } from "./values.ts";
+import { sortedEntries, Int, integerOf, isMap, isTrue, typeOf, type Value } from "./values.ts";
 
 type Jump = "break" | "continue" | undefined;
 
 /** Runs a parsed template's statements, and returns what they wrote. */
-export function execute(template: Template, data: Value, settings: Omit<Execution, "span">): string {
-  const execution: Execution = { ...settings, span: { start: 0, end: 0 } };
+export function executeParsed(template: Template, data: Value, settings: Omit<TemplateExecution, "span">): string {
+  const execution: TemplateExecution = { ...settings, span: { start: 0, end: 0 } };
   let output = "";
   let depth = 0;
 
@@ -25,7 +25,7 @@ export function execute(template: Template, data: Value, settings: Omit<Executio
     depth--;
   }
 
-  function runAll(statements: readonly Statement[], scope: Scope): Jump {
+  function runAll(statements: readonly Statement[], scope: TemplateScope): Jump {
     for (const statement of statements) {
       spend(1);
       const jump = run(statement, scope);
@@ -34,7 +34,7 @@ export function execute(template: Template, data: Value, settings: Omit<Executio
     return undefined;
   }
 
-  function run(statement: Statement, scope: Scope): Jump {
+  function run(statement: Statement, scope: TemplateScope): Jump {
     switch (statement.type) {
       case "text":
         write(statement.text);
@@ -62,14 +62,14 @@ export function execute(template: Template, data: Value, settings: Omit<Executio
     }
   }
 
-  function runControl(control: Control, scope: Scope): Jump {
+  function runControl(control: Control, scope: TemplateScope): Jump {
     const value = evaluatePipeline(control.pipeline, scope);
     if (control.type === "range") return runRange(control, value, scope);
     if (!isTrue(value)) return runAll(control.otherwise, scope);
     return runAll(control.body, control.type === "with" ? { ...scope, dot: value } : scope);
   }
 
-  function runRange({ pipeline, body, otherwise }: Control, collection: Value, scope: Scope): Jump {
+  function runRange({ pipeline, body, otherwise }: Control, collection: Value, scope: TemplateScope): Jump {
     const variables = pipeline.variables.map((name) => findVariable(name, scope));
     const [element, index] = variables.reverse();
     if (index && integerOf(collection) !== undefined) fail("can't use a number to iterate over more than one variable");
@@ -93,7 +93,7 @@ export function execute(template: Template, data: Value, settings: Omit<Executio
     withLimits(() => runTemplate(template.body, data));
   } catch (error) {
     const { start, end } = execution.span;
-    throw placeError(error, { text: template.text, offset: start, action: template.text.slice(start, end).trim() });
+    throw locateError(error, { text: template.text, offset: start, action: template.text.slice(start, end).trim() });
   }
   return toValidText(output);
 }
@@ -105,7 +105,7 @@ function* iterate(collection: Value): Iterable<[key: Value, element: Value]> {
   } else if (Array.isArray(collection)) {
     for (const [index, element] of collection.entries()) yield [new Int(index), element];
   } else if (isMap(collection)) {
-    yield* entriesOf(collection);
+    yield* sortedEntries(collection);
   } else if (collection !== undefined) {
     fail(`range can't iterate over a ${typeOf(collection)}`);
   }

@@ -1,7 +1,7 @@
 // Go's text/template with the functions that Argo CD gives an ApplicationSet: sprig 3.3.0 and a few of its own.
 
 import type { MissingKey } from "./evaluator.ts";
-import { execute } from "./executor.ts";
+import { executeParsed } from "./executor.ts";
 import { findFunction } from "./functions/index.ts";
 import { seededRandom } from "./functions/random.ts";
 import { loadRegexEngine } from "./functions/regex.ts";
@@ -34,7 +34,10 @@ export function executeTemplate(text: string, data: unknown, options: TemplateOp
   const template = parsed.get(text) ?? parseTemplate(text, findFunction);
   parsed.set(text, template);
   const runtime = { random: seededRandom(), parseYaml: options.parseYaml };
-  return execute(template, (data as Value) ?? undefined, { missingKey: options.missingKey ?? "default", runtime });
+  return executeParsed(template, (data as Value) ?? undefined, {
+    missingKey: options.missingKey ?? "default",
+    runtime,
+  });
 }
 
 /** Loads the libraries that the templates in a text need. Most need none. */

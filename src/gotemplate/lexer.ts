@@ -1,4 +1,4 @@
-import { fail, placeError } from "./errors.ts";
+import { fail, locateError } from "./errors.ts";
 
 export interface Token {
   readonly type: TokenType;
@@ -89,7 +89,7 @@ export function tokenize(text: string): Token[] {
       if (close.includes("-")) take(SPACE);
     }
   } catch (error) {
-    throw placeError(error, { text, offset: at });
+    throw locateError(error, { text, offset: at });
   }
   tokens.push({ type: "end of file", text: "", start: at, spaced: false });
   return tokens;

@@ -1,9 +1,9 @@
-import { fail, placeError } from "./errors.ts";
+import { fail, locateError } from "./errors.ts";
 import { type Token, tokenize } from "./lexer.ts";
 import { checkDepth } from "./limits.ts";
 import { characterLiteral, numberLiteral, stringLiteral } from "./literals.ts";
 import type { TemplateFunction } from "./signature.ts";
-import type { Command, Control, Operand, Pipeline, Statement, Template } from "./syntax.ts";
+import type { PipelineCommand, Control, Operand, Pipeline, Statement, Template } from "./syntax.ts";
 
 /** The name under which Argo CD parses every template, and by which one can call or replace itself. */
 const MAIN = "base";
@@ -16,7 +16,7 @@ export function parseTemplate(text: string, findFunction: FindFunction): Templat
   try {
     parser.parseAll();
   } catch (error) {
-    throw placeError(error, { text, offset: parser.peek().start });
+    throw locateError(error, { text, offset: parser.peek().start });
   }
   return { text, body: parser.definitions.get(MAIN) ?? [], definitions: parser.definitions };
 }
@@ -175,7 +175,7 @@ class Parser {
 
   private pipeline(context: string): Pipeline {
     const declaration = this.declaration(context);
-    const commands: Command[] = [];
+    const commands: PipelineCommand[] = [];
     while (!this.atPipelineEnd()) {
       const command = this.command();
       if (commands.length && ["literal", "dot", "nil"].includes(command.head.type)) {
@@ -206,7 +206,7 @@ class Parser {
     return { variables, assigns: false };
   }
 
-  private command(): Command {
+  private command(): PipelineCommand {
     const { start } = this.peek();
     const head = this.operand();
     const args: Operand[] = [];

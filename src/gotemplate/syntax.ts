@@ -12,7 +12,12 @@ export type Statement =
   | { readonly type: "text"; readonly text: string }
   | { readonly type: "action"; readonly pipeline: Pipeline }
   | Control
-  | { readonly type: "template"; readonly name: string; readonly pipeline: Pipeline | undefined; readonly span: Span }
+  | {
+      readonly type: "template";
+      readonly name: string;
+      readonly pipeline: Pipeline | undefined;
+      readonly span: TemplateSpan;
+    }
   | { readonly type: "break" | "continue" };
 
 export interface Control {
@@ -23,7 +28,7 @@ export interface Control {
 }
 
 /** Offsets in the template's text. */
-export interface Span {
+export interface TemplateSpan {
   readonly start: number;
   readonly end: number;
 }
@@ -33,13 +38,13 @@ export interface Pipeline {
   readonly variables: readonly string[];
   /** True for `=`, false for `:=`. */
   readonly assigns: boolean;
-  readonly commands: readonly Command[];
+  readonly commands: readonly PipelineCommand[];
 }
 
-export interface Command {
+export interface PipelineCommand {
   readonly head: Operand;
   readonly args: readonly Operand[];
-  readonly span: Span;
+  readonly span: TemplateSpan;
 }
 
 export type Operand =

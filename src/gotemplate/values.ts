@@ -104,12 +104,12 @@ export function entryOf(map: Dict | StringMap, key: string): Value {
 }
 
 /** Safe for a key such as `__proto__`. */
-export function setEntry(dict: Dict, key: string, value: Value): void {
+export function setDictEntry(dict: Dict, key: string, value: Value): void {
   Object.defineProperty(dict, key, { value, writable: true, enumerable: true, configurable: true });
 }
 
 /** By key, the order in which Go ranges over and prints a map in a template. */
-export function entriesOf(map: Dict | StringMap): [string, Value][] {
+export function sortedEntries(map: Dict | StringMap): [string, Value][] {
   const entries = map instanceof StringMap ? [...map] : Object.entries(map).filter(([, value]) => value !== undefined);
   spend(entries.length);
   return entries.sort(([a], [b]) => compareStrings(a, b));
@@ -157,7 +157,7 @@ export function isDeepEqual(a: Value, b: Value): boolean {
   if (typeOf(a) !== typeOf(b) || isNil(a) !== isNil(b)) return false;
   if (a instanceof Int) return a.value === integerOf(b);
   if (a instanceof Struct && b instanceof Struct) return isDeepEqual({ ...a } as Dict, { ...b } as Dict);
-  if (isMap(a) && isMap(b)) return isDeepEqual(entriesOf(a), entriesOf(b));
+  if (isMap(a) && isMap(b)) return isDeepEqual(sortedEntries(a), sortedEntries(b));
   if (!Array.isArray(a) || !Array.isArray(b)) return isNil(a);
   return a.length === b.length && a.every((item, index) => isDeepEqual(item, b[index]));
 }

@@ -1,9 +1,9 @@
 import { type JsonObject, listAt, stringAt, valueAt } from "../support/json.ts";
-import { builtInKinds, isServedIn, releaseOf } from "./built-in-kinds.ts";
+import { builtInKinds, isServedIn, kubeMinorOf } from "./built-in-kinds.ts";
 
 /** What Argo CD tells Helm of a default cluster: `group/version` and `group/version/Kind` of all it can watch, sorted. */
 export function builtInApiVersions(kubeVersion: string): string[] {
-  const release = releaseOf(kubeVersion);
+  const release = kubeMinorOf(kubeVersion);
   const served = builtInKinds().filter((kind) => isServedIn(kind, release));
   return [...new Set(served.flatMap(({ apiVersion, kind }) => [apiVersion, `${apiVersion}/${kind}`]))].sort();
 }

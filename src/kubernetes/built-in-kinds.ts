@@ -111,6 +111,6 @@ export function isServedIn({ since, removedIn }: BuiltInKind, release: number): 
 }
 
 /** The minor number of a version such as "1.34" or "v1.31.4-eks-2d98532". */
-export function releaseOf(kubeVersion: string): number {
+export function kubeMinorOf(kubeVersion: string): number {
   return Number(/\d+\.(\d+)/.exec(kubeVersion)?.[1] ?? 0);
 }

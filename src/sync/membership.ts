@@ -1,5 +1,5 @@
 import { IN_CLUSTER, normalizeServer } from "../argocd/clusters.ts";
-import { matchesNamespaceList, type Place } from "../argocd/permissions.ts";
+import { matchesNamespaceList, type ResolvedDestination } from "../argocd/permissions.ts";
 import { effectiveProject, globalProjectsOf, projectDefinition } from "../argocd/projects.ts";
 import type { App, Change, Definition, Instance } from "../model/fleet.ts";
 import type { Severity } from "../model/rules.ts";
@@ -45,7 +45,7 @@ export function mayBelongElsewhere(app: App): boolean {
 }
 
 /** Where an Application deploys, as a project sees it. */
-export function placeOf(app: App): Place {
+export function placeOf(app: App): ResolvedDestination {
   const { destination } = app.manifest.spec;
   const { name, server } = app.cluster.known ?? destination;
   return {

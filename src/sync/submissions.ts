@@ -1,7 +1,7 @@
 import { ownCrd } from "../argocd/own-crds.ts";
 import { isBuiltInClusterScoped, isCrd } from "../kubernetes/identity.ts";
 import type * as Server from "../kubernetes/server/index.ts";
-import type { Request } from "../kubernetes/server/request.ts";
+import type { ApplyRequest } from "../kubernetes/server/request.ts";
 import type { App, Change, Resource } from "../model/fleet.ts";
 import { byId, pairOf, resourcesOf } from "../queries/change.ts";
 import { isEqual, stringAt } from "../support/json.ts";
@@ -16,7 +16,7 @@ import { optionsOf } from "./options.ts";
 export interface Submission {
   readonly app: App;
   readonly resource: Resource;
-  readonly request: Request;
+  readonly request: ApplyRequest;
 }
 
 /** `change` is undefined where there is one side only. */

@@ -1,4 +1,4 @@
-import type { Shape } from "../../argocd/shape.ts";
+import type { GoShape } from "../../argocd/shape.ts";
 import type { GeneratorFixture } from "../../config/generators.ts";
 import type { Cluster, Settings } from "../../model/argocd.ts";
 import type { Gap } from "../../model/fleet.ts";
@@ -11,7 +11,7 @@ import type { Templating } from "../templating.ts";
 /** One kind of generator. It throws a RefusedError where Argo CD fails, and a NotEvaluatedError where we cannot tell. */
 export interface Generator<Spec = JsonObject> {
   /** The fields that it reads, which are type-checked before it runs. `template` and child `generators` are implied. */
-  readonly fields: Readonly<Record<string, Shape>>;
+  readonly fields: Readonly<Record<string, GoShape>>;
   /** `path` is where `spec` stands in the set. */
   generate(spec: Spec, path: FieldPath, context: GeneratorContext): Promise<Row[]> | Row[];
 }

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { FieldError } from "../../argocd/field-error.ts";
-import type { Shape } from "../../argocd/shape.ts";
+import type { GoShape } from "../../argocd/shape.ts";
 import { isAtLeast } from "../../argocd/version.ts";
 import { normalize, StringList } from "../../gotemplate/index.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
@@ -28,7 +28,7 @@ interface Match {
   readonly content?: JsonObject;
 }
 
-const PATH_ITEMS: Shape = { list: { fields: { path: "string", exclude: "boolean" } } };
+const PATH_ITEMS: GoShape = { list: { fields: { path: "string", exclude: "boolean" } } };
 
 export const git: Generator<GitSpec> = {
   fields: {

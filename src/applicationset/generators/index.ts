@@ -1,6 +1,6 @@
 import { APPLICATION_SHAPE } from "../../argocd/application-shape.ts";
 import { FieldError } from "../../argocd/field-error.ts";
-import type { Shape } from "../../argocd/shape.ts";
+import type { GoShape } from "../../argocd/shape.ts";
 import { isAtLeast } from "../../argocd/version.ts";
 import { matchesSelector } from "../../kubernetes/selector.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
@@ -14,7 +14,7 @@ import { clusters } from "./clusters.ts";
 import type { Generator, GeneratorContext, Invocation, Row } from "./generator.ts";
 import { git } from "./git.ts";
 import { interpolate } from "./interpolate.ts";
-import { list } from "./list.ts";
+import { listGenerator } from "./list.ts";
 import { matrix } from "./matrix.ts";
 import { merge } from "./merge.ts";
 import { plugin } from "./plugin.ts";
@@ -22,7 +22,17 @@ import { pullRequest } from "./pull-request.ts";
 import { scmProvider } from "./scm-provider.ts";
 
 /** In the order in which Argo CD runs the kinds of one entry. */
-const GENERATORS = { list, clusters, git, scmProvider, clusterDecisionResource, pullRequest, matrix, merge, plugin };
+const GENERATORS = {
+  list: listGenerator,
+  clusters,
+  git,
+  scmProvider,
+  clusterDecisionResource,
+  pullRequest,
+  matrix,
+  merge,
+  plugin,
+};
 export type GeneratorKind = keyof typeof GENERATORS;
 const KINDS = Object.keys(GENERATORS) as GeneratorKind[];
 
@@ -75,8 +85,8 @@ function appliesSelector({ path }: Invocation, { settings, applyNestedSelectors 
   return !isInnermost || applyNestedSelectors || isAtLeast(settings.version, "3.0");
 }
 
-function entryShape(depth: number): Shape {
-  const fields: Record<string, Shape> = { selector: SELECTOR_SHAPE };
+function entryShape(depth: number): GoShape {
+  const fields: Record<string, GoShape> = { selector: SELECTOR_SHAPE };
   for (const kind of KINDS) {
     const own = GENERATORS[kind].fields;
     if (kind !== "matrix" && kind !== "merge") fields[kind] = { fields: { ...own, template: APPLICATION_SHAPE } };

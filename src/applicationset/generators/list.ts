@@ -6,7 +6,7 @@ import { type FieldPath, isObject, type Json, type JsonObject, setEntry } from "
 import { type Parameters, toParameters } from "../parameters.ts";
 import type { Generator } from "./generator.ts";
 
-export const list: Generator<{ elements?: Json[]; elementsYaml?: string }> = {
+export const listGenerator: Generator<{ elements?: Json[]; elementsYaml?: string }> = {
   fields: { elements: { list: "raw" }, elementsYaml: "string" },
 
   generate({ elements = [], elementsYaml }, path, { templating }) {

@@ -4,7 +4,7 @@ import { formatPath } from "../../kubernetes/server/problem.ts";
 import { type FieldPath, type JsonObject, setEntry } from "../../support/json.ts";
 import { MAX_APPLICATIONS_PER_SET } from "../../support/limits.ts";
 import { mergeInto } from "../deep-merge.ts";
-import { entryOf, type Parameters } from "../parameters.ts";
+import { parameterAt, type Parameters } from "../parameters.ts";
 import { pastLimit } from "../templating.ts";
 import type { Generator, Row } from "./generator.ts";
 
@@ -38,7 +38,7 @@ function combineFlat(parts: readonly Parameters[], path: FieldPath): Parameters 
   const combined: Parameters = {};
   for (const [key, value] of parts.flatMap((part) => Object.entries(part))) {
     const text = formatValue(value);
-    if ((entryOf(combined, key) ?? text) !== text) {
+    if ((parameterAt(combined, key) ?? text) !== text) {
       const remedy = "Rename it in one of them; a git generator takes a pathParamPrefix";
       throw new FieldError(
         path,

@@ -6,7 +6,7 @@ import type { Cluster } from "../../model/argocd.ts";
 import { type FieldPath, isObject, type Json, type JsonObject, listAt, objectAt, valueAt } from "../../support/json.ts";
 import { memoize } from "../../support/memo.ts";
 import { mergeInto } from "../deep-merge.ts";
-import { entryOf, isFreeMap, type Parameter, type Parameters } from "../parameters.ts";
+import { parameterAt, isFreeMap, type Parameter, type Parameters } from "../parameters.ts";
 import type { Selector } from "../selector.ts";
 import type { Generator, Row } from "./generator.ts";
 
@@ -61,7 +61,7 @@ function unknownClusterIn(
     return new Set([IN_CLUSTER, ...clusters].flatMap(({ name, server }) => [name, normalize(name), server]));
   });
   const entries = keys.flatMap((key) => {
-    const value = entryOf(row, key);
+    const value = parameterAt(row, key);
     if (typeof value !== "string") return [];
     const isUnknown = IDENTIFIERS.includes(key) ? !known.has(value) : key.startsWith("metadata.");
     return isUnknown ? [[key, value] as const] : [];
@@ -73,9 +73,9 @@ function unknownClusterIn(
 function byMergeKey(rows: readonly Row[], keys: readonly string[], path: FieldPath): Map<string, Row> {
   const result = new Map<string, Row>();
   for (const row of rows) {
-    const key = keys.map((name) => `${name}: ${canonicalText(entryOf(row.parameters, name) ?? null)}`).join(", ");
+    const key = keys.map((name) => `${name}: ${canonicalText(parameterAt(row.parameters, name) ?? null)}`).join(", ");
     if (result.has(key)) {
-      const hint = keys.some((name) => name.includes(".") && entryOf(row.parameters, name) === undefined)
+      const hint = keys.some((name) => name.includes(".") && parameterAt(row.parameters, name) === undefined)
         ? " With goTemplate, a merge key cannot reach into a map."
         : "";
       const problem = `the parameters are not unique by the given mergeKeys: two rows have ${key}`;

@@ -1,5 +1,5 @@
 import { FieldError } from "../../argocd/field-error.ts";
-import type { Shape } from "../../argocd/shape.ts";
+import type { GoShape } from "../../argocd/shape.ts";
 import { isAtLeast } from "../../argocd/version.ts";
 import type { RepositoryItem } from "../../config/generators.ts";
 import { normalize } from "../../gotemplate/index.ts";
@@ -24,8 +24,8 @@ type Filter = {
 const PROVIDERS = ["github", "gitlab", "gitea", "bitbucketServer", "bitbucket", "azureDevOps", "awsCodeCommit"];
 
 // Even an empty condition decides a filter's class.
-const PATTERN: Shape = { kept: "string" };
-const PATHS: Shape = { kept: { list: "string" } };
+const PATTERN: GoShape = { kept: "string" };
+const PATHS: GoShape = { kept: { list: "string" } };
 
 export const scmProvider: Generator<WithValues & { filters?: Filter[] }> = {
   fields: {

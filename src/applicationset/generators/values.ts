@@ -1,4 +1,4 @@
-import type { Shape } from "../../argocd/shape.ts";
+import type { GoShape } from "../../argocd/shape.ts";
 import { StringMap } from "../../gotemplate/index.ts";
 import type { FieldPath } from "../../support/json.ts";
 import type { Parameters } from "../parameters.ts";
@@ -6,7 +6,7 @@ import type { Templating } from "../templating.ts";
 
 export type WithValues = { values?: Record<string, string> };
 
-export const VALUES_FIELD: Record<string, Shape> = { values: { map: "string" } };
+export const VALUES_FIELD: Record<string, GoShape> = { values: { map: "string" } };
 
 /** Adds a generator's `values` to one set of its parameters. Each is rendered with those, and never with other values. */
 export function addValues(

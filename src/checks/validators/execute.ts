@@ -2,7 +2,7 @@ import fs from "node:fs/promises";
 import path from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Validator } from "../../config/gate.ts";
-import { releaseOf } from "../../kubernetes/built-in-kinds.ts";
+import { kubeMinorOf } from "../../kubernetes/built-in-kinds.ts";
 import { dumpYaml } from "../../kubernetes/yaml/index.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import type { Host } from "../../model/host.ts";
@@ -69,7 +69,7 @@ async function start(validator: Validator, folder: string, { app, trusted, host 
     validator,
     () => checkOut(validator, trusted, host),
   );
-  const kubeVersion = `1.${releaseOf(app.cluster.kubeVersion)}.0`;
+  const kubeVersion = `1.${kubeMinorOf(app.cluster.kubeVersion)}.0`;
   const env = {
     // Some tools cannot start without a home, and the real one holds credentials.
     HOME: cwd,

@@ -1,7 +1,7 @@
 import { hex } from "../bytes.ts";
 import { fail } from "../errors.ts";
 import { joinWithin, spend } from "../limits.ts";
-import { entriesOf, Int, isNil, Struct, type Value } from "../values.ts";
+import { sortedEntries, Int, isNil, Struct, type Value } from "../values.ts";
 import { formatFloat } from "./float.ts";
 
 export interface JsonStyle {
@@ -23,7 +23,7 @@ export function formatJson(value: Value, style: JsonStyle = {}, indent = "\n"): 
   const [inner, outer, colon] = style.pretty ? [`${indent}  `, indent, ": "] : ["", "", ":"];
   const items = Array.isArray(value)
     ? value.map((item) => formatJson(item, style, inner))
-    : entriesOf(value).map(([key, item]) => formatText(key, style) + colon + formatJson(item, style, inner));
+    : sortedEntries(value).map(([key, item]) => formatText(key, style) + colon + formatJson(item, style, inner));
   const body = items.length ? inner + joinWithin(items, `,${inner}`) + outer : "";
   return Array.isArray(value) ? `[${body}]` : `{${body}}`;
 }

@@ -1,5 +1,5 @@
 import { joinWithin } from "../limits.ts";
-import { entriesOf, Int, isNil, Struct, typeOf, type Value } from "../values.ts";
+import { sortedEntries, Int, isNil, Struct, typeOf, type Value } from "../values.ts";
 import { type Directive, formatFloat64, formatInteger, formatString, pad } from "./scalars.ts";
 
 const PLAIN: Directive = { verb: "v", flags: "" };
@@ -36,7 +36,7 @@ function formatSuitable(value: NonNullable<Value>, directive: Directive): string
   };
   const items = Array.isArray(value)
     ? value.map(formatItem)
-    : entriesOf(value).map(([key, item]) => `${formatItem(key)}:${formatItem(item)}`);
+    : sortedEntries(value).map(([key, item]) => `${formatItem(key)}:${formatItem(item)}`);
   if (directive.asSource) return typeOf(value) + (isNil(value) ? "(nil)" : `{${joinWithin(items, ", ")}}`);
   return `${Array.isArray(value) ? "" : "map"}[${joinWithin(items, " ")}]`;
 }

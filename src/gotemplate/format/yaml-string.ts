@@ -1,7 +1,7 @@
 import { hex, toBytes, toValidText } from "../bytes.ts";
 import { spend } from "../limits.ts";
 import { parseInteger } from "../numbers.ts";
-import type { Place } from "./yaml.ts";
+import type { YamlPosition } from "./yaml.ts";
 
 const WIDTH = 80;
 const BREAK = /[\n\r\x85\u2028\u2029]/;
@@ -19,7 +19,7 @@ const ESCAPES = new Map(
 );
 
 /** A string in the style that go-yaml picks. Without a place it is a key, and is never folded. */
-export function formatYamlString(raw: string, place: Place | undefined): string {
+export function formatYamlString(raw: string, place: YamlPosition | undefined): string {
   spend(raw.length / 16);
   const text = toValidText(raw);
   if (UNPRINTABLE.test(text) || looksLikeAnotherType(text)) return doubleQuoted(text, place);
@@ -45,14 +45,14 @@ function looksLikeAnotherType(text: string): boolean {
   return new Date(Date.UTC(year, month - 1, day)).getUTCMonth() === month - 1;
 }
 
-function block(text: string, { indent }: Place): string {
+function block(text: string, { indent }: YamlPosition): string {
   const indentHint = /^[ \n]/.test(text) ? "2" : "";
   const chomping = !text.endsWith("\n") ? "-" : /(?:^|\n)\n$/.test(text) ? "+" : "";
   const lines = text.split("\n").map((line) => line && " ".repeat(indent) + line);
   return `|${indentHint}${chomping}\n${lines.join("\n")}`;
 }
 
-function doubleQuoted(text: string, place: Place | undefined): string {
+function doubleQuoted(text: string, place: YamlPosition | undefined): string {
   const escaped = text.replace(/["\\]|[^ -~]/gu, (character) => {
     if (ESCAPES.has(character)) return `\\${ESCAPES.get(character)}`;
     if (!UNPRINTABLE.test(character)) return character;
@@ -64,7 +64,7 @@ function doubleQuoted(text: string, place: Place | undefined): string {
 }
 
 /** Breaks the line at the first of these spaces that stands past the width. */
-function fold(text: string, place: Place | undefined, spaces: RegExp): string {
+function fold(text: string, place: YamlPosition | undefined, spaces: RegExp): string {
   if (!place) return text;
   let { column } = place;
   const words = text.split(spaces).map((word, index) => {

@@ -1,12 +1,12 @@
 import { joinWithin } from "../limits.ts";
 import { fitsInt64 } from "../numbers.ts";
-import { entriesOf, Int, isMap, isNil, Struct, type Value } from "../values.ts";
+import { sortedEntries, Int, isMap, isNil, Struct, type Value } from "../values.ts";
 import { formatFloat } from "./float.ts";
 import { formatJsonNumber } from "./json.ts";
 import { formatYamlString, isSimpleKey } from "./yaml-string.ts";
 
 /** Where a node starts, and the indentation of its further lines. */
-export interface Place {
+export interface YamlPosition {
   readonly column: number;
   readonly indent: number;
 }
@@ -18,7 +18,7 @@ export function formatYaml(value: Value): string {
 }
 
 /** Only a block of text can end in a line break of its own. */
-function formatNode(value: Value, place: Place): string {
+function formatNode(value: Value, place: YamlPosition): string {
   if (value instanceof Struct) return formatNode(value.toData(), place);
   if (typeof value === "string") return formatYamlString(value, { ...place, indent: place.indent || 2 });
   if (isNil(value)) return "null";
@@ -33,7 +33,7 @@ function formatNode(value: Value, place: Place): string {
     );
   }
   if (isMap(value)) {
-    const entries = entriesOf(value).sort(([a], [b]) => compareNaturally(a, b));
+    const entries = sortedEntries(value).sort(([a], [b]) => compareNaturally(a, b));
     return (
       joinLines(
         entries.map(([key, item]) => formatEntry(key, item, indent)),
@@ -51,7 +51,7 @@ function formatEntry(key: string, value: Value, indent: number): string {
   const label = `${formatYamlString(key, undefined)}:`;
   const data = value instanceof Struct ? value.toData() : value;
   const isList = Array.isArray(data);
-  if (isList ? data.length === 0 : !isMap(data) || entriesOf(data).length === 0) {
+  if (isList ? data.length === 0 : !isMap(data) || sortedEntries(data).length === 0) {
     return `${label} ${formatNode(data, { ...inner, column: indent + [...label].length + 1 })}`;
   }
   const column = isList ? indent : indent + 2;

@@ -5,7 +5,7 @@ import { isPrintable } from "../format/quote.ts";
 import { formatValue } from "../format/value.ts";
 import { joinWithin } from "../limits.ts";
 import { fn, type Functions } from "../signature.ts";
-import { entriesOf, entryOf, Int, integerOf, isMap, isTrue, StringMap, typeOf, type Value } from "../values.ts";
+import { sortedEntries, entryOf, Int, integerOf, isMap, isTrue, StringMap, typeOf, type Value } from "../values.ts";
 import { percentEncode } from "./urls.ts";
 
 const HTML_ESCAPES: Readonly<Record<string, string>> = {
@@ -40,7 +40,7 @@ export function builtInFunctions(): Functions {
 function lengthOf(value: Value): number {
   if (typeof value === "string") return toBytes(value).length;
   if (Array.isArray(value)) return value.length;
-  return isMap(value) ? entriesOf(value).length : fail(`len of type ${typeOf(value)}`);
+  return isMap(value) ? sortedEntries(value).length : fail(`len of type ${typeOf(value)}`);
 }
 
 function indexInto(item: Value, key: Value): Value {

@@ -1,4 +1,4 @@
-import { attempt } from "../errors.ts";
+import { withFallback } from "../errors.ts";
 import { fn, type Functions } from "../signature.ts";
 import { DAY, formatDuration, HOUR, MINUTE, parseDuration, roundTo, SECOND } from "../time/duration.ts";
 import { formatTime } from "../time/format.ts";
@@ -33,7 +33,7 @@ export function dateFunctions(): Functions {
       ["string", "string"],
       (layout, text) =>
         new Time(
-          attempt(
+          withFallback(
             () => parseTime(layout, text),
             () => ZERO_TIME,
           ),
@@ -64,7 +64,7 @@ function formatDate(layout: string, date: Value, zoneName: string): string {
 }
 
 function durationOrZero(text: string): bigint {
-  return attempt(
+  return withFallback(
     () => parseDuration(text),
     () => 0n,
   );

@@ -4,14 +4,14 @@ import { spend } from "../limits.ts";
 import { fn, type Functions } from "../signature.ts";
 import {
   type Dict,
-  entriesOf,
+  sortedEntries,
   entryOf,
   isDict,
   isMap,
   isNil,
   isTrue,
   listLike,
-  setEntry,
+  setDictEntry,
   StringList,
   StringMap,
   Struct,
@@ -28,7 +28,7 @@ export function dictFunctions(): Functions {
     dict: fn(["...any"], (items) => {
       const dict: Dict = {};
       for (let i = 0; i < items.length; i += 2) {
-        setEntry(dict, formatValue(items[i]), i + 1 < items.length ? items[i + 1] : "");
+        setDictEntry(dict, formatValue(items[i]), i + 1 < items.length ? items[i + 1] : "");
       }
       return dict;
     }),
@@ -36,7 +36,7 @@ export function dictFunctions(): Functions {
     hasKey: fn(["dict", "string"], hasKey),
     set: fn(["dict", "string", "any"], (dict, key, value) => {
       if (isNil(dict)) fail("assignment to entry in nil map");
-      setEntry(dict, key, value);
+      setDictEntry(dict, key, value);
       return dict;
     }),
     unset: fn(["dict", "string"], (dict, key) => {
@@ -46,8 +46,8 @@ export function dictFunctions(): Functions {
     pluck: fn(["string", "...dict"], (key, dicts) =>
       dicts.filter((dict) => hasKey(dict, key)).map((dict) => dict[key]),
     ),
-    keys: fn(["...dict"], (dicts) => StringList.from(dicts.flatMap(entriesOf), ([key]) => key)),
-    values: fn(["dict"], (dict) => entriesOf(dict).map(([, value]) => value)),
+    keys: fn(["...dict"], (dicts) => StringList.from(dicts.flatMap(sortedEntries), ([key]) => key)),
+    values: fn(["dict"], (dict) => sortedEntries(dict).map(([, value]) => value)),
     pick: fn(["dict", "...string"], (dict, keys) => filterKeys(dict, (key) => keys.includes(key))),
     omit: fn(["dict", "...string"], (dict, keys) => filterKeys(dict, (key) => !keys.includes(key))),
     dig: fn(["...any"], dig),
@@ -65,7 +65,7 @@ function hasKey(dict: Dict, key: string): boolean {
 }
 
 function filterKeys(dict: Dict, isKept: (key: string) => boolean): Dict {
-  return Object.fromEntries(entriesOf(dict).filter(([key]) => isKept(key)));
+  return Object.fromEntries(sortedEntries(dict).filter(([key]) => isKept(key)));
 }
 
 /** `dig key... fallback dict` */
@@ -92,14 +92,14 @@ function mergeAll(target: Dict, sources: readonly Dict[], conflicts: "keep" | "o
 
 /** Maps merge in place, and lists are replaced. An empty value in the target, such as `false`, counts as absent. */
 function mergeInto(target: Dict | StringMap, source: Dict | StringMap, conflicts: "keep" | "overwrite"): void {
-  for (const [key, incoming] of entriesOf(source)) {
+  for (const [key, incoming] of sortedEntries(source)) {
     const present = entryOf(target, key);
     if (isMap(present) && isMap(incoming)) {
       mergeInto(present, incoming, conflicts);
       if (isTrue(present)) continue;
     }
     if (conflicts === "keep" && (isTrue(present) || incoming === null)) continue;
-    if (!(target instanceof StringMap)) setEntry(target, key, incoming);
+    if (!(target instanceof StringMap)) setDictEntry(target, key, incoming);
     else if (source instanceof StringMap) target.set(key, formatValue(incoming));
     else fail("value of type interface {} is not assignable to type string");
   }
@@ -111,5 +111,5 @@ function copyOf(value: Value): Value {
   if (Array.isArray(value)) return listLike(value, value.map(copyOf));
   if (value instanceof Struct) return value.copy();
   if (value instanceof StringMap) return new StringMap(value);
-  return isDict(value) ? Object.fromEntries(entriesOf(value).map(([key, item]) => [key, copyOf(item)])) : value;
+  return isDict(value) ? Object.fromEntries(sortedEntries(value).map(([key, item]) => [key, copyOf(item)])) : value;
 }

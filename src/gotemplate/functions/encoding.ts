@@ -1,5 +1,5 @@
 import { fromBytes, toBytes, toByteString } from "../bytes.ts";
-import { attempt, fail } from "../errors.ts";
+import { withFallback, fail } from "../errors.ts";
 import { formatJson, type JsonStyle } from "../format/json.ts";
 import { spend } from "../limits.ts";
 import { fn, type Functions } from "../signature.ts";
@@ -9,7 +9,7 @@ const BASE32 = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
 
 export function encodingFunctions(): Functions {
   const jsonOrNothing = (value: Value, style: JsonStyle): string =>
-    attempt(
+    withFallback(
       () => formatJson(value, style),
       () => "",
     );
@@ -18,8 +18,8 @@ export function encodingFunctions(): Functions {
     b64enc: fn(["string"], (text) => toBytes(text).toString("base64")),
     b32enc: fn(["string"], (text) => encodeBase32(toBytes(text))),
     // sprig returns a decoding error as if it were the text.
-    b64dec: fn(["string"], (text) => attempt(() => fromBytes(decodeBase64(text)), String)),
-    b32dec: fn(["string"], (text) => attempt(() => fromBytes(decodeBase32(text)), String)),
+    b64dec: fn(["string"], (text) => withFallback(() => fromBytes(decodeBase64(text)), String)),
+    b32dec: fn(["string"], (text) => withFallback(() => fromBytes(decodeBase32(text)), String)),
     toJson: fn(["any"], (value) => jsonOrNothing(value, {})),
     toPrettyJson: fn(["any"], (value) => jsonOrNothing(value, { pretty: true })),
     toRawJson,
@@ -27,7 +27,7 @@ export function encodingFunctions(): Functions {
     mustToPrettyJson: fn(["any"], (value) => formatJson(value, { pretty: true })),
     mustToRawJson: toRawJson,
     fromJson: fn(["string"], (text) =>
-      attempt(
+      withFallback(
         () => parseJson(text),
         () => null,
       ),

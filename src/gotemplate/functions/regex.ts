@@ -1,5 +1,5 @@
 import type { RE2JS } from "re2js";
-import { attempt, fail } from "../errors.ts";
+import { withFallback, fail } from "../errors.ts";
 import { joinWithin, spend } from "../limits.ts";
 import { fn, type Functions } from "../signature.ts";
 import { asNil, StringList } from "../values.ts";
@@ -35,7 +35,7 @@ export function regexFunctions(): Functions {
   return {
     // Alone among these, it takes a broken pattern for one that does not match.
     regexMatch: fn(["string", "string"], (pattern, text) =>
-      attempt(
+      withFallback(
         () => isMatch(pattern, text),
         () => false,
       ),

@@ -53,8 +53,8 @@ function parseUrl(url: string): Dict {
 
 function parseHost(written: string, scheme: string): Dict {
   const [, address, name] = HOST.exec(written) ?? refuse("invalid host");
-  const hasStrayColon = name?.includes(":") && (/^https?$/i.test(scheme) || !/:\d*$/.test(written));
-  if (hasStrayColon) refuse("invalid port after host");
+  const hasExtraColon = name?.includes(":") && (/^https?$/i.test(scheme) || !/:\d*$/.test(written));
+  if (hasExtraColon) refuse("invalid port after host");
   if (/[ \\^`{|}]|%(?!25)[0-7]/.test(written)) refuse("invalid character in host name");
   if (address !== undefined && !/^[\da-f.]*(?::[\da-f.]*){2,}(?:%25.+)?$/i.test(address)) refuse("invalid IP-literal");
   return { host: percentDecode(written), hostname: percentDecode(address ?? name ?? "") };

@@ -1,9 +1,9 @@
 import { isFraction, isOffset, splitLayout } from "./layout.ts";
-import { type Moment, MONTHS, readingOf, WEEKDAYS } from "./moment.ts";
+import { type Moment, MONTHS, calendarFieldsOf, WEEKDAYS } from "./moment.ts";
 
 /** Go's `Time.Format`. */
 export function formatTime(layout: string, moment: Moment): string {
-  const { year, month, day, hour, minute, second, nanosecond, weekday, yearDay } = readingOf(moment);
+  const { year, month, day, hour, minute, second, nanosecond, weekday, yearDay } = calendarFieldsOf(moment);
   const { name, offset } = moment.zone;
   const elements: Readonly<Record<string, string | number | undefined>> = {
     "2006": (year < 0 ? "-" : "") + padded(Math.abs(year), 4),

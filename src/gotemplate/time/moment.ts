@@ -15,7 +15,7 @@ export interface Moment {
 }
 
 /** What a calendar and a clock show. Months and days count from 1. */
-export interface Reading {
+export interface CalendarFields {
   year: number;
   month: number;
   day: number;
@@ -35,7 +35,7 @@ export const MONTHS = "January February March April May June July August Septemb
 );
 export const WEEKDAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
 
-export function readingOf({ nanoseconds, zone }: Moment): Reading & { weekday: number; yearDay: number } {
+export function calendarFieldsOf({ nanoseconds, zone }: Moment): CalendarFields & { weekday: number; yearDay: number } {
   const whole = floorTo(nanoseconds, SECOND);
   const date = checked(new Date((Number(whole / SECOND) + zone.offset) * 1000));
   const newYear = new Date(date).setUTCMonth(0, 1);
@@ -53,7 +53,7 @@ export function readingOf({ nanoseconds, zone }: Moment): Reading & { weekday: n
 }
 
 /** A field out of range carries over: 31 February is in March. */
-export function momentAt({ year, month, day, hour, minute, second, nanosecond }: Reading, zone: Zone): Moment {
+export function momentAt({ year, month, day, hour, minute, second, nanosecond }: CalendarFields, zone: Zone): Moment {
   const date = new Date(0);
   date.setUTCFullYear(year, month - 1, day);
   date.setUTCHours(hour, minute, second - zone.offset);

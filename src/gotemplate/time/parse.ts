@@ -1,8 +1,17 @@
 import { fail } from "../errors.ts";
 import { isFraction, isOffset, splitLayout } from "./layout.ts";
-import { type Moment, momentAt, MONTHS, type Reading, readingOf, UTC, WEEKDAYS, type Zone } from "./moment.ts";
+import {
+  type Moment,
+  momentAt,
+  MONTHS,
+  type CalendarFields,
+  calendarFieldsOf,
+  UTC,
+  WEEKDAYS,
+  type Zone,
+} from "./moment.ts";
 
-type Field = keyof Reading | "yearDay";
+type Field = keyof CalendarFields | "yearDay";
 
 const ONE_OR_TWO = /^\d\d?/;
 const TWO = /^\d\d/;
@@ -47,9 +56,9 @@ export function parseTime(layout: string, text: string): Moment {
   }
 
   function skipText(literal: string): void {
-    for (const piece of literal.match(/ +|[^ ]+/g) ?? []) {
-      if (piece.startsWith(" ")) take(/^(?: +|$)/);
-      else rest = rest.startsWith(piece) ? rest.slice(piece.length) : refuse();
+    for (const word of literal.match(/ +|[^ ]+/g) ?? []) {
+      if (word.startsWith(" ")) take(/^(?: +|$)/);
+      else rest = rest.startsWith(word) ? rest.slice(word.length) : refuse();
     }
   }
 
@@ -104,9 +113,9 @@ export function parseTime(layout: string, text: string): Moment {
 /** Undefined if the calendar has no such day. */
 function assemble(fields: Partial<Record<Field, number>>, zone: Zone): Moment | undefined {
   const { yearDay } = fields;
-  const reading = { year: 0, month: 1, day: 1, hour: 0, minute: 0, second: 0, nanosecond: 0, ...fields };
-  const moment = momentAt(yearDay ? { ...reading, month: 1, day: yearDay } : reading, zone);
-  const actual = readingOf(moment);
+  const calendar = { year: 0, month: 1, day: 1, hour: 0, minute: 0, second: 0, nanosecond: 0, ...fields };
+  const moment = momentAt(yearDay ? { ...calendar, month: 1, day: yearDay } : calendar, zone);
+  const actual = calendarFieldsOf(moment);
   const agrees = (["month", "day", "yearDay"] as const).every(
     (field) => (fields[field] ?? actual[field]) === actual[field],
   );

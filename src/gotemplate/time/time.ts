@@ -2,7 +2,7 @@ import { fn, type TemplateFunction } from "../signature.ts";
 import { Int, type Methods, Struct, type Value } from "../values.ts";
 import { floorTo, formatDuration, HOUR, MILLISECOND, MINUTE, roundTo, SECOND } from "./duration.ts";
 import { formatTime } from "./format.ts";
-import { type Moment, momentAt, MONTHS, readingOf, UTC, WEEKDAYS, ZERO_TIME } from "./moment.ts";
+import { type Moment, momentAt, MONTHS, calendarFieldsOf, UTC, WEEKDAYS, ZERO_TIME } from "./moment.ts";
 
 /** Go's time.Time, with the methods that a template can call. */
 export class Time extends Struct {
@@ -34,7 +34,7 @@ export class Time extends Struct {
 
   override methods(): Methods {
     const { nanoseconds, zone } = this.moment;
-    const reading = readingOf(this.moment);
+    const calendar = calendarFieldsOf(this.moment);
     const field = (value: number): TemplateFunction => fn([], () => new Int(value));
     const comparing = (result: (difference: bigint) => Value): TemplateFunction =>
       fn(["time.Time"], (other) => result(nanoseconds - (other as Time).moment.nanoseconds));
@@ -43,15 +43,15 @@ export class Time extends Struct {
       fn(["time.Duration"], (unit) => (unit > 0n ? this.plus(round(sinceZero, unit) - sinceZero) : this));
     const inUtc = fn([], () => new Time({ nanoseconds, zone: UTC }));
     return {
-      Year: field(reading.year),
-      Month: fn([], () => enumerated(reading.month, "time.Month", MONTHS[reading.month - 1])),
-      Day: field(reading.day),
-      Hour: field(reading.hour),
-      Minute: field(reading.minute),
-      Second: field(reading.second),
-      Nanosecond: field(reading.nanosecond),
-      YearDay: field(reading.yearDay),
-      Weekday: fn([], () => enumerated(reading.weekday, "time.Weekday", WEEKDAYS[reading.weekday])),
+      Year: field(calendar.year),
+      Month: fn([], () => enumerated(calendar.month, "time.Month", MONTHS[calendar.month - 1])),
+      Day: field(calendar.day),
+      Hour: field(calendar.hour),
+      Minute: field(calendar.minute),
+      Second: field(calendar.second),
+      Nanosecond: field(calendar.nanosecond),
+      YearDay: field(calendar.yearDay),
+      Weekday: fn([], () => enumerated(calendar.weekday, "time.Weekday", WEEKDAYS[calendar.weekday])),
       Unix: fn([], () => this.unix(SECOND)),
       UnixMilli: fn([], () => this.unix(MILLISECOND)),
       UnixMicro: fn([], () => this.unix(1000n)),
@@ -63,8 +63,8 @@ export class Time extends Struct {
       Local: inUtc,
       Add: fn(["time.Duration"], (duration) => this.plus(duration)),
       AddDate: fn(["int", "int", "int"], (years, months, days) => {
-        const { year, month, day } = reading;
-        return new Time(momentAt({ ...reading, year: year + years, month: month + months, day: day + days }, zone));
+        const { year, month, day } = calendar;
+        return new Time(momentAt({ ...calendar, year: year + years, month: month + months, day: day + days }, zone));
       }),
       Truncate: rounding(floorTo),
       Round: rounding(roundTo),

@@ -2,7 +2,7 @@ import { isIPv6 } from "node:net";
 import type { Syntax } from "../names.ts";
 
 /** An address with the length of its prefix; a lone address has the full length. */
-export interface Network {
+export interface IpNetwork {
   readonly family: 4 | 6;
   readonly address: bigint;
   readonly prefix: number;
@@ -12,7 +12,7 @@ export const ipAddress: Syntax = (text) => (parseIp(text) ? undefined : "must be
 export const cidr: Syntax = (text) => (parseCidr(text) ? undefined : "must be a CIDR range, such as 192.0.2.0/24");
 
 /** Like Kubernetes, it takes IPv4 numbers with leading zeros as decimal. */
-export function parseIp(text: string): Network | undefined {
+export function parseIp(text: string): IpNetwork | undefined {
   if (/^\d+\.\d+\.\d+\.\d+$/.test(text)) {
     const bytes = text.split(".").map(Number);
     return bytes.every((byte) => byte < 256) ? { family: 4, address: join(bytes, 8n), prefix: 32 } : undefined;
@@ -27,13 +27,13 @@ export function parseIp(text: string): Network | undefined {
   return { family: 6, address: join(groups, 16n), prefix: 128 };
 }
 
-export function parseCidr(text: string): Network | undefined {
+export function parseCidr(text: string): IpNetwork | undefined {
   const [, address = "", prefix] = /^([^/]+)\/(\d+)$/.exec(text) ?? [];
   const ip = parseIp(address);
   return ip && Number(prefix) <= ip.prefix ? { ...ip, prefix: Number(prefix) } : undefined;
 }
 
-export function contains(outer: Network, inner: Network): boolean {
+export function contains(outer: IpNetwork, inner: IpNetwork): boolean {
   const hostBits = BigInt((outer.family === 4 ? 32 : 128) - outer.prefix);
   return (
     outer.family === inner.family &&

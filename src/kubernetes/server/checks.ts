@@ -66,7 +66,7 @@ export function matches(syntax: Syntax): Check {
 }
 
 export function oneOf(...allowed: string[]): Check {
-  return matches((text) => (allowed.includes(text) ? undefined : `must be ${listed(allowed)}`));
+  return matches((text) => (allowed.includes(text) ? undefined : `must be ${joinWithOr(allowed)}`));
 }
 
 export function between(least: number, most = Infinity): Check {
@@ -112,7 +112,7 @@ export function atMostOneOf(...names: string[]): Check {
 
 export function atLeastOneOf(...names: string[]): Check {
   return (field) => {
-    if (!names.some((name) => field.at(name).isSet)) field.refuse(`must have ${listed(names)}`);
+    if (!names.some((name) => field.at(name).isSet)) field.refuse(`must have ${joinWithOr(names)}`);
   };
 }
 
@@ -136,13 +136,13 @@ export function exactlyWhen(sibling: string, value: string, ...checks: Check[]):
 
 /** A field that is allowed only beside one of these values. */
 export function onlyWhen(sibling: string, values: readonly string[], ...checks: Check[]): Check {
-  return when(siblingIs(sibling, ...values), all(...checks), forbidden(`unless ${sibling} is ${listed(values)}`));
+  return when(siblingIs(sibling, ...values), all(...checks), forbidden(`unless ${sibling} is ${joinWithOr(values)}`));
 }
 
 export function since(release: number, check: Check, before?: Check): Check {
   return when((field) => field.release >= release, check, before);
 }
 
-export function listed(words: readonly string[]): string {
+export function joinWithOr(words: readonly string[]): string {
   return words.length < 2 ? words.join("") : `${words.slice(0, -1).join(", ")} or ${words.at(-1)}`;
 }

@@ -2,7 +2,7 @@ import { type FieldPath, isObject, type Json, valueAt } from "../../support/json
 import type { Problem } from "./problem.ts";
 
 /** One pass over one object. */
-export interface Review {
+export interface Validation {
   /** The cluster's minor version: 34 is 1.34. */
   readonly release: number;
   readonly hasOwnNodePortRange?: boolean;
@@ -12,13 +12,13 @@ export interface Review {
 /** A place in a decoded object, present or not, from which a check can look around and object. */
 export class Field {
   readonly value: Json | undefined;
-  readonly review: Review;
+  readonly validation: Validation;
   readonly #parent: Field | undefined;
   readonly key: string | number | undefined;
 
-  constructor(value: Json | undefined, review: Review, parent?: Field, key?: string | number) {
+  constructor(value: Json | undefined, validation: Validation, parent?: Field, key?: string | number) {
     this.value = value;
-    this.review = review;
+    this.validation = validation;
     this.#parent = parent;
     this.key = key;
   }
@@ -36,7 +36,7 @@ export class Field {
   }
 
   get release(): number {
-    return this.review.release;
+    return this.validation.release;
   }
 
   /** Go cannot tell an empty string from a missing one, unless the field is a pointer. */
@@ -60,12 +60,12 @@ export class Field {
   /** A list's items, or a map's values. */
   get items(): Field[] {
     const { value } = this;
-    if (Array.isArray(value)) return value.map((item, index) => new Field(item, this.review, this, index));
-    return isObject(value) ? Object.keys(value).map((key) => new Field(value[key], this.review, this, key)) : [];
+    if (Array.isArray(value)) return value.map((item, index) => new Field(item, this.validation, this, index));
+    return isObject(value) ? Object.keys(value).map((key) => new Field(value[key], this.validation, this, key)) : [];
   }
 
   at(key: string | number, ...further: FieldPath): Field {
-    const child = new Field(valueAt(this.value, key), this.review, this, key);
+    const child = new Field(valueAt(this.value, key), this.validation, this, key);
     return further.reduce<Field>((field, step) => field.at(step), child);
   }
 
@@ -89,23 +89,23 @@ export class Field {
   }
 
   /** What a check would say of this field, without it counting. */
-  trial(check: (field: Field) => void): Problem[] {
-    const review: Review = { ...this.review, problems: [] };
-    check(new Field(this.value, review, this.#parent, this.key));
-    return review.problems;
+  dryRun(check: (field: Field) => void): Problem[] {
+    const validation: Validation = { ...this.validation, problems: [] };
+    check(new Field(this.value, validation, this.#parent, this.key));
+    return validation.problems;
   }
 
   refuse(requirement: string, about: Problem["about"] = "value", sort?: Problem["sort"]): void {
-    this.review.problems.push({ path: this.path, requirement, about, refused: true, sort });
+    this.validation.problems.push({ path: this.path, requirement, about, refused: true, sort });
   }
 
   /** For what the server will not create, though it may let a live object become so. */
   refuseCreation(requirement: string, isWaivedOver: Problem["isWaivedOver"] = () => true): void {
-    this.review.problems.push({ path: this.path, requirement, about: "value", refused: true, isWaivedOver });
+    this.validation.problems.push({ path: this.path, requirement, about: "value", refused: true, isWaivedOver });
   }
 
   /** For what the server accepts, though it cannot work. */
   warn(requirement: string): void {
-    this.review.problems.push({ path: this.path, requirement, about: "value", refused: false });
+    this.validation.problems.push({ path: this.path, requirement, about: "value", refused: false });
   }
 }

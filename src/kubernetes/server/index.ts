@@ -1,13 +1,13 @@
 import { type FieldPath, type JsonObject, listAt, stringAt } from "../../support/json.ts";
 import { memoize } from "../../support/memo.ts";
-import { releaseOf } from "../built-in-kinds.ts";
-import { reviewInTime } from "./custom/in-time.ts";
+import { kubeMinorOf } from "../built-in-kinds.ts";
+import { validateInTime } from "./custom/time-limit.ts";
 import { customProblems, customUpdateProblems } from "./custom/index.ts";
 import { loadPatterns } from "./custom/patterns.ts";
-import { Field, type Review } from "./field.ts";
+import { Field, type Validation } from "./field.ts";
 import { checkFor } from "./kinds/index.ts";
 import { isRepeat, isUnderAny, type Problem } from "./problem.ts";
-import type { Request } from "./request.ts";
+import type { ApplyRequest } from "./request.ts";
 import { decode, type Decoded } from "./schema/decode.ts";
 import { typeOfKind } from "./schema/types.ts";
 import { updateCheckFor } from "./updates/index.ts";
@@ -24,11 +24,11 @@ const verdicts = new WeakMap<JsonObject, WeakMap<JsonObject, Verdicts>>();
 /** What the server has against an object, whatever it replaces; undefined when no schema covers it. */
 export function problemsOf(
   object: JsonObject,
-  request: Request & { isNew?: boolean },
+  request: ApplyRequest & { isNew?: boolean },
 ): Promise<readonly Problem[] | undefined> {
   const { crd, isNew = false, hasOwnNodePortRange = false } = request;
   const options = {
-    release: releaseOf(request.kubeVersion),
+    release: kubeMinorOf(request.kubeVersion),
     serverSide: request.method === "server-side",
     hasOwnNodePortRange,
   };
@@ -42,30 +42,30 @@ export function problemsOf(
 /** What the server has against the step from one valid version to another. `kept` fields keep their live values. */
 export async function updateProblemsOf(
   [before, after]: readonly [JsonObject, JsonObject],
-  request: Request & { kept?: readonly FieldPath[] },
+  request: ApplyRequest & { kept?: readonly FieldPath[] },
 ): Promise<readonly Problem[]> {
   const { crd, method, kept = [] } = request;
-  const release = releaseOf(request.kubeVersion);
+  const release = kubeMinorOf(request.kubeVersion);
   const isKept = (path: FieldPath): boolean => isUnderAny(path, kept);
   if (crd) {
     const problems = await customUpdateProblems(before, after, { crd, release, serverSide: method === "server-side" });
     return problems.filter(({ path }) => !isKept(path));
   }
-  const review: Review = { release, problems: [] };
+  const validation: Validation = { release, problems: [] };
   const check = updateCheckFor(stringAt(after, "kind") ?? "");
   if (check) {
     const [old, current] = [before, after].map((object) => decodeObject(object, { release, serverSide: false }));
     // An unreadable version was never applied, or never will be.
     if (!old?.isReadable || !current?.isReadable) return [];
     check({
-      before: new Field(old.value, review),
-      after: new Field(current.value, review),
+      before: new Field(old.value, validation),
+      after: new Field(current.value, validation),
       written: [before, after],
       method,
       isKept,
     });
   }
-  return review.problems.filter(({ path }) => !isKept(path));
+  return validation.problems.filter(({ path }) => !isKept(path));
 }
 
 async function builtInProblems(
@@ -75,16 +75,16 @@ async function builtInProblems(
   const decoded = decodeObject(object, options);
   if (!decoded?.isReadable) return decoded && [...decoded.problems];
   const kind = stringAt(object, "kind") ?? "";
-  const check = (review: Review): void => checkFor(kind)(new Field(decoded.value, review));
-  const review: Review = { ...options, problems: [] };
+  const check = (validation: Validation): void => checkFor(kind)(new Field(decoded.value, validation));
+  const validation: Validation = { ...options, problems: [] };
   if (kind === "CustomResourceDefinition") {
     await loadPatterns();
-    return [...reviewInTime(options.release, check), ...decoded.problems];
+    return [...validateInTime(options.release, check), ...decoded.problems];
   }
-  check(review);
+  check(validation);
   const repeatedItems = new Set(decoded.problems.filter(isRepeat).map(itemOf));
   const isMerged = (problem: Problem): boolean => isRepeat(problem) && repeatedItems.has(itemOf(problem));
-  return [...review.problems.map((each) => (isMerged(each) ? waivedIfMerged(each) : each)), ...decoded.problems];
+  return [...validation.problems.map((each) => (isMerged(each) ? waivedIfMerged(each) : each)), ...decoded.problems];
 }
 
 function itemOf({ path }: Problem): string {

@@ -9,11 +9,11 @@ import {
   valueAt,
 } from "../../support/json.ts";
 import { groupBy } from "../../support/memo.ts";
-import { releaseOf } from "../built-in-kinds.ts";
+import { kubeMinorOf } from "../built-in-kinds.ts";
 import { groupVersionOf } from "../identity.ts";
-import { childOf, listKeysOf, type Schema, schemaOf } from "./custom/schema.ts";
+import { childSchemaOf, listKeysOf, type Schema, schemaOf } from "./custom/schema.ts";
 import type { Problem } from "./problem.ts";
-import type { Request } from "./request.ts";
+import type { ApplyRequest } from "./request.ts";
 import { fieldsOf, type Type, typeOfKind } from "./schema/types.ts";
 
 // How an apply merges a manifest into the live object, where the result is not simply the manifest.
@@ -41,7 +41,7 @@ const NEVER_APPLIED = new Set(["status", "metadata.namespace", "metadata.creatio
  */
 export function mergeWithoutRemoving(
   [live, manifest]: readonly [JsonObject, JsonObject],
-  request: Request,
+  request: ApplyRequest,
 ): { merged: JsonObject; leftovers: FieldPath[] } {
   const leftovers: FieldPath[] = [];
   const merge = (
@@ -79,7 +79,7 @@ export function mergeWithoutRemoving(
  * Client-side apply matches a list's items by one key only: a port by its number, whatever its protocol. So its patch
  * goes astray when it changes items that share that key.
  */
-export function mergeKeyClashes([live, manifest]: readonly [JsonObject, JsonObject], request: Request): Problem[] {
+export function mergeKeyClashes([live, manifest]: readonly [JsonObject, JsonObject], request: ApplyRequest): Problem[] {
   const visit = (
     old: Json | undefined,
     value: Json | undefined,
@@ -120,8 +120,8 @@ function identityOf(item: Json, keys: readonly string[]): string {
   return toJsonText(keys.map((key) => valueAt(item, key) ?? (key === "protocol" ? "TCP" : null)));
 }
 
-function strategyOf(object: JsonObject, { crd, kubeVersion, method }: Request): Strategy {
-  const release = releaseOf(kubeVersion);
+function strategyOf(object: JsonObject, { crd, kubeVersion, method }: ApplyRequest): Strategy {
+  const release = kubeMinorOf(kubeVersion);
   const isServerSide = method === "server-side";
   const builtIn = (type: Type, name: string | number): Strategy => ({
     isAtomic: isServerSide ? ATOMIC.test(String(name)) : type.is === "struct" && RETAINS_KEYS.has(type.name),
@@ -135,7 +135,7 @@ function strategyOf(object: JsonObject, { crd, kubeVersion, method }: Request): 
   const custom = (schema: Schema): Strategy => ({
     isAtomic: isServerSide && schema["x-kubernetes-map-type"] === "atomic",
     keys: (isServerSide && listKeysOf(schema)) || [],
-    child: (key) => custom(childOf(schema, key) ?? {}),
+    child: (key) => custom(childSchemaOf(schema, key) ?? {}),
   });
   const type = typeOfKind(stringAt(object, "apiVersion") ?? "", stringAt(object, "kind") ?? "", release);
   return type ? builtIn(type, "") : custom(schemaOf(crd ?? {}, groupVersionOf(object).version));

@@ -1,10 +1,10 @@
 import { type JsonObject, stringAt } from "../../support/json.ts";
 import { servedVersionsOf } from "../api-versions.ts";
-import { builtInKindsNamed, isBuiltInGroup, isServedIn, releaseOf } from "../built-in-kinds.ts";
+import { builtInKindsNamed, isBuiltInGroup, isServedIn, kubeMinorOf } from "../built-in-kinds.ts";
 import { groupVersionOf } from "../identity.ts";
-import { listed } from "./checks.ts";
-import { versionOf } from "./custom/schema.ts";
-import type { Request } from "./request.ts";
+import { joinWithOr } from "./checks.ts";
+import { crdVersionOf } from "./custom/schema.ts";
+import type { ApplyRequest } from "./request.ts";
 import { nearestRelease, typeOfKind } from "./schema/types.ts";
 
 /** Whether a cluster answers for an object's `apiVersion` and `kind`. `reason` completes "which ...". */
@@ -12,14 +12,14 @@ export type Serving =
   | { readonly status: "served" | "unknown" }
   | { readonly status: "deprecated" | "optional" | "not-served"; readonly reason: string; readonly remedy: string };
 
-export function servingOf(object: JsonObject, request: Pick<Request, "kubeVersion" | "crd">): Serving {
-  return request.crd ? customServing(object, request.crd) : builtInServing(object, releaseOf(request.kubeVersion));
+export function servingOf(object: JsonObject, request: Pick<ApplyRequest, "kubeVersion" | "crd">): Serving {
+  return request.crd ? customServing(object, request.crd) : builtInServing(object, kubeMinorOf(request.kubeVersion));
 }
 
 function customServing(object: JsonObject, crd: JsonObject): Serving {
   const { group, version } = groupVersionOf(object);
   const served = servedVersionsOf(crd);
-  const isDeprecated = (name: string): boolean => versionOf(crd, name)?.deprecated === true;
+  const isDeprecated = (name: string): boolean => crdVersionOf(crd, name)?.deprecated === true;
   const preferred = served.every(isDeprecated) ? served : served.filter((name) => !isDeprecated(name));
   const remedy = remedyFor(preferred.filter((name) => name !== version).map((name) => `${group}/${name}`));
   if (!served.includes(version)) return { status: "not-served", reason: "its CRD does not serve", remedy };
@@ -32,9 +32,9 @@ function builtInServing(object: JsonObject, release: number): Serving {
   const apiVersion = stringAt(object, "apiVersion") ?? "";
   const kind = stringAt(object, "kind") ?? "";
   const { group, version } = groupVersionOf(object);
-  const namesakes = builtInKindsNamed(kind);
-  const own = namesakes.find((known) => known.apiVersion === apiVersion);
-  const successor = namesakes.find((known) => known !== own && isServedIn(known, release));
+  const sameName = builtInKindsNamed(kind);
+  const own = sameName.find((known) => known.apiVersion === apiVersion);
+  const successor = sameName.find((known) => known !== own && isServedIn(known, release));
   const remedy = remedyFor(successor ? [successor.apiVersion] : []);
   if (own && isServedIn(own, release)) {
     if (own.removedIn === Infinity) return { status: "served" };
@@ -55,7 +55,7 @@ function builtInServing(object: JsonObject, release: number): Serving {
   // A CRD's group has a dot. One can share a built-in group, but only under a version of its own.
   const isOwnedByKubernetes =
     !group.includes(".") ||
-    (isBuiltInGroup(group) && (version === "v1" || namesakes.some((known) => known.group === group)));
+    (isBuiltInGroup(group) && (version === "v1" || sameName.some((known) => known.group === group)));
   if (!isOwnedByKubernetes || (release > nearestRelease(release) && !successor)) return { status: "unknown" };
   return {
     status: "not-served",
@@ -65,5 +65,5 @@ function builtInServing(object: JsonObject, release: number): Serving {
 }
 
 function remedyFor(apiVersions: readonly string[]): string {
-  return apiVersions.length > 0 ? `Move it to ${listed(apiVersions)}` : "No other version can take its place";
+  return apiVersions.length > 0 ? `Move it to ${joinWithOr(apiVersions)}` : "No other version can take its place";
 }

@@ -13,7 +13,7 @@ import { MAX_DOCUMENT_DEPTH, MAX_DOCUMENT_SIZE } from "../../support/limits.ts";
 import { memoize } from "../../support/memo.ts";
 import { construct } from "./construct.ts";
 import { errorAt, TOO_DEEP, TOO_LARGE, YamlError } from "./errors.ts";
-import { respell } from "./respell.ts";
+import { toYaml12 } from "./to-yaml12.ts";
 import { withoutBom } from "./split.ts";
 import { assertPlainTag, LINE_SEPARATOR, parseWithLineSeparators } from "./unsupported.ts";
 
@@ -50,10 +50,10 @@ function parseFirst(input: string): Json {
     const events = eventsOf(text);
     if (Array.isArray(events)) return construct(text, events);
   }
-  return parseRespelled(respell(text));
+  return parseRewritten(toYaml12(text));
 }
 
-function parseRespelled(text: string): Json {
+function parseRewritten(text: string): Json {
   const events = eventsOf(text);
   if (Array.isArray(events)) return construct(text, events);
   const position = events.mark?.position ?? 0;

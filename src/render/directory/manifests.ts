@@ -1,4 +1,4 @@
-import { readsLikeDefinition, slipIn } from "../../argocd/slips.ts";
+import { readsLikeDefinition, typoIn } from "../../argocd/typos.ts";
 import { parseJson, parseManifests, readManifests } from "../../kubernetes/yaml/index.ts";
 import { RefusedError } from "../../support/errors.ts";
 import { isObject } from "../../support/json.ts";
@@ -22,7 +22,7 @@ export async function manifestsIn(file: Input, { format, isRoot }: Reading): Pro
   const found = parsing(file, () => {
     const manifests = format === "json" ? readJson(text) : readYaml(text, isRoot);
     for (const { object, line } of isRoot ? manifests : []) {
-      const slip = slipIn(object);
+      const slip = typoIn(object);
       if (slip) throw new RefusedError(slip.message, { line });
     }
     return manifests;

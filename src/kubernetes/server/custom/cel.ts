@@ -4,7 +4,7 @@ import { memoize, once } from "../../../support/memo.ts";
 import type { Field } from "../field.ts";
 import { ArgumentError, createEnvironment, withOwnMethods } from "./cel-library.ts";
 import { celNamesOf, codeOf, splitLiterals } from "./cel-names.ts";
-import { childOf, hasProperty, isText, listKeysOf, type Schema } from "./schema.ts";
+import { childSchemaOf, hasProperty, isText, listKeysOf, type Schema } from "./schema.ts";
 
 /** Which rules to run: those that every version must pass, or those that compare it with the one before, or both. */
 export interface RuleSelection {
@@ -36,7 +36,7 @@ export function applyRules(field: Field, old: Json | undefined, schema: Schema, 
     const hasOld = old !== undefined && old !== null;
     if (isTransition ? !selection.transitions || !(hasOld || rule.optionalOldSelf === true) : !selection.plain)
       continue;
-    const requirement = breach(rule, () => {
+    const requirement = violation(rule, () => {
       const oldSelf = isTransition && hasOld ? toCel(inOrderOf(value, old, schema), schema) : undefined;
       return { self: self(), oldSelf: rule.optionalOldSelf === true ? Optional.of(oldSelf) : (oldSelf ?? null) };
     });
@@ -46,7 +46,7 @@ export function applyRules(field: Field, old: Json | undefined, schema: Schema, 
   }
   const olderOf = counterparts(old, schema);
   for (const item of field.items) {
-    const child = childOf(schema, item.key);
+    const child = childSchemaOf(schema, item.key);
     if (child) applyRules(item, olderOf(item), child, selection);
   }
 }
@@ -61,7 +61,7 @@ function mayDiffer(source: string, values: readonly Json[], schema: Schema): boo
     values.some((value) => someWithin(value, schema, isSuch));
   const added = [...code.matchAll(/(\w+)\s*\+|\+\s*(?:\w+\.)*(\w+)/g)].map(([, left, right]) => left ?? right ?? "");
   const isUnion = (name: string): boolean =>
-    listKeysOf((/^(?:self|oldSelf)$/.test(name) ? schema : childOf(schema, name)) ?? {}) !== undefined;
+    listKeysOf((/^(?:self|oldSelf)$/.test(name) ? schema : childSchemaOf(schema, name)) ?? {}) !== undefined;
   return (
     added.some(isUnion) ||
     (/\.(?:indexOf|lastIndexOf|substring)\s*\(/.test(code) &&
@@ -78,11 +78,12 @@ function isPrintedWithExponent(number: number): boolean {
 function someWithin(value: Json, schema: Schema, isSuch: (value: Json, its: Schema) => boolean): boolean {
   const entries = Array.isArray(value) ? [...value.entries()] : isObject(value) ? Object.entries(value) : [];
   return (
-    isSuch(value, schema) || entries.some(([key, item]) => someWithin(item ?? null, childOf(schema, key) ?? {}, isSuch))
+    isSuch(value, schema) ||
+    entries.some(([key, item]) => someWithin(item ?? null, childSchemaOf(schema, key) ?? {}, isSuch))
   );
 }
 
-function breach(rule: Schema, variables: () => Record<string, unknown>): string | undefined {
+function violation(rule: Schema, variables: () => Record<string, unknown>): string | undefined {
   const source = (stringAt(rule, "rule") ?? "").trim();
   try {
     if (evaluate(source, variables()) !== false) return undefined;
@@ -119,7 +120,7 @@ function inOrderOf(current: Json | undefined, old: Json, schema: Schema): Json {
   if (isObject(old)) {
     const entries = Object.entries(old).map(([key, item = null]) => [
       key,
-      inOrderOf(valueAt(current, key), item, childOf(schema, key) ?? {}),
+      inOrderOf(valueAt(current, key), item, childSchemaOf(schema, key) ?? {}),
     ]);
     return Object.fromEntries(entries) as Json;
   }
@@ -129,7 +130,7 @@ function inOrderOf(current: Json | undefined, old: Json, schema: Schema): Json {
   return old
     .map((item, index) => ({ item, place: keys ? (places.get(identityOf(item, keys)) ?? current.length) : index }))
     .sort((a, b) => a.place - b.place)
-    .map(({ item, place }) => inOrderOf(current[place], item, childOf(schema, 0) ?? {}));
+    .map(({ item, place }) => inOrderOf(current[place], item, childSchemaOf(schema, 0) ?? {}));
 }
 
 function identityOf(item: Json | undefined, keys: readonly string[]): string {
@@ -141,7 +142,7 @@ function toCel(value: Json | undefined, schema: Schema): unknown {
   if (typeof value === "number") return schema.type !== "number" && Number.isInteger(value) ? BigInt(value) : value;
   if (isText(value)) return typedText(value, schema);
   if (Array.isArray(value)) {
-    const items = value.map((item) => toCel(item, childOf(schema, 0) ?? {}));
+    const items = value.map((item) => toCel(item, childSchemaOf(schema, 0) ?? {}));
     // The evaluator compares a Set in any order, but its members by identity.
     const isSet = listKeysOf(schema)?.length === 0 && items.every((item) => typeof item !== "object");
     return isSet ? new Set(items) : items;
@@ -150,7 +151,7 @@ function toCel(value: Json | undefined, schema: Schema): unknown {
   const entries = Object.entries(value).flatMap(([key, item]) => {
     const isProperty = hasProperty(schema, key);
     if (item === null && isProperty) return [];
-    const converted = toCel(item, childOf(schema, key) ?? {});
+    const converted = toCel(item, childSchemaOf(schema, key) ?? {});
     return (isProperty ? celNamesOf(key) : [key]).map((name) => [name, converted] as const);
   });
   return new Map(entries);

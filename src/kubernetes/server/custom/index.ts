@@ -2,16 +2,16 @@ import { isObject, type Json, type JsonObject, objectAt, toJsonText, valueAt } f
 import { memoize } from "../../../support/memo.ts";
 import { groupVersionOf } from "../../identity.ts";
 import { dnsSubdomain } from "../../names.ts";
-import { Field, type Review } from "../field.ts";
+import { Field, type Validation } from "../field.ts";
 import { metadata } from "../kinds/metadata.ts";
 import { type Problem, unknownField } from "../problem.ts";
 import { decode } from "../schema/decode.ts";
 import { OBJECT_META } from "../schema/types.ts";
 import type { applyRules } from "./cel.ts";
-import { reviewInTime } from "./in-time.ts";
+import { validateInTime } from "./time-limit.ts";
 import { loadPatterns } from "./patterns.ts";
 import { prune } from "./prune.ts";
-import { type Schema, versionOf } from "./schema.ts";
+import { type Schema, crdVersionOf } from "./schema.ts";
 import { validate } from "./validate.ts";
 
 export interface CustomRequest {
@@ -40,15 +40,15 @@ export async function customProblems(
   const definition = await definitionFor(object, request.crd);
   if (!definition) return meta;
 
-  const own = reviewInTime(release, (review) => {
+  const own = validateInTime(release, (validation) => {
     const { value, unknown } = stored(object, definition, request);
-    const root = new Field(value, review);
+    const root = new Field(value, validation);
     validate(root, definition.schema);
     // The server does not trust its rules with values of the wrong type either.
-    if (review.problems.length === 0)
+    if (validation.problems.length === 0)
       definition.applyRules?.(root, undefined, definition.schema, { plain: true, transitions: request.isNew });
     const dropped = unknown.filter((path) => serverSide || valueAt(object, ...path) !== null);
-    for (const path of dropped) review.problems.push(unknownField(path, { serverSide }));
+    for (const path of dropped) validation.problems.push(unknownField(path, { serverSide }));
   });
   return [...meta, ...own];
 }
@@ -62,21 +62,24 @@ export async function customUpdateProblems(
   const definition = await definitionFor(after, request.crd);
   // Between versions a webhook may convert the object, in ways that we cannot know.
   if (!definition?.applyRules || before.apiVersion !== after.apiVersion) return [];
-  return reviewInTime(request.release, (review) => {
+  return validateInTime(request.release, (validation) => {
     const [old, current] = [before, after].map((object) => stored(object, definition, request).value);
-    definition.applyRules?.(new Field(current, review), old, definition.schema, { plain: false, transitions: true });
+    definition.applyRules?.(new Field(current, validation), old, definition.schema, {
+      plain: false,
+      transitions: true,
+    });
   });
 }
 
 function checkedMetadata(written: Json, { release, serverSide }: CustomRequest): Problem[] {
   const decoded = decode(written, OBJECT_META, { release, serverSide, path: ["metadata"] });
-  const review: Review = { release, problems: [...decoded.problems] };
-  if (decoded.isReadable) ownMetadata(new Field({ metadata: decoded.value }, review).at("metadata"));
-  return review.problems;
+  const validation: Validation = { release, problems: [...decoded.problems] };
+  if (decoded.isReadable) ownMetadata(new Field({ metadata: decoded.value }, validation).at("metadata"));
+  return validation.problems;
 }
 
 async function definitionFor(object: JsonObject, crd: JsonObject): Promise<Definition | undefined> {
-  const version = versionOf(crd, groupVersionOf(object).version);
+  const version = crdVersionOf(crd, groupVersionOf(object).version);
   if (!version || !isObject(valueAt(version, "schema", "openAPIV3Schema"))) return undefined;
   return memoize(definitions, version, async () => {
     const text = toJsonText(version);

@@ -1,13 +1,13 @@
 import { type FieldPath, isObject, type Json, type JsonObject, valueAt } from "../../../support/json.ts";
 import { groupVersionOf } from "../../identity.ts";
 import { prune } from "./prune.ts";
-import { childOf, type Schema, schemaOf } from "./schema.ts";
+import { childSchemaOf, type Schema, schemaOf } from "./schema.ts";
 
 /** A custom resource as the server stores it, and the defaults that it gains inside lists and maps that have one owner. */
 export function atomicDefaultsOf(object: JsonObject, crd: JsonObject): { stored: JsonObject; paths: FieldPath[] } {
   const root = { ...schemaOf(crd, groupVersionOf(object).version), "x-kubernetes-embedded-resource": true };
   const stored = prune(object, root, { keepsNulls: false }).value as JsonObject;
-  const visit = (
+  const defaultedPaths = (
     value: Json | undefined,
     schema: Schema | undefined,
     path: FieldPath,
@@ -20,8 +20,8 @@ export function atomicDefaultsOf(object: JsonObject, crd: JsonObject): { stored:
       : schema["x-kubernetes-map-type"] === "atomic";
     const keys = Array.isArray(value) ? [...value.keys()] : isObject(value) ? Object.keys(value) : [];
     return keys.flatMap((key) =>
-      visit(valueAt(value, key), childOf(schema, key), [...path, key], isInside || isAtomic),
+      defaultedPaths(valueAt(value, key), childSchemaOf(schema, key), [...path, key], isInside || isAtomic),
     );
   };
-  return { stored, paths: visit(stored, root, [], false) };
+  return { stored, paths: defaultedPaths(stored, root, [], false) };
 }

@@ -1,5 +1,5 @@
 import { type FieldPath, isObject, type Json, type JsonObject, objectAt } from "../../../support/json.ts";
-import { childOf, type Schema } from "./schema.ts";
+import { childSchemaOf, type Schema } from "./schema.ts";
 
 const RESOURCE_FIELDS = new Set(["apiVersion", "kind", "metadata"]);
 
@@ -22,7 +22,7 @@ export function prune(
 function pruneValue(value: Json, schema: Schema, pruning: Pruning, inPreservedList: boolean): Json {
   const preserves = inPreservedList || schema["x-kubernetes-preserve-unknown-fields"] === true;
   if (isObject(value)) return pruneMap(value, schema, pruning, preserves);
-  const itemSchema = childOf(schema, 0);
+  const itemSchema = childSchemaOf(schema, 0);
   if (!Array.isArray(value) || !itemSchema) return value;
   return value.map((item, index) =>
     pruneChild(index, withDefault(item, itemSchema) ?? null, itemSchema, pruning, preserves),
@@ -47,7 +47,7 @@ function pruneMap(map: JsonObject, schema: Schema, pruning: Pruning, preserves: 
   const entries: [string, Json][] = [];
   for (const key of new Set([...Object.keys(map), ...Object.keys(objectAt(schema, "properties"))])) {
     const written = Object.hasOwn(map, key) ? map[key] : undefined;
-    const child = isResource && RESOURCE_FIELDS.has(key) ? undefined : childOf(schema, key);
+    const child = isResource && RESOURCE_FIELDS.has(key) ? undefined : childSchemaOf(schema, key);
     if (child) {
       const value = withDefault(written, child);
       if (value !== undefined) entries.push([key, pruneChild(key, value, child, pruning)]);

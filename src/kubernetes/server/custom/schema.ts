@@ -3,18 +3,18 @@ import { isObject, type Json, type JsonObject, listAt, objectAt, valueAt } from 
 /** One node of a CRD's `openAPIV3Schema`, as written: nothing about its shape can be assumed. */
 export type Schema = JsonObject;
 
-export function versionOf(crd: JsonObject, name: string): JsonObject | undefined {
+export function crdVersionOf(crd: JsonObject, name: string): JsonObject | undefined {
   return listAt(crd, "spec", "versions")
     .filter(isObject)
     .find((version) => version.name === name);
 }
 
 export function schemaOf(crd: JsonObject, version: string): Schema {
-  return objectAt(versionOf(crd, version), "schema", "openAPIV3Schema");
+  return objectAt(crdVersionOf(crd, version), "schema", "openAPIV3Schema");
 }
 
 /** The schema of one key of a map, or of one item of a list. */
-export function childOf(schema: Schema, key: string | number | undefined): Schema | undefined {
+export function childSchemaOf(schema: Schema, key: string | number | undefined): Schema | undefined {
   const child =
     typeof key === "string" ? (valueAt(schema, "properties", key) ?? schema.additionalProperties) : schema.items;
   return isObject(child) ? child : undefined;

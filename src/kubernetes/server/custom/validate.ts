@@ -1,6 +1,6 @@
 import { isEqual, isObject, type Json, listAt, stringAt, toJsonText } from "../../../support/json.ts";
 import { dnsLabelFromLetter } from "../../names.ts";
-import { listed, matches, refuseRepeats, required } from "../checks.ts";
+import { joinWithOr, matches, refuseRepeats, required } from "../checks.ts";
 import type { Field } from "../field.ts";
 import { anyCase } from "../kinds/common.ts";
 import { wrongType } from "../problem.ts";
@@ -8,7 +8,7 @@ import { decode } from "../schema/decode.ts";
 import { OBJECT_META } from "../schema/types.ts";
 import { hasFormat } from "./formats.ts";
 import { compilePattern } from "./patterns.ts";
-import { childOf, isText, listKeysOf, type Schema } from "./schema.ts";
+import { childSchemaOf, isText, listKeysOf, type Schema } from "./schema.ts";
 
 const MOST_CHOICES_SHOWN = 12;
 
@@ -38,7 +38,7 @@ export function validate(field: Field, schema: Schema): void {
     const shown =
       choices.length > MOST_CHOICES_SHOWN
         ? "one of the values that its CRD lists"
-        : listed(choices.map((choice) => toJsonText(choice)));
+        : joinWithOr(choices.map((choice) => toJsonText(choice)));
     field.refuse(`must be ${shown}`);
   }
   if (isText(value)) validateText(field, schema);
@@ -87,7 +87,7 @@ function validateCollection(field: Field, schema: Schema): void {
     }
   }
   for (const item of items) {
-    const child = childOf(schema, item.key);
+    const child = childSchemaOf(schema, item.key);
     if (child) validate(item, child);
   }
   if (schema["x-kubernetes-embedded-resource"] === true && field !== field.root) validateEmbedded(field);
@@ -97,8 +97,8 @@ function validateCollection(field: Field, schema: Schema): void {
 function validateEmbedded(field: Field): void {
   for (const key of ["apiVersion", "kind"]) required((part) => validate(part, { type: "string" }))(field.at(key));
   matches(anyCase(dnsLabelFromLetter))(field.at("kind"));
-  const { value = null, path, release, review } = field.at("metadata");
-  review.problems.push(...decode(value, OBJECT_META, { release, serverSide: false, path }).problems);
+  const { value = null, path, release, validation } = field.at("metadata");
+  validation.problems.push(...decode(value, OBJECT_META, { release, serverSide: false, path }).problems);
 }
 
 function validateSize(field: Field, size: number, [least, most]: (Json | undefined)[], unit: string): void {
@@ -109,7 +109,7 @@ function validateSize(field: Field, size: number, [least, most]: (Json | undefin
 function validateAlternatives(field: Field, schema: Schema): void {
   if (!schema.allOf && !schema.anyOf && !schema.oneOf && !schema.not) return;
   const optionsOf = (keyword: string): Schema[] => listAt(schema, keyword).filter(isObject);
-  const fits = (option: Schema): boolean => field.trial((copy) => validate(copy, option)).length === 0;
+  const fits = (option: Schema): boolean => field.dryRun((copy) => validate(copy, option)).length === 0;
   for (const option of optionsOf("allOf")) validate(field, option);
   const [anyOf, oneOf] = [optionsOf("anyOf"), optionsOf("oneOf")];
   if (anyOf.length > 0 && !anyOf.some(fits)) field.refuse(`must ${alternatives("at least one", anyOf)}`);
@@ -121,5 +121,5 @@ function validateAlternatives(field: Field, schema: Schema): void {
 function alternatives(count: string, options: readonly Schema[]): string {
   const wanted = options.map((option) => listAt(option, "required").filter(isText).join(" with "));
   const isByFields = wanted.every(Boolean) && new Set(wanted).size === wanted.length;
-  return isByFields ? `have ${count} of ${listed(wanted)}` : `fit ${count} of the forms that its CRD allows`;
+  return isByFields ? `have ${count} of ${joinWithOr(wanted)}` : `fit ${count} of the forms that its CRD allows`;
 }

@@ -103,8 +103,8 @@ function readSchema(field: Field): Field | undefined {
     serverSide: false,
     path: field.path,
   });
-  field.review.problems.push(...problems.filter(({ refused }) => refused));
-  return isReadable ? new Field(value, field.review, field.parent, field.key) : undefined;
+  field.validation.problems.push(...problems.filter(({ refused }) => refused));
+  return isReadable ? new Field(value, field.validation, field.parent, field.key) : undefined;
 }
 
 function itemsFitListType(list: Field, items: Field): void {

@@ -13,7 +13,7 @@ export interface Entry {
 }
 
 /** What a ConfigMap or Secret holds once `stringData` has been laid over `data`. */
-export function entriesOf(object: Field): Map<string, Entry> {
+export function dataEntriesOf(object: Field): Map<string, Entry> {
   const [encoded, plain] = object.at("kind").is("Secret") ? ["data", "stringData"] : ["binaryData", "data"];
   const read = (name: string, encoding: BufferEncoding): [string, Entry][] =>
     object.at(name).items.map((field) => [String(field.key), { field, bytes: Buffer.from(field.text, encoding) }]);
@@ -21,7 +21,7 @@ export function entriesOf(object: Field): Map<string, Entry> {
 }
 
 function withinSize(object: Field): void {
-  const entries = [...entriesOf(object).values()];
+  const entries = [...dataEntriesOf(object).values()];
   const total = entries.reduce((sum, { bytes }) => sum + bytes.length, 0);
   if (total <= MAX_DATA_BYTES) return;
   const largest = entries.reduce((a, b) => (b.bytes.length > a.bytes.length ? b : a));
@@ -35,7 +35,7 @@ export const configMap: Check = fields(forAll("data binaryData", keys(dataKey)),
 });
 
 export const secret: Check = fields(forAll("data stringData", keys(dataKey)), withinSize, (object) => {
-  const entries = entriesOf(object);
+  const entries = dataEntriesOf(object);
   const type = object.at("type").text;
   const requirement = `is required in a Secret of type ${type}`;
   const needKey = (key: string): void => {

@@ -6,7 +6,7 @@ import {
   type Check,
   exactlyOneOf,
   fields,
-  listed,
+  joinWithOr,
   matches,
   oneOf,
   required,
@@ -47,7 +47,7 @@ function fieldReference(paths: readonly string[]): Check {
     // `spec.host` is the old name of `spec.nodeName`.
     return paths.includes(path === "spec.host" ? "spec.nodeName" : path)
       ? undefined
-      : `must be ${listed([...paths, "one label or annotation"])}`;
+      : `must be ${joinWithOr([...paths, "one label or annotation"])}`;
   };
   return fields({ apiVersion: oneOf("v1"), fieldPath: required(matches(fieldPath)) });
 }
@@ -68,7 +68,7 @@ const resourceReference: Check = fields({
 function divisor(field: Field): void {
   const allowed = field.parent.at("resource").text.endsWith(".cpu") ? ["1m", "1"] : SIZE_DIVISORS;
   if (field.isSet && !allowed.some((text) => parseQuantity(text) === field.quantity))
-    field.refuse(`must be ${listed(allowed)}`);
+    field.refuse(`must be ${joinWithOr(allowed)}`);
 }
 
 const keyReference: Check = fields({ name: required(subdomain), key: required(matches(dataKey)) });

@@ -31,7 +31,7 @@ const SOURCE_RANGES = "service.beta.kubernetes.io/load-balancer-source-ranges";
 const nodePort: Check = all(between(0, 65535), (field) => {
   if (!isUnusualNodePort(field.number)) return;
   const range = `between ${FIRST_NODE_PORT} and ${LAST_NODE_PORT}`;
-  if (field.review.hasOwnNodePortRange)
+  if (field.validation.hasOwnNodePortRange)
     field.warn(`is not ${range}, so the cluster's --service-node-port-range must allow it`);
   else field.refuse(`must be ${range}, unless the cluster has another --service-node-port-range`);
 });
@@ -148,14 +148,14 @@ const OF_ADDRESSED_TYPES = /^(clusterIPs?|ipFamilies|ipFamilyPolicy)$/;
 
 /** When a Service's type changes, the server drops the unchanged fields that only the old type had. */
 function specOfAnyType(field: Field): void {
-  for (const problem of field.trial(spec)) {
+  for (const problem of field.dryRun(spec)) {
     const isDropped: Problem["isWaivedOver"] = (live) =>
       !field.at("type").is(stringAt(live, "spec", "type") ?? "ClusterIP") &&
       isEqual(valueAt(live, ...problem.path), valueAt(field.root.value, ...problem.path));
     const name = String(problem.path.at(-1));
     const isOfOtherType =
       OF_EXPOSED_TYPES.test(name) || (field.at("type").is("ExternalName") && OF_ADDRESSED_TYPES.test(name));
-    field.review.problems.push(isOfOtherType ? { ...problem, isWaivedOver: isDropped } : problem);
+    field.validation.problems.push(isOfOtherType ? { ...problem, isWaivedOver: isDropped } : problem);
   }
 }
 

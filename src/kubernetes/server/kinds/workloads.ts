@@ -96,8 +96,8 @@ const STATEFUL_TEMPLATES_VALIDATED = 34;
 
 function onceValidated(check: Check): Check {
   return since(STATEFUL_TEMPLATES_VALIDATED, check, (field) => {
-    for (const problem of field.trial(check)) {
-      field.review.problems.push({
+    for (const problem of field.dryRun(check)) {
+      field.validation.problems.push({
         ...problem,
         requirement: `${problem.requirement}, or no pod can be created`,
         refused: false,
@@ -115,8 +115,8 @@ function statefulTemplate(template: Field): void {
       name === "subdomain" ||
       (name === "volumes" && claims.has(template.at("spec", "volumes", index, "name").text)));
   const depth = template.path.length;
-  for (const problem of template.trial(podTemplate)) {
-    if (!isOverwritten(problem.path.slice(depth))) template.review.problems.push(problem);
+  for (const problem of template.dryRun(podTemplate)) {
+    if (!isOverwritten(problem.path.slice(depth))) template.validation.problems.push(problem);
   }
 }
 

@@ -2,7 +2,7 @@ import type { Json } from "../../../support/json.ts";
 import { parseQuantity } from "../../quantity.ts";
 import { isBase64, isTimestamp } from "../formats.ts";
 import { wrongType } from "../problem.ts";
-import type { Scalar } from "./types.ts";
+import type { ScalarType } from "./types.ts";
 
 interface ScalarRule {
   /** What Go reads a null as, in a list or map. */
@@ -13,7 +13,7 @@ interface ScalarRule {
 
 const QUANTITY = "must be a quantity such as 500m, 2 or 1Gi (the units are m, k, M, G, T, P, E and Ki to Ei)";
 
-export const SCALARS: Readonly<Record<Scalar, ScalarRule>> = {
+export const SCALARS: Readonly<Record<ScalarType, ScalarRule>> = {
   any: { zero: null, fault: () => undefined },
   boolean: { zero: false, fault: (value) => (typeof value === "boolean" ? undefined : wrongType("a boolean", value)) },
   string: { zero: "", fault: (value) => (typeof value === "string" ? undefined : wrongType("a string", value)) },

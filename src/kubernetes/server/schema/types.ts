@@ -4,11 +4,11 @@ import generated from "./generated/built-in.json" with { type: "json" };
 // The generated file spells each struct as one line of `field:type@first-last` entries, so that loading it parses only
 // strings. A line is read when an object first reaches that struct.
 
-export type Scalar =
+export type ScalarType =
   "any" | "boolean" | "byte" | "int-or-string" | "int32" | "int64" | "number" | "quantity" | "string" | "time";
 
 export type Type =
-  | { readonly is: "scalar"; readonly name: Scalar }
+  | { readonly is: "scalar"; readonly name: ScalarType }
   | { readonly is: "struct"; readonly name: string }
   | { readonly is: "map"; readonly of: Type }
   /** `keys` tell the items apart for server-side apply: none for the whole item, undefined if nothing does. */
@@ -50,7 +50,7 @@ function entriesIn(line: string, release: number): string[] {
 function parseType(text: string): Type {
   if (text.startsWith("{")) return { is: "map", of: parseType(text.slice(1, -1)) };
   if (!text.startsWith("["))
-    return text.includes(".") ? { is: "struct", name: text } : { is: "scalar", name: text as Scalar };
+    return text.includes(".") ? { is: "struct", name: text } : { is: "scalar", name: text as ScalarType };
   const end = text.lastIndexOf("]");
   const keys = text.slice(end + 1);
   return {

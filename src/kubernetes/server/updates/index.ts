@@ -1,7 +1,7 @@
-import { entriesOf } from "../kinds/data.ts";
+import { dataEntriesOf } from "../kinds/data.ts";
 import { VOLUME_SOURCE_NAMES } from "../kinds/storage.ts";
 import { frozen, IMMUTABLE, refuseChange, type Update, type UpdateCheck } from "./update.ts";
-import { deployment, job, pod, statefulSet } from "./workloads.ts";
+import { deploymentUpdate, jobUpdate, podUpdate, statefulSetUpdate } from "./workloads.ts";
 
 const BY_KIND = new Map<string, UpdateCheck>(
   Object.entries({
@@ -10,13 +10,13 @@ const BY_KIND = new Map<string, UpdateCheck>(
     CSIDriver: csiDriver,
     CustomResourceDefinition: frozen("spec.scope", "spec.names.kind"),
     DaemonSet: frozen("spec.selector"),
-    Deployment: deployment,
+    Deployment: deploymentUpdate,
     EndpointSlice: frozen("addressType"),
     IngressClass: frozen("spec.controller"),
-    Job: job,
+    Job: jobUpdate,
     PersistentVolume: volume,
     PersistentVolumeClaim: claim,
-    Pod: pod,
+    Pod: podUpdate,
     PriorityClass: frozen("value", "preemptionPolicy"),
     ReplicaSet: frozen("spec.selector"),
     ResourceQuota: quota,
@@ -24,7 +24,7 @@ const BY_KIND = new Map<string, UpdateCheck>(
     RuntimeClass: frozen("handler"),
     Secret: secret,
     Service: service,
-    StatefulSet: statefulSet,
+    StatefulSet: statefulSetUpdate,
     StorageClass: frozen("provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"),
     VolumeAttributesClass: frozen("driverName", "parameters"),
   }),
@@ -54,7 +54,7 @@ function immutableData({ before, after, method }: Update): void {
   if (!before.at("immutable").is(true)) return;
   if (!after.at("immutable").is(true)) after.at("immutable").refuse("cannot be lifted");
   const requirement = "cannot change, as the object is marked immutable";
-  const [old, current] = [entriesOf(before), entriesOf(after)];
+  const [old, current] = [dataEntriesOf(before), dataEntriesOf(after)];
   for (const [key, { field, bytes }] of current) {
     if (!old.get(key)?.bytes.equals(bytes)) field.refuse(requirement, "key");
   }

@@ -2,7 +2,7 @@ import { type FieldPath, valueAt } from "../../../support/json.ts";
 import type { Field } from "../field.ts";
 import { frozen, IMMUTABLE, refuseChange, type Update } from "./update.ts";
 
-export function deployment(update: Update): void {
+export function deploymentUpdate(update: Update): void {
   frozen("spec.selector")(update);
   // Client-side apply clears the old strategy's settings. Server-side apply leaves the defaults, which nobody owns.
   if (update.method === "server-side") defaultedRollingUpdateStays(update, "strategy", "Recreate");
@@ -16,7 +16,7 @@ function defaultedRollingUpdateStays(update: Update, strategy: string, newType: 
   type.refuse("cannot be applied over the default rollingUpdate that the live object holds");
 }
 
-export function statefulSet(update: Update): void {
+export function statefulSetUpdate(update: Update): void {
   frozen("spec.selector", "spec.serviceName", "spec.podManagementPolicy")(update);
   if (update.after.release < 33) frozen("spec.revisionHistoryLimit")(update);
   refuseChange(
@@ -34,7 +34,7 @@ const WHILE_SUSPENDED =
   /^(metadata\.(labels|annotations)|spec\.(nodeSelector|tolerations|schedulingGates|affinity\.nodeAffinity))$/;
 const RESOURCES = /^spec\.(initC|c)ontainers\.\d+\.resources$/;
 
-export function job(update: Update): void {
+export function jobUpdate(update: Update): void {
   const { before, after } = update;
   const spec = after.at("spec");
   if (update.method === "replace" && !spec.at("manualSelector").is(true)) {
@@ -64,7 +64,7 @@ export function job(update: Update): void {
 
 const POD_MUTABLE = /^spec\.((initC|c)ontainers\.\d+\.image|activeDeadlineSeconds|tolerations|schedulingGates)$/;
 
-export function pod(update: Update): void {
+export function podUpdate(update: Update): void {
   const isGated = update.before.at("spec", "schedulingGates").isSet;
   refuseChange(
     update,

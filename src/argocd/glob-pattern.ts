@@ -2,33 +2,36 @@ import { NotEvaluatedError } from "../support/errors.ts";
 import { MAX_GLOB_DEPTH } from "../support/limits.ts";
 
 /** What every glob dialect is parsed into. */
-export type Pattern = readonly Piece[];
+export type GlobPattern = readonly GlobNode[];
 
-export type Piece =
+export type GlobNode =
   | { readonly type: "text"; readonly text: string }
   /** One character. */
   | { readonly type: "one"; readonly accepts: (codePoint: number) => boolean }
   /** Any run of characters that holds no separator. */
   | { readonly type: "run"; readonly separator: string | undefined }
-  | { readonly type: "choice"; readonly options: readonly Pattern[] };
+  | { readonly type: "choice"; readonly options: readonly GlobPattern[] };
 
-export const ANYTHING: Piece = { type: "run", separator: undefined };
+export const ANYTHING: GlobNode = { type: "run", separator: undefined };
 
 /**
  * Whether the pattern covers the whole text. It follows every possible position at once instead of backtracking,
  * so a pattern from a pull request costs at most its length times the text's.
  */
-export function matchesPattern(pattern: Pattern, text: string): boolean {
+export function matchesPattern(pattern: GlobPattern, text: string): boolean {
   return advance(pattern, text, [0]).at(-1) === text.length;
 }
 
-export function anyCharacter(separator: string | undefined): Piece {
+export function anyCharacter(separator: string | undefined): GlobNode {
   const refused = separator?.codePointAt(0);
   return { type: "one", accepts: (codePoint) => codePoint !== refused };
 }
 
 /** A character inside one of the inclusive ranges or, negated, outside them all. */
-export function characterClass(ranges: readonly (readonly [string, string])[], options: { negated: boolean }): Piece {
+export function characterClass(
+  ranges: readonly (readonly [string, string])[],
+  options: { negated: boolean },
+): GlobNode {
   const bounds = ranges.map(([low, high]) => [low.codePointAt(0) ?? 0, high.codePointAt(0) ?? 0] as const);
   return {
     type: "one",
@@ -37,10 +40,10 @@ export function characterClass(ranges: readonly (readonly [string, string])[], o
 }
 
 /** Adds literal text to a pattern that is being parsed. */
-export function appendText(pieces: Piece[], text: string): void {
-  const last = pieces.at(-1);
-  if (last?.type === "text") pieces[pieces.length - 1] = { type: "text", text: last.text + text };
-  else pieces.push({ type: "text", text });
+export function appendText(nodes: GlobNode[], text: string): void {
+  const last = nodes.at(-1);
+  if (last?.type === "text") nodes[nodes.length - 1] = { type: "text", text: last.text + text };
+  else nodes.push({ type: "text", text });
 }
 
 /** Argo CD has no such limit, so to call the glob malformed could empty a set or lift a project's denial. */
@@ -53,29 +56,29 @@ export function checkBraceDepth(depth: number): void {
 }
 
 /** Positions are distinct and ascending, going in and coming out. */
-function advance(pattern: Pattern, text: string, starts: readonly number[]): readonly number[] {
+function advance(pattern: GlobPattern, text: string, starts: readonly number[]): readonly number[] {
   let positions = starts;
-  for (const piece of pattern) {
+  for (const node of pattern) {
     if (positions.length === 0) break;
-    positions = step(piece, text, positions);
+    positions = step(node, text, positions);
   }
   return positions;
 }
 
-function step(piece: Piece, text: string, starts: readonly number[]): number[] {
-  if (piece.type === "choice") {
-    const reached = new Set(piece.options.flatMap((option) => advance(option, text, starts)));
+function step(node: GlobNode, text: string, starts: readonly number[]): number[] {
+  if (node.type === "choice") {
+    const reached = new Set(node.options.flatMap((option) => advance(option, text, starts)));
     return [...reached].sort((a, b) => a - b);
   }
   const ends: number[] = [];
   for (const start of starts) {
-    if (piece.type === "text") {
-      if (text.startsWith(piece.text, start)) ends.push(start + piece.text.length);
-    } else if (piece.type === "one") {
+    if (node.type === "text") {
+      if (text.startsWith(node.text, start)) ends.push(start + node.text.length);
+    } else if (node.type === "one") {
       const codePoint = text.codePointAt(start);
-      if (codePoint !== undefined && piece.accepts(codePoint)) ends.push(start + widthOf(codePoint));
+      if (codePoint !== undefined && node.accepts(codePoint)) ends.push(start + widthOf(codePoint));
     } else if (start > (ends.at(-1) ?? -1)) {
-      const stop = piece.separator === undefined ? -1 : text.indexOf(piece.separator, start);
+      const stop = node.separator === undefined ? -1 : text.indexOf(node.separator, start);
       const last = stop < 0 ? text.length : stop;
       for (let end = start; end <= last; end += widthOf(text.codePointAt(end) ?? 0)) ends.push(end);
     }

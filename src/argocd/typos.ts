@@ -8,14 +8,14 @@ const LIKE_ARGO = /argo|proj\.?io|^[^/]*$/;
 const NAMES_ARGO = /^[^#\n]*(?:argoproj|proj\.io\/v1alpha1)/im;
 const ARGO_SPEC_KEY = /^[ \t\u00a0]{1,4}\W?(?:destinations?|generators)\b/m;
 
-export interface Slip {
+export interface Typo {
   readonly field: "apiVersion" | "kind";
   /** Names the object, the cause and the remedy. */
   readonly message: string;
 }
 
 /** What is misspelt in an object that has the spec of an Application, a set or a project. */
-export function slipIn(object: JsonObject): Slip | undefined {
+export function typoIn(object: JsonObject): Typo | undefined {
   const meant = kindBySpec(objectAt(object, "spec"));
   if (!meant) return undefined;
   const [apiVersion = "", kind = ""] = [stringAt(object, "apiVersion"), stringAt(object, "kind")];
@@ -24,7 +24,7 @@ export function slipIn(object: JsonObject): Slip | undefined {
   const [field, written, wanted] =
     kind === meant ? (["apiVersion", apiVersion, ARGO_API_VERSION] as const) : (["kind", kind, meant] as const);
   const name = stringAt(object, "metadata", "name") ?? "An object";
-  const has = written ? `the ${field} "${spelledOut(written)}"` : `no ${field}`;
+  const has = written ? `the ${field} "${escapeNonAscii(written)}"` : `no ${field}`;
   return { field, message: `${name} has the spec of an ${meant}, but ${has}. Write \`${field}: ${wanted}\`.` };
 }
 
@@ -46,6 +46,6 @@ function plain(text: string): string {
 }
 
 /** A no-break space or a look-alike letter cannot be seen as it stands. */
-function spelledOut(text: string): string {
+function escapeNonAscii(text: string): string {
   return text.slice(0, 40).replace(/[^ -~]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

@@ -26,11 +26,11 @@ const TAB = "a tab cannot indent; use spaces";
  * a `|` below its key and not indented.
  * It also refuses the tabs that only go-yaml refuses. Few documents need this pass.
  */
-export function respell(text: string): string {
-  return new Respeller(text).run();
+export function toYaml12(text: string): string {
+  return new Rewriter(text).run();
 }
 
-class Respeller {
+class Rewriter {
   private readonly text: string;
   private output = "";
   private copied = 0;
