@@ -1,5 +1,6 @@
 import { RefusedError } from "../support/errors.ts";
 import { memoize } from "../support/memo.ts";
+import { sharedCache } from "../support/shared-cache.ts";
 import { parameterAt, type Parameters } from "./parameters.ts";
 
 /** Literal text, or a tag with the parameter that it names. */
@@ -8,7 +9,7 @@ interface Part {
   readonly name?: string;
 }
 
-const parsed = new Map<string, Part[]>();
+const parsed = sharedCache<string, Part[]>();
 
 /** Argo CD's default syntax: `{{name}}` is looked up literally, and stays as written unless that gives a string. */
 export function executeFasttemplate(text: string, parameters: Parameters): string {

@@ -59,7 +59,7 @@ export async function updatedApplication(
   const rules = listAt(set, "spec", "ignoreApplicationDifferences").filter((rule) =>
     ["", live.metadata.name].includes(stringAt(rule, "name") ?? ""),
   );
-  const [before, after] = [await withoutIgnored(live, rules), await withoutIgnored(wanted, rules)];
+  const [before, after] = [await withoutIgnored(live, rules, settings), await withoutIgnored(wanted, rules, settings)];
   return decodeApplication(patchLike(live, before, after), live.metadata.namespace);
 }
 
@@ -82,9 +82,14 @@ function preserveMetadata(
   return metadata;
 }
 
-async function withoutIgnored(application: Application, rules: readonly Json[]): Promise<JsonObject> {
+async function withoutIgnored(
+  application: Application,
+  rules: readonly Json[],
+  settings: Settings,
+): Promise<JsonObject> {
   let object: JsonObject = application;
-  for (const rule of rules) object = objectAt(without(object, await selectPaths(object, pathSelectionOf(rule))));
+  for (const rule of rules)
+    object = objectAt(without(object, await selectPaths(object, pathSelectionOf(rule), settings)));
   // Argo CD reads the rest back into its Go type, which drops the maps and lists that are now empty.
   const metadata = { ...objectAt(object, "metadata"), name: application.metadata.name };
   return objectAt(conform({ ...object, metadata }, APPLICATION_SHAPE));

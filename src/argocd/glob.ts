@@ -1,4 +1,5 @@
 import { memoize } from "../support/memo.ts";
+import { sharedCache } from "../support/shared-cache.ts";
 import { assertPredictableGobwas } from "./glob-quirks.ts";
 import {
   anyCharacter,
@@ -11,7 +12,7 @@ import {
   type GlobNode,
 } from "./glob-pattern.ts";
 
-const compiled = new Map<string, GlobPattern | undefined>();
+const compiled = sharedCache<string, GlobPattern | undefined>();
 
 /**
  * Argo CD's everyday glob, gobwas: `*` crosses `/` unless that is the separator, `**` always does, and `?`, `[a-c]`,

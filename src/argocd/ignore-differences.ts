@@ -32,10 +32,14 @@ export async function ignoredPaths(
   settings: Settings,
 ): Promise<FieldPath[]> {
   const rules = rulesFor(resource, application, settings);
-  return selectPaths(resource.object, {
-    jsonPointers: rules.flatMap((rule) => rule.jsonPointers ?? []),
-    jqPathExpressions: rules.flatMap((rule) => rule.jqPathExpressions ?? []),
-  });
+  return selectPaths(
+    resource.object,
+    {
+      jsonPointers: rules.flatMap((rule) => rule.jsonPointers ?? []),
+      jqPathExpressions: rules.flatMap((rule) => rule.jqPathExpressions ?? []),
+    },
+    settings,
+  );
 }
 
 /** Whether Argo CD leaves out the rules that Kubernetes writes into an aggregated ClusterRole. */
@@ -60,10 +64,14 @@ function rulesFor(resource: Resource, application: Application, settings: Settin
 }
 
 /** The fields of this object that the pointers and expressions name. Those that name nothing, or fail, are skipped. */
-export async function selectPaths(object: JsonObject, selection: PathSelection): Promise<FieldPath[]> {
+export async function selectPaths(
+  object: JsonObject,
+  selection: PathSelection,
+  owner: object = selection,
+): Promise<FieldPath[]> {
   const paths = (selection.jsonPointers ?? []).flatMap((pointer) => pointerPaths(object, pointer));
   const selected = [paths];
-  for (const expression of selection.jqPathExpressions ?? []) selected.push(await jqPaths(object, expression));
+  for (const expression of selection.jqPathExpressions ?? []) selected.push(await jqPaths(object, expression, owner));
   return selected.flat();
 }
 

@@ -1,17 +1,22 @@
 import type { Jq } from "jq-wasm/inline";
 import { type FieldPath, fromJsonText, isObject, type Json, listAt, toJsonText, valueAt } from "../support/json.ts";
 import { MAX_JQ_MS } from "../support/limits.ts";
+import { memoize } from "../support/memo.ts";
 import { withinTime } from "../system/time-limit.ts";
 
 let engine: Promise<Jq> | undefined;
 /** Expressions that ran out of time or memory. Each costs that once, not once for every object. */
-const overLimit = new Set<string>();
+const overLimitByOwner = new WeakMap<object, Set<string>>();
 
-/** The fields that `del(expression)` would remove. Like Argo CD, it skips an expression that fails or takes too long. */
-export async function jqPaths(value: Json, expression: string): Promise<FieldPath[]> {
+/**
+ * The fields that `del(expression)` would remove. Like Argo CD, it skips an expression that fails or takes too long.
+ * `owner` is an object of this run, such as an instance's settings. Calls with the same one do not retry such an expression.
+ */
+export async function jqPaths(value: Json, expression: string, owner: object): Promise<FieldPath[]> {
   const loading = (engine ??= import("jq-wasm/inline").then(({ loadJq }) => loadJq()));
   const jq = await loading;
-  if (loading !== engine) return jqPaths(value, expression);
+  if (loading !== engine) return jqPaths(value, expression, owner);
+  const overLimit = memoize(overLimitByOwner, owner, () => new Set<string>());
   if (overLimit.has(expression)) return [];
   const input = toJsonText(value);
   const result = unlessCrashed(() => withinTime(MAX_JQ_MS, () => jq.raw(input, `[path(${expression})]`, ["-c"])));

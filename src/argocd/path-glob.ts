@@ -1,4 +1,5 @@
 import { memoize } from "../support/memo.ts";
+import { sharedCache } from "../support/shared-cache.ts";
 import { assertPredictableDoublestar } from "./glob-quirks.ts";
 import {
   anyCharacter,
@@ -48,7 +49,7 @@ const POSIX_CLASSES = new Map(
 );
 
 const SLASH: GlobNode = { type: "text", text: "/" };
-const compiled = new Map<string, GlobPattern | undefined>();
+const compiled = sharedCache<string, GlobPattern | undefined>();
 
 /** Go's `path.Match`: `*` and `?` stop at `/`, `[^a]` negates and `[!a]` does not. A malformed pattern matches nothing. */
 export function matchesPath(pattern: string, path: string): boolean {

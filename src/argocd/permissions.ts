@@ -3,6 +3,7 @@ import { NotEvaluatedError } from "../support/errors.ts";
 import { type Json, type JsonObject, listAt, stringAt, stringsIn, valueAt } from "../support/json.ts";
 import { MAX_NAMESPACE_REGEXP_MS } from "../support/limits.ts";
 import { memoize } from "../support/memo.ts";
+import { sharedCache } from "../support/shared-cache.ts";
 import { withinTime } from "../system/time-limit.ts";
 import { matchesArgoGlob } from "./glob.ts";
 import { matchesPath } from "./path-glob.ts";
@@ -18,7 +19,7 @@ export interface ResolvedDestination {
   readonly namespace: string | undefined;
 }
 
-const regexpVerdicts = new Map<string, boolean>();
+const regexpVerdicts = sharedCache<string, boolean>();
 
 /** A `!pattern` that matches denies, and one that does not match allows. */
 export function permitsSource(project: JsonObject, url: string): boolean {

@@ -1,4 +1,5 @@
 import { memoize } from "../support/memo.ts";
+import { sharedCache } from "../support/shared-cache.ts";
 
 const DEFAULT_PORTS = new Map(Object.entries({ http: "80", https: "443", ssh: "22", git: "9418" }));
 /** The other hosts and paths under which the large providers serve the same repositories. */
@@ -9,7 +10,7 @@ const ALIASES: readonly (readonly [RegExp, string])[] = [
   // The project may be left out where the repository has its name.
   [/^(dev\.azure\.com\/[^/]+)\/_git\/([^/]+)$/, "$1/$2/_git/$2"],
 ];
-const identities = new Map<string, string>();
+const identities = sharedCache<string, string>();
 
 /** `host/path`: equal for every spelling of one repository, whatever its scheme, user, case, default port, `.git` or provider's alias. */
 export function repositoryIdentity(url: string): string {

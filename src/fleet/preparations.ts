@@ -7,6 +7,7 @@ import type { RenderRequest } from "../render/renderer.ts";
 import type { Side } from "../sides/side.ts";
 import { toJsonText } from "../support/json.ts";
 import { memoize } from "../support/memo.ts";
+import { sharedCache } from "../support/shared-cache.ts";
 import type { ControlPlaneState } from "./control-plane.ts";
 import { mayBeHome } from "./destination.ts";
 import type { InstanceSpec } from "./spec.ts";
@@ -22,7 +23,7 @@ export type Prepare = (
 const RENDER_SETTING = /^(kustomize|helm|jsonnet)\./;
 
 const prepared = new WeakMap<Side, Map<string, WeakMap<Application, Map<string, Promise<Preparation>>>>>();
-const servedVersions = new Map<string, string[]>();
+const servedVersions = sharedCache<string, string[]>();
 
 /** Prepares each Application once for a side, however often the walk is repeated with settings that no renderer reads. */
 export function preparer(side: Side, spec: InstanceSpec, controlPlane: ControlPlaneState, trust: Trust): Prepare {

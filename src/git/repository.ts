@@ -69,7 +69,7 @@ export async function openRepository(
     }
     const root: TreeEntry = { path: "", name: "", kind: "directory", id: tree.id, executable: false };
     const entries = parseListing(listing.stdout.toString()).concat(root);
-    return createSnapshot(entries, blobs.read, blobs.size);
+    return createSnapshot(host, entries, blobs.read, blobs.size);
   };
 
   const commitOf = async (revision: string): Promise<string | undefined> => {

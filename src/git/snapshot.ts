@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import type { Host } from "../model/host.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import { memoize, once } from "../support/memo.ts";
 import { hashOf } from "../system/hash.ts";
@@ -9,6 +10,7 @@ const decoder = new TextDecoder();
 
 /** A snapshot of these entries, which must list every directory. The root, "", may be left out. */
 export async function createSnapshot(
+  host: Host,
   entries: readonly TreeEntry[],
   read: (entry: TreeEntry) => Promise<Buffer>,
   size: Snapshot["size"] = async (entry) => (await read(entry)).length,
@@ -46,6 +48,7 @@ export async function createSnapshot(
   const links = new Map(await Promise.all(symlinks.map(async (link) => [link.path, await text(link)] as const)));
   const checkout = once(() => createCheckout(snapshot));
   const snapshot: Snapshot = {
+    host,
     entry: (path) => byPath.get(path),
     resolve(path) {
       const direct = byPath.get(path);

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import path from "node:path";
+import type { Host } from "../model/host.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import { RefusedError } from "../support/errors.ts";
 import { MAX_ARCHIVE_ENTRIES } from "../support/limits.ts";
@@ -19,7 +20,11 @@ export interface Packed {
 const LONGEST_PATH = 4096;
 
 /** An archive's files, held in memory. Refuses one that could write outside the folder it is checked out in. */
-export async function unpackArchive({ bytes, subject, layout }: Packed, onUnpacked?: OnUnpacked): Promise<Snapshot> {
+export async function unpackArchive(
+  { bytes, subject, layout }: Packed,
+  host: Host,
+  onUnpacked?: OnUnpacked,
+): Promise<Snapshot> {
   const files = new Map<string, ArchivedFile>();
   for (const file of await readTar(bytes, subject, onUnpacked)) {
     const name = safePath(file.path, layout);
@@ -49,7 +54,11 @@ export async function unpackArchive({ bytes, subject, layout }: Packed, onUnpack
       add(parent);
     }
   }
-  return createSnapshot([...entries.values()], async (entry) => files.get(entry.path)?.content ?? Buffer.alloc(0));
+  return createSnapshot(
+    host,
+    [...entries.values()],
+    async (entry) => files.get(entry.path)?.content ?? Buffer.alloc(0),
+  );
 }
 
 /** The path from the snapshot's root, or undefined if it would leave that on any system. */

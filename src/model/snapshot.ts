@@ -1,3 +1,5 @@
+import type { Host } from "./host.ts";
+
 export interface TreeEntry {
   /** From the snapshot's root, with `/` between names. The root is "". */
   readonly path: string;
@@ -10,6 +12,8 @@ export interface TreeEntry {
 
 /** A read-only file tree: a commit of any repository, the working tree, or an unpacked chart or artifact. */
 export interface Snapshot {
+  /** The run that it belongs to. Its files can be read only until that run ends. */
+  readonly host: Host;
   /** The entry itself, without following any symlink. Takes a normalised path. */
   entry(path: string): TreeEntry | undefined;
   /** Normalises a path and follows every symlink in it. Undefined if it dangles, loops or leaves the snapshot. */

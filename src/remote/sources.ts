@@ -56,7 +56,9 @@ export function openRemoteSources({ host, repoMap = [], identify, ...trust }: Re
     const { unpackArchive } = await import("../git/unpack.ts");
     const { download, revision, subject, layout } = archive;
     const packed = { bytes: download.bytes, subject, layout };
-    const snapshot = await memoize(unpacked, download, () => unpackArchive(packed, (size) => spendBytes(size, host)));
+    const snapshot = await memoize(unpacked, download, () =>
+      unpackArchive(packed, host, (size) => spendBytes(size, host)),
+    );
     return { snapshot, revision, credentialed: download.credentialed };
   }
 

@@ -1,8 +1,10 @@
 import { hash } from "node:crypto";
+import type { Host } from "../model/host.ts";
 import type { TreeEntry } from "../model/snapshot.ts";
 import type { Fetched } from "../model/sources.ts";
 import type { Location } from "../support/errors.ts";
 import { memoize } from "../support/memo.ts";
+import { sharedCache } from "../support/shared-cache.ts";
 
 /** Something that a render depends on: a file, a symlink, a path that is absent, or text from elsewhere. */
 export interface Input {
@@ -52,16 +54,21 @@ export const textOf = byContent(async (input) => {
   return bytes.toString("utf8").replace(/^\uFEFF/, "");
 });
 
-/** A function of a file's content, computed once, however many sides and Applications have that file. */
+/** A function of a file's content, computed once in a run, however many sides and Applications have that file. */
 export function byContent<T>(compute: (input: Input) => Promise<T>): (input: Input) => Promise<T> {
-  const results = new Map<string, Promise<T>>();
-  return (input) =>
-    memoize(results, input.id, () => {
+  const byRun = new WeakMap<Host, Map<string, Promise<T>>>();
+  // Content that is already in memory depends on no run.
+  const inMemory = sharedCache<string, Promise<T>>();
+  return (input) => {
+    const host = input.fetched?.snapshot.host;
+    const results = host ? memoize(byRun, host, () => new Map<string, Promise<T>>()) : inMemory;
+    return memoize(results, input.id, () => {
       const result = compute(input);
-      // A failure may name the path, or be a passing one.
+      // A failure is not kept: it may name the path, or be transient.
       result.catch(() => results.delete(input.id));
       return result;
     });
+  };
 }
 
 export function digestOf(layout: Layout): string {

@@ -1,7 +1,7 @@
 import { asFault } from "../support/errors.ts";
 import { memoize } from "../support/memo.ts";
 import type { InputGroups } from "./input-groups.ts";
-import { byContent, type Input, textOf } from "./inputs.ts";
+import { type Input, textOf } from "./inputs.ts";
 
 export type Search = (groups: InputGroups, pattern: RegExp) => Promise<boolean>;
 
@@ -15,10 +15,12 @@ export function openSearch(): Search {
 }
 
 function searchFor(pattern: RegExp): (inputs: readonly Input[]) => Promise<boolean> {
-  const matches = byContent(async (input) => {
-    const text = await textOf(input).catch(asFault);
-    return text instanceof Error || text.search(pattern) !== -1;
-  });
+  const byId = new Map<string, Promise<boolean>>();
+  const matches = (input: Input): Promise<boolean> =>
+    memoize(byId, input.id, async () => {
+      const text = await textOf(input).catch(asFault);
+      return text instanceof Error || text.search(pattern) !== -1;
+    });
   const results = new WeakMap<readonly Input[], Promise<boolean>>();
   return (inputs) => memoize(results, inputs, async () => (await Promise.all(inputs.map(matches))).includes(true));
 }

@@ -12,6 +12,7 @@ import { openRemoteSources, type RemoteSources } from "../remote/sources.ts";
 import { openRenderer, type Renderer } from "../render/renderer.ts";
 import { redactError } from "../secrets/index.ts";
 import { NotEvaluatedError, UsageError } from "../support/errors.ts";
+import { retainSharedCaches } from "../support/shared-cache.ts";
 import { openHost } from "../system/host.ts";
 import { type ExternalLookups, openExternalLookups } from "./external-lookups.ts";
 import { type FindPin, pinFinder } from "./pins.ts";
@@ -40,6 +41,7 @@ export async function withRun<T>(
   command: (run: Run) => Promise<T>,
 ): Promise<T> {
   const host = openHost(options);
+  const releaseSharedCaches = retainSharedCaches();
   let renderer: Renderer | undefined;
   try {
     const token = options.gitToken;
@@ -86,6 +88,7 @@ export async function withRun<T>(
     if (fatal instanceof Error) redactError(fatal);
     throw fatal;
   } finally {
+    releaseSharedCaches();
     host.close();
   }
 }

@@ -11,13 +11,14 @@ import {
 import type { Json } from "../../support/json.ts";
 import { MAX_DOCUMENT_DEPTH, MAX_DOCUMENT_SIZE } from "../../support/limits.ts";
 import { memoize } from "../../support/memo.ts";
+import { sharedCache } from "../../support/shared-cache.ts";
 import { construct } from "./construct.ts";
 import { errorAt, TOO_DEEP, TOO_LARGE, YamlError } from "./errors.ts";
 import { toYaml12 } from "./to-yaml12.ts";
 import { withoutBom } from "./split.ts";
 import { assertPlainTag, LINE_SEPARATOR, parseWithLineSeparators } from "./unsupported.ts";
 
-const parsed = new Map<string, Json>();
+const parsed = sharedCache<string, Json>();
 
 /** V8 hashes a longer string by its length alone, so many of one length would make the map quadratic. */
 const LONGEST_KEY = 16_000;

@@ -1,6 +1,7 @@
 import { RefusedError } from "../../support/errors.ts";
 import { isObject, type Json, type JsonObject, stringAt } from "../../support/json.ts";
 import { memoize } from "../../support/memo.ts";
+import { sharedCache } from "../../support/shared-cache.ts";
 import { parseDocument } from "./document.ts";
 import { countLines, YamlError } from "./errors.ts";
 import { endOfCollection, parseJson } from "./json.ts";
@@ -10,7 +11,7 @@ export interface Manifest extends DocumentText {
   readonly object: JsonObject;
 }
 
-const parsedJson = new Map<string, Json>();
+const parsedJson = sharedCache<string, Json>();
 
 /** The objects of a stream of YAML or JSON documents. Empty documents are dropped; any other needs a `kind`. */
 export function parseManifests(text: string): Manifest[] {

@@ -62,12 +62,12 @@ export async function fillSubmodules(fetched: Fetched, repoURL: string, context:
   }
 
   await mount({ prefix: "", repoURL, fetched });
-  const snapshot = mounts.length === 1 ? fetched.snapshot : await graft(mounts);
+  const snapshot = mounts.length === 1 ? fetched.snapshot : await graft(mounts, context.host);
   return { ...fetched, snapshot, credentialed: mounts.some((each) => each.fetched.credentialed), missingSubmodules };
 }
 
 /** Each mount comes after its parent, so its root replaces the parent's link. Ids stay valid: a tree's covers its links. */
-function graft(mounts: readonly Mount[]): Promise<Snapshot> {
+function graft(mounts: readonly Mount[], host: Host): Promise<Snapshot> {
   const placed = new Map<string, Placed>();
   for (const { prefix, fetched } of mounts) {
     const { snapshot } = fetched;
@@ -80,6 +80,7 @@ function graft(mounts: readonly Mount[]): Promise<Snapshot> {
   const entries = [...placed.values()].map(({ entry }) => entry);
   const placeOf = ({ path: file }: TreeEntry): Placed => placed.get(file) as Placed;
   return createSnapshot(
+    host,
     entries,
     (entry) => placeOf(entry).snapshot.read(placeOf(entry).original),
     (entry) => placeOf(entry).snapshot.size(placeOf(entry).original),

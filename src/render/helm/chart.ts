@@ -1,4 +1,5 @@
 import { parseDocument } from "../../kubernetes/yaml/index.ts";
+import type { Host } from "../../model/host.ts";
 import type { Fetched } from "../../model/sources.ts";
 import { RefusedError } from "../../support/errors.ts";
 import { isObject, type JsonObject } from "../../support/json.ts";
@@ -32,14 +33,17 @@ export interface Subchart {
   readonly packedIn?: Input;
 }
 
-/** They stay in memory, and many small archives, each within its own limit, could fill it. */
-let unpackedBytes = 0;
+/** How much each run has unpacked. Subcharts stay in memory, which many small archives could otherwise fill. */
+const unpackedBytes = new WeakMap<Host, number>();
 
 const unpack = byContent(async (archive) => {
   const { unpackArchive } = await import("../../git/unpack.ts");
-  return unpackArchive({ bytes: await archive.read(), subject: archive.path, layout: "chart" }, (bytes) => {
-    unpackedBytes += bytes;
-    if (unpackedBytes <= MAX_SUBCHART_BYTES) return;
+  // A chart's files all come from a snapshot.
+  const { host } = (archive.fetched as Fetched).snapshot;
+  return unpackArchive({ bytes: await archive.read(), subject: archive.path, layout: "chart" }, host, (bytes) => {
+    const total = (unpackedBytes.get(host) ?? 0) + bytes;
+    unpackedBytes.set(host, total);
+    if (total <= MAX_SUBCHART_BYTES) return;
     throw limitFault(`the packed subcharts pass the limit of ${MAX_SUBCHART_BYTES / 2 ** 20} MiB in all, unpacked`);
   });
 });

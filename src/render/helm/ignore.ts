@@ -1,14 +1,14 @@
 import { posix } from "node:path";
 import { matchesPath } from "../../argocd/path-glob.ts";
 import { RefusedError } from "../../support/errors.ts";
-
 import { memoize } from "../../support/memo.ts";
+import { sharedCache } from "../../support/shared-cache.ts";
 
 export type IsIgnored = (path: string, kind: "file" | "directory") => boolean;
 
 const DEFAULT_RULE = "templates/.?*";
 
-const parsed = new Map<string, IsIgnored>();
+const parsed = sharedCache<string, IsIgnored>();
 
 /** The rules of a .helmignore. They are Helm's own, and much simpler than git's. */
 export function parseIgnoreFile(text: string): IsIgnored {

@@ -1,6 +1,7 @@
 import { EvaluationError, Optional, type ParseResult } from "@marcbachmann/cel-js";
 import { isObject, type Json, listAt, stringAt, toJsonText, valueAt } from "../../../support/json.ts";
 import { memoize, once } from "../../../support/memo.ts";
+import { sharedCache } from "../../../support/shared-cache.ts";
 import type { Field } from "../field.ts";
 import { ArgumentError, createEnvironment, withOwnMethods } from "./cel-library.ts";
 import { celNamesOf, codeOf, splitLiterals } from "./cel-names.ts";
@@ -23,7 +24,7 @@ const RUN_TIME_ERRORS = new Set([
 ]);
 
 const environment = once(createEnvironment);
-const programs = new Map<string, ParseResult>();
+const programs = sharedCache<string, ParseResult>();
 
 /** Runs a schema's `x-kubernetes-validations`. A rule that we cannot evaluate is passed over. */
 export function applyRules(field: Field, old: Json | undefined, schema: Schema, selection: RuleSelection): void {

@@ -1,8 +1,9 @@
 import type { RE2JS } from "re2js";
 import { memoize } from "../../../support/memo.ts";
+import { sharedCache } from "../../../support/shared-cache.ts";
 
 let engine: typeof RE2JS | undefined;
-const compiled = new Map<string, RE2JS | undefined>();
+const compiled = sharedCache<string, RE2JS | undefined>();
 
 /** To be awaited before `compilePattern`. A CRD's patterns are Go's, and come from a pull request, so none may backtrack. */
 export async function loadPatterns(): Promise<void> {

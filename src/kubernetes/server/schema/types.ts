@@ -1,4 +1,5 @@
 import { memoize } from "../../../support/memo.ts";
+import { sharedCache } from "../../../support/shared-cache.ts";
 import generated from "./generated/built-in.json" with { type: "json" };
 
 // The generated file spells each struct as one line of `field:type@first-last` entries, so that loading it parses only
@@ -18,7 +19,7 @@ export const OBJECT_META: Type = { is: "struct", name: "meta.v1.ObjectMeta" };
 
 const kinds: Readonly<Record<string, string>> = generated.kinds;
 const types: Readonly<Record<string, string>> = generated.types;
-const structs = new Map<string, ReadonlyMap<string, Type>>();
+const structs = sharedCache<string, ReadonlyMap<string, Type>>();
 
 /** The release whose schemas stand in for this one. */
 export function nearestRelease(release: number): number {

@@ -1,4 +1,5 @@
 import { memoize } from "../../../support/memo.ts";
+import { sharedCache } from "../../../support/shared-cache.ts";
 
 // Splits a template into actions, and checks no grammar: Helm refuses what is malformed. Every chart of a fleet is read
 // on every run, and gotemplate's parser takes several times as long.
@@ -31,7 +32,7 @@ const ONLY_PRINTS = new RegExp(
   String.raw`^(?:[\s()|]|\$?\.(?:${PRINTABLE_FIELDS.join("|")})\b[\w.]*(?![\w.])|"[^"\\]*"|(?!set|unset|m(?:ustM)?erge|tpl|include)\w+\b)*$`,
 );
 
-const actions = new Map<string, TemplateAction | undefined>();
+const actions = sharedCache<string, TemplateAction | undefined>();
 
 /** Undefined unless it is a whole template, with every action and block closed. */
 export function scanTemplate(text: string): ScannedTemplate | undefined {
