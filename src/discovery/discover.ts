@@ -2,16 +2,16 @@ import type { Config } from "../config/schema.ts";
 import type { LoadOptions } from "../fleet/load-instance.ts";
 import { DEFAULT_NAMESPACE, type InstanceSpec, withDefaults } from "../fleet/spec.ts";
 import { compareBytes } from "../git/snapshot.ts";
-import { type Candidate, type PassedOver, placeOf } from "./candidate.ts";
-import { type Candidates, findCandidates } from "./candidates.ts";
-import { groupRoots } from "./group.ts";
-import { continuations } from "./heirs.ts";
-import type { Group } from "./membership.ts";
-import { withReads } from "./named-paths.ts";
-import { nameInstances } from "./names.ts";
-import { carryOver, dormantIn, movedOutTest, type Precedent } from "./precedent.ts";
-import { selectRoots } from "./select.ts";
-import { commonest, type Trial } from "./trial.ts";
+import { type RootCandidate, type PassedOver, distinctPathOf } from "./candidates/candidate.ts";
+import { type FoundCandidates, findCandidates } from "./candidates/find-candidates.ts";
+import { groupRoots } from "./instances/group-roots.ts";
+import { matchToBase } from "./instances/match-to-base.ts";
+import type { RootGroup } from "./instances/root-group.ts";
+import { withReads } from "./roots/passed-over-reads.ts";
+import { nameInstances } from "./instances/name-instances.ts";
+import { headCandidatesOf, watchedPathsIn, movedOutTest, type BaseDiscovery } from "./base-discovery.ts";
+import { selectRoots } from "./roots/select-roots.ts";
+import { mostCommon, type RenderedCandidate } from "./roots/rendered-candidate.ts";
 
 export interface Discovery {
   readonly instances: readonly InstanceSpec[];
@@ -19,7 +19,7 @@ export interface Discovery {
   /** The files and folders whose edit could make a root of what was passed over. */
   readonly watched?: readonly string[];
   /** Undefined when the config lists the instances. */
-  readonly precedent?: Precedent;
+  readonly asBase?: BaseDiscovery;
   /** At the head of a change: by an instance's name, that of the base's instance which it continues. */
   readonly continues?: ReadonlyMap<string, string | undefined>;
 }
@@ -30,8 +30,8 @@ const MOVED_OUT = "the change moves it from under its parent";
 export async function discover(options: LoadOptions, base?: Discovery): Promise<Discovery> {
   const { snapshot, config } = options.side;
   const found = await findCandidates(options.side);
-  const before = base?.precedent;
-  const carried = before && carryOver(before, found, snapshot);
+  const before = base?.asBase;
+  const carried = before && headCandidatesOf(before, found, snapshot);
   if (base && carried?.isUnchanged) {
     const instances = base.instances.map(({ name, namespace, roots }) =>
       withDefaults({ name, namespace, roots }, config),
@@ -40,12 +40,12 @@ export async function discover(options: LoadOptions, base?: Discovery): Promise<
   }
 
   const selection = await selectRoots((carried ?? found).candidates, options, {
-    established: carried?.established ?? new Set(),
-    places: found.places,
+    baseRoots: carried?.baseRoots ?? new Set(),
+    folderHints: found.folderHints,
   });
   const movedOut = new Set(before && selection.roots.filter(movedOutTest(before, selection.roots)));
   const roots = selection.roots.filter((root) => !movedOut.has(root));
-  const groups = groupRoots(roots, before && continuations(roots, before));
+  const groups = groupRoots(roots, before && matchToBase(roots, before));
   const names = namesOf(groups, before);
   const named = groups
     .map((group, index) => ({ ...group, name: names[index] ?? "" }))
@@ -57,38 +57,38 @@ export async function discover(options: LoadOptions, base?: Discovery): Promise<
       ...selection,
       side: options.side,
     }),
-    ...(base && carried ? untried(base, carried.candidates, found) : []),
+    ...(base && carried ? stillPassedOver(base, carried.candidates, found) : []),
   ];
-  const precedent = { snapshot, found, tried: selection.tried, instances: named };
+  const asBase = { snapshot, found, tried: selection.tried, instances: named };
   return {
     instances: named.map((group) => specOf(group.name, group.roots, config)),
     passedOver: passedOver.sort((a, b) => compareBytes(a.path, b.path)),
-    watched: [...new Set([...dormantIn(precedent).values()].flat())],
-    precedent,
+    watched: [...new Set([...watchedPathsIn(asBase).values()].flat())],
+    asBase,
     continues: new Map(named.map(({ name, continues }) => [name, continues])),
   };
 }
 
 /** What the base passed over and the head did not try again is still passed over. */
-function untried(base: Discovery, tried: readonly Candidate[], found: Candidates): PassedOver[] {
-  const places = new Set(found.candidates.map(placeOf));
-  for (const candidate of tried) places.delete(placeOf(candidate));
-  return base.passedOver.filter(({ path }) => places.has(path));
+function stillPassedOver(base: Discovery, tried: readonly RootCandidate[], found: FoundCandidates): PassedOver[] {
+  const folderHints = new Set(found.candidates.map(distinctPathOf));
+  for (const candidate of tried) folderHints.delete(distinctPathOf(candidate));
+  return base.passedOver.filter(({ path }) => folderHints.has(path));
 }
 
 /** A lone instance is called by its namespace, unless the change has removed its siblings. */
-function namesOf(groups: readonly Group[], before: Precedent | undefined): string[] {
+function namesOf(groups: readonly RootGroup[], before: BaseDiscovery | undefined): string[] {
   const [only] = groups;
   if (!only || groups.length > 1) return nameInstances(groups);
   const hadSiblings = before !== undefined && before.instances.length > 1;
   return [(hadSiblings ? only.continues : undefined) ?? namespaceOf(only.roots)];
 }
 
-function specOf(name: string, trials: readonly Trial[], config: Config): InstanceSpec {
-  const roots = trials.toSorted((a, b) => compareBytes(a.mark, b.mark)).map(({ root }) => root);
-  return withDefaults({ name, namespace: namespaceOf(trials), roots }, config);
+function specOf(name: string, candidates: readonly RenderedCandidate[], config: Config): InstanceSpec {
+  const roots = candidates.toSorted((a, b) => compareBytes(a.key, b.key)).map(({ root }) => root);
+  return withDefaults({ name, namespace: namespaceOf(candidates), roots }, config);
 }
 
-function namespaceOf(roots: readonly Trial[]): string {
-  return commonest(roots.flatMap(({ own, namespace }) => own.map(() => namespace))) ?? DEFAULT_NAMESPACE;
+function namespaceOf(roots: readonly RenderedCandidate[]): string {
+  return mostCommon(roots.flatMap(({ own, namespace }) => own.map(() => namespace))) ?? DEFAULT_NAMESPACE;
 }

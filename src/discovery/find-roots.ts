@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Config, InstanceConfig, RootConfig } from "../config/schema.ts";
 import { loadInstance } from "../fleet/load-instance.ts";
 import { type InstanceSpec, rootId, withDefaults } from "../fleet/spec.ts";
-import { buildOptionsOf, type Trust, type TrustedSettings, trustedSettingsOf } from "../fleet/trust.ts";
+import { buildOptionsInSettings, type Trust, type TrustedSettings, trustedSettingsOf } from "../fleet/trust.ts";
 import { readableText } from "../git/readable-text.ts";
 import { parseDocument } from "../kubernetes/yaml/index.ts";
 import { isAmong, PACKAGE_FILE } from "../queries/inputs.ts";
@@ -13,9 +13,9 @@ import { asFault } from "../support/errors.ts";
 import { isEqual, valueAt } from "../support/json.ts";
 import { once } from "../support/memo.ts";
 import type { Discovery } from "./discover.ts";
-import { pairInstances } from "./pair-instances.ts";
+import { pairInstances } from "./instances/pair-instances.ts";
 
-const ARGO_OBJECT = anyOf(MAY_MAKE_APPLICATIONS, /argoproj\.io\/(v1|secret-type)|argocd-(cmd-params-)?cm/);
+const MAY_CHANGE_ROOTS = anyOf(MAY_MAKE_APPLICATIONS, /argoproj\.io\/(v1|secret-type)|argocd-(cmd-params-)?cm/);
 
 /** The roots of each instance on both sides. Nothing under them is loaded yet. */
 export interface Roots {
@@ -79,7 +79,7 @@ async function trustedSettingsAtBase(
     ),
   );
   return {
-    buildOptions: [...buildOptionsOf(sides.configs.base.settings ?? {}), ...all.flatMap((each) => each.buildOptions)],
+    buildOptions: [...buildOptionsInSettings(sides.configs.base.settings ?? {}), ...all.flatMap((each) => each.buildOptions)],
     assumed: all.flatMap((each) => each.assumed),
   };
 }
@@ -94,16 +94,16 @@ async function keepsRoots(
 ): Promise<boolean> {
   if (!edited) return false;
   if (configs.base.instances) return true;
-  const areInert = edited.map(async (path) => {
+  const areHarmless = edited.map(async (path) => {
     const texts = [base, head].flatMap(({ snapshot }) =>
       [snapshot.entry(path) ?? []].flat().map((entry) => readableText(snapshot, entry)),
     );
     const [before, after] = await Promise.all(texts);
-    if (before === undefined || after === undefined || ARGO_OBJECT.test(before + after)) return false;
+    if (before === undefined || after === undefined || MAY_CHANGE_ROOTS.test(before + after)) return false;
     if (NAMES_SOURCE.test(before) !== NAMES_SOURCE.test(after)) return false;
     return !PACKAGE_FILE.test(path) || isEqual(partsNamedIn(before), partsNamedIn(after));
   });
-  if ((await Promise.all(areInert)).includes(false)) return false;
+  if ((await Promise.all(areHarmless)).includes(false)) return false;
   const watched = new Set((await found()).watched);
   return !edited.some((path) => isAmong(path, watched));
 }

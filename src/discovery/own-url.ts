@@ -33,7 +33,7 @@ export function urlsIn({ guess, spellings }: OwnUrls, given: readonly string[]):
 const ENOUGH_FOLDERS = 3;
 
 /** Many unrelated repositories have these names. */
-const COMMON_NAME = /^(?:helm|(?:helm-)?charts?|manifests|examples)$/;
+const COMMON_REPOSITORY_NAME = /^(?:helm|(?:helm-)?charts?|manifests|examples)$/;
 
 /** One place where an Application or a set names a git repository. */
 interface Use {
@@ -52,9 +52,9 @@ export function guessOwnUrl(instances: readonly Instance[], urls: readonly strin
   const names = new Set([...ours].map(lastName));
   const guesses = [...byIdentity].map(([identity, used]) => {
     const { here, all } = countPaths(used, instances);
-    const isNamesake = names.has(lastName(identity));
-    const isLikely = isNamesake || ours.size === 0 || here >= ENOUGH_FOLDERS;
-    return { url: used[0]?.url ?? "", certain: isLikely && here * 2 >= all, score: here * 2 + Number(isNamesake) };
+    const hasOurName = names.has(lastName(identity));
+    const isLikely = hasOurName || ours.size === 0 || here >= ENOUGH_FOLDERS;
+    return { url: used[0]?.url ?? "", certain: isLikely && here * 2 >= all, score: here * 2 + Number(hasOurName) };
   });
   return guesses.filter(({ score }) => score > 0).sort((a, b) => b.score - a.score)[0];
 }
@@ -68,17 +68,17 @@ export function otherSpellings(instances: readonly Instance[], { urls, configs, 
   const mapped = (run.options.repoMap ?? []).map(({ url }) => repositoryIdentity(url));
   const followsTarget = ({ revision = "" }: Use): boolean => ["", "HEAD", run.targetBranch].includes(revision);
   return [...usesByIdentity(instances)].flatMap(([identity, used]) => {
-    const namesakes = ours.filter((own) => lastName(own) === lastName(identity));
-    if (namesakes.length === 0 || mapped.includes(identity)) return [];
+    const sameName = ours.filter((own) => lastName(own) === lastName(identity));
+    if (sameName.length === 0 || mapped.includes(identity)) return [];
     if (
       ours.some((own) => hostOf(own) === hostOf(identity) && (own === identity || ownerOf(own) !== ownerOf(identity)))
     )
       return [];
     const { here, all } = countPaths(used, instances);
-    const hasOurOwner = namesakes.some((own) => ownerOf(own) === ownerOf(identity));
+    const hasOurOwner = sameName.some((own) => ownerOf(own) === ownerOf(identity));
     const isMirror =
       !configs.base.repoUrls &&
-      !COMMON_NAME.test(lastName(identity)) &&
+      !COMMON_REPOSITORY_NAME.test(lastName(identity)) &&
       here > 0 &&
       here === all &&
       used.every(followsTarget);

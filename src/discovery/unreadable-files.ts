@@ -21,7 +21,7 @@ export async function unreadableFileFindings(fleet: {
     changedFiles,
   } = fleet.sides;
   if (host.failedReads.size === 0) return [];
-  const { searchedFiles } = await import("./scan.ts");
+  const { searchedFiles } = await import("./candidates/scan.ts");
   const changes = await Promise.all(fleet.instances.map((instance) => instance.onMerge()));
   const findings = new Map<string, Finding>();
   for (const end of ["base", "head"] as const) {

@@ -40,7 +40,7 @@ async function pairsOf(
     if (!isEqual(a.manifest, b.manifest) || !isEqual(a.definition.object, b.definition.object))
       return "its spec changed";
     if (a.preparation.key !== b.preparation.key) return "something that it reads changed";
-    if (!isEqual(circumstancesOf(a), circumstancesOf(b))) return "its cluster or Argo CD's settings changed";
+    if (!isEqual(contextOf(a), contextOf(b))) return "its cluster or Argo CD's settings changed";
     return sameProject(b.manifest.spec.project) ? undefined : "its project changed";
   };
 
@@ -59,7 +59,7 @@ async function pairsOf(
   );
 }
 
-function circumstancesOf({ cluster, manifest, instance: { settings } }: App): unknown {
+function contextOf({ cluster, manifest, instance: { settings } }: App): unknown {
   const { name, server, project } = cluster.known ?? {};
   return [
     cluster.id,
@@ -106,6 +106,6 @@ async function faultAbove(
   const outcome = await counterpart.outcome();
   if (outcome.status !== "rendered") return outcome.fault;
   // A parent with a misspelt child cannot sync, so it prunes nothing.
-  const slip = outcome.resources.flatMap((each) => (each.name === name && typoIn(each.object)) || [])[0];
-  return slip && new RefusedError(slip.message);
+  const typo = outcome.resources.flatMap((each) => (each.name === name && typoIn(each.object)) || [])[0];
+  return typo && new RefusedError(typo.message);
 }

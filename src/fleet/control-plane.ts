@@ -21,7 +21,7 @@ export interface ControlPlaneState {
 }
 
 /** What git tells of an instance. Later entries win. */
-export interface Evidence {
+export interface ControlPlaneInputs {
   /** Applied to the control plane's cluster, each with the namespace that it lands in. */
   readonly objects: readonly { readonly object: JsonObject; readonly namespace: string }[];
   /** Read from the sources of Applications that could not be rendered. */
@@ -31,7 +31,7 @@ export interface Evidence {
 /** Joins what git holds with the config, which wins. */
 export function controlPlaneOf(
   spec: InstanceSpec,
-  evidence: Evidence = { objects: [], installations: [] },
+  evidence: ControlPlaneInputs = { objects: [], installations: [] },
 ): ControlPlaneState {
   const own = evidence.objects.filter(({ namespace }) => namespace === spec.namespace).map(({ object }) => object);
   const installations = [...evidence.installations, ...own.flatMap((object) => installationIn(object) ?? [])];

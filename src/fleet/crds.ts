@@ -9,7 +9,7 @@ import { memoize, once } from "../support/memo.ts";
 import { escapeRegExp } from "../support/regexp.ts";
 import { checkPrefilters } from "./prefilter-check.ts";
 
-export interface Member {
+export interface CrdSource {
   readonly owner: App;
   readonly preparation: Preparation;
 }
@@ -20,7 +20,7 @@ export interface FoundCrd {
 }
 
 /** The CRDs that one cluster's Applications render. Only those whose inputs name what is asked for are rendered. */
-export interface CrdCatalogue {
+export interface ClusterCrds {
   /** The last one that defines the kind. */
   find(group: string, kind: string): Promise<FoundCrd | undefined>;
   /** By its CRD, or with none in git by what is usual for the kind. */
@@ -33,12 +33,12 @@ export interface CrdCatalogue {
 /** A scope that is `Cluster`, or that a template or a program gives. */
 const MAY_BE_CLUSTER = String.raw`\bscope["']?\s*:\s*(?!["']?Namespaced)\S`;
 
-export function openCatalogue(members: () => readonly Member[]): CrdCatalogue {
+export function openClusterCrds(members: () => readonly CrdSource[]): ClusterCrds {
   const providers = once(() => mentioning(members(), NAMES_CRD));
   const found = new Map<string, Promise<FoundCrd | undefined>>();
   const scopes = new Map<string, Promise<boolean>>();
 
-  const find: CrdCatalogue["find"] = (group, kind) =>
+  const find: ClusterCrds["find"] = (group, kind) =>
     memoize(found, `${group}/${kind}`, async () => {
       const candidates = await mentioning(await providers(), new RegExp(escapeRegExp(group)));
       const crds = await crdsOf(candidates, new RegExp(String.raw`\b${escapeRegExp(kind)}\b`));
@@ -84,7 +84,7 @@ export function isForCluster(crd: JsonObject | undefined): boolean {
 }
 
 /** Only the documents that match are parsed. One that fails to render has no CRD, unless this machine is at fault. */
-async function crdsOf(members: readonly Member[], only: RegExp): Promise<FoundCrd[]> {
+async function crdsOf(members: readonly CrdSource[], only: RegExp): Promise<FoundCrd[]> {
   const renders = members.map(async ({ owner, preparation }) => {
     const objects = await preparation.render(only).catch(asFault);
     if (objects instanceof NotEvaluatedError && objects.reason === "system") throw objects;

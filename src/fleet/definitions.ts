@@ -50,8 +50,8 @@ export async function manifestOf(
 }
 
 /** The Application that sends a definition to its cluster. Undefined when a root holds it. */
-export function carrierOf({ parent }: Definition): App | undefined {
-  if (parent.type === "set") return carrierOf(parent.definition);
+export function parentApplicationOf({ parent }: Definition): App | undefined {
+  if (parent.type === "set") return parentApplicationOf(parent.definition);
   return parent.type === "application" ? parent : undefined;
 }
 
@@ -62,9 +62,9 @@ export function branchFollowedBy({ sources }: Preparation): string | undefined {
 
 /** Whether a later definition of the same name contends with the one that won, or only looks like it. */
 export function isDuplicate(later: Definition, winner: Definition): boolean {
-  const [carrier, winners] = [carrierOf(later), carrierOf(winner)];
+  const [parentApp, winners] = [parentApplicationOf(later), parentApplicationOf(winner)];
   // Each cluster that is sent an Application has an Argo CD of its own.
-  if (carrier && winners && carrier.cluster.id !== winners.cluster.id) return false;
+  if (parentApp && winners && parentApp.cluster.id !== winners.cluster.id) return false;
   if (winner.parent.type !== "root" || later.parent.type !== "application" || !later.rendered) return true;
   // A root that manages itself from another branch or a tag meets an older copy of itself.
   return later.parent.preparation.sources[later.rendered.source]?.fetched?.local !== "pinned";

@@ -27,10 +27,10 @@ export function destinationClusterOf(
 }
 
 /** A cluster that is not known may be the control plane's, under another name. */
-export function mayBeHome(target: DestinationCluster): boolean {
-  return isHome(target) || !target.known;
+export function mayBeInCluster(target: DestinationCluster): boolean {
+  return isInCluster(target) || !target.known;
 }
 
-export function isHome(target: DestinationCluster): boolean {
+export function isInCluster(target: DestinationCluster): boolean {
   return target.id === IN_CLUSTER.server;
 }

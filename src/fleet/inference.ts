@@ -69,8 +69,8 @@ async function settingsToAssume(
   const unmet = [...instance.roots, ...instance.applications]
     .flatMap(({ preparation }) => preparation.neededSettings ?? [])
     .filter(({ key }) => found.settings.values[key] === undefined);
-  const vouched = trust === "own" || unmet.length === 0 ? unmet : (await trust()).assumed;
-  const granted = unmet.filter((need) => vouched.some((each) => isEqual(each, need)));
+  const trusted = trust === "own" || unmet.length === 0 ? unmet : (await trust()).assumed;
+  const granted = unmet.filter((need) => trusted.some((each) => isEqual(each, need)));
   const distinct = new Map([...earlier, ...granted].map((need) => [`${need.key} ${need.value}`, need]));
   return [...distinct].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, need]) => need);
 }

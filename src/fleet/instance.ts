@@ -6,10 +6,10 @@ import type { Fault } from "../support/errors.ts";
 import { groupBy, memoize, once } from "../support/memo.ts";
 import { hashOf } from "../system/hash.ts";
 import type { ControlPlaneState } from "./control-plane.ts";
-import { type CrdCatalogue, openCatalogue } from "./crds.ts";
+import { type ClusterCrds, openClusterCrds } from "./crds.ts";
 import { environmentOf } from "./environments.ts";
 import { settingsAssumptions } from "./inference.ts";
-import { outcomeOf, resourcesOf, volatileOf } from "./outcome.ts";
+import { outcomeOf, toAppResources, volatileOf } from "./outcome.ts";
 import type { Prepare } from "./preparations.ts";
 import { openServedApis, type ServedApis } from "./served-apis.ts";
 import type { InstanceSpec } from "./spec.ts";
@@ -54,16 +54,16 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
   const grouping = { configured: side.config.environments ?? [], byInstance: isOneOfSeveral };
   const applications: Draft<App>[] = [];
   const withoutCrds = new Map<App, Preparation>();
-  const asWalked = (app: App): Preparation => withoutCrds.get(app) ?? app.preparation;
+  const asLoaded = (app: App): Preparation => withoutCrds.get(app) ?? app.preparation;
   const byCluster = once(() => groupBy(applications, ({ cluster }) => cluster.id));
   const byNamespace = once(() => groupBy(applications, ({ manifest }) => manifest.spec.destination.namespace));
-  const catalogues = new Map<string, CrdCatalogue>();
-  const catalogueOf = (id: DestinationCluster["id"]): CrdCatalogue =>
-    memoize(catalogues, id, () =>
-      openCatalogue(() =>
+  const crdsByCluster = new Map<string, ClusterCrds>();
+  const crdsOn = (id: DestinationCluster["id"]): ClusterCrds =>
+    memoize(crdsByCluster, id, () =>
+      openClusterCrds(() =>
         (byCluster().get(id) ?? []).map((owner) => ({
           owner,
-          preparation: asWalked(owner),
+          preparation: asLoaded(owner),
         })),
       ),
     );
@@ -72,7 +72,7 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
     name,
     ...controlPlane,
     assumptions: [],
-    isClusterScoped: (id, group, kind) => catalogueOf(id).isClusterScoped(group, kind),
+    isClusterScoped: (id, group, kind) => crdsOn(id).isClusterScoped(group, kind),
     usesApi: (id, apiVersion) => apis.isInUse(id, apiVersion),
     roots: [],
     projects: [],
@@ -90,17 +90,17 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
       );
     },
     async crd(id, group, kind) {
-      const found = await catalogueOf(id).find(group, kind);
-      const [resource] = found ? resourcesOf([found.rendered], found.owner).resources : [];
+      const found = await crdsOn(id).find(group, kind);
+      const [resource] = found ? toAppResources([found.rendered], found.owner).resources : [];
       return found && resource && { app: found.owner, resource };
     },
   };
 
-  const apis = openServedApis(instance, { spec, controlPlane, infers, inferredBy, asWalked });
+  const apis = openServedApis(instance, { spec, controlPlane, infers, inferredBy, asLoaded });
 
   /** A kind's scope cannot change, so a CRD that enters or leaves git tells it for both sides. */
-  function withScopesOfOtherSide(id: DestinationCluster["id"]): CrdCatalogue {
-    const own = catalogueOf(id);
+  function withScopesOfOtherSide(id: DestinationCluster["id"]): ClusterCrds {
+    const own = crdsOn(id);
     return {
       ...own,
       async isClusterScoped(group, kind) {
@@ -116,15 +116,15 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
    * that are in use need no place in it, since both sides take them from the base.
    */
   async function seeingCrds({ manifest, cluster, preparation }: App): Promise<Preparation> {
-    const catalogue = catalogueOf(cluster.id);
+    const clusterCrds = crdsOn(cluster.id);
     const final = once(async () => {
-      const [defined, answers] = await Promise.all([catalogue.apiVersions(), apis.answersTo({ preparation, cluster })]);
-      const used = answers.filter(({ standing }) => standing === "used").map((api) => api.name);
+      const [defined, statuses] = await Promise.all([clusterCrds.apiVersions(), apis.statusesFor({ preparation, cluster })]);
+      const used = statuses.filter(({ status }) => status === "used").map((api) => api.name);
       return context.prepare(manifest, cluster, { apiVersions: [...defined, ...used] });
     });
     return {
       ...preparation,
-      key: `${preparation.key} ${hashOf(await catalogue.fingerprint())}`,
+      key: `${preparation.key} ${hashOf(await clusterCrds.fingerprint())}`,
       render: async (only) => (await final()).render(only),
       volatile: async () => (await final()).volatile(),
     };
@@ -151,7 +151,7 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
         }),
         volatile: once(() => volatileOf(app)),
         assumptions: () => apis.assumptionsOf(parts),
-        unknownApis: async () => (await apis.answersTo(parts)).filter(({ standing }) => standing === "unknown"),
+        unknownApis: async () => (await apis.statusesFor(parts)).filter(({ status }) => status === "unknown"),
       };
       applications.push(app);
       return app;

@@ -11,9 +11,9 @@ import { isEqual, stringAt } from "../support/json.ts";
 import { MAX_APP_OF_APPS_DEPTH, MAX_APPLICATIONS, MAX_WALK_PASSES } from "../support/limits.ts";
 import { groupBy } from "../support/memo.ts";
 import type { Assuming } from "./assumed-clusters/index.ts";
-import { controlPlaneOf, type ControlPlaneState, type Evidence } from "./control-plane.ts";
-import { branchFollowedBy, carrierOf, definitionsIn, type FindLive, isDuplicate, manifestOf } from "./definitions.ts";
-import { destinationClusterOf, isHome, mayBeHome } from "./destination.ts";
+import { controlPlaneOf, type ControlPlaneState, type ControlPlaneInputs } from "./control-plane.ts";
+import { branchFollowedBy, parentApplicationOf, definitionsIn, type FindLive, isDuplicate, manifestOf } from "./definitions.ts";
+import { destinationClusterOf, isInCluster, mayBeInCluster } from "./destination.ts";
 import { type InferenceOptions, isDescribedWhole, withAssumed, withInferred } from "./inference.ts";
 import type { Installation } from "./installation.ts";
 import { draftInstance, type InstanceDraft } from "./instance.ts";
@@ -21,7 +21,7 @@ import { type Prepare, preparer } from "./preparations.ts";
 import { renderRoot } from "./roots.ts";
 import { type Expand, expander } from "./sets.ts";
 import { type InstanceSpec, missingPartOf } from "./spec.ts";
-import { readInstallations } from "./unrendered.ts";
+import { readInstallations } from "./installation-sources.ts";
 
 export interface LoadOptions extends InferenceOptions {
   readonly side: Side;
@@ -47,7 +47,7 @@ interface Walk extends LoadOptions {
 /** What a root or an Application gives. */
 interface Yield {
   readonly definitions: Definition[];
-  readonly objects: Evidence["objects"];
+  readonly objects: ControlPlaneInputs["objects"];
   readonly installations: Installation[];
 }
 
@@ -88,7 +88,7 @@ function watched(prepare: Prepare, onPrepared: LoadOptions["onPrepared"]): Prepa
 }
 
 /** Level by level, so that which of two definitions wins never depends on timing. */
-async function descend(walk: Walk): Promise<Evidence> {
+async function descend(walk: Walk): Promise<ControlPlaneInputs> {
   const all: Yield[][] = [];
   let level = await visitRoots(walk);
   for (let depth = 0; level.length > 0; depth++) {
@@ -108,9 +108,9 @@ async function descend(walk: Walk): Promise<Evidence> {
 
 async function visitRoots({ side, spec, controlPlane, prepare, draft }: Walk): Promise<Yield[]> {
   const { namespace } = spec;
-  const home = destinationClusterOf({ server: IN_CLUSTER.server }, spec, controlPlane);
+  const inCluster = destinationClusterOf({ server: IN_CLUSTER.server }, spec, controlPlane);
   const present = spec.roots.filter((root) => root.targetRevision || !missingPartOf(root, side.snapshot));
-  const rendered = await Promise.all(present.map((root) => renderRoot(root, { side, namespace, home, prepare })));
+  const rendered = await Promise.all(present.map((root) => renderRoot(root, { side, namespace, inCluster, prepare })));
   return Promise.all(
     rendered.map(async ({ root, objects }) => {
       if (root.fault) unlessOurs(root.fault, ["binary"]);
@@ -128,7 +128,7 @@ async function visitRoots({ side, spec, controlPlane, prepare, draft }: Walk): P
 async function visit(app: App, { side, spec, draft }: Walk): Promise<Yield[]> {
   const { preparation, cluster } = app;
   const namespace = app.manifest.spec.destination.namespace || spec.namespace;
-  const mayConfigure = !app.foreign && mayBeHome(cluster);
+  const mayConfigure = !app.foreign && mayBeInCluster(cluster);
   try {
     if (preparation.fault) throw preparation.fault;
     if (!(await preparation.mentions(MAY_CONCERN_ARGO_CD))) return [];
@@ -208,14 +208,14 @@ async function prepareApp(
   const named = destinationClusterOf(manifest.spec.destination, walk.spec, walk.controlPlane, definition);
   const foreign = isSentAway(definition);
   // To the Argo CD on another cluster, in-cluster means that one.
-  const cluster: DestinationCluster = (foreign && isHome(named) && carrierOf(definition)?.cluster) || named;
+  const cluster: DestinationCluster = (foreign && isInCluster(named) && parentApplicationOf(definition)?.cluster) || named;
   const preparation = await walk.prepare(manifest, cluster);
   return { manifest, cluster, preparation, foreign, branch: branchFollowedBy(preparation) ?? branchAbove(definition) };
 }
 
 function isSentAway(definition: Definition): boolean {
-  const carrier = carrierOf(definition);
-  return carrier?.cluster.known !== undefined && !isHome(carrier.cluster);
+  const parentApp = parentApplicationOf(definition);
+  return parentApp?.cluster.known !== undefined && !isInCluster(parentApp.cluster);
 }
 
 function branchAbove({ parent }: Definition): string | undefined {
@@ -247,6 +247,6 @@ function limitPassed(depth: number, count: number): NotEvaluatedError | undefine
   return limitFault(message, "Leave some out with exclude.applications in the config.");
 }
 
-function placed(objects: readonly RenderedObject[], namespace: string): Evidence["objects"] {
+function placed(objects: readonly RenderedObject[], namespace: string): ControlPlaneInputs["objects"] {
   return objects.map(({ object }) => ({ object, namespace: stringAt(object, "metadata", "namespace") || namespace }));
 }

@@ -5,16 +5,16 @@ import type { App, Outcome } from "../model/fleet.ts";
 import type { RenderedObject } from "../model/rendering.ts";
 import { asFault, RefusedError } from "../support/errors.ts";
 import { type FieldPath, stringAt } from "../support/json.ts";
-import { type CrdCatalogue, defines, isForCluster } from "./crds.ts";
+import { type ClusterCrds, defines, isForCluster } from "./crds.ts";
 import { checkPrefilters } from "./prefilter-check.ts";
 
 /** Renders an Application, and does to the objects what Argo CD does before it applies them. */
-export async function outcomeOf(app: App, catalogue: CrdCatalogue): Promise<Outcome> {
+export async function outcomeOf(app: App, clusterCrds: ClusterCrds): Promise<Outcome> {
   try {
     const rendered = await app.preparation.render();
     await checkPrefilters(app, rendered);
-    const custom = await clusterScopedCustomKinds(rendered, catalogue);
-    return { status: "rendered", ...resourcesOf(rendered, app, custom) };
+    const custom = await clusterScopedCustomKinds(rendered, clusterCrds);
+    return { status: "rendered", ...toAppResources(rendered, app, custom) };
   } catch (error) {
     const fault = asFault(error);
     return { status: fault instanceof RefusedError ? "failed" : "skipped", fault };
@@ -22,7 +22,7 @@ export async function outcomeOf(app: App, catalogue: CrdCatalogue): Promise<Outc
 }
 
 /** `clusterScoped` are the custom kinds that are, as `group/kind`. */
-export function resourcesOf(
+export function toAppResources(
   rendered: readonly RenderedObject[],
   app: App,
   clusterScoped: ReadonlySet<string> = new Set(),
@@ -48,7 +48,7 @@ export async function volatileOf(app: App): Promise<Map<string, readonly FieldPa
 
 async function clusterScopedCustomKinds(
   rendered: readonly RenderedObject[],
-  catalogue: CrdCatalogue,
+  clusterCrds: ClusterCrds,
 ): Promise<Set<string>> {
   const kinds = new Map<string, { group: string; kind: string }>();
   for (const { object } of rendered) {
@@ -58,7 +58,7 @@ async function clusterScopedCustomKinds(
   }
   const scoped = [...kinds].map(async ([id, { group, kind }]) => {
     const own = rendered.findLast(({ object }) => defines(object, group, kind));
-    return (own ? isForCluster(own.object) : await catalogue.isClusterScoped(group, kind)) ? [id] : [];
+    return (own ? isForCluster(own.object) : await clusterCrds.isClusterScoped(group, kind)) ? [id] : [];
   });
   return new Set((await Promise.all(scoped)).flat());
 }

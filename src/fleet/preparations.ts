@@ -9,9 +9,9 @@ import { toJsonText } from "../support/json.ts";
 import { memoize } from "../support/memo.ts";
 import { sharedCache } from "../support/shared-cache.ts";
 import type { ControlPlaneState } from "./control-plane.ts";
-import { mayBeHome } from "./destination.ts";
+import { mayBeInCluster } from "./destination.ts";
 import type { InstanceSpec } from "./spec.ts";
-import { buildOptionsOf, type Trust } from "./trust.ts";
+import { buildOptionsInSettings, type Trust } from "./trust.ts";
 
 export type Prepare = (
   application: Application,
@@ -31,15 +31,15 @@ export function preparer(side: Side, spec: InstanceSpec, controlPlane: ControlPl
   const values = Object.entries(controlPlane.settings.values).filter(([key]) => RENDER_SETTING.test(key));
   const settings: Settings = { ...controlPlane.settings, values: Object.fromEntries(values), parameters: {} };
   // What is assumed comes from the base, whichever side this is.
-  const assumed = buildOptionsOf(settingsMeeting(controlPlane.inferred?.settings ?? []));
-  const own = buildOptionsOf(settings.values);
+  const assumed = buildOptionsInSettings(settingsMeeting(controlPlane.inferred?.settings ?? []));
+  const own = buildOptionsInSettings(settings.values);
   const isOwnTrusted = trust === "own" || (assumed.length > 0 && assumed.length === own.length);
   const trustedBuildOptions = async (): Promise<readonly string[]> =>
     isOwnTrusted ? own : (await trust()).buildOptions;
-  const circumstances = toJsonText([settings, repositories, isOwnTrusted]);
+  const context = toJsonText([settings, repositories, isOwnTrusted]);
   const byApplication = memoize(
     memoize(prepared, side, () => new Map()),
-    circumstances,
+    context,
     () => new WeakMap(),
   ) as WeakMap<Application, Map<string, Promise<Preparation>>>;
 
@@ -47,7 +47,7 @@ export function preparer(side: Side, spec: InstanceSpec, controlPlane: ControlPl
     const { id, kubeVersion, known } = cluster;
     const added = [
       ...(known?.apiVersions ?? spec.apiVersions ?? []),
-      ...(mayBeHome(cluster) ? ARGO_CD_APIS : []),
+      ...(mayBeInCluster(cluster) ? ARGO_CD_APIS : []),
       ...(controlPlane.parentApis?.[id] ?? []),
       ...extra,
     ];

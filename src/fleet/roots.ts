@@ -12,16 +12,16 @@ import type { Prepare } from "./preparations.ts";
 export interface RootContext {
   readonly side: Side;
   readonly namespace: string;
-  readonly home: DestinationCluster;
+  readonly inCluster: DestinationCluster;
   readonly prepare: Prepare;
 }
 
 /** Renders a root as the Application that would sync it. */
 export async function renderRoot(
   config: RootConfig,
-  { side, namespace, home, prepare }: RootContext,
+  { side, namespace, inCluster, prepare }: RootContext,
 ): Promise<{ root: Root; objects: readonly RenderedObject[] }> {
-  const preparation = await prepare(applicationFor(config, side, namespace), home, { root: true });
+  const preparation = await prepare(applicationFor(config, side, namespace), inCluster, { root: true });
   const root = { type: "root", path: config.path, preparation } as const;
   try {
     return { root: { ...root, fault: undefined }, objects: await preparation.render() };

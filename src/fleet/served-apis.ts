@@ -11,30 +11,30 @@ import { groupBy, memoize } from "../support/memo.ts";
 import { escapeRegExp } from "../support/regexp.ts";
 import { listed } from "../support/wording.ts";
 import type { ControlPlaneState } from "./control-plane.ts";
-import { openCatalogue } from "./crds.ts";
-import { destinationClusterOf, mayBeHome } from "./destination.ts";
+import { openClusterCrds } from "./crds.ts";
+import { destinationClusterOf, mayBeInCluster } from "./destination.ts";
 import type { InstanceSpec } from "./spec.ts";
 
 // Whether a cluster serves the API versions that charts ask for. It does if git holds the CRD, or if an object of that
 // version is live there. Only the versions that a chart names are looked for, and only when that chart is rendered.
 
 /** A root or an Application. */
-interface Asker {
+interface ChartUser {
   readonly preparation: Preparation;
   readonly cluster: DestinationCluster;
 }
 
-type Owned = Asker & { readonly owner: App | Root };
+type Owned = ChartUser & { readonly owner: App | Root };
 
 /** `used` ones are assumed to be served, since the base has objects of them. `unknown` ones are taken not to be. */
-type Answer = AskedApi & { readonly standing: "defined" | "used" | "unknown" };
+type ApiStatus = AskedApi & { readonly status: "defined" | "used" | "unknown" };
 
 export interface ServedApis {
   /** Whether an object of this API version is on the cluster, though git holds no CRD for it. */
   isInUse(clusterId: string, name: string): Promise<boolean>;
   /** About each version that it asks for, less Kubernetes' own, Argo CD's and those that the config lists. */
-  answersTo(asker: Asker): Promise<Answer[]>;
-  assumptionsOf(asker: Asker): Promise<Assumption[]>;
+  statusesFor(user: ChartUser): Promise<ApiStatus[]>;
+  assumptionsOf(user: ChartUser): Promise<Assumption[]>;
   /** What the walk must tell the charts that give it Applications or CRDs, and what it took from the base for that. */
   ofParents(): Promise<Pick<ControlPlaneState, "parentApis"> & Pick<Inferred, "apiUses">>;
   assumptionsOfParents(): Promise<Assumption[]>;
@@ -47,7 +47,7 @@ export interface ServedApisOptions {
   readonly infers: boolean;
   readonly inferredBy: Promise<Instance> | undefined;
   /** As the walk prepared it, before it is told of its cluster's CRDs. */
-  readonly asWalked: (app: App) => Preparation;
+  readonly asLoaded: (app: App) => Preparation;
 }
 
 const GUARDS_CRD = new RegExp(`APIVersions[^]{0,2000}?(?:${NAMES_CRD.source})`);
@@ -55,20 +55,20 @@ const GUARDS_CRD = new RegExp(`APIVersions[^]{0,2000}?(?:${NAMES_CRD.source})`);
 const ASKS_UNNAMED = /\.APIVersions\b(?!\.Has\s+["`])/;
 
 export function openServedApis(instance: Instance, options: ServedApisOptions): ServedApis {
-  const { spec, controlPlane, infers, inferredBy, asWalked } = options;
+  const { spec, controlPlane, infers, inferredBy, asLoaded } = options;
   const definitions = new Map<string, Promise<string[]>>();
   const uses = new Map<string, Promise<boolean>>();
-  const walked = (apps: readonly App[]): (Owned & { owner: App })[] =>
-    apps.map((app) => ({ owner: app, cluster: app.cluster, preparation: asWalked(app) }));
+  const loaded = (apps: readonly App[]): (Owned & { owner: App })[] =>
+    apps.map((app) => ({ owner: app, cluster: app.cluster, preparation: asLoaded(app) }));
   const configuredFor = ({ known }: DestinationCluster): readonly string[] | undefined =>
     known?.apiVersions ?? spec.apiVersions;
 
   /** The versions of the CRDs whose inputs name the group. With no group, of all. */
   const definedIn = (clusterId: string, group = ""): Promise<string[]> =>
     memoize(definitions, `${clusterId} ${group}`, async () => {
-      const neighbours = walked(instance.applications.filter(({ cluster }) => cluster.id === clusterId));
+      const neighbours = loaded(instance.applications.filter(({ cluster }) => cluster.id === clusterId));
       const naming = await mentioning(await mentioning(neighbours, NAMES_CRD), new RegExp(escapeRegExp(group)));
-      return openCatalogue(() => naming).apiVersions();
+      return openClusterCrds(() => naming).apiVersions();
     });
   const isDefined = async (clusterId: string, name: string): Promise<boolean> =>
     (await definedIn(clusterId, groupOf(name))).includes(name);
@@ -79,34 +79,34 @@ export function openServedApis(instance: Instance, options: ServedApisOptions): 
       if (!infers) return false;
       // What an earlier pass found stays, or a parent that renders the version only when it is served would never settle.
       if (controlPlane.inferred?.apiUses[`${clusterId} ${name}`]) return true;
-      return !(await isDefined(clusterId, name)) && rendersAny(walked(instance.applicationsOn(clusterId)), name);
+      return !(await isDefined(clusterId, name)) && rendersAny(loaded(instance.applicationsOn(clusterId)), name);
     });
 
-  async function answersTo({ preparation, cluster }: Asker): Promise<Answer[]> {
-    const given = [...(configuredFor(cluster) ?? []), ...(mayBeHome(cluster) ? ARGO_CD_APIS : [])];
+  async function statusesFor({ preparation, cluster }: ChartUser): Promise<ApiStatus[]> {
+    const given = [...(configuredFor(cluster) ?? []), ...(mayBeInCluster(cluster) ? ARGO_CD_APIS : [])];
     const asked = ((await preparation.askedApis?.()) ?? []).filter(
       ({ name }) => !given.includes(name) && !isBuiltInGroup(groupOf(name)),
     );
-    const answers = asked.map(async (api): Promise<Answer> => {
-      if (await isDefined(cluster.id, api.name)) return { ...api, standing: "defined" };
-      return { ...api, standing: (await isInUse(cluster.id, api.name)) ? "used" : "unknown" };
+    const statuses = asked.map(async (api): Promise<ApiStatus> => {
+      if (await isDefined(cluster.id, api.name)) return { ...api, status: "defined" };
+      return { ...api, status: (await isInUse(cluster.id, api.name)) ? "used" : "unknown" };
     });
-    return Promise.all(answers);
+    return Promise.all(statuses);
   }
 
-  async function assumptionsOf(asker: Asker): Promise<Assumption[]> {
-    const configured = configuredFor(asker.cluster);
+  async function assumptionsOf(user: ChartUser): Promise<Assumption[]> {
+    const configured = configuredFor(user.cluster);
     // Once the config lists a cluster's versions, what it leaves out is no longer in doubt.
-    const open = (await answersTo(asker)).filter(
-      ({ standing }) => standing === "used" || (standing === "unknown" && !configured),
+    const open = (await statusesFor(user)).filter(
+      ({ status }) => status === "used" || (status === "unknown" && !configured),
     );
-    return open.length > 0 ? [assumptionAbout(open, asker.cluster, configured)] : [];
+    return open.length > 0 ? [assumptionAbout(open, user.cluster, configured)] : [];
   }
 
   async function parents(): Promise<Owned[]> {
-    const home = destinationClusterOf({ server: IN_CLUSTER.server }, spec, controlPlane);
-    const roots = instance.roots.map((owner) => ({ owner, preparation: owner.preparation, cluster: home }));
-    const apps = walked(instance.applications).filter(asksAsChart);
+    const inCluster = destinationClusterOf({ server: IN_CLUSTER.server }, spec, controlPlane);
+    const roots = instance.roots.map((owner) => ({ owner, preparation: owner.preparation, cluster: inCluster }));
+    const apps = loaded(instance.applications).filter(asksAsChart);
     const areParents = await Promise.all(
       apps.map(
         async ({ preparation }) =>
@@ -118,19 +118,19 @@ export function openServedApis(instance: Instance, options: ServedApisOptions): 
 
   return {
     isInUse,
-    answersTo,
+    statusesFor,
     assumptionsOf,
     async assumptionsOfParents() {
       // Whichever Applications the change affects, these decide which there are.
       const deciding = (await parents()).map(async (parent) =>
-        (await answersTo(parent)).some(({ guardsChildren }) => guardsChildren) ? assumptionsOf(parent) : [],
+        (await statusesFor(parent)).some(({ guardsChildren }) => guardsChildren) ? assumptionsOf(parent) : [],
       );
       return (await Promise.all(deciding)).flat();
     },
     async partlyKnown() {
       const found = (await parents()).map(async (parent) => {
         if (configuredFor(parent.cluster)) return [];
-        const guard = (await answersTo(parent)).find((api) => api.guardsChildren && api.standing === "unknown");
+        const guard = (await statusesFor(parent)).find((api) => api.guardsChildren && api.status === "unknown");
         return guard ? [{ parent: parent.owner, fault: unknownApiFault(guard) }] : [];
       });
       return (await Promise.all(found)).flat();
@@ -140,10 +140,10 @@ export function openServedApis(instance: Instance, options: ServedApisOptions): 
       const apiUses = { ...controlPlane.inferred?.apiUses };
       for (const parent of await parents()) {
         const { id } = parent.cluster;
-        const answers = await answersTo(parent);
-        for (const { name, standing } of answers) apiUses[`${id} ${name}`] = standing === "used";
+        const statuses = await statusesFor(parent);
+        for (const { name, status } of statuses) apiUses[`${id} ${name}`] = status === "used";
         const served = [
-          ...answers.filter(({ standing }) => standing !== "unknown").map(({ name }) => name),
+          ...statuses.filter(({ status }) => status !== "unknown").map(({ name }) => name),
           ...((await parent.preparation.mentions(ASKS_UNNAMED)) ? await definedIn(id) : []),
         ];
         if (served.length > 0) parentApis[id] = [...new Set([...(parentApis[id] ?? []), ...served])].sort();
@@ -154,7 +154,7 @@ export function openServedApis(instance: Instance, options: ServedApisOptions): 
 }
 
 /** A plugin is told the API versions too, but nothing shows which it asks for. */
-function asksAsChart({ preparation: { readsApiVersions, sources } }: Asker): boolean {
+function asksAsChart({ preparation: { readsApiVersions, sources } }: ChartUser): boolean {
   return readsApiVersions && sources.every(({ tool }) => tool !== "plugin");
 }
 
@@ -170,7 +170,7 @@ function groupOf(name: string): string {
 }
 
 /** Renders the cheapest first, and stops at the first object of that version, or of that kind. */
-async function rendersAny(neighbours: readonly Asker[], name: string): Promise<boolean> {
+async function rendersAny(neighbours: readonly ChartUser[], name: string): Promise<boolean> {
   const [group, version, kind] = name.split("/");
   const apiVersion = `${group}/${version}`;
   const stated = new RegExp(String.raw`apiVersion["']?\s*:\s*["']?${escapeRegExp(apiVersion)}\b`);
@@ -193,17 +193,17 @@ async function rendersAny(neighbours: readonly Asker[], name: string): Promise<b
 }
 
 function assumptionAbout(
-  answers: readonly Answer[],
+  statuses: readonly ApiStatus[],
   { known }: DestinationCluster,
   configured: readonly string[] = [],
 ): Assumption {
-  const told = [...groupBy(answers, ({ standing }) => standing)].map(([standing, own]) => {
+  const told = [...groupBy(statuses, ({ status }) => status)].map(([status, own]) => {
     const asks = listed(own.map(({ name, template }) => `${name} (in ${template})`));
-    return standing === "used"
+    return status === "used"
       ? `A chart asks for ${asks}. The base has such objects on that cluster, so it is assumed to be served.`
       : `A chart asks for ${asks}. Nothing in git shows that the cluster serves it, so the chart was rendered without. List what the cluster does serve.`;
   });
-  const apiVersions = [...configured, ...answers.map(({ name }) => name)];
+  const apiVersions = [...configured, ...statuses.map(({ name }) => name)];
   // A cluster's own list replaces the top-level one.
   const config = known?.apiVersions ? { clusters: [{ name: known.name, apiVersions }] } : { apiVersions };
   return { fact: "api-versions", message: told.join(" "), config: dumpYaml(config) };

@@ -30,7 +30,7 @@ export function expander(
   { settings, clusters: known }: ControlPlaneState,
 ): Expand {
   const fixtures = side.config.generators ?? [];
-  const circumstances = toJsonText([settings.version, settings.namespace, settings.parameters, known, fixtures]);
+  const context = toJsonText([settings.version, settings.namespace, settings.parameters, known, fixtures]);
   const storeOf = (owner: Side | Side["renderer"]): Expansions => memoize(stores, owner, () => new WeakMap());
 
   async function expand(
@@ -51,10 +51,10 @@ export function expander(
   }
 
   async function expandOnce(definition: Definition, ...[more, options]: Parameters<ExpandWith>): Promise<Expanded> {
-    const key = definition.namespace + toJsonText([more, options?.omitsLocalCluster === true]) + circumstances;
+    const key = definition.namespace + toJsonText([more, options?.omitsLocalCluster === true]) + context;
     const from = (store: Expansions): Promise<Expanded> => {
-      const byCircumstances = memoize(store, definition.object, () => new Map<string, Promise<Expanded>>());
-      return memoize(byCircumstances, key, () => expand(definition, more, options));
+      const byContext = memoize(store, definition.object, () => new Map<string, Promise<Expanded>>());
+      return memoize(byContext, key, () => expand(definition, more, options));
     };
     const shared = await from(storeOf(side.renderer));
     return (shared.readFrom ?? side) === side ? shared : from(storeOf(side));

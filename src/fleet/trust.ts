@@ -15,11 +15,11 @@ export interface TrustedSettings {
 export type Trust = "own" | (() => Promise<TrustedSettings>);
 
 export function trustedSettingsOf({ settings, inferred }: Instance): TrustedSettings {
-  return { buildOptions: buildOptionsOf(settings.values), assumed: inferred?.settings ?? [] };
+  return { buildOptions: buildOptionsInSettings(settings.values), assumed: inferred?.settings ?? [] };
 }
 
 /** Every kustomize build option that these keys of argocd-cm give, those for one version of kustomize included. */
-export function buildOptionsOf(values: Readonly<Record<string, unknown>>): string[] {
+export function buildOptionsInSettings(values: Readonly<Record<string, unknown>>): string[] {
   return Object.entries(values)
     .filter(([key]) => key.startsWith("kustomize.buildOptions"))
     .flatMap(([, value]) => String(value).split(/\s+/))

@@ -1,6 +1,6 @@
 import { isSetAffected } from "../checks/affected.ts";
 import { allowLineFor } from "../checks/allowances.ts";
-import type { PassedOver } from "../discovery/candidate.ts";
+import type { PassedOver } from "../discovery/candidates/candidate.ts";
 import { setupFinding } from "../discovery/setup-findings.ts";
 import { compareBytes } from "../git/snapshot.ts";
 import type { Finding } from "../model/finding.ts";

@@ -23,7 +23,7 @@ export async function withoutFolders(
   const assumed = applications.filter(({ cluster }) => clusters.some(({ name }) => name === cluster));
   const mayGo = assumed.filter(
     (application) =>
-      other?.omitted.has(nameOf(application)) || !other?.clusters.some(({ name }) => name === application.cluster),
+      other?.omitted.has(generatedNameOf(application)) || !other?.clusters.some(({ name }) => name === application.cluster),
   );
   const verdicts = mayGo.map(async (application) => {
     for (const { repoURL, revision, path, isRequired } of pathsNamedBy(sourcesIn(application.object))) {
@@ -40,12 +40,12 @@ export async function withoutFolders(
 /** The paths that no Application names. Of two with one name, only the first is evaluated. */
 export function unreadAmong(paths: readonly string[], applications: readonly GeneratedApplication[]): string[] {
   if (paths.length === 0) return [];
-  const winners = [...groupBy(applications, nameOf).values()].flatMap(([first]) => first ?? []);
+  const winners = [...groupBy(applications, generatedNameOf).values()].flatMap(([first]) => first ?? []);
   const named = new Set(winners.flatMap(({ object }) => pathsNamedBy(sourcesIn(object)).map(({ path }) => path)));
   const globs = [...named].filter((path) => path.includes("*")).map((glob) => glob.replace(/\/[^/]*\*[^]*/, ""));
   return paths.filter((path) => !named.has(path) && !globs.some((folder) => isWithin(path, folder)));
 }
 
-export function nameOf({ object }: GeneratedApplication): string {
+export function generatedNameOf({ object }: GeneratedApplication): string {
   return stringAt(object, "metadata", "name") ?? "";
 }

@@ -8,17 +8,17 @@ import { pathsNamedBy } from "../../render/named-paths.ts";
 import type { Side } from "../../sides/side.ts";
 import { type Fault, NotEvaluatedError, RefusedError } from "../../support/errors.ts";
 import { type JsonObject, objectAt, stringAt, toJsonText } from "../../support/json.ts";
-import { nameOf, unreadAmong, withoutFolders } from "./applications.ts";
+import { generatedNameOf, unreadAmong, withoutFolders } from "./applications.ts";
 import { clusterWith, labelsMatching, parametersReadBy, shortName } from "./facts.ts";
 import { choosesPathsByCluster, editedSelectorGap, elementGaps, toList, unknownClustersGap } from "./gaps.ts";
-import { inferClusters, type Inferred } from "./infer.ts";
+import { inferClusters, type InferredCluster } from "./infer.ts";
 import { sourcesIn } from "./paths.ts";
 import type { ExpandWith } from "./probe.ts";
 
 /** What one side assumed for a set. The other side assumes the same, so that no inference shows as a change. */
-export interface Assumed {
+export interface AssumedForSet {
   /** Empty when the set does not expand for them. */
-  readonly inferred: readonly Inferred[];
+  readonly inferred: readonly InferredCluster[];
   readonly clusters: readonly AssumedCluster[];
   /** The names of the Applications that were left out, since their folders do not exist. */
   readonly omitted: ReadonlySet<string>;
@@ -42,10 +42,10 @@ export interface AssumeOptions {
   readonly known: readonly Cluster[];
   readonly expandWith: ExpandWith;
   readonly end: "base" | "head";
-  readonly other: Assumed | undefined;
+  readonly other: AssumedForSet | undefined;
 }
 
-export type AssumedExpansion = Expansion & { readonly assumed?: Assumed };
+export type AssumedExpansion = Expansion & { readonly assumed?: AssumedForSet };
 
 /** Expands a set for the clusters that can be inferred. `plain` is its expansion for the known ones. */
 export async function assumeClusters(
@@ -84,7 +84,7 @@ export async function assumeClusters(
   const clusters = inferred.map(withMadeUpValues);
 
   const elements = elementGaps(start.requests, read);
-  const assumed: Assumed = {
+  const assumed: AssumedForSet = {
     inferred,
     clusters,
     omitted: new Set(),
@@ -132,7 +132,7 @@ export async function assumeClusters(
       ...assumed,
       inferred: inferred.filter(isUsed),
       clusters: clusters.filter(isUsed),
-      omitted: new Set([...omitted].map(nameOf)),
+      omitted: new Set([...omitted].map(generatedNameOf)),
       toList: toList([...inferred.filter(isUsed), ...inference.failures], start.requests, read),
     },
   };
@@ -140,10 +140,10 @@ export async function assumeClusters(
 
 /** This side's clusters, and those that only the other has, with what this side's template and sole selector ask for. */
 function joinSides(
-  own: readonly Inferred[],
-  others: readonly Inferred[],
-  asked: { read: readonly string[]; labels: Inferred["facts"] | undefined },
-): Inferred[] {
+  own: readonly InferredCluster[],
+  others: readonly InferredCluster[],
+  asked: { read: readonly string[]; labels: InferredCluster["facts"] | undefined },
+): InferredCluster[] {
   const names = new Set(own.map(({ name }) => name));
   const carried = others
     .filter(({ name }) => !names.has(name))
@@ -156,12 +156,12 @@ function joinSides(
   return [...own, ...carried].sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-function withMadeUpValues({ name, facts, needs, namedBy, isNew = false }: Inferred): AssumedCluster {
+function withMadeUpValues({ name, facts, needs, namedBy, isNew = false }: InferredCluster): AssumedCluster {
   const values = needs.map((key) => [key, `unknown-${shortName(key)}`] as const);
   const madeUp = [["name", name], ["server", `https://${name}.invalid`], ...values].filter(
     ([key]) => facts[key] === undefined,
   );
-  const all = { ...Object.fromEntries(madeUp), ...facts } as Inferred["facts"];
+  const all = { ...Object.fromEntries(madeUp), ...facts } as InferredCluster["facts"];
   return {
     ...clusterWith(all),
     name,
@@ -179,7 +179,7 @@ function isCertain(fault: Fault, clusters: readonly AssumedCluster[]): boolean {
   return !fault.message.includes("error calling");
 }
 
-function attributed(fault: Fault, assumed: Assumed): Fault {
+function attributed(fault: Fault, assumed: AssumedForSet): Fault {
   if (!(fault instanceof RefusedError) || isCertain(fault, assumed.clusters)) return fault;
   return new NotEvaluatedError(`It does not expand for a cluster with made-up values: ${fault.message}`, {
     reason: "clusters",

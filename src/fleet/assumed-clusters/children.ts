@@ -12,23 +12,23 @@ import { assumedFor } from "./index.ts";
 export async function noteUnknownChildren(instance: Instance): Promise<Instance> {
   const sets = instance.sets.filter(assumedFor);
   if (sets.length === 0) return instance;
-  const passing = instance.applications.filter(
+  const withParameters = instance.applications.filter(
     ({ definition: { parent } }) => parent.type === "set" && assumedFor(parent)?.passesParameters,
   );
-  const parents = await mentioning(passing, MAY_MAKE_APPLICATIONS);
+  const parents = await mentioning(withParameters, MAY_MAKE_APPLICATIONS);
   const losers = [...instance.applications, ...instance.sets].flatMap(({ definition, duplicates }) =>
     duplicates.filter(({ object, parent }) => parent.type === "application" && !isEqual(object, definition.object)),
   );
-  const doubtful = new Set([...parents.map(({ definition }) => definition), ...losers].flatMap(setsAbove));
+  const uncertain = new Set([...parents.map(({ definition }) => definition), ...losers].flatMap(setsAbove));
 
   for (const set of sets) {
     const assumed = assumedFor(set);
     // The gap and the lines of the topmost set stand for all below it.
-    if (setsAbove(set.definition).some((above) => doubtful.has(above) && assumedFor(above))) {
+    if (setsAbove(set.definition).some((above) => uncertain.has(above) && assumedFor(above))) {
       Object.assign(set, { gaps: [], assumptions: undefined });
       continue;
     }
-    if (!assumed || !doubtful.has(set)) continue;
+    if (!assumed || !uncertain.has(set)) continue;
     const below = sets.filter(({ definition }) => setsAbove(definition).includes(set));
     const toList = assumed.toList.map((cluster) => withNeedsOf(below, cluster));
     const gap = unknownClustersGap(toList, ["**"]);

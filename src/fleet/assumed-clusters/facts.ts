@@ -4,7 +4,7 @@ import { SECRET_TYPE_LABEL } from "../../argocd/secrets.ts";
 import { isObject, type Json, type JsonObject } from "../../support/json.ts";
 
 /** What is known of a cluster, by the cluster generator's parameter: `name`, `server`, `metadata.labels.env`. */
-export type Facts = Readonly<Record<string, string>>;
+export type ClusterFacts = Readonly<Record<string, string>>;
 
 export const LABEL = "metadata.labels.";
 export const ANNOTATION = "metadata.annotations.";
@@ -47,7 +47,7 @@ export function textsIn(value: Json | undefined): string[] {
 }
 
 /** The labels of clusters that a selector matches: one cluster, or one for each listed value of a label that is `read`. */
-export function labelsMatching(selector: Selector, read: readonly string[]): Facts[] {
+export function labelsMatching(selector: Selector, read: readonly string[]): ClusterFacts[] {
   const choices = requirementsOf(selector)
     .filter(({ key }) => key !== SECRET_TYPE_LABEL)
     .map(({ key, values }) => ({ key: LABEL + key, values: read.includes(LABEL + key) ? values : values.slice(0, 1) }));
@@ -55,13 +55,13 @@ export function labelsMatching(selector: Selector, read: readonly string[]): Fac
 }
 
 /** The clusters that post selectors ask for by name, server, label or annotation. */
-export function factsMatching(postSelectors: readonly Selector[]): Facts[] {
+export function factsMatching(postSelectors: readonly Selector[]): ClusterFacts[] {
   const choices = postSelectors.flatMap(requirementsOf).filter(({ key }) => CLUSTER_PARAMETER.test(key));
   return combinationsOf(choices).map(factsOf);
 }
 
 /** The facts that a cluster generator's parameters give. */
-export function factsOf({ nameNormalized, ...parameters }: Facts): Facts {
+export function factsOf({ nameNormalized, ...parameters }: ClusterFacts): ClusterFacts {
   const name = parameters.name ?? nameNormalized;
   return name === undefined ? parameters : { ...parameters, name };
 }
@@ -73,8 +73,8 @@ function requirementsOf({ matchLabels = {}, matchExpressions = [] }: Selector): 
   ];
 }
 
-function combinationsOf(choices: readonly Choice[]): Facts[] {
-  return choices.reduce<Facts[]>(
+function combinationsOf(choices: readonly Choice[]): ClusterFacts[] {
+  return choices.reduce<ClusterFacts[]>(
     (combinations, { key, values }) =>
       combinations.flatMap((facts) => values.map((value) => ({ ...facts, [key]: value }))).slice(0, MOST_COMBINATIONS),
     [{}],
@@ -89,7 +89,7 @@ export function parametersNeeded(selector: Selector, read: readonly string[]): s
   return [...new Set([...read, ...under("Exists")])].filter((parameter) => !absent.includes(parameter));
 }
 
-export function clusterWith(facts: Facts): ClusterToList {
+export function clusterWith(facts: ClusterFacts): ClusterToList {
   const under = (prefix: string): Record<string, string> =>
     Object.fromEntries(
       Object.entries(facts).flatMap(([key, value]) =>
@@ -99,7 +99,7 @@ export function clusterWith(facts: Facts): ClusterToList {
   return { name: facts.name, server: facts.server, labels: under(LABEL), annotations: under(ANNOTATION) };
 }
 
-export function agree(a: Facts, b: Facts): boolean {
+export function agree(a: ClusterFacts, b: ClusterFacts): boolean {
   return Object.entries(a).every(([key, value]) => (b[key] ?? value) === value);
 }
 

@@ -7,11 +7,11 @@ import type { Gap } from "../../model/fleet.ts";
 import { type Json, type JsonObject, listAt, objectAt, stringAt, valueAt } from "../../support/json.ts";
 import { groupBy } from "../../support/memo.ts";
 import { listed } from "../../support/wording.ts";
-import { clusterWith, type Facts, factsOf, labelsMatching, parametersNeeded, textsIn } from "./facts.ts";
+import { clusterWith, type ClusterFacts, factsOf, labelsMatching, parametersNeeded, textsIn } from "./facts.ts";
 
 // What is said of a set whose clusters are not known.
 
-type Described = { readonly facts: Facts; readonly needs: readonly string[] };
+type Described = { readonly facts: ClusterFacts; readonly needs: readonly string[] };
 
 const READS_CLUSTER = /\.(?:name|nameNormalized|server|metadata|clusters)\b/;
 const COMPUTES = /\b(?:if|with|range|ternary|split\w*|regex\w+|trim[A-Z]\w+|replace|substr|trunc)\b|:=/;
@@ -100,7 +100,7 @@ function fieldsIn(value: Json | undefined, isWanted: (key: string) => boolean): 
   );
 }
 
-function selectedBy(selector: Selector, read: readonly string[], facts: Facts = {}): Described {
+function selectedBy(selector: Selector, read: readonly string[], facts: ClusterFacts = {}): Described {
   return { facts: { ...labelsMatching(selector, [])[0], ...facts }, needs: parametersNeeded(selector, read) };
 }
 

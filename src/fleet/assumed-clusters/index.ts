@@ -5,7 +5,7 @@ import type { Cluster } from "../../model/argocd.ts";
 import type { AppSet, Instance } from "../../model/fleet.ts";
 import { byId } from "../../queries/change.ts";
 import { isEqual, type JsonObject, objectAt } from "../../support/json.ts";
-import { assumeClusters, type Assumed, type AssumeOptions } from "./assume.ts";
+import { assumeClusters, type AssumedForSet, type AssumeOptions } from "./assume.ts";
 import { parametersReadBy } from "./facts.ts";
 import { elementGaps, toList, unknownClustersGap } from "./gaps.ts";
 
@@ -21,7 +21,7 @@ export interface Assuming {
 /** How much is known of the clusters of a set that has a cluster generator. */
 export interface SetClusters {
   readonly areKnown: boolean;
-  readonly assumed?: Assumed;
+  readonly assumed?: AssumedForSet;
 }
 
 interface Options extends Omit<AssumeOptions, "end" | "other"> {
@@ -70,7 +70,7 @@ export function noteClusters(set: AppSet, clusters: SetClusters | undefined): vo
   if (clusters) clustersBySet.set(set, clusters);
 }
 
-export function assumedFor(set: AppSet): Assumed | undefined {
+export function assumedFor(set: AppSet): AssumedForSet | undefined {
   return clustersBySet.get(set)?.assumed;
 }
 
@@ -81,7 +81,7 @@ export function lacksClusters({ sets }: Instance): boolean {
 
 /** Whether the head inferred anything that the base did not, from a folder or merge element that the change adds. */
 export function assumesMore(head: Instance, base: Instance): boolean {
-  const outline = ({ clusters, omitted }: Assumed): unknown => [clusters.map(({ name }) => name), [...omitted].sort()];
+  const outline = ({ clusters, omitted }: AssumedForSet): unknown => [clusters.map(({ name }) => name), [...omitted].sort()];
   return head.sets.some((set) => {
     const [after, before] = [set, byId(base.sets).get(set.id)].map((each) => each && assumedFor(each));
     return !set.fault && after && before && !isEqual(outline(after), outline(before));

@@ -7,7 +7,7 @@ import { isEqual, toJsonText } from "../../support/json.ts";
 import {
   agree,
   clusterWith,
-  type Facts,
+  type ClusterFacts,
   factsMatching,
   factsOf,
   LABEL,
@@ -15,13 +15,13 @@ import {
   parametersNeeded,
   shortName,
 } from "./facts.ts";
-import { type ExpandWith, type Pattern, probe, type Probe } from "./probe.ts";
+import { type ExpandWith, type PathPattern, probe, type Probe } from "./probe.ts";
 
 /** A cluster, as far as git tells of it. */
-export interface Inferred {
+export interface InferredCluster {
   /** `facts.name`, or else a stand-in's. */
   readonly name: string;
-  readonly facts: Facts;
+  readonly facts: ClusterFacts;
   /** The labels and annotations that it must have, whether or not `facts` has them. */
   readonly needs: readonly string[];
   readonly namedBy: readonly string[];
@@ -30,11 +30,11 @@ export interface Inferred {
 }
 
 export interface Inference {
-  readonly clusters: readonly Inferred[];
+  readonly clusters: readonly InferredCluster[];
   /** The paths of this repository that fit the template, each of which some cluster may read. */
   readonly matched: readonly string[];
   /** Where no cluster could be inferred: what is known of one, and the globs that it may read (undefined if unknown). */
-  readonly failures: readonly (Pick<Inferred, "facts" | "needs"> & Pick<Probe, "reads">)[];
+  readonly failures: readonly (Pick<InferredCluster, "facts" | "needs"> & Pick<Probe, "reads">)[];
   readonly passesParameters: boolean;
 }
 
@@ -46,17 +46,17 @@ export interface InferOptions {
   /** What the Applications of known clusters name. A stand-in that names no more is of no use. */
   readonly evaluated: readonly NamedPath[];
   /** The other side's clusters, whose labels are kept where the files leave a choice. */
-  readonly earlier: readonly Inferred[];
+  readonly earlier: readonly InferredCluster[];
 }
 
 /** The clusters that one selector matches, and that have these facts. */
-interface Group {
+interface SelectedClusters {
   readonly selector: Selector;
-  readonly facts: Facts;
+  readonly facts: ClusterFacts;
 }
 
 interface Found {
-  facts: Facts;
+  facts: ClusterFacts;
   readonly namedBy: string[];
 }
 
@@ -66,7 +66,7 @@ export async function inferClusters(requests: Requests, options: InferOptions): 
   const results = await Promise.all(groups.map((group) => inferGroup(group, options)));
   const selected = groups.filter(({ facts }) => facts.name === undefined);
   const isCommon = (key: string, value: string): boolean => selected.every(({ facts }) => facts[key] === value);
-  const clusters = new Map<string, Inferred>();
+  const clusters = new Map<string, InferredCluster>();
   for (const cluster of results.flatMap(({ found }) => found)) {
     const name = cluster.facts.name ?? standInName(cluster, isCommon);
     if (!clusters.has(name)) clusters.set(name, { ...cluster, name });
@@ -79,7 +79,7 @@ export async function inferClusters(requests: Requests, options: InferOptions): 
   };
 }
 
-function groupsOf({ selections, unmatched }: Requests, read: readonly string[]): Group[] {
+function groupsOf({ selections, unmatched }: Requests, read: readonly string[]): SelectedClusters[] {
   const wanted = [
     ...unmatched.map(({ selector, keys }) => ({ selector, facts: factsOf(keys) })),
     ...selections.flatMap((selection) =>
@@ -89,7 +89,7 @@ function groupsOf({ selections, unmatched }: Requests, read: readonly string[]):
       })),
     ),
   ];
-  const groups = wanted.flatMap(({ selector, facts }): Group[] => {
+  const groups = wanted.flatMap(({ selector, facts }): SelectedClusters[] => {
     const choices = labelsMatching(selector, read).filter((labels) => agree(labels, facts));
     return choices.map((labels) => ({ selector, facts: { ...labels, ...facts } }));
   });
@@ -109,23 +109,23 @@ function effectiveSelector({ selector, path }: ClusterSelection, all: readonly C
 }
 
 async function inferGroup(
-  { selector, facts }: Group,
+  { selector, facts }: SelectedClusters,
   options: InferOptions,
-): Promise<Omit<Inference, "clusters"> & { found: Omit<Inferred, "name">[] }> {
+): Promise<Omit<Inference, "clusters"> & { found: Omit<InferredCluster, "name">[] }> {
   const needs = parametersNeeded(selector, options.read);
   const result = {
-    found: [] as Omit<Inferred, "name">[],
+    found: [] as Omit<InferredCluster, "name">[],
     matched: [] as string[],
     failures: [] as Inference["failures"][number][],
     passesParameters: false,
   };
-  const unknownIn = (known: Facts): string[] => ["name", ...needs].filter((key) => known[key] === undefined);
-  const isSelected = (known: Facts): boolean =>
+  const unknownIn = (known: ClusterFacts): string[] => ["name", ...needs].filter((key) => known[key] === undefined);
+  const isSelected = (known: ClusterFacts): boolean =>
     matchesSelector(
       { matchExpressions: (selector.matchExpressions ?? []).filter(({ operator }) => operator === "NotIn") },
       clusterWith(known).labels,
     );
-  const selectable = (patterns: readonly Pattern[]): Pattern[] =>
+  const selectable = (patterns: readonly PathPattern[]): PathPattern[] =>
     patterns.map((pattern) => ({ ...pattern, matches: pattern.matches.filter((match) => isSelected(match.facts)) }));
 
   async function complete(start: Found): Promise<void> {
@@ -145,8 +145,8 @@ async function inferGroup(
     const found = clustersNamedBy(patterns, known, options.earlier);
     const needsFiles = patterns.some(({ isRequired }) => isRequired);
     if (needsFiles && found.length === 0) fail();
-    const isNews = probed.paths.some((path) => !options.evaluated.some((other) => isEqual(path, other)));
-    if (!needsFiles && (isNews || options.evaluated.length === 0 || facts.name !== undefined)) found.push(known);
+    const namesNewPaths = probed.paths.some((path) => !options.evaluated.some((other) => isEqual(path, other)));
+    if (!needsFiles && (namesNewPaths || options.evaluated.length === 0 || facts.name !== undefined)) found.push(known);
     for (const each of found) result.found.push({ ...each, needs });
     for (const { isLocal, matches } of patterns) if (isLocal) for (const { path } of matches) result.matched.push(path);
     result.passesParameters ||= probed.passesParameters;
@@ -157,8 +157,8 @@ async function inferGroup(
 }
 
 /** As few clusters as read every match. Which environment's files go with which cluster's is a guess. */
-function clustersNamedBy(patterns: readonly Pattern[], start: Found, earlier: readonly Inferred[]): Found[] {
-  const weight = ({ matches: [first] }: Pattern): number =>
+function clustersNamedBy(patterns: readonly PathPattern[], start: Found, earlier: readonly InferredCluster[]): Found[] {
+  const weight = ({ matches: [first] }: PathPattern): number =>
     Object.keys(first?.facts ?? {}).length + (first?.facts.name === undefined ? 0 : 100);
   const ordered = patterns.toSorted((a, b) => weight(b) - weight(a));
   const all = ordered.flatMap(({ matches }) => matches);
@@ -190,13 +190,13 @@ function clustersNamedBy(patterns: readonly Pattern[], start: Found, earlier: re
   return found;
 }
 
-function includes(whole: Facts, part: Facts): boolean {
+function includes(whole: ClusterFacts, part: ClusterFacts): boolean {
   return Object.entries(part).every(([key, value]) => whole[key] === value);
 }
 
 /** `any-cluster`, or `any-prod` where the set has others to tell it from. An edit of a sole selector keeps the name. */
 function standInName(
-  { facts, namedBy }: Omit<Inferred, "name">,
+  { facts, namedBy }: Omit<InferredCluster, "name">,
   isCommon: (key: string, value: string) => boolean,
 ): string {
   const words = Object.entries(facts)

@@ -6,12 +6,12 @@ import { unlessFault } from "../../support/errors.ts";
 import type { JsonObject } from "../../support/json.ts";
 import { parentOf } from "../../support/paths.ts";
 import { escapeRegExp } from "../../support/regexp.ts";
-import { ANNOTATION, type Facts } from "./facts.ts";
+import { ANNOTATION, type ClusterFacts } from "./facts.ts";
 
 /** A path of the repository that fits a pattern, and what that says of a cluster. */
 export interface PathMatch {
   readonly path: string;
-  readonly facts: Facts;
+  readonly facts: ClusterFacts;
 }
 
 /** Stands for an unknown parameter while a set is expanded, and survives `lower` and `normalize`. */

@@ -5,7 +5,7 @@ import { type NamedPath, pathsNamedBy } from "../../render/named-paths.ts";
 import type { Side } from "../../sides/side.ts";
 import { asFault } from "../../support/errors.ts";
 import { toJsonText } from "../../support/json.ts";
-import { clusterWith, type Facts } from "./facts.ts";
+import { clusterWith, type ClusterFacts } from "./facts.ts";
 import { globOf, hasMarker, isTooVague, markerFor, matchesOf, type PathMatch, sourcesIn } from "./paths.ts";
 
 /** Expands one set, with these clusters beside the known ones. */
@@ -15,7 +15,7 @@ export type ExpandWith = (
 ) => Promise<Expansion>;
 
 /** A path that depends on the cluster, with the entries of the repository that fit it. */
-export interface Pattern {
+export interface PathPattern {
   readonly isRequired: boolean;
   readonly isLocal: boolean;
   readonly matches: readonly PathMatch[];
@@ -24,10 +24,10 @@ export interface Pattern {
 /** How a set uses what is unknown of a cluster. */
 export interface Probe {
   /** The parameters that give a repository or a revision, taken to be this repository at the target branch. */
-  readonly facts: Facts;
+  readonly facts: ClusterFacts;
   /** Those of git generators, which must be settled before the template can be seen. */
-  readonly searched: readonly Pattern[];
-  readonly patterns: readonly Pattern[];
+  readonly searched: readonly PathPattern[];
+  readonly patterns: readonly PathPattern[];
   /** All that its Applications name. Empty if it generated none. */
   readonly paths: readonly NamedPath[];
   /** Globs of what they may read of this repository. Undefined if that is unknown. */
@@ -40,11 +40,11 @@ export interface Probe {
 
 /** Expands a set for one cluster with a marker in place of each `unknown` parameter, and looks where those end up. */
 export async function probe(
-  known: Facts,
+  known: ClusterFacts,
   unknown: readonly string[],
   { side, expandWith }: { side: Side; expandWith: ExpandWith },
 ): Promise<Probe> {
-  const marked: Facts = { ...Object.fromEntries(unknown.map((key, index) => [key, markerFor(index)])), ...known };
+  const marked: ClusterFacts = { ...Object.fromEntries(unknown.map((key, index) => [key, markerFor(index)])), ...known };
   const name = marked.name ?? "";
   const ownUrl = side.self.repoURL.replace(/^(https?:\/\/)[^/]*@/, "$1");
   const facts: Record<string, string> = {};
@@ -87,7 +87,7 @@ export async function probe(
       fetched: await git(named.repoURL, named.revision).catch(asFault),
     })),
   );
-  const patternsAmong = (wanted: readonly NamedPath[]): Pattern[] =>
+  const patternsAmong = (wanted: readonly NamedPath[]): PathPattern[] =>
     places
       .filter(({ named }) => wanted.includes(named) && hasMarker(named.path))
       .map(({ named, fetched }) => ({

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import { valueIn } from "../fleet/lenient.ts";
-import { listAt, stringAt } from "../support/json.ts";
-import { KUSTOMIZATION_NAMES } from "../support/kustomization-names.ts";
-import { memoize } from "../support/memo.ts";
-import { parentOf } from "../support/paths.ts";
-import { type SearchedTree, textOf } from "./scan.ts";
+import { tryParseYaml } from "../../fleet/try-parse.ts";
+import { listAt, stringAt } from "../../support/json.ts";
+import { KUSTOMIZATION_NAMES } from "../../support/kustomization-names.ts";
+import { memoize } from "../../support/memo.ts";
+import { parentOf } from "../../support/paths.ts";
+import { type SearchedTree, textOrEmpty } from "./scan.ts";
 
 /** Who includes what, among all of a repository's kustomizations. Each is named by its folder. */
 export interface Kustomizations {
@@ -23,10 +23,10 @@ const CHANGES_KIND = /path["'\\]*: *["'\\]*\/kind\b|allowKindChange|fieldPaths["
 const INCLUDING_FIELDS = ["resources", "bases", "components"];
 const PATCHING_FIELDS = ["patches", "patchesStrategicMerge", "patchesJson6902", "transformers", "replacements"];
 
-export async function readKustomizations({ searched, snapshot, places }: SearchedTree): Promise<Kustomizations> {
+export async function readKustomizations({ searched, snapshot, folderHints }: SearchedTree): Promise<Kustomizations> {
   const files = searched.filter(({ name }) => KUSTOMIZATION_NAMES.includes(name));
-  const texts = await Promise.all(files.map((file) => textOf(file, snapshot)));
-  const byFolder = new Map(files.map(({ path }, index) => [parentOf(path), valueIn(texts[index] ?? "")]));
+  const texts = await Promise.all(files.map((file) => textOrEmpty(file, snapshot)));
+  const byFolder = new Map(files.map(({ path }, index) => [parentOf(path), tryParseYaml(texts[index] ?? "")]));
   const commentedOut = new Set(
     files.flatMap(({ path }, index) =>
       (texts[index]?.match(COMMENTED_ITEM) ?? []).map(
@@ -41,7 +41,7 @@ export async function readKustomizations({ searched, snapshot, places }: Searche
         const named = typeof item === "string" ? item : stringAt(item, "path");
         const target = named === undefined ? undefined : snapshot.resolve(posix.join(folder, named));
         // What a test builds on is still deployed as it was.
-        if (target && (!places.isTestData(folder) || places.isTestData(target.path)))
+        if (target && (!folderHints.isTestData(folder) || folderHints.isTestData(target.path)))
           memoize(users, target.path, () => []).push(folder);
       }
     }

@@ -5,7 +5,7 @@ import { atRef } from "../../src/commands/at-ref.ts";
 import type { Files } from "../support/files.ts";
 import { createRepository, REPO_URL } from "../support/repository.ts";
 import { configMap, stream } from "../support/review.ts";
-import { app, clusterSecret, list, OFFLINE, set, WORKLOAD } from "./support.ts";
+import { app, clusterSecret, list, OFFLINE, set, WORKLOAD } from "../discovery/support.ts";
 
 const ARGO_HELM = "https://argoproj.github.io/argo-helm";
 const IN_ARGOCD = { spec: { destination: { server: "https://kubernetes.default.svc", namespace: "argocd" } } };

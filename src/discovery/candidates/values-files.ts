@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import { stageOf, valuesStem } from "../fleet/environments.ts";
-import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
-import { groupBy, memoize } from "../support/memo.ts";
-import { parentOf } from "../support/paths.ts";
-import { pathAndAncestors } from "./places.ts";
-import { type SearchedTree, textOf } from "./scan.ts";
+import { stageOf, valuesStem } from "../../fleet/environments.ts";
+import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
+import { groupBy, memoize } from "../../support/memo.ts";
+import { parentOf } from "../../support/paths.ts";
+import { pathAndAncestors } from "./folder-hints.ts";
+import { type SearchedTree, textOrEmpty } from "./scan.ts";
 
 /** One environment of a chart, and its values files in rising precedence. */
 export interface Variant {
@@ -24,21 +24,21 @@ interface ValuesFile {
 const VALUES_FOLDER = /(^|\/)([\w-]*values|envs?|environments?|clusters?|overlays?|stages?|config)\//;
 const NOT_VALUES = /(^|\/)(Chart|requirements|kustomization|\.[^/]*)\.ya?ml$|(^|\/)(templates|ci|crds)\//;
 const NO_ENVIRONMENT = /(^|[-_.])(schema|example|sample|template|lint|ci|secrets?|sops|enc)$/;
-const LAYER = /^(common|global|shared|all)$/;
-const LAYER_OR_ENVIRONMENT = /^(base|defaults?)$/;
+const SHARED_VALUES = /^(common|global|shared|all)$/;
+const SHARED_OR_ENVIRONMENT = /^(base|defaults?)$/;
 /** Of a file's top-level keys, the share that a chart must read for the file to be taken for its values. */
 const [ENOUGH_KEYS_INSIDE, ENOUGH_KEYS_OUTSIDE] = [0.5, 0.75];
 
 /** Gives a function that finds a chart's environments, by values files inside it or elsewhere. */
-export function valuesFinder({ searched, snapshot, places }: SearchedTree): (chart: string) => Promise<Variant[]> {
+export function valuesFinder({ searched, snapshot, folderHints }: SearchedTree): (chart: string) => Promise<Variant[]> {
   const chartAbove = (path: string): string | undefined =>
     ["", ...pathAndAncestors(parentOf(path))].findLast((folder) => snapshot.entry(posix.join(folder, "Chart.yaml")));
   const byChart = groupBy(
-    searched.filter(({ path }) => /\.ya?ml$/.test(path) && !NOT_VALUES.test(path) && !places.isTestData(path)),
+    searched.filter(({ path }) => /\.ya?ml$/.test(path) && !NOT_VALUES.test(path) && !folderHints.isTestData(path)),
     ({ path }) => chartAbove(path),
   );
   const loose = (byChart.get(undefined) ?? []).filter(
-    ({ path }) => looksLikeValues(path) && !places.isAmongExamples(path),
+    ({ path }) => looksLikeValues(path) && !folderHints.isAmongExamples(path),
   );
   const files = new Map<TreeEntry, Promise<ValuesFile>>();
   const read = (entries: readonly TreeEntry[]): Promise<ValuesFile[]> =>
@@ -70,9 +70,9 @@ export function valuesFinder({ searched, snapshot, places }: SearchedTree): (cha
 /** Each environment's file goes over the shared ones in the chart, beside it and above it. */
 function variantsAmong(files: readonly ValuesFile[], chart: string): Variant[] {
   const usable = files.filter(({ name }) => !NO_ENVIRONMENT.test(name));
-  const certain = usable.filter(({ name }) => !LAYER.test(name) && !LAYER_OR_ENVIRONMENT.test(name));
+  const certain = usable.filter(({ name }) => !SHARED_VALUES.test(name) && !SHARED_OR_ENVIRONMENT.test(name));
   const isLayer = (file: ValuesFile): boolean =>
-    LAYER.test(file.name) || (LAYER_OR_ENVIRONMENT.test(file.name) && !resemblesAll(file, certain));
+    SHARED_VALUES.test(file.name) || (SHARED_OR_ENVIRONMENT.test(file.name) && !resemblesAll(file, certain));
   const layers = usable.filter(isLayer);
   const environments = usable.filter((file) => !layers.includes(file));
   const liesUnder = ({ path }: ValuesFile, { scope }: ValuesFile): boolean =>
@@ -97,15 +97,15 @@ function looksLikeValues(path: string): boolean {
 async function readValuesFile(entry: TreeEntry, snapshot: Snapshot): Promise<ValuesFile> {
   const { path } = entry;
   const [folder, stem] = [parentOf(path), valuesStem(entry.name)];
-  const keys = topLevelKeys(await textOf(entry, snapshot));
-  const isNamedByFolder = stem === "" || (VALUES_FOLDER.test(`${parentOf(folder)}/`) && !isTelling(stem));
+  const keys = topLevelKeys(await textOrEmpty(entry, snapshot));
+  const isNamedByFolder = stem === "" || (VALUES_FOLDER.test(`${parentOf(folder)}/`) && !isKnownName(stem));
   return isNamedByFolder
     ? { path, keys, name: posix.basename(folder) || "default", scope: parentOf(folder) }
     : { path, keys, name: stem, scope: folder };
 }
 
-function isTelling(stem: string): boolean {
-  return stageOf(stem) !== undefined || LAYER.test(stem) || NO_ENVIRONMENT.test(stem);
+function isKnownName(stem: string): boolean {
+  return stageOf(stem) !== undefined || SHARED_VALUES.test(stem) || NO_ENVIRONMENT.test(stem);
 }
 
 /** The top-level keys that a chart's defaults hold or its templates name. */
@@ -115,7 +115,7 @@ async function keysReadBy(chart: string, snapshot: Snapshot): Promise<Set<string
     .descendants(chart)
     .filter(({ kind, path }) => kind === "file" && (path === defaults || path.startsWith(templates)));
   const keys = entries.map(async (entry) => {
-    const text = await textOf(entry, snapshot);
+    const text = await textOrEmpty(entry, snapshot);
     return entry.path === defaults ? topLevelKeys(text) : (text.match(/(?<=\.Values\.)\w+/g) ?? []);
   });
   return new Set((await Promise.all(keys)).flat());

@@ -1,13 +1,13 @@
 import { posix } from "node:path";
-import { valueIn } from "../fleet/lenient.ts";
-import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
-import { NAMES_SOURCE } from "../queries/prefilters.ts";
-import { listAt, stringAt } from "../support/json.ts";
-import { parentOf } from "../support/paths.ts";
-import type { Candidate } from "./candidate.ts";
-import { pathAndAncestors } from "./places.ts";
-import { type SearchedTree, textOf } from "./scan.ts";
-import { valuesFinder } from "./values.ts";
+import { tryParseYaml } from "../../fleet/try-parse.ts";
+import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
+import { NAMES_SOURCE } from "../../queries/prefilters.ts";
+import { listAt, stringAt } from "../../support/json.ts";
+import { parentOf } from "../../support/paths.ts";
+import type { RootCandidate } from "./candidate.ts";
+import { pathAndAncestors } from "./folder-hints.ts";
+import { type SearchedTree, textOrEmpty } from "./scan.ts";
+import { valuesFinder } from "./values-files.ts";
 
 const PART_OF_A_CHART = /^(templates|charts|Chart\.yaml|values.*\.ya?ml)$/;
 const REMOTE_DEPENDENCY = /repository: *["']?(https?|oci):/;
@@ -24,19 +24,19 @@ export function chartHolding(path: string, snapshot: Snapshot): string | undefin
 
 /** The charts that have one of these files as a template or values, or that can read it through `.Files`. */
 export async function chartsUsing(files: readonly TreeEntry[], snapshot: Snapshot): Promise<string[]> {
-  const holders = files.flatMap(({ path }) => chartHolding(path, snapshot) ?? []);
+  const owning = files.flatMap(({ path }) => chartHolding(path, snapshot) ?? []);
   const above = new Set(files.flatMap(({ path }) => ["", ...pathAndAncestors(parentOf(path))]));
   const others = [...above].filter(
-    (folder) => snapshot.entry(posix.join(folder, "Chart.yaml")) && !holders.includes(folder),
+    (folder) => snapshot.entry(posix.join(folder, "Chart.yaml")) && !owning.includes(folder),
   );
   const readers = others.map(async (folder) => {
     const templates = snapshot.descendants(posix.join(folder, "templates")).filter(({ kind }) => kind === "file");
-    const texts = await Promise.all(templates.map((template) => textOf(template, snapshot)));
+    const texts = await Promise.all(templates.map((template) => textOrEmpty(template, snapshot)));
     return texts.some((text) => text.includes(".Files"))
       ? [chartHolding(posix.join(folder, "Chart.yaml"), snapshot) ?? folder]
       : [];
   });
-  return [...holders, ...(await Promise.all(readers)).flat()];
+  return [...owning, ...(await Promise.all(readers)).flat()];
 }
 
 /** The charts whose values give a remote dependency what Applications are made of. Only a render can tell for sure. */
@@ -44,22 +44,22 @@ export async function wrappersOfRemoteParents({ searched, snapshot }: SearchedTr
   const wrappers = manifestsAmong(searched).map(async (manifest) => {
     const folder = parentOf(manifest.path);
     const values = snapshot.entry(posix.join(folder, "values.yaml"));
-    if (values?.kind !== "file" || !REMOTE_DEPENDENCY.test(await textOf(manifest, snapshot))) return [];
-    return NAMES_SOURCE.test(await textOf(values, snapshot)) ? [folder] : [];
+    if (values?.kind !== "file" || !REMOTE_DEPENDENCY.test(await textOrEmpty(manifest, snapshot))) return [];
+    return NAMES_SOURCE.test(await textOrEmpty(values, snapshot)) ? [folder] : [];
   });
   return (await Promise.all(wrappers)).flat();
 }
 
 /** These charts and those that depend on them: each with its defaults, then with each environment's values. */
-export async function chartCandidates(naming: ReadonlySet<string>, tree: SearchedTree): Promise<Candidate[]> {
+export async function chartCandidates(naming: ReadonlySet<string>, tree: SearchedTree): Promise<RootCandidate[]> {
   if (naming.size === 0) return [];
   const findValues = valuesFinder(tree);
   const charts = await withDependants(naming, tree);
   const candidates = [...charts]
-    .filter((folder) => !tree.places.isTestData(folder))
-    .map(async (folder): Promise<Candidate[]> => {
+    .filter((folder) => !tree.folderHints.isTestData(folder))
+    .map(async (folder): Promise<RootCandidate[]> => {
       const path = folder || ".";
-      const variants = (await findValues(folder)).map(({ variant, files }): Candidate => {
+      const variants = (await findValues(folder)).map(({ variant, files }): RootCandidate => {
         const valueFiles = files.map((file) => posix.relative(`/${folder}`, `/${file}`));
         return { kind: "chart", root: { path, helm: { valueFiles } }, variant };
       });
@@ -83,9 +83,9 @@ function manifestsAmong(searched: readonly TreeEntry[]): TreeEntry[] {
 }
 
 async function localDependencies(manifest: TreeEntry, snapshot: Snapshot): Promise<string[]> {
-  const text = await textOf(manifest, snapshot);
+  const text = await textOrEmpty(manifest, snapshot);
   if (!text.includes("file://")) return [];
-  return listAt(valueIn(text), "dependencies").flatMap((dependency) => {
+  return listAt(tryParseYaml(text), "dependencies").flatMap((dependency) => {
     const relative = /^file:\/\/(.*)/.exec(stringAt(dependency, "repository") ?? "")?.[1];
     return relative ? (snapshot.resolve(posix.join(parentOf(manifest.path), relative))?.path ?? []) : [];
   });

@@ -1,20 +1,20 @@
 import { posix } from "node:path";
-import type { TreeEntry } from "../model/snapshot.ts";
-import { memoize } from "../support/memo.ts";
-import type { Candidate } from "./candidate.ts";
-import { type SearchedTree, textOf } from "./scan.ts";
+import type { TreeEntry } from "../../model/snapshot.ts";
+import { memoize } from "../../support/memo.ts";
+import type { RootCandidate } from "./candidate.ts";
+import { type SearchedTree, textOrEmpty } from "./scan.ts";
 
 const IMPORTED = /(?<=\bimport\s*["'])[^"'\n]+/g;
 
 /** The programs that name an Application, or import a library that does, at any remove. */
 export async function jsonnetCandidates(
   naming: readonly TreeEntry[],
-  { searched, snapshot, places }: SearchedTree,
-): Promise<Candidate[]> {
+  { searched, snapshot, folderHints }: SearchedTree,
+): Promise<RootCandidate[]> {
   const reached = new Set(naming.map(({ path }) => path).filter(isJsonnet));
   if (reached.size === 0) return [];
   const files = searched.filter(({ path }) => isJsonnet(path));
-  const texts = await Promise.all(files.map((file) => textOf(file, snapshot)));
+  const texts = await Promise.all(files.map((file) => textOrEmpty(file, snapshot)));
   const importers = new Map<string, string[]>();
   for (const [index, { path }] of files.entries()) {
     for (const imported of texts[index]?.match(IMPORTED) ?? []) {
@@ -24,7 +24,7 @@ export async function jsonnetCandidates(
   }
   for (const path of reached) for (const importer of importers.get(path) ?? []) reached.add(importer);
   return [...reached]
-    .filter((path) => path.endsWith(".jsonnet") && !places.isTestData(path))
+    .filter((path) => path.endsWith(".jsonnet") && !folderHints.isTestData(path))
     .map((path) => ({ kind: "jsonnet", root: { path } }));
 }
 

@@ -4,7 +4,7 @@ import { blockers, essence, outcomes, plan, planInShards, valueFile, warmCache }
 import type { Files } from "../support/files.ts";
 import { createPullRequest } from "../support/repository.ts";
 import { configMap, stream } from "../support/review.ts";
-import { app, appsChart, kustomization, WORKLOAD } from "./support.ts";
+import { app, appsChart, kustomization, WORKLOAD } from "../discovery/support.ts";
 
 const MONITORING = "monitoring.coreos.com/v1";
 const CONFIG = ".wetdiff.yaml";

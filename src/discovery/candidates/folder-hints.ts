@@ -1,13 +1,13 @@
 import { posix } from "node:path";
-import { groupBy } from "../support/memo.ts";
-import { parentOf } from "../support/paths.ts";
-import { escapeRegExp } from "../support/regexp.ts";
-import type { Hit } from "./scan.ts";
+import { groupBy } from "../../support/memo.ts";
+import { parentOf } from "../../support/paths.ts";
+import { escapeRegExp } from "../../support/regexp.ts";
+import type { ArgoFile } from "./scan.ts";
 
 // What a folder's name suggests about the files in it. Paths are from the repository's root, and the top folder is "".
 
 /** Each tells whether a path lies in a folder with such a name, where nothing shows that folder to be in use. */
-export interface Places {
+export interface FolderHints {
   readonly isTestData: (path: string) => boolean;
   readonly isAmongExamples: (path: string) => boolean;
   readonly isRetired: (path: string) => boolean;
@@ -24,8 +24,8 @@ const SET_ASIDE = /^[._]|^node_modules$/;
 const ENOUGH_SIBLINGS = 2;
 
 /** `hits` are the repository's files that name something of Argo CD's. They can outweigh a folder's name. */
-export function placesOf(hits: readonly Hit[]): Places {
-  const inUse = foldersInUse(hits.filter(({ namesApplications }) => namesApplications));
+export function folderHintsOf(argoFiles: readonly ArgoFile[]): FolderHints {
+  const inUse = foldersInUse(argoFiles.filter(({ namesApplications }) => namesApplications));
   const liesIn = (names: RegExp) => (path: string) =>
     pathAndAncestors(path).some(
       (folder) =>
@@ -43,8 +43,8 @@ export function pathAndAncestors(path: string): string[] {
  * The folders that hold a service, whatever they are called: `services/archive/app.yaml` is one if its siblings have an
  * `app.yaml` too, or if it defines an Application called `archive`.
  */
-function foldersInUse(hits: readonly Hit[]): Set<string> {
-  const placements = hits.flatMap(({ entry: { path }, text }) =>
+function foldersInUse(argoFiles: readonly ArgoFile[]): Set<string> {
+  const placements = argoFiles.flatMap(({ entry: { path }, text }) =>
     pathAndAncestors(parentOf(path)).map((folder) => {
       const name = posix.basename(folder);
       // So that `api/api.yaml` and `shop/shop.yaml` are laid out alike.
@@ -53,11 +53,11 @@ function foldersInUse(hits: readonly Hit[]): Set<string> {
     }),
   );
   const plainByLayout = groupBy(
-    placements.filter(({ name }) => !isDoubtful(name)),
+    placements.filter(({ name }) => !suggestsUnused(name)),
     ({ layout }) => layout,
   );
   const inUse = placements.filter(({ folder, name, layout, text }) => {
-    if (!isDoubtful(name) || SET_ASIDE.test(name)) return false;
+    if (!suggestsUnused(name) || SET_ASIDE.test(name)) return false;
     const siblings = plainByLayout.get(layout)?.length ?? 0;
     const ownName = String.raw`\bname["']?: *["']?${escapeRegExp(name)}["']?\s*(?:[,}#]|$)`;
     // The folders at the top have all sorts of jobs, so there it must also deploy its own files.
@@ -69,6 +69,6 @@ function foldersInUse(hits: readonly Hit[]): Set<string> {
   return new Set(inUse.map(({ folder }) => folder));
 }
 
-function isDoubtful(name: string): boolean {
+function suggestsUnused(name: string): boolean {
   return [TEST_DATA, EXAMPLE, RETIRED].some((names) => names.test(name));
 }

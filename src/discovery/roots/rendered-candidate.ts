@@ -1,16 +1,16 @@
-import { loadInstance, type LoadOptions } from "../fleet/load-instance.ts";
-import { DEFAULT_NAMESPACE, withDefaults } from "../fleet/spec.ts";
-import type { App, AppSet, Definition, Instance } from "../model/fleet.ts";
-import type { Snapshot } from "../model/snapshot.ts";
-import { type Fault, NotEvaluatedError } from "../support/errors.ts";
-import { stringAt, toJsonText } from "../support/json.ts";
-import { groupBy } from "../support/memo.ts";
-import { parentOf } from "../support/paths.ts";
-import { ANY_VALUES, type Candidate, folderMark, type Mark, markOf } from "./candidate.ts";
+import { loadInstance, type LoadOptions } from "../../fleet/load-instance.ts";
+import { DEFAULT_NAMESPACE, withDefaults } from "../../fleet/spec.ts";
+import type { App, AppSet, Definition, Instance } from "../../model/fleet.ts";
+import type { Snapshot } from "../../model/snapshot.ts";
+import { type Fault, NotEvaluatedError } from "../../support/errors.ts";
+import { stringAt, toJsonText } from "../../support/json.ts";
+import { groupBy } from "../../support/memo.ts";
+import { parentOf } from "../../support/paths.ts";
+import { ANY_VALUES, type RootCandidate, folderKey, type SourceKey, sourceKeyOf } from "../candidates/candidate.ts";
 
 /** What a candidate gives when it is taken for a root. */
-export interface Trial extends Candidate {
-  readonly mark: Mark;
+export interface RenderedCandidate extends RootCandidate {
+  readonly key: SourceKey;
   readonly fault: Fault | undefined;
   /** The files and folders that the root itself reads. */
   readonly inputs: readonly string[];
@@ -24,9 +24,9 @@ export interface Trial extends Candidate {
   /** The namespace that most of those name. */
   readonly namespace: string | undefined;
   /** What it and its Applications render. */
-  readonly renders: ReadonlySet<Mark>;
+  readonly renders: ReadonlySet<SourceKey>;
   /** What its Applications would render, had they the plugin or the network that they need. */
-  readonly claims: ReadonlySet<Mark>;
+  readonly wouldRender: ReadonlySet<SourceKey>;
   /** Folders that a set under it names but could not be expanded over. */
   readonly mayRender: readonly string[];
 }
@@ -34,29 +34,29 @@ export interface Trial extends Candidate {
 /** Thousands of walks in flight would spend their time in the garbage collector. */
 const BATCH = 128;
 
-export async function tryCandidates(candidates: readonly Candidate[], options: LoadOptions): Promise<Trial[]> {
-  const batches: Trial[][] = [];
+export async function renderCandidates(candidates: readonly RootCandidate[], options: LoadOptions): Promise<RenderedCandidate[]> {
+  const batches: RenderedCandidate[][] = [];
   for (let start = 0; start < candidates.length; start += BATCH) {
     const batch = candidates.slice(start, start + BATCH);
-    batches.push(await Promise.all(batch.map((candidate) => tryCandidate(candidate, options))));
+    batches.push(await Promise.all(batch.map((candidate) => renderCandidate(candidate, options))));
   }
   return batches.flat();
 }
 
-async function tryCandidate(candidate: Candidate, options: LoadOptions): Promise<Trial> {
+async function renderCandidate(candidate: RootCandidate, options: LoadOptions): Promise<RenderedCandidate> {
   const { config, snapshot } = options.side;
-  const walk = (namespace?: string): Promise<Instance> =>
+  const load = (namespace?: string): Promise<Instance> =>
     loadInstance(withDefaults({ name: "", namespace, roots: [candidate.root] }, config), options);
-  const first = await walk();
-  const namespace = commonest(ownOf(first).map(({ object }) => stringAt(object, "metadata", "namespace")));
+  const first = await load();
+  const namespace = mostCommon(ownOf(first).map(({ object }) => stringAt(object, "metadata", "namespace")));
   // Cluster Secrets and settings count only in the control plane's namespace.
-  const instance = (namespace ?? DEFAULT_NAMESPACE) === DEFAULT_NAMESPACE ? first : await walk(namespace);
+  const instance = (namespace ?? DEFAULT_NAMESPACE) === DEFAULT_NAMESPACE ? first : await load(namespace);
   const { roots, applications, sets } = instance;
   const [fault, inputs] = [roots[0]?.fault, roots[0]?.preparation.inputs ?? []];
   const isUnevaluated = ({ preparation }: App): boolean => preparation.fault instanceof NotEvaluatedError;
   return {
     ...candidate,
-    mark: markOf(candidate),
+    key: sourceKeyOf(candidate),
     fault,
     inputs,
     applications,
@@ -65,29 +65,29 @@ async function tryCandidate(candidate: Candidate, options: LoadOptions): Promise
     own: ownOf(instance),
     namespace,
     renders: new Set([
-      ...(fault instanceof NotEvaluatedError ? [] : marksOfInputs(inputs, candidate.root.path)),
-      ...applications.filter((each) => !isUnevaluated(each)).flatMap(marksOf),
+      ...(fault instanceof NotEvaluatedError ? [] : keysOfInputs(inputs, candidate.root.path)),
+      ...applications.filter((each) => !isUnevaluated(each)).flatMap(keysOf),
     ]),
-    claims: new Set(applications.filter(isUnevaluated).flatMap(marksOf)),
+    wouldRender: new Set(applications.filter(isUnevaluated).flatMap(keysOf)),
     mayRender: sets.filter(isIncomplete).flatMap((set) => foldersNamedBy(set, snapshot)),
   };
 }
 
 /** It gives projects, clusters or settings to an instance, and makes none by itself. */
-export function isSupport({ own, fault, supportOnly }: Trial): boolean {
-  return own.length === 0 && (supportOnly === true || !fault);
+export function isControlPlaneOnly({ own, fault, controlPlaneOnly }: RenderedCandidate): boolean {
+  return own.length === 0 && (controlPlaneOnly === true || !fault);
 }
 
 /** Some of its Applications render further Applications. */
-export function isAppOfApps(trial: Trial): boolean {
-  return definitionsUnder(trial).some(({ parent }) => parent.type === "application");
+export function isAppOfApps(candidate: RenderedCandidate): boolean {
+  return definitionsUnder(candidate).some(({ parent }) => parent.type === "application");
 }
 
-export function definitionsUnder({ applications, sets }: Pick<Trial, "applications" | "sets">): Definition[] {
+export function definitionsUnder({ applications, sets }: Pick<RenderedCandidate, "applications" | "sets">): Definition[] {
   return [...applications, ...sets].map(({ definition }) => definition);
 }
 
-export function commonest<T>(values: readonly (T | undefined)[]): T | undefined {
+export function mostCommon<T>(values: readonly (T | undefined)[]): T | undefined {
   const groups = groupBy(values.filter(Boolean), (value) => value);
   return [...groups.values()].sort((a, b) => b.length - a.length)[0]?.[0];
 }
@@ -104,21 +104,21 @@ function namesIn({ applications, sets, projects }: Instance): string[] {
   ];
 }
 
-function marksOf({ preparation: { sources, inputs }, definition }: App): Mark[] {
+function keysOf({ preparation: { sources, inputs }, definition }: App): SourceKey[] {
   const folders = sources
     .filter(({ tool, fetched }) => fetched?.local && tool !== "none")
     .flatMap(({ directory, valueFiles }) => [
-      folderMark(directory),
-      ...(definition.generated ? [folderMark(directory, ANY_VALUES)] : []),
-      ...valueFiles.map(({ path }) => folderMark(directory, path)),
+      folderKey(directory),
+      ...(definition.generated ? [folderKey(directory, ANY_VALUES)] : []),
+      ...valueFiles.map(({ path }) => folderKey(directory, path)),
     ]);
-  return [...folders, ...marksOfInputs(inputs)];
+  return [...folders, ...keysOfInputs(inputs)];
 }
 
 /** The files, and the charts that are pulled in as dependencies or by a kustomization. */
-function marksOfInputs(inputs: readonly string[], self?: string): Mark[] {
+function keysOfInputs(inputs: readonly string[], self?: string): SourceKey[] {
   const charts = inputs.filter((path) => path.endsWith("/Chart.yaml")).map(parentOf);
-  return [...inputs, ...charts.filter((chart) => chart !== self).map((chart) => folderMark(chart))];
+  return [...inputs, ...charts.filter((chart) => chart !== self).map((chart) => folderKey(chart))];
 }
 
 /** One that picks none of the known clusters is taken to be for others. */

@@ -1,7 +1,7 @@
-import type { RootConfig } from "../config/schema.ts";
-import { type InstanceSpec, rootId, withDefaults } from "../fleet/spec.ts";
-import { type Configs, joinByName, scopesByName } from "../sides/configs.ts";
-import type { Discovery } from "./discover.ts";
+import type { RootConfig } from "../../config/schema.ts";
+import { type InstanceSpec, rootId, withDefaults } from "../../fleet/spec.ts";
+import { type Configs, joinByName, scopesByName } from "../../sides/configs.ts";
+import type { Discovery } from "../discover.ts";
 
 /** One Argo CD on both sides, under one name. */
 export interface PairedSpecs {
@@ -22,7 +22,7 @@ interface Match {
 export function pairInstances(base: Discovery, head: Discovery, configs: Configs): PairedSpecs[] {
   const matches = matchInstances(base, head);
   const matched = new Set(matches.values());
-  const join = head.precedent ? joinDiscovered : joinConfigured;
+  const join = head.asBase ? joinDiscovered : joinConfigured;
   const sides = [
     ...head.instances.map((after) => ({ before: matches.get(after), after, either: after })),
     ...base.instances
@@ -61,7 +61,7 @@ function aligned(spec: InstanceSpec, other: InstanceSpec, { name, namespace }: I
 /** By the head's instance, the base's. The surest signs are settled first. */
 function matchInstances(base: Discovery, head: Discovery): Map<InstanceSpec, InstanceSpec> {
   const isSole = base.instances.length === 1 && head.instances.length === 1;
-  const signs: ((before: InstanceSpec, after: InstanceSpec) => number | boolean)[] = [
+  const criteria: ((before: InstanceSpec, after: InstanceSpec) => number | boolean)[] = [
     (before, after) => head !== base && head.continues?.get(after.name) === before.name,
     (before, after) => before.name === after.name && sharedRoots(before, after) === 1,
     sharedRoots,
@@ -69,12 +69,12 @@ function matchInstances(base: Discovery, head: Discovery): Map<InstanceSpec, Ins
   ];
   const matches = new Map<InstanceSpec, InstanceSpec>();
   const open = new Set(base.instances);
-  for (const sign of signs) {
-    const bids = head.instances
+  for (const criterion of criteria) {
+    const options = head.instances
       .filter((after) => !matches.has(after))
-      .flatMap((after) => [...open].map((before) => ({ before, after, strength: Number(sign(before, after)) })))
+      .flatMap((after) => [...open].map((before) => ({ before, after, strength: Number(criterion(before, after)) })))
       .filter(({ strength }) => strength > 0);
-    for (const { before, after } of bids.sort((a, b) => b.strength - a.strength)) {
+    for (const { before, after } of options.sort((a, b) => b.strength - a.strength)) {
       if (!matches.has(after) && open.delete(before)) matches.set(after, before);
     }
   }

@@ -1,15 +1,15 @@
 import { posix } from "node:path";
-import { environmentNamedBy, stageOf, valuesStem } from "../fleet/environments.ts";
-import { parentOf } from "../support/paths.ts";
-import type { Candidate } from "./candidate.ts";
-import type { Trial } from "./trial.ts";
+import { environmentNamedBy, stageOf, valuesStem } from "../../fleet/environments.ts";
+import { parentOf } from "../../support/paths.ts";
+import type { RootCandidate } from "../candidates/candidate.ts";
+import type { RenderedCandidate } from "../roots/rendered-candidate.ts";
 
 const UNDER_CLUSTERS = /(?:^|\/)(?:clusters|overlays|instances)\/([^/]+)\//;
 /** The words of a file's name that say what it holds, and not where it goes. */
-const ROLE = /^(apps?|applications?|appsets?|applicationsets?|bootstrap|root)$/;
+const CONTENT_WORD = /^(apps?|applications?|appsets?|applicationsets?|bootstrap|root)$/;
 
 /** The environment or cluster that a root's place names. */
-export function tagOf({ kind, root: { path }, variant }: Candidate): string | undefined {
+export function environmentOfRoot({ kind, root: { path }, variant }: RootCandidate): string | undefined {
   const isFile = kind === "file" || kind === "jsonnet";
   const folder = isFile ? parentOf(path) : path;
   const name = valuesStem(posix.basename(path));
@@ -19,14 +19,14 @@ export function tagOf({ kind, root: { path }, variant }: Candidate): string | un
 }
 
 /** Whether roots of different tags give the same names, which shows that each tag has an Argo CD of its own. */
-export function tagsAreInstances(trials: readonly Trial[]): boolean {
-  const firstTags = new Map<string, string>();
-  for (const trial of trials) {
-    const tag = tagOf(trial);
-    if (tag === undefined) continue;
-    for (const name of trial.names) {
-      if ((firstTags.get(name) ?? tag) !== tag) return true;
-      firstTags.set(name, tag);
+export function hasInstancePerEnvironment(candidates: readonly RenderedCandidate[]): boolean {
+  const firstEnvironments = new Map<string, string>();
+  for (const candidate of candidates) {
+    const environment = environmentOfRoot(candidate);
+    if (environment === undefined) continue;
+    for (const name of candidate.names) {
+      if ((firstEnvironments.get(name) ?? environment) !== environment) return true;
+      firstEnvironments.set(name, environment);
     }
   }
   return false;
@@ -34,7 +34,7 @@ export function tagsAreInstances(trials: readonly Trial[]): boolean {
 
 /** The `prod-eu` of `web-prod-eu-app`. */
 function fromStageOn(name: string): string {
-  const words = name.split(/[-_.]/).filter((word) => !ROLE.test(word));
+  const words = name.split(/[-_.]/).filter((word) => !CONTENT_WORD.test(word));
   const start = words.findIndex((word) => stageOf(word) !== undefined);
   return start < 0 ? name : words.slice(start).join("-");
 }

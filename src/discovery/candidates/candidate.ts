@@ -1,14 +1,14 @@
-import type { RootConfig } from "../config/schema.ts";
-import { valueFilesOf } from "../fleet/spec.ts";
+import type { RootConfig } from "../../config/schema.ts";
+import { valueFilesOf } from "../../fleet/spec.ts";
 
 /** A place that Applications, or what an Argo CD knows, may first come from. */
-export interface Candidate {
+export interface RootCandidate {
   readonly kind: "file" | "kustomization" | "chart" | "jsonnet";
   readonly root: RootConfig;
   /** What a chart's values file stands for: the `prod` of `values-prod.yaml`. */
   readonly variant?: string;
   /** It holds projects, clusters or settings, and no Application or set. */
-  readonly supportOnly?: boolean;
+  readonly controlPlaneOnly?: boolean;
   /** It lies among what kustomizations assemble, and none lists it. */
   readonly unlisted?: boolean;
   /** It lacks a name, or has placeholders that do not parse: a template for another tool, or a mistake. */
@@ -18,7 +18,7 @@ export interface Candidate {
   /** A kustomization names it in a comment only. */
   readonly commentedOut?: boolean;
   /** What a kustomization takes its Applications from. These stand in for it when it cannot be evaluated. */
-  readonly parts?: () => readonly Candidate[];
+  readonly parts?: () => readonly RootCandidate[];
 }
 
 /** Something that names an Argo CD kind and is no root. */
@@ -37,27 +37,27 @@ export interface PassedOver {
 }
 
 /** Why something is no root. Plain text is a guess, so what it passes over may be live. */
-export type Reason = string | ReturnType<typeof unused>;
+export type WhyNotARoot = string | ReturnType<typeof unused>;
 
 export function unused(reason: string): { reason: string; isUnused: true } {
   return { reason, isUnused: true };
 }
 
 /** Identifies what is rendered: a file, a folder, or a chart with the values file of one environment. */
-export type Mark = string;
+export type SourceKey = string;
 
 /** In place of a values file: a set chooses the values, so it renders the chart for all that are in use. */
 export const ANY_VALUES = "*";
 
-export function markOf({ kind, root }: Candidate): Mark {
-  return kind === "file" || kind === "jsonnet" ? root.path : folderMark(root.path, valueFilesOf(root).at(-1));
+export function sourceKeyOf({ kind, root }: RootCandidate): SourceKey {
+  return kind === "file" || kind === "jsonnet" ? root.path : folderKey(root.path, valueFilesOf(root).at(-1));
 }
 
-export function folderMark(folder: string, valuesFile?: string): Mark {
+export function folderKey(folder: string, valuesFile?: string): SourceKey {
   return `${folder || "."}/${valuesFile === undefined ? "" : ` ${valuesFile}`}`;
 }
 
 /** The path that tells a candidate from the others. */
-export function placeOf({ root }: Candidate): string {
+export function distinctPathOf({ root }: RootCandidate): string {
   return valueFilesOf(root).at(-1) ?? root.path;
 }

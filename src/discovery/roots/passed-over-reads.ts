@@ -1,16 +1,16 @@
 import { posix } from "node:path";
-import type { Side } from "../sides/side.ts";
-import { toJsonText } from "../support/json.ts";
-import { groupBy } from "../support/memo.ts";
-import { type PassedOver, placeOf } from "./candidate.ts";
-import { pathAndAncestors } from "./places.ts";
-import type { Hit } from "./scan.ts";
-import { definitionsUnder, type Trial } from "./trial.ts";
+import type { Side } from "../../sides/side.ts";
+import { toJsonText } from "../../support/json.ts";
+import { groupBy } from "../../support/memo.ts";
+import { type PassedOver, distinctPathOf } from "../candidates/candidate.ts";
+import { pathAndAncestors } from "../candidates/folder-hints.ts";
+import type { ArgoFile } from "../candidates/scan.ts";
+import { definitionsUnder, type RenderedCandidate } from "./rendered-candidate.ts";
 
 // What an Application that discovery passed over would read, were it live. Its file may be a template that does not
 // parse, so this goes by its text.
 
-const PLACEHOLDER = /\{\{.*?\}\}|\$\{.*?\}|<[\w -]+>|__[A-Z_]+__|\$[A-Z_]{2,}/g;
+const ANY_PLACEHOLDER = /\{\{.*?\}\}|\$\{.*?\}|<[\w -]+>|__[A-Z_]+__|\$[A-Z_]{2,}/g;
 const REPO_URL = /(?<=\brepoURL["']?: *["']?)[^\s"',}]+/g;
 const SOURCE_PATH = /(?<=\bpath["']?: *["']?)[^\s"',}/][^\s"',}]*/g;
 /** A values file that is named through a `ref` source, or that lies outside its chart. */
@@ -23,16 +23,16 @@ const READS_ANY_FILE = /(?<![\w:])(?:fileParameters|directory|plugin|templatePat
 /** Gives `reads` to each entry that holds an Application or a set which may be live. */
 export function withReads(
   passedOver: readonly PassedOver[],
-  { hits, tried, side }: { hits: readonly Hit[]; tried: readonly Trial[]; side: Side },
+  { argoFiles, tried, side }: { argoFiles: readonly ArgoFile[]; tried: readonly RenderedCandidate[]; side: Side },
 ): PassedOver[] {
   const within = groupBy(
-    hits.flatMap(({ entry, text }) => [".", ...pathAndAncestors(entry.path)].map((path) => ({ path, text }))),
+    argoFiles.flatMap(({ entry, text }) => [".", ...pathAndAncestors(entry.path)].map((path) => ({ path, text }))),
     ({ path }) => path,
   );
-  const trials = groupBy(tried, placeOf);
+  const renderedByPath = groupBy(tried, distinctPathOf);
   return passedOver.map(({ path, reason, isUnused }) => {
     if (isUnused) return { path, reason };
-    const rendered = (trials.get(path) ?? []).flatMap(definitionsUnder).map(({ object }) => toJsonText(object));
+    const rendered = (renderedByPath.get(path) ?? []).flatMap(definitionsUnder).map(({ object }) => toJsonText(object));
     const texts = rendered.length > 0 ? rendered : (within.get(path) ?? []).map(({ text }) => text);
     const reads = [...new Set(texts.flatMap((text) => globsNamedIn(text, side)))].sort();
     if (reads.length === 0) return { path, reason };
@@ -41,14 +41,14 @@ export function withReads(
 }
 
 function valueFileNamesIn(template: string): string[] {
-  const text = template.replace(PLACEHOLDER, "*");
+  const text = template.replace(ANY_PLACEHOLDER, "*");
   if (READS_ANY_FILE.test(text)) return ["*"];
   const words = (text.match(VALUE_FILES_LIST) ?? []).flatMap((list) => list.match(/[^\s"',[\\]+/g) ?? []);
   return words.map((word) => posix.basename(word));
 }
 
 function globsNamedIn(template: string, { isOwnUrl }: Side): string[] {
-  const text = template.replace(PLACEHOLDER, "*");
+  const text = template.replace(ANY_PLACEHOLDER, "*");
   const urls = text.match(REPO_URL) ?? [];
   if (!urls.some((url) => url.includes("*") || isOwnUrl(url))) return [];
   const paths = (text.match(SOURCE_PATH) ?? []).map((path) => posix.normalize(`${path}/`).replace(/\/$/, ""));

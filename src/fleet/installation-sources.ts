@@ -10,7 +10,7 @@ import {
   versionNamedIn,
   versionOfChart,
 } from "./installation.ts";
-import { objectsIn, valueIn } from "./lenient.ts";
+import { tryParseManifests, tryParseYaml } from "./try-parse.ts";
 
 const CHART = "argo-cd";
 const NAMES_SETTINGS = /argocd-(cmd-params-)?cm\b|argoproj\/argo-cd\b|kind: *ArgoCD\b|name["']?: *["']?argo-cd\b/;
@@ -38,7 +38,7 @@ async function fromChart({ spec, fetched, directory, valueFiles }: PreparedSourc
   const layers = [
     dependency && (await own("values.yaml")),
     ...(await Promise.all(valueFiles.map((file) => readValues(file.fetched.snapshot, file.path)))),
-    spec.helm?.valuesObject ?? valueIn(spec.helm?.values ?? ""),
+    spec.helm?.valuesObject ?? tryParseYaml(spec.helm?.values ?? ""),
   ];
   const under = dependency ? [stringAt(dependency, "alias") ?? CHART] : [];
   return [
@@ -51,8 +51,8 @@ async function fromChart({ spec, fetched, directory, valueFiles }: PreparedSourc
 async function fromKustomizeInput(file: TreeEntry, snapshot: Snapshot): Promise<Installation[]> {
   const text = await readableText(snapshot, file);
   if (!text || !NAMES_SETTINGS.test(text)) return [];
-  const content = valueIn(text);
-  const objects = [...(objectsIn(text) ?? []), ...listAt(content, "configMapGenerator").map(generatedConfigMap)];
+  const content = tryParseYaml(text);
+  const objects = [...(tryParseManifests(text) ?? []), ...listAt(content, "configMapGenerator").map(generatedConfigMap)];
   const chart = listAt(content, "helmCharts").find((each) => stringAt(each, "name") === CHART);
   return [
     { version: versionNamedIn(text) },
@@ -83,5 +83,5 @@ function generatedConfigMap(generator: Json): JsonObject {
 
 async function readValues(snapshot: Snapshot | undefined, path: string): Promise<Json | undefined> {
   const entry = snapshot?.resolve(path);
-  return snapshot && entry?.kind === "file" ? valueIn((await readableText(snapshot, entry)) ?? "") : undefined;
+  return snapshot && entry?.kind === "file" ? tryParseYaml((await readableText(snapshot, entry)) ?? "") : undefined;
 }

@@ -1,13 +1,13 @@
-import { argoKindOf } from "../argocd/application.ts";
-import { readsLikeDefinition, typoIn } from "../argocd/typos.ts";
-import { installationIn } from "../fleet/installation.ts";
-import { objectsIn } from "../fleet/lenient.ts";
-import { type JsonObject, objectAt, stringAt } from "../support/json.ts";
-import { RENDERED_MARK } from "../support/rendered-mark.ts";
-import type { Candidate, PassedOver } from "./candidate.ts";
-import type { Hit } from "./scan.ts";
+import { argoKindOf } from "../../argocd/application.ts";
+import { readsLikeDefinition, typoIn } from "../../argocd/typos.ts";
+import { installationIn } from "../../fleet/installation.ts";
+import { tryParseManifests } from "../../fleet/try-parse.ts";
+import { type JsonObject, objectAt, stringAt } from "../../support/json.ts";
+import { RENDERED_MARK } from "../../support/rendered-mark.ts";
+import type { RootCandidate, PassedOver } from "./candidate.ts";
+import type { ArgoFile } from "./scan.ts";
 
-const ARGO_API_VERSION = /^\s{0,2}["']?apiVersion["']?: *["']?argoproj\.io/m;
+const STATES_ARGO_API_VERSION = /^\s{0,2}["']?apiVersion["']?: *["']?argoproj\.io/m;
 const TEMPLATE_DIRECTIVE = /^[ \t]*(\{\{|\{%|%\{|#@)/m;
 /** A set's own syntax and an Application's inline values have these too. */
 const TEMPLATE_VALUE = /: +(\{\{|\$\{)/;
@@ -16,46 +16,46 @@ const PLACEHOLDER = /\{\{|\$\{|^\$[A-Z_]+$|<[\w -]+>|__[A-Z_]+__/;
 const HELM_OUTPUT = /^# Source: \S+\/templates\//m;
 const FRAGMENT = "a patch or a fragment, not a whole Application or set";
 export const RENDERED_COPY = "a committed copy of rendered output";
-export const TEMPLATE = "an unrendered template";
+export const UNRENDERED_TEMPLATE = "an unrendered template";
 
 /** Whether a plain file could be applied as it stands. Undefined when it only speaks of Argo CD. */
-export function judgeFile({ entry: { path }, text, namesApplications }: Hit): Candidate | PassedOver | undefined {
+export function judgeFile({ entry: { path }, text, namesApplications }: ArgoFile): RootCandidate | PassedOver | undefined {
   if (text.startsWith(RENDERED_MARK)) return { path, reason: RENDERED_COPY, isUnused: true };
-  const candidate: Candidate = { kind: "file", root: { path } };
-  const objects = objectsIn(text);
+  const candidate: RootCandidate = { kind: "file", root: { path } };
+  const objects = tryParseManifests(text);
   if (!objects) {
-    if (!(namesApplications && ARGO_API_VERSION.test(text)) && !readsLikeDefinition(text)) return undefined;
+    if (!(namesApplications && STATES_ARGO_API_VERSION.test(text)) && !readsLikeDefinition(text)) return undefined;
     // A broken Application is reported, never taken for absent.
-    if (TEMPLATE_DIRECTIVE.test(text)) return { path, reason: TEMPLATE };
+    if (TEMPLATE_DIRECTIVE.test(text)) return { path, reason: UNRENDERED_TEMPLATE };
     if (!TEMPLATE_VALUE.test(text)) return candidate;
-    return NAMED_A_TEMPLATE.test(path) ? { path, reason: TEMPLATE } : { ...candidate, mayBeTemplate: true };
+    return NAMED_A_TEMPLATE.test(path) ? { path, reason: UNRENDERED_TEMPLATE } : { ...candidate, mayBeTemplate: true };
   }
-  const namesakes = objects.filter(({ kind }) => kind === "Application" || kind === "ApplicationSet");
+  const ofKind = objects.filter(({ kind }) => kind === "Application" || kind === "ApplicationSet");
   // One whose kind or apiVersion is misspelt is reported too.
-  const ours = [...namesakes.filter(argoKindOf), ...objects.filter(typoIn)];
+  const ours = [...ofKind.filter(argoKindOf), ...objects.filter(typoIn)];
   if (ours.length > 0) {
     if (!ours.some(isWhole)) return { path, reason: FRAGMENT, isUnused: true };
-    if (ours.every(isTemplate)) return { path, reason: TEMPLATE };
+    if (ours.every(isTemplate)) return { path, reason: UNRENDERED_TEMPLATE };
     return { ...candidate, mayBeTemplate: !ours.some(nameOf), fromHelm: HELM_OUTPUT.test(text) };
   }
-  const support = objects.filter(isSupport);
-  if (support.some(({ sops }) => sops)) return { path, reason: "encrypted" };
-  if (support.length > 0) {
-    return support.every((object) => !nameOf(object) || isTemplate(object))
-      ? { path, reason: TEMPLATE }
-      : { ...candidate, supportOnly: true };
+  const controlPlane = objects.filter(isControlPlaneObject);
+  if (controlPlane.some(({ sops }) => sops)) return { path, reason: "encrypted" };
+  if (controlPlane.length > 0) {
+    return controlPlane.every((object) => !nameOf(object) || isTemplate(object))
+      ? { path, reason: UNRENDERED_TEMPLATE }
+      : { ...candidate, controlPlaneOnly: true };
   }
-  return namesakes.length > 0
+  return ofKind.length > 0
     ? { path, reason: "its kind Application is of another API group", isUnused: true }
     : undefined;
 }
 
 /** Whether a file gives a kustomization an Application or a set, be it one that overlays must complete. */
-export function holdsApplications({ text, namesApplications }: Hit): boolean {
+export function holdsApplications({ text, namesApplications }: ArgoFile): boolean {
   if (!namesApplications) return false;
-  const isHeld = (object: JsonObject): boolean =>
+  const isApplicationOrSet = (object: JsonObject): boolean =>
     object.kind !== "AppProject" && Boolean(argoKindOf(object) ?? typoIn(object));
-  return objectsIn(text)?.some(isHeld) ?? ARGO_API_VERSION.test(text);
+  return tryParseManifests(text)?.some(isApplicationOrSet) ?? STATES_ARGO_API_VERSION.test(text);
 }
 
 function isWhole(object: JsonObject): boolean {
@@ -75,7 +75,7 @@ function isTemplate(object: JsonObject): boolean {
   return [nameOf(object), ...others].some((text = "") => PLACEHOLDER.test(text));
 }
 
-function isSupport(object: JsonObject): boolean {
+function isControlPlaneObject(object: JsonObject): boolean {
   if (object.kind !== "Secret") return argoKindOf(object) !== undefined || installationIn(object) !== undefined;
   return stringAt(object, "metadata", "labels", "argocd.argoproj.io/secret-type") !== undefined;
 }
