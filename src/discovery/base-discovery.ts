@@ -18,11 +18,14 @@ export interface HeadCandidates {
   readonly candidates: readonly RootCandidate[];
   /** The base's roots that are still there. */
   readonly baseRoots: ReadonlySet<SourceKey>;
-  /** The head has the base's roots, and nothing else is worth trying. */
+  /** The head has the same roots as the base, and no new candidate. */
   readonly isUnchanged: boolean;
 }
 
-/** The base's roots, whatever became of their content, and those of the head's candidates that deserve a trial. */
+/**
+ * The candidates to render at head: the base's roots, whatever they now hold, and those that the change adds or
+ * touches.
+ */
 export function headCandidatesOf(base: BaseDiscovery, found: FoundCandidates, snapshot: Snapshot): HeadCandidates {
   const atHead = new Map(found.candidates.map((candidate) => [sourceKeyOf(candidate), candidate]));
   const before = rootsOf(base);
@@ -35,7 +38,7 @@ export function headCandidatesOf(base: BaseDiscovery, found: FoundCandidates, sn
   const isWorthRendering = worthRenderingTest(base, snapshot);
   const fresh = found.candidates.filter((each) => !baseRoots.has(sourceKeyOf(each)) && isWorthRendering(each));
 
-  // A chart's environment is told by comparing it with the defaults.
+  // A new values file is judged by comparing its output with that of the chart's defaults, so render those too.
   const freshCharts = new Set(fresh.filter(({ variant }) => variant !== undefined).map(({ root }) => root.path));
   const defaults = found.candidates.filter(({ root, variant }) => variant === undefined && freshCharts.has(root.path));
   const ids = (roots: readonly RootCandidate[]): string => roots.map(({ root }) => rootId(root)).join("\n");
@@ -46,8 +49,14 @@ export function headCandidatesOf(base: BaseDiscovery, found: FoundCandidates, sn
   };
 }
 
-/** Gives a function that tells whether a new file holds what the change took from under a parent, which will prune it. */
-export function movedOutTest(base: BaseDiscovery, roots: readonly RenderedCandidate[]): (candidate: RenderedCandidate) => boolean {
+/**
+ * Gives a function that tells whether a new file holds only Applications that the change took out of a parent. The
+ * parent will prune them, so the file is no new root.
+ */
+export function movedOutTest(
+  base: BaseDiscovery,
+  roots: readonly RenderedCandidate[],
+): (candidate: RenderedCandidate) => boolean {
   const atHead = new Map(roots.map((root) => [root.key, root]));
   const dropped = new Set(rootsOf(base).flatMap((before) => droppedNames(before, atHead.get(before.key))));
   const known = new Set(rootsOf(base).map(({ key }) => key));
@@ -55,7 +64,7 @@ export function movedOutTest(base: BaseDiscovery, roots: readonly RenderedCandid
     kind === "file" && !known.has(key) && own.length > 0 && own.every(({ name }) => dropped.has(name));
 }
 
-/** An archived kustomization takes nothing over. */
+/** Whether a kustomization includes this file or base. One in an archive does not count. */
 function isInUse(key: SourceKey, { included, folderHints }: FoundCandidates): boolean {
   const users = included.get(key);
   return users !== undefined && (users.length === 0 || !users.every(folderHints.isRetired));
@@ -71,10 +80,8 @@ export function watchedPathsIn(base: BaseDiscovery): Map<SourceKey, readonly str
   const used = renderedOrIncludedIn(base);
   const [rootKeys, rootPaths] = [new Set(roots.map(sourceKeyOf)), new Set(roots.map(({ root }) => root.path))];
   const watched = base.tried.filter(({ key }) => !rootKeys.has(key) && !used.has(key));
-  // A chart that has roots already is edited all the time.
-  return new Map(
-    watched.map(({ key, root, inputs }) => [key, rootPaths.has(root.path) ? valueFilesOf(root) : inputs]),
-  );
+  // For a chart that is a root already, watch only the values file: its templates are edited all the time.
+  return new Map(watched.map(({ key, root, inputs }) => [key, rootPaths.has(root.path) ? valueFilesOf(root) : inputs]));
 }
 
 /**
@@ -97,7 +104,10 @@ function renderedOrIncludedIn(base: BaseDiscovery): Set<SourceKey> {
   return new Set([...base.found.included.keys(), ...rendered]);
 }
 
-/** What a root that stays no longer gives. A plain file's own documents are left out: they may move to another file. */
+/**
+ * The Applications and sets that a root has at base and not at head. Those written in a plain root file are left out,
+ * since they may move to another file.
+ */
 function droppedNames(before: RenderedCandidate, after: RenderedCandidate | undefined): string[] {
   if (!after) return [];
   const left = new Set(definitionsUnder(after).map(({ name }) => name));

@@ -2,23 +2,23 @@ import type { Config } from "../config/schema.ts";
 import type { LoadOptions } from "../fleet/load-instance.ts";
 import { DEFAULT_NAMESPACE, type InstanceSpec, withDefaults } from "../fleet/spec.ts";
 import { compareBytes } from "../git/snapshot.ts";
-import { type RootCandidate, type PassedOver, distinctPathOf } from "./candidates/candidate.ts";
-import { type FoundCandidates, findCandidates } from "./candidates/find-candidates.ts";
+import { type BaseDiscovery, headCandidatesOf, movedOutTest, watchedPathsIn } from "./base-discovery.ts";
+import { distinctPathOf, type PassedOver, type RootCandidate } from "./candidates/candidate.ts";
+import { findCandidates, type FoundCandidates } from "./candidates/find-candidates.ts";
 import { groupRoots } from "./instances/group-roots.ts";
 import { matchToBase } from "./instances/match-to-base.ts";
+import { nameInstances } from "./instances/name-instances.ts";
 import type { RootGroup } from "./instances/root-group.ts";
 import { withReads } from "./roots/passed-over-reads.ts";
-import { nameInstances } from "./instances/name-instances.ts";
-import { headCandidatesOf, watchedPathsIn, movedOutTest, type BaseDiscovery } from "./base-discovery.ts";
-import { selectRoots } from "./roots/select-roots.ts";
 import { mostCommon, type RenderedCandidate } from "./roots/rendered-candidate.ts";
+import { selectRoots } from "./roots/select-roots.ts";
 
 export interface Discovery {
   readonly instances: readonly InstanceSpec[];
   readonly passedOver: readonly PassedOver[];
   /** The files and folders whose edit could make a root of what was passed over. */
   readonly watched?: readonly string[];
-  /** Undefined when the config lists the instances. */
+  /** What the head's discovery needs if this side is the base. Undefined when the config lists the instances. */
   readonly asBase?: BaseDiscovery;
   /** At the head of a change: by an instance's name, that of the base's instance which it continues. */
   readonly continues?: ReadonlyMap<string, string | undefined>;
@@ -76,7 +76,9 @@ function stillPassedOver(base: Discovery, tried: readonly RootCandidate[], found
   return base.passedOver.filter(({ path }) => folderHints.has(path));
 }
 
-/** A lone instance is called by its namespace, unless the change has removed its siblings. */
+/**
+ * A single instance is named for its namespace. If the change has removed the others, it keeps its name from the base.
+ */
 function namesOf(groups: readonly RootGroup[], before: BaseDiscovery | undefined): string[] {
   const [only] = groups;
   if (!only || groups.length > 1) return nameInstances(groups);

@@ -6,7 +6,7 @@ import { buildOptionsInSettings, type Trust, type TrustedSettings, trustedSettin
 import { readableText } from "../git/readable-text.ts";
 import { parseDocument } from "../kubernetes/yaml/index.ts";
 import { isAmong, PACKAGE_FILE } from "../queries/inputs.ts";
-import { anyOf, MAY_MAKE_APPLICATIONS, NAMES_SOURCE } from "../queries/prefilters.ts";
+import { MAY_CHANGE_ROOTS, NAMES_SOURCE } from "../queries/prefilters.ts";
 import type { Both } from "../sides/revisions.ts";
 import type { Sides } from "../sides/sides.ts";
 import { asFault } from "../support/errors.ts";
@@ -14,8 +14,6 @@ import { isEqual, valueAt } from "../support/json.ts";
 import { once } from "../support/memo.ts";
 import type { Discovery } from "./discover.ts";
 import { pairInstances } from "./instances/pair-instances.ts";
-
-const MAY_CHANGE_ROOTS = anyOf(MAY_MAKE_APPLICATIONS, /argoproj\.io\/(v1|secret-type)|argocd-(cmd-params-)?cm/);
 
 /** The roots of each instance on both sides. Nothing under them is loaded yet. */
 export interface Roots {
@@ -55,7 +53,7 @@ export async function findRoots(sides: Sides, cached: CachedRoots | undefined): 
   const usable = hasBaseRoots ? cached : undefined;
   const before = listed.base ?? usable?.discovery ?? (await basesOwn());
 
-  // A list of instances that the pull request brings cannot vouch for any setting.
+  // If the pull request itself brings the list of instances, the settings in it are not trusted.
   const isBasesOwn = configs.base.instances !== undefined || !listed.base;
   const trusted = once(async () => trustedSettingsAtBase(isBasesOwn ? before : await basesOwn(), sides, usable));
   const discovery = listed.head ?? (hasBaseRoots ? before : await search("head", trusted, before));
@@ -79,14 +77,17 @@ async function trustedSettingsAtBase(
     ),
   );
   return {
-    buildOptions: [...buildOptionsInSettings(sides.configs.base.settings ?? {}), ...all.flatMap((each) => each.buildOptions)],
+    buildOptions: [
+      ...buildOptionsInSettings(sides.configs.base.settings ?? {}),
+      ...all.flatMap((each) => each.buildOptions),
+    ],
     assumed: all.flatMap((each) => each.assumed),
   };
 }
 
 /**
- * An edit makes or unmakes a root only in a file that holds one of Argo CD's objects, includes others, gains or loses all its
- * sources, or was passed over.
+ * Whether the head must have the same roots as the base. An edit can add or remove a root only if the file names one of
+ * Argo CD's objects, changes what it includes, gains or loses every `repoURL`, or is read by a passed-over candidate.
  */
 async function keepsRoots(
   { base, head, editedFiles: edited, configs }: Sides,

@@ -7,10 +7,11 @@ import { pathsNamedBy } from "../render/named-paths.ts";
 import type { Sides } from "../sides/sides.ts";
 import { toJsonText } from "../support/json.ts";
 import { groupBy } from "../support/memo.ts";
+import { COMMON_REPOSITORY_NAME, ENOUGH_FOLDERS, ENOUGH_PATHS } from "./heuristics.ts";
 
 export interface UrlGuess {
   readonly url: string;
-  /** Sure enough to act on: a fork keeps its upstream's name, and has its folders. */
+  /** Sure enough to use: the URL has this repository's name or its folders, as a fork's upstream does. */
   readonly certain: boolean;
 }
 
@@ -24,16 +25,10 @@ export interface OwnUrls {
   readonly isFromHead?: boolean;
 }
 
-/** The first is the one that roots are read by. */
+/** Every URL of this repository. Roots are rendered with the first as their `repoURL`. */
 export function urlsIn({ guess, spellings }: OwnUrls, given: readonly string[]): string[] {
   return [...(guess?.certain ? [guess.url] : []), ...given, ...spellings];
 }
-
-/** So many of a URL's folders are here by no coincidence, whatever it is called. */
-const ENOUGH_FOLDERS = 3;
-
-/** Many unrelated repositories have these names. */
-const COMMON_REPOSITORY_NAME = /^(?:helm|(?:helm-)?charts?|manifests|examples)$/;
 
 /** One place where an Application or a set names a git repository. */
 interface Use {
@@ -54,7 +49,11 @@ export function guessOwnUrl(instances: readonly Instance[], urls: readonly strin
     const { here, all } = countPaths(used, instances);
     const hasOurName = names.has(lastName(identity));
     const isLikely = hasOurName || ours.size === 0 || here >= ENOUGH_FOLDERS;
-    return { url: used[0]?.url ?? "", certain: isLikely && here * 2 >= all, score: here * 2 + Number(hasOurName) };
+    return {
+      url: used[0]?.url ?? "",
+      certain: isLikely && here >= all * ENOUGH_PATHS,
+      score: here * 2 + Number(hasOurName),
+    };
   });
   return guesses.filter(({ score }) => score > 0).sort((a, b) => b.score - a.score)[0];
 }
@@ -82,7 +81,7 @@ export function otherSpellings(instances: readonly Instance[], { urls, configs, 
       here > 0 &&
       here === all &&
       used.every(followsTarget);
-    return (hasOurOwner && here * 2 >= all) || isMirror ? (used[0]?.url ?? []) : [];
+    return (hasOurOwner && here >= all * ENOUGH_PATHS) || isMirror ? (used[0]?.url ?? []) : [];
   });
 }
 

@@ -1,6 +1,6 @@
 import { effectiveProject } from "../argocd/projects.ts";
-import { typoIn } from "../argocd/typos.ts";
 import { trackingLabel } from "../argocd/tracking.ts";
+import { typoIn } from "../argocd/typos.ts";
 import type { RootConfig } from "../config/schema.ts";
 import type { App, Change, Definition, Instance, Pair } from "../model/fleet.ts";
 import type { Observer } from "../model/host.ts";
@@ -59,6 +59,7 @@ async function pairsOf(
   );
 }
 
+/** What decides an Application's objects besides its spec and its files. */
 function contextOf({ cluster, manifest, instance: { settings } }: App): unknown {
   const { name, server, project } = cluster.known ?? {};
   return [
@@ -84,7 +85,9 @@ function indexOf(instance: Instance): Index {
   return { instance, apps: byId(instance.applications), sets: once(() => byId(instance.sets)) };
 }
 
-/** Why the other side cannot tell whether it has this definition: the nearest thing above it has no result there. */
+/**
+ * Why it is unknown whether the other side has this definition: its root, set or parent failed or was skipped there.
+ */
 async function faultAbove(
   { parent, namespace, name }: Definition,
   other: Index,

@@ -8,7 +8,9 @@ import { type JsonObject, stringAt } from "../support/json.ts";
 import { type Installation, installationIn } from "./installation.ts";
 import type { InstanceSpec } from "./spec.ts";
 
-/** What an Argo CD knows besides its Applications. It is an output of rendering, and an input to it. */
+/**
+ * An Argo CD's settings, clusters and repositories. They are both rendered by Applications and needed to render them.
+ */
 export interface ControlPlaneState {
   readonly settings: Settings;
   readonly clusters: readonly Cluster[];
@@ -20,7 +22,7 @@ export interface ControlPlaneState {
   readonly parentApis?: Readonly<Record<string, readonly string[]>>;
 }
 
-/** What git tells of an instance. Later entries win. */
+/** What the control plane's state is read from. Later entries win. */
 export interface ControlPlaneInputs {
   /** Applied to the control plane's cluster, each with the namespace that it lands in. */
   readonly objects: readonly { readonly object: JsonObject; readonly namespace: string }[];

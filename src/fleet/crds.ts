@@ -9,6 +9,7 @@ import { memoize, once } from "../support/memo.ts";
 import { escapeRegExp } from "../support/regexp.ts";
 import { checkPrefilters } from "./prefilter-check.ts";
 
+/** An Application that may render CRDs. */
 export interface CrdSource {
   readonly owner: App;
   readonly preparation: Preparation;
@@ -26,7 +27,7 @@ export interface ClusterCrds {
   /** By its CRD, or with none in git by what is usual for the kind. */
   isClusterScoped(group: string, kind: string): Promise<boolean>;
   apiVersions(): Promise<string[]>;
-  /** Equal on two sides when the CRDs are, and known without a render. */
+  /** The render keys of the Applications that may hold CRDs. If it is equal on both sides, so are the CRDs. */
   fingerprint(): Promise<string>;
 }
 
@@ -47,7 +48,8 @@ export function openClusterCrds(members: () => readonly CrdSource[]): ClusterCrd
 
   return {
     find,
-    // Every custom resource's identity needs this, and most are namespaced, which the CRD's own text shows.
+    // This is asked for every custom kind. Most are namespaced, which a search of the CRD's text shows without a
+    // render.
     isClusterScoped: (group, kind) =>
       memoize(scopes, `${group}/${kind}`, async () => {
         const named = String.raw`\bkind["']?\s*:\s*["']?${escapeRegExp(kind)}\b`;
@@ -83,7 +85,10 @@ export function isForCluster(crd: JsonObject | undefined): boolean {
   return stringAt(crd, "spec", "scope") === "Cluster";
 }
 
-/** Only the documents that match are parsed. One that fails to render has no CRD, unless this machine is at fault. */
+/**
+ * Renders these Applications, and parses the documents that match `only`. One that fails has no CRDs, but a fault of
+ * this machine is thrown.
+ */
 async function crdsOf(members: readonly CrdSource[], only: RegExp): Promise<FoundCrd[]> {
   const renders = members.map(async ({ owner, preparation }) => {
     const objects = await preparation.render(only).catch(asFault);

@@ -49,7 +49,7 @@ export async function manifestOf(
   return live ? updatedApplication(set, live, manifest, settings) : manifest;
 }
 
-/** The Application that sends a definition to its cluster. Undefined when a root holds it. */
+/** The nearest Application above a definition, through any sets. Undefined when a root holds it. */
 export function parentApplicationOf({ parent }: Definition): App | undefined {
   if (parent.type === "set") return parentApplicationOf(parent.definition);
   return parent.type === "application" ? parent : undefined;
@@ -60,7 +60,7 @@ export function branchFollowedBy({ sources }: Preparation): string | undefined {
   return sources.find(({ fetched }) => fetched?.branch)?.fetched?.branch;
 }
 
-/** Whether a later definition of the same name contends with the one that won, or only looks like it. */
+/** Whether a later definition of the same name conflicts with the first, or is only a harmless copy. */
 export function isDuplicate(later: Definition, winner: Definition): boolean {
   const [parentApp, winners] = [parentApplicationOf(later), parentApplicationOf(winner)];
   // Each cluster that is sent an Application has an Argo CD of its own.
@@ -70,5 +70,5 @@ export function isDuplicate(later: Definition, winner: Definition): boolean {
   return later.parent.preparation.sources[later.rendered.source]?.fetched?.local !== "pinned";
 }
 
-/** The Application of that name which the cluster holds now: the base's. */
+/** Finds the Application that the cluster has now, which is the base's. */
 export type FindLive = (namespace: string, name: string) => Promise<Application | undefined>;

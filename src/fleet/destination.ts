@@ -26,7 +26,7 @@ export function destinationClusterOf(
   };
 }
 
-/** A cluster that is not known may be the control plane's, under another name. */
+/** Whether this may be the cluster that Argo CD runs on. An unknown one may be it under another name. */
 export function mayBeInCluster(target: DestinationCluster): boolean {
   return isInCluster(target) || !target.known;
 }

@@ -4,20 +4,11 @@ import { namesApplication } from "../argocd/application-glob.ts";
 import { matchesGlob } from "../argocd/glob.ts";
 import type { EnvironmentConfig } from "../config/schema.ts";
 import type { App } from "../model/fleet.ts";
+import { isEnvironmentName, PRODUCTION, stageOf } from "../support/environment-names.ts";
 import { stringAt } from "../support/json.ts";
 
 type Subject = Pick<App, "instance" | "name" | "manifest" | "definition" | "cluster">;
 
-/** The words that name environments, in promotion order. */
-const STAGES = [
-  /^(local|minikube|k3d|sandbox|sbx|playground|preview|lab|dev|devel|develop|development)$/,
-  /^(ci|test|testing|tst|qa|int|integration|sit|load|perf)$/,
-  /^(uat|acc|acceptance|stage|staging|stg|nonprod|preprod|preproduction|canary)$/,
-  /^(prod|prd|production|live)$/,
-];
-export const PRODUCTION = STAGES.length - 1;
-/** These name other things too often to be taken for an environment wherever they stand. */
-const AMBIGUOUS = /^(local|minikube|k3d|lab|ci|load|preview|live|int|acc|sit|perf|canary|sandbox|playground)$/;
 const MANIFEST_EXTENSION = /\.(ya?ml|json|jsonnet)$/;
 const KEYS = ["env", "environment", "stage"];
 
@@ -27,6 +18,7 @@ export interface Grouping {
   readonly byInstance: boolean;
 }
 
+/** The environment under which an Application is reported. The first of the sources below that names one wins. */
 export function environmentOf(app: Subject, { configured, byInstance }: Grouping): string {
   const fromLabels = (labels: Readonly<Record<string, string>> = {}): string | undefined =>
     KEYS.map((key) => labels[key]).find(Boolean);
@@ -54,7 +46,10 @@ export function inPromotionOrder(names: Iterable<string>, configured: readonly E
   return [...new Set(names)].sort((a, b) => rank(a) - rank(b) || (a < b ? -1 : 1));
 }
 
-/** `overlays/prod-eu`, `envs/blue`, `values-prod.yaml`, or a folder called `prod` anywhere. */
+/**
+ * The environment that a path names: `overlays/prod-eu`, `envs/blue`, `values-prod.yaml`, or a folder called `prod`
+ * anywhere.
+ */
 export function environmentNamedBy(path: string): string | undefined {
   const names = path.split("/");
   if (MANIFEST_EXTENSION.test(path)) names.push(valuesStem(names.pop() ?? ""));
@@ -63,23 +58,13 @@ export function environmentNamedBy(path: string): string | undefined {
     const isFile = MANIFEST_EXTENSION.test(path) && index === names.length - 1;
     if (/^(envs?|environments?|stages?)$/.test(parent) && !/^(base|common|default|all|)$/.test(name)) return true;
     if (isFile || /^(overlays?|clusters?)$/.test(parent)) return stageOf(name) !== undefined;
-    return !AMBIGUOUS.test(name) && STAGES.some((stage) => stage.test(name.replace(/-?\d+$/, "")));
+    return isEnvironmentName(name);
   });
 }
 
 /** The `prod` of `values-prod.yaml`, `prod.values.yaml` or `prod.yaml`. */
 export function valuesStem(fileName: string): string {
   return fileName.replace(MANIFEST_EXTENSION, "").replace(/^values([-_.]|$)|[-_.]values$/, "");
-}
-
-/** The stage that one of a name's words gives. */
-export function stageOf(name: string): number | undefined {
-  const words = name
-    .toLowerCase()
-    .replace(/\b(non|pre)[-_]prod/, "$1prod")
-    .split(/[^a-z]+/);
-  const stage = STAGES.findLastIndex((pattern) => words.some((word) => pattern.test(word)));
-  return stage < 0 ? undefined : stage;
 }
 
 /** For names run together, such as `idfprod`. */

@@ -6,7 +6,7 @@ import type { NeededSetting } from "../support/errors.ts";
 import { isEqual } from "../support/json.ts";
 import { listed } from "../support/wording.ts";
 import type { ControlPlaneState } from "./control-plane.ts";
-import type { InstanceDraft } from "./instance.ts";
+import type { ServedApis } from "./served-apis.ts";
 import type { InstanceSpec } from "./spec.ts";
 import type { Trust } from "./trust.ts";
 
@@ -16,8 +16,18 @@ const NOTHING_INFERRED: Inferred = { settings: [], apiUses: {} };
 
 export interface InferenceOptions {
   readonly trust: Trust;
-  /** The same instance on the other side, whose inferences this walk takes. The head never makes its own. */
+  /**
+   * The same instance on the other side, whose inferred settings and API versions are used here. The head infers none
+   * itself.
+   */
   readonly inferredBy?: Promise<Instance>;
+}
+
+/** The result of one pass of loading. */
+interface LoadedSoFar {
+  readonly instance: Instance;
+  readonly infers: boolean;
+  readonly apis: ServedApis;
 }
 
 /** A config that lists the instance and names its version describes it whole: what it leaves out has Argo CD's default. */
@@ -25,10 +35,10 @@ export function isDescribedWhole(spec: InstanceSpec, { config }: Side): boolean 
   return config.instances !== undefined && spec.argocdVersion !== undefined;
 }
 
-/** What one pass of the walk found in git, with what that pass and the earlier ones show of the facts that git lacks. */
+/** Adds to the state found in git the settings and API versions that this pass and the earlier ones inferred. */
 export async function withInferred(
   found: ControlPlaneState,
-  draft: InstanceDraft,
+  draft: LoadedSoFar,
   options: InferenceOptions,
 ): Promise<ControlPlaneState> {
   const [settings, { parentApis, apiUses }] = await Promise.all([
@@ -59,7 +69,7 @@ export function settingsAssumptions({ inferred: { settings } = NOTHING_INFERRED 
 
 async function settingsToAssume(
   found: ControlPlaneState,
-  { instance, infers }: InstanceDraft,
+  { instance, infers }: LoadedSoFar,
   { trust, inferredBy }: InferenceOptions,
 ): Promise<readonly NeededSetting[]> {
   if (inferredBy) return (await inferredBy).inferred?.settings ?? [];

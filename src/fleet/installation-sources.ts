@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { readableText } from "../git/readable-text.ts";
 import type { Preparation, PreparedSource } from "../model/rendering.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
+import { MAY_INSTALL_ARGO_CD } from "../queries/prefilters.ts";
 import { type Json, type JsonObject, listAt, objectAt, stringAt, valueAt } from "../support/json.ts";
 import {
   type Installation,
@@ -13,16 +14,15 @@ import {
 import { tryParseManifests, tryParseYaml } from "./try-parse.ts";
 
 const CHART = "argo-cd";
-const NAMES_SETTINGS = /argocd-(cmd-params-)?cm\b|argoproj\/argo-cd\b|kind: *ArgoCD\b|name["']?: *["']?argo-cd\b/;
 
 /**
- * How an Application that cannot be rendered would install Argo CD. Most fetch the chart or the manifests from elsewhere,
- * but the settings that matter stand in this repository, in values files and patches.
+ * Reads Argo CD's settings and version from the files of an Application that installs it but cannot be rendered. The
+ * chart or manifests are usually remote, but the settings are in this repository, in values files and patches.
  */
 export async function readInstallations(preparation: Preparation, snapshot: Snapshot): Promise<Installation[]> {
   const { sources, inputs } = preparation;
   const found = await Promise.all(sources.filter(({ tool }) => tool !== "kustomize").map(fromChart));
-  if (sources.some(({ tool }) => tool === "kustomize") && (await preparation.mentions(NAMES_SETTINGS))) {
+  if (sources.some(({ tool }) => tool === "kustomize") && (await preparation.mentions(MAY_INSTALL_ARGO_CD))) {
     const files = inputs.flatMap((path) => snapshot.entry(path) ?? []).filter(({ kind }) => kind === "file");
     found.push(...(await Promise.all(files.map((file) => fromKustomizeInput(file, snapshot)))));
   }
@@ -50,9 +50,12 @@ async function fromChart({ spec, fetched, directory, valueFiles }: PreparedSourc
 /** A patch, a whole ConfigMap, or a kustomization that generates one or inflates the chart. */
 async function fromKustomizeInput(file: TreeEntry, snapshot: Snapshot): Promise<Installation[]> {
   const text = await readableText(snapshot, file);
-  if (!text || !NAMES_SETTINGS.test(text)) return [];
+  if (!text || !MAY_INSTALL_ARGO_CD.test(text)) return [];
   const content = tryParseYaml(text);
-  const objects = [...(tryParseManifests(text) ?? []), ...listAt(content, "configMapGenerator").map(generatedConfigMap)];
+  const objects = [
+    ...(tryParseManifests(text) ?? []),
+    ...listAt(content, "configMapGenerator").map(generatedConfigMap),
+  ];
   const chart = listAt(content, "helmCharts").find((each) => stringAt(each, "name") === CHART);
   return [
     { version: versionNamedIn(text) },

@@ -14,9 +14,12 @@ import type { Prepare } from "./preparations.ts";
 import { openServedApis, type ServedApis } from "./served-apis.ts";
 import type { InstanceSpec } from "./spec.ts";
 
-export type Draft<T> = { -readonly [Key in keyof T]: T[Key] extends readonly (infer Item)[] ? Item[] : T[Key] };
+// Builds the `Instance` and `App` values that diffs and checks use. load-instance.ts decides what goes into them.
 
-/** An instance that the walk fills in. */
+/** The same type, with fields and arrays that can be written to. */
+type Draft<T> = { -readonly [Key in keyof T]: T[Key] extends readonly (infer Item)[] ? Item[] : T[Key] };
+
+/** An instance while it is being loaded. */
 export interface InstanceDraft {
   readonly instance: Instance & {
     roots: Root[];
@@ -29,12 +32,19 @@ export interface InstanceDraft {
   /** Whether facts that git lacks may be inferred. */
   readonly infers: boolean;
   readonly apis: ServedApis;
+  /** Adds an Application. It is rendered when its `outcome` is first asked for. */
   add(
     parts: Pick<App, "manifest" | "definition" | "duplicates" | "cluster" | "preparation" | "foreign" | "branch">,
   ): App;
-  /** Records that a render during the walk failed, so that the fault is told even where nothing else renders it. */
+  /**
+   * Records that an Application failed to render while loading, so that this is reported even if nothing renders it
+   * again.
+   */
   fail(app: App, fault: Fault): void;
-  /** Once every Application is known: lets those that ask for API versions see their cluster's CRDs. */
+  /**
+   * Call once every Application is added. Links the two sides, records what was assumed, and gives charts that read
+   * `.Capabilities.APIVersions` the versions of their cluster's CRDs.
+   */
   complete(): Promise<void>;
 }
 
@@ -98,7 +108,7 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
 
   const apis = openServedApis(instance, { spec, controlPlane, infers, inferredBy, asLoaded });
 
-  /** A kind's scope cannot change, so a CRD that enters or leaves git tells it for both sides. */
+  /** A kind's scope cannot change, so a CRD that only one side has gives the scope for both. */
   function withScopesOfOtherSide(id: DestinationCluster["id"]): ClusterCrds {
     const own = crdsOn(id);
     return {
@@ -112,13 +122,17 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
   }
 
   /**
-   * The CRDs are rendered only if this Application is, so its key stands in for them with their own keys. The versions
-   * that are in use need no place in it, since both sides take them from the base.
+   * Prepares a chart again, with the API versions of its cluster's CRDs. Those are rendered only when the chart is, so
+   * their render keys go into its key. Versions inferred from the base's objects are the same on both sides, and need
+   * not.
    */
-  async function seeingCrds({ manifest, cluster, preparation }: App): Promise<Preparation> {
+  async function prepareWithCrds({ manifest, cluster, preparation }: App): Promise<Preparation> {
     const clusterCrds = crdsOn(cluster.id);
     const final = once(async () => {
-      const [defined, statuses] = await Promise.all([clusterCrds.apiVersions(), apis.statusesFor({ preparation, cluster })]);
+      const [defined, statuses] = await Promise.all([
+        clusterCrds.apiVersions(),
+        apis.statusesFor({ preparation, cluster }),
+      ]);
       const used = statuses.filter(({ status }) => status === "used").map((api) => api.name);
       return context.prepare(manifest, cluster, { apiVersions: [...defined, ...used] });
     });
@@ -166,7 +180,7 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
       instance.partlyKnown = await apis.partlyKnown();
       const asking = applications.filter(({ preparation }) => preparation.readsApiVersions && !preparation.fault);
       for (const app of asking) withoutCrds.set(app, app.preparation);
-      await Promise.all(asking.map(async (app) => (app.preparation = await seeingCrds(app))));
+      await Promise.all(asking.map(async (app) => (app.preparation = await prepareWithCrds(app))));
     },
   };
 }

@@ -11,66 +11,79 @@ import { isEqual, stringAt } from "../support/json.ts";
 import { MAX_APP_OF_APPS_DEPTH, MAX_APPLICATIONS, MAX_WALK_PASSES } from "../support/limits.ts";
 import { groupBy } from "../support/memo.ts";
 import type { Assuming } from "./assumed-clusters/index.ts";
-import { controlPlaneOf, type ControlPlaneState, type ControlPlaneInputs } from "./control-plane.ts";
-import { branchFollowedBy, parentApplicationOf, definitionsIn, type FindLive, isDuplicate, manifestOf } from "./definitions.ts";
+import { type ControlPlaneInputs, controlPlaneOf, type ControlPlaneState } from "./control-plane.ts";
+import {
+  branchFollowedBy,
+  definitionsIn,
+  type FindLive,
+  isDuplicate,
+  manifestOf,
+  parentApplicationOf,
+} from "./definitions.ts";
 import { destinationClusterOf, isInCluster, mayBeInCluster } from "./destination.ts";
 import { type InferenceOptions, isDescribedWhole, withAssumed, withInferred } from "./inference.ts";
 import type { Installation } from "./installation.ts";
+import { readInstallations } from "./installation-sources.ts";
 import { draftInstance, type InstanceDraft } from "./instance.ts";
 import { type Prepare, preparer } from "./preparations.ts";
 import { renderRoot } from "./roots.ts";
 import { type Expand, expander } from "./sets.ts";
 import { type InstanceSpec, missingPartOf } from "./spec.ts";
-import { readInstallations } from "./installation-sources.ts";
+
+// Loads one Argo CD instance on one side. It renders the roots, expands the ApplicationSets, and renders each
+// Application that may hold further Applications, until no new one appears. Other Applications are only prepared, and
+// are rendered when a diff or a check asks for their objects.
 
 export interface LoadOptions extends InferenceOptions {
   readonly side: Side;
   readonly isOneOfSeveral: boolean;
-  /** Set at the head of a change. */
+  /** At the head of a change, finds the Application that the cluster has now. */
   readonly findLive?: FindLive;
-  /** Set to evaluate sets for the clusters that git lacks, too. */
+  /** If set, ApplicationSets are also expanded for inferred clusters, where git lists none. */
   readonly assuming?: Assuming;
-  /** Told of each root's and Application's preparation, before anything of it is rendered. */
+  /** Called for each root and Application once its inputs are known, before it is rendered. */
   readonly onPrepared?: (preparation: Preparation) => void;
 }
 
-interface Walk extends LoadOptions {
+/** One pass from the roots down, with fixed settings and clusters. */
+interface Pass extends LoadOptions {
   readonly spec: InstanceSpec;
   readonly controlPlane: ControlPlaneState;
   readonly draft: InstanceDraft;
   readonly prepare: Prepare;
   readonly expand: Expand;
   /** By kind, namespace and name. */
-  readonly winners: Map<string, { definition: Definition; duplicates: Definition[] }>;
+  readonly claims: Map<string, NameClaim>;
 }
 
-/** What a root or an Application gives. */
-interface Yield {
+/** The definition that has a name, and the others that ask for the same one. */
+interface NameClaim {
+  definition: Definition;
+  readonly duplicates: Definition[];
+}
+
+/** What a root or an Application renders that Argo CD itself reads. */
+interface ParentOutput {
   readonly definitions: Definition[];
   readonly objects: ControlPlaneInputs["objects"];
   readonly installations: Installation[];
 }
 
-/** Walks from the roots down, again and again until the settings and clusters that it finds are those that it used. */
+/**
+ * Argo CD's settings and clusters decide how Applications render, but are rendered by Applications themselves. So
+ * loading is repeated until a pass finds the same ones that it started with.
+ */
 export async function loadInstance(spec: InstanceSpec, options: LoadOptions): Promise<Instance> {
   let controlPlane = withAssumed(controlPlaneOf(spec));
-  for (let pass = 1; ; pass++) {
-    const prepare = watched(preparer(options.side, spec, controlPlane, options.trust), options.onPrepared);
-    const draft = draftInstance(spec, {
-      infers: !isDescribedWhole(spec, options.side),
-      inferredBy: options.inferredBy,
-      controlPlane,
-      prepare,
-      side: options.side,
-      isOneOfSeveral: options.isOneOfSeveral,
-    });
-    const expand = expander(options, spec, controlPlane);
-    const evidence = await descend({ ...options, spec, controlPlane, draft, prepare, expand, winners: new Map() });
-    const found = await withInferred(controlPlaneOf(spec, evidence), draft, options);
+  for (let count = 1; ; count++) {
+    const pass = startPass(spec, controlPlane, options);
+    const { draft } = pass;
+    const inputs = await loadLevels(pass);
+    const found = await withInferred(controlPlaneOf(spec, inputs), draft, options);
     const isSettled = isEqual(found, controlPlane);
-    if (isSettled || pass === MAX_WALK_PASSES) {
+    if (isSettled || count === MAX_WALK_PASSES) {
       const [first] = draft.instance.applications;
-      if (!isSettled && first) draft.instance.rejects.push({ definition: first.definition, fault: unsettled() });
+      if (!isSettled && first) draft.instance.rejects.push({ definition: first.definition, fault: unsettledFault() });
       await draft.complete();
       return draft.instance;
     }
@@ -78,7 +91,16 @@ export async function loadInstance(spec: InstanceSpec, options: LoadOptions): Pr
   }
 }
 
-function watched(prepare: Prepare, onPrepared: LoadOptions["onPrepared"]): Prepare {
+function startPass(spec: InstanceSpec, controlPlane: ControlPlaneState, options: LoadOptions): Pass {
+  const { side, trust, onPrepared, inferredBy, isOneOfSeveral } = options;
+  const prepare = withListener(preparer(side, spec, controlPlane, trust), onPrepared);
+  const infers = !isDescribedWhole(spec, side);
+  const draft = draftInstance(spec, { infers, inferredBy, controlPlane, prepare, side, isOneOfSeveral });
+  const expand = expander(options, spec, controlPlane);
+  return { ...options, spec, controlPlane, draft, prepare, expand, claims: new Map() };
+}
+
+function withListener(prepare: Prepare, onPrepared: LoadOptions["onPrepared"]): Prepare {
   if (!onPrepared) return prepare;
   return async (...request) => {
     const preparation = await prepare(...request);
@@ -87,18 +109,21 @@ function watched(prepare: Prepare, onPrepared: LoadOptions["onPrepared"]): Prepa
   };
 }
 
-/** Level by level, so that which of two definitions wins never depends on timing. */
-async function descend(walk: Walk): Promise<ControlPlaneInputs> {
-  const all: Yield[][] = [];
-  let level = await visitRoots(walk);
+/**
+ * Loads the roots, then their children, and so on. A level at a time, so that timing never decides which duplicate
+ * wins.
+ */
+async function loadLevels(pass: Pass): Promise<ControlPlaneInputs> {
+  const all: ParentOutput[][] = [];
+  let level = await renderRoots(pass);
   for (let depth = 0; level.length > 0; depth++) {
     all.push(level);
-    const apps = await admit(
+    const apps = await addDefinitions(
       level.flatMap(({ definitions }) => definitions),
       depth,
-      walk,
+      pass,
     );
-    level = (await Promise.all(apps.map((app) => visit(app, walk)))).flat();
+    level = (await Promise.all(apps.map((app) => renderIfParent(app, pass)))).flat();
   }
   return {
     objects: all.flat().flatMap(({ objects }) => objects),
@@ -106,26 +131,27 @@ async function descend(walk: Walk): Promise<ControlPlaneInputs> {
   };
 }
 
-async function visitRoots({ side, spec, controlPlane, prepare, draft }: Walk): Promise<Yield[]> {
+async function renderRoots({ side, spec, controlPlane, prepare, draft }: Pass): Promise<ParentOutput[]> {
   const { namespace } = spec;
   const inCluster = destinationClusterOf({ server: IN_CLUSTER.server }, spec, controlPlane);
   const present = spec.roots.filter((root) => root.targetRevision || !missingPartOf(root, side.snapshot));
   const rendered = await Promise.all(present.map((root) => renderRoot(root, { side, namespace, inCluster, prepare })));
   return Promise.all(
     rendered.map(async ({ root, objects }) => {
-      if (root.fault) unlessOurs(root.fault, ["binary"]);
+      if (root.fault) throwIfMachineFault(root.fault, ["binary"]);
       draft.instance.roots.push(root);
       const installations = root.fault ? await readInstallations(root.preparation, side.snapshot) : [];
       return {
         definitions: definitionsIn(objects, root, namespace),
-        objects: placed(objects, namespace),
+        objects: withNamespaces(objects, namespace),
         installations,
       };
     }),
   );
 }
 
-async function visit(app: App, { side, spec, draft }: Walk): Promise<Yield[]> {
+/** Renders an Application only if its inputs show that it may hold Applications, projects, clusters or settings. */
+async function renderIfParent(app: App, { side, spec, draft }: Pass): Promise<ParentOutput[]> {
   const { preparation, cluster } = app;
   const namespace = app.manifest.spec.destination.namespace || spec.namespace;
   const mayConfigure = !app.foreign && mayBeInCluster(cluster);
@@ -137,83 +163,90 @@ async function visit(app: App, { side, spec, draft }: Walk): Promise<Yield[]> {
     return [
       {
         definitions: definitionsIn(objects, app, namespace),
-        objects: mayConfigure ? placed(objects, namespace) : [],
+        objects: mayConfigure ? withNamespaces(objects, namespace) : [],
         installations: [],
       },
     ];
   } catch (error) {
-    draft.fail(app, unlessOurs(asFault(error)));
-    // An Application that installs Argo CD may be refused only for want of the very settings that it brings.
+    draft.fail(app, throwIfMachineFault(asFault(error)));
+    // An Application that installs Argo CD may fail for lack of the settings that it brings, so read them from its
+    // files.
     if (!mayConfigure || namespace !== spec.namespace) return [];
     return [{ definitions: [], objects: [], installations: await readInstallations(preparation, side.snapshot) }];
   }
 }
 
-/** Takes one level's definitions into the instance, and gives the Applications that are new. */
-async function admit(definitions: readonly Definition[], depth: number, walk: Walk): Promise<App[]> {
-  const { instance } = walk.draft;
+/**
+ * Adds one level's projects, sets and Applications to the instance, expanding the sets. Returns the new Applications.
+ */
+async function addDefinitions(definitions: readonly Definition[], depth: number, pass: Pass): Promise<App[]> {
+  const { instance } = pass.draft;
   const byKind = groupBy(definitions, ({ object }) => argoKindOf(object));
-  for (const project of byKind.get("AppProject") ?? []) if (!isSentAway(project)) instance.projects.push(project);
-  const newSets = contest(byKind.get("ApplicationSet") ?? [], walk);
+  for (const project of byKind.get("AppProject") ?? [])
+    if (!isOnAnotherCluster(project)) instance.projects.push(project);
+  const newSets = claimNames(byKind.get("ApplicationSet") ?? [], pass);
   const sets = await Promise.all(
-    newSets.map(({ definition, duplicates }) => walk.expand(definition, duplicates, instance)),
+    newSets.map(({ definition, duplicates }) => pass.expand(definition, duplicates, instance)),
   );
   for (const set of sets) instance.sets.push(set);
 
-  const excluded = walk.side.config.exclude?.applications ?? [];
+  const excluded = pass.side.config.exclude?.applications ?? [];
   const candidates = [...(byKind.get("Application") ?? []), ...sets.flatMap(({ generated }) => generated)].filter(
     ({ name }) => !excluded.some((glob) => namesApplication(glob, { instance: instance.name, application: name })),
   );
-  const entrants = contest(candidates, walk);
-  const limit = limitPassed(depth, instance.applications.length + entrants.length);
-  if (limit && entrants[0]) {
-    instance.rejects.push({ definition: entrants[0].definition, fault: limit });
+  const added = claimNames(candidates, pass);
+  const limit = exceededLimit(depth, instance.applications.length + added.length);
+  if (limit && added[0]) {
+    instance.rejects.push({ definition: added[0].definition, fault: limit });
     return [];
   }
-  const prepared = await Promise.all(entrants.map(({ definition }) => prepareApp(definition, walk).catch(asFault)));
-  return entrants.flatMap((entrant, index) => {
+  const prepared = await Promise.all(added.map(({ definition }) => prepareApp(definition, pass).catch(asFault)));
+  return added.flatMap((claim, index) => {
     const parts = prepared[index];
-    if (parts && !(parts instanceof Error)) return walk.draft.add({ ...entrant, ...parts });
-    if (parts) instance.rejects.push({ definition: entrant.definition, fault: parts });
+    if (parts && !(parts instanceof Error)) return pass.draft.add({ ...claim, ...parts });
+    if (parts) instance.rejects.push({ definition: claim.definition, fault: parts });
     return [];
   });
 }
 
-/** Of one name, the first parent wins, and within a parent the last copy, as in Argo CD. */
-function contest(
-  definitions: readonly Definition[],
-  { winners }: Walk,
-): { definition: Definition; duplicates: Definition[] }[] {
-  const entrants = [];
+/**
+ * Returns the definitions whose names are new, and records the rest as duplicates. Between parents the first wins.
+ * Within one parent the last copy wins, as in Argo CD.
+ */
+function claimNames(definitions: readonly Definition[], { claims }: Pass): NameClaim[] {
+  // Mirrors Argo CD v3.5.1: controller/state.go.
+  const added = [];
   for (const definition of definitions) {
     const key = `${argoKindOf(definition.object)}/${definition.namespace}/${definition.name}`;
-    const held = winners.get(key);
-    if (!held) {
-      const entrant = { definition, duplicates: [] };
-      winners.set(key, entrant);
-      entrants.push(entrant);
-    } else if (held.definition.parent === definition.parent && definition.rendered) {
-      held.duplicates.push(held.definition);
-      held.definition = definition;
-    } else if (isDuplicate(definition, held.definition)) held.duplicates.push(definition);
+    const earlier = claims.get(key);
+    if (!earlier) {
+      const claim = { definition, duplicates: [] };
+      claims.set(key, claim);
+      added.push(claim);
+    } else if (earlier.definition.parent === definition.parent && definition.rendered) {
+      earlier.duplicates.push(earlier.definition);
+      earlier.definition = definition;
+    } else if (isDuplicate(definition, earlier.definition)) earlier.duplicates.push(definition);
   }
-  return entrants;
+  return added;
 }
 
+/** Decodes an Application, finds its cluster, and works out what it reads. Nothing is rendered. */
 async function prepareApp(
   definition: Definition,
-  walk: Walk,
+  pass: Pass,
 ): Promise<Pick<App, "manifest" | "cluster" | "preparation" | "foreign" | "branch">> {
-  const manifest = await manifestOf(definition, walk.controlPlane.settings, walk.findLive);
-  const named = destinationClusterOf(manifest.spec.destination, walk.spec, walk.controlPlane, definition);
-  const foreign = isSentAway(definition);
-  // To the Argo CD on another cluster, in-cluster means that one.
-  const cluster: DestinationCluster = (foreign && isInCluster(named) && parentApplicationOf(definition)?.cluster) || named;
-  const preparation = await walk.prepare(manifest, cluster);
+  const manifest = await manifestOf(definition, pass.controlPlane.settings, pass.findLive);
+  const named = destinationClusterOf(manifest.spec.destination, pass.spec, pass.controlPlane, definition);
+  const foreign = isOnAnotherCluster(definition);
+  // If its parent deploys it to another cluster, the Argo CD there reads it, and in-cluster means that cluster.
+  const cluster: DestinationCluster =
+    (foreign && isInCluster(named) && parentApplicationOf(definition)?.cluster) || named;
+  const preparation = await pass.prepare(manifest, cluster);
   return { manifest, cluster, preparation, foreign, branch: branchFollowedBy(preparation) ?? branchAbove(definition) };
 }
 
-function isSentAway(definition: Definition): boolean {
+function isOnAnotherCluster(definition: Definition): boolean {
   const parentApp = parentApplicationOf(definition);
   return parentApp?.cluster.known !== undefined && !isInCluster(parentApp.cluster);
 }
@@ -223,21 +256,23 @@ function branchAbove({ parent }: Definition): string | undefined {
   return parent.branch ?? (parent.type === "set" ? branchAbove(parent.definition) : undefined);
 }
 
-/** When this machine fails a parent, any of its unknown children may be affected, so the run cannot do its job. */
-function unlessOurs(fault: Fault, also: readonly NotEvaluatedReason[] = []): Fault {
+/** Stops the run if this machine is why a parent did not render, since any of its unknown children may be affected. */
+function throwIfMachineFault(fault: Fault, also: readonly NotEvaluatedReason[] = []): Fault {
   if (fault instanceof NotEvaluatedError && ["system", ...also].includes(fault.reason)) throw fault;
   return fault;
 }
 
-function unsettled(): NotEvaluatedError {
+function unsettledFault(): NotEvaluatedError {
   return limitFault(
     `The settings and clusters that the Applications render still change after the limit of ${MAX_WALK_PASSES} passes.`,
     "Give them under settings and clusters in the config.",
   );
 }
 
-/** Argo CD has neither limit, so to pass one is no refusal. */
-function limitPassed(depth: number, count: number): NotEvaluatedError | undefined {
+/**
+ * These limits are wetdiff's and not Argo CD's, so what exceeds them is not evaluated, and does not count as failed.
+ */
+function exceededLimit(depth: number, count: number): NotEvaluatedError | undefined {
   if (depth > MAX_APP_OF_APPS_DEPTH) {
     const message = `Applications are nested beyond the limit of ${MAX_APP_OF_APPS_DEPTH} levels.`;
     return limitFault(message, "Does a chart make a new name at each level?");
@@ -247,6 +282,6 @@ function limitPassed(depth: number, count: number): NotEvaluatedError | undefine
   return limitFault(message, "Leave some out with exclude.applications in the config.");
 }
 
-function placed(objects: readonly RenderedObject[], namespace: string): ControlPlaneInputs["objects"] {
+function withNamespaces(objects: readonly RenderedObject[], namespace: string): ControlPlaneInputs["objects"] {
   return objects.map(({ object }) => ({ object, namespace: stringAt(object, "metadata", "namespace") || namespace }));
 }

@@ -21,7 +21,7 @@ export async function outcomeOf(app: App, clusterCrds: ClusterCrds): Promise<Out
   }
 }
 
-/** `clusterScoped` are the custom kinds that are, as `group/kind`. */
+/** The objects as Argo CD would apply them. `clusterScoped` lists the cluster-scoped custom kinds, as `group/kind`. */
 export function toAppResources(
   rendered: readonly RenderedObject[],
   app: App,
@@ -35,6 +35,7 @@ export function toAppResources(
   });
 }
 
+/** The fields that differ from one render to the next, by resource id. */
 export async function volatileOf(app: App): Promise<Map<string, readonly FieldPath[]>> {
   const outcome = await app.outcome();
   if (outcome.status !== "rendered") return new Map();

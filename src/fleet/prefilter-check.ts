@@ -8,7 +8,10 @@ import { NotEvaluatedError } from "../support/errors.ts";
 import { type JsonObject, stringAt } from "../support/json.ts";
 import { installationIn } from "./installation.ts";
 
-/** Compares a render with what the walk assumed of it, and sets `unforeseen` if the instance was loaded without an object. */
+/**
+ * Loading skips Applications whose files do not match the prefilters. If one of them renders a CRD or an object that
+ * Argo CD reads after all, this sets its `unforeseen`.
+ */
 export async function checkPrefilters(app: App, rendered: readonly RenderedObject[]): Promise<void> {
   const objects = rendered.map(({ object }) => object);
   const forArgoCd = objects.find((object) => isReadByArgoCd(object, app));

@@ -25,7 +25,10 @@ const RENDER_SETTING = /^(kustomize|helm|jsonnet)\./;
 const prepared = new WeakMap<Side, Map<string, WeakMap<Application, Map<string, Promise<Preparation>>>>>();
 const servedVersions = sharedCache<string, string[]>();
 
-/** Prepares each Application once for a side, however often the walk is repeated with settings that no renderer reads. */
+/**
+ * Gives a function that works out an Application's inputs and render key. Results are kept for the side, so a later
+ * pass reuses them unless a setting that renderers read has changed.
+ */
 export function preparer(side: Side, spec: InstanceSpec, controlPlane: ControlPlaneState, trust: Trust): Prepare {
   const { repositories } = controlPlane;
   const values = Object.entries(controlPlane.settings.values).filter(([key]) => RENDER_SETTING.test(key));

@@ -26,16 +26,24 @@ interface ChartUser {
 
 type Owned = ChartUser & { readonly owner: App | Root };
 
-/** `used` ones are assumed to be served, since the base has objects of them. `unknown` ones are taken not to be. */
+/**
+ * `defined`: git has its CRD. `used`: the base has objects of it, so it is assumed served. `unknown`: assumed not
+ * served.
+ */
 type ApiStatus = AskedApi & { readonly status: "defined" | "used" | "unknown" };
 
 export interface ServedApis {
   /** Whether an object of this API version is on the cluster, though git holds no CRD for it. */
   isInUse(clusterId: string, name: string): Promise<boolean>;
-  /** About each version that it asks for, less Kubernetes' own, Argo CD's and those that the config lists. */
+  /**
+   * The status of each version that a chart asks for, except Kubernetes' own, Argo CD's and those that the config
+   * lists.
+   */
   statusesFor(user: ChartUser): Promise<ApiStatus[]>;
   assumptionsOf(user: ChartUser): Promise<Assumption[]>;
-  /** What the walk must tell the charts that give it Applications or CRDs, and what it took from the base for that. */
+  /**
+   * The API versions to give, on the next pass, to charts that render Applications or CRDs, and which were inferred.
+   */
   ofParents(): Promise<Pick<ControlPlaneState, "parentApis"> & Pick<Inferred, "apiUses">>;
   assumptionsOfParents(): Promise<Assumption[]>;
   partlyKnown(): Promise<NonNullable<Instance["partlyKnown"]>>;
@@ -46,7 +54,7 @@ export interface ServedApisOptions {
   readonly controlPlane: ControlPlaneState;
   readonly infers: boolean;
   readonly inferredBy: Promise<Instance> | undefined;
-  /** As the walk prepared it, before it is told of its cluster's CRDs. */
+  /** An Application as it was first prepared, without the API versions of its cluster's CRDs. */
   readonly asLoaded: (app: App) => Preparation;
 }
 
@@ -169,7 +177,10 @@ function groupOf(name: string): string {
   return name.slice(0, name.indexOf("/"));
 }
 
-/** Renders the cheapest first, and stops at the first object of that version, or of that kind. */
+/**
+ * Whether any of these renders an object of that API version, or kind. Renders the cheapest first, and stops at a
+ * match.
+ */
 async function rendersAny(neighbours: readonly ChartUser[], name: string): Promise<boolean> {
   const [group, version, kind] = name.split("/");
   const apiVersion = `${group}/${version}`;

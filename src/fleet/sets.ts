@@ -20,10 +20,16 @@ export type Expand = (definition: Definition, duplicates: Definition[], instance
 
 type Expansions = WeakMap<JsonObject, Map<string, Promise<Expanded>>>;
 
-/** By the run's renderer for those that serve both sides, and by side for the rest. */
+/**
+ * Expansions that read no repository serve both sides, and are kept under the run's renderer. The rest are kept by
+ * side.
+ */
 const stores = new WeakMap<Side | Side["renderer"], Expansions>();
 
-/** Expands each set once for equal inputs. Equal text is the same object, on either side and in every pass. */
+/**
+ * Gives a function that expands an ApplicationSet. Equal text parses to the same object, which is the key for reusing
+ * results.
+ */
 export function expander(
   { side, assuming }: { side: Side; assuming?: Assuming },
   spec: InstanceSpec,

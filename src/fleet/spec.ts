@@ -8,7 +8,7 @@ import { listAt } from "../support/json.ts";
 
 export const DEFAULT_NAMESPACE = "argocd";
 
-/** An instance before it is walked: configured or discovered, with the config's top-level defaults applied. */
+/** An instance before it is loaded: configured or discovered, with the config's top-level defaults applied. */
 export type InstanceSpec = InstanceConfig & { readonly namespace: string };
 
 export function withDefaults(instance: InstanceConfig, config: Config): InstanceSpec {
@@ -37,7 +37,7 @@ export function missingPartOf(root: RootConfig, snapshot: Snapshot): string | un
   return [root.path, ...required].find((path) => !path.startsWith("..") && !snapshot.resolve(path));
 }
 
-/** From the repository's root. */
+/** A root's values files, as paths from the top of the repository. */
 export function valueFilesOf({ path, helm }: RootConfig): string[] {
   return listAt(helm, "valueFiles")
     .filter((file) => typeof file === "string")
@@ -48,7 +48,10 @@ function tidyPath(path: string): string {
   return posix.normalize(path).replace(/^\/+|\/+$/g, "") || ".";
 }
 
-/** The rendered roots whose folder or values file goes, with no new root in their place. A plain file that goes is a deletion. */
+/**
+ * The chart and kustomization roots whose folder or values file the change deletes, with no new root in their place.
+ * What becomes of their Applications is unknown, while deleting a plain file deletes its Applications.
+ */
 export function abandonedRoots(pair: Both<InstanceSpec>, { base, head, editedFiles }: Sides): RootConfig[] {
   if (editedFiles) return [];
   const isOnlyIn = (root: RootConfig, holder: Snapshot, other: Snapshot): boolean =>

@@ -22,25 +22,51 @@ const ARGO_GROUP = new RegExp(
   ].join(""),
 );
 
-/** By kind, by API group, or through the chart that templates Applications. */
+const PROJECT_OR_OPERATOR_KIND = namingKind("AppProject|ArgoCD");
+const SETTINGS_CONFIG_MAP = /argocd-(?:cmd-params-)?cm\b/;
+const API_VERSION_OR_SECRET_LABEL = /argoproj\.io\/(?:v1|secret-type)/;
+
+/** Text that may render an Application or a set: it names the kind, the API group, or the argocd-apps chart. */
 export const MAY_MAKE_APPLICATIONS = anyOf(
   namingKind("Application|ApplicationSet"),
   ARGO_GROUP,
   /name: *["']?argocd-apps\b/,
 );
 
-/** Something that Argo CD itself would read. The walk renders such an Application. */
+/**
+ * Text that may render anything that Argo CD itself reads. Such an Application is rendered while its instance is
+ * loaded.
+ */
 export const MAY_CONCERN_ARGO_CD = anyOf(
   MAY_MAKE_APPLICATIONS,
-  namingKind("AppProject|ArgoCD"),
+  PROJECT_OR_OPERATOR_KIND,
   // Fields that every Application and project needs, however its type is put together.
   /\b(?:repoURL|sourceRepos)\b/,
   /argocd\.argoproj\.io\/secret-type["']?(?!["':]*\s*["']?(?:repo-creds|argocd-))/,
-  /argocd-(?:cmd-params-)?cm\b/,
+  SETTINGS_CONFIG_MAP,
 );
 
-/** Of a parent's output, only such documents are parsed. */
-export const CONCERNS_ARGO_CD = /argoproj\.io\/(?:v1|secret-type)|argocd-(?:cmd-params-)?cm\b|\/argocd:v/;
+/** A rendered document that Argo CD itself may read. Of a parent's output, only these are parsed while loading. */
+export const CONCERNS_ARGO_CD = anyOf(API_VERSION_OR_SECRET_LABEL, SETTINGS_CONFIG_MAP, /\/argocd:v/);
+
+/** A file that may define a project, a cluster, a repository or Argo CD's settings. Discovery looks at these. */
+export const NAMES_CONTROL_PLANE_OBJECT = anyOf(
+  PROJECT_OR_OPERATOR_KIND,
+  /argocd\.argoproj\.io\/secret-type/,
+  new RegExp(`name["']?: *["']?${SETTINGS_CONFIG_MAP.source}`),
+);
+
+/** An edit to such a file may add or remove a root, so the head must be searched too. */
+export const MAY_CHANGE_ROOTS = anyOf(MAY_MAKE_APPLICATIONS, API_VERSION_OR_SECRET_LABEL, /argocd-(?:cmd-params-)?cm/);
+
+/** A file that holds Argo CD's settings, or names its official manifests, its chart or its operator's resource. */
+export const MAY_INSTALL_ARGO_CD = anyOf(
+  SETTINGS_CONFIG_MAP,
+  /argoproj\/argo-cd\b|kind: *ArgoCD\b|name["']?: *["']?argo-cd\b/,
+);
+
+/** A top-level `apiVersion` of Argo's, for a file that does not parse. */
+export const STATES_ARGO_API_VERSION = /^\s{0,2}["']?apiVersion["']?: *["']?argoproj\.io/m;
 
 export const NAMES_CRD = anyOf(
   namingKind("CustomResourceDefinition"),
@@ -50,7 +76,7 @@ export const NAMES_SECRET = anyOf(namingKind("Secret"), /secretGenerator/);
 /** Values that may have a chart make Applications. */
 export const NAMES_SOURCE = /^[ -]*repo_?url:/im;
 
-/** Those that can be rendered, and whose inputs match any of the patterns. */
+/** The Applications that can be rendered, and whose inputs match any of the patterns. */
 export async function mentioning<T extends { readonly preparation: Preparation }>(
   owners: readonly T[],
   ...patterns: readonly RegExp[]

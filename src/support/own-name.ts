@@ -1,14 +1,9 @@
+import { environmentSpellings } from "./environment-names.ts";
 import { wholeWords } from "./regexp.ts";
-
-const SPELLINGS = [
-  ["development", "dev"],
-  ["staging", "stage", "stg"],
-  ["production", "prod", "prd"],
-];
 
 /** A name less the parts that spell its environment: `web-prod` and `production-web` are both `web` in production. */
 export function withoutEnvironment(name: string, environment: string): string {
-  const spellings = SPELLINGS.find((words) => words.includes(environment)) ?? [environment];
+  const spellings = environmentSpellings(environment);
   return (
     name
       .replace(wholeWords(spellings), "")

@@ -1,15 +1,15 @@
 import type { RootConfig } from "../../config/schema.ts";
 import { valueFilesOf } from "../../fleet/spec.ts";
 
-/** A place that Applications, or what an Argo CD knows, may first come from. */
+/** A file, kustomization, chart or Jsonnet program that may be a root. */
 export interface RootCandidate {
   readonly kind: "file" | "kustomization" | "chart" | "jsonnet";
   readonly root: RootConfig;
-  /** What a chart's values file stands for: the `prod` of `values-prod.yaml`. */
+  /** For a chart, the environment that its values file is named for: the `prod` of `values-prod.yaml`. */
   readonly variant?: string;
   /** It holds projects, clusters or settings, and no Application or set. */
   readonly controlPlaneOnly?: boolean;
-  /** It lies among what kustomizations assemble, and none lists it. */
+  /** It lies beside files or bases that kustomizations list, but none lists it. */
   readonly unlisted?: boolean;
   /** It lacks a name, or has placeholders that do not parse: a template for another tool, or a mistake. */
   readonly mayBeTemplate?: boolean;
@@ -17,7 +17,7 @@ export interface RootCandidate {
   readonly fromHelm?: boolean;
   /** A kustomization names it in a comment only. */
   readonly commentedOut?: boolean;
-  /** What a kustomization takes its Applications from. These stand in for it when it cannot be evaluated. */
+  /** The files and bases that give a kustomization its Applications. They replace it if it cannot be evaluated. */
   readonly parts?: () => readonly RootCandidate[];
 }
 
@@ -36,17 +36,17 @@ export interface PassedOver {
   readonly valueFileNames?: readonly string[];
 }
 
-/** Why something is no root. Plain text is a guess, so what it passes over may be live. */
+/** Why something is no root. A plain string is a guess, so its Applications may be live. `unused` is certain. */
 export type WhyNotARoot = string | ReturnType<typeof unused>;
 
 export function unused(reason: string): { reason: string; isUnused: true } {
   return { reason, isUnused: true };
 }
 
-/** Identifies what is rendered: a file, a folder, or a chart with the values file of one environment. */
+/** Identifies what an Application or a root renders: a file, a folder, or a chart with one values file. */
 export type SourceKey = string;
 
-/** In place of a values file: a set chooses the values, so it renders the chart for all that are in use. */
+/** Stands for the values file in a key when a set chooses the values, and so may use any of the chart's. */
 export const ANY_VALUES = "*";
 
 export function sourceKeyOf({ kind, root }: RootCandidate): SourceKey {
@@ -57,7 +57,7 @@ export function folderKey(folder: string, valuesFile?: string): SourceKey {
   return `${folder || "."}/${valuesFile === undefined ? "" : ` ${valuesFile}`}`;
 }
 
-/** The path that tells a candidate from the others. */
+/** The path that tells a candidate from the others: its last values file, or else its own path. */
 export function distinctPathOf({ root }: RootCandidate): string {
   return valueFilesOf(root).at(-1) ?? root.path;
 }

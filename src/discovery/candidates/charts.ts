@@ -9,6 +9,8 @@ import { pathAndAncestors } from "./folder-hints.ts";
 import { type SearchedTree, textOrEmpty } from "./scan.ts";
 import { valuesFinder } from "./values-files.ts";
 
+// Finds the Helm charts that may render Applications.
+
 const PART_OF_A_CHART = /^(templates|charts|Chart\.yaml|values.*\.ya?ml)$/;
 const REMOTE_DEPENDENCY = /repository: *["']?(https?|oci):/;
 
@@ -39,7 +41,7 @@ export async function chartsUsing(files: readonly TreeEntry[], snapshot: Snapsho
   return [...owning, ...(await Promise.all(readers)).flat()];
 }
 
-/** The charts whose values give a remote dependency what Applications are made of. Only a render can tell for sure. */
+/** The charts whose values pass a `repoURL` to a remote dependency, which may make Applications of it. */
 export async function wrappersOfRemoteParents({ searched, snapshot }: SearchedTree): Promise<string[]> {
   const wrappers = manifestsAmong(searched).map(async (manifest) => {
     const folder = parentOf(manifest.path);

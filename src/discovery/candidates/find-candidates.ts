@@ -2,14 +2,15 @@ import type { Side } from "../../sides/side.ts";
 import { KUSTOMIZATION_NAMES } from "../../support/kustomization-names.ts";
 import { groupBy } from "../../support/memo.ts";
 import { parentOf } from "../../support/paths.ts";
-import { type RootCandidate, folderKey, type SourceKey, type PassedOver } from "./candidate.ts";
+import type { ArgoFile } from "./argo-file.ts";
+import { folderKey, type PassedOver, type RootCandidate, type SourceKey } from "./candidate.ts";
 import { chartCandidates, chartHolding, chartsUsing, wrappersOfRemoteParents } from "./charts.ts";
-import { judgeFile } from "./plain-files.ts";
+import { type FolderHints, folderHintsOf } from "./folder-hints.ts";
 import { isJsonnet, jsonnetCandidates } from "./jsonnet.ts";
 import { type Kustomizations, readKustomizations } from "./kustomizations.ts";
 import { judgeOverlays } from "./overlays.ts";
-import { type FolderHints, folderHintsOf } from "./folder-hints.ts";
-import { type ArgoFile, findArgoFiles, searchedFiles, type SearchedTree } from "./scan.ts";
+import { judgeFile } from "./plain-files.ts";
+import { findArgoFiles, searchedFiles, type SearchedTree } from "./scan.ts";
 
 export interface FoundCandidates {
   readonly candidates: readonly RootCandidate[];
@@ -34,7 +35,8 @@ export async function findCandidates(side: Side): Promise<FoundCandidates> {
   const graph = await readKustomizations(tree);
   const byRole = groupBy(argoFiles, (argoFile) => roleOf(argoFile, graph, tree));
   const all = (role: Role): ArgoFile[] => byRole.get(role) ?? [];
-  const naming = (role: Role): ArgoFile["entry"][] => all(role).flatMap((argoFile) => (argoFile.namesApplications ? argoFile.entry : []));
+  const naming = (role: Role): ArgoFile["entry"][] =>
+    all(role).flatMap((argoFile) => (argoFile.namesApplications ? argoFile.entry : []));
   // Test data counts here too, since a chart or a program in use may depend on a vendored library.
   const parts = argoFiles.flatMap((argoFile) => (argoFile.namesApplications ? argoFile.entry : []));
   const charts = new Set([...(await chartsUsing(parts, snapshot)), ...(await wrappersOfRemoteParents(tree))]);
@@ -67,7 +69,12 @@ export async function findCandidates(side: Side): Promise<FoundCandidates> {
   };
 }
 
-function roleOf({ entry: { path, name } }: ArgoFile, graph: Kustomizations, { snapshot, folderHints }: SearchedTree): Role {
+/** What a file is a part of. A `loose` one is a plain manifest that nothing includes. */
+function roleOf(
+  { entry: { path, name } }: ArgoFile,
+  graph: Kustomizations,
+  { snapshot, folderHints }: SearchedTree,
+): Role {
   if (graph.including(path).length > 0) return "resource";
   if (folderHints.isTestData(path)) return "test";
   if (chartHolding(path, snapshot) !== undefined) return "chart";

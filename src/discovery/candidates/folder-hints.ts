@@ -2,28 +2,26 @@ import { posix } from "node:path";
 import { groupBy } from "../../support/memo.ts";
 import { parentOf } from "../../support/paths.ts";
 import { escapeRegExp } from "../../support/regexp.ts";
-import type { ArgoFile } from "./scan.ts";
+import {
+  ENOUGH_SIBLINGS,
+  EXAMPLE_FOLDER,
+  HOLDS_ENVIRONMENTS,
+  NEVER_A_SERVICE,
+  RETIRED_FOLDER,
+  TEST_DATA_FOLDER,
+} from "../heuristics.ts";
+import type { ArgoFile } from "./argo-file.ts";
 
 // What a folder's name suggests about the files in it. Paths are from the repository's root, and the top folder is "".
 
-/** Each tells whether a path lies in a folder with such a name, where nothing shows that folder to be in use. */
+/** Each tells whether a path lies in a folder whose name suggests so, unless that folder is shown to be in use. */
 export interface FolderHints {
   readonly isTestData: (path: string) => boolean;
   readonly isAmongExamples: (path: string) => boolean;
   readonly isRetired: (path: string) => boolean;
 }
 
-const TEST_DATA = /^(tests|test-?data|fixtures?|e2e|golden|__\w+__|node_modules|vendor|\.github|\.gitlab)$/i;
-const EXAMPLE = /^(docs?|documentation|examples?|samples?|test|hack|scripts|_?templates?)$/i;
-const RETIRED = /^[._]?(archived?|attic|deprecated|disabled|graveyard|old|retired|unused)$/i;
-/** Right under one of these, a folder is an environment whatever it is called. */
-const HOLDS_ENVIRONMENTS = /\b(overlays|clusters|envs?|environments|values)$/i;
-/** No service is called so. */
-const SET_ASIDE = /^[._]|^node_modules$/;
-/** One sibling with the same file may be chance, as with `apps/app.yaml` and `tests/app.yaml`. */
-const ENOUGH_SIBLINGS = 2;
-
-/** `hits` are the repository's files that name something of Argo CD's. They can outweigh a folder's name. */
+/** What the files hold can outweigh a folder's name: see `foldersInUse`. */
 export function folderHintsOf(argoFiles: readonly ArgoFile[]): FolderHints {
   const inUse = foldersInUse(argoFiles.filter(({ namesApplications }) => namesApplications));
   const liesIn = (names: RegExp) => (path: string) =>
@@ -31,7 +29,11 @@ export function folderHintsOf(argoFiles: readonly ArgoFile[]): FolderHints {
       (folder) =>
         names.test(posix.basename(folder)) && !HOLDS_ENVIRONMENTS.test(parentOf(folder)) && !inUse.has(folder),
     );
-  return { isTestData: liesIn(TEST_DATA), isAmongExamples: liesIn(EXAMPLE), isRetired: liesIn(RETIRED) };
+  return {
+    isTestData: liesIn(TEST_DATA_FOLDER),
+    isAmongExamples: liesIn(EXAMPLE_FOLDER),
+    isRetired: liesIn(RETIRED_FOLDER),
+  };
 }
 
 /** `a`, `a/b` and `a/b/c`, for `a/b/c`. */
@@ -57,10 +59,10 @@ function foldersInUse(argoFiles: readonly ArgoFile[]): Set<string> {
     ({ layout }) => layout,
   );
   const inUse = placements.filter(({ folder, name, layout, text }) => {
-    if (!suggestsUnused(name) || SET_ASIDE.test(name)) return false;
+    if (!suggestsUnused(name) || NEVER_A_SERVICE.test(name)) return false;
     const siblings = plainByLayout.get(layout)?.length ?? 0;
     const ownName = String.raw`\bname["']?: *["']?${escapeRegExp(name)}["']?\s*(?:[,}#]|$)`;
-    // The folders at the top have all sorts of jobs, so there it must also deploy its own files.
+    // A top-level folder can have any purpose, so its Application must also deploy that same folder.
     const isInSeries =
       siblings >= ENOUGH_SIBLINGS &&
       (folder !== name || new RegExp(`path["']?: *["']?${escapeRegExp(name)}\\b`).test(text));
@@ -70,5 +72,5 @@ function foldersInUse(argoFiles: readonly ArgoFile[]): Set<string> {
 }
 
 function suggestsUnused(name: string): boolean {
-  return [TEST_DATA, EXAMPLE, RETIRED].some((names) => names.test(name));
+  return [TEST_DATA_FOLDER, EXAMPLE_FOLDER, RETIRED_FOLDER].some((names) => names.test(name));
 }

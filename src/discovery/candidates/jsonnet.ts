@@ -6,7 +6,7 @@ import { type SearchedTree, textOrEmpty } from "./scan.ts";
 
 const IMPORTED = /(?<=\bimport\s*["'])[^"'\n]+/g;
 
-/** The programs that name an Application, or import a library that does, at any remove. */
+/** The Jsonnet programs that name an Application, or import a library that does, directly or through others. */
 export async function jsonnetCandidates(
   naming: readonly TreeEntry[],
   { searched, snapshot, folderHints }: SearchedTree,

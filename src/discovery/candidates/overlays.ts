@@ -1,16 +1,14 @@
 import { posix } from "node:path";
 import { groupBy } from "../../support/memo.ts";
 import { parentOf } from "../../support/paths.ts";
-import type { RootCandidate, PassedOver } from "./candidate.ts";
-import { holdsApplications, judgeFile } from "./plain-files.ts";
-import type { Kustomizations } from "./kustomizations.ts";
+import { SHARED_KUSTOMIZATION, UNDER_BASES } from "../heuristics.ts";
+import type { ArgoFile } from "./argo-file.ts";
+import type { PassedOver, RootCandidate } from "./candidate.ts";
 import type { FolderHints } from "./folder-hints.ts";
-import type { ArgoFile } from "./scan.ts";
+import type { Kustomizations } from "./kustomizations.ts";
+import { holdsApplications, judgeFile } from "./plain-files.ts";
 
-const UNDER_BASES = /(^|\/)bases?\//;
-const SHARED_KUSTOMIZATION = /(^|[-_])(base|bases|common|shared|components?|default|templates?)$/;
-
-/** Climbs from the files that kustomizations list to the kustomizations that nothing builds on. */
+/** Follows the files that kustomizations list up to the outermost kustomizations, which are the candidates. */
 export function judgeOverlays(
   listed: readonly ArgoFile[],
   graph: Kustomizations,
@@ -29,7 +27,9 @@ export function judgeOverlays(
     unlisted: baseFolders.has(parentOf(folder)) || UNDER_BASES.test(folder),
     commentedOut: graph.isCommentedOut(folder),
     parts: () => [
-      ...(filesByUser.get(folder) ?? []).flatMap((argoFile) => judgeFile(argoFile) ?? []).filter((each) => "root" in each),
+      ...(filesByUser.get(folder) ?? [])
+        .flatMap((argoFile) => judgeFile(argoFile) ?? [])
+        .filter((each) => "root" in each),
       ...(foldersByUser.get(folder) ?? []).map(candidateFor),
     ],
   });
@@ -47,7 +47,7 @@ export function judgeOverlays(
   });
 }
 
-/** The kustomizations that include any of these files, at any remove. */
+/** The kustomizations that include any of these files, directly or through others. */
 function foldersAbove(argoFiles: readonly ArgoFile[], graph: Kustomizations): Set<string> {
   const folders = new Set(argoFiles.flatMap(({ entry }) => graph.including(entry.path)));
   for (const folder of folders) for (const user of graph.including(folder)) folders.add(user);
@@ -63,7 +63,9 @@ function areSiblingOverlays(base: string, user: string): boolean {
 function foldersOfBases(folders: ReadonlySet<string>, graph: Kustomizations): Set<string> {
   const isBase = (folder: string): boolean =>
     graph.including(folder).some((user) => user === parentOf(folder) || parentOf(user) !== parentOf(folder));
-  const baseFolders = [...groupBy(folders, parentOf)].filter(([, held]) => held.filter(isBase).length * 2 > held.length);
+  const baseFolders = [...groupBy(folders, parentOf)].filter(
+    ([, held]) => held.filter(isBase).length * 2 > held.length,
+  );
   return new Set(baseFolders.map(([parent]) => parent));
 }
 

@@ -2,24 +2,27 @@ import { argoKindOf } from "../../argocd/application.ts";
 import { readsLikeDefinition, typoIn } from "../../argocd/typos.ts";
 import { installationIn } from "../../fleet/installation.ts";
 import { tryParseManifests } from "../../fleet/try-parse.ts";
+import { STATES_ARGO_API_VERSION } from "../../queries/prefilters.ts";
 import { type JsonObject, objectAt, stringAt } from "../../support/json.ts";
 import { RENDERED_MARK } from "../../support/rendered-mark.ts";
-import type { RootCandidate, PassedOver } from "./candidate.ts";
-import type { ArgoFile } from "./scan.ts";
+import { NAMED_A_TEMPLATE, PLACEHOLDER, TEMPLATE_DIRECTIVE, TEMPLATE_VALUE } from "../heuristics.ts";
+import type { ArgoFile } from "./argo-file.ts";
+import type { PassedOver, RootCandidate } from "./candidate.ts";
 
-const STATES_ARGO_API_VERSION = /^\s{0,2}["']?apiVersion["']?: *["']?argoproj\.io/m;
-const TEMPLATE_DIRECTIVE = /^[ \t]*(\{\{|\{%|%\{|#@)/m;
-/** A set's own syntax and an Application's inline values have these too. */
-const TEMPLATE_VALUE = /: +(\{\{|\$\{)/;
-const NAMED_A_TEMPLATE = /(^|[-_./])(templates?|tmpl|tpl|j2|jinja2?)[-_./]/i;
-const PLACEHOLDER = /\{\{|\$\{|^\$[A-Z_]+$|<[\w -]+>|__[A-Z_]+__/;
 const HELM_OUTPUT = /^# Source: \S+\/templates\//m;
 const FRAGMENT = "a patch or a fragment, not a whole Application or set";
 export const RENDERED_COPY = "a committed copy of rendered output";
 export const UNRENDERED_TEMPLATE = "an unrendered template";
 
-/** Whether a plain file could be applied as it stands. Undefined when it only speaks of Argo CD. */
-export function judgeFile({ entry: { path }, text, namesApplications }: ArgoFile): RootCandidate | PassedOver | undefined {
+/**
+ * Judges a manifest by its text: a candidate, or passed over with a reason. Undefined if it holds no object of Argo
+ * CD's.
+ */
+export function judgeFile({
+  entry: { path },
+  text,
+  namesApplications,
+}: ArgoFile): RootCandidate | PassedOver | undefined {
   if (text.startsWith(RENDERED_MARK)) return { path, reason: RENDERED_COPY, isUnused: true };
   const candidate: RootCandidate = { kind: "file", root: { path } };
   const objects = tryParseManifests(text);

@@ -2,21 +2,14 @@ import { matchesGlob } from "../../argocd/glob.ts";
 import { readsLikeDefinition } from "../../argocd/typos.ts";
 import { readableText } from "../../git/readable-text.ts";
 import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
-import { anyOf, MAY_MAKE_APPLICATIONS, namingKind } from "../../queries/prefilters.ts";
+import { MAY_MAKE_APPLICATIONS, NAMES_CONTROL_PLANE_OBJECT } from "../../queries/prefilters.ts";
 import type { Side } from "../../sides/side.ts";
 import { memoize } from "../../support/memo.ts";
+import { SEARCHED_FILE } from "../heuristics.ts";
+import type { ArgoFile } from "./argo-file.ts";
 import type { FolderHints } from "./folder-hints.ts";
 
-interface Content {
-  readonly text: string;
-  /** It may make an Application or a set, and not only a project, a cluster or settings. */
-  readonly namesApplications: boolean;
-}
-
-/** A file whose text names something of Argo CD's. */
-export interface ArgoFile extends Content {
-  readonly entry: TreeEntry;
-}
+type Content = Omit<ArgoFile, "entry">;
 
 /** The files that discovery looks at, and what their folders' names suggest. */
 export interface SearchedTree {
@@ -25,15 +18,9 @@ export interface SearchedTree {
   readonly folderHints: FolderHints;
 }
 
-/** Manifests, programs, and templates. Helm takes any file under `templates` for one, whatever it is called. */
-const SEARCHED =
-  /\.(ya?ml|json|jsonnet|libsonnet|tpl|tmpl|gotmpl)$|(^|\/)Kustomization$|(^|\/)(templates|files)\/(.*\/)?[^./]*(\.(txt|template))?$/;
-const NAMES_CONTROL_PLANE_OBJECT = anyOf(
-  namingKind("AppProject|ArgoCD"),
-  /argocd\.argoproj\.io\/secret-type|name["']?: *["']?argocd-(cmd-params-)?cm\b/,
-);
-
-/** By git object id. The renderer lives as long as the run, so a file that both sides have is read once. */
+/**
+ * Each file's result by its git object id, so that a file on both sides is read once. The key lives as long as the run.
+ */
 const contents = new WeakMap<Side["renderer"], Map<string, Promise<Content | undefined>>>();
 
 /** The files that discovery looks at. */
@@ -42,7 +29,7 @@ export function searchedFiles({ snapshot, config }: Pick<Side, "snapshot" | "con
   const isExcluded = (path: string): boolean => globs.some((glob) => matchesGlob(glob, path));
   return snapshot
     .descendants("")
-    .filter(({ kind, path }) => kind === "file" && SEARCHED.test(path) && !isExcluded(path));
+    .filter(({ kind, path }) => kind === "file" && SEARCHED_FILE.test(path) && !isExcluded(path));
 }
 
 export async function findArgoFiles(files: readonly TreeEntry[], { snapshot, renderer }: Side): Promise<ArgoFile[]> {
@@ -51,7 +38,9 @@ export async function findArgoFiles(files: readonly TreeEntry[], { snapshot, ren
   return files.flatMap((entry, index) => (found[index] ? [{ entry, ...found[index] }] : []));
 }
 
-/** Empty for a file that the clone lacks: whatever renders it reports that. */
+/**
+ * A file's text, or "" if the clone lacks it. `unreadableFileFindings` or the Application that reads it reports that.
+ */
 export async function textOrEmpty(entry: TreeEntry, snapshot: Snapshot): Promise<string> {
   return (await readableText(snapshot, entry)) ?? "";
 }

@@ -1,10 +1,22 @@
 import { posix } from "node:path";
-import { stageOf, valuesStem } from "../../fleet/environments.ts";
+import { valuesStem } from "../../fleet/environments.ts";
 import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
+import { stageOf } from "../../support/environment-names.ts";
 import { groupBy, memoize } from "../../support/memo.ts";
 import { parentOf } from "../../support/paths.ts";
+import {
+  ENOUGH_KEYS_INSIDE,
+  ENOUGH_KEYS_OUTSIDE,
+  NO_ENVIRONMENT,
+  NOT_VALUES,
+  SHARED_OR_ENVIRONMENT,
+  SHARED_VALUES,
+  VALUES_FOLDER,
+} from "../heuristics.ts";
 import { pathAndAncestors } from "./folder-hints.ts";
 import { type SearchedTree, textOrEmpty } from "./scan.ts";
+
+// Finds the values files of a chart's environments.
 
 /** One environment of a chart, and its values files in rising precedence. */
 export interface Variant {
@@ -20,14 +32,6 @@ interface ValuesFile {
   readonly scope: string;
   readonly keys: readonly string[];
 }
-
-const VALUES_FOLDER = /(^|\/)([\w-]*values|envs?|environments?|clusters?|overlays?|stages?|config)\//;
-const NOT_VALUES = /(^|\/)(Chart|requirements|kustomization|\.[^/]*)\.ya?ml$|(^|\/)(templates|ci|crds)\//;
-const NO_ENVIRONMENT = /(^|[-_.])(schema|example|sample|template|lint|ci|secrets?|sops|enc)$/;
-const SHARED_VALUES = /^(common|global|shared|all)$/;
-const SHARED_OR_ENVIRONMENT = /^(base|defaults?)$/;
-/** Of a file's top-level keys, the share that a chart must read for the file to be taken for its values. */
-const [ENOUGH_KEYS_INSIDE, ENOUGH_KEYS_OUTSIDE] = [0.5, 0.75];
 
 /** Gives a function that finds a chart's environments, by values files inside it or elsewhere. */
 export function valuesFinder({ searched, snapshot, folderHints }: SearchedTree): (chart: string) => Promise<Variant[]> {
@@ -67,7 +71,10 @@ export function valuesFinder({ searched, snapshot, folderHints }: SearchedTree):
   };
 }
 
-/** Each environment's file goes over the shared ones in the chart, beside it and above it. */
+/**
+ * One variant for each environment's file. Shared files in the chart, beside it or above it come first, so that it
+ * wins.
+ */
 function variantsAmong(files: readonly ValuesFile[], chart: string): Variant[] {
   const usable = files.filter(({ name }) => !NO_ENVIRONMENT.test(name));
   const certain = usable.filter(({ name }) => !SHARED_VALUES.test(name) && !SHARED_OR_ENVIRONMENT.test(name));
@@ -83,7 +90,10 @@ function variantsAmong(files: readonly ValuesFile[], chart: string): Variant[] {
   }));
 }
 
-/** A shared layer leaves out what every environment sets for itself. An environment called `base` sets it too. */
+/**
+ * Whether a file sets every key that all environments set. A `base.yaml` that does is an environment, and not shared
+ * values.
+ */
 function resemblesAll({ keys }: ValuesFile, environments: readonly ValuesFile[]): boolean {
   const setByAll = environments[0]?.keys.filter((key) => environments.every((other) => other.keys.includes(key)));
   return setByAll !== undefined && setByAll.length > 1 && setByAll.every((key) => keys.includes(key));

@@ -1,9 +1,11 @@
 import { isEqual } from "../../support/json.ts";
 import { groupBy } from "../../support/memo.ts";
 import type { BaseDiscovery } from "../base-discovery.ts";
-import { environmentOfRoot } from "./root-environment.ts";
+import { MATCH_WEIGHTS } from "../heuristics.ts";
 import type { RenderedCandidate } from "../roots/rendered-candidate.ts";
+import { environmentOfRoot } from "./root-environment.ts";
 
+/** A name that was given by a root which the head no longer has. */
 interface BaseName {
   readonly instance: string;
   readonly root: RenderedCandidate;
@@ -11,10 +13,13 @@ interface BaseName {
 }
 
 /**
- * The base's instance that each of the head's roots continues. A root stays in its instance, and a new one takes the
- * place of a root that is gone, moved or taken over, if it gives the same names.
+ * Maps the head's roots to the base's instances. A root on both sides stays in its instance. A new root replaces one
+ * that is gone if it gives the same names.
  */
-export function matchToBase(roots: readonly RenderedCandidate[], base: BaseDiscovery): Map<RenderedCandidate, string[]> {
+export function matchToBase(
+  roots: readonly RenderedCandidate[],
+  base: BaseDiscovery,
+): Map<RenderedCandidate, string[]> {
   const atBase = base.instances.flatMap(({ name, roots: own }) => own.map((root) => ({ instance: name, root })));
   const byKey = groupBy(atBase, ({ root }) => root.key);
   const continued = new Map<RenderedCandidate, string[]>();
@@ -54,9 +59,14 @@ function similarity(newRoot: RenderedCandidate, baseNames: readonly BaseName[]):
   const baseRoots = [...new Set(baseNames.map(({ root }) => root))];
   const objectsOf = ({ own }: RenderedCandidate): unknown => own.map(({ object }) => object);
   const environment = environmentOfRoot(newRoot);
-  const sameEnvironment = environment !== undefined && baseRoots.some((root) => environmentOfRoot(root) === environment);
+  const sameEnvironment =
+    environment !== undefined && baseRoots.some((root) => environmentOfRoot(root) === environment);
   const sameContent = baseRoots.some(
     (root) => newRoot.renders.has(root.key) || isEqual(objectsOf(root), objectsOf(newRoot)),
   );
-  return (sameEnvironment ? 4 : 0) + (sameContent ? 2 : 0) + baseNames.length / newRoot.names.length;
+  return (
+    (sameEnvironment ? MATCH_WEIGHTS.environment : 0) +
+    (sameContent ? MATCH_WEIGHTS.content : 0) +
+    baseNames.length / newRoot.names.length
+  );
 }

@@ -1,11 +1,11 @@
 import { valuesStem } from "../../fleet/environments.ts";
 import { groupBy } from "../../support/memo.ts";
 import { distinctPathOf } from "../candidates/candidate.ts";
-import type { RootGroup } from "./root-group.ts";
-import { environmentOfRoot } from "./root-environment.ts";
 import type { RenderedCandidate } from "../roots/rendered-candidate.ts";
+import { environmentOfRoot } from "./root-environment.ts";
+import type { RootGroup } from "./root-group.ts";
 
-/** Names each of several instances for what tells its largest root from the others': a values file, an overlay, a folder. */
+/** Names each instance for what sets its largest root apart: a values file, an overlay or a folder. */
 export function nameInstances(groups: readonly RootGroup[]): string[] {
   const largestRoots = groups.map(({ roots }) => roots.reduce((a, b) => (b.names.length > a.names.length ? b : a)));
   const paths = largestRoots.map(wordsOf);
@@ -21,12 +21,14 @@ export function nameInstances(groups: readonly RootGroup[]): string[] {
     const numbered = `${words.at(-1) ?? "root"}-${index + 1}`;
     const isDefaults = largest.kind === "chart" && !largest.variant && unique === undefined;
     const environment = groups[index]?.environments.size === 1 ? environmentOfRoot(largest) : isDefaults && "default";
-    return [environment, unique, words.at(-1), words.slice(-2).join("-"), distinguishing, numbered].flatMap((name) => name || []);
+    return [environment, unique, words.at(-1), words.slice(-2).join("-"), distinguishing, numbered].flatMap(
+      (name) => name || [],
+    );
   });
   return firstUnique(proposals);
 }
 
-/** Those whose first proposals clash each move on to their next. */
+/** Takes each instance's first proposed name. Instances whose names clash move on to their next. */
 function firstUnique(proposals: readonly (readonly string[])[]): string[] {
   const byFirst = groupBy(proposals, ([first]) => first);
   const clashes = (names: readonly string[]): boolean => names.length > 1 && byFirst.get(names[0])?.length !== 1;

@@ -7,7 +7,7 @@ import type { Discovery } from "../discover.ts";
 export interface PairedSpecs {
   readonly base: InstanceSpec;
   readonly head: InstanceSpec;
-  /** Some of the base's spec was taken from the head's config, so its build options are not the base's word. */
+  /** Part of the base's spec comes from the head's config, so its build options are not trusted. */
   readonly borrowed: boolean;
 }
 
@@ -58,7 +58,7 @@ function aligned(spec: InstanceSpec, other: InstanceSpec, { name, namespace }: I
   return { ...spec, name, namespace, clusters: joinByName(spec.clusters, other.clusters) };
 }
 
-/** By the head's instance, the base's. The surest signs are settled first. */
+/** Maps each of the head's instances to the base's. The surest criteria are applied first. */
 function matchInstances(base: Discovery, head: Discovery): Map<InstanceSpec, InstanceSpec> {
   const isSole = base.instances.length === 1 && head.instances.length === 1;
   const criteria: ((before: InstanceSpec, after: InstanceSpec) => number | boolean)[] = [
@@ -81,7 +81,7 @@ function matchInstances(base: Discovery, head: Discovery): Map<InstanceSpec, Ins
   return matches;
 }
 
-/** From 0 to 1. */
+/** The share of roots that two instances have in common, from 0 to 1. */
 function sharedRoots(a: InstanceSpec, b: InstanceSpec): number {
   if (a === b && a.roots.length > 0) return 1;
   const held = new Set(a.roots.map(rootId));

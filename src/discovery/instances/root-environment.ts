@@ -1,14 +1,12 @@
 import { posix } from "node:path";
-import { environmentNamedBy, stageOf, valuesStem } from "../../fleet/environments.ts";
+import { environmentNamedBy, valuesStem } from "../../fleet/environments.ts";
+import { stageOf } from "../../support/environment-names.ts";
 import { parentOf } from "../../support/paths.ts";
 import type { RootCandidate } from "../candidates/candidate.ts";
+import { CONTENT_WORD, UNDER_CLUSTERS } from "../heuristics.ts";
 import type { RenderedCandidate } from "../roots/rendered-candidate.ts";
 
-const UNDER_CLUSTERS = /(?:^|\/)(?:clusters|overlays|instances)\/([^/]+)\//;
-/** The words of a file's name that say what it holds, and not where it goes. */
-const CONTENT_WORD = /^(apps?|applications?|appsets?|applicationsets?|bootstrap|root)$/;
-
-/** The environment or cluster that a root's place names. */
+/** The environment or cluster that a root's path or values file names. */
 export function environmentOfRoot({ kind, root: { path }, variant }: RootCandidate): string | undefined {
   const isFile = kind === "file" || kind === "jsonnet";
   const folder = isFile ? parentOf(path) : path;
@@ -18,7 +16,7 @@ export function environmentOfRoot({ kind, root: { path }, variant }: RootCandida
   return found ?? (kind === "kustomization" && stageOf(name) !== undefined ? name : undefined);
 }
 
-/** Whether roots of different tags give the same names, which shows that each tag has an Argo CD of its own. */
+/** Whether roots of different environments give the same names, which shows that each has an Argo CD of its own. */
 export function hasInstancePerEnvironment(candidates: readonly RenderedCandidate[]): boolean {
   const firstEnvironments = new Map<string, string>();
   for (const candidate of candidates) {

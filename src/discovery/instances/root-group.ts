@@ -2,10 +2,11 @@ import { posix } from "node:path";
 import { parentOf } from "../../support/paths.ts";
 import type { SourceKey } from "../candidates/candidate.ts";
 import { pathAndAncestors } from "../candidates/folder-hints.ts";
-import { environmentOfRoot } from "./root-environment.ts";
+import { CONTROL_PLANE_NAMESPACE } from "../heuristics.ts";
 import { isAppOfApps, type RenderedCandidate } from "../roots/rendered-candidate.ts";
+import { environmentOfRoot } from "./root-environment.ts";
 
-/** The roots of one instance, indexed so that asking whether another belongs costs the same however many they are. */
+/** The roots of one instance, with indexes that make it quick to ask whether another root belongs. */
 export interface RootGroup {
   /** The base's instance that it continues. */
   readonly continues: string | undefined;
@@ -18,20 +19,18 @@ export interface RootGroup {
   readonly folders: Set<string>;
   /** What its Applications would render, could they be evaluated. */
   readonly wouldRender: Set<SourceKey>;
-  /** For each place that has alternatives, the one that it holds. */
+  /** For each chart or folder of overlays, the one values file or overlay that this instance uses. */
   readonly choices: Map<string, string>;
 }
 
-/** A root whose names are taken already, and what else the change brings with it. */
+/** A root that the change adds, and that repeats names which the group has. */
 export interface NewRoot {
   readonly candidate: RenderedCandidate;
   /** How many of the group's names the change repeats in this root's folder. */
   readonly repeated: () => number;
-  /** The base shows that each tag has an Argo CD of its own. */
+  /** The base shows that each environment has an Argo CD of its own. */
   readonly perEnvironment: boolean;
 }
-
-const CONTROL_PLANE_NAMESPACE = /argo|gitops/;
 
 export function emptyGroup(continues?: string): RootGroup {
   return {
@@ -56,7 +55,7 @@ export function addRoot(group: RootGroup, candidate: RenderedCandidate): void {
   if (choice) group.choices.set(choice.parent, choice.option);
 }
 
-/** Its place says nothing of which other roots belong. */
+/** Adds a root without letting its folder, environment or namespace attract other roots. */
 export function addRootNames(group: RootGroup, candidate: RenderedCandidate): void {
   group.roots.push(candidate);
   for (const name of candidate.names) if (!group.rootByName.has(name)) group.rootByName.set(name, candidate);
@@ -72,7 +71,10 @@ export function isForOtherEnvironment({ environments }: RootGroup, candidate: Re
   return environment !== undefined && environments.size > 0 && !environments.has(environment);
 }
 
-/** Whatever its names, it is for another Argo CD: the same chart with other values, a sibling overlay, another namespace. */
+/**
+ * Whether a root is for another Argo CD even with no name in common: it is the same chart with other values, a sibling
+ * overlay, or in another control plane's namespace.
+ */
 export function isAlternativeTo(group: RootGroup, candidate: RenderedCandidate): boolean {
   const choice = choiceOf(candidate);
   if (choice && (group.choices.get(choice.parent) ?? choice.option) !== choice.option) return true;
@@ -81,16 +83,21 @@ export function isAlternativeTo(group: RootGroup, candidate: RenderedCandidate):
   // A tenant's Applications may stand in its own namespace, under the same Argo CD.
   return (
     isWholeTree(candidate) ||
-    (CONTROL_PLANE_NAMESPACE.test(namespace) && [...group.namespaces].some((each) => CONTROL_PLANE_NAMESPACE.test(each)))
+    (CONTROL_PLANE_NAMESPACE.test(namespace) &&
+      [...group.namespaces].some((each) => CONTROL_PLANE_NAMESPACE.test(each)))
   );
 }
 
 /** Two plain Applications of one name, side by side, are a mistake and not two instances. */
 export function isPlainDuplicate(candidate: RenderedCandidate, duplicates: readonly RenderedCandidate[]): boolean {
-  const isPlain = (each: RenderedCandidate): boolean => each.kind === "file" && each.sets.length === 0 && !isAppOfApps(each);
+  const isPlain = (each: RenderedCandidate): boolean =>
+    each.kind === "file" && each.sets.length === 0 && !isAppOfApps(each);
   return (
     isPlain(candidate) &&
-    duplicates.every((other) => isPlain(other) && areSideBySide(candidate, other) && environmentOfRoot(other) === environmentOfRoot(candidate))
+    duplicates.every(
+      (other) =>
+        isPlain(other) && areSideBySide(candidate, other) && environmentOfRoot(other) === environmentOfRoot(candidate),
+    )
   );
 }
 
@@ -108,14 +115,18 @@ export function isNewEnvironment(group: RootGroup, { candidate, repeated, perEnv
   return repeated() > 1 && repeated() * 2 > group.rootByName.size;
 }
 
-/** `web-prod`, copied from `prod` to `staging`. */
+/**
+ * Whether a copy still has the original's environment in its name, like a `web-prod` copied from `prod` to `staging`.
+ */
 function keepsStaleName(copy: RenderedCandidate, original: RenderedCandidate): boolean {
   const stale = environmentOfRoot(original);
   if (stale === undefined || environmentOfRoot(copy)?.includes(stale)) return false;
   return copy.kind === "file" && copy.own.some(({ name }) => `-${name}-`.includes(`-${stale}-`));
 }
 
-/** A rendered root of several Applications, as opposed to one that each Application has for itself. */
+/**
+ * Whether it is a chart, kustomization or Jsonnet program with several Applications, and not one for each Application.
+ */
 function isWholeTree({ kind, names, controlPlaneOnly }: RenderedCandidate): boolean {
   return kind !== "file" && !controlPlaneOnly && names.length > 1;
 }

@@ -1,15 +1,19 @@
 import { sourcesOf } from "../../argocd/application.ts";
-import { PRODUCTION, stageOf } from "../../fleet/environments.ts";
 import type { App } from "../../model/fleet.ts";
+import { PRODUCTION, stageOf } from "../../support/environment-names.ts";
 import { NotEvaluatedError, RefusedError } from "../../support/errors.ts";
 import { isEqual } from "../../support/json.ts";
-import { distinctPathOf, type WhyNotARoot, unused } from "../candidates/candidate.ts";
+import { distinctPathOf, unused, type WhyNotARoot } from "../candidates/candidate.ts";
+import { BLANK_IN_PATH } from "../heuristics.ts";
 import type { RenderedCandidate } from "./rendered-candidate.ts";
 
-const BLANK_IN_PATH = /[-_/]\.ya?ml\b|\w\/\//;
-
-/** Why a candidate is no root, by what it gave. `family` are the trials of the same path: a chart's environments. */
-export function whyNotARoot(candidate: RenderedCandidate, samePath: readonly RenderedCandidate[]): WhyNotARoot | undefined {
+/**
+ * Why a candidate is no root, judging by its own output. `samePath` is the same chart with each of its values files.
+ */
+export function whyNotARoot(
+  candidate: RenderedCandidate,
+  samePath: readonly RenderedCandidate[],
+): WhyNotARoot | undefined {
   if (candidate.fault) {
     const [cause] = candidate.fault.message.split("\n");
     return mustBeReported(candidate, samePath) ? undefined : `it does not render by itself: ${cause}`;
@@ -30,18 +34,21 @@ export function whyNotARoot(candidate: RenderedCandidate, samePath: readonly Ren
   return isEnvironment(candidate, samePath) ? undefined : unused("it changes nothing in what the chart renders");
 }
 
-/** A chart or a program may need arguments that only its user knows, so its refusal alone shows no mistake. */
+/**
+ * Whether a candidate that fails to render stays a root, so that the failure is reported. A chart or a Jsonnet program
+ * may only lack arguments that git does not hold, so its failure alone shows no mistake.
+ */
 function mustBeReported(candidate: RenderedCandidate, samePath: readonly RenderedCandidate[]): boolean {
   const { kind, fault, variant, controlPlaneOnly } = candidate;
   if (controlPlaneOnly) return false;
   if (kind === "file" || kind === "kustomization") return true;
-  // A values file that cannot be read does, where those of the chart's other environments can.
+  // A broken values file is a mistake if the chart's other environments render.
   if (fault instanceof RefusedError && fault.file === distinctPathOf(candidate))
     return stageOf(variant ?? "") !== undefined && samePath.some((other) => isEnvironment(other, samePath));
   return fault instanceof NotEvaluatedError && (variant !== undefined || samePath.length === 1);
 }
 
-/** Blanks in the defaults leave most of its Applications naming files such as `values-.yaml`. */
+/** Whether most of a chart's Applications name paths with a part missing, such as `values-.yaml`. */
 function lacksValues({ applications }: RenderedCandidate): boolean {
   const hasBlank = ({ manifest }: App): boolean =>
     sourcesOf(manifest).some(({ source: { path = "", helm } }) =>

@@ -1,20 +1,21 @@
 import { posix } from "node:path";
-import { stageOf } from "../../fleet/environments.ts";
 import type { Definition } from "../../model/fleet.ts";
+import { stageOf } from "../../support/environment-names.ts";
 import { isEqual } from "../../support/json.ts";
 import { groupBy } from "../../support/memo.ts";
 import { parentOf } from "../../support/paths.ts";
-import { folderKey, type WhyNotARoot, unused } from "../candidates/candidate.ts";
+import { folderKey, unused, type WhyNotARoot } from "../candidates/candidate.ts";
+import { type FolderHints, pathAndAncestors } from "../candidates/folder-hints.ts";
 import { RENDERED_COPY, UNRENDERED_TEMPLATE } from "../candidates/plain-files.ts";
-import { pathAndAncestors, type FolderHints } from "../candidates/folder-hints.ts";
+import { FOLDERS_IN_A_SERIES } from "../heuristics.ts";
 import { definitionsUnder, isAppOfApps, type RenderedCandidate } from "./rendered-candidate.ts";
 
 type Test = (candidate: RenderedCandidate) => WhyNotARoot | undefined;
 
-/** So many folders side by side, each with Applications, are a series. */
-const FOLDERS_IN_A_SERIES = 3;
-
-/** Gives a function that tells why a trial which nothing renders is still no root, judging by the others. */
+/**
+ * Gives a function that tells why a candidate that nothing else renders is still no root, judging by the other
+ * candidates.
+ */
 export function whyNotARootAmong(candidates: readonly RenderedCandidate[], folderHints: FolderHints): Test {
   const tests = [templates, unexpandedSets, renderedCopies, unlistedParts, unusedOverlays, examples].map((prepare) =>
     prepare(candidates, folderHints),
@@ -22,16 +23,24 @@ export function whyNotARootAmong(candidates: readonly RenderedCandidate[], folde
   return (candidate) => tests.map((test) => test(candidate)).find(Boolean);
 }
 
-/** Among files that are applied as they stand, it is a mistake, such as a set's `{{name}}` without quotes. */
+/**
+ * A file that looks like a template is one, unless it lies beside ordinary Applications. There it is a mistake to
+ * report, such as a set's `{{name}}` without quotes.
+ */
 function templates(candidates: readonly RenderedCandidate[]): Test {
-  const plain = candidates.filter(({ kind, own, mayBeTemplate }) => kind === "file" && own.length > 0 && !mayBeTemplate);
+  const plain = candidates.filter(
+    ({ kind, own, mayBeTemplate }) => kind === "file" && own.length > 0 && !mayBeTemplate,
+  );
   const folders = new Set(plain.map(({ root }) => parentOf(root.path)));
-  return ({ mayBeTemplate, root }) => (mayBeTemplate && !folders.has(parentOf(root.path)) ? UNRENDERED_TEMPLATE : undefined);
+  return ({ mayBeTemplate, root }) =>
+    mayBeTemplate && !folders.has(parentOf(root.path)) ? UNRENDERED_TEMPLATE : undefined;
 }
 
-/** A set that lacks its clusters would give a chart values that we cannot guess. */
+/** A folder that an incomplete set names is probably rendered by that set, with values that cannot be guessed. */
 function unexpandedSets(candidates: readonly RenderedCandidate[]): Test {
-  const setRoots = new Map(candidates.flatMap((candidate) => candidate.mayRender.map((folder) => [folder, candidate] as const)));
+  const setRoots = new Map(
+    candidates.flatMap((candidate) => candidate.mayRender.map((folder) => [folder, candidate] as const)),
+  );
   return ({ kind, root, mayRender }) => {
     if (mayRender.length > 0) return undefined;
     const named = pathAndAncestors(root.path).find((folder) => setRoots.has(folder));
@@ -41,7 +50,10 @@ function unexpandedSets(candidates: readonly RenderedCandidate[]): Test {
   };
 }
 
-/** A `# Source:` comment may have been kept in a live file, so it marks a copy only of what is rendered under that name. */
+/**
+ * A file is a copy of rendered output if a chart or set makes Applications of the same names, and the file has the same
+ * specs or Helm's `# Source:` comment. That comment alone may have been kept in a live file.
+ */
 function renderedCopies(candidates: readonly RenderedCandidate[]): Test {
   const isMade = ({ rendered }: Definition): boolean => rendered?.line === undefined;
   const made = groupBy(candidates.flatMap(definitionsUnder).filter(isMade), ({ name }) => name);
@@ -52,7 +64,10 @@ function renderedCopies(candidates: readonly RenderedCandidate[]): Test {
   };
 }
 
-/** An app-of-apps is spared: it often lies beside the kustomization that it syncs. */
+/**
+ * A file or base that no kustomization lists is left over. Not so an app-of-apps, which often lies beside what it
+ * syncs.
+ */
 function unlistedParts(candidates: readonly RenderedCandidate[]): Test {
   const assemblers = candidates.filter(({ kind, controlPlaneOnly }) => kind === "kustomization" && !controlPlaneOnly);
   const inUse = new Set([
@@ -71,7 +86,7 @@ function unlistedParts(candidates: readonly RenderedCandidate[]): Test {
   };
 }
 
-/** Applications pick their settings from among these overlays, so one that none picks is not in use. */
+/** An overlay of projects or settings is unused if Applications render its siblings and none renders it. */
 function unusedOverlays(candidates: readonly RenderedCandidate[]): Test {
   const keys = candidates.flatMap(({ renders, wouldRender }) => [...renders, ...wouldRender]);
   const offered = new Set(keys.filter((key) => key.endsWith("/")).map((key) => posix.dirname(key)));
@@ -83,7 +98,10 @@ function unusedOverlays(candidates: readonly RenderedCandidate[]): Test {
   };
 }
 
-/** One that deploys this repository's own files is spared, as a bootstrap may lie in `scripts`. */
+/**
+ * Passes over examples, except one with new names that deploys this repository's files: a bootstrap may lie in
+ * `scripts`.
+ */
 function examples(candidates: readonly RenderedCandidate[], { isAmongExamples }: FolderHints): Test {
   const real = candidates.filter(
     ({ controlPlaneOnly, mayBeTemplate, root }) => !controlPlaneOnly && !mayBeTemplate && !isAmongExamples(root.path),

@@ -6,8 +6,8 @@ import { type RootCandidate, type SourceKey, sourceKeyOf } from "../candidates/c
 import type { RenderedCandidate } from "./rendered-candidate.ts";
 
 /**
- * The parts, not yet tried or rendered, of the kustomizations that could not be evaluated. A root of the base gets
- * none: its unpatched parts would read as changes.
+ * The files and bases to try in place of kustomizations that could not be evaluated. Not for a root that the base has,
+ * since its parts without their patches would show as changes.
  */
 export function partsOfUnevaluated(
   kept: readonly RenderedCandidate[],

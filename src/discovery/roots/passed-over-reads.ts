@@ -2,15 +2,15 @@ import { posix } from "node:path";
 import type { Side } from "../../sides/side.ts";
 import { toJsonText } from "../../support/json.ts";
 import { groupBy } from "../../support/memo.ts";
-import { type PassedOver, distinctPathOf } from "../candidates/candidate.ts";
+import type { ArgoFile } from "../candidates/argo-file.ts";
+import { distinctPathOf, type PassedOver } from "../candidates/candidate.ts";
 import { pathAndAncestors } from "../candidates/folder-hints.ts";
-import type { ArgoFile } from "../candidates/scan.ts";
+import { WHOLE_PLACEHOLDER } from "../heuristics.ts";
 import { definitionsUnder, type RenderedCandidate } from "./rendered-candidate.ts";
 
-// What an Application that discovery passed over would read, were it live. Its file may be a template that does not
-// parse, so this goes by its text.
+// Finds the paths that a passed-over Application would read if it were live. Its file may be a template that does not
+// parse, so its text is searched.
 
-const ANY_PLACEHOLDER = /\{\{.*?\}\}|\$\{.*?\}|<[\w -]+>|__[A-Z_]+__|\$[A-Z_]{2,}/g;
 const REPO_URL = /(?<=\brepoURL["']?: *["']?)[^\s"',}]+/g;
 const SOURCE_PATH = /(?<=\bpath["']?: *["']?)[^\s"',}/][^\s"',}]*/g;
 /** A values file that is named through a `ref` source, or that lies outside its chart. */
@@ -41,21 +41,21 @@ export function withReads(
 }
 
 function valueFileNamesIn(template: string): string[] {
-  const text = template.replace(ANY_PLACEHOLDER, "*");
+  const text = template.replace(WHOLE_PLACEHOLDER, "*");
   if (READS_ANY_FILE.test(text)) return ["*"];
   const words = (text.match(VALUE_FILES_LIST) ?? []).flatMap((list) => list.match(/[^\s"',[\\]+/g) ?? []);
   return words.map((word) => posix.basename(word));
 }
 
 function globsNamedIn(template: string, { isOwnUrl }: Side): string[] {
-  const text = template.replace(ANY_PLACEHOLDER, "*");
+  const text = template.replace(WHOLE_PLACEHOLDER, "*");
   const urls = text.match(REPO_URL) ?? [];
   if (!urls.some((url) => url.includes("*") || isOwnUrl(url))) return [];
   const paths = (text.match(SOURCE_PATH) ?? []).map((path) => posix.normalize(`${path}/`).replace(/\/$/, ""));
   const valuesFiles = (text.match(VALUES_FILE) ?? []).flatMap((file) =>
     file.startsWith("$") ? file.replace(/^[^/]*\//, "") : paths.map((path) => posix.join(path, file)),
   );
-  // A path that is all placeholder says nothing. A set's generator gives it, and has a `path` of its own.
+  // A path that is only placeholders says nothing. The set's generator fills it in, and has a `path` of its own.
   const named = [...paths, ...valuesFiles].filter((path) => /[^*/]/.test(path) && !path.startsWith(".."));
   return named.flatMap((path) => {
     if (path !== ".") return path;

@@ -1,13 +1,18 @@
 import { memoize } from "../../support/memo.ts";
-import { ANY_VALUES, type RootCandidate, folderKey, type SourceKey, sourceKeyOf } from "../candidates/candidate.ts";
+import { ANY_VALUES, folderKey, type RootCandidate, type SourceKey, sourceKeyOf } from "../candidates/candidate.ts";
 import type { RenderedCandidate } from "./rendered-candidate.ts";
 
-/** Gives a function that lists the trials which render a candidate. */
-export function rendererFinder(candidates: readonly RenderedCandidate[]): (candidate: RootCandidate & Partial<RenderedCandidate>) => RenderedCandidate[] {
-  const [rendering, unevaluated] = [indexBy(candidates, ({ renders }) => renders), indexBy(candidates, ({ wouldRender }) => wouldRender)];
+/** Gives a function that lists the candidates which render a given one. */
+export function rendererFinder(
+  candidates: readonly RenderedCandidate[],
+): (candidate: RootCandidate & Partial<RenderedCandidate>) => RenderedCandidate[] {
+  const [rendering, unevaluated] = [
+    indexBy(candidates, ({ renders }) => renders),
+    indexBy(candidates, ({ wouldRender }) => wouldRender),
+  ];
   return (candidate) => {
     const key = sourceKeyOf(candidate);
-    // Where its Application cannot be evaluated, what needs no arguments and does render stands in for it.
+    // If an Application cannot be evaluated but its file or kustomization renders, that stays a root in its place.
     const replacesApplication = (candidate.kind === "file" || candidate.kind === "kustomization") && !candidate.fault;
     const keys = candidate.kind === "chart" ? [key, folderKey(candidate.root.path, ANY_VALUES)] : [key];
     const found = (replacesApplication ? [rendering] : [rendering, unevaluated]).flatMap((index) =>
@@ -17,7 +22,7 @@ export function rendererFinder(candidates: readonly RenderedCandidate[]): (candi
   };
 }
 
-/** For each trial that another renders, the one that stays. Of those that render each other, the largest does. */
+/** Maps each candidate that another renders to that other. Of two that render each other, the larger stays a root. */
 export function ownersOf(candidates: readonly RenderedCandidate[]): Map<RenderedCandidate, RenderedCandidate> {
   const renderersOf = rendererFinder(candidates);
   const renderers = new Map(candidates.map((candidate) => [candidate, new Set(renderersOf(candidate))]));
@@ -33,8 +38,12 @@ export function ownersOf(candidates: readonly RenderedCandidate[]): Map<Rendered
   return owners;
 }
 
-function indexBy(candidates: readonly RenderedCandidate[], keysOf: (candidate: RenderedCandidate) => Iterable<SourceKey>): Map<SourceKey, RenderedCandidate[]> {
+function indexBy(
+  candidates: readonly RenderedCandidate[],
+  keysOf: (candidate: RenderedCandidate) => Iterable<SourceKey>,
+): Map<SourceKey, RenderedCandidate[]> {
   const index = new Map<SourceKey, RenderedCandidate[]>();
-  for (const candidate of candidates) for (const key of keysOf(candidate)) memoize(index, key, () => []).push(candidate);
+  for (const candidate of candidates)
+    for (const key of keysOf(candidate)) memoize(index, key, () => []).push(candidate);
   return index;
 }

@@ -6,22 +6,25 @@ import { type Fault, NotEvaluatedError } from "../../support/errors.ts";
 import { stringAt, toJsonText } from "../../support/json.ts";
 import { groupBy } from "../../support/memo.ts";
 import { parentOf } from "../../support/paths.ts";
-import { ANY_VALUES, type RootCandidate, folderKey, type SourceKey, sourceKeyOf } from "../candidates/candidate.ts";
+import { ANY_VALUES, folderKey, type RootCandidate, type SourceKey, sourceKeyOf } from "../candidates/candidate.ts";
 
-/** What a candidate gives when it is taken for a root. */
+/** A candidate, loaded as if it were the only root of an instance. */
 export interface RenderedCandidate extends RootCandidate {
   readonly key: SourceKey;
   readonly fault: Fault | undefined;
   /** The files and folders that the root itself reads. */
   readonly inputs: readonly string[];
-  /** Everything under it, at any depth. */
+  /** Every Application under it, at any depth. */
   readonly applications: readonly App[];
   readonly sets: readonly AppSet[];
-  /** What no Argo CD can hold twice: its Applications, its projects, and the sets that gave nothing. */
+  /**
+   * The names that are unique within one Argo CD: of its Applications, its projects, and its sets that generated
+   * nothing.
+   */
   readonly names: readonly string[];
-  /** The Applications and sets that it holds itself. */
+  /** The Applications and sets that the root itself renders. */
   readonly own: readonly Definition[];
-  /** The namespace that most of those name. */
+  /** The most common namespace among `own`. */
   readonly namespace: string | undefined;
   /** What it and its Applications render. */
   readonly renders: ReadonlySet<SourceKey>;
@@ -31,10 +34,13 @@ export interface RenderedCandidate extends RootCandidate {
   readonly mayRender: readonly string[];
 }
 
-/** Thousands of walks in flight would spend their time in the garbage collector. */
+/** How many candidates are loaded at once. Thousands would spend their time in the garbage collector. */
 const BATCH = 128;
 
-export async function renderCandidates(candidates: readonly RootCandidate[], options: LoadOptions): Promise<RenderedCandidate[]> {
+export async function renderCandidates(
+  candidates: readonly RootCandidate[],
+  options: LoadOptions,
+): Promise<RenderedCandidate[]> {
   const batches: RenderedCandidate[][] = [];
   for (let start = 0; start < candidates.length; start += BATCH) {
     const batch = candidates.slice(start, start + BATCH);
@@ -73,7 +79,7 @@ async function renderCandidate(candidate: RootCandidate, options: LoadOptions): 
   };
 }
 
-/** It gives projects, clusters or settings to an instance, and makes none by itself. */
+/** It holds only projects, clusters or settings, so it joins an instance but does not make one. */
 export function isControlPlaneOnly({ own, fault, controlPlaneOnly }: RenderedCandidate): boolean {
   return own.length === 0 && (controlPlaneOnly === true || !fault);
 }
@@ -83,7 +89,10 @@ export function isAppOfApps(candidate: RenderedCandidate): boolean {
   return definitionsUnder(candidate).some(({ parent }) => parent.type === "application");
 }
 
-export function definitionsUnder({ applications, sets }: Pick<RenderedCandidate, "applications" | "sets">): Definition[] {
+export function definitionsUnder({
+  applications,
+  sets,
+}: Pick<RenderedCandidate, "applications" | "sets">): Definition[] {
   return [...applications, ...sets].map(({ definition }) => definition);
 }
 
@@ -121,13 +130,13 @@ function keysOfInputs(inputs: readonly string[], self?: string): SourceKey[] {
   return [...inputs, ...charts.filter((chart) => chart !== self).map((chart) => folderKey(chart))];
 }
 
-/** One that picks none of the known clusters is taken to be for others. */
+/** Whether a set may have more Applications than it generated here, such as for clusters that git does not list. */
 function isIncomplete({ fault, gaps, generated, definition }: AppSet): boolean {
   if (fault !== undefined || gaps.length > 0) return true;
   return generated.length === 0 && toJsonText(definition.object.spec).includes('"clusters":');
 }
 
-/** The fixed start of each path in a set. */
+/** The folders of this repository that a set names: the part of each path before the first placeholder or wildcard. */
 function foldersNamedBy({ definition: { object } }: AppSet, snapshot: Snapshot): string[] {
   const starts = toJsonText(object.spec).match(/(?<=:")[\w.-]+\/[\w./-]*/g) ?? [];
   return starts.map((start) => start.replace(/\/$/, "")).filter((path) => snapshot.entry(path)?.kind === "directory");

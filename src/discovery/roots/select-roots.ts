@@ -1,12 +1,20 @@
 import type { LoadOptions } from "../../fleet/load-instance.ts";
 import { groupBy } from "../../support/memo.ts";
-import { type RootCandidate, type SourceKey, sourceKeyOf, type PassedOver, distinctPathOf, type WhyNotARoot, unused } from "../candidates/candidate.ts";
-import { whyNotARoot } from "./judge-alone.ts";
-import { ownersOf, rendererFinder } from "./rendered-by.ts";
+import {
+  distinctPathOf,
+  type PassedOver,
+  type RootCandidate,
+  type SourceKey,
+  sourceKeyOf,
+  unused,
+  type WhyNotARoot,
+} from "../candidates/candidate.ts";
 import type { FolderHints } from "../candidates/folder-hints.ts";
-import { partsOfUnevaluated } from "./kustomization-parts.ts";
+import { whyNotARoot } from "./judge-alone.ts";
 import { whyNotARootAmong } from "./judge-together.ts";
-import { definitionsUnder, type RenderedCandidate, renderCandidates } from "./rendered-candidate.ts";
+import { partsOfUnevaluated } from "./kustomization-parts.ts";
+import { ownersOf, rendererFinder } from "./rendered-by.ts";
+import { definitionsUnder, renderCandidates, type RenderedCandidate } from "./rendered-candidate.ts";
 
 export interface RootSelection {
   readonly roots: readonly RenderedCandidate[];
@@ -21,12 +29,12 @@ interface SelectionState {
   readonly passedOver: PassedOver[];
 }
 
-/** The cheap kinds first: what their Applications render need not be tried at all. */
+/** The cheap kinds come first, since whatever their Applications render need not be rendered as a candidate. */
 const RENDER_ORDER: readonly RootCandidate["kind"][] = ["file", "kustomization", "chart", "jsonnet"];
 
 /**
- * Keeps the candidates that give something and that nothing else renders. The `established` ones are the base's roots.
- * They stay however the change breaks or empties them, unless a new root takes them over.
+ * Renders the candidates, and keeps those that hold something of Argo CD's and that nothing else renders. `baseRoots`
+ * stay even if the change breaks or empties them, unless a new root renders them.
  */
 export async function selectRoots(
   candidates: readonly RootCandidate[],
@@ -40,7 +48,10 @@ export async function selectRoots(
     const rendered = await renderCandidates(batch, options);
     const families = groupBy(rendered, ({ root }) => root.path);
     tried = [...tried, ...rendered];
-    kept = [...kept, ...passOver(rendered, (candidate) => whyNotARoot(candidate, families.get(candidate.root.path) ?? []), state)];
+    kept = [
+      ...kept,
+      ...passOver(rendered, (candidate) => whyNotARoot(candidate, families.get(candidate.root.path) ?? []), state),
+    ];
   };
 
   const current = passOver(
@@ -57,31 +68,41 @@ export async function selectRoots(
   return { roots: outermost(kept, state), passedOver: state.passedOver, tried };
 }
 
-/** Those that no other renders, less the strays. What only a stray renders is considered again without it. */
+/** The candidates that no other renders. If one is passed over, whatever only it renders is judged again without it. */
 function outermost(kept: readonly RenderedCandidate[], state: SelectionState): RenderedCandidate[] {
   const isBaseRoot = ({ key }: RenderedCandidate): boolean => state.baseRoots.has(key);
-  const owned = new Map([...ownersOf(kept)].filter(([candidate, owner]) => !isBaseRoot(candidate) || !isBaseRoot(owner)));
+  const owned = new Map(
+    [...ownersOf(kept)].filter(([candidate, owner]) => !isBaseRoot(candidate) || !isBaseRoot(owner)),
+  );
   const unowned = kept.filter((candidate) => !owned.has(candidate));
   const roots = new Set(passOver(unowned, whyNotARootAmong(unowned, state.folderHints), state));
   if ([...owned.values()].some((owner) => !owned.has(owner) && !roots.has(owner))) {
     const rest = kept.filter((candidate) => owned.has(candidate) || roots.has(candidate));
     return outermost(rest, state);
   }
-  for (const [candidate, owner] of owned) state.passedOver.push({ path: distinctPathOf(candidate), ...renderedUnder(owner) });
+  for (const [candidate, owner] of owned)
+    state.passedOver.push({ path: distinctPathOf(candidate), ...renderedUnder(owner) });
   return [...roots];
 }
 
-/** Drops the items that have a reason against them, and notes it. */
-function passOver<T extends RootCandidate>(items: readonly T[], whyNot: (item: T) => WhyNotARoot | undefined, state: SelectionState): T[] {
+/** Returns the items that have no reason against them, and records the others as passed over. */
+function passOver<T extends RootCandidate>(
+  items: readonly T[],
+  whyNot: (item: T) => WhyNotARoot | undefined,
+  state: SelectionState,
+): T[] {
   return items.filter((item) => {
     const reason = state.baseRoots.has(sourceKeyOf(item)) ? undefined : whyNot(item);
-    if (reason) state.passedOver.push({ path: distinctPathOf(item), ...(typeof reason === "string" ? { reason } : reason) });
+    if (reason)
+      state.passedOver.push({ path: distinctPathOf(item), ...(typeof reason === "string" ? { reason } : reason) });
     return !reason;
   });
 }
 
-/** Gives a function that tells why a candidate is not worth rendering, after these trials. */
-function whyNotWorthRendering(rendered: readonly RenderedCandidate[]): (candidate: RootCandidate) => WhyNotARoot | undefined {
+/** Gives a function that tells why a candidate need not be rendered, given those that have been. */
+function whyNotWorthRendering(
+  rendered: readonly RenderedCandidate[],
+): (candidate: RootCandidate) => WhyNotARoot | undefined {
   const renderersOf = rendererFinder(rendered);
   const hasJsonnetParent = rendered
     .flatMap(definitionsUnder)

@@ -23,7 +23,8 @@ export async function withoutFolders(
   const assumed = applications.filter(({ cluster }) => clusters.some(({ name }) => name === cluster));
   const mayGo = assumed.filter(
     (application) =>
-      other?.omitted.has(generatedNameOf(application)) || !other?.clusters.some(({ name }) => name === application.cluster),
+      other?.omitted.has(generatedNameOf(application)) ||
+      !other?.clusters.some(({ name }) => name === application.cluster),
   );
   const verdicts = mayGo.map(async (application) => {
     for (const { repoURL, revision, path, isRequired } of pathsNamedBy(sourcesIn(application.object))) {

@@ -32,7 +32,7 @@ export interface AssumedForSet {
   readonly hasFailed: boolean;
   /** Whether a cluster's name, labels or annotations reach the renderer. */
   readonly passesParameters: boolean;
-  /** For the lines to paste. */
+  /** The clusters to show in the config lines that the report suggests. */
   readonly toList: readonly ClusterToList[];
 }
 
@@ -179,6 +179,7 @@ function isCertain(fault: Fault, clusters: readonly AssumedCluster[]): boolean {
   return !fault.message.includes("error calling");
 }
 
+/** A failure that a made-up value may have caused is not the author's, so it becomes "not evaluated". */
 function attributed(fault: Fault, assumed: AssumedForSet): Fault {
   if (!(fault instanceof RefusedError) || isCertain(fault, assumed.clusters)) return fault;
   return new NotEvaluatedError(`It does not expand for a cluster with made-up values: ${fault.message}`, {

@@ -23,7 +23,7 @@ export async function noteUnknownChildren(instance: Instance): Promise<Instance>
 
   for (const set of sets) {
     const assumed = assumedFor(set);
-    // The gap and the lines of the topmost set stand for all below it.
+    // Only the topmost set reports a gap and suggests config lines.
     if (setsAbove(set.definition).some((above) => uncertain.has(above) && assumedFor(above))) {
       Object.assign(set, { gaps: [], assumptions: undefined });
       continue;
@@ -45,7 +45,7 @@ function setsAbove({ parent }: Definition): AppSet[] {
   return [...(parent.type === "set" ? [parent] : []), ...setsAbove(parent.definition)];
 }
 
-/** The lines to paste must do for the sets below, too. Their values may have come from a made-up name. */
+/** Adds the labels and annotations that the sets below need, with placeholders, since their values may be made up. */
 function withNeedsOf(sets: readonly AppSet[], cluster: ClusterToList): ClusterToList {
   const others = sets.flatMap((set) => assumedFor(set)?.toList ?? []);
   const joined = (field: "labels" | "annotations"): Record<string, string> => ({

@@ -7,9 +7,9 @@ import type { Gap } from "../../model/fleet.ts";
 import { type Json, type JsonObject, listAt, objectAt, stringAt, valueAt } from "../../support/json.ts";
 import { groupBy } from "../../support/memo.ts";
 import { listed } from "../../support/wording.ts";
-import { clusterWith, type ClusterFacts, factsOf, labelsMatching, parametersNeeded, textsIn } from "./facts.ts";
+import { type ClusterFacts, clusterWith, factsOf, labelsMatching, parametersNeeded, textsIn } from "./facts.ts";
 
-// What is said of a set whose clusters are not known.
+// The messages for an ApplicationSet whose clusters are not known.
 
 type Described = { readonly facts: ClusterFacts; readonly needs: readonly string[] };
 
@@ -45,7 +45,10 @@ export function elementGaps({ unmatched }: Requests, read: readonly string[]): G
   return [...new Map(gaps.map((gap) => [gap.message, gap])).values()];
 }
 
-/** The clusters for the lines to paste. With none, one for each selector. */
+/**
+ * The clusters to show in the config lines that the report suggests. If none was inferred, an example for each
+ * selector.
+ */
 export function toList(
   clusters: readonly Described[],
   { selections }: Requests,

@@ -11,7 +11,7 @@ import { elementGaps, toList, unknownClustersGap } from "./gaps.ts";
 
 // Clusters are often registered outside git. A set that selects such clusters is evaluated for inferred ones.
 
-/** Asks a walk to infer clusters. */
+/** Asks `loadInstance` to infer clusters. */
 export interface Assuming {
   readonly end: "base" | "head";
   /** The same instance on the other side, whose clusters this side must have too. */
@@ -74,21 +74,27 @@ export function assumedFor(set: AppSet): AssumedForSet | undefined {
   return clustersBySet.get(set)?.assumed;
 }
 
-/** Whether a walk that infers clusters may give another result than one that does not. */
+/** Whether some set selects clusters that git does not list, so that inferring them may change the result. */
 export function lacksClusters({ sets }: Instance): boolean {
   return sets.some((set) => clustersBySet.get(set)?.areKnown === false);
 }
 
 /** Whether the head inferred anything that the base did not, from a folder or merge element that the change adds. */
 export function assumesMore(head: Instance, base: Instance): boolean {
-  const outline = ({ clusters, omitted }: AssumedForSet): unknown => [clusters.map(({ name }) => name), [...omitted].sort()];
+  const outline = ({ clusters, omitted }: AssumedForSet): unknown => [
+    clusters.map(({ name }) => name),
+    [...omitted].sort(),
+  ];
   return head.sets.some((set) => {
     const [after, before] = [set, byId(base.sets).get(set.id)].map((each) => each && assumedFor(each));
     return !set.fault && after && before && !isEqual(outline(after), outline(before));
   });
 }
 
-/** The hub's own Secret says nothing of other clusters, and nor do Secrets that the set does not select. */
+/**
+ * Whether git lists the clusters that a set selects. A Secret for in-cluster does not show that, nor do Secrets that it
+ * does not select.
+ */
 function selectsClustersInGit({ selections }: Requests, known: readonly Cluster[]): boolean {
   return known.some(({ server }) => server !== IN_CLUSTER.server) && selections.some(({ hasMatch }) => hasMatch);
 }

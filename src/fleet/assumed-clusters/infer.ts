@@ -6,8 +6,8 @@ import type { Side } from "../../sides/side.ts";
 import { isEqual, toJsonText } from "../../support/json.ts";
 import {
   agree,
-  clusterWith,
   type ClusterFacts,
+  clusterWith,
   factsMatching,
   factsOf,
   LABEL,
@@ -43,7 +43,7 @@ export interface InferOptions {
   readonly expandWith: ExpandWith;
   /** The labels and annotations that the set reads. */
   readonly read: readonly string[];
-  /** What the Applications of known clusters name. A stand-in that names no more is of no use. */
+  /** The paths that the Applications of known clusters read. A made-up cluster is needed only if it reads others. */
   readonly evaluated: readonly NamedPath[];
   /** The other side's clusters, whose labels are kept where the files leave a choice. */
   readonly earlier: readonly InferredCluster[];
@@ -156,7 +156,10 @@ async function inferGroup(
   return result;
 }
 
-/** As few clusters as read every match. Which environment's files go with which cluster's is a guess. */
+/**
+ * The fewest clusters that between them read every matched path. Which environment's files go with which cluster is a
+ * guess.
+ */
 function clustersNamedBy(patterns: readonly PathPattern[], start: Found, earlier: readonly InferredCluster[]): Found[] {
   const weight = ({ matches: [first] }: PathPattern): number =>
     Object.keys(first?.facts ?? {}).length + (first?.facts.name === undefined ? 0 : 100);

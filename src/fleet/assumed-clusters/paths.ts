@@ -28,7 +28,7 @@ export function hasMarker(text: string): boolean {
   return text.search(MARKER) >= 0;
 }
 
-/** None for an Application that Argo CD cannot decode, which the walk reports. */
+/** An Application's sources. None if Argo CD cannot decode it, which is reported when it is loaded. */
 export function sourcesIn(application: JsonObject): ApplicationSource[] {
   return unlessFault(() => sourcesOf(decodeApplication(application, "")).map(({ source }) => source)) ?? [];
 }

@@ -5,7 +5,7 @@ import { type NamedPath, pathsNamedBy } from "../../render/named-paths.ts";
 import type { Side } from "../../sides/side.ts";
 import { asFault } from "../../support/errors.ts";
 import { toJsonText } from "../../support/json.ts";
-import { clusterWith, type ClusterFacts } from "./facts.ts";
+import { type ClusterFacts, clusterWith } from "./facts.ts";
 import { globOf, hasMarker, isTooVague, markerFor, matchesOf, type PathMatch, sourcesIn } from "./paths.ts";
 
 /** Expands one set, with these clusters beside the known ones. */
@@ -44,7 +44,10 @@ export async function probe(
   unknown: readonly string[],
   { side, expandWith }: { side: Side; expandWith: ExpandWith },
 ): Promise<Probe> {
-  const marked: ClusterFacts = { ...Object.fromEntries(unknown.map((key, index) => [key, markerFor(index)])), ...known };
+  const marked: ClusterFacts = {
+    ...Object.fromEntries(unknown.map((key, index) => [key, markerFor(index)])),
+    ...known,
+  };
   const name = marked.name ?? "";
   const ownUrl = side.self.repoURL.replace(/^(https?:\/\/)[^/]*@/, "$1");
   const facts: Record<string, string> = {};
