@@ -37,7 +37,7 @@ export function allowancesIn(description: string): Allowance[] {
 }
 
 /** A finding that belongs to no Application is named by its file. */
-export function accepts({ rule, glob }: Allowance, finding: Finding): boolean {
+export function allowsFinding({ rule, glob }: Allowance, finding: Finding): boolean {
   if (rule !== finding.rule) return false;
   return finding.application === undefined ? matchesGlob(glob, finding.file) : namesApplication(glob, finding);
 }

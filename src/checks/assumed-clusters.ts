@@ -3,8 +3,8 @@ import type { App, Definition } from "../model/fleet.ts";
 import type { RuleName } from "../model/rules.ts";
 import { assumedClusterOf } from "../queries/assumed-cluster.ts";
 import { pairOf, resourcesOf, setIn } from "../queries/change.ts";
+import { sentences } from "../queries/describe.ts";
 import { stringAt, toJsonText } from "../support/json.ts";
-import { sentences } from "../sync/wording.ts";
 import type { Observation, RuleContext } from "./rule.ts";
 
 /** Two inferred clusters may be one, and one may be two. */
@@ -14,20 +14,17 @@ const COLLISIONS: readonly RuleName[] = ["shared-resource", "duplicate-applicati
 const UPDATES: readonly RuleName[] = ["immutable-field", "destructive-prune", "application-deleted"];
 
 /** On an assumed cluster findings stand as they are, except those that the assumption itself may have caused. */
-export async function allowingForAssumedClusters(
-  observation: Observation,
-  context: RuleContext,
-): Promise<Observation[]> {
+export async function adjustForAssumedClusters(observation: Observation, context: RuleContext): Promise<Observation[]> {
   const { rule, owner, subject, message, severity } = observation;
   const definition = [owner?.definition, "definition" in subject ? subject.definition : undefined].find(
     (each) => each && assumedClusterOf(each),
   );
   const cluster = definition && assumedClusterOf(definition);
-  const doubted = (reason: string): Observation[] => [
+  const downgraded = (reason: string): Observation[] => [
     severity === "error" ? { ...observation, severity: "warning", message: sentences(message, reason) } : observation,
   ];
   if (rule === "application-deleted" && changesGenerator(owner, context))
-    return doubted("Its ApplicationSet may still generate it: the clusters that one side selects are not known");
+    return downgraded("Its ApplicationSet may still generate it: the clusters that one side selects are not known");
   if (!cluster || rule === "not-evaluated") return [observation];
 
   const unknown = (reason: string): Observation => ({
@@ -42,23 +39,25 @@ export async function allowingForAssumedClusters(
     const gone = cluster.namedBy.find(
       (path) => isDeleted(path, context) && message.includes(path.split("/").at(-1) ?? ""),
     );
-    if (gone) return doubted(`Only ${gone} told of the cluster ${cluster.name}. If that has left Argo CD, all is well`);
+    if (gone)
+      return downgraded(`Only ${gone} told of the cluster ${cluster.name}. If that has left Argo CD, all is well`);
     if (severity !== "error" || !(await mayFailForMadeUpValue(owner, message, cluster, context))) return [observation];
     const isAffected = pairOf(owner, context.change)?.affected ?? true;
     const reason = `This Application does not render with the made-up values of ${cluster.name}`;
     return [{ ...unknown(reason), severity: isAffected ? "error" : "notice", new: isAffected }];
   }
   if (cluster.isNew && UPDATES.includes(rule))
-    return doubted(
+    return downgraded(
       `This holds only if ${cluster.name}, which the base does not tell of, already runs this Application`,
     );
   if (isAboutDestination(observation, cluster)) return [];
-  if (COLLISIONS.includes(rule)) return doubted(`This may not happen on the real clusters: ${cluster.name} is assumed`);
+  if (COLLISIONS.includes(rule))
+    return downgraded(`This may not happen on the real clusters: ${cluster.name} is assumed`);
   if (!UPDATES.includes(rule) && isAboutAssumedValue(observation, cluster))
-    return doubted(`That value is assumed, since neither git nor the config lists the clusters`);
+    return downgraded(`That value is assumed, since neither git nor the config lists the clusters`);
   if (rule === "immutable-field" && severity === "error" && cluster.isStandIn && observation.new !== false) {
     const reason = "Whether any cluster has this object is unknown";
-    return [...doubted(reason), unknown(reason)];
+    return [...downgraded(reason), unknown(reason)];
   }
   return [observation];
 }

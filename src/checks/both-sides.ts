@@ -1,7 +1,7 @@
 import { settingsMeeting } from "../argocd/needed-settings.ts";
 import type { App, Instance, Root } from "../model/fleet.ts";
+import { describeParent, sentences } from "../queries/describe.ts";
 import { type Fault, RefusedError } from "../support/errors.ts";
-import { describeParent, sentences } from "../sync/wording.ts";
 import type { Observation } from "./rule.ts";
 
 /** Why an Application or a root has no objects on one side. */

@@ -5,10 +5,10 @@ import type { RenderedPair } from "../queries/change.ts";
 import type { Location } from "../support/errors.ts";
 import { isWithin } from "../support/fields.ts";
 import type { FieldPath } from "../support/json.ts";
-import { editsOf } from "../sync/edits.ts";
+import { objectEditsOf } from "../sync/edits.ts";
 
 export async function changesObjects(sides: RenderedPair): Promise<boolean> {
-  const { edited, addsOrRemoves } = await editsOf(sides);
+  const { edited, addsOrRemoves } = await objectEditsOf(sides);
   return edited.length > 0 || addsOrRemoves;
 }
 

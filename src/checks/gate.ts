@@ -2,7 +2,7 @@ import type { GateLabel, Level } from "../config/gate.ts";
 import type { Config } from "../config/schema.ts";
 import type { Finding, Verdict } from "../model/finding.ts";
 import type { Allowance, FailOn } from "../model/rules.ts";
-import { accepts, allowLineFor } from "./allowances.ts";
+import { allowLineFor, allowsFinding } from "./allowances.ts";
 import { compareFindings } from "./order.ts";
 import { isInScope } from "./scope.ts";
 
@@ -60,7 +60,7 @@ function judge({ allowLine, ...rest }: Finding, options: GateOptions): Finding {
     options.labels.some((label) => label.toLowerCase() === name.toLowerCase());
   const missing = labels.find((label) => label.effect === "required" && !isSet(label));
   const accepting = labels.find((label) => label.effect === "accepts" && isSet(label));
-  const line = options.allow.find((allowance) => accepts(allowance, finding));
+  const line = options.allow.find((allowance) => allowsFinding(allowance, finding));
   if (line && !missing) return { ...finding, allowed: `wetdiff-allow: ${line.rule} ${line.glob}` };
   if (accepting && !missing && blocking) return { ...finding, allowed: `label ${accepting.name}` };
   if (!blocking) return finding;

@@ -6,7 +6,7 @@ import { type RuleName, SEVERITIES } from "../model/rules.ts";
 import { groupBy } from "../support/memo.ts";
 import { locate } from "../trace/index.ts";
 import { allowLineFor } from "./allowances.ts";
-import { allowingForAssumedClusters } from "./assumed-clusters.ts";
+import { adjustForAssumedClusters } from "./assumed-clusters.ts";
 import { isInherited } from "./inherited.ts";
 import { compareFindings } from "./order.ts";
 import type { ChangeContext, Observation, Rule, RuleContext } from "./rule.ts";
@@ -54,7 +54,7 @@ export async function runChecks(options: CheckOptions): Promise<{ findings: Find
     : instance.applications.filter(selected).map((app) => underEach(rules, (rule) => rule.inspect?.(app, context)));
   const asWhole = options.instanceWide ? observeInstance(rules, context) : [];
   const observed = (await Promise.all([...perApplication, asWhole])).flat();
-  const weighed = await Promise.all(observed.map((each) => allowingForAssumedClusters(each, context)));
+  const weighed = await Promise.all(observed.map((each) => adjustForAssumedClusters(each, context)));
   const observations = [...weighed.flat(), ...unforeseenIn(change ? [instance, change.base] : [instance])];
 
   const distinct = [...groupBy(observations, keyOf).values()].map((group) => group.reduce(graver));

@@ -3,14 +3,14 @@ import { matchesGlob } from "../argocd/glob.ts";
 import type { Finding } from "../model/finding.ts";
 
 /** Whom a finding or a validator's run is about. */
-export type Target = Pick<Finding, "instance" | "application" | "environment">;
+export type ScopeTarget = Pick<Finding, "instance" | "application" | "environment">;
 
-export interface Scope {
+export interface ConfigScope {
   readonly applications?: readonly string[];
   readonly environments?: readonly string[];
 }
 
-export function isInScope({ applications, environments }: Scope, target: Target): boolean {
+export function isInScope({ applications, environments }: ConfigScope, target: ScopeTarget): boolean {
   const { environment } = target;
   if (environments && !environments.some((glob) => environment !== undefined && matchesGlob(glob, environment))) {
     return false;

@@ -5,7 +5,10 @@ import { asFault } from "../support/errors.ts";
 import { isEqual } from "../support/json.ts";
 
 /** The archives under a chart's `charts/` that hold another edition of a subchart which is also there unpacked. */
-export async function rivalSubcharts(snapshot: Snapshot, chart: string): Promise<{ name: string; archive: string }[]> {
+export async function duplicateSubcharts(
+  snapshot: Snapshot,
+  chart: string,
+): Promise<{ name: string; archive: string }[]> {
   const folder = snapshot.resolve(path.posix.join(chart, "charts"));
   if (folder?.kind !== "directory") return [];
   const duplicates: { name: string; archive: string }[] = [];

@@ -1,7 +1,7 @@
 import { formatPath } from "../kubernetes/server/problem.ts";
 import type { RuleName } from "../model/rules.ts";
-import type { SyncProblem } from "../sync/problems.ts";
-import { sentences } from "../sync/wording.ts";
+import { sentences } from "../queries/describe.ts";
+import type { SyncProblem } from "../sync/problems/problem.ts";
 import type { Observation } from "./rule.ts";
 
 /** Reports what the model of a sync found under one rule. Only a certain failure blocks. */

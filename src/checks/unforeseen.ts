@@ -1,5 +1,5 @@
 import type { Instance } from "../model/fleet.ts";
-import { sentences } from "../sync/wording.ts";
+import { sentences } from "../queries/describe.ts";
 import type { Observation } from "./rule.ts";
 
 /** Call it once the rules have run, since any of their renders may show that the walk misjudged an Application. */

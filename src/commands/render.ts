@@ -1,5 +1,5 @@
 import { statusOf } from "../diff/applications.ts";
-import { maskSecret } from "../diff/secret-object.ts";
+import { maskSecret } from "../diff/mask-secret.ts";
 import type { App } from "../model/fleet.ts";
 import type { RenderedApplication, Rendering, SecretHandling } from "../model/listing.ts";
 import { inOrder } from "../plan/order.ts";

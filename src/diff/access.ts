@@ -44,10 +44,10 @@ function newGrants(before: JsonObject | undefined, after: JsonObject): string | 
     verbs: grants.some((grant) => grant[3] === "*") ? "*" : [...new Set(grants.map((grant) => grant[3]))].join(", "),
   }));
   // Whatever is cut for length, these must not be.
-  const isGrave = ({ resource }: { resource: string }): number =>
+  const isSensitive = ({ resource }: { resource: string }): number =>
     Number(resource.endsWith("*") || resource === "secrets");
   const byVerbs = groupBy(
-    byResource.toSorted((a, b) => isGrave(b) - isGrave(a)),
+    byResource.toSorted((a, b) => isSensitive(b) - isSensitive(a)),
     ({ verbs }) => verbs,
   );
   const phrases = [...byVerbs].map(([verbs, items]) => {

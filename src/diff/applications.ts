@@ -4,13 +4,13 @@ import type { App, Causes, Change, Outcome, Pair, Resource } from "../model/flee
 import { survives } from "../queries/plan.ts";
 import { type Fault, RefusedError } from "../support/errors.ts";
 import { isEqual } from "../support/json.ts";
-import { fatesOf } from "../sync/fates.ts";
-import { removalOf } from "../sync/removal.ts";
+import { fatesOf } from "../sync/fates/index.ts";
+import { removalOf } from "../sync/fates/removal.ts";
 import { syncOf } from "./effects.ts";
 import { noiseOf } from "./noise.ts";
 import { diffObject } from "./object.ts";
-import { differs, idLessHash, type ObjectPair, pairObjects } from "./pairing.ts";
-import { findRandom } from "./random.ts";
+import { differs, idWithoutHash, type ObjectPair, pairObjects } from "./pairing.ts";
+import { markRandomValues } from "./random.ts";
 import { diffResources, supersededIn } from "./resources.ts";
 
 export interface DiffContext {
@@ -74,7 +74,7 @@ async function resultOf(pair: Pair, context: DiffContext): Promise<Result> {
   const isSame = !pairResources(pair, old, current).some(differs);
   const pairs = isSame
     ? []
-    : pairResources(pair, ...(await Promise.all([findRandom(base, old), findRandom(head, current)])));
+    : pairResources(pair, ...(await Promise.all([markRandomValues(base, old), markRandomValues(head, current)])));
   const fates = isSame ? undefined : (await fatesOf(pair, context.change)).objects;
   const sides = { base: baseFault ? undefined : base, head, fates, ignore: context.config.ignore ?? [] };
   const resources = [...(await diffResources(pairs, sides)), ...supersededIn(pairs, fates)];
@@ -99,7 +99,7 @@ function resourcesOf(outcome: Outcome | undefined): readonly Resource[] {
 
 /** The cluster is part of an object's identity: on another one, everything is new. */
 function pairResources({ base, head }: Pair, before: readonly Resource[], after: readonly Resource[]): ObjectPair[] {
-  return pairObjects(before, after, base?.cluster.id === head?.cluster.id ? [({ id }) => id, idLessHash] : []);
+  return pairObjects(before, after, base?.cluster.id === head?.cluster.id ? [({ id }) => id, idWithoutHash] : []);
 }
 
 function specChangeOf({ base, head, unknown }: Pair): Pick<ApplicationChange, "specDiff" | "specChange"> {

@@ -8,8 +8,8 @@ import { groupBy } from "../support/memo.ts";
 import { withoutEnvironment } from "../support/own-name.ts";
 import { statusOf } from "./applications.ts";
 import type { FieldEdit } from "./fields.ts";
-import { idLessHash, pairObjects } from "./pairing.ts";
-import { findRandom } from "./random.ts";
+import { idWithoutHash, pairObjects } from "./pairing.ts";
+import { markRandomValues } from "./random.ts";
 import { diffResources } from "./resources.ts";
 
 /** How the Applications of one environment differ from their counterparts in another. Copies of Secrets' values are not masked yet. */
@@ -46,7 +46,7 @@ function pairApplications(left: readonly App[], right: readonly App[]): [App, Ap
       .join(" ");
   const pairs: [App, App][] = [];
   const paired = new Set<App>();
-  for (const keyOf of [(app: App): string => neutral(app.name, app), deployed]) {
+  for (const keyOf of [(app: App): string => withoutOwnNames(app.name, app), deployed]) {
     const waiting = (apps: readonly App[]): Map<string, App[]> =>
       groupBy(
         apps.filter((app) => !paired.has(app)),
@@ -73,16 +73,20 @@ async function compareApplications(base: App, head: App, config: Config): Promis
   if (after.status !== "rendered") return { ...names, ...statusOf(after.fault), resources: [] };
 
   const counterpart = (resource: Resource, side: "before" | "after"): string => {
-    const name = idLessHash(resource).split("/").slice(3).join("/");
-    return `${resource.group}/${resource.kind}/${neutral(name, side === "before" ? base : head)}`;
+    const name = idWithoutHash(resource).split("/").slice(3).join("/");
+    return `${resource.group}/${resource.kind}/${withoutOwnNames(name, side === "before" ? base : head)}`;
   };
   const foldOf = (edit: FieldEdit): Fold | undefined => {
     const [was, is] = [edit.before?.value, edit.after?.value];
     if (typeof was !== "string" || typeof is !== "string") return undefined;
-    const isOwnName = (was === base.environment && is === head.environment) || neutral(was, base) === neutral(is, head);
+    const isOwnName =
+      (was === base.environment && is === head.environment) || withoutOwnNames(was, base) === withoutOwnNames(is, head);
     return isOwnName ? { reason: "environment-name" } : undefined;
   };
-  const [left, right] = await Promise.all([findRandom(base, before.resources), findRandom(head, after.resources)]);
+  const [left, right] = await Promise.all([
+    markRandomValues(base, before.resources),
+    markRandomValues(head, after.resources),
+  ]);
   const pairs = pairObjects(left, right, [({ id }) => id, counterpart]);
   const changes = await diffResources(pairs, { base, head, ignore: config.ignore ?? [], foldOf });
   // Nothing is synced, so nothing follows.
@@ -94,6 +98,6 @@ async function compareApplications(base: App, head: App, config: Config): Promis
 }
 
 /** A text less the names of its Application's environment and cluster. */
-function neutral(text: string, app: App): string {
+function withoutOwnNames(text: string, app: App): string {
   return withoutEnvironment(withoutEnvironment(text, app.cluster.name), app.environment);
 }

@@ -27,7 +27,7 @@ export function withoutSchemas(crd: JsonObject): JsonObject {
 }
 
 /** All that is worth reading of a new CRD. */
-export function outlineOf(crd: JsonObject): JsonObject {
+export function scopeAndVersionsOf(crd: JsonObject): JsonObject {
   return { scope: valueAt(crd, "spec", "scope"), versions: [...schemasOf(crd).keys()].join(", ") };
 }
 

@@ -1,14 +1,14 @@
 import { type FieldPath, isEqual, isObject, type Json, type JsonObject, toJsonText, valueAt } from "../support/json.ts";
 
-export interface Field {
+export interface FieldValue {
   readonly path: FieldPath;
   readonly value: Json;
 }
 
 /** One difference between two objects. A list item may have another index on each side. */
 export interface FieldEdit {
-  readonly before: Field | undefined;
-  readonly after: Field | undefined;
+  readonly before: FieldValue | undefined;
+  readonly after: FieldValue | undefined;
   /** The map or list that holds it, with list items named: `spec.ports[http]`. */
   readonly place: string;
   /** Its key in that map. Undefined for a list's item, or its order. */
@@ -46,30 +46,30 @@ export function fieldEdits(before: JsonObject, after: JsonObject): FieldEdit[] {
   return edits;
 }
 
-export function placeOf(parent: string, key: string): string {
+export function childPlace(parent: string, key: string): string {
   if (!/^[\w-]+$/.test(key)) return `${parent}[${key}]`;
   return parent ? `${parent}.${key}` : key;
 }
 
-function compareMaps(before: Field, after: Field, place: string, edits: FieldEdit[]): void {
+function compareMaps(before: FieldValue, after: FieldValue, place: string, edits: FieldEdit[]): void {
   const keys = new Set([before, after].flatMap(({ value }) => Object.keys(value as JsonObject)));
   for (const key of [...keys].sort()) {
     const [was, is] = [child(before, key), child(after, key)];
     if (isEqual(was?.value, is?.value)) continue;
-    const orEmpty = (parent: Field, field: Field | undefined): Field | undefined =>
+    const orEmpty = (parent: FieldValue, field: FieldValue | undefined): FieldValue | undefined =>
       field ?? (OPEN_MAPS.has(key) ? { path: [...parent.path, key], value: {} } : undefined);
     const [left, right] = [orEmpty(before, was), orEmpty(after, is)];
     const found = edits.length;
     if (left && right && isObject(left.value) && isObject(right.value)) {
-      compareMaps(left, right, placeOf(place, key), edits);
+      compareMaps(left, right, childPlace(place, key), edits);
     } else if (was && is && isListOfMaps(was.value) && isListOfMaps(is.value)) {
-      compareLists(itemsOf(was), itemsOf(is), placeOf(place, key), edits);
+      compareLists(itemsOf(was), itemsOf(is), childPlace(place, key), edits);
     }
     if (edits.length === found) edits.push({ before: was, after: is, place, key });
   }
 }
 
-interface Item extends Field {
+interface Item extends FieldValue {
   readonly label: string;
   /** Unique in its list. */
   readonly identity: string;
@@ -83,7 +83,7 @@ function compareLists(before: readonly Item[], after: readonly Item[], place: st
     after.flatMap((item) => partners.get(item) ?? []),
   ];
   if (oldOrder.some((item, index) => item !== newOrder[index])) {
-    const names = (items: Item[]): Field => ({
+    const names = (items: Item[]): FieldValue => ({
       path: (items[0] as Item).path.slice(0, -1),
       value: items.map(({ label }) => label),
     });
@@ -113,7 +113,7 @@ function pairItems(before: readonly Item[], after: readonly Item[]): Map<Item, I
   return partners;
 }
 
-function itemsOf(list: Field): Item[] {
+function itemsOf(list: FieldValue): Item[] {
   const values = list.value as JsonObject[];
   const names = values.map(nameOf);
   const uses = new Map<string | undefined, number>();
@@ -136,7 +136,7 @@ function nameOf(item: JsonObject): string | undefined {
   return undefined;
 }
 
-function child({ path, value }: Field, key: string): Field | undefined {
+function child({ path, value }: FieldValue, key: string): FieldValue | undefined {
   const found = valueAt(value, key);
   return found === undefined ? undefined : { path: [...path, key], value: found };
 }

@@ -2,7 +2,7 @@ import { dumpYaml } from "../kubernetes/yaml/index.ts";
 import type { Hunk } from "../model/application-change.ts";
 import { fromJsonText, type Json, type JsonObject, toJsonText } from "../support/json.ts";
 import { memoize } from "../support/memo.ts";
-import { type Field, type FieldEdit, placeOf } from "./fields.ts";
+import { childPlace, type FieldEdit, type FieldValue } from "./fields.ts";
 import { lineHunks } from "./lines.ts";
 
 const UNIFIED_CONTEXT = 3;
@@ -22,13 +22,13 @@ export function hunksOf(edit: FieldEdit): Hunk[] {
   const shortened = (place: string): string => place.replace(POD_SPEC, "");
   const texts = before && after && comparableLines(before.value, after.value);
   if (texts) {
-    const own = shortened(key === undefined ? edit.place : placeOf(edit.place, key));
+    const own = shortened(key === undefined ? edit.place : childPlace(edit.place, key));
     return lineHunks(...texts, HUNK_CONTEXT).map(({ within, lines }) => ({
       place: `${own}${within && ` › ${within}`}${edit.reordered ? " (order)" : whitespaceNote(lines)}`,
       lines,
     }));
   }
-  const side = (sign: string, field: Field | undefined): string[] =>
+  const side = (sign: string, field: FieldValue | undefined): string[] =>
     field ? yamlLines(key === undefined ? [field.value] : { [key]: field.value }).map((line) => sign + line) : [];
   return [{ place: shortened(edit.place), lines: [...side("-", before), ...side("+", after)] }];
 }

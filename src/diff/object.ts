@@ -1,10 +1,10 @@
 import { isCrdObject } from "../kubernetes/identity.ts";
 import type { Fold, ResourceChange } from "../model/application-change.ts";
 import { isEqual, type JsonObject } from "../support/json.ts";
-import { outlineOf, schemaHunks, withoutSchemas } from "./crd.ts";
+import { schemaHunks, scopeAndVersionsOf, withoutSchemas } from "./crd.ts";
 import { type FieldEdit, fieldEdits } from "./fields.ts";
 import { bodyHunks, hunksOf, unifiedDiff } from "./hunks.ts";
-import { maskSecret } from "./secret-object.ts";
+import { maskSecret } from "./mask-secret.ts";
 import { newImages, versionMoves } from "./versions.ts";
 
 export type ObjectDiff = Pick<ResourceChange, "change" | "diff" | "hunks" | "folds" | "versions">;
@@ -24,7 +24,8 @@ export function diffObject(base: JsonObject | undefined, head: JsonObject | unde
   if (!after) return { change: "removed", diff, hunks: [], folds, versions: [] };
   const added = { change: "added", diff, versions: newImages(after) } as const;
   if (folding.whole) return { ...added, hunks: [], folds };
-  if (isCrdObject(after)) return { ...added, hunks: bodyHunks(outlineOf(after)), folds: [{ reason: "crd-body" }] };
+  if (isCrdObject(after))
+    return { ...added, hunks: bodyHunks(scopeAndVersionsOf(after)), folds: [{ reason: "crd-body" }] };
   return { ...added, hunks: bodyHunks(after), folds };
 }
 
@@ -37,14 +38,14 @@ function readEdits(
   const [was, is] = isCrdObject(after) ? [withoutSchemas(before), withoutSchemas(after)] : [before, after];
   const folds = new Map<string, Fold>();
   const shown: FieldEdit[] = [];
-  const telling: FieldEdit[] = [];
+  const versionEdits: FieldEdit[] = [];
   for (const edit of fieldEdits(was, is)) {
     const fold = folding.foldOf(edit);
     if (fold) folds.set(JSON.stringify(fold), fold);
     else shown.push(edit);
-    if (!fold || fold.reason === "version-label") telling.push(edit);
+    if (!fold || fold.reason === "version-label") versionEdits.push(edit);
   }
-  const read = { hunks: shown.flatMap(hunksOf), folds: [...folds.values()], versions: versionMoves(telling, is) };
+  const read = { hunks: shown.flatMap(hunksOf), folds: [...folds.values()], versions: versionMoves(versionEdits, is) };
   if (!isCrdObject(after) || isEqual(before.spec, after.spec)) return read;
   return {
     ...read,

@@ -2,12 +2,12 @@ import { withHashMasked, withoutHashSuffix } from "../kubernetes/hash-suffix.ts"
 import type { Resource } from "../model/fleet.ts";
 import { isEqual } from "../support/json.ts";
 import { groupBy } from "../support/memo.ts";
-import { type Drawn, withoutRandom } from "./random.ts";
+import { type MarkedResource, withoutRandom } from "./random.ts";
 
 /** One object across a change. At least one side is set. */
 export interface ObjectPair {
-  readonly before: Drawn | undefined;
-  readonly after: Drawn | undefined;
+  readonly before: MarkedResource | undefined;
+  readonly after: MarkedResource | undefined;
 }
 
 /** The loss of any other kind must stay in view, whatever takes its place. */
@@ -43,7 +43,7 @@ export function differs({ before, after }: ObjectPair): boolean {
 }
 
 /** An object's id, with a mark in place of a suffix that is a hash of its content. */
-export function idLessHash({ id, kind }: Resource): string {
+export function idWithoutHash({ id, kind }: Resource): string {
   return NAMED_BY_CONTENT.test(kind) ? withHashMasked(id) : id;
 }
 

@@ -1,13 +1,16 @@
 import type { App, Resource } from "../model/fleet.ts";
 import { type JsonObject, stringAt } from "../support/json.ts";
 
-export interface Drawn extends Resource {
+export interface MarkedResource extends Resource {
   /** Set when the object has random values: the object with a mark in place of each. */
   readonly marked?: JsonObject;
 }
 
 /** Finds the random values, which may take another render. A random name, common for hooks, gives way to a steady one. */
-export async function findRandom(app: App | undefined, resources: readonly Resource[]): Promise<Drawn[]> {
+export async function markRandomValues(
+  app: App | undefined,
+  resources: readonly Resource[],
+): Promise<MarkedResource[]> {
   const volatile = resources.length > 0 ? await app?.preparation.volatile() : undefined;
   const counts = new Map<string, number>();
   return resources.map((resource) => {
@@ -24,6 +27,6 @@ export async function findRandom(app: App | undefined, resources: readonly Resou
 }
 
 /** The object with a mark for each random value, so that every run gives the same plan. */
-export function withoutRandom({ object, marked }: Drawn): JsonObject {
+export function withoutRandom({ object, marked }: MarkedResource): JsonObject {
   return marked ?? object;
 }

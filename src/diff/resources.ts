@@ -2,7 +2,7 @@ import type { IgnoreRule } from "../config/ignore.ts";
 import { compareBytes } from "../git/snapshot.ts";
 import type { Effect, Fate, Fold, ResourceChange } from "../model/application-change.ts";
 import type { App, Resource } from "../model/fleet.ts";
-import { type ObjectFates, reasonFor } from "../sync/fate.ts";
+import { type ObjectFates, reasonFor } from "../sync/fates/fate.ts";
 import { effectsOf } from "./effects.ts";
 import type { FieldEdit } from "./fields.ts";
 import { ignoringFor } from "./ignoring.ts";
@@ -13,7 +13,7 @@ import { withoutRandom } from "./random.ts";
 
 const FEW_OBJECTS = 5;
 
-export interface ResourceContext {
+export interface ResourceDiffContext {
   /** A side is undefined where the Application has no objects there. */
   readonly base: App | undefined;
   readonly head: App | undefined;
@@ -25,7 +25,10 @@ export interface ResourceContext {
 }
 
 /** The changes among one Application's paired objects, sorted by kind and name. */
-export async function diffResources(pairs: readonly ObjectPair[], context: ResourceContext): Promise<ResourceChange[]> {
+export async function diffResources(
+  pairs: readonly ObjectPair[],
+  context: ResourceDiffContext,
+): Promise<ResourceChange[]> {
   const renames = new Map<string, string>();
   for (const { before, after } of pairs)
     if (before && after && before.name !== after.name) renames.set(before.name, after.name);
@@ -64,7 +67,7 @@ export function supersededIn(pairs: readonly ObjectPair[], fates: ObjectFates | 
   });
 }
 
-interface PairContext extends ResourceContext {
+interface PairContext extends ResourceDiffContext {
   /** Hash-suffixed names, and their successors. */
   readonly renames: ReadonlyMap<string, string>;
   /** The Application comes or goes as a whole. */

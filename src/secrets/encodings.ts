@@ -1,7 +1,7 @@
 // The ways in which a chart, a diff or an error message rewrites a value that it embeds.
 
 /** A part of a text, by offsets. The end is not in it. */
-export interface Span {
+export interface TextSpan {
   readonly start: number;
   readonly end: number;
 }
@@ -62,7 +62,7 @@ export function unescape(text: string, { pattern, decode }: Escaping): string {
 }
 
 /** Where these spans of `unescape(text)` stand in the text itself. */
-export function spansBeforeUnescape<T extends Span>(spans: readonly T[], text: string, escaping: Escaping): T[] {
+export function spansBeforeUnescape<T extends TextSpan>(spans: readonly T[], text: string, escaping: Escaping): T[] {
   if (spans.length === 0) return [];
   const offsets: number[] = [];
   let next = 0;
@@ -83,7 +83,7 @@ export function fromBase64(written: string): string | undefined {
 }
 
 /** The runs of base64 in a text that decode to text. */
-export function base64RunsIn(text: string): (Span & { readonly decoded: string })[] {
+export function base64RunsIn(text: string): (TextSpan & { readonly decoded: string })[] {
   const runs = [];
   for (const { 0: run, index } of text.matchAll(/[A-Za-z\d+/]{10,}={0,2}/g)) {
     // Nearly all runs are long words or paths, which are not worth decoding.

@@ -66,7 +66,7 @@ export function openFragmentReader(): (part: unknown) => Fragments {
         for (const line of text.split("\n")) add(readText(line.trim(), roleOfKey(key)));
       return text;
     };
-    visitFields(part as Json, (key, value, record) => {
+    forEachField(part as Json, (key, value, record) => {
       if (key === "objects") mapScalars(value, "", addScalar);
       if (key === "manifest") mapScalars(rendererOptionsOf(value), "", addScalar);
       if (typeof value !== "string") return;
@@ -92,15 +92,15 @@ export function patternsFor(fragments: readonly string[]): RegExp[] {
 }
 
 /** Visits the fields of our own records, but not those of the manifests in them. */
-function visitFields(
+function forEachField(
   value: Json | undefined,
-  visit: (key: string, value: Json | undefined, record: JsonObject) => void,
+  handle: (key: string, value: Json | undefined, record: JsonObject) => void,
 ): void {
-  if (Array.isArray(value)) for (const item of value) visitFields(item, visit);
+  if (Array.isArray(value)) for (const item of value) forEachField(item, handle);
   if (!isObject(value)) return;
   for (const [key, item] of Object.entries(value)) {
-    visit(key, item, value);
-    if (key !== "objects" && key !== "manifest" && key !== "hunks") visitFields(item, visit);
+    handle(key, item, value);
+    if (key !== "objects" && key !== "manifest" && key !== "hunks") forEachField(item, handle);
   }
 }
 
@@ -116,7 +116,7 @@ function rendererOptionsOf(manifest: Json | undefined): Json[] {
 /** The tags and digests that images and charts move between, the longest first, as one may hold another. */
 function tagsIn(part: Json): string[] {
   const tags = new Set<string>();
-  visitFields(part, (key, moves) => {
+  forEachField(part, (key, moves) => {
     if (key !== "versions") return;
     for (const { from, to } of moves as VersionMove[]) for (const tag of `${from}@${to}`.split("@")) tags.add(tag);
   });

@@ -1,11 +1,11 @@
-import type { Span } from "./encodings.ts";
+import type { TextSpan } from "./encodings.ts";
 import { isName, isPlaceholder } from "./shapes.ts";
 
 /** A password may hold `@` or `/` unescaped. A colon before digits and a slash starts a port, and `@sha256:` a digest. */
 const LOGIN = /:\/\/([^\s:/@"'<>]{0,300})(?::(?!\d*[/,?"'])([^\s"/]{1,500}|[^\s"@,]{1,500}))?@(?!sha256:)(?=[\w[$({])/g;
 
 /** The passwords in a text's URLs, and the user names that are tokens. The `git@` of an SSH URL is neither. */
-export function loginsIn(text: string): Span[] {
+export function loginsIn(text: string): TextSpan[] {
   if (!text.includes("@")) return [];
   return [...text.matchAll(LOGIN)].flatMap(({ 1: user = "", 2: password = "", index }) => {
     const start = index + "://".length;

@@ -14,13 +14,13 @@ const ARGO_CD_PUBLIC_KEYS = new Set(["name", "server", "url", "type", "project",
 /** The secret values of a rendered object: those of the Secrets, Applications and ApplicationSets that it is or holds. */
 export function secretValuesInObject(object: JsonObject): string[] {
   const found: string[][] = [];
-  const visit = (value: Json | undefined): void => {
+  const handle = (value: Json | undefined): void => {
     if (typeof value !== "object" || value === null) return;
     if (isObject(value) && isWholeSecret(value)) found.push(valuesOfSecret(value));
     else if (isObject(value) && isApplicationOrSet(value)) found.push(credentialsIn(value));
-    else for (const item of Object.values(value)) visit(item);
+    else for (const item of Object.values(value)) handle(item);
   };
-  if (!isCrdObject(object)) visit(object);
+  if (!isCrdObject(object)) handle(object);
   return found.flat();
 }
 

@@ -1,10 +1,10 @@
 import { isObject, type Json, type JsonObject, objectAt, stringAt } from "../support/json.ts";
 import { memoize } from "../support/memo.ts";
-import type { Span } from "./encodings.ts";
+import type { TextSpan } from "./encodings.ts";
 import { loginsIn } from "./logins.ts";
 import { nameOfValue } from "./object-values.ts";
 import { hideReplacements } from "./replacements.ts";
-import { type Match, type Search, searchFor } from "./search.ts";
+import { type Match, searchFor, type SecretSearch } from "./search.ts";
 import { HIDDEN } from "./secret-object.ts";
 import { secretValuesInText } from "./text-values.ts";
 
@@ -103,7 +103,7 @@ function credentialsQuotedIn(message: string): Match[] {
 }
 
 /** Overlapping spans go as one. */
-function hide(text: string, spans: readonly Span[]): string {
+function hide(text: string, spans: readonly TextSpan[]): string {
   let [result, done] = ["", 0];
   for (const { start, end } of spans.toSorted((a, b) => a.start - b.start)) {
     if (start >= done) result += text.slice(done, start) + HIDDEN;
@@ -137,7 +137,7 @@ export function mapScalars(
   return copy;
 }
 
-function memoized(search: Search): Search {
+function memoized(search: SecretSearch): SecretSearch {
   const byKey = new Map<string, Map<string, Match[]>>();
   return (text, key) => {
     if (text.length < LONG_TEXT) return search(text, key);

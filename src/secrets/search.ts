@@ -4,8 +4,8 @@ import {
   base64Forms,
   base64RunsIn,
   ESCAPINGS,
-  type Span,
   spansBeforeUnescape,
+  type TextSpan,
   unescape,
 } from "./encodings.ts";
 import { roleAt } from "./keys.ts";
@@ -13,20 +13,20 @@ import { loginsIn } from "./logins.ts";
 import { isCommonWord, isName, isUnmistakable, isWord } from "./shapes.ts";
 import { SHORTEST_VALUE } from "./text-values.ts";
 
-export interface Match extends Span {
+export interface Match extends TextSpan {
   /** The secret value that stands there, in some encoding. Unset for a URL's login, which is secret whatever it is. */
   readonly value?: string;
 }
 
 /** Finds secret values in a text that stands under `key`. Matches may overlap. */
-export type Search = (text: string, key: string) => Match[];
+export type SecretSearch = (text: string, key: string) => Match[];
 
 /** As in a URL, in JSON, in base64, in a quoted YAML string. */
 const MOST_ENCODINGS = 4;
 const HASH_MASK = 0xffff;
 
 /** The time of a search depends on the length of the text, and not on the number of values. */
-export function searchFor(values: Iterable<string>): Search {
+export function searchFor(values: Iterable<string>): SecretSearch {
   const distinct = new Set(values);
   if (distinct.size === 0) return loginsIn;
   const findLiterally = literalSearch(distinct);
@@ -56,7 +56,7 @@ export function searchFor(values: Iterable<string>): Search {
 }
 
 /** Finds the values as they are and in base64. A hash of each four characters tells which lengths to look up there. */
-function literalSearch(values: Iterable<string>): Search {
+function literalSearch(values: Iterable<string>): SecretSearch {
   const valueByForm = new Map<string, string>();
   for (const value of values) {
     for (const form of base64Forms(value)) if (!valueByForm.has(form)) valueByForm.set(form, value);
@@ -98,14 +98,14 @@ function nextHash(hash: number, code: number): number {
 const LETTER = /[\p{L}\d]/u;
 
 /** The whole word that a span is part of, so that no word is cut. */
-function widen(text: string, { start, end }: Span, left: RegExp, right: RegExp): Span {
+function widen(text: string, { start, end }: TextSpan, left: RegExp, right: RegExp): TextSpan {
   if (left.test(text.charAt(start))) while (left.test(text.charAt(start - 1)) && text[start - 2] !== "\\") start--;
   if (right.test(text.charAt(end - 1))) while (right.test(text.charAt(end))) end++;
   return { start, end };
 }
 
 /** Whether a value that could also be a word or a name is meant here. The more ordinary it is, the more that takes. */
-function standsWhole(text: string, { start, end }: Span, key: string): boolean {
+function standsWhole(text: string, { start, end }: TextSpan, key: string): boolean {
   const value = text.slice(start, end);
   const [before, after] = [text.slice(Math.max(0, start - 2), start), text.slice(end, end + 2)];
   if (/[\p{L}\d]$/u.test(before) || /^[\p{L}\d]/u.test(after)) return false;
@@ -119,8 +119,8 @@ function standsWhole(text: string, { start, end }: Span, key: string): boolean {
   return isWholeValue && role !== "setting" && !isCommonWord(value);
 }
 
-function linesWithEscapes(text: string): Span[] {
-  const lines: Span[] = [];
+function linesWithEscapes(text: string): TextSpan[] {
+  const lines: TextSpan[] = [];
   ANY_ESCAPE.lastIndex = 0;
   for (let match = ANY_ESCAPE.exec(text); match; match = ANY_ESCAPE.exec(text)) {
     const newline = text.indexOf("\n", match.index);

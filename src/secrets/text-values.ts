@@ -15,7 +15,7 @@ import {
  * Where a text stands, which decides how much of it is secret. An `entry` of a Secret is, unless it is plainly a
  * setting. In a `file` inside a Secret most lines are settings. In a `spec` only what is named a credential counts.
  */
-export type Origin = "entry" | "file" | "spec";
+export type TextOrigin = "entry" | "file" | "spec";
 
 /** No shorter value is searched for. */
 export const SHORTEST_VALUE = 4;
@@ -41,7 +41,7 @@ const UNNAMED_CREDENTIALS: readonly [RegExp, KeyRole][] = [
 ];
 
 /** The secret values in a text whose key has this role: the text itself or its lines, and the credentials inside. */
-export function secretValuesInText(text: string, role: KeyRole, origin: Origin, depth = 0): string[] {
+export function secretValuesInText(text: string, role: KeyRole, origin: TextOrigin, depth = 0): string[] {
   const lines = text.trim().split(/\s*[\r\n]\s*/);
   const [first = ""] = lines;
   const isFile = lines.length > 1 || (role !== "credential" && /^[{[]["{]|^[\w.-]+: /.test(first));
@@ -70,11 +70,11 @@ function withUnescaped(value: string): string[] {
 }
 
 /** The text, if it is a secret value. */
-function keep(text: string, role: KeyRole, origin: Origin): string[] {
+function keep(text: string, role: KeyRole, origin: TextOrigin): string[] {
   return text.length >= SHORTEST_VALUE && isSecretValue(text, role, origin) && !isPlaceholder(text) ? [text] : [];
 }
 
-function isSecretValue(text: string, role: KeyRole, origin: Origin): boolean {
+function isSecretValue(text: string, role: KeyRole, origin: TextOrigin): boolean {
   if (role === "credential") return !isPlainLocation(text);
   if (origin === "spec" && role !== "credential-or-name") return false;
   if (isSettingValue(text) || (origin === "spec" && isGeneratedName(text))) return false;
@@ -87,7 +87,7 @@ function isSecretValue(text: string, role: KeyRole, origin: Origin): boolean {
 }
 
 /** One line of a file. Only the lines of a credential, such as a private key, are secret whatever they hold. */
-function valuesOfLine(line: string, fileRole: KeyRole, origin: Origin): string[] {
+function valuesOfLine(line: string, fileRole: KeyRole, origin: TextOrigin): string[] {
   if (line.startsWith("-----")) return [];
   const item = line.replace(/^(?:- +)+/, "");
   const [, key, value = ""] = ASSIGNMENT.exec(item) ?? [];
@@ -97,7 +97,7 @@ function valuesOfLine(line: string, fileRole: KeyRole, origin: Origin): string[]
 }
 
 /** What stands in a URL, a connection string, a command line, or JSON or XML on one line. */
-function credentialsInLine(line: string, origin: Origin): string[] {
+function credentialsInLine(line: string, origin: TextOrigin): string[] {
   const found = loginsIn(line).flatMap(({ start, end }) => keep(line.slice(start, end), "credential", origin));
   for (const [, key = "", separator, value = ""] of line.matchAll(PAIR)) {
     const role = roleOfKey(key);

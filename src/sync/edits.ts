@@ -6,25 +6,25 @@ import { differingPaths } from "../support/fields.ts";
 import { type FieldPath, isEqual, type JsonObject } from "../support/json.ts";
 import { memoize } from "../support/memo.ts";
 
-export interface Edit {
+export interface ObjectEdit {
   readonly before: Resource;
   readonly after: Resource;
   readonly paths: readonly FieldPath[];
 }
 
 /** What a change does to one Application's objects. */
-export interface Edits {
-  readonly edited: readonly Edit[];
+export interface ObjectEdits {
+  readonly edited: readonly ObjectEdit[];
   readonly addsOrRemoves: boolean;
 }
 
-const editsByHead = new WeakMap<App, Promise<Edits>>();
+const editsByHead = new WeakMap<App, Promise<ObjectEdits>>();
 
 /** Values that differ on every render are no edit. */
-export function editsOf({ base, head, before, after }: RenderedPair): Promise<Edits> {
+export function objectEditsOf({ base, head, before, after }: RenderedPair): Promise<ObjectEdits> {
   return memoize(editsByHead, head, async () => {
     const earlier = byId(before);
-    const edited: Edit[] = [];
+    const edited: ObjectEdit[] = [];
     for (const resource of after) {
       const previous = earlier.get(resource.id);
       if (!previous || isEqual(previous.object, resource.object)) continue;
@@ -40,7 +40,7 @@ async function markedObject({ object }: Resource, app: App): Promise<JsonObject>
 }
 
 /** The fields of an edit that `ignoreDifferences` hides from Argo CD's diff. */
-export async function ignoredIn({ before, after, paths }: Edit, app: App): Promise<FieldPath[]> {
+export async function ignoredIn({ before, after, paths }: ObjectEdit, app: App): Promise<FieldPath[]> {
   const covers = await Promise.all(
     [before, after].map((resource) => ignoredPaths(resource, app.manifest, app.instance.settings)),
   );

@@ -6,8 +6,8 @@ import type { App, Change, Resource } from "../model/fleet.ts";
 import { byId, pairOf, resourcesOf } from "../queries/change.ts";
 import { isEqual, stringAt } from "../support/json.ts";
 import { once } from "../support/memo.ts";
+import { type Indexer, indexOfApp } from "./cluster/search.ts";
 import { diffMethodOf } from "./diff-method.ts";
-import { entriesOf, type Indexer } from "./neighbours.ts";
 import { optionsOf } from "./options.ts";
 
 // How Argo CD hands an Application's objects to the API server.
@@ -88,5 +88,5 @@ export async function isUntouched(app: App, resource: Resource, context: InChang
 }
 
 export async function ownDefinition(app: App, resource: Resource): Promise<Resource | undefined> {
-  return (await entriesOf(app, CRDS_BY_KIND)).get(kindKey(resource))?.[0];
+  return (await indexOfApp(app, CRDS_BY_KIND)).get(kindKey(resource))?.[0];
 }

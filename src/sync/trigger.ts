@@ -1,13 +1,13 @@
 import { isSkipped } from "../argocd/hooks.ts";
 import { listForbidding, permitsDestination } from "../argocd/permissions.ts";
+import { membershipOf, resolvedDestinationOf } from "../argocd/project-membership.ts";
 import { annotationItems } from "../argocd/sync-options.ts";
 import { isTracked } from "../argocd/tracking.ts";
 import { isBuiltInClusterScoped } from "../kubernetes/identity.ts";
 import type { App, Resource } from "../model/fleet.ts";
 import { byId, type RenderedPair } from "../queries/change.ts";
-import { editsOf, ignoredIn } from "./edits.ts";
-import { membershipOf, placeOf } from "./membership.ts";
-import { prunesOnMerge } from "./protection.ts";
+import { ignoredIn, objectEditsOf } from "./edits.ts";
+import { prunesOnMerge } from "./fates/protection.ts";
 
 // Whether a change starts a sync. Mirrors Argo CD v3.5.1, controller/state.go and autoSync in appcontroller.go.
 
@@ -17,7 +17,7 @@ export function isCompared({ hooks, object }: Resource): boolean {
 }
 
 /** Whether the change leaves the Application OutOfSync in a way that automated sync acts on. */
-export async function callsForSync(sides: RenderedPair): Promise<boolean> {
+export async function triggersSync(sides: RenderedPair): Promise<boolean> {
   const { head, before, after } = sides;
   const [live, wanted] = [byId(before), byId(after)];
   const isNew = ({ id, hooks }: Resource): boolean => hooks.length === 0 && live.get(id)?.hooks.length !== 0;
@@ -27,7 +27,7 @@ export async function callsForSync(sides: RenderedPair): Promise<boolean> {
     return !annotationItems(resource.object, "argocd.argoproj.io/compare-options").includes("IgnoreExtraneous");
   };
   if (after.some(isNew) || (prunesOnMerge(head) && before.some(needsPruning))) return true;
-  for (const edit of (await editsOf(sides)).edited) {
+  for (const edit of (await objectEditsOf(sides)).edited) {
     if (edit.after.hooks.length === 0 && (await ignoredIn(edit, head)).length < edit.paths.length) return true;
   }
   return false;
@@ -53,7 +53,7 @@ export function permissionsOf(app: App): (resource: Resource) => boolean {
     const { group, kind, namespace } = resource;
     const permitsAs = (isClusterScoped: boolean): boolean =>
       !listForbidding(project, { ...resource, isClusterScoped }, app.instance.settings) &&
-      (isClusterScoped || permitsDestination(project, { ...placeOf(app), namespace }));
+      (isClusterScoped || permitsDestination(project, { ...resolvedDestinationOf(app), namespace }));
     const scope = isBuiltInClusterScoped(group, kind);
     return scope === undefined ? permitsAs(true) || permitsAs(false) : permitsAs(scope);
   };

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { accepts, allowancesIn, allowLineFor, parseAllowFlag } from "../../src/checks/allowances.ts";
+import { allowsFinding, allowancesIn, allowLineFor, parseAllowFlag } from "../../src/checks/allowances.ts";
 import type { Finding } from "../../src/model/finding.ts";
 
 const LINE = "wetdiff-allow: application-deleted shop";
@@ -54,7 +54,7 @@ test.each([
   ["application-deleted:prod*", false],
   ["destructive-prune:shop", false],
 ])("--allow %s accepts production/shop: %s", (flag, expected) => {
-  expect(accepts(parseAllowFlag(flag), finding)).toBe(expected);
+  expect(allowsFinding(parseAllowFlag(flag), finding)).toBe(expected);
 });
 
 test.each(["application-delted", "config", "application-deleted:"])("refuses --allow %s", (flag) => {
@@ -69,7 +69,7 @@ test("the line to paste accepts its finding, whatever the name", () => {
   fc.assert(
     fc.property(names, fc.string({ minLength: 1 }), fc.boolean(), (application, file, qualified) => {
       const named = { ...finding, application, file };
-      return allowancesIn(allowLineFor(named, { qualified })).some((allowance) => accepts(allowance, named));
+      return allowancesIn(allowLineFor(named, { qualified })).some((allowance) => allowsFinding(allowance, named));
     }),
     { seed: 1 },
   );

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { maskSecret } from "../../src/diff/secret-object.ts";
+import { maskSecret } from "../../src/diff/mask-secret.ts";
 import { compareAtRef } from "../../src/commands/compare.ts";
 import { renderApplications } from "../../src/commands/render.ts";
 import { openFragmentReader } from "../../src/secrets/fragments.ts";

@@ -6,7 +6,7 @@ import { loadServer } from "../../sync/submissions.ts";
 import { hasPlaceholder } from "../project/placeholder.ts";
 import type { Observation, RuleContext } from "../rule.ts";
 import { isUndecodableField } from "./undecodable.ts";
-import { verdictOn } from "./verdicts.ts";
+import { reportProblem } from "./wording.ts";
 
 // Applications, sets and projects that no Application renders: those of roots, and those that sets generate.
 
@@ -34,7 +34,7 @@ export async function inspectDefinition(
       )
       .filter((problem) => !isUndecodableField(problem, object, instance))
       .map((problem) => ({
-        ...verdictOn(problem, { kind, namespace, name, object }),
+        ...reportProblem(problem, { kind, namespace, name, object }),
         owner,
         subject: { definition, path: problem.path },
       }))

@@ -2,7 +2,7 @@ import { isUnusualNodePort } from "../../kubernetes/server/node-ports.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import { pairOf } from "../../queries/change.ts";
 import { listAt, valueAt } from "../../support/json.ts";
-import { ask, entriesOf, type Indexer, wholeCluster } from "../../sync/neighbours.ts";
+import { type Indexer, indexOfApp, searchApps, wholeCluster } from "../../sync/cluster/search.ts";
 import type { RuleContext } from "../rule.ts";
 
 const KEY = "unusual";
@@ -20,7 +20,7 @@ export async function hasOwnNodePortRange(app: App, { change }: Pick<RuleContext
   const instance = change && change.base;
   if (!instance) return false;
   const before = pairOf(app, change)?.base;
-  if (before?.cluster.id === app.cluster.id && (await entriesOf(before, WITH_UNUSUAL_PORTS)).has(KEY)) return true;
-  const question = { indexer: WITH_UNUSUAL_PORTS, key: KEY, clues: ["nodePort"] };
-  return (await ask(wholeCluster(instance, app.cluster.id), app, question)).length > 0;
+  if (before?.cluster.id === app.cluster.id && (await indexOfApp(before, WITH_UNUSUAL_PORTS)).has(KEY)) return true;
+  const query = { indexer: WITH_UNUSUAL_PORTS, key: KEY, terms: ["nodePort"] };
+  return (await searchApps(wholeCluster(instance, app.cluster.id), app, query)).length > 0;
 }

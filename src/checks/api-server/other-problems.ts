@@ -8,7 +8,7 @@ import type { Submission } from "../../sync/submissions.ts";
 // Faults of an object that the API server's validation has no part in.
 
 /** What stops Argo CD or kubectl before the server is asked. */
-export function syncProblems({ app, resource, request }: Submission): Problem[] {
+export function problemsBeforeServer({ app, resource, request }: Submission): Problem[] {
   const refusal = (path: FieldPath, requirement: string): Problem[] => [
     { path, requirement, about: "key", refused: true },
   ];

@@ -2,7 +2,7 @@ import { isRepeat, type Problem, showValue } from "../../kubernetes/server/probl
 import type { JsonObject } from "../../support/json.ts";
 import { groupBy } from "../../support/memo.ts";
 import { counted, listed } from "../../support/wording.ts";
-import { stablePath } from "./verdicts.ts";
+import { stablePath } from "./wording.ts";
 
 const NAMED = 3;
 

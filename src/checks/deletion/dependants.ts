@@ -3,9 +3,9 @@ import { isCrd } from "../../kubernetes/identity.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import { stringAt } from "../../support/json.ts";
 import { listed } from "../../support/wording.ts";
-import { isLive, isNamespace } from "../../sync/fate.ts";
-import { ask, cluesFor, entriesOf, type Indexer, wholeCluster } from "../../sync/neighbours.ts";
-import { listVictims } from "./victims.ts";
+import { type Indexer, indexOfApp, searchApps, searchTermsFor, wholeCluster } from "../../sync/cluster/search.ts";
+import { isLive, isNamespace } from "../../sync/fates/fate.ts";
+import { listByImportance } from "./listing.ts";
 
 const BY_CONTAINER: Indexer<Resource> = (resources) =>
   resources.filter(isLive).flatMap((resource) => [
@@ -15,24 +15,27 @@ const BY_CONTAINER: Indexer<Resource> = (resources) =>
 
 /** A sentence on what is live inside a Namespace or of a CRD, all of which Kubernetes deletes with it. `app` is of the base. */
 export async function describeDependants(resource: Resource, app: App, config: Config): Promise<string | undefined> {
-  const question = questionAbout(resource);
-  if (!question) return undefined;
-  const answers = await ask(wholeCluster(app.instance, app.cluster.id), app, { ...question, indexer: BY_CONTAINER });
-  const others = answers.filter((answer) => answer.app !== app);
-  const own = (await entriesOf(app, BY_CONTAINER)).get(question.key) ?? [];
-  const victims = [...own, ...others.map(({ value }) => value)];
-  if (victims.length === 0) return undefined;
-  const owners = [...new Set(others.map((answer) => answer.app.name))];
+  const query = queryFor(resource);
+  if (!query) return undefined;
+  const hits = await searchApps(wholeCluster(app.instance, app.cluster.id), app, { ...query, indexer: BY_CONTAINER });
+  const others = hits.filter((hit) => hit.app !== app);
+  const own = (await indexOfApp(app, BY_CONTAINER)).get(query.key) ?? [];
+  const lost = [...own, ...others.map(({ value }) => value)];
+  if (lost.length === 0) return undefined;
+  const owners = [...new Set(others.map((hit) => hit.app.name))];
   const whose = owners.length > 0 ? `, which hits ${listed(owners)} too` : "";
-  return `Deleting ${resource.kind} ${resource.name} deletes ${listVictims(victims, config)}${whose}`;
+  return `Deleting ${resource.kind} ${resource.name} deletes ${listByImportance(lost, config)}${whose}`;
 }
 
-function questionAbout(resource: Resource): { key: string; clues: string[] } | undefined {
+function queryFor(resource: Resource): { key: string; terms: string[] } | undefined {
   if (isNamespace(resource)) {
-    return { key: `namespace ${resource.name}`, clues: cluesFor({ namespace: resource.name, kind: "", name: "" }) };
+    return {
+      key: `namespace ${resource.name}`,
+      terms: searchTermsFor({ namespace: resource.name, kind: "", name: "" }),
+    };
   }
   if (!isCrd(resource)) return undefined;
   const group = stringAt(resource.object, "spec", "group") ?? "";
   const kind = stringAt(resource.object, "spec", "names", "kind") ?? "";
-  return { key: `kind ${group}/${kind}`, clues: [group, kind] };
+  return { key: `kind ${group}/${kind}`, terms: [group, kind] };
 }

@@ -1,10 +1,10 @@
 import { isTracked } from "../../argocd/tracking.ts";
 import type { Change } from "../../model/fleet.ts";
 import { byId, pairOf, resourcesOf } from "../../queries/change.ts";
+import { describe, sentences } from "../../queries/describe.ts";
 import { isDestroyed } from "../../queries/plan.ts";
-import type { ObjectFates } from "../../sync/fate.ts";
-import { failsOnShared } from "../../sync/heirs.ts";
-import { describe, sentences } from "../../sync/wording.ts";
+import type { ObjectFates } from "../../sync/fates/fate.ts";
+import { failsOnShared } from "../../sync/fates/new-owners.ts";
 import type { Observation } from "../rule.ts";
 
 /** An object that survives a move keeps its old owner's tracking mark, which FailOnSharedResource=true refuses. */
@@ -12,7 +12,7 @@ export async function refusedHandovers(fates: ObjectFates, change: Change): Prom
   const observations: Observation[] = [];
   for (const fate of fates.values()) {
     if (isDestroyed(fate) || !isTracked(fate.resource)) continue;
-    for (const app of fate.heirs.filter(failsOnShared)) {
+    for (const app of fate.newOwners.filter(failsOnShared)) {
       const [before, after] = await Promise.all([resourcesOf(pairOf(app, change)?.base), resourcesOf(app)]);
       const resource = byId(after ?? []).get(fate.resource.id);
       if (!resource || byId(before ?? []).has(resource.id)) continue;

@@ -4,34 +4,36 @@ import { formatPath } from "../../kubernetes/server/problem.ts";
 import type { Resource } from "../../model/fleet.ts";
 import type { Severity } from "../../model/rules.ts";
 import { byId, type RenderedPair } from "../../queries/change.ts";
+import { describe, sentences } from "../../queries/describe.ts";
 import { type FieldPath, stringAt } from "../../support/json.ts";
-import { appliedFate } from "../../sync/applying.ts";
-import { type ObjectFate, type ObjectFates, reasonFor } from "../../sync/fate.ts";
-import { describe, sentences } from "../../sync/wording.ts";
+import { appliedFate } from "../../sync/fates/applying.ts";
+import { type ObjectFate, type ObjectFates, reasonFor } from "../../sync/fates/fate.ts";
 import type { Observation } from "../rule.ts";
 import { holdsData, isDataKind } from "./data-kinds.ts";
 import { describeDependants } from "./dependants.ts";
 import { UNDO_LIVE_FORCE, UNDO_RECREATION } from "./remedies.ts";
 import { shrinkagesBetween } from "./shrinking.ts";
 
-type Scene = RenderedPair & { readonly config: Config };
+type SyncContext = RenderedPair & { readonly config: Config };
 
 /** What a sync does to the data of objects that stay in git. */
-export async function lossesInPlace(fates: ObjectFates, scene: Scene): Promise<Observation[]> {
-  const observations = scene.after.map(async (target) => {
+export async function lossesInPlace(fates: ObjectFates, syncContext: SyncContext): Promise<Observation[]> {
+  const observations = syncContext.after.map(async (target) => {
     const fate = fates.get(target.id);
-    if (!fate) return byId(scene.before).has(target.id) ? [] : neverKeepsData(target, scene);
-    return fate.cause in UNDO_RECREATION ? loss(fate, target, scene) : shrinkages(fate.resource, target, scene);
+    if (!fate) return byId(syncContext.before).has(target.id) ? [] : neverKeepsData(target, syncContext);
+    return fate.cause in UNDO_RECREATION
+      ? loss(fate, target, syncContext)
+      : shrinkages(fate.resource, target, syncContext);
   });
   return (await Promise.all(observations)).flat();
 }
 
-async function loss(fate: ObjectFate, target: Resource, scene: Scene): Promise<Observation[]> {
-  const { base, head, config } = scene;
+async function loss(fate: ObjectFate, target: Resource, syncContext: SyncContext): Promise<Observation[]> {
+  const { base, head, config } = syncContext;
   const { resource: live, cause } = fate;
   const isData = holdsData(live, config);
   if (!isData && cause !== "owner-reference") return [];
-  const isHabit = appliedFate(base, live, live).cause === cause;
+  const happenedBefore = appliedFate(base, live, live).cause === cause;
   const losesData = isData && !keepsItsClaims(live);
   const what = `${describe(live)}${losesData ? ", with all that it holds" : ""}`;
   const deed =
@@ -39,23 +41,23 @@ async function loss(fate: ObjectFate, target: Resource, scene: Scene): Promise<O
       ? `Unless the owner that its ownerReferences name exists with that very uid, Kubernetes will delete ${what}`
       : `${cause === "forced-edit" ? "Argo CD" : "Every sync"} will delete ${fate.type === "recreated" ? "and recreate " : ""}${what}, because ${reasonFor(cause)}`;
   const path = ["metadata", cause === "owner-reference" ? "ownerReferences" : "annotations"];
-  const observation = observe(losesData ? "error" : "warning", { target, scene, path }, [
+  const observation = observe(losesData ? "error" : "warning", { target, syncContext, path }, [
     deed,
     await describeDependants(live, base, config),
-    cause === "force" && isHabit ? UNDO_LIVE_FORCE : UNDO_RECREATION[cause],
+    cause === "force" && happenedBefore ? UNDO_LIVE_FORCE : UNDO_RECREATION[cause],
   ]);
   // What every sync did already is news only when this change starts one, and data goes.
-  return [{ ...observation, new: !isHabit || (losesData && isAutomated(head.manifest)) }];
+  return [{ ...observation, new: !happenedBefore || (losesData && isAutomated(head.manifest)) }];
 }
 
 /** A new object has nothing to lose yet. */
-function neverKeepsData(target: Resource, scene: Scene): Observation[] {
-  if (!holdsData(target, scene.config) || keepsItsClaims(target) || !stringAt(target.object, "metadata", "name"))
+function neverKeepsData(target: Resource, syncContext: SyncContext): Observation[] {
+  if (!holdsData(target, syncContext.config) || keepsItsClaims(target) || !stringAt(target.object, "metadata", "name"))
     return [];
-  const { type, cause } = appliedFate(scene.head, target, target);
+  const { type, cause } = appliedFate(syncContext.head, target, target);
   if (type !== "recreated") return [];
   return [
-    observe("warning", { target, scene, path: ["metadata", "annotations"] }, [
+    observe("warning", { target, syncContext, path: ["metadata", "annotations"] }, [
       `Every later sync will delete and recreate ${describe(target)}, with all that it holds`,
       UNDO_RECREATION[cause],
     ]),
@@ -63,10 +65,10 @@ function neverKeepsData(target: Resource, scene: Scene): Observation[] {
 }
 
 /** The API server itself refuses to shrink the built-in kinds, which immutable-field reports. */
-function shrinkages(live: Resource, target: Resource, scene: Scene): Observation[] {
-  if (!target.group.includes(".") || !(isDataKind(target) || holdsData(target, scene.config))) return [];
+function shrinkages(live: Resource, target: Resource, syncContext: SyncContext): Observation[] {
+  if (!target.group.includes(".") || !(isDataKind(target) || holdsData(target, syncContext.config))) return [];
   return shrinkagesBetween(live.object.spec, target.object.spec, ["spec"]).map(({ path, from, to }) =>
-    observe("warning", { target, scene, path }, [
+    observe("warning", { target, syncContext, path }, [
       `In ${describe(target)}, ${formatPath(path)} shrinks from ${from} to ${to}`,
       "A volume cannot shrink, so its operator may refuse the change, ignore it, or replace the volume",
       "Keep the old size, or move the data to a new object",
@@ -82,7 +84,7 @@ function keepsItsClaims({ kind, object }: Resource): boolean {
 
 function observe(
   severity: Severity,
-  { target, scene, path }: { target: Resource; scene: Scene; path: FieldPath },
+  { target, syncContext, path }: { target: Resource; syncContext: SyncContext; path: FieldPath },
   parts: Parameters<typeof sentences>,
 ): Observation {
   return {
@@ -90,7 +92,7 @@ function observe(
     severity,
     message: sentences(...parts),
     identity: `${target.id} ${formatPath(path)}`,
-    owner: scene.head,
-    subject: { app: scene.head, resource: target, path },
+    owner: syncContext.head,
+    subject: { app: syncContext.head, resource: target, path },
   };
 }

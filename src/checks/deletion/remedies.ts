@@ -1,10 +1,10 @@
-import type { Cause } from "../../sync/fate.ts";
+import type { FateCause } from "../../sync/fates/fate.ts";
 
 export const KEEP_FROM_PRUNE =
   "To keep an object, first merge the annotation argocd.argoproj.io/sync-options: Prune=false onto it";
 
 /** For an object that stays in git and is deleted all the same. */
-export const UNDO_RECREATION: Partial<Record<Cause, string>> = {
+export const UNDO_RECREATION: Partial<Record<FateCause, string>> = {
   hook: "Remove its hook annotations, and order it with argocd.argoproj.io/sync-wave instead",
   force: "Remove Force=true from its sync options",
   "forced-edit": "Undo the edit, or move what it holds to a new object",

@@ -30,8 +30,8 @@ export function shrinkagesBetween(
     return Object.entries(after).flatMap(([key, item]) =>
       shrinkagesBetween(valueAt(before, key), item, [...path, key]),
     );
-  const [key = "", holder = ""] = path.filter((step) => typeof step === "string").reverse();
-  if (holder === "limits" || !(SIZE_KEY.test(key) || (key === "size" && HOLDS_SIZE.test(holder)))) return [];
+  const [key = "", parentKey = ""] = path.filter((step) => typeof step === "string").reverse();
+  if (parentKey === "limits" || !(SIZE_KEY.test(key) || (key === "size" && HOLDS_SIZE.test(parentKey)))) return [];
   const [old, size] = [parseQuantity(before), parseQuantity(after)];
   if (old === undefined || size === undefined || size >= old || typeof before === "object" || typeof after === "object")
     return [];

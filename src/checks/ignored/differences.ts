@@ -1,18 +1,18 @@
 import { syncOption } from "../../argocd/sync-options.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import type { RenderedPair } from "../../queries/change.ts";
+import { describe, sentences } from "../../queries/describe.ts";
 import { listed } from "../../support/wording.ts";
-import { editsOf, ignoredIn } from "../../sync/edits.ts";
-import { callsForSync } from "../../sync/trigger.ts";
-import { describe, sentences } from "../../sync/wording.ts";
+import { ignoredIn, objectEditsOf } from "../../sync/edits.ts";
+import { triggersSync } from "../../sync/trigger.ts";
 import type { Observation } from "../rule.ts";
 
 /** Edits under `ignoreDifferences`. They start no sync, but go out with any other edit unless the sync respects the rule. */
 export async function ignoredEdits(sides: RenderedPair): Promise<Observation[]> {
   const { head } = sides;
   const isRespected = syncOption("RespectIgnoreDifferences", head.manifest) === "true";
-  if (!isRespected && (await callsForSync(sides))) return [];
-  const edits = (await editsOf(sides)).edited.filter(({ after }) => after.hooks.length === 0);
+  if (!isRespected && (await triggersSync(sides))) return [];
+  const edits = (await objectEditsOf(sides)).edited.filter(({ after }) => after.hooks.length === 0);
   const compared = await Promise.all(
     edits.map(async (edit) => ({ resource: edit.after, ignored: await ignoredIn(edit, head) })),
   );

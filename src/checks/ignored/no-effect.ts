@@ -1,6 +1,6 @@
 import type { App, Change, Pair } from "../../model/fleet.ts";
 import type { Subject } from "../../model/subject.ts";
-import { renderedPair, type RenderedPair } from "../../queries/change.ts";
+import { type RenderedPair, renderedPair } from "../../queries/change.ts";
 import { differingPaths } from "../../support/fields.ts";
 import type { FieldPath } from "../../support/json.ts";
 import { memoize } from "../../support/memo.ts";
@@ -20,7 +20,7 @@ export async function withoutEffect(sides: RenderedPair, context: ChangeContext)
   const { base, head } = sides;
   if (await changesObjects(sides)) return [];
   // An edit to a shared file or template is often meant for only some of those that it reaches.
-  for (const edit of editsReaching(sides, change)) if (await changesAnyApplication(edit, context)) return [];
+  for (const edit of editsAffecting(sides, change)) if (await changesAnyApplication(edit, context)) return [];
   const unknown = ((await head.unknownApis?.()) ?? []).map(({ name }) => name);
   const advice =
     unknown.length > 0
@@ -45,7 +45,7 @@ function editedOptions(base: App, head: App): FieldPath[] {
 }
 
 /** A key for each edit that reaches an Application: a file that it reads, or an option that its parent gives it. */
-function editsReaching({ base, head }: Pick<Pair, "base" | "head">, change: Change): string[] {
+function editsAffecting({ base, head }: Pick<Pair, "base" | "head">, change: Change): string[] {
   const files = [base, head].flatMap((app) => (app ? changedInputs(app.preparation, change) : []));
   if (!base || !head) return files;
   const { parent, rendered } = head.definition;
@@ -55,9 +55,9 @@ function editsReaching({ base, head }: Pick<Pair, "base" | "head">, change: Chan
 
 async function changesAnyApplication(edit: string, { change, affectedInFleet }: ChangeContext): Promise<boolean> {
   const pairs = (await affectedInFleet?.()) ?? change.pairs;
-  const reached = memoize(pairsByEdit, pairs, () => indexEdits(pairs, change)).get(edit) ?? [];
-  return memoize(effects, reached, async () => {
-    for (const pair of reached) {
+  const affectedBy = memoize(pairsByEdit, pairs, () => indexEdits(pairs, change)).get(edit) ?? [];
+  return memoize(effects, affectedBy, async () => {
+    for (const pair of affectedBy) {
       const sides = await renderedPair(pair);
       if (!sides || (await changesObjects(sides))) return true;
     }
@@ -66,9 +66,9 @@ async function changesAnyApplication(edit: string, { change, affectedInFleet }: 
 }
 
 function indexEdits(pairs: readonly Pair[], change: Change): Map<string, Pair[]> {
-  const reached = new Map<string, Pair[]>();
+  const affectedBy = new Map<string, Pair[]>();
   for (const pair of pairs.filter(({ affected }) => affected)) {
-    for (const edit of editsReaching(pair, change)) memoize(reached, edit, () => []).push(pair);
+    for (const edit of editsAffecting(pair, change)) memoize(affectedBy, edit, () => []).push(pair);
   }
-  return reached;
+  return affectedBy;
 }

@@ -1,7 +1,7 @@
 import { listForbidding } from "../../argocd/permissions.ts";
+import { instanceAtBase, type Membership } from "../../argocd/project-membership.ts";
 import type { App, Resource } from "../../model/fleet.ts";
-import { instanceAtBase, type Membership } from "../../sync/membership.ts";
-import { createsNamespace, isNamespaceProvided } from "../../sync/namespaces.ts";
+import { createsNamespace, isNamespaceProvided } from "../../sync/problems/namespaces.ts";
 import type { Observation, RuleContext } from "../rule.ts";
 
 /** `CreateNamespace=true` adds a Namespace to the sync, but only while it is absent or its metadata is managed. */

@@ -4,9 +4,9 @@ import { matchesSelector } from "../../kubernetes/selector.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import type { Subject } from "../../model/subject.ts";
 import { byId, pairOf, type RenderedPair, resourcesOf } from "../../queries/change.ts";
+import { describe, sentences } from "../../queries/describe.ts";
 import { isEqual, stringAt, stringsAt } from "../../support/json.ts";
-import { ask, cluesFor, entriesOf, type Indexer, wholeCluster } from "../../sync/neighbours.ts";
-import { describe, sentences } from "../../sync/wording.ts";
+import { type Indexer, indexOfApp, searchApps, searchTermsFor, wholeCluster } from "../../sync/cluster/search.ts";
 import type { ChangeContext, Observation } from "../rule.ts";
 
 type Labels = Record<string, string>;
@@ -23,7 +23,7 @@ const SERVICES_BY_LABEL: Indexer<Resource> = (resources) =>
   resources.flatMap((resource) => keysOf(resource, selectorOf(resource)).map((key) => [key, resource]));
 
 /** The Services that selected pods at base and select none at head, through this Application's change. */
-export async function strandedServices(sides: RenderedPair, context: ChangeContext): Promise<Observation[]> {
+export async function servicesWithoutPods(sides: RenderedPair, context: ChangeContext): Promise<Observation[]> {
   const { base, head, before, after } = sides;
   const suspects = new Map<Resource, App>();
   for (const earlier of before) {
@@ -113,11 +113,11 @@ async function lookUp(
   { near, label, value, ownOnly }: { near: Resource; label: string; value: string; ownOnly: boolean },
 ): Promise<{ app: App; value: Resource }[]> {
   const [key = ""] = keysOf(near, { [label]: value });
-  const own = ((await entriesOf(app, indexer)).get(key) ?? []).map((resource) => ({ app, value: resource }));
+  const own = ((await indexOfApp(app, indexer)).get(key) ?? []).map((resource) => ({ app, value: resource }));
   if (ownOnly) return own;
-  const clues = cluesFor({ namespace: near.namespace, kind: "", name: value });
-  const answers = await ask(wholeCluster(app.instance, app.cluster.id), app, { indexer, key, clues });
-  return [...own, ...answers.filter((answer) => answer.app !== app)];
+  const terms = searchTermsFor({ namespace: near.namespace, kind: "", name: value });
+  const hits = await searchApps(wholeCluster(app.instance, app.cluster.id), app, { indexer, key, terms });
+  return [...own, ...hits.filter((hit) => hit.app !== app)];
 }
 
 function keysOf({ namespace }: Resource, labels: Labels): string[] {

@@ -2,6 +2,7 @@ import { syncOption } from "../../argocd/sync-options.ts";
 import { servedVersionsOf } from "../../kubernetes/api-versions.ts";
 import { isCrd } from "../../kubernetes/identity.ts";
 import type { App, Resource } from "../../model/fleet.ts";
+import { describe, sentences } from "../../queries/describe.ts";
 import { listAt, stringAt, valueAt } from "../../support/json.ts";
 import {
   appliedResources,
@@ -11,9 +12,8 @@ import {
   loadServer,
   type Submission,
 } from "../../sync/submissions.ts";
-import { describe, sentences } from "../../sync/wording.ts";
 import { submissionsOf } from "../api-server/applying.ts";
-import { type Bystander, bystandersOf } from "../api-server/crd-changes.ts";
+import { resourcesUnderChangedCrds, type UnchangedResource } from "../api-server/crd-changes.ts";
 import type { ChangeContext, Observation, Rule } from "../rule.ts";
 
 /** Objects whose API version the cluster does not serve, and CRDs that withdraw one. */
@@ -29,7 +29,7 @@ export const rule: Rule = {
       if (isCrd(resource)) return droppedVersions(head, resource, context);
       return isCustom(resource) ? racesItsCrd(head, resource, context) : [];
     });
-    const others = bystandersOf(pair, context).then((bystanders) => Promise.all(bystanders.map(recheck)));
+    const others = resourcesUnderChangedCrds(pair, context).then((unchanged) => Promise.all(unchanged.map(recheck)));
     return (await Promise.all([...own, others])).flat(2);
   },
 };
@@ -53,7 +53,7 @@ async function inspectObject({ app, resource, request }: Submission): Promise<Ob
   ];
 }
 
-async function recheck({ before, after, cause }: Bystander): Promise<Observation[]> {
+async function recheck({ before, after, cause }: UnchangedResource): Promise<Observation[]> {
   const [old] = before ? await inspectObject(before) : [];
   const versions = listAt(cause.resource.object, "spec", "versions");
   const index = versions.findIndex((version) => stringAt(version, "name") === after.resource.version);

@@ -1,43 +1,43 @@
 import { setPolicy } from "../../applicationset/policy.ts";
 import { RESOURCES_FINALIZER } from "../../argocd/application.ts";
+import { isChild, isDefinedBy, managingDefinition } from "../../argocd/parents.ts";
 import type { App, AppSet, Instance, Pair, Resource } from "../../model/fleet.ts";
 import { pairOf, resourcesOf, setIn } from "../../queries/change.ts";
+import { describeParent, sentences } from "../../queries/describe.ts";
 import { isDestroyed } from "../../queries/plan.ts";
 import { valueAt } from "../../support/json.ts";
 import { counted, listed } from "../../support/wording.ts";
-import { type Cascade, cascadeOf, whenProjectGoes } from "../../sync/cascade.ts";
-import type { ObjectFate } from "../../sync/fate.ts";
-import { fatesOf } from "../../sync/fates.ts";
-import { isChild, isGivenBy, managingDefinition } from "../../sync/parents.ts";
-import { uselessAgainstCascade } from "../../sync/protection.ts";
-import { type Removal, removalOf } from "../../sync/removal.ts";
-import { describeParent, sentences } from "../../sync/wording.ts";
+import { type Cascade, cascadeOf, whenProjectGoes } from "../../sync/fates/cascade.ts";
+import type { ObjectFate } from "../../sync/fates/fate.ts";
+import { fatesOf } from "../../sync/fates/index.ts";
+import { uselessAgainstCascade } from "../../sync/fates/protection.ts";
+import { type Removal, removalOf } from "../../sync/fates/removal.ts";
 import { holdsData } from "../deletion/data-kinds.ts";
 import { describeDependants } from "../deletion/dependants.ts";
+import { listByImportance } from "../deletion/listing.ts";
 import { UNDO_RECREATION } from "../deletion/remedies.ts";
-import { listVictims } from "../deletion/victims.ts";
 import type { ChangeContext, Observation, Rule } from "../rule.ts";
 
 type Judgement = Pick<Observation, "severity" | "message">;
 
 /** An Application of the base that is removed, and what that does to its objects. */
-interface Scene extends ChangeContext {
+interface Deletion extends ChangeContext {
   readonly app: App;
   readonly removal: Removal;
   readonly cascade: Cascade;
   readonly fates: readonly ObjectFate[];
   /** Those that the cascade reaches, now or later. Undefined when the base does not render, so what is live is unknown. */
-  readonly victims: readonly Resource[] | undefined;
+  readonly lost: readonly Resource[] | undefined;
 }
 
 const PROJECT_REMEDY = "To avoid that, remove the project in a later change";
 
 export const rule: Rule = {
   async compare(pair, context) {
-    const scene = pair.head ? undefined : await sceneOf(pair, context);
-    if (!scene) return [];
-    const { app } = scene;
-    const judgement = await judgeRemoval(scene);
+    const deletion = pair.head ? undefined : await deletionOf(pair, context);
+    if (!deletion) return [];
+    const { app } = deletion;
+    const judgement = await judgeRemoval(deletion);
     return [{ rule: "application-deleted", ...judgement, identity: "removed", owner: app, subject: { removed: app } }];
   },
 
@@ -47,18 +47,18 @@ export const rule: Rule = {
   },
 };
 
-async function sceneOf(pair: Pair, context: ChangeContext): Promise<Scene | undefined> {
+async function deletionOf(pair: Pair, context: ChangeContext): Promise<Deletion | undefined> {
   const { base: app } = pair;
   const { removal, objects } = await fatesOf(pair, context.change);
   if (!app || !removal) return undefined;
   const cascade = await cascadeOf(app, removal, context.change);
   const fates = [...objects.values()];
-  const victims = fates.filter(({ cause }) => cause === cascade.cause).map(({ resource }) => resource);
-  return { ...context, app, removal, cascade, fates, victims: (await resourcesOf(app)) && victims };
+  const lost = fates.filter(({ cause }) => cause === cascade.cause).map(({ resource }) => resource);
+  return { ...context, app, removal, cascade, fates, lost: (await resourcesOf(app)) && lost };
 }
 
-async function judgeRemoval(scene: Scene): Promise<Judgement> {
-  const { removal, cascade, fates, victims } = scene;
+async function judgeRemoval(deletion: Deletion): Promise<Judgement> {
+  const { removal, cascade, fates, lost } = deletion;
   const { reason } = removal;
   if (removal.type === "left-behind") {
     return warning(
@@ -66,14 +66,14 @@ async function judgeRemoval(scene: Scene): Promise<Judgement> {
       "Delete it by hand when it is no longer needed",
     );
   }
-  if (cascade.type === "left-behind") return judgeLeftRunning(scene);
-  const loss = describeLoss(scene);
+  if (cascade.type === "left-behind") return judgeLeftRunning(deletion);
+  const loss = describeLoss(deletion);
   if (cascade.cause === "terminating") {
     const message = removal.prunesItself
       ? sentences(
           "This Application prunes itself, and will hang in Terminating: its sync waits for its deletion, which waits for the sync",
           `If that sync is terminated, its finalizer deletes ${loss}`,
-          remedyFor(scene),
+          remedyFor(deletion),
         )
       : sentences(
           `This Application will hang in Terminating, since its project is pruned first. If the project comes back, its finalizer deletes ${loss}`,
@@ -81,7 +81,7 @@ async function judgeRemoval(scene: Scene): Promise<Judgement> {
         );
     return { severity: "error", message };
   }
-  if (victims?.length === 0) {
+  if (lost?.length === 0) {
     return warning(
       "This Application is removed",
       fates.length === 0 ? "It deployed nothing" : "Whatever it deployed is protected, and is left running, unmanaged",
@@ -97,28 +97,28 @@ async function judgeRemoval(scene: Scene): Promise<Judgement> {
   }
 
   const destroyed = fates.filter(isDestroyed);
-  const heirs = [...new Set(destroyed.flatMap((fate) => fate.heirs.map(({ name }) => name)))];
+  const newOwners = [...new Set(destroyed.flatMap((fate) => fate.newOwners.map(({ name }) => name)))];
   const message = sentences(
     removal.certain && !cascade.certain
       ? `Argo CD will delete this Application, because ${reason}, and may delete with it ${loss}`
-      : `Argo CD ${modalOf(cascade)} delete this Application, because ${reason}, and with it ${loss}`,
-    heirs.length > 0 &&
-      `${listed(heirs)} will render ${destroyed.every((fate) => fate.heirs.length > 0) ? "the same" : "some of these"} objects, so this is a rename that deletes and then recreates them`,
-    ...(await describeContainers(scene)),
-    (await whenProjectGoes(scene.app, scene.change)) === "together" &&
+      : `Argo CD ${willOrMay(cascade)} delete this Application, because ${reason}, and with it ${loss}`,
+    newOwners.length > 0 &&
+      `${listed(newOwners)} will render ${destroyed.every((fate) => fate.newOwners.length > 0) ? "the same" : "some of these"} objects, so this is a rename that deletes and then recreates them`,
+    ...(await describeNamespaceAndCrdLosses(deletion)),
+    (await whenProjectGoes(deletion.app, deletion.change)) === "together" &&
       `Its project goes at the same time, so it may hang in Terminating. ${PROJECT_REMEDY}`,
-    ...misplacedProtection(scene),
-    remedyFor(scene),
+    ...misplacedProtection(deletion),
+    remedyFor(deletion),
   );
-  return { severity: takesOnlyChildren(scene) ? "warning" : "error", message };
+  return { severity: takesOnlyChildren(deletion) ? "warning" : "error", message };
 }
 
 /** Each child has a finding of its own, which blocks if that child takes its objects along. */
-function takesOnlyChildren({ victims }: Scene): boolean {
-  return victims?.every(isChild) ?? false;
+function takesOnlyChildren({ lost }: Deletion): boolean {
+  return lost?.every(isChild) ?? false;
 }
 
-function judgeLeftRunning({ removal, cascade, fates }: Scene): Judgement {
+function judgeLeftRunning({ removal, cascade, fates }: Deletion): Judgement {
   const when =
     removal.type === "orphaned"
       ? `Once it is pruned (${removal.reason}), its`
@@ -126,8 +126,8 @@ function judgeLeftRunning({ removal, cascade, fates }: Scene): Judgement {
   const why =
     cascade.cause === "no-finalizer" ? "it has no resources finalizer" : "its cluster is removed from Argo CD too";
   if (fates.length > 0 && fates.every(({ type, resource }) => type === "moved" || resource.hooks.length > 0)) {
-    const heirs = [...new Set(fates.flatMap((fate) => fate.heirs.map(({ name }) => name)))];
-    if (heirs.length > 0) return warning(`${when} objects stay, since ${why}, and pass to ${listed(heirs)}`);
+    const newOwners = [...new Set(fates.flatMap((fate) => fate.newOwners.map(({ name }) => name)))];
+    if (newOwners.length > 0) return warning(`${when} objects stay, since ${why}, and pass to ${listed(newOwners)}`);
   }
   return warning(
     `${when} objects are left running, unmanaged, since ${why}`,
@@ -139,32 +139,32 @@ function judgeLeftRunning({ removal, cascade, fates }: Scene): Judgement {
 async function judgeRecreation(head: App, context: ChangeContext): Promise<Observation[]> {
   const pair = pairOf(head, context.change);
   const isDeleted = pair?.base && (await removalOf(pair.base, context.change))?.type === "deleted";
-  const scene = isDeleted ? await sceneOf(pair, context) : undefined;
-  if (scene?.cascade.type !== "deleted" || scene.victims?.length === 0) return [];
+  const deletion = isDeleted ? await deletionOf(pair, context) : undefined;
+  if (deletion?.cascade.type !== "deleted" || deletion.lost?.length === 0) return [];
 
-  const { app, removal, cascade } = scene;
+  const { app, removal, cascade } = deletion;
   const from = managingDefinition(app).parent;
-  const isMoved = from.type === "root" || !isGivenBy(head, from);
+  const isMoved = from.type === "root" || !isDefinedBy(head, from);
   const isRace = !removal.certain && (removal.cause === "move" || removal.cause === "shared");
   const message = sentences(
     isMoved &&
       `This Application moves from ${describeParent(from)} to ${describeParent(managingDefinition(head).parent)}`,
-    `${isRace && isMoved && from.type !== "root" ? "Unless the new parent syncs first, " : ""}Argo CD ${modalOf(cascade)} delete ${isMoved ? "it" : "this Application"}, because ${removal.reason}, and with it ${describeLoss(scene)}, before all is created anew`,
-    ...(await describeContainers(scene)),
+    `${isRace && isMoved && from.type !== "root" ? "Unless the new parent syncs first, " : ""}Argo CD ${willOrMay(cascade)} delete ${isMoved ? "it" : "this Application"}, because ${removal.reason}, and with it ${describeLoss(deletion)}, before all is created anew`,
+    ...(await describeNamespaceAndCrdLosses(deletion)),
     ...removal.hints,
-    (removal.cause && UNDO_RECREATION[removal.cause]) ?? remedyFor(scene),
+    (removal.cause && UNDO_RECREATION[removal.cause]) ?? remedyFor(deletion),
   );
   const subject = { definition: head.definition, path: ["metadata", "name"] };
-  const severity = isRace || takesOnlyChildren(scene) ? "warning" : "error";
+  const severity = isRace || takesOnlyChildren(deletion) ? "warning" : "error";
   return [{ rule: "application-deleted", severity, message, identity: "moved", owner: head, subject }];
 }
 
-function modalOf({ certain }: Cascade): string {
+function willOrMay({ certain }: Cascade): string {
   return certain ? "will" : "may";
 }
 
-function describeContainers({ app, victims = [], config }: Scene): Promise<(string | undefined)[]> {
-  const stateful = victims.filter((resource) => holdsData(resource, config));
+function describeNamespaceAndCrdLosses({ app, lost = [], config }: Deletion): Promise<(string | undefined)[]> {
+  const stateful = lost.filter((resource) => holdsData(resource, config));
   return Promise.all(stateful.map((resource) => describeDependants(resource, app, config)));
 }
 
@@ -188,15 +188,15 @@ function emptiedSets(base: Instance, { change }: ChangeContext): Observation[] {
   });
 }
 
-function describeLoss({ victims, config }: Scene): string {
-  return victims ? `${counted(victims.length, "object")}: ${listVictims(victims, config)}` : "all that it deployed";
+function describeLoss({ lost, config }: Deletion): string {
+  return lost ? `${counted(lost.length, "object")}: ${listByImportance(lost, config)}` : "all that it deployed";
 }
 
-function misplacedProtection({ app, removal, victims = [], change }: Scene): string[] {
+function misplacedProtection({ app, removal, lost = [], change }: Deletion): string[] {
   const hints = [
     ...removal.hints,
     ...uselessAgainstCascade(
-      victims.map(({ object }) => object),
+      lost.map(({ object }) => object),
       app,
     ),
   ];
@@ -218,7 +218,7 @@ function misplacedProtection({ app, removal, victims = [], change }: Scene): str
   ];
 }
 
-function remedyFor({ app, change }: Scene): string {
+function remedyFor({ app, change }: Deletion): string {
   const { parent } = app.definition;
   const keeping = (edit: string): string => `To keep the objects, first merge a change that ${edit}`;
   if (parent.type !== "set") return keeping("removes its finalizer");

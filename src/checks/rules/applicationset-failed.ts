@@ -1,7 +1,7 @@
+import { sentences } from "../../queries/describe.ts";
 import { RefusedError } from "../../support/errors.ts";
-import { sentences } from "../../sync/wording.ts";
-import { withHiddenChildren } from "../parents.ts";
 import type { Observation, Rule } from "../rule.ts";
+import { withHiddenChildren } from "../unknown-children.ts";
 
 export const rule: Rule = {
   inspectInstance(instance, context) {

@@ -1,17 +1,17 @@
 import { withoutHashSuffix } from "../../kubernetes/hash-suffix.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import type { Severity } from "../../model/rules.ts";
-import { byId, renderedPair, type RenderedPair, resourcesOf } from "../../queries/change.ts";
+import { byId, type RenderedPair, renderedPair, resourcesOf } from "../../queries/change.ts";
+import { describe, sentences } from "../../queries/describe.ts";
 import { groupBy } from "../../support/memo.ts";
-import { podsWithoutAccount } from "../../sync/admission.ts";
-import { missingNamespaces } from "../../sync/namespaces.ts";
-import { entriesOf } from "../../sync/neighbours.ts";
-import { BY_PROVISION } from "../../sync/references/provisions.ts";
-import { describeUse, harmOf, resolve } from "../../sync/references/resolve.ts";
-import { BY_REFERENT, type Use, usesOf } from "../../sync/references/uses.ts";
-import { describe, sentences } from "../../sync/wording.ts";
-import { strandedServices } from "../references/selectors.ts";
-import { identityOf, withdrawnReferents } from "../references/withdrawn.ts";
+import { BY_PROVISION } from "../../sync/cluster/references/provisions.ts";
+import { describeUse, harmOf, resolve } from "../../sync/cluster/references/resolve.ts";
+import { BY_REFERENT, type Use, usesOf } from "../../sync/cluster/references/uses.ts";
+import { indexOfApp } from "../../sync/cluster/search.ts";
+import { podsWithoutAccount } from "../../sync/problems/admission.ts";
+import { missingNamespaces } from "../../sync/problems/namespaces.ts";
+import { identityOf, removedReferents } from "../references/removed.ts";
+import { servicesWithoutPods } from "../references/selectors.ts";
 import type { Observation, Rule } from "../rule.ts";
 import { observeProblems } from "../sync-problems.ts";
 
@@ -21,7 +21,7 @@ export const rule: Rule = {
   async inspect(app) {
     const hashed = ((await resourcesOf(app)) ?? []).filter(({ name }) => withoutHashSuffix(name) !== name);
     const observations = hashed.map(async (generated) => {
-      const [use, ...others] = (await entriesOf(app, BY_REFERENT)).get(withoutHashSuffix(generated.id)) ?? [];
+      const [use, ...others] = (await indexOfApp(app, BY_REFERENT)).get(withoutHashSuffix(generated.id)) ?? [];
       if (!use || (await resolve(use, app))) return [];
       const advice = `Only ${generated.name} is rendered: kustomize did not add the hash to this reference. Generate it in the kustomization that holds its user, with the same namespace`;
       return [use, ...others]
@@ -33,7 +33,7 @@ export const rule: Rule = {
 
   async compare(pair, context) {
     const { base, head, unknown } = pair;
-    if (base && !head && !unknown) return withdrawnReferents(base, undefined, context);
+    if (base && !head && !unknown) return removedReferents(base, undefined, context);
     const sides = await renderedPair(pair);
     const isComparable = head && !unknown && (sides || !base);
     const missing = isComparable
@@ -42,16 +42,16 @@ export const rule: Rule = {
     const unmet = observeProblems("broken-reference", missing.flat());
     if (!sides || sides.base.cluster.id !== sides.head.cluster.id) return unmet;
     const found = await Promise.all([
-      misdirected(sides),
-      withdrawnReferents(sides.base, sides.head, context),
-      strandedServices(sides, context),
+      editedToMissing(sides),
+      removedReferents(sides.base, sides.head, context),
+      servicesWithoutPods(sides, context),
     ]);
     return [...unmet, ...found.flat()];
   },
 };
 
 /** References that were edited from something which git has to something which it lacks. */
-async function misdirected(sides: RenderedPair): Promise<Observation[]> {
+async function editedToMissing(sides: RenderedPair): Promise<Observation[]> {
   const observations = sides.after.flatMap((user) => {
     const earlier = byId(sides.before).get(user.id);
     if (!earlier || earlier.object === user.object) return [];
@@ -66,7 +66,7 @@ async function judgeEdit(
   replaced: readonly Use[],
   { base, head, before, after }: RenderedPair,
 ): Promise<Observation[]> {
-  const own = await entriesOf(head, BY_PROVISION);
+  const own = await indexOfApp(head, BY_PROVISION);
   const isKeyOfOwn = use.key !== undefined && own.has(use.referent.id);
   if ((replaced.length === 0 && !isKeyOfOwn) || (await resolve(use, head))) return [];
   // The reference to the whole object speaks for its keys.

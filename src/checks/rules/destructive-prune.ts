@@ -1,29 +1,29 @@
+import { isChild } from "../../argocd/parents.ts";
 import { syncOption } from "../../argocd/sync-options.ts";
 import { withHashMasked } from "../../kubernetes/hash-suffix.ts";
 import type { Resource } from "../../model/fleet.ts";
 import type { Severity } from "../../model/rules.ts";
-import { renderedPair, type RenderedPair } from "../../queries/change.ts";
+import { type RenderedPair, renderedPair } from "../../queries/change.ts";
+import { describe, sentences } from "../../queries/describe.ts";
 import { groupBy } from "../../support/memo.ts";
 import { counted, listed } from "../../support/wording.ts";
-import { type Cause, isLive, isNamespace, type ObjectFate } from "../../sync/fate.ts";
-import { fatesOf } from "../../sync/fates.ts";
-import { isChild } from "../../sync/parents.ts";
-import { uselessAgainstPrune } from "../../sync/protection.ts";
+import { type FateCause, isLive, isNamespace, type ObjectFate } from "../../sync/fates/fate.ts";
+import { fatesOf } from "../../sync/fates/index.ts";
+import { uselessAgainstPrune } from "../../sync/fates/protection.ts";
 import { isCompared } from "../../sync/trigger.ts";
-import { describe, sentences } from "../../sync/wording.ts";
 import { holdsData } from "../deletion/data-kinds.ts";
 import { describeDependants } from "../deletion/dependants.ts";
 import { refusedHandovers } from "../deletion/handover.ts";
+import { listByImportance } from "../deletion/listing.ts";
 import { lossesInPlace } from "../deletion/recreation.ts";
 import { KEEP_FROM_PRUNE } from "../deletion/remedies.ts";
-import { listVictims } from "../deletion/victims.ts";
 import type { ChangeContext, Observation, Rule } from "../rule.ts";
 
 /** Fewer objects than this are no mass deletion, whatever their share. */
 const LEAST_MASS_DELETION = 10;
 
 /** The warning for objects that a later sync will prune. */
-const DELAYS: Partial<Record<Cause, (objects: string) => string[]>> = {
+const DELAYS: Partial<Record<FateCause, (objects: string) => string[]>> = {
   "prune-off": (objects) => [
     `This Application does not prune automatically, so it stays OutOfSync over ${objects}`,
     "The next sync with pruning deletes what has left git",
@@ -42,7 +42,7 @@ const DELAYS: Partial<Record<Cause, (objects: string) => string[]>> = {
   ],
 };
 
-type Scene = RenderedPair & ChangeContext;
+type SyncContext = RenderedPair & ChangeContext;
 
 export const rule: Rule = {
   async compare(pair, context) {
@@ -50,22 +50,22 @@ export const rule: Rule = {
     const handovers = await refusedHandovers(objects, context.change);
     const sides = await renderedPair(pair);
     if (!sides) return handovers;
-    const scene = { ...sides, ...context };
+    const syncContext = { ...sides, ...context };
     const byCause = groupBy(objects.values(), ({ cause }) => cause);
-    const withCause = (...causes: Cause[]): ObjectFate[] => causes.flatMap((cause) => byCause.get(cause) ?? []);
+    const withCause = (...causes: FateCause[]): ObjectFate[] => causes.flatMap((cause) => byCause.get(cause) ?? []);
     const isData = ({ resource }: ObjectFate): boolean => holdsData(resource, context.config);
     const moves = groupBy(withCause("move", "shared"), (fate) => fate.certain && isData(fate));
     const losses = [...withCause("prune", "superseded").filter(isData), ...(moves.get(true) ?? [])];
     return [
       ...handovers,
-      ...leftOnOldCluster(withCause("other-cluster"), scene),
-      ...[...byCause].flatMap(([cause, fates]) => delayed(cause, fates, scene)),
-      ...massDeletion(withCause("prune"), scene),
-      ...(await Promise.all(losses.map((fate) => dataLoss(fate, scene)))).flat(),
+      ...leftOnOldCluster(withCause("other-cluster"), syncContext),
+      ...[...byCause].flatMap(([cause, fates]) => delayed(cause, fates, syncContext)),
+      ...massDeletion(withCause("prune"), syncContext),
+      ...(await Promise.all(losses.map((fate) => dataLoss(fate, syncContext)))).flat(),
       ...[...groupBy(moves.get(false) ?? [], ({ cause, certain }) => `${cause} ${certain}`).values()].flatMap((alike) =>
-        moved(alike, scene),
+        moved(alike, syncContext),
       ),
-      ...(await lossesInPlace(objects, scene)),
+      ...(await lossesInPlace(objects, syncContext)),
     ];
   },
 };
@@ -76,12 +76,12 @@ function workloadsOf(fates: readonly ObjectFate[]): Resource[] {
 }
 
 /** Argo CD looks only at the new destination, so it prunes nothing from the old one. */
-function leftOnOldCluster(fates: readonly ObjectFate[], { base, head, config }: Scene): Observation[] {
+function leftOnOldCluster(fates: readonly ObjectFate[], { base, head, config }: SyncContext): Observation[] {
   if (fates.length === 0) return [];
   const left = fates.map(({ resource }) => resource);
   const message = sentences(
     `The destination changes from ${base.cluster.name} to ${head.cluster.name}, where everything is created anew, without its data`,
-    `On ${base.cluster.name}, ${listVictims(left, config)} will be left running, unmanaged`,
+    `On ${base.cluster.name}, ${listByImportance(left, config)} will be left running, unmanaged`,
   );
   const subject = {
     definition: head.definition,
@@ -90,38 +90,38 @@ function leftOnOldCluster(fates: readonly ObjectFate[], { base, head, config }: 
   return [{ rule: "destructive-prune", severity: "warning", message, identity: "cluster", owner: head, subject }];
 }
 
-function delayed(cause: Cause, fates: readonly ObjectFate[], scene: Scene): Observation[] {
+function delayed(cause: FateCause, fates: readonly ObjectFate[], syncContext: SyncContext): Observation[] {
   const words = DELAYS[cause];
   if (!words) return [];
   // Every edit of a generated ConfigMap leaves the old copy behind, which is no news.
-  const stems = new Set(scene.after.map(({ id }) => withHashMasked(id)));
+  const stems = new Set(syncContext.after.map(({ id }) => withHashMasked(id)));
   const waiting = (cause === "prune-off" ? workloadsOf(fates) : fates.map(({ resource }) => resource)).filter(
-    (resource) => holdsData(resource, scene.config) || !stems.has(withHashMasked(resource.id)),
+    (resource) => holdsData(resource, syncContext.config) || !stems.has(withHashMasked(resource.id)),
   );
-  return observe("warning", waiting, scene, words(listVictims(waiting, scene.config)));
+  return observe("warning", waiting, syncContext, words(listByImportance(waiting, syncContext.config)));
 }
 
-function massDeletion(fates: readonly ObjectFate[], scene: Scene): Observation[] {
-  const total = scene.before.filter((resource) => isLive(resource) && isCompared(resource)).length;
-  const isEmptied = !scene.after.some(isCompared);
+function massDeletion(fates: readonly ObjectFate[], syncContext: SyncContext): Observation[] {
+  const total = syncContext.before.filter((resource) => isLive(resource) && isCompared(resource)).length;
+  const isEmptied = !syncContext.after.some(isCompared);
   if (!isEmptied && (fates.length < LEAST_MASS_DELETION || fates.length * 2 <= total)) return [];
-  const victims = fates.map(({ resource }) => resource);
+  const lost = fates.map(({ resource }) => resource);
   const cause = isEmptied
     ? "This Application renders nothing now, and allowEmpty lets Argo CD prune"
     : "Argo CD will prune";
-  return observe("error", victims, scene, [
-    `${cause} ${victims.length} of its ${counted(total, "object")}: ${listVictims(victims, scene.config)}`,
+  return observe("error", lost, syncContext, [
+    `${cause} ${lost.length} of its ${counted(total, "object")}: ${listByImportance(lost, syncContext.config)}`,
     ...uselessAgainstPrune(
-      victims.map(({ object }) => object),
-      scene.head,
+      lost.map(({ object }) => object),
+      syncContext.head,
     ),
     KEEP_FROM_PRUNE,
   ]);
 }
 
-async function dataLoss({ resource, heirs, cause }: ObjectFate, scene: Scene): Promise<Observation[]> {
-  const { base, head, after, config } = scene;
-  const namesake = after.find(
+async function dataLoss({ resource, newOwners, cause }: ObjectFate, syncContext: SyncContext): Promise<Observation[]> {
+  const { base, head, after, config } = syncContext;
+  const sameName = after.find(
     ({ id, kind, group, name }) =>
       id !== resource.id && kind === resource.kind && group === resource.group && name === resource.name,
   );
@@ -129,11 +129,11 @@ async function dataLoss({ resource, heirs, cause }: ObjectFate, scene: Scene): P
     isNamespace(resource) &&
     resource.name === head.manifest.spec.destination.namespace &&
     syncOption("CreateNamespace", head.manifest) === "true";
-  const receivers = listed(heirs.map(({ name }) => name));
-  return observe("error", [resource], scene, [
+  const receivers = listed(newOwners.map(({ name }) => name));
+  return observe("error", [resource], syncContext, [
     `Argo CD will prune ${describe(resource)} from ${base.cluster.name}, ${resource.kind === "StatefulSet" ? "which stops its pods" : "with all that it holds"}`,
-    namesake && `The one in the namespace ${namesake.namespace} is a new, empty object`,
-    heirs.length > 0 &&
+    sameName && `The one in the namespace ${sameName.namespace} is a new, empty object`,
+    newOwners.length > 0 &&
       (cause === "move"
         ? `${receivers} renders it now, but makes a new, empty one: in whichever order the two sync, this Application still tracks the old one when it prunes`
         : `${receivers} renders it now, but does not sync automatically, so the prune comes first`),
@@ -145,13 +145,13 @@ async function dataLoss({ resource, heirs, cause }: ObjectFate, scene: Scene): P
 }
 
 /** Takes moves of one cause and certainty. */
-function moved(fates: readonly ObjectFate[], scene: Scene): Observation[] {
+function moved(fates: readonly ObjectFate[], syncContext: SyncContext): Observation[] {
   const resources = workloadsOf(fates);
-  const receivers = listed([...new Set(fates.flatMap(({ heirs }) => heirs.map(({ name }) => name)))]);
+  const receivers = listed([...new Set(fates.flatMap(({ newOwners }) => newOwners.map(({ name }) => name)))]);
   const outcome = `prune and then recreate ${resources.length === 1 ? "it" : "them"}`;
   const condition = fates[0]?.cause === "shared" ? "synced last" : "syncs first";
-  return observe("warning", resources, scene, [
-    `${receivers} takes over ${listVictims(resources, scene.config)}`,
+  return observe("warning", resources, syncContext, [
+    `${receivers} takes over ${listByImportance(resources, syncContext.config)}`,
     fates[0]?.certain ? `Argo CD will ${outcome}` : `Argo CD may ${outcome}, if this Application ${condition}`,
     KEEP_FROM_PRUNE,
   ]);
@@ -161,7 +161,7 @@ function moved(fates: readonly ObjectFate[], scene: Scene): Observation[] {
 function observe(
   severity: Severity,
   resources: readonly Resource[],
-  { base, head, config }: Scene,
+  { base, head, config }: SyncContext,
   parts: Parameters<typeof sentences>,
 ): Observation[] {
   const resource = resources.find((candidate) => holdsData(candidate, config)) ?? resources[0];

@@ -2,16 +2,16 @@ import { decodeApplication } from "../../argocd/application.ts";
 import type { Config } from "../../config/schema.ts";
 import type { App, AppSet, Change, Definition, Instance } from "../../model/fleet.ts";
 import { pairOf, resourcesOf } from "../../queries/change.ts";
+import { describeParent, sentences } from "../../queries/describe.ts";
 import { asFault } from "../../support/errors.ts";
 import { isEqual, type Json, toJsonText } from "../../support/json.ts";
 import { groupBy, once } from "../../support/memo.ts";
-import { removalOf } from "../../sync/removal.ts";
-import { describeParent, sentences } from "../../sync/wording.ts";
+import { removalOf } from "../../sync/fates/removal.ts";
 import { holdsData } from "../deletion/data-kinds.ts";
-import { listVictims } from "../deletion/victims.ts";
+import { listByImportance } from "../deletion/listing.ts";
 import type { Observation, Rule } from "../rule.ts";
 
-interface Namesakes {
+interface SameName {
   readonly kind: "Application" | "ApplicationSet" | "AppProject";
   readonly key: string;
   readonly owner: App | AppSet | undefined;
@@ -21,10 +21,10 @@ interface Namesakes {
 export const rule: Rule = {
   async inspectInstance(instance, { change, config }) {
     const base = change && change.base;
-    const earlier = once(() => new Map((base ? namesakesIn(base) : []).map((namesakes) => [namesakes.key, namesakes])));
-    const conflicts = namesakesIn(instance)
+    const earlier = once(() => new Map((base ? groupByName(base) : []).map((sameName) => [sameName.key, sameName])));
+    const conflicts = groupByName(instance)
       .filter(({ definitions }) => definitions.length > 1)
-      .map((namesakes) => conflictsAmong(namesakes, earlier().get(namesakes.key), config));
+      .map((sameName) => conflictsAmong(sameName, earlier().get(sameName.key), config));
     return (await Promise.all(conflicts)).flat();
   },
 
@@ -48,25 +48,25 @@ async function alreadyOwned(app: App, change: Change): Promise<Observation[]> {
   return [{ rule: "duplicate-application", severity: "error", message, identity: "owned", owner: app, subject }];
 }
 
-function namesakesIn({ applications, sets, projects }: Instance): Namesakes[] {
-  const withRivals = (kind: Namesakes["kind"], owner: App | AppSet): Namesakes => ({
+function groupByName({ applications, sets, projects }: Instance): SameName[] {
+  const withDuplicates = (kind: SameName["kind"], owner: App | AppSet): SameName => ({
     kind,
     key: `${kind} ${owner.id}`,
     owner,
     definitions: [...owner.duplicates, owner.definition],
   });
   return [
-    ...applications.map((app) => withRivals("Application", app)),
-    ...sets.map((set) => withRivals("ApplicationSet", set)),
+    ...applications.map((app) => withDuplicates("Application", app)),
+    ...sets.map((set) => withDuplicates("ApplicationSet", set)),
     ...[...groupBy(projects, ({ namespace, name }) => `AppProject ${namespace}/${name}`)].map(
-      ([key, definitions]): Namesakes => ({ kind: "AppProject", key, owner: undefined, definitions }),
+      ([key, definitions]): SameName => ({ kind: "AppProject", key, owner: undefined, definitions }),
     ),
   ];
 }
 
 async function conflictsAmong(
-  { kind, key, owner, definitions }: Namesakes,
-  atBase: Namesakes | undefined,
+  { kind, key, owner, definitions }: SameName,
+  atBase: SameName | undefined,
   config: Config,
 ): Promise<Observation[]> {
   // The finding belongs at the newcomer, so what the base has already comes first.
@@ -83,7 +83,7 @@ async function conflictsAmong(
     severity: "error",
     message: sentences(
       `Two ${kind}s are named ${first.name} in the namespace ${first.namespace}`,
-      consequence(first, definition, data?.length ? `, such as ${listVictims(data, config)}` : ""),
+      consequence(first, definition, data?.length ? `, such as ${listByImportance(data, config)}` : ""),
       "Give one another name",
     ),
     identity: `${key} ${index}`,
@@ -92,7 +92,7 @@ async function conflictsAmong(
   }));
 }
 
-function conflict(kind: Namesakes["kind"], a: Definition, b: Definition): boolean {
+function conflict(kind: SameName["kind"], a: Definition, b: Definition): boolean {
   // A set refuses a name that it generates twice or that another set owns, however alike the two are.
   if (a.parent.type === "set" && b.parent.type === "set") return true;
   const isOneFile = a.rendered?.file !== undefined && a.rendered.file === b.rendered?.file;
@@ -100,7 +100,7 @@ function conflict(kind: Namesakes["kind"], a: Definition, b: Definition): boolea
   return !isEqual(specOf(kind, a), specOf(kind, b));
 }
 
-function specOf(kind: Namesakes["kind"], { object, namespace }: Definition): Json | undefined {
+function specOf(kind: SameName["kind"], { object, namespace }: Definition): Json | undefined {
   try {
     return kind === "Application" ? decodeApplication(object, namespace).spec : object.spec;
   } catch (error) {

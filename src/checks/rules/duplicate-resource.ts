@@ -1,8 +1,8 @@
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import { byId, pairOf, resourcesOf } from "../../queries/change.ts";
+import { describe, sentences } from "../../queries/describe.ts";
 import { listed } from "../../support/wording.ts";
-import { describe, sentences } from "../../sync/wording.ts";
-import { differencesBetween } from "../contents.ts";
+import { differencesBetween } from "../differences.ts";
 import type { Observation, Rule } from "../rule.ts";
 
 export const rule: Rule = {

@@ -1,5 +1,5 @@
 import { renderedPair } from "../../queries/change.ts";
-import { leftoverProblems } from "../../sync/leftovers.ts";
+import { leftoverProblems } from "../../sync/problems/leftovers.ts";
 import { ignoredEdits } from "../ignored/differences.ts";
 import { droppedInlineValues, newlySkippedValueFiles } from "../ignored/helm-values.ts";
 import { withoutEffect } from "../ignored/no-effect.ts";

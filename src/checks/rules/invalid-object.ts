@@ -1,20 +1,20 @@
 import { isRepeat, type Problem } from "../../kubernetes/server/problem.ts";
 import { renderedPair } from "../../queries/change.ts";
 import { isEqual, valueAt } from "../../support/json.ts";
-import { metadataProblems } from "../../sync/admission.ts";
-import { comparisonProblems } from "../../sync/comparison.ts";
-import { leftoverProblems } from "../../sync/leftovers.ts";
-import { liveObjectOf } from "../../sync/live.ts";
-import { takenNodePorts } from "../../sync/node-ports.ts";
-import { isPlaceholderProblem } from "../../sync/secret-placeholders.ts";
+import { liveObjectOf } from "../../sync/cluster/live.ts";
+import { metadataProblems } from "../../sync/problems/admission.ts";
+import { comparisonProblems } from "../../sync/problems/comparison.ts";
+import { leftoverProblems } from "../../sync/problems/leftovers.ts";
+import { takenNodePorts } from "../../sync/problems/node-ports.ts";
+import { isPlaceholderProblem } from "../../sync/problems/secret-placeholders.ts";
 import { counterpartOf, loadServer, type Submission, submissionOf } from "../../sync/submissions.ts";
 import { submissionsOf } from "../api-server/applying.ts";
-import { type Bystander, bystandersOf } from "../api-server/crd-changes.ts";
+import { resourcesUnderChangedCrds, type UnchangedResource } from "../api-server/crd-changes.ts";
 import { inspectDefinition, inspectRootDefinitions } from "../api-server/definitions.ts";
-import { mangledImages, syncProblems } from "../api-server/other-problems.ts";
+import { mangledImages, problemsBeforeServer } from "../api-server/other-problems.ts";
 import { withRepeatsJoined } from "../api-server/repeats.ts";
 import { isUndecodableField } from "../api-server/undecodable.ts";
-import { stablePath, toleratedVerdictOn, type Verdict, verdictOn } from "../api-server/verdicts.ts";
+import { type ProblemReport, reportProblem, reportToleratedProblem, stablePath } from "../api-server/wording.ts";
 import type { Observation, Rule, RuleContext } from "../rule.ts";
 import { observeProblems } from "../sync-problems.ts";
 
@@ -40,7 +40,7 @@ export const rule: Rule = {
       pair.head && !pair.unknown && (sides || !pair.base) ? takenNodePorts(pair.head, context) : [],
     ]);
     const failures = problems.flat().filter(({ outcome }) => outcome === "fails");
-    const rechecked = await Promise.all((await bystandersOf(pair, context)).map(recheck));
+    const rechecked = await Promise.all((await resourcesUnderChangedCrds(pair, context)).map(recheck));
     return [...observeProblems("invalid-object", failures), ...rechecked.flat()];
   },
 };
@@ -52,8 +52,8 @@ async function inspectObject(submission: Submission, context: RuleContext): Prom
   if (!problems) context.unvalidated(resource);
   const replacesLive = other && problems?.length && context.instance === context.change?.head;
   const live = replacesLive ? await submissionOf(other.app, other.resource) : undefined;
-  const observe = (problem: Problem, verdict: Verdict): Observation => ({
-    ...verdict,
+  const observe = (problem: Problem, report: ProblemReport): Observation => ({
+    ...report,
     owner: app,
     subject: { app, resource, path: problem.path },
   });
@@ -66,13 +66,13 @@ async function inspectObject(submission: Submission, context: RuleContext): Prom
     counterpart && { object: counterpart.resource.object, problems: (await problemsWith(counterpart)) ?? [] },
   );
   const fromServer = distinct.map((problem) => {
-    const verdict = live && isTolerated(problem, live, submission) ? toleratedVerdictOn : verdictOn;
-    return observe(problem, verdict(problem, resource));
+    const report = live && isTolerated(problem, live, submission) ? reportToleratedProblem : reportProblem;
+    return observe(problem, report(problem, resource));
   });
-  const others = [...syncProblems(submission), ...mangledImages(submission)];
+  const others = [...problemsBeforeServer(submission), ...mangledImages(submission)];
   return [
     ...fromServer,
-    ...others.map((problem) => observe(problem, verdictOn(problem, resource))),
+    ...others.map((problem) => observe(problem, reportProblem(problem, resource))),
     ...observeProblems("invalid-object", await metadataProblems(app, resource)),
   ];
 }
@@ -105,13 +105,13 @@ async function problemsWith(
   );
 }
 
-async function recheck({ before, after, cause }: Bystander): Promise<Observation[]> {
+async function recheck({ before, after, cause }: UnchangedResource): Promise<Observation[]> {
   const pathOf = ({ path }: Problem): string => stablePath(after.resource.object, path);
   const known = new Set(before && (await problemsWith(before))?.map(pathOf));
   return ((await problemsWith(after)) ?? [])
     .filter((problem) => !known.has(pathOf(problem)))
     .map((problem) => ({
-      ...toleratedVerdictOn(problem, after.resource),
+      ...reportToleratedProblem(problem, after.resource),
       owner: after.app,
       subject: { ...cause, path: ["spec", "versions"] },
     }));

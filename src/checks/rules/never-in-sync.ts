@@ -1,6 +1,6 @@
-import { driftProblems, missingOwnerProblems } from "../../sync/drift.ts";
+import { driftProblems, missingOwnerProblems } from "../../sync/problems/drift.ts";
 import { submissionsOf } from "../api-server/applying.ts";
-import { bystandersOf } from "../api-server/crd-changes.ts";
+import { resourcesUnderChangedCrds } from "../api-server/crd-changes.ts";
 import type { Rule } from "../rule.ts";
 import { observeProblems } from "../sync-problems.ts";
 
@@ -16,7 +16,7 @@ export const rule: Rule = {
 
   /** A CRD that gains a default, or loses a field, does that to the untouched objects of other Applications. */
   async compare(pair, context) {
-    const found = (await bystandersOf(pair, context)).map(async ({ before, after, cause }) => {
+    const found = (await resourcesUnderChangedCrds(pair, context)).map(async ({ before, after, cause }) => {
       const known = before ? (await driftProblems(before)).map(({ key }) => key) : [];
       const problems = (await driftProblems(after)).filter(({ key }) => !known.includes(key));
       const subject = { ...cause, path: ["spec", "versions"] };

@@ -5,13 +5,13 @@ import { podTemplateOf } from "../../kubernetes/pod-spec.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import { resourcesOf } from "../../queries/change.ts";
+import { describe, sentences } from "../../queries/describe.ts";
 import { isWithin } from "../../support/fields.ts";
 import type { FieldPath } from "../../support/json.ts";
 import { listed } from "../../support/wording.ts";
-import { describe, sentences } from "../../sync/wording.ts";
 import { isCovered } from "../edits.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { rivalSubcharts } from "../subcharts.ts";
+import { duplicateSubcharts } from "../subcharts.ts";
 
 export const rule: Rule = {
   async inspect(app) {
@@ -67,7 +67,7 @@ async function doubledSubcharts(app: App): Promise<Observation[]> {
   const observations: Observation[] = [];
   for (const { tool, fetched, directory, specPath } of app.preparation.sources) {
     if (tool !== "helm" || !fetched) continue;
-    for (const { name, archive } of await rivalSubcharts(fetched.snapshot, directory)) {
+    for (const { name, archive } of await duplicateSubcharts(fetched.snapshot, directory)) {
       observations.push({
         rule: "nondeterministic",
         severity: "warning",

@@ -1,12 +1,12 @@
 import type { App, AppSet, Change, Instance, Root } from "../../model/fleet.ts";
 import type { Host } from "../../model/host.ts";
 import { pairOf, setIn } from "../../queries/change.ts";
+import { describeParent, sentences } from "../../queries/describe.ts";
 import { type Fault, NotEvaluatedError } from "../../support/errors.ts";
-import { removalOf } from "../../sync/removal.ts";
-import { describeParent, sentences } from "../../sync/wording.ts";
+import { removalOf } from "../../sync/fates/removal.ts";
 import { generatesAffected, isRootAffected, isSetAffected } from "../affected.ts";
-import { pathsOfTemplate, severityOf, withHiddenChildren } from "../parents.ts";
 import type { ChangeContext, Observation, Rule, RuleContext } from "../rule.ts";
+import { pathsOfTemplate, severityOf, withHiddenChildren } from "../unknown-children.ts";
 
 /** Something that has no result. */
 interface Unknown extends Pick<Observation, "owner" | "subject"> {
@@ -111,10 +111,10 @@ function gapsOf(set: AppSet, context: RuleContext): Observation[] {
   // A repository with no cluster inventory has hundreds of gaps, so one stands for all that this change does not add.
   const earlier = new Set((change ? setIn(change.base, set) : set)?.gaps.map(({ message }) => message));
   const standing = gaps.find(({ message }) => earlier.has(message));
-  const gravest = gaps.every(({ isUnlikely }) => isUnlikely) ? "warning" : "error";
+  const worstSeverity = gaps.every(({ isUnlikely }) => isUnlikely) ? "warning" : "error";
   const folders = [...new Set(gaps.flatMap(({ reads }) => reads ?? pathsOfTemplate(set, context)))];
   // Nothing at all is known of what the change does to this set.
-  const isUnseen = change !== undefined && affected && generated.length === 0 && gravest === "error";
+  const isUnseen = change !== undefined && affected && generated.length === 0 && worstSeverity === "error";
   return gaps
     .filter((gap) => gap === standing || !earlier.has(gap.message))
     .map(({ message, remedy }, index) => ({
@@ -125,7 +125,7 @@ function gapsOf(set: AppSet, context: RuleContext): Observation[] {
       identity: message,
       owner: set,
       subject: { definition, path: ["spec", "generators"] },
-      ...(change && index === 0 && folders.length > 0 && { hidesChildren: { severity: gravest, folders } }),
+      ...(change && index === 0 && folders.length > 0 && { hidesChildren: { severity: worstSeverity, folders } }),
     }));
 }
 

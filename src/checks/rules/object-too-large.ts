@@ -8,11 +8,11 @@ import {
 } from "../../kubernetes/server/size.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import type { Severity } from "../../model/rules.ts";
+import { describe, sentences } from "../../queries/describe.ts";
 import { type JsonObject, objectAt, toJsonText } from "../../support/json.ts";
 import { memoize } from "../../support/memo.ts";
 import { optionsOf } from "../../sync/options.ts";
 import { appliedResources } from "../../sync/submissions.ts";
-import { describe, sentences } from "../../sync/wording.ts";
 import type { Rule } from "../rule.ts";
 
 const NEARLY = 0.98;

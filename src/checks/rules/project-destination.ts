@@ -1,11 +1,16 @@
 import { type ClusterProblem, findCluster } from "../../argocd/clusters.ts";
 import { permitsDestination } from "../../argocd/permissions.ts";
+import {
+  instanceAtBase,
+  mayBelongElsewhere,
+  membershipOf,
+  resolvedDestinationOf,
+} from "../../argocd/project-membership.ts";
 import type { Destination } from "../../model/argocd.ts";
 import type { App, Instance } from "../../model/fleet.ts";
 import type { Severity } from "../../model/rules.ts";
 import { valueAt } from "../../support/json.ts";
 import { memoize } from "../../support/memo.ts";
-import { instanceAtBase, mayBelongElsewhere, membershipOf, placeOf } from "../../sync/membership.ts";
 import { hasPlaceholder } from "../project/placeholder.ts";
 import type { Observation, Rule, RuleContext } from "../rule.ts";
 
@@ -48,7 +53,7 @@ function refusedDestination(app: App): Observation[] {
   if (!membership) return [];
   const { name, project, severity, caveat } = membership;
   const { destination } = app.manifest.spec;
-  const place = placeOf(app);
+  const place = resolvedDestinationOf(app);
   const cluster = clusterIn(destination);
   const identity = `${name} ${app.cluster.id} ${place.namespace}`;
   if (!permitsDestination(project, place)) {

@@ -1,9 +1,9 @@
 import { listForbidding, permitsDestination } from "../../argocd/permissions.ts";
+import { type Membership, membershipOf, resolvedDestinationOf } from "../../argocd/project-membership.ts";
 import { isBuiltInClusterScoped } from "../../kubernetes/identity.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import { resourcesOf } from "../../queries/change.ts";
 import { type FieldPath, stringAt } from "../../support/json.ts";
-import { type Membership, membershipOf, placeOf } from "../../sync/membership.ts";
 import { refusedNamespaceCreation } from "../project/create-namespace.ts";
 import type { Observation, Rule } from "../rule.ts";
 
@@ -73,7 +73,7 @@ function kindBreach(
 
 /** The destination's own namespace is for project-destination to report. */
 function namespaceBreach({ namespace }: Resource, app: App, { project }: Membership): Breach | undefined {
-  const place = placeOf(app);
+  const place = resolvedDestinationOf(app);
   if (!namespace || namespace === place.namespace || permitsDestination(project, { ...place, namespace }))
     return undefined;
   const reason = `Its namespace, ${namespace}, is not among the project's destinations. Move the object, or add the namespace.`;

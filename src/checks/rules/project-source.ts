@@ -1,10 +1,10 @@
 import { sourcesOf } from "../../argocd/application.ts";
 import { matchesGlob } from "../../argocd/glob.ts";
 import { matchesNamespaceList, permitsSource } from "../../argocd/permissions.ts";
+import { type Membership, membershipOf } from "../../argocd/project-membership.ts";
 import { repositoryIdentity } from "../../argocd/repository-url.ts";
 import type { App } from "../../model/fleet.ts";
 import { type FieldPath, listAt, stringAt, stringsIn } from "../../support/json.ts";
-import { type Membership, membershipOf } from "../../sync/membership.ts";
 import { hasPlaceholder } from "../project/placeholder.ts";
 import type { Observation, Rule } from "../rule.ts";
 
@@ -13,12 +13,12 @@ export const rule: Rule = {
   inspect(app) {
     const membership = membershipOf(app);
     const refused = membership ? [...refusedNamespace(app, membership), ...refusedRepositories(app, membership)] : [];
-    return refused.length > 0 ? refused : strayChild(app);
+    return refused.length > 0 ? refused : childWithoutNamespace(app);
   },
 };
 
 /** A child with no namespace lands in its parent's destination, where Argo CD does not look unless it is told to. */
-function strayChild(app: App): Observation[] {
+function childWithoutNamespace(app: App): Observation[] {
   const { definition, namespace, instance } = app;
   const { parent, object } = definition;
   const { settings } = instance;

@@ -1,20 +1,20 @@
 import { FieldError } from "../../argocd/field-error.ts";
 import type { App, Instance } from "../../model/fleet.ts";
 import { pairOf } from "../../queries/change.ts";
+import { describeParent, sentences } from "../../queries/describe.ts";
 import { pathsNamedBy } from "../../render/named-paths.ts";
 import { type Fault, RefusedError } from "../../support/errors.ts";
-import { describeParent, sentences } from "../../sync/wording.ts";
 import { isRootAffected } from "../affected.ts";
 import { refusedOnBothSides } from "../both-sides.ts";
-import { withHiddenChildren } from "../parents.ts";
 import type { Observation, Rule } from "../rule.ts";
-import { slipsOfApplication, slipsOfRoots } from "../slips.ts";
+import { typosInApplication, typosInRoots } from "../typos.ts";
+import { withHiddenChildren } from "../unknown-children.ts";
 
 export const rule: Rule = {
   async inspect(app, context) {
     const { instance, change } = context;
     const outcome = await app.outcome();
-    if (outcome.status === "rendered") return slipsOfApplication(app, [...outcome.resources, ...outcome.overridden]);
+    if (outcome.status === "rendered") return typosInApplication(app, [...outcome.resources, ...outcome.overridden]);
     const base = instance === change?.head && !awaitedPath(app, instance) ? pairOf(app, change)?.base : undefined;
     const before = await base?.outcome();
     const atBase = base && before && "fault" in before ? { instance: base.instance, fault: before.fault } : undefined;
@@ -73,7 +73,7 @@ export const rule: Rule = {
     return [
       ...(await withHiddenChildren([...untouched, ...roots], context)),
       ...rejects,
-      ...(await slipsOfRoots(instance, change)),
+      ...(await typosInRoots(instance, change)),
     ];
   },
 };

@@ -4,10 +4,10 @@ import { syncOption } from "../../argocd/sync-options.ts";
 import { podTemplateOf } from "../../kubernetes/pod-spec.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import { byId, renderedPair, resourcesOf } from "../../queries/change.ts";
+import { describe, sentences } from "../../queries/describe.ts";
 import { valueAt } from "../../support/json.ts";
-import { findOwners } from "../../sync/neighbours.ts";
-import { isAutoscaling, usesOf } from "../../sync/references/uses.ts";
-import { describe, sentences } from "../../sync/wording.ts";
+import { isAutoscaling, usesOf } from "../../sync/cluster/references/uses.ts";
+import { findOwners } from "../../sync/cluster/search.ts";
 import { isCovered } from "../edits.ts";
 import type { Observation, Rule } from "../rule.ts";
 

@@ -2,12 +2,19 @@ import { syncOption } from "../../argocd/sync-options.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import { byId, pairOf, resourcesOf } from "../../queries/change.ts";
+import { describe, sentences } from "../../queries/describe.ts";
 import { type FieldPath, isEqual, stringAt, valueAt } from "../../support/json.ts";
 import { listed } from "../../support/wording.ts";
-import { type Answer, ask, BY_ID, cluesFor, findOwners, wholeCluster } from "../../sync/neighbours.ts";
-import { describe, sentences } from "../../sync/wording.ts";
-import { differencesBetween } from "../contents.ts";
-import { contestedSecrets } from "../references/made-secrets.ts";
+import {
+  BY_ID,
+  findOwners,
+  searchApps,
+  type SearchHit,
+  searchTermsFor,
+  wholeCluster,
+} from "../../sync/cluster/search.ts";
+import { differencesBetween } from "../differences.ts";
+import { secretsWrittenTwice } from "../references/generated-secrets.ts";
 import type { Observation, Rule } from "../rule.ts";
 
 /** Of a thousand owners each is compared with this many, which still shows up the one that differs. */
@@ -27,19 +34,19 @@ export const rule: Rule = {
     const { instance, cluster } = app;
 
     // Both sides ask the same questions, so that an old conflict is seen to be old.
-    const ownersOf = (resource: Resource): Promise<readonly Answer<Resource>[]> | undefined => {
-      const question = { indexer: BY_ID, key: resource.id };
+    const ownersOf = (resource: Resource): Promise<readonly SearchHit<Resource>[]> | undefined => {
+      const query = { indexer: BY_ID, key: resource.id };
       const [earlier, later] = [before, after].map((resources) => resources && byId(resources).get(resource.id));
-      if (!change) return ask(wholeCluster(instance, cluster.id), app, { ...question, clues: [] });
+      if (!change) return searchApps(wholeCluster(instance, cluster.id), app, { ...query, terms: [] });
       if (!later) return undefined;
       if (!earlier || isMoved || isStricter)
-        return ask(wholeCluster(instance, cluster.id), app, { ...question, clues: cluesFor(resource) });
+        return searchApps(wholeCluster(instance, cluster.id), app, { ...query, terms: searchTermsFor(resource) });
       return isEqual(earlier.object, later.object) ? undefined : findOwners(app, resource);
     };
     const observations = (own ?? [])
       .filter(isTracked)
       .map(async (resource) => conflictOver(resource, app, (await ownersOf(resource)) ?? []));
-    return (await Promise.all([...observations, contestedSecrets(app, context)])).flat();
+    return (await Promise.all([...observations, secretsWrittenTwice(app, context)])).flat();
   },
 };
 
@@ -51,7 +58,7 @@ function failsOnShared(app: App | undefined): boolean {
   return app !== undefined && syncOption("FailOnSharedResource", app.manifest) === "true";
 }
 
-function conflictOver(resource: Resource, app: App, owners: readonly Answer<Resource>[]): Observation[] {
+function conflictOver(resource: Resource, app: App, owners: readonly SearchHit<Resource>[]): Observation[] {
   const others = owners.slice(0, MOST_COMPARED).filter((other) => other.app !== app && isTracked(other.value));
   if (others.length === 0) return [];
   const [clash] = others.flatMap((other) => clashesBetween({ app, value: resource }, other));
@@ -80,7 +87,7 @@ function conflictOver(resource: Resource, app: App, owners: readonly Answer<Reso
 }
 
 /** With server-side apply, one Application may deliberately set a few fields of another's object. */
-function clashesBetween(a: Answer<Resource>, b: Answer<Resource>): FieldPath[] {
+function clashesBetween(a: SearchHit<Resource>, b: SearchHit<Resource>): FieldPath[] {
   const differences = differencesBetween(a.value, b.value);
   const isPartial = [a, b].some(
     ({ app, value }) => syncOption("ServerSideApply", app.manifest, value.object) === "true",

@@ -89,7 +89,8 @@ function brokenSelections(
       const { resource, selector } = selection;
       const label = trackingLabel(target.app.manifest, target.app.instance.settings);
       const labels = labelsOf(target.resource);
-      if (!label || !reaches(resource, target.resource.namespace) || !matchesSelector(selector, labels)) return [];
+      if (!label || !watchesNamespace(resource, target.resource.namespace) || !matchesSelector(selector, labels))
+        return [];
       if (matchesSelector(selector, { ...labels, [label.key]: label.value })) return [];
       const message = `Argo CD overwrites the label ${label.key} on ${target.resource.kind}/${target.resource.name} with its Application's name, so ${resource.kind}/${resource.name} will not select it. Select by another label, or set application.resourceTrackingMethod to annotation.`;
       return [{ selection, target, message, identity: `${resource.id} ${target.resource.id}` }];
@@ -115,7 +116,7 @@ function selectionsIn(objects: readonly Owned[], key: string): Selection[] {
 }
 
 /** A monitor looks in its own namespace unless its `namespaceSelector` says otherwise. */
-function reaches(selecting: Resource, namespace: string): boolean {
+function watchesNamespace(selecting: Resource, namespace: string): boolean {
   const scope = objectAt(selecting.object, "spec", "namespaceSelector");
   const names = listAt(scope, "matchNames");
   if (scope.any === true || namespace === "") return true;

@@ -2,8 +2,8 @@ import type { Validator } from "../../config/gate.ts";
 import type { App } from "../../model/fleet.ts";
 import type { Severity } from "../../model/rules.ts";
 import { resourcesOf } from "../../queries/change.ts";
+import { describe, sentences } from "../../queries/describe.ts";
 import { NotEvaluatedError } from "../../support/errors.ts";
-import { describe, sentences } from "../../sync/wording.ts";
 import type { Observation, Rule, RuleContext } from "../rule.ts";
 import { isInScope } from "../scope.ts";
 
@@ -40,9 +40,14 @@ async function validate(
   };
   if (validator.needsNetwork && host.offline) return unanswered("notice", "It needs the network");
 
-  const { execute } = await import("../validators/execute.ts");
+  const { runValidator } = await import("../validators/execute.ts");
   try {
-    const complaints = await execute(validator, { app, resources, host, trusted: (change?.base ?? instance).snapshot });
+    const complaints = await runValidator(validator, {
+      app,
+      resources,
+      host,
+      trusted: (change?.base ?? instance).snapshot,
+    });
     return complaints.map(({ resource, message, path, isWarning }) => ({
       rule: "validator",
       severity: isWarning && severity === "error" ? "warning" : severity,

@@ -15,7 +15,7 @@ import { inheritedEnvironment } from "../../system/environment.ts";
 import { type Finished, runProcess } from "../../system/process.ts";
 import { type Complaint, readComplaints } from "./output.ts";
 
-export interface Execution {
+export interface ValidatorRun {
   readonly app: App;
   readonly resources: readonly Resource[];
   /** Where the validator's own files come from: the base, so that a change cannot rewrite the policy that judges it. */
@@ -32,11 +32,11 @@ const queues = new WeakMap<Host, LimitFunction>();
 const workspaces = new WeakMap<Host, Map<Validator, Promise<string>>>();
 
 /** Runs a validator over one Application's objects. Rejects with a NotEvaluatedError if it gives no verdict. */
-export function execute(
+export function runValidator(
   validator: Validator,
-  execution: Execution,
+  run: ValidatorRun,
 ): Promise<(Complaint & { resource: Resource | undefined })[]> {
-  const { app, resources, host } = execution;
+  const { app, resources, host } = run;
   return memoize(queues, host, () => pLimit(host.concurrency))(async () => {
     const done = host.observer.task("validator", `${validator.name} ${app.name}`);
     const folder = await fs.mkdtemp(path.join(host.scratch, "objects-"));
@@ -44,7 +44,7 @@ export function execute(
       for (const [index, resource] of resources.entries()) {
         await fs.writeFile(path.join(folder, `object-${index}.yaml`), dumpYaml(asShown(resource)));
       }
-      const finished = await start(validator, folder, execution);
+      const finished = await start(validator, folder, run);
       const complaints = finished.end === "exited" ? readComplaints(validator.format, finished) : undefined;
       if (!complaints) throw failure(validator, finished);
       return complaints.map((complaint) => {
@@ -63,7 +63,7 @@ export function execute(
   });
 }
 
-async function start(validator: Validator, folder: string, { app, trusted, host }: Execution): Promise<Finished> {
+async function start(validator: Validator, folder: string, { app, trusted, host }: ValidatorRun): Promise<Finished> {
   const cwd = await memoize(
     memoize(workspaces, host, () => new Map<Validator, Promise<string>>()),
     validator,

@@ -1,0 +1,183 @@
+import { withoutHashSuffix } from "../../kubernetes/hash-suffix.ts";
+import type { App, Instance, Resource } from "../../model/fleet.ts";
+import { resourcesOf } from "../../queries/change.ts";
+import { toJsonText } from "../../support/json.ts";
+import { memoize } from "../../support/memo.ts";
+import { escapeRegExp } from "../../support/regexp.ts";
+
+// Asking what a cluster's other Applications render, while rendering as few of them as possible.
+
+/** Files one Application's objects under keys. It must be a constant, as its results are remembered. */
+export type Indexer<T> = (resources: readonly Resource[]) => Iterable<readonly [key: string, value: T]>;
+
+type ObjectName = Pick<Resource, "namespace" | "kind" | "name">;
+
+/** Text is matched in any case. */
+export type SearchTerm = string | RegExp;
+
+export interface SearchQuery<T> {
+  readonly indexer: Indexer<T>;
+  readonly key: string;
+  /** Texts that an Application must mention to have an answer, the most widely shared first. None: ask them all. */
+  readonly terms: readonly SearchTerm[];
+}
+
+export interface SearchHit<T> {
+  readonly app: App;
+  readonly value: T;
+}
+
+/** Some Applications of one cluster. */
+export interface SearchScope {
+  readonly apps: readonly App[];
+  /** The Applications that mention a sequence of clues. */
+  readonly searches: Map<string, Promise<readonly App[]>>;
+  readonly indexes: Map<Indexer<unknown>, Promise<Map<string, SearchHit<unknown>[]>>>;
+  /** How many more times an Application may be searched. */
+  budget: number;
+}
+
+/** About as many searches of an Application's inputs as one render of it costs. */
+const SEARCHES_PER_RENDER = 100;
+
+/** Helm allows a release's name 53 characters, and charts cut other names to as few as 52. */
+const CUT_NAME_LENGTH = 52;
+const SEPARATOR = "[-_.:]";
+/** After YAML's or JSON's punctuation, a template's action, or a `printf` verb. */
+const VALUE_START = String.raw`(?:(?:^|[:=,[{]|[-&]\w*\s)[ \t]*|["'}\x60]|%[sv])`;
+const VALUE_END = String.raw`(?:[ \t]*(?:$|[:,#\]}])|["'{%$\x60])`;
+
+const scopes = new WeakMap<Instance, Map<string, SearchScope>>();
+const entriesByRender = new WeakMap<readonly Resource[], Map<Indexer<unknown>, Map<string, unknown[]>>>();
+const manifestTexts = new WeakMap<App, string>();
+
+export const BY_ID: Indexer<Resource> = (resources) => resources.map((resource) => [resource.id, resource]);
+
+/** Every Application that deploys to a cluster. */
+export function wholeCluster(instance: Instance, clusterId: string): SearchScope {
+  return scopeOf(instance, `whole ${clusterId}`, () => instance.applicationsOn(clusterId));
+}
+
+/**
+ * The Applications on the asker's cluster that render an object which exists already. An everyday change asks this, so
+ * it leaves out the plugins that deploy to other namespaces: no search can tell what a plugin renders, and each would
+ * have to run.
+ */
+export async function findOwners(self: App, object: ObjectName & Pick<Resource, "id">): Promise<SearchHit<Resource>[]> {
+  const { instance, cluster } = self;
+  const isAlwaysSearched = ({ preparation }: App): boolean =>
+    preparation.skipsNothing === true || !preparation.sources.some(({ tool }) => tool === "plugin");
+  // All namespaces share this one, so that its searches and its index are made once for the cluster.
+  const alwaysSearched = scopeOf(instance, `owners ${cluster.id}`, () =>
+    instance.applicationsOn(cluster.id).filter(isAlwaysSearched),
+  );
+  const plugins = scopeOf(instance, `plugins ${cluster.id}`, () =>
+    instance.applicationsOn(cluster.id).filter((app) => !isAlwaysSearched(app)),
+  );
+  const pluginsInNamespace = scopeOf(instance, `plugins ${cluster.id} ${object.namespace}`, () =>
+    plugins.apps.filter(({ manifest }) => manifest.spec.destination.namespace === object.namespace),
+  );
+  const query = { indexer: BY_ID, key: object.id, terms: strictSearchTermsFor(object) };
+  return (await Promise.all([alwaysSearched, pluginsInNamespace].map((each) => searchApps(each, self, query)))).flat();
+}
+
+/**
+ * Narrower than `searchTermsFor`, for everyday changes: each word must stand in a key or a value that is a part of the name.
+ * So `name: web` and `{{ .Release.Name }}-api` are clues to `web-api`, and `http://web` and `web-cache` are not.
+ */
+function strictSearchTermsFor({ namespace, kind, name }: ObjectName): SearchTerm[] {
+  return [...partsOf(namespace), kind, ...partsOf(withoutHashSuffix(name))];
+}
+
+function partsOf(name: string): RegExp[] {
+  const words = name.split(/[^a-z\d]+/i);
+  // Charts cut a long name short, perhaps within its last word.
+  const isWhole = (index: number): boolean => name.length < CUT_NAME_LENGTH || index < words.length - 1;
+  return words.flatMap((word, index) => {
+    if (!/^[a-z]+$/i.test(word) || !isWhole(index)) return [];
+    const before = words.slice(0, index).reduce((inner, each) => `(?:${inner}${each}${SEPARATOR})?`, "");
+    const after = words.slice(index + 1).reduceRight((inner, each) => `(?:${SEPARATOR}${each}${inner})?`, "");
+    const end = name.length < CUT_NAME_LENGTH ? `(?=${after}${SEPARATOR}?${VALUE_END})` : "";
+    return new RegExp(`${word}${end}(?<=${VALUE_START}${SEPARATOR}?${before}${word})`, "im");
+  });
+}
+
+/**
+ * What the inputs must hold for an object of this name to come out. Templates join names from parts, so each word
+ * stands alone; and they compute numbers and hashes, so those are no clue.
+ */
+export function searchTermsFor({ namespace, kind, name }: ObjectName): string[] {
+  const wordsOf = (text: string): string[] => text.split(/[^a-z\d]+/i).filter((word) => /^[a-z]{3,}$/i.test(word));
+  return [...wordsOf(namespace), ...wordsOf(kind), ...wordsOf(withoutHashSuffix(name))];
+}
+
+/** The answers of the neighbourhood's Applications, the asker's own among them if it has any neighbours. */
+export async function searchApps<T>(
+  scope: SearchScope,
+  self: App,
+  query: SearchQuery<T>,
+): Promise<readonly SearchHit<T>[]> {
+  if (scope.apps.every((app) => app === self)) return [];
+  const { indexer, key, terms } = query;
+  let apps = scope.apps;
+  for (const [index, term] of terms.entries()) {
+    if (scope.budget < 0) break;
+    const remaining = apps;
+    apps = await memoize(scope.searches, terms.slice(0, index + 1).join("\n"), () => {
+      scope.budget -= remaining.length;
+      return mentioning(remaining, term);
+    });
+  }
+  scope.budget -= apps.length;
+  if (terms.length > 0 && scope.budget >= 0) {
+    const hits = apps.map(
+      async (app) => (await indexOfApp(app, indexer)).get(key)?.map((value) => ({ app, value })) ?? [],
+    );
+    return (await Promise.all(hits)).flat();
+  }
+  const index = await memoize(scope.indexes, indexer, () => indexAll(scope.apps, indexer));
+  return (index.get(key) ?? []) as SearchHit<T>[];
+}
+
+/** One Application's own index; empty if it does not render. */
+export async function indexOfApp<T>(app: App, indexer: Indexer<T>): Promise<ReadonlyMap<string, readonly T[]>> {
+  const resources = await resourcesOf(app);
+  if (!resources) return new Map();
+  const byIndexer = memoize(entriesByRender, resources, () => new Map<Indexer<unknown>, Map<string, unknown[]>>());
+  return memoize(byIndexer, indexer, () => {
+    const entries = new Map<string, T[]>();
+    for (const [key, value] of indexer(resources)) memoize(entries, key, () => []).push(value);
+    return entries;
+  }) as Map<string, T[]>;
+}
+
+function scopeOf(instance: Instance, name: string, members: () => readonly App[]): SearchScope {
+  const known = memoize(scopes, instance, () => new Map<string, SearchScope>());
+  return memoize(known, name, () => {
+    const apps = members();
+    return { apps, searches: new Map(), indexes: new Map(), budget: apps.length * SEARCHES_PER_RENDER };
+  });
+}
+
+async function mentioning(apps: readonly App[], term: SearchTerm): Promise<App[]> {
+  const pattern = typeof term === "string" ? new RegExp(escapeRegExp(term), "i") : term;
+  const found = await Promise.all(
+    apps.map(async (app) => {
+      const manifest = memoize(manifestTexts, app, () => toJsonText(app.manifest));
+      return app.preparation.fault === undefined && (pattern.test(manifest) || app.preparation.mentions(pattern));
+    }),
+  );
+  return apps.filter((_, index) => found[index]);
+}
+
+async function indexAll<T>(apps: readonly App[], indexer: Indexer<T>): Promise<Map<string, SearchHit<T>[]>> {
+  const index = new Map<string, SearchHit<T>[]>();
+  for (const [app, entries] of await Promise.all(
+    apps.map(async (app) => [app, await indexOfApp(app, indexer)] as const),
+  )) {
+    for (const [key, values] of entries) {
+      for (const value of values) memoize(index, key, () => []).push({ app, value });
+    }
+  }
+  return index;
+}
