@@ -8,6 +8,8 @@ import { overrideTemplate } from "./template-override.ts";
 import { applyTemplatePatch, TEMPLATE_PATCH_PATH } from "./template-patch.ts";
 import type { Templating } from "./templating.ts";
 
+// Mirrors Argo CD v3.5.1: applicationset/controllers/template/template.go.
+
 export interface ApplicationRendererOptions {
   readonly namespace: string;
   readonly templating: Templating;
@@ -52,7 +54,7 @@ export function applicationRenderer(options: ApplicationRendererOptions): (row: 
   };
 }
 
-/** Says which file's parameters failed, and points at the generator's template where the field came from there. */
+/** Adds the parameter files to an error's message. If the generator's own template set the field, points there. */
 function attribute(error: FieldError, row: Row, override: ApplicationRendererOptions["override"]): FieldError {
   const field = error.path.slice(2);
   const isOverridden = error.path[1] === "template" && !isZero(valueAt(override.template, ...field));

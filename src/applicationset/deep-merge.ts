@@ -3,6 +3,8 @@ import { RefusedError } from "../support/errors.ts";
 import { setEntry } from "../support/json.ts";
 import { parameterAt, isFreeMap, type Parameter, type Parameters } from "./parameters.ts";
 
+// Mirrors mergo v1.0.2: merge.go.
+
 /**
  * Merges as mergo does with override: maps recurse, and all else is replaced, even by an empty value. It changes
  * `target` in place and shares the winner's nested maps, so a later merge can reach other rows, as it does in Argo CD.

@@ -12,6 +12,9 @@ import { toJsonObject } from "./parameters.ts";
 import { syncsProgressively } from "./policy.ts";
 import { openTemplating, pastLimit } from "./templating.ts";
 
+// Mirrors Argo CD v3.5.1: applicationset/controllers/template/template.go.
+// Mirrors Argo CD v3.5.1: applicationset/generators/generator_spec_processor.go.
+
 export type { ExpandOptions };
 
 export interface GeneratedApplication {
@@ -27,7 +30,7 @@ export interface GeneratedApplication {
 }
 
 export interface Expansion {
-  /** All of them, duplicates and invalid ones included. None with a `fault`, since Argo CD then writes nothing. */
+  /** Duplicates and invalid ones included. Empty if there is a `fault`, since Argo CD then writes nothing. */
   readonly applications: GeneratedApplication[];
   readonly gaps: Gap[];
   /** The files and folders of the side under review that git generators matched. Known even with a `fault`. */
@@ -108,7 +111,7 @@ async function generateAll(set: JsonObject, spec: SetSpec, context: GeneratorCon
       const override = { template: objectAt(entry, kind, "template"), path: [...path, kind, "template"] };
       const render = applicationRenderer({ ...common, override });
       for (const row of rows) {
-        // Taken first, since a template can change its parameters.
+        // Copied before rendering, since a template can change its parameters with sprig's `set`.
         const parameters = templating.isGo ? toJsonObject(row.parameters) : (row.parameters as JsonObject);
         applications.push({ object: render(row), generator, parameters, files: [...row.files], cluster: row.cluster });
       }

@@ -3,6 +3,9 @@ import { memoize } from "../support/memo.ts";
 import { sharedCache } from "../support/shared-cache.ts";
 import { parameterAt, type Parameters } from "./parameters.ts";
 
+// Mirrors Argo CD v3.5.1: applicationset/utils/utils.go.
+// Mirrors fasttemplate v1.2.2: template.go.
+
 /** Literal text, or a tag with the parameter that it names. */
 interface Part {
   readonly written: string;

@@ -2,6 +2,8 @@ import { type FieldPath, isObject, type Json, type JsonObject, setEntry } from "
 import type { Parameters } from "./parameters.ts";
 import type { Templating } from "./templating.ts";
 
+// Mirrors Argo CD v3.5.1: applicationset/utils/utils.go.
+
 /** A value that is the same for every row, and so is shared among them, or the function that makes it. */
 type Compiled<T> = T | ((parameters: Parameters) => T);
 

@@ -23,7 +23,7 @@ export function toJsonObject(parameters: Parameters): JsonObject {
   return result;
 }
 
-/** Joins nested keys with dots and prints each leaf as Go's `%v`. Empty maps and lists vanish. */
+/** Joins nested keys with dots and prints each scalar as Go's `%v`. Empty maps and lists vanish. */
 export function flatten(parameters: Parameters, options = { stringMaps: true }): Record<string, string> {
   const result: Record<string, string> = {};
   const add = (name: string, value: Parameter): void => {

@@ -19,6 +19,9 @@ import {
 } from "../support/json.ts";
 import { groupBy } from "../support/memo.ts";
 
+// Mirrors Argo CD v3.5.1: applicationset/controllers/applicationset_controller.go, applicationset/utils/policy.go.
+// Mirrors Argo CD v3.5.1: applicationset/utils/createOrUpdate.go.
+
 const ALWAYS_PRESERVED = {
   annotations: ["notified.notifications.argoproj.io", "argocd.argoproj.io/refresh", "argocd.argoproj.io/hydrate"],
   labels: [],
@@ -46,7 +49,7 @@ export function syncsProgressively(set: JsonObject, settings: Settings): boolean
   );
 }
 
-/** What a live Application becomes once the set generates it anew. */
+/** A live Application after the set has updated it, given the set's policy, preserved fields and ignore rules. */
 export async function updatedApplication(
   set: JsonObject,
   live: Application,

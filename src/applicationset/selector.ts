@@ -4,6 +4,8 @@ import { labelValue, qualifiedName } from "../kubernetes/names.ts";
 import { formatPath } from "../kubernetes/server/problem.ts";
 import type { FieldPath } from "../support/json.ts";
 
+// Mirrors Argo CD v3.5.1: applicationset/utils/selector.go.
+
 export type Selector = {
   matchLabels?: Record<string, string>;
   matchExpressions?: { key?: string; operator?: string; values?: string[] }[];

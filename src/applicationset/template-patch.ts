@@ -14,6 +14,9 @@ import {
   valueAt,
 } from "../support/json.ts";
 
+// Mirrors Argo CD v3.5.1: applicationset/controllers/template/patch.go.
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apimachinery/pkg/util/strategicpatch/patch.go.
+
 export const TEMPLATE_PATCH_PATH = ["spec", "templatePatch"];
 
 const DELETE_FROM_LIST = "$deleteFromPrimitiveList/";
@@ -32,7 +35,7 @@ export function applyTemplatePatch(application: JsonObject, text: string): JsonO
   }
 }
 
-/** Go also takes a field whose name has the wrong case, and then which spelling wins depends on their order. */
+/** Rejects `$setElementOrder`, and field names in the wrong case: Go accepts those, with an order-dependent result. */
 function assertSupported(patch: Json | undefined, shape: GoShape): void {
   if (typeof shape === "string" || "map" in shape) return;
   if ("kept" in shape) return assertSupported(patch, shape.kept);
@@ -101,7 +104,7 @@ function unite(original: Json[], patch: Json[]): Json[] {
   return [...new Set([...united, ...original])];
 }
 
-/** What is added whole loses its null entries, and any map that holds a directive. */
+/** A value that the patch adds, less its null entries and any map with a `$patch` directive. */
 function withoutNulls(value: Json): Json | undefined {
   if (Array.isArray(value)) return value.map(withoutNulls).filter((item) => item !== undefined);
   if (!isObject(value)) return value;

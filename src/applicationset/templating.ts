@@ -8,6 +8,8 @@ import { MAX_SET_OUTPUT, MAX_SET_TEMPLATE_MS } from "../support/limits.ts";
 import { executeFasttemplate } from "./fasttemplate.ts";
 import type { Parameters } from "./parameters.ts";
 
+// Mirrors Argo CD v3.5.1: applicationset/utils/utils.go.
+
 const MISSING_KEY_MODES: readonly MissingKey[] = ["default", "invalid", "zero", "error"];
 
 /** One ApplicationSet's template syntax. Each `path` says where the text stands in the set, for errors. */
@@ -64,7 +66,7 @@ export function openTemplating(spec: { goTemplate?: boolean; goTemplateOptions?:
   return { isGo, renderText, renderIfPossible };
 }
 
-/** Argo CD has no such limits, so passing one is not the author's fault. */
+/** The error for a set that exceeds one of wetdiff's limits. Argo CD has none, so it counts as not evaluated. */
 export function pastLimit(what: string): NotEvaluatedError {
   return new NotEvaluatedError(`${what}, which is past wetdiff's limit for one ApplicationSet.`, {
     reason: "limit",

@@ -1,6 +1,9 @@
 import { matchesGlob } from "./glob.ts";
 
-/** Only a glob with a slash is tried on `instance/name`, or `prod*` would take in all of the instance `production`. */
+/**
+ * Whether a config's glob matches an Application. Only a glob with a slash is matched against `instance/name`:
+ * otherwise `prod*` would match every Application of an instance called `production`.
+ */
 export function namesApplication(
   glob: string,
   { instance, application }: { readonly instance?: string; readonly application?: string },

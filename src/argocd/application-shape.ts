@@ -1,6 +1,7 @@
 import type { GoShape } from "./shape.ts";
 
 // Every field of an Application that Argo CD keeps, as of 3.5.
+// Mirrors Argo CD v3.5.1: pkg/apis/application/v1alpha1/types.go.
 
 const strings: GoShape = { list: "string" };
 const stringMap: GoShape = { map: "string" };

@@ -4,6 +4,8 @@ import type { FieldPath, JsonObject } from "../support/json.ts";
 import { APPLICATION_SHAPE } from "./application-shape.ts";
 import { conform, isZero } from "./shape.ts";
 
+// Mirrors Argo CD v3.5.1: util/argo/argo.go, pkg/apis/application/v1alpha1/types.go.
+
 export const ARGO_API_VERSION = "argoproj.io/v1alpha1";
 export const RESOURCES_FINALIZER = "resources-finalizer.argocd.argoproj.io";
 
@@ -53,7 +55,7 @@ export function instanceName(application: Application, settings: Settings): stri
   return namespace === settings.namespace ? name : `${namespace}_${name}`;
 }
 
-/** Other API groups have a kind `Application` too. */
+/** Which of Argo CD's kinds an object is, if any. The group counts, since others have a kind `Application` too. */
 export function argoKindOf(object: JsonObject): ArgoKind | undefined {
   const { apiVersion, kind } = object;
   if (typeof apiVersion !== "string" || !apiVersion.startsWith("argoproj.io/")) return undefined;

@@ -3,6 +3,8 @@ import { type JsonObject, stringsAt } from "../support/json.ts";
 import { groupBy, memoize } from "../support/memo.ts";
 import { isArgoSecret, secretValue } from "./secrets.ts";
 
+// Mirrors Argo CD v3.5.1: util/db/cluster.go, util/argo/argo.go.
+
 /** The cluster that Argo CD runs in, which needs no Secret. */
 export const IN_CLUSTER: Cluster = {
   name: "in-cluster",

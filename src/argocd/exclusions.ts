@@ -3,6 +3,8 @@ import { type Json, listAt, stringsIn } from "../support/json.ts";
 import { matchesArgoGlob } from "./glob.ts";
 import { yamlSetting } from "./settings.ts";
 
+// Mirrors Argo CD v3.5.1: util/settings/resources_filter.go, util/settings/filtered_resource.go.
+
 /** What Argo CD leaves out, whatever the settings say. */
 const ALWAYS_EXCLUDED: Json[] = [
   { apiGroups: ["events.k8s.io", "metrics.k8s.io"] },

@@ -46,7 +46,10 @@ export function appendText(nodes: GlobNode[], text: string): void {
   else nodes.push({ type: "text", text });
 }
 
-/** Argo CD has no such limit, so to call the glob malformed could empty a set or lift a project's denial. */
+/**
+ * Throws a NotEvaluatedError for braces nested too deeply. Argo CD has no such limit, so treating the glob as
+ * malformed could wrongly empty an ApplicationSet or lift an AppProject's denial.
+ */
 export function checkBraceDepth(depth: number): void {
   if (depth <= MAX_GLOB_DEPTH) return;
   throw new NotEvaluatedError(`A glob passes the limit of ${MAX_GLOB_DEPTH} levels of braces.`, {
@@ -55,7 +58,7 @@ export function checkBraceDepth(depth: number): void {
   });
 }
 
-/** Positions are distinct and ascending, going in and coming out. */
+/** The offsets in the text at which the pattern can end, from those at which it starts. Both are ascending. */
 function advance(pattern: GlobPattern, text: string, starts: readonly number[]): readonly number[] {
   let positions = starts;
   for (const node of pattern) {

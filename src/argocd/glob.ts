@@ -12,6 +12,9 @@ import {
   type GlobNode,
 } from "./glob-pattern.ts";
 
+// Mirrors Argo CD v3.5.1: util/glob/glob.go.
+// Mirrors gobwas/glob v0.2.3: syntax/lexer/lexer.go, compiler/compiler.go.
+
 const compiled = sharedCache<string, GlobPattern | undefined>();
 
 /**

@@ -3,6 +3,9 @@ import { type JsonObject, stringAt } from "../support/json.ts";
 import { annotationItems } from "./sync-options.ts";
 import { isAtLeast } from "./version.ts";
 
+// Mirrors Argo CD v3.5.1: gitops-engine/pkg/sync/hook/hook.go, gitops-engine/pkg/sync/hook/delete_policy.go.
+// Mirrors Argo CD v3.5.1: gitops-engine/pkg/sync/hook/helm/type.go, controller/hook.go.
+
 const ARGO_HOOK = "argocd.argoproj.io/hook";
 const HELM_HOOK = "helm.sh/hook";
 
@@ -41,7 +44,7 @@ const DELETE_POLICIES = [
   ["HookFailed", "hook-failed"],
 ] as const;
 
-/** When a hook is deleted. Mirrors Argo CD v3.5.1, gitops-engine/pkg/sync/hook/delete_policy.go. */
+/** When a hook is deleted. */
 export function hookDeletePolicies(object: JsonObject): (typeof DELETE_POLICIES)[number][0][] {
   const own = annotationItems(object, "argocd.argoproj.io/hook-delete-policy");
   const fromHelm = annotationItems(object, "helm.sh/hook-delete-policy");
@@ -54,7 +57,7 @@ export function runsOnSync(phases: readonly string[]): boolean {
   return phases.some((phase) => phase === "PreSync" || phase === "Sync" || phase === "PostSync");
 }
 
-/** Under `hook: Skip` Argo CD leaves a live object alone. Any other hook is no longer the live object's manifest. */
+/** Whether the object has `hook: Skip` and no other phase. Argo CD then leaves its live object alone. */
 export function isSkipped(object: JsonObject): boolean {
   const phases = annotationItems(object, ARGO_HOOK);
   return phases.length > 0 && phases.every((phase) => phase === "Skip");

@@ -17,6 +17,8 @@ import { matchesArgoGlob } from "./glob.ts";
 import { jqPaths } from "./jq.ts";
 import { isAtLeast } from "./version.ts";
 
+// Mirrors Argo CD v3.5.1: util/argo/normalizers/diff_normalizer.go, util/settings/settings.go.
+
 export interface PathSelection {
   readonly jsonPointers?: readonly string[];
   readonly jqPathExpressions?: readonly string[];

@@ -4,8 +4,10 @@ import { MAX_JQ_MS } from "../support/limits.ts";
 import { memoize } from "../support/memo.ts";
 import { withinTime } from "../system/time-limit.ts";
 
+// Mirrors Argo CD v3.5.1: util/argo/normalizers/diff_normalizer.go.
+
 let engine: Promise<Jq> | undefined;
-/** Expressions that ran out of time or memory. Each costs that once, not once for every object. */
+/** Expressions that ran out of time or memory. They are not tried again on further objects. */
 const overLimitByOwner = new WeakMap<object, Set<string>>();
 
 /**

@@ -2,8 +2,10 @@ import { dumpYaml } from "../kubernetes/yaml/index.ts";
 import type { NeededSetting } from "../support/errors.ts";
 import { groupBy } from "../support/memo.ts";
 
+// Mirrors Argo CD v3.5.1: util/settings/settings.go.
+
 export const VALUES_FILE_SCHEMES = "helm.valuesFileSchemes";
-/** Argo CD v3.5.1's default, from util/settings/settings.go. */
+/** Argo CD's default for `helm.valuesFileSchemes`. */
 export const DEFAULT_SCHEMES = "https, http";
 
 /** The keys of argocd-cm that meet these needs, each on top of what `given` holds for it. */

@@ -2,6 +2,8 @@ import type { Application } from "../model/argocd.ts";
 import { isObject, type Json } from "../support/json.ts";
 import { isAtLeast } from "./version.ts";
 
+// Mirrors Argo CD v3.5.1: manifests/crds/application-crd.yaml.
+
 /** The fields that each release added to an Application's spec, from manifests/crds/application-crd.yaml at its tag. */
 const ADDED_IN: Readonly<Record<string, readonly string[]>> = {
   "3.0": ["source", "sources"].flatMap((source) => [

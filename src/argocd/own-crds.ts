@@ -4,6 +4,8 @@ import { APPLICATION_SHAPE } from "./application-shape.ts";
 import type { GoShape } from "./shape.ts";
 
 // The schemas of Argo CD's own kinds, as of 3.5. Every instance has them, whether or not git holds its CRDs.
+// Mirrors Argo CD v3.5.1: manifests/crds/application-crd.yaml, manifests/crds/applicationset-crd.yaml.
+// Mirrors Argo CD v3.5.1: manifests/crds/appproject-crd.yaml.
 
 const text = { type: "string" };
 const flag = { type: "boolean" };

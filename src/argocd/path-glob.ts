@@ -12,6 +12,9 @@ import {
   type GlobNode,
 } from "./glob-pattern.ts";
 
+// Mirrors Go 1.26: src/path/match.go.
+// Mirrors doublestar v4.10.0: match.go.
+
 /** How the dialects of shell-like globs differ. */
 interface Dialect {
   /** What `*` and `?` stop at. */

@@ -11,8 +11,9 @@ import { normalizeGitUrl } from "./repository-url.ts";
 import { isAtLeast } from "./version.ts";
 
 // What an AppProject permits. Each function takes the effective project.
+// Mirrors Argo CD v3.5.1: pkg/apis/application/v1alpha1/app_project_types.go, util/glob/list.go.
 
-/** A destination after the cluster lookup. What is undefined is not known, and gets the benefit of the doubt. */
+/** A destination after the cluster lookup. An undefined field is unknown, and is assumed to be permitted. */
 export interface ResolvedDestination {
   readonly name: string | undefined;
   readonly server: string | undefined;
@@ -27,7 +28,7 @@ export function permitsSource(project: JsonObject, url: string): boolean {
   const verdicts = stringsIn(listAt(project, "spec", "sourceRepos")).map((entry) => {
     const denies = entry.startsWith("!");
     const pattern = normalizeGitUrl(denies ? entry.slice(1) : entry);
-    // Only as an allowance does a lone `*` cross `/`.
+    // A lone `*` matches any URL, but in `!*` it stops at `/`.
     const matches = (!denies && pattern === "*") || matchesArgoGlob(pattern, normalized, { separator: "/" });
     return { allows: matches !== denies, vetoes: matches && denies };
   });
@@ -91,7 +92,7 @@ function testField(
   return { passes, isDenied: denies && !passes };
 }
 
-/** Argo CD's engine here has lookarounds, as JavaScript's has, and backtracks as badly. */
+/** Argo CD uses regexp2 here, which has lookarounds like JavaScript's RegExp. Both backtrack, hence the time limit. */
 function matchesRegexp(pattern: string, text: string): boolean {
   return memoize(regexpVerdicts, `${pattern}\n${text}`, () => {
     const verdict = withinTime(MAX_NAMESPACE_REGEXP_MS, () => {

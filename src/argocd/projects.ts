@@ -17,6 +17,8 @@ import { normalizeServer } from "./clusters.ts";
 import { matchesArgoGlob } from "./glob.ts";
 import { yamlSetting } from "./settings.ts";
 
+// Mirrors Argo CD v3.5.1: util/argo/argo.go, pkg/apis/application/v1alpha1/types.go.
+
 /** What a project needs of its instance. */
 export type ProjectScope = Pick<Instance, "settings" | "projects" | "clusters" | "repositories">;
 

@@ -2,6 +2,8 @@ import type { RepositoryEntry } from "../model/argocd.ts";
 import type { JsonObject } from "../support/json.ts";
 import { isArgoSecret, secretValue } from "./secrets.ts";
 
+// Mirrors Argo CD v3.5.1: util/db/repository_secrets.go.
+
 /** The repository that a Secret declares, less its credentials. */
 export function repositoryFromSecret(object: JsonObject): RepositoryEntry | undefined {
   if (!isArgoSecret(object, "repository")) return undefined;

@@ -1,6 +1,9 @@
 import { memoize } from "../support/memo.ts";
 import { sharedCache } from "../support/shared-cache.ts";
 
+// Mirrors Argo CD v3.5.1: util/git/git.go.
+// Mirrors Go 1.26: src/net/url/url.go.
+
 const DEFAULT_PORTS = new Map(Object.entries({ http: "80", https: "443", ssh: "22", git: "9418" }));
 /** The other hosts and paths under which the large providers serve the same repositories. */
 const ALIASES: readonly (readonly [RegExp, string])[] = [

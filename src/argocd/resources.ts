@@ -7,6 +7,8 @@ import { exclusionsFor } from "./exclusions.ts";
 import { hookPhases } from "./hooks.ts";
 import { assertTrackable, trackingMethod } from "./tracking.ts";
 
+// Mirrors Argo CD v3.5.1: controller/state.go.
+
 export interface ApplicationContext {
   readonly application: Application;
   readonly settings: Settings;

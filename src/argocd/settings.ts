@@ -3,6 +3,8 @@ import type { Settings } from "../model/argocd.ts";
 import { messageOf, RefusedError } from "../support/errors.ts";
 import type { Json } from "../support/json.ts";
 
+// Mirrors Argo CD v3.5.1: util/env/env.go.
+
 /** The value of an argocd-cm key that holds YAML; null if it is not set. */
 export function yamlSetting(settings: Settings, key: string): Json {
   const text = settings.values[key];

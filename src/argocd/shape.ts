@@ -2,7 +2,9 @@ import { formatPath, wrongType } from "../kubernetes/server/problem.ts";
 import { type FieldPath, isObject, type Json, type JsonObject } from "../support/json.ts";
 import { FieldError } from "./field-error.ts";
 
-/** A Go type, as far as reading JSON into it goes. */
+// Mirrors Go 1.26: src/encoding/json/decode.go, src/encoding/json/encode.go.
+
+/** Describes a Go type: which JSON it accepts, and which fields survive unmarshalling and marshalling. */
 export type GoShape =
   | "string"
   | "boolean"

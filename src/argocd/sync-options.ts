@@ -1,6 +1,9 @@
 import type { Application } from "../model/argocd.ts";
 import { type JsonObject, stringAt } from "../support/json.ts";
 
+// Mirrors Argo CD v3.5.1: controller/sync.go, gitops-engine/pkg/sync/sync_context.go.
+// Mirrors Argo CD v3.5.1: gitops-engine/pkg/sync/syncwaves/waves.go, gitops-engine/pkg/sync/resource/annotations.go.
+
 /** Once the Application turns one of these on, no object can turn it off. */
 const ONE_WAY_OPTIONS = new Set(["Replace", "PruneLast", "SkipDryRunOnMissingResource"]);
 

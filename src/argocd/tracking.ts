@@ -6,6 +6,8 @@ import { isObject, valueAt } from "../support/json.ts";
 import { instanceName } from "./application.ts";
 import { isAtLeast } from "./version.ts";
 
+// Mirrors Argo CD v3.5.1: util/argo/resource_tracking.go, util/kube/kube.go.
+
 export type TrackingMethod = "annotation" | "label" | "annotation+label";
 
 export const MAX_LABEL_LENGTH = 63;
@@ -30,12 +32,12 @@ export function trackingLabel(
   return { key, value: name.slice(0, MAX_LABEL_LENGTH).replace(/[^a-z0-9]+$/i, "") };
 }
 
-/** Argo CD marks everything but CRDs. */
+/** Argo CD puts its tracking label or annotation on every object but CRDs. */
 export function isTracked(resource: Pick<Resource, "group" | "kind">): boolean {
   return !isCrd(resource);
 }
 
-/** Argo CD reads the map that it is about to edit as strings, and fails the whole Application if it cannot. */
+/** Throws if the labels or annotations used for tracking are not all strings, which fails the whole Application. */
 export function assertTrackable(resource: Resource, method: TrackingMethod): void {
   if (!isTracked(resource)) return;
   for (const field of method.split("+").map((name) => `${name}s`)) {

@@ -1,7 +1,8 @@
 import { isObject, type JsonObject, listAt, objectAt, stringAt } from "../support/json.ts";
 import { ARGO_API_VERSION, type ArgoKind } from "./application.ts";
 
-// A typing slip can make an Application something that nothing takes for one, so that it would vanish without a word.
+// Finds misspelt Applications, ApplicationSets and AppProjects. With a typo in `kind` or `apiVersion`, one would
+// otherwise drop out of the plan unnoticed.
 
 /** Argo CD's group with letters lost or swapped, or no group at all. */
 const LIKE_ARGO = /argo|proj\.?io|^[^/]*$/;
@@ -45,7 +46,7 @@ function plain(text: string): string {
   return text.normalize("NFKC").toLowerCase();
 }
 
-/** A no-break space or a look-alike letter cannot be seen as it stands. */
+/** Escapes non-ASCII characters, so that a no-break space or a look-alike letter shows in a message. */
 function escapeNonAscii(text: string): string {
   return text.slice(0, 40).replace(/[^ -~]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

@@ -5,7 +5,7 @@ function described<T extends z.ZodMiniType>(type: T, description: string): T {
   return type.check(z.describe(description));
 }
 
-/** Findings about the config itself are beyond its reach. */
+/** The rules whose severity the config may change: all but the one that checks the config itself. */
 const AdjustableRule = z.enum(RULE_NAMES.filter((name) => name !== "config"));
 const Level = z.enum([...SEVERITIES, "off"]);
 export type Level = z.infer<typeof Level>;

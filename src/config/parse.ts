@@ -59,7 +59,7 @@ function readDocuments(text: string, file: string): unknown[] {
   }
 }
 
-/** A key whose entries are all commented out means nothing. A null that the schema takes, as in Helm's values, stays. */
+/** Drops keys that are null because all their entries are commented out. Nulls that the schema allows stay. */
 function dropEmptyKeys(value: unknown, issues: readonly z.core.$ZodIssue[]): unknown {
   for (const issue of issues) {
     const holdsEntries = issue.code === "invalid_type" && ["array", "object", "record"].includes(issue.expected);

@@ -29,7 +29,7 @@ export function fromByteString(bytes: string): string {
   return /^[\0-\x7f]*$/.test(bytes) ? bytes : fromBytes(Buffer.from(bytes, "latin1"));
 }
 
-/** Stray bytes become U+FFFD, as they do when Argo CD writes the Application as JSON. */
+/** Bytes that are not UTF-8 become U+FFFD, as they do when Argo CD writes the Application as JSON. */
 export function toValidText(text: string): string {
   return INVALID_BYTE.test(text) ? fromBytes(toBytes(text)).replace(/\p{Cs}/gu, "\ufffd") : text;
 }

@@ -1,4 +1,4 @@
-/** `limit` is ours alone: Go would carry on. */
+/** `limit` means that one of wetdiff's own limits was exceeded, where Go would carry on. */
 export type TemplateErrorKind = "parse" | "execute" | "missing-key" | "limit";
 
 export class TemplateError extends Error {
@@ -38,7 +38,7 @@ export function withFallback<T>(compute: () => T, fallback: (reason: string) => 
   }
 }
 
-/** Gives a failure its place. Anything else is a fault of ours, and is returned as it is. */
+/** Turns an ActionError into a TemplateError with its line. Any other error is a bug, and is returned as it is. */
 export function locateError(error: unknown, place: { text: string; offset: number; action?: string }): unknown {
   // The engine runs out of stack on a map that holds itself, and refuses strings and lists beyond its own limits.
   const failure = error instanceof RangeError ? new ActionError("a value is too large or too deep", "limit") : error;

@@ -1,15 +1,10 @@
 import { withFallback, fail } from "./errors.ts";
 import { checkLength, spend } from "./limits.ts";
-import {
-  type ParameterType,
-  receiveLiteral,
-  receiveValue,
-  type Runtime,
-  type TemplateFunction,
-  valueOfLiteral,
-} from "./signature.ts";
+import { receiveLiteral, receiveValue, type Runtime, valueOfLiteral } from "./signature.ts";
 import type { Operand, Pipeline, TemplateSpan } from "./syntax.ts";
-import { entryOf, Int, isMap, isTrue, StringMap, Struct, typeOf, type Value } from "./values.ts";
+import { entryOf, Int, isMap, isTrue, type ParameterType, StringMap, Struct, type TemplateFunction, typeOf, type Value } from "./values.ts";
+
+// Mirrors Go 1.26: src/text/template/exec.go.
 
 /** Go's `missingkey` option. */
 export type MissingKey = "default" | "invalid" | "zero" | "error";

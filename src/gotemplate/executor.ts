@@ -6,6 +6,8 @@ import { checkDepth, checkLength, spend, withLimits } from "./limits.ts";
 import type { Control, Statement, Template } from "./syntax.ts";
 import { sortedEntries, Int, integerOf, isMap, isTrue, typeOf, type Value } from "./values.ts";
 
+// Mirrors Go 1.26: src/text/template/exec.go.
+
 type Jump = "break" | "continue" | undefined;
 
 /** Runs a parsed template's statements, and returns what they wrote. */

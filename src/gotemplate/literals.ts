@@ -5,6 +5,8 @@ import { fitsInt64, parseFloat64, parseInteger } from "./numbers.ts";
 import type { Literal } from "./syntax.ts";
 import { Int, Struct } from "./values.ts";
 
+// Mirrors Go 1.26: src/text/template/parse/node.go, src/strconv/quote.go.
+
 const ESCAPE = /\\(?:x([\da-fA-F]{2})|([0-3][0-7]{2})|u([\da-fA-F]{4})|U([\da-fA-F]{8})|([^]))/g;
 const NAMED_ESCAPES = new Map(Object.entries({ a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" }));
 

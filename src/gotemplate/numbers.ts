@@ -1,4 +1,5 @@
 // Go's syntax for numbers, in literals and in strings that functions convert.
+// Mirrors Go 1.26: src/internal/strconv/atoi.go, src/internal/strconv/atof.go.
 
 const INTEGER = /^([+-]?)(?:0x((?:_?[\da-f])+)|0b((?:_?[01])+)|0o?((?:_?[0-7])+)|(0|[1-9](?:_?\d)*))$/i;
 const DIGITS = String.raw`\d(?:_?\d)*`;

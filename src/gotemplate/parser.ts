@@ -2,8 +2,10 @@ import { fail, locateError } from "./errors.ts";
 import { type Token, tokenize } from "./lexer.ts";
 import { checkDepth } from "./limits.ts";
 import { characterLiteral, numberLiteral, stringLiteral } from "./literals.ts";
-import type { TemplateFunction } from "./signature.ts";
+import type { TemplateFunction } from "./values.ts";
 import type { PipelineCommand, Control, Operand, Pipeline, Statement, Template } from "./syntax.ts";
+
+// Mirrors Go 1.26: src/text/template/parse/parse.go.
 
 /** The name under which Argo CD parses every template, and by which one can call or replace itself. */
 const MAIN = "base";

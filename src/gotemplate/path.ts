@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 
 // Go's package path, where it differs from Node's: in trailing slashes and empty paths.
+// Mirrors Go 1.26: src/path/path.go.
 
 export function cleanPath(path: string): string {
   const normal = posix.normalize(path);

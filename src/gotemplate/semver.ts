@@ -1,4 +1,5 @@
 // Versions and version ranges in the dialect of Masterminds/semver 3.4, which sprig, Helm and Argo CD all use.
+// Mirrors Masterminds/semver v3.4.0: version.go, constraints.go.
 
 export interface Version {
   readonly major: bigint;

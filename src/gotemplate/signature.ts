@@ -1,6 +1,8 @@
 import { fail } from "./errors.ts";
 import type { Literal } from "./syntax.ts";
-import { asNil, type Dict, Int, type Struct, typeOf, type Value } from "./values.ts";
+import { asNil, Int, type ParameterType, type Received, type TemplateFunction, typeOf, type Value } from "./values.ts";
+
+// Mirrors Go 1.26: src/text/template/exec.go.
 
 /** What a function can use beyond its arguments. */
 export interface Runtime {
@@ -9,31 +11,9 @@ export interface Runtime {
   readonly parseYaml: ((text: string) => unknown) | undefined;
 }
 
-/** Go's parameter types, and how our functions receive them. */
-interface Received {
-  any: Value;
-  string: string;
-  bool: boolean;
-  int: number;
-  uint32: number;
-  float64: number;
-  dict: Dict;
-  "time.Duration": bigint;
-  "time.Time": Struct;
-  "*semver.Version": Struct;
-  "sprig.certificate": Struct;
-  "[]interface {}": Value[];
-}
-
-export type ParameterType = keyof Received;
 type Parameter = ParameterType | `...${ParameterType}`;
 type Argument<P> = P extends `...${infer T extends ParameterType}` ? Received[T][] : Received[P & ParameterType];
 
-export interface TemplateFunction {
-  readonly fixed: readonly ParameterType[];
-  readonly variadic: ParameterType | undefined;
-  readonly call: (...args: unknown[]) => Value;
-}
 
 export type Functions = Readonly<Record<string, TemplateFunction>>;
 

@@ -1,5 +1,6 @@
-import type { TemplateFunction } from "./signature.ts";
-import type { Value } from "./values.ts";
+import type { TemplateFunction, Value } from "./values.ts";
+
+// Mirrors Go 1.26: src/text/template/parse/node.go.
 
 export interface Template {
   readonly text: string;

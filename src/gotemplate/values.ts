@@ -1,6 +1,5 @@
 import { compareStrings } from "./bytes.ts";
 import { spend } from "./limits.ts";
-import type { TemplateFunction } from "./signature.ts";
 
 /**
  * A Go value. `undefined` is a missing one and `null` a nil one; `number` is float64 and `bigint` is int64; an array
@@ -39,6 +38,30 @@ export class ListOfLists extends TypedList<Value[]> {
   get type(): string {
     return "[][]interface {}";
   }
+}
+
+/** Go's parameter types, and how our functions receive them. */
+export interface Received {
+  any: Value;
+  string: string;
+  bool: boolean;
+  int: number;
+  uint32: number;
+  float64: number;
+  dict: Dict;
+  "time.Duration": bigint;
+  "time.Time": Struct;
+  "*semver.Version": Struct;
+  "sprig.certificate": Struct;
+  "[]interface {}": Value[];
+}
+
+export type ParameterType = keyof Received;
+
+export interface TemplateFunction {
+  readonly fixed: readonly ParameterType[];
+  readonly variadic: ParameterType | undefined;
+  readonly call: (...args: unknown[]) => Value;
 }
 
 export type Methods = Readonly<Record<string, TemplateFunction>>;

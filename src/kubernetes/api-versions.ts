@@ -1,6 +1,8 @@
 import { type JsonObject, listAt, stringAt, valueAt } from "../support/json.ts";
 import { builtInKinds, isServedIn, kubeMinorOf } from "./built-in-kinds.ts";
 
+// Mirrors Argo CD v3.5.1: util/argo/argo.go.
+
 /** What Argo CD tells Helm of a default cluster: `group/version` and `group/version/Kind` of all it can watch, sorted. */
 export function builtInApiVersions(kubeVersion: string): string[] {
   const release = kubeMinorOf(kubeVersion);

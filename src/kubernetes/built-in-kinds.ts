@@ -1,5 +1,7 @@
 import { groupBy, once } from "../support/memo.ts";
 
+// Mirrors Kubernetes v1.34: pkg/controlplane/instance.go.
+
 /** One version of a kind that a default API server stores, now or in the past. Releases are minor numbers: 34 is 1.34. */
 export interface BuiltInKind {
   readonly apiVersion: string;

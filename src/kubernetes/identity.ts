@@ -1,6 +1,8 @@
 import { type JsonObject, stringAt } from "../support/json.ts";
 import { builtInKindsNamed } from "./built-in-kinds.ts";
 
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apimachinery/pkg/runtime/schema/group_version.go.
+
 /** The two halves of `apiVersion`. The core group is "". Both are "" when it has too many slashes, as in Kubernetes. */
 export function groupVersionOf(object: JsonObject): { group: string; version: string } {
   const [first = "", second, excess] = (stringAt(object, "apiVersion") ?? "").split("/");

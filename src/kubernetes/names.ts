@@ -1,3 +1,5 @@
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apimachinery/pkg/util/validation/validation.go.
+
 /** What is wrong with a text, worded to follow it ("must be ..."), or undefined if nothing is. */
 export type Syntax = (text: string) => string | undefined;
 

@@ -1,5 +1,7 @@
 import type { Json } from "../support/json.ts";
 
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apimachinery/pkg/api/resource/quantity.go.
+
 /** A quantity of 1, in the billionths that Kubernetes keeps. */
 export const ONE = 1_000_000_000n;
 

@@ -1,5 +1,8 @@
 import { type Json, type JsonObject, listAt, objectAt, stringAt } from "../support/json.ts";
 
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apimachinery/pkg/labels/selector.go.
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apimachinery/pkg/apis/meta/v1/helpers.go.
+
 export type Labels = Readonly<Record<string, string | undefined>>;
 
 /** Whether labels meet a `matchLabels` and `matchExpressions` selector. An empty one matches all; an unknown operator, none. */

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from "../support/json.ts";
 
 // Argo CD's own objects, covering only the fields that wetdiff reads. They are type aliases so that they count as Json.
+// Mirrors Argo CD v3.5.1: pkg/apis/application/v1alpha1/types.go.
 
 export type Metadata = {
   name: string;

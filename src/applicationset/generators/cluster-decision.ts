@@ -10,6 +10,8 @@ import { fixtureFor } from "./fixtures.ts";
 import type { Generator, Row } from "./generator.ts";
 import { addRenderedValues, VALUES_FIELD, type WithValues } from "./values.ts";
 
+// Mirrors Argo CD v3.5.1: applicationset/generators/duck_type.go.
+
 export const clusterDecisionResource: Generator<WithValues & { name?: string; labelSelector?: Selector }> = {
   fields: { configMapRef: "string", name: "string", labelSelector: SELECTOR_SHAPE, ...VALUES_FIELD },
 

@@ -10,9 +10,11 @@ import { assertSelector, type Selector, SELECTOR_SHAPE } from "../selector.ts";
 import type { Generator } from "./generator.ts";
 import { addValues, VALUES_FIELD, type WithValues } from "./values.ts";
 
+// Mirrors Argo CD v3.5.1: applicationset/generators/cluster.go, applicationset/utils/clusterUtils.go.
+
 const METADATA_FIELDS = ["annotations", "labels"] as const;
 
-/** Hundreds of sets use the same few selectors. */
+/** The clusters that each selector matches. Cached, since hundreds of sets use the same few selectors. */
 const selections = new WeakMap<readonly Cluster[], Map<string, readonly Cluster[]>>();
 const flattened = new WeakMap<Cluster, Parameters>();
 
@@ -45,7 +47,7 @@ export const clusters: Generator<WithValues & { selector?: Selector; flatList?: 
   },
 };
 
-/** Secrets that share a cluster's name count once. */
+/** The clusters that match a selector. Secrets with the same cluster name count once. */
 function select(all: readonly Cluster[], selector: Selector): Cluster[] {
   const marker = { [SECRET_TYPE_LABEL]: "cluster" };
   const marked = { ...selector, matchLabels: { ...selector.matchLabels, ...marker } };

@@ -3,7 +3,9 @@ import { formatPath } from "../../kubernetes/server/problem.ts";
 import { messageOf } from "../../support/errors.ts";
 import type { FieldPath } from "../../support/json.ts";
 
-/** Tests one condition of a filter, such as `branchMatch`. One that is not set passes; one that is needs a matching text. */
+// Mirrors Argo CD v3.5.1: applicationset/services/pull_request/utils.go, applicationset/services/scm_provider/utils.go.
+
+/** Tests one condition of a filter, such as `branchMatch`: true if it is unset or matches any of the texts. */
 export type ConditionTest = (pattern: string | undefined, ...texts: string[]) => boolean;
 
 /** Compiles the `...Match` conditions of a generator's filters, which are unanchored RE2 expressions. */

@@ -16,7 +16,7 @@ export interface Generator<Spec = JsonObject> {
   generate(spec: Spec, path: FieldPath, context: GeneratorContext): Promise<Row[]> | Row[];
 }
 
-/** What one Application is made from. */
+/** One set of generated parameters, which becomes one Application. */
 export interface Row {
   readonly parameters: Parameters;
   /** The files or folders of the side under review that gave them. */
@@ -30,7 +30,7 @@ export interface ClusterSelection {
   readonly selector: Selector;
   readonly path: FieldPath;
   readonly hasMatch: boolean;
-  /** Those of its own entry and of the entries around it. */
+  /** The post selectors of this generator and of the matrix or merge generators that contain it. */
   readonly postSelectors: Selector[];
 }
 
@@ -57,10 +57,10 @@ export interface Requests {
 }
 
 export interface ExpandOptions {
-  /** The set's own, which its Applications get. */
+  /** The ApplicationSet's namespace, which its Applications get too. */
   readonly namespace: string;
   readonly settings: Settings;
-  /** Those with a Secret or in the config. */
+  /** The clusters that have a Secret in git or are listed in the config. */
   readonly clusters: readonly Cluster[];
   /** Leaves out the `in-cluster` that an empty selector gives where the local cluster has no Secret. */
   readonly omitsLocalCluster?: boolean;
@@ -82,9 +82,9 @@ export interface GeneratorContext extends ExpandOptions {
   readonly project: string;
   readonly applyNestedSelectors: boolean;
   readonly templating: Templating;
-  /** Counted against the limit. */
+  /** How many parameter sets have been generated so far, for MAX_PARAMETER_SETS. */
   readonly produced: { rows: number };
-  /** Takes the paths of the side under review that a generator matches. */
+  /** Collects the paths in this repository that git generators match. */
   readonly inputs: Set<string>;
   readonly requests: Requests;
   addGap(gap: Gap): void;

@@ -7,9 +7,11 @@ import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
 import { memoize } from "../../support/memo.ts";
 import { parsePathspec } from "./pathspec.ts";
 
+// Mirrors Argo CD v3.5.1: applicationset/generators/git.go, reposerver/repository/repository.go, util/git/client.go.
+
 export type PathItem = { path?: string; exclude?: boolean };
 
-/** A matrix asks for the same pattern once for each row of its first child. */
+/** The paths that each pattern matches. Cached, since a matrix repeats a pattern for each row of its first child. */
 const listings = new WeakMap<Snapshot, Map<string, readonly string[]>>();
 
 /** The directories that a git generator picks, depth first. Excluding one leaves its children in. */
@@ -35,7 +37,7 @@ export function matchingFiles(snapshot: Snapshot, items: readonly PathItem[], se
     isDoublestar
       ? listing(snapshot, `doublestar ${pattern}`, () => doublestarEntries(snapshot, pattern))
       : listing(snapshot, `pathspec ${pattern}`, () => pathspecEntries(snapshot, pattern));
-  // Before 3.1 the CRD drops `exclude`, which leaves an include.
+  // Before 3.1 the CRD has no `exclude` for files, so such an item includes its path instead.
   const known = isAtLeast(settings.version, "3.1") ? items : items.map((item) => ({ path: item.path }));
   return select(known, list).sort();
 }

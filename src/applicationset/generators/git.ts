@@ -14,6 +14,8 @@ import type { Generator, GeneratorContext, Row } from "./generator.ts";
 import { matchingDirectories, matchingFiles, type PathItem } from "./git-paths.ts";
 import { addValues, VALUES_FIELD, type WithValues } from "./values.ts";
 
+// Mirrors Argo CD v3.5.1: applicationset/generators/git.go.
+
 type GitSpec = WithValues & {
   repoURL?: string;
   revision?: string;

@@ -21,6 +21,8 @@ import { plugin } from "./plugin.ts";
 import { pullRequest } from "./pull-request.ts";
 import { scmProvider } from "./scm-provider.ts";
 
+// Mirrors Argo CD v3.5.1: applicationset/generators/generator_spec_processor.go.
+
 /** In the order in which Argo CD runs the kinds of one entry. */
 const GENERATORS = {
   list: listGenerator,

@@ -6,6 +6,8 @@ import type { Parameters } from "../parameters.ts";
 import type { Templating } from "../templating.ts";
 import type { GeneratorContext, Invocation } from "./generator.ts";
 
+// Mirrors Argo CD v3.5.1: applicationset/generators/generator_spec_processor.go, applicationset/utils/utils.go.
+
 /** A matrix's second child, rendered with one row of the first. Any other entry is returned as it is. */
 export async function interpolate({ entry, path, outer }: Invocation, context: GeneratorContext): Promise<JsonObject> {
   if (!outer || Object.keys(outer).length === 0) return entry;
@@ -18,7 +20,7 @@ export async function interpolate({ entry, path, outer }: Invocation, context: G
   return rendered;
 }
 
-/** A generator's `values` may be meant for its own parameters, so those that need any are left for its own pass. */
+/** Renders a matrix's child. `values` that use a missing parameter are left for the child itself to render. */
 function renderEntry(
   entry: JsonObject,
   using: { path: FieldPath; outer: Parameters; templating: Templating },

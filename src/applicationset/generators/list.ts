@@ -6,6 +6,8 @@ import { type FieldPath, isObject, type Json, type JsonObject, setEntry } from "
 import { type Parameters, toParameters } from "../parameters.ts";
 import type { Generator } from "./generator.ts";
 
+// Mirrors Argo CD v3.5.1: applicationset/generators/list.go.
+
 export const listGenerator: Generator<{ elements?: Json[]; elementsYaml?: string }> = {
   fields: { elements: { list: "raw" }, elementsYaml: "string" },
 
@@ -15,7 +17,7 @@ export const listGenerator: Generator<{ elements?: Json[]; elementsYaml?: string
       const element = asElement(item, place);
       return templating.isGo ? toParameters(element) : flatParameters(element, place);
     });
-    // These are neither flattened nor checked, in either mode.
+    // Argo CD neither flattens nor type-checks `elementsYaml`, with or without goTemplate.
     const parsed = elementsYaml ? parseElements(elementsYaml, [...path, "elementsYaml"]).map(toParameters) : [];
     return [...written, ...parsed].map((parameters) => ({ parameters, files: [] }));
   },

@@ -8,6 +8,8 @@ import { parameterAt, type Parameters } from "../parameters.ts";
 import { pastLimit } from "../templating.ts";
 import type { Generator, Row } from "./generator.ts";
 
+// Mirrors Argo CD v3.5.1: applicationset/generators/matrix.go, applicationset/utils/map.go.
+
 export const matrix: Generator<{ generators?: JsonObject[] }> = {
   fields: {},
 
@@ -22,7 +24,7 @@ export const matrix: Generator<{ generators?: JsonObject[] }> = {
     const rows: Row[] = [];
     for (const outer of await context.runChild(first, context)) {
       for (const inner of await context.runChild({ ...second, outer: outer.parameters }, context)) {
-        // In Go mode the first child wins.
+        // With goTemplate, the first child wins where both have a key.
         const parameters = context.templating.isGo
           ? mergeInto(inner.parameters, outer.parameters)
           : combineFlat([outer.parameters, inner.parameters], path);

@@ -10,6 +10,8 @@ import { parameterAt, isFreeMap, type Parameter, type Parameters } from "../para
 import type { Selector } from "../selector.ts";
 import type { Generator, Row } from "./generator.ts";
 
+// Mirrors Argo CD v3.5.1: applicationset/generators/merge.go.
+
 /** The parameters that name a cluster. */
 const IDENTIFIERS = ["name", "nameNormalized", "server"];
 

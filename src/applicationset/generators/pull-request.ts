@@ -11,6 +11,8 @@ import { fixtureFor } from "./fixtures.ts";
 import type { Generator } from "./generator.ts";
 import { addValues, VALUES_FIELD, type WithValues } from "./values.ts";
 
+// Mirrors Argo CD v3.5.1: applicationset/generators/pull_request.go, applicationset/services/pull_request/utils.go.
+
 type Filter = { branchMatch?: string; targetBranchMatch?: string; titleMatch?: string };
 
 const PROVIDERS = ["github", "gitlab", "gitea", "bitbucketServer", "bitbucket", "azuredevops"];

@@ -13,6 +13,8 @@ import { fixtureFor } from "./fixtures.ts";
 import type { Generator } from "./generator.ts";
 import { addValues, VALUES_FIELD, type WithValues } from "./values.ts";
 
+// Mirrors Argo CD v3.5.1: applicationset/generators/scm_provider.go, applicationset/services/scm_provider/utils.go.
+
 type Filter = {
   repositoryMatch?: string;
   labelMatch?: string;
@@ -23,7 +25,7 @@ type Filter = {
 
 const PROVIDERS = ["github", "gitlab", "gitea", "bitbucketServer", "bitbucket", "azureDevOps", "awsCodeCommit"];
 
-// Even an empty condition decides a filter's class.
+// Empty conditions are kept, since they still decide whether a filter applies to repositories or to branches.
 const PATTERN: GoShape = { kept: "string" };
 const PATHS: GoShape = { kept: { list: "string" } };
 

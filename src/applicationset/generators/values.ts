@@ -4,6 +4,8 @@ import type { FieldPath } from "../../support/json.ts";
 import type { Parameters } from "../parameters.ts";
 import type { Templating } from "../templating.ts";
 
+// Mirrors Argo CD v3.5.1: applicationset/generators/value_interpolation.go.
+
 export type WithValues = { values?: Record<string, string> };
 
 export const VALUES_FIELD: Record<string, GoShape> = { values: { map: "string" } };

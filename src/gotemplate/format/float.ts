@@ -1,3 +1,5 @@
+// Mirrors Go 1.26: src/internal/strconv/ftoa.go.
+
 /** A number's significant digits, and how many of them stand before the point. */
 interface Decimal {
   readonly digits: string;

@@ -4,6 +4,8 @@ import { joinWithin, spend } from "../limits.ts";
 import { sortedEntries, Int, isNil, Struct, type Value } from "../values.ts";
 import { formatFloat } from "./float.ts";
 
+// Mirrors Go 1.26: src/encoding/json/encode.go.
+
 export interface JsonStyle {
   /** One entry to a line. */
   readonly pretty?: boolean;

@@ -2,6 +2,8 @@ import { joinWithin, spend } from "../limits.ts";
 import { integerOf, typeOf, type Value } from "../values.ts";
 import { formatArgument, formatValue } from "./value.ts";
 
+// Mirrors Go 1.26: src/fmt/print.go.
+
 /** Bounded, or each `[` that is never closed would be followed to the end of the text. */
 const INDEX = String.raw`(\[[^\]]{0,200}\])?`;
 const SIZE = String.raw`${INDEX}(\*|\d+)?`;

@@ -1,5 +1,7 @@
 import { hex } from "../bytes.ts";
 
+// Mirrors Go 1.26: src/strconv/quote.go.
+
 const NAMED = new Map(
   Object.entries({ "\x07": "a", "\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t", "\v": "v" }),
 );

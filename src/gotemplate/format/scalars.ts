@@ -2,6 +2,8 @@ import { hex, toBytes } from "../bytes.ts";
 import { binaryParts, formatFloat } from "./float.ts";
 import { isPrintable, quoteString } from "./quote.ts";
 
+// Mirrors Go 1.26: src/fmt/format.go.
+
 /** One `%` directive. Each function here gives undefined for a verb that does not suit its type. */
 export interface Directive {
   readonly verb: string;

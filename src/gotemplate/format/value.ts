@@ -2,6 +2,8 @@ import { joinWithin } from "../limits.ts";
 import { sortedEntries, Int, isNil, Struct, typeOf, type Value } from "../values.ts";
 import { type Directive, formatFloat64, formatInteger, formatString, pad } from "./scalars.ts";
 
+// Mirrors Go 1.26: src/fmt/print.go.
+
 const PLAIN: Directive = { verb: "v", flags: "" };
 
 /** Go's `%v`: a million is `1e+06`, null is `<nil>`, and a map is `map[a:1 b:2]`. */

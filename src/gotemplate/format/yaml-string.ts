@@ -1,7 +1,14 @@
 import { hex, toBytes, toValidText } from "../bytes.ts";
 import { spend } from "../limits.ts";
 import { parseInteger } from "../numbers.ts";
-import type { YamlPosition } from "./yaml.ts";
+
+// Mirrors go-yaml v2.4.3: encode.go, emitterc.go.
+
+/** Where a node starts, and the indentation of its further lines. */
+export interface YamlPosition {
+  readonly column: number;
+  readonly indent: number;
+}
 
 const WIDTH = 80;
 const BREAK = /[\n\r\x85\u2028\u2029]/;

@@ -3,13 +3,10 @@ import { fitsInt64 } from "../numbers.ts";
 import { sortedEntries, Int, isMap, isNil, Struct, type Value } from "../values.ts";
 import { formatFloat } from "./float.ts";
 import { formatJsonNumber } from "./json.ts";
-import { formatYamlString, isSimpleKey } from "./yaml-string.ts";
+import { formatYamlString, isSimpleKey, type YamlPosition } from "./yaml-string.ts";
 
-/** Where a node starts, and the indentation of its further lines. */
-export interface YamlPosition {
-  readonly column: number;
-  readonly indent: number;
-}
+// Mirrors sigs.k8s.io/yaml v1.6.0: yaml.go.
+// Mirrors go-yaml v2.4.3: encode.go, emitterc.go, sorter.go.
 
 /** What sigs.k8s.io/yaml writes, less the final line break: keys in natural order, and lists not indented. */
 export function formatYaml(value: Value): string {

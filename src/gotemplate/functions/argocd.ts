@@ -6,6 +6,9 @@ import { Int, isDict, typeOf, type Value } from "../values.ts";
 import { toLower } from "./case.ts";
 import { trimWhere } from "./strings.ts";
 
+// Mirrors Argo CD v3.5.1: applicationset/utils/template_functions.go, applicationset/utils/utils.go.
+// Mirrors gosimple/slug v1.15.0: slug.go.
+
 export interface SlugOptions {
   /** 50 by default; 0 is no limit to a smart cut. */
   readonly maxLength?: number;

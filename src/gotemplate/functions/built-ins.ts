@@ -8,6 +8,8 @@ import { fn, type Functions } from "../signature.ts";
 import { sortedEntries, entryOf, Int, integerOf, isMap, isTrue, StringMap, typeOf, type Value } from "../values.ts";
 import { percentEncode } from "./urls.ts";
 
+// Mirrors Go 1.26: src/text/template/funcs.go.
+
 const HTML_ESCAPES: Readonly<Record<string, string>> = {
   '"': "&#34;",
   "'": "&#39;",

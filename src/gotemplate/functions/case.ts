@@ -1,6 +1,9 @@
 import { spend } from "../limits.ts";
 import { fn, type Functions } from "../signature.ts";
 
+// Mirrors sprig v3.3.0: functions.go.
+// Mirrors xstrings v1.5.0: convert.go.
+
 type WordKind = "connector" | "punctuation" | "capitals" | "letters" | "number" | "other";
 
 const CONNECTOR = /[-_\p{White_Space}]/u;

@@ -8,6 +8,8 @@ import { type Methods, Struct, type Value } from "../values.ts";
 import { decodeBase64 } from "./encoding.ts";
 import { randomBytes } from "./random.ts";
 
+// Mirrors sprig v3.3.0: crypto.go.
+
 const KEY_LABELS = new Map([
   ["", "RSA PRIVATE KEY"],
   ["rsa", "RSA PRIVATE KEY"],

@@ -3,6 +3,8 @@ import { fail } from "../errors.ts";
 import { fn, type Functions } from "../signature.ts";
 import { integerOf, isDeepEqual, isNil, kindOf, Struct, typeOf, type Value } from "../values.ts";
 
+// Mirrors Go 1.26: src/text/template/funcs.go.
+
 /** Integers of any type compare with each other, but not with a float: `eq .replicas 3` fails. */
 export function comparisonFunctions(): Functions {
   return {

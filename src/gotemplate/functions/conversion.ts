@@ -2,6 +2,8 @@ import { fitsInt64, parseFloat64, parseInteger } from "../numbers.ts";
 import { Int, type Value } from "../values.ts";
 
 // sprig's lenient conversions: whatever is not a number is 0.
+// Mirrors sprig v3.3.0: numeric.go.
+// Mirrors spf13/cast v1.7.1: caste.go.
 
 /** A string is read in Go's syntax, so "010" is 8; "3.0" is 3, but "3.7" is 0. */
 export function toInt64(value: Value): bigint {

@@ -2,9 +2,12 @@ import { createCipheriv, createDecipheriv, createHash, createHmac, scryptSync } 
 import { fromBytes, toBytes } from "../bytes.ts";
 import { fail } from "../errors.ts";
 import { MAX_TEMPLATE_STEPS, spend } from "../limits.ts";
-import { fn, type Functions, type Runtime, type TemplateFunction } from "../signature.ts";
+import { fn, type Functions, type Runtime } from "../signature.ts";
+import type { TemplateFunction } from "../values.ts";
 import { decodeBase64 } from "./encoding.ts";
 import { randomBytes } from "./random.ts";
+
+// Mirrors sprig v3.3.0: crypto.go.
 
 const BLOCK = 16;
 

@@ -9,7 +9,9 @@ import { zoneAt } from "../time/zones.ts";
 import { integerOf, typeOf, type Value } from "../values.ts";
 import { parseDecimalInt64 } from "./conversion.ts";
 
-/** The clock stands still, or each pull request would seem to change what reads it. Argo CD's local zone is UTC. */
+// Mirrors sprig v3.3.0: date.go.
+
+/** A fixed `now`: with the real time, every pull request would seem to change its output. Argo CD runs in UTC. */
 const NOW: Moment = { nanoseconds: BigInt(Date.UTC(2026, 0, 1) / 1000) * SECOND, zone: UTC };
 
 const ROUNDING_UNITS = Object.entries({ y: 365n * DAY, mo: 30n * DAY, d: DAY, h: HOUR, m: MINUTE, s: SECOND });
@@ -42,7 +44,7 @@ export function dateFunctions(): Functions {
     mustToDate: fn(["string", "string"], (layout, text) => new Time(parseTime(layout, text))),
     unixEpoch: fn(["time.Time"], (time) => String((time as Time).unix(SECOND))),
     ago: fn(["any"], (date) => formatDuration(roundTo(NOW.nanoseconds - instantOf(date), SECOND))),
-    // A literal is an int, which these two take for zero.
+    // These two accept only a string or an int64, so a literal number, which is an int, counts as zero.
     duration: fn(["any"], (value) => {
       const seconds = typeof value === "string" ? parseDecimalInt64(value) : typeof value === "bigint" ? value : 0n;
       return formatDuration(BigInt.asIntN(64, seconds * SECOND));

@@ -3,6 +3,7 @@ import { shortestDecimal } from "../format/float.ts";
 import { spend } from "../limits.ts";
 
 // sprig computes with floats in decimal, so that `addf 0.1 0.2` is 0.3.
+// Mirrors shopspring/decimal v1.4.0: decimal.go.
 
 /** `units` times ten to the `exponent`. */
 interface Decimal {

@@ -19,6 +19,9 @@ import {
   type Value,
 } from "../values.ts";
 
+// Mirrors sprig v3.3.0: dict.go.
+// Mirrors mergo v1.0.2: merge.go.
+
 /** sprig's dictionaries. `keys` and `values` have no fixed order in Go; ours is by key, so that it makes no diff. */
 export function dictFunctions(): Functions {
   const merge = fn(["dict", "...dict"], (target, sources) => mergeAll(target, sources, "keep"));

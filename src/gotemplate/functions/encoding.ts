@@ -5,6 +5,8 @@ import { spend } from "../limits.ts";
 import { fn, type Functions } from "../signature.ts";
 import type { Value } from "../values.ts";
 
+// Mirrors sprig v3.3.0: strings.go, defaults.go.
+
 const BASE32 = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
 
 export function encodingFunctions(): Functions {

@@ -1,4 +1,5 @@
-import type { Functions, TemplateFunction } from "../signature.ts";
+import type { Functions } from "../signature.ts";
+import type { TemplateFunction } from "../values.ts";
 import { argocdFunctions } from "./argocd.ts";
 import { builtInFunctions } from "./built-ins.ts";
 import { caseFunctions } from "./case.ts";
@@ -18,7 +19,10 @@ import { stringFunctions } from "./strings.ts";
 import { urlFunctions } from "./urls.ts";
 import { versionFunctions } from "./versions.ts";
 
-// Each group is built when a name is first sought in it, so the most used come first.
+// Mirrors Argo CD v3.5.1: applicationset/utils/utils.go.
+// Mirrors sprig v3.3.0: functions.go.
+
+/** Each group is built when a name is first looked up in it, so the most used come first. */
 const GROUPS: readonly (() => Functions)[] = [
   builtInFunctions,
   comparisonFunctions,

@@ -7,6 +7,8 @@ import { asNil, isDeepEqual, isTrue, kindOf, listLike, ListOfLists, StringList, 
 import { toInt64 } from "./conversion.ts";
 import { stringsOf } from "./strings.ts";
 
+// Mirrors sprig v3.3.0: list.go.
+
 export function listFunctions(): Functions {
   const list = fn(["...any"], (items) => items);
   const append = fn(["any", "any"], (items, item) => [...itemsOf(items), item]);

@@ -2,6 +2,8 @@ import { fail } from "../errors.ts";
 import { fn, type Functions } from "../signature.ts";
 import { isDeepEqual, isTrue, kindOf, typeOf } from "../values.ts";
 
+// Mirrors sprig v3.3.0: defaults.go, reflect.go.
+
 /** sprig's defaults, flow control and reflection. */
 export function logicFunctions(): Functions {
   return {

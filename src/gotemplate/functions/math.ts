@@ -7,6 +7,8 @@ import { Int, IntList, type Value } from "../values.ts";
 import { int64OrZero, parseDecimalInt64, toFloat64, toInt64 } from "./conversion.ts";
 import { add, calculate, divide, multiply, subtract } from "./decimal.ts";
 
+// Mirrors sprig v3.3.0: numeric.go, functions.go.
+
 export function mathFunctions(): Functions {
   const max = fn(["any", "...any"], (first, rest) => fold([first, ...rest], (a, b) => (a > b ? a : b)));
   return {

@@ -1,6 +1,8 @@
 import { basePath, cleanPath, dirPath, extensionOf } from "../path.ts";
 import { fn, type Functions } from "../signature.ts";
 
+// Mirrors sprig v3.3.0: functions.go.
+
 /** Argo CD runs on Linux, so the `os` variants are the same functions. */
 export function pathFunctions(): Functions {
   const base = fn(["string"], basePath);

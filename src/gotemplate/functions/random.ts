@@ -1,7 +1,9 @@
 import { fail } from "../errors.ts";
 import { spend } from "../limits.ts";
-import { fn, type Functions, type Runtime, type TemplateFunction } from "../signature.ts";
-import { Int } from "../values.ts";
+import { fn, type Functions, type Runtime } from "../signature.ts";
+import { Int, type TemplateFunction } from "../values.ts";
+
+// Mirrors sprig v3.3.0: strings.go, crypto.go, functions.go.
 
 const DIGITS = "0123456789";
 const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";

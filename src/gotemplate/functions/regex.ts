@@ -4,6 +4,9 @@ import { joinWithin, spend } from "../limits.ts";
 import { fn, type Functions } from "../signature.ts";
 import { asNil, StringList } from "../values.ts";
 
+// Mirrors sprig v3.3.0: regex.go.
+// Mirrors Go 1.26: src/regexp/regexp.go.
+
 interface Match {
   readonly start: number;
   readonly end: number;

@@ -6,6 +6,9 @@ import { checkLength, joinWithin, spend } from "../limits.ts";
 import { fn, type Functions } from "../signature.ts";
 import { StringList, StringMap, type Value } from "../values.ts";
 
+// Mirrors sprig v3.3.0: strings.go, functions.go.
+// Mirrors Masterminds/goutils v1.1.1: stringutils.go, wordutils.go.
+
 const SPACE = /\p{White_Space}/u;
 
 /** sprig's string functions. Those that count do so in bytes, and can cut a character in two. */

@@ -4,6 +4,8 @@ import { fn, type Functions } from "../signature.ts";
 import { type Dict, entryOf, typeOf } from "../values.ts";
 
 // Go's net/url, which unlike the URL class normalises nothing: case, ports and `..` all stay.
+// Mirrors sprig v3.3.0: url.go.
+// Mirrors Go 1.26: src/net/url/url.go.
 
 const PARTS = /^(?:([a-z][a-z\d+.-]*):)?([^?#]*)(?:\?([^#]*))?(?:#([^]*))?$/i;
 const HOST = /^(?:\[([^\]]*)\]|([^[]*?))(?::\d*)?$/;

@@ -1,7 +1,10 @@
 import { fail } from "../errors.ts";
 import { compareVersions, formatVersion, parseConstraint, parseVersion, satisfies, type Version } from "../semver.ts";
-import { fn, type Functions, type TemplateFunction } from "../signature.ts";
-import { Int, type Methods, Struct, type Value } from "../values.ts";
+import { fn, type Functions } from "../signature.ts";
+import { Int, type Methods, Struct, type TemplateFunction, type Value } from "../values.ts";
+
+// Mirrors sprig v3.3.0: semver.go.
+// Mirrors Masterminds/semver v3.4.0: version.go.
 
 export function versionFunctions(): Functions {
   return {

@@ -2,6 +2,7 @@ import { fail } from "../errors.ts";
 import { fitsInt64 } from "../numbers.ts";
 
 // Go's time.Duration, in nanoseconds.
+// Mirrors Go 1.26: src/time/format.go, src/time/time.go.
 
 export const MILLISECOND = 1_000_000n;
 export const SECOND = 1000n * MILLISECOND;

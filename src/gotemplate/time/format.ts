@@ -1,6 +1,8 @@
 import { isFraction, isOffset, splitLayout } from "./layout.ts";
 import { type Moment, MONTHS, calendarFieldsOf, WEEKDAYS } from "./moment.ts";
 
+// Mirrors Go 1.26: src/time/format.go.
+
 /** Go's `Time.Format`. */
 export function formatTime(layout: string, moment: Moment): string {
   const { year, month, day, hour, minute, second, nanosecond, weekday, yearDay } = calendarFieldsOf(moment);

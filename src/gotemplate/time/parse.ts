@@ -11,6 +11,8 @@ import {
   type Zone,
 } from "./moment.ts";
 
+// Mirrors Go 1.26: src/time/format.go.
+
 type Field = keyof CalendarFields | "yearDay";
 
 const ONE_OR_TWO = /^\d\d?/;

@@ -1,8 +1,10 @@
-import { fn, type TemplateFunction } from "../signature.ts";
-import { Int, type Methods, Struct, type Value } from "../values.ts";
+import { fn } from "../signature.ts";
+import { Int, type Methods, Struct, type TemplateFunction, type Value } from "../values.ts";
 import { floorTo, formatDuration, HOUR, MILLISECOND, MINUTE, roundTo, SECOND } from "./duration.ts";
 import { formatTime } from "./format.ts";
 import { type Moment, momentAt, MONTHS, calendarFieldsOf, UTC, WEEKDAYS, ZERO_TIME } from "./moment.ts";
+
+// Mirrors Go 1.26: src/time/time.go.
 
 /** Go's time.Time, with the methods that a template can call. */
 export class Time extends Struct {

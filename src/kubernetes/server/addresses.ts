@@ -1,6 +1,9 @@
 import { isIPv6 } from "node:net";
 import type { Syntax } from "../names.ts";
 
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apimachinery/pkg/util/validation/ip.go.
+// Mirrors Kubernetes v1.34: pkg/apis/core/validation/validation.go.
+
 /** An address with the length of its prefix; a lone address has the full length. */
 export interface IpNetwork {
   readonly family: 4 | 6;

@@ -2,7 +2,7 @@ import { toJsonText } from "../../support/json.ts";
 import type { Syntax } from "../names.ts";
 import type { Field } from "./field.ts";
 
-// The words in which the kinds' rules are written. Every check passes over a missing field, except `required`.
+// The building blocks of the rules in kinds/. Every check skips a missing field, except `required`.
 
 export type Check = (field: Field) => void;
 

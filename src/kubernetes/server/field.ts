@@ -1,7 +1,7 @@
 import { type FieldPath, isObject, type Json, valueAt } from "../../support/json.ts";
 import type { Problem } from "./problem.ts";
 
-/** One pass over one object. */
+/** The state of validating one object. */
 export interface Validation {
   /** The cluster's minor version: 34 is 1.34. */
   readonly release: number;
@@ -9,7 +9,7 @@ export interface Validation {
   readonly problems: Problem[];
 }
 
-/** A place in a decoded object, present or not, from which a check can look around and object. */
+/** A field of a decoded object, set or not. A check reads it and its neighbours, and reports problems on it. */
 export class Field {
   readonly value: Json | undefined;
   readonly validation: Validation;
@@ -88,7 +88,7 @@ export class Field {
     return this.value !== undefined && values.includes(this.value);
   }
 
-  /** What a check would say of this field, without it counting. */
+  /** The problems that a check finds on this field, without recording them. */
   dryRun(check: (field: Field) => void): Problem[] {
     const validation: Validation = { ...this.validation, problems: [] };
     check(new Field(this.value, validation, this.#parent, this.key));
@@ -99,12 +99,12 @@ export class Field {
     this.validation.problems.push({ path: this.path, requirement, about, refused: true, sort });
   }
 
-  /** For what the server will not create, though it may let a live object become so. */
+  /** Reports a value that the server refuses on create, but may accept on update. */
   refuseCreation(requirement: string, isWaivedOver: Problem["isWaivedOver"] = () => true): void {
     this.validation.problems.push({ path: this.path, requirement, about: "value", refused: true, isWaivedOver });
   }
 
-  /** For what the server accepts, though it cannot work. */
+  /** Reports a value that the server accepts, though it cannot work. */
   warn(requirement: string): void {
     this.validation.problems.push({ path: this.path, requirement, about: "value", refused: false });
   }

@@ -21,7 +21,7 @@ export { servingOf } from "./serving.ts";
 type Verdicts = Map<string, Promise<readonly Problem[] | undefined>>;
 const verdicts = new WeakMap<JsonObject, WeakMap<JsonObject, Verdicts>>();
 
-/** What the server has against an object, whatever it replaces; undefined when no schema covers it. */
+/** The problems that the API server finds in an object by itself; undefined when no schema covers it. */
 export function problemsOf(
   object: JsonObject,
   request: ApplyRequest & { isNew?: boolean },
@@ -39,7 +39,7 @@ export function problemsOf(
   );
 }
 
-/** What the server has against the step from one valid version to another. `kept` fields keep their live values. */
+/** The problems that the API server finds in an update between two valid versions. `kept` fields are not changed. */
 export async function updateProblemsOf(
   [before, after]: readonly [JsonObject, JsonObject],
   request: ApplyRequest & { kept?: readonly FieldPath[] },

@@ -17,6 +17,8 @@ import type { ApplyRequest } from "./request.ts";
 import { fieldsOf, type Type, typeOfKind } from "./schema/types.ts";
 
 // How an apply merges a manifest into the live object, where the result is not simply the manifest.
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apimachinery/pkg/util/strategicpatch/patch.go.
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/kubectl/pkg/cmd/apply/patcher.go.
 
 /** How one field is merged. */
 interface Strategy {

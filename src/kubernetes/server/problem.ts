@@ -10,7 +10,7 @@ export interface Problem {
   readonly about: "value" | "key";
   /** False where the server takes the object all the same, though not as its author meant. */
   readonly refused: boolean;
-  /** Set for the two sorts that the method of applying decides on. */
+  /** Set for the two problems whose outcome depends on the apply method. */
   readonly sort?: "unknown-field" | "repeat";
   /** For a rule of creation: whether the server waives it when it updates this live object. */
   readonly isWaivedOver?: (live: JsonObject, method: ApplyMethod) => boolean;

@@ -1,5 +1,8 @@
 import { type JsonObject, objectAt, stringsAt, toJsonText } from "../../support/json.ts";
 
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apimachinery/pkg/api/validation/objectmeta.go.
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/kubectl/pkg/util/apply.go.
+
 /** The server's limit on the keys and values of one object's annotations together. */
 export const MAX_ANNOTATION_BYTES = 256 * 1024;
 /** etcd's default limit on one request. */

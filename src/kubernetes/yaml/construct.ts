@@ -19,6 +19,9 @@ import { errorAt, TOO_DEEP, TOO_LARGE } from "./errors.ts";
 import { resolveKey, resolvePlain, resolveTagged } from "./scalars.ts";
 import { assertPlainTag } from "./unsupported.ts";
 
+// Mirrors go-yaml v2.4.3: decode.go.
+// Mirrors sigs.k8s.io/yaml v1.6.0: yaml.go.
+
 type NodeEvent = ScalarEvent | SequenceEvent | MappingEvent;
 
 /** An anchored value, with what it adds to the document each time an alias repeats it. */

@@ -18,6 +18,8 @@ import { toYaml12 } from "./to-yaml12.ts";
 import { withoutBom } from "./split.ts";
 import { assertPlainTag, LINE_SEPARATOR, parseWithLineSeparators } from "./unsupported.ts";
 
+// Mirrors sigs.k8s.io/yaml v1.6.0: yaml.go.
+
 const parsed = sharedCache<string, Json>();
 
 /** V8 hashes a longer string by its length alone, so many of one length would make the map quadratic. */

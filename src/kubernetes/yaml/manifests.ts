@@ -7,6 +7,9 @@ import { countLines, YamlError } from "./errors.ts";
 import { endOfCollection, parseJson } from "./json.ts";
 import { type DocumentText, readDocuments, withoutBom } from "./split.ts";
 
+// Mirrors Argo CD v3.5.1: gitops-engine/pkg/utils/kube/kube.go.
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apimachinery/pkg/util/yaml/decoder.go.
+
 export interface Manifest extends DocumentText {
   readonly object: JsonObject;
 }

@@ -1,3 +1,6 @@
+// Mirrors go-yaml v2.4.3: resolve.go.
+// Mirrors sigs.k8s.io/yaml v1.6.0: yaml.go.
+
 export type Scalar = null | boolean | number | bigint | string;
 
 const WORDS = new Map<string, Scalar>([

@@ -1,5 +1,7 @@
 import { countLines, YamlError } from "./errors.ts";
 
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apimachinery/pkg/util/yaml/decoder.go.
+
 export interface DocumentText {
   /** Without its separator, and with every line ending in LF. */
   readonly text: string;

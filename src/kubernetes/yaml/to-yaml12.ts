@@ -1,6 +1,8 @@
 import { MAX_DOCUMENT_SIZE } from "../../support/limits.ts";
 import { countLines, errorAt, TOO_LARGE } from "./errors.ts";
 
+// Mirrors go-yaml v2.4.3: scannerc.go.
+
 const SPACES = / */y;
 const BLANKS = /[ \t]*/y;
 const REST_OF_LINE = /[^\n]*\n?/y;

@@ -4,7 +4,13 @@ import { parseQuantity } from "../../quantity.ts";
 import { parseCidr, parseIp } from "../addresses.ts";
 import { compilePattern } from "./patterns.ts";
 
-/** The evaluator's own versions of these behave as JavaScript's do, and cannot be replaced. Ours have other names. */
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apiserver/pkg/cel/library/regex.go.
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apiserver/pkg/cel/library/lists.go.
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apiserver/pkg/cel/library/quantity.go.
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apiserver/pkg/cel/library/ip.go.
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apiserver/pkg/cel/library/cidr.go.
+
+/** The CEL library's versions of these follow JavaScript and cannot be overridden, so calls are renamed to ours. */
 const REPLACED_METHOD = /\.(matches|lowerAscii|upperAscii)\s*\(/g;
 /** An IPv4 number or a prefix length with a leading zero, or an IPv4 address in IPv6's form. */
 const LAX_ADDRESS = /^0\d+\.|[./]0\d|^[0:]+:ffff:[^:]+(:[^:]+)?$/i;

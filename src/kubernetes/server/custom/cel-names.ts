@@ -1,3 +1,5 @@
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apiserver/pkg/cel/escaping.go.
+
 const RESERVED = new Set(
   "true false null in as break const continue else for function if import let loop package namespace return var void while".split(
     " ",
@@ -16,7 +18,7 @@ export function celNamesOf(property: string): string[] {
   return [property.replace(/__|[-./]/g, (part) => ESCAPES.get(part) ?? part)];
 }
 
-/** One that is never closed counts too, or each quote in it would start a new search. */
+/** A CEL string or comment. An unclosed string matches too, to keep the search linear. */
 const STRING_LITERAL =
   /[rR]?(?:"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$))|[rR](?:"[^"]*"?|'[^']*'?)|"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|\/\/.*/;
 

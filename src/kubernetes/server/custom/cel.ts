@@ -7,6 +7,8 @@ import { ArgumentError, createEnvironment, withOwnMethods } from "./cel-library.
 import { celNamesOf, codeOf, splitLiterals } from "./cel-names.ts";
 import { childSchemaOf, hasProperty, isText, listKeysOf, type Schema } from "./schema.ts";
 
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/validation.go.
+
 /** Which rules to run: those that every version must pass, or those that compare it with the one before, or both. */
 export interface RuleSelection {
   readonly plain: boolean;
@@ -89,7 +91,7 @@ function violation(rule: Schema, variables: () => Record<string, unknown>): stri
   try {
     if (evaluate(source, variables()) !== false) return undefined;
   } catch (error) {
-    // Any other error may be a gap in our evaluator. These the server meets too, and refuses the object for.
+    // The server meets these errors too, and refuses the object. Any other may be a gap in our evaluator.
     if (error instanceof ArgumentError) return `has a value that a rule of its CRD cannot read: ${source}`;
     const code = error instanceof EvaluationError ? error.code : "";
     if (code === "no_such_key") return `lacks a field that a rule of its CRD reads: ${source}`;
@@ -108,7 +110,7 @@ function evaluate(source: string, variables: Record<string, unknown>): unknown {
   return program(variables);
 }
 
-/** Finds an item's older self. Only lists with keys have such a thing. */
+/** Finds the `oldSelf` of each item. In a list, only `x-kubernetes-list-type: map` gives items one. */
 function counterparts(old: Json | undefined, schema: Schema): (item: Field) => Json | undefined {
   if (!Array.isArray(old)) return (item) => valueAt(old, item.key ?? "");
   const keys = listKeysOf(schema) ?? [];

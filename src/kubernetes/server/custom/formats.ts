@@ -2,6 +2,8 @@ import { dnsLabel, dnsSubdomain } from "../../names.ts";
 import { parseCidr, parseIp } from "../addresses.ts";
 import { isBase64, isDate } from "../formats.ts";
 
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apiextensions-apiserver/pkg/apiserver/validation/formats.go.
+
 const TIME = /^([01]\d|2[0-3]):[0-5]\d:[0-5]\d(.\d+)?(z|[+-]\d\d:\d\d)$/;
 const DURATION = /^[-+]?0$|\d\.?\s*(ns|us|µs|ms|nano|micro|milli|[smhdw]\b|[smhdw]\d|sec|min|hr|hour|day|wk|week)/i;
 
@@ -10,7 +12,7 @@ function uuid(version: string): (text: string) => boolean {
   return (text) => pattern.test(text);
 }
 
-/** Each passes all that the server's own test passes, and some a little more. The server ignores formats it does not know. */
+/** A test for each `format`. Some are laxer than the server's, none stricter. The server ignores unknown formats. */
 const FORMATS = new Map<string, (text: string) => boolean>(
   Object.entries({
     bsonobjectid: (text) => /^[0-9a-f]{24}$/i.test(text),

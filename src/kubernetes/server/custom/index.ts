@@ -14,6 +14,8 @@ import { prune } from "./prune.ts";
 import { type Schema, crdVersionOf } from "./schema.ts";
 import { validate } from "./validate.ts";
 
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apiextensions-apiserver/pkg/registry/customresource/strategy.go.
+
 export interface CustomRequest {
   readonly crd: JsonObject;
   readonly release: number;
@@ -30,7 +32,7 @@ interface Definition {
 const definitions = new WeakMap<JsonObject, Promise<Definition>>();
 const ownMetadata = metadata(dnsSubdomain);
 
-/** What the server has against a custom resource. With `isNew`, also by the rules that treat creation specially. */
+/** The problems that the API server finds in a custom resource. `isNew` also runs rules with `optionalOldSelf`. */
 export async function customProblems(
   object: JsonObject,
   request: CustomRequest & { isNew: boolean },
@@ -44,7 +46,7 @@ export async function customProblems(
     const { value, unknown } = stored(object, definition, request);
     const root = new Field(value, validation);
     validate(root, definition.schema);
-    // The server does not trust its rules with values of the wrong type either.
+    // Like the server, skip the CEL rules once the schema has found a problem.
     if (validation.problems.length === 0)
       definition.applyRules?.(root, undefined, definition.schema, { plain: true, transitions: request.isNew });
     const dropped = unknown.filter((path) => serverSide || valueAt(object, ...path) !== null);
@@ -53,7 +55,7 @@ export async function customProblems(
   return [...meta, ...own];
 }
 
-/** The breaches of rules that compare a custom resource with its older self. */
+/** The violations of CEL transition rules, which compare `self` with `oldSelf`. */
 export async function customUpdateProblems(
   before: JsonObject,
   after: JsonObject,

@@ -3,7 +3,7 @@ import { groupVersionOf } from "../../identity.ts";
 import { prune } from "./prune.ts";
 import { childSchemaOf, type Schema, schemaOf } from "./schema.ts";
 
-/** A custom resource as the server stores it, and the defaults that it gains inside lists and maps that have one owner. */
+/** A custom resource as the server stores it, and the paths of the defaults inside its atomic lists and maps. */
 export function atomicDefaultsOf(object: JsonObject, crd: JsonObject): { stored: JsonObject; paths: FieldPath[] } {
   const root = { ...schemaOf(crd, groupVersionOf(object).version), "x-kubernetes-embedded-resource": true };
   const stored = prune(object, root, { keepsNulls: false }).value as JsonObject;

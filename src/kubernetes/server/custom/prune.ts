@@ -1,6 +1,9 @@
 import { type FieldPath, isObject, type Json, type JsonObject, objectAt } from "../../../support/json.ts";
 import { childSchemaOf, type Schema } from "./schema.ts";
 
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning/algorithm.go.
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting/algorithm.go.
+
 const RESOURCE_FIELDS = new Set(["apiVersion", "kind", "metadata"]);
 
 interface Pruning {

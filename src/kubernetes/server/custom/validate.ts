@@ -10,6 +10,9 @@ import { hasFormat } from "./formats.ts";
 import { compilePattern } from "./patterns.ts";
 import { childSchemaOf, isText, listKeysOf, type Schema } from "./schema.ts";
 
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apiextensions-apiserver/pkg/apiserver/validation/validation.go.
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype/validation.go.
+
 const MOST_CHOICES_SHOWN = 12;
 
 const isInteger = (value: Json): boolean => Number.isInteger(value) || typeof value === "bigint";

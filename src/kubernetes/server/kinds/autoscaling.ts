@@ -18,6 +18,8 @@ import type { Field } from "../field.ts";
 import { label, segment } from "./common.ts";
 import { containerResourceName, positiveQuantity } from "./resources.ts";
 
+// Mirrors Kubernetes v1.34: pkg/apis/autoscaling/validation/validation.go.
+
 const reference: Check = fields(forAll("kind name", required(segment)));
 const metricName: Check = required(fields({ name: required(segment) }));
 

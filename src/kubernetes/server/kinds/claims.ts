@@ -4,6 +4,8 @@ import type { Field } from "../field.ts";
 import { labelSelector, subdomain } from "./common.ts";
 import { positiveQuantity } from "./resources.ts";
 
+// Mirrors Kubernetes v1.34: pkg/apis/core/validation/validation.go.
+
 export const accessModes: Check = required(
   each(oneOf("ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod")),
   (modes) => {

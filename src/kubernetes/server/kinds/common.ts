@@ -17,6 +17,8 @@ import {
 import type { Field } from "../field.ts";
 
 // Fields that many kinds share.
+// Mirrors Kubernetes v1.34: pkg/apis/core/validation/validation.go.
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apimachinery/pkg/apis/meta/v1/validation/validation.go.
 
 export const label: Check = matches(dnsLabel);
 export const subdomain: Check = matches(dnsSubdomain);

@@ -25,6 +25,8 @@ import { variable, variableSource } from "./environment.ts";
 import { resources } from "./resources.ts";
 import { containerSecurity } from "./security.ts";
 
+// Mirrors Kubernetes v1.34: pkg/apis/core/validation/validation.go.
+
 const headerName = syntax(Infinity, /^[-a-z0-9]+$/i, 'must be letters, digits and "-"');
 
 const actions: Record<string, Check> = {

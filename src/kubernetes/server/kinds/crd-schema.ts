@@ -21,6 +21,8 @@ import { Field } from "../field.ts";
 import { decode } from "../schema/decode.ts";
 
 // What the server asks of a CRD's schema: above all that it be "structural", giving every field a type.
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation/validation.go.
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apiextensions-apiserver/pkg/apiserver/schema/validation.go.
 
 const PRESERVES = "x-kubernetes-preserve-unknown-fields";
 const INT_OR_STRING = "x-kubernetes-int-or-string";

@@ -19,6 +19,8 @@ import { anyCase, subdomain } from "./common.ts";
 import { rootSchema } from "./crd-schema.ts";
 import { clientConfig, reviewVersions } from "./extensions.ts";
 
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation/validation.go.
+
 const word: Check = matches(dnsLabelFromLetter);
 const kindName: Check = matches(anyCase(dnsLabelFromLetter));
 

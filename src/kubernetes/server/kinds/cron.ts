@@ -1,4 +1,5 @@
 // The schedules that the CronJob controller's parser reads.
+// Mirrors Kubernetes v1.34: pkg/apis/batch/validation/validation.go.
 
 interface Column {
   readonly title: string;

@@ -4,6 +4,8 @@ import { type Check, fields, forAll, keys } from "../checks.ts";
 import type { Field } from "../field.ts";
 import type { Problem } from "../problem.ts";
 
+// Mirrors Kubernetes v1.34: pkg/apis/core/validation/validation.go.
+
 const MAX_DATA_BYTES = 2 ** 20;
 
 /** One key of a ConfigMap or Secret, with the field that gives it. */

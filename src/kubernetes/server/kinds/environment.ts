@@ -15,6 +15,8 @@ import {
 import type { Field } from "../field.ts";
 import { asPrefix, subdomain } from "./common.ts";
 
+// Mirrors Kubernetes v1.34: pkg/apis/core/validation/validation.go.
+
 const METADATA_PATHS = ["metadata.name", "metadata.namespace", "metadata.uid"];
 const ENV_PATHS = [
   ...METADATA_PATHS,

@@ -22,6 +22,8 @@ import type { Field } from "../field.ts";
 import { labelSelector, portNumber, qualified, segment, subdomain } from "./common.ts";
 
 // Webhooks, admission policies and aggregated APIs.
+// Mirrors Kubernetes v1.34: pkg/apis/admissionregistration/validation/validation.go.
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/kube-aggregator/pkg/apis/apiregistration/validation/validation.go.
 
 function webhookUrl(text: string): string | undefined {
   return /^https:\/\/[^/?#@\s]+(\/[^?#]*)?\??#?$/i.test(text)

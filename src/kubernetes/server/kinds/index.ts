@@ -71,7 +71,7 @@ const BY_KIND = new Map<string, Check>(
 
 const ANY_KIND = laxKind(all(), pathSegment);
 
-/** What the server asks of a built-in kind beyond its types. Of a rare one, only what it asks of every object. */
+/** The validation of a built-in kind beyond its schema. A kind that is not listed has only its metadata checked. */
 export function checkFor(kindName: string): Check {
   return BY_KIND.get(kindName) ?? ANY_KIND;
 }

@@ -27,6 +27,8 @@ import { cronSchedule, timeZone } from "./cron.ts";
 import { containersByName, podTemplate } from "./pod.ts";
 import { selectsOwnPods } from "./workloads.ts";
 
+// Mirrors Kubernetes v1.34: pkg/apis/batch/validation/validation.go, pkg/registry/batch/job/strategy.go.
+
 const failureRule: Check = fields(
   {
     action: required(oneOf("FailJob", "FailIndex", "Ignore", "Count")),

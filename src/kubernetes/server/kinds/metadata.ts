@@ -4,6 +4,9 @@ import { all, type Check, each, fields, matches, notNegative, required } from ".
 import type { Field } from "../field.ts";
 import { annotations, asPrefix, label, labels, qualified } from "./common.ts";
 
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/apimachinery/pkg/api/validation/objectmeta.go.
+// Mirrors Kubernetes v1.34: pkg/apis/core/validation/validation.go.
+
 const ownerReferences: Check = all(
   each(fields({ apiVersion: required(), kind: required(), name: required(), uid: required() })),
   (list) => {

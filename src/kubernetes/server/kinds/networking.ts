@@ -30,6 +30,8 @@ import {
   subdomain,
 } from "./common.ts";
 
+// Mirrors Kubernetes v1.34: pkg/apis/networking/validation/validation.go.
+
 /** From 1.36 on, a Service's name may start with a digit. */
 export const serviceName: Check = since(36, matches(dnsLabel), matches(dnsLabelFromLetter));
 

@@ -1,5 +1,7 @@
 import type { Field } from "../field.ts";
 
+// Mirrors Kubernetes v1.34: pkg/apis/core/validation/validation.go.
+
 const APP_ARMOR = "container.apparmor.security.beta.kubernetes.io/";
 const APP_ARMOR_TYPES = new Map([
   ["runtime/default", "RuntimeDefault"],

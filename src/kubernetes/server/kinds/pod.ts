@@ -29,6 +29,8 @@ import { affinity, tolerations, topologySpread } from "./scheduling.ts";
 import { platformRules, podSecurity } from "./security.ts";
 import { mountsResolve, volumes } from "./volumes.ts";
 
+// Mirrors Kubernetes v1.34: pkg/apis/core/validation/validation.go.
+
 const searchDomain: Check = since(
   33,
   matches((name) => (name === "." ? undefined : dnsSubdomain(name.replace(/\.$/, "").replaceAll("_", "a")))),

@@ -23,6 +23,10 @@ import { preemptionPolicy } from "./pod.ts";
 import { amounts, containerResourceName, quotaResourceName, resourceList } from "./resources.ts";
 import { tolerations } from "./scheduling.ts";
 
+// Mirrors Kubernetes v1.34: pkg/apis/core/validation/validation.go, pkg/apis/policy/validation/validation.go.
+// Mirrors Kubernetes v1.34: pkg/apis/scheduling/validation/validation.go, pkg/apis/node/validation/validation.go.
+// Mirrors Kubernetes v1.34: staging/src/k8s.io/pod-security-admission/api/helpers.go.
+
 export const podDisruptionBudget: Check = fields({
   spec: fields(
     {

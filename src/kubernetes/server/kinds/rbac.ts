@@ -1,6 +1,8 @@
 import { all, type Check, each, fields, forAll, forbidden, oneOf, required, siblingIs, when } from "../checks.ts";
 import { labelSelector, segment, subdomain } from "./common.ts";
 
+// Mirrors Kubernetes v1.34: pkg/apis/rbac/validation/validation.go.
+
 const GROUP = "rbac.authorization.k8s.io";
 
 const resourceRule: Check = fields(forAll("verbs apiGroups resources", required()));

@@ -3,6 +3,8 @@ import { ONE, parseQuantity } from "../../quantity.ts";
 import { all, type Check, each, fields, keys, required, unique } from "../checks.ts";
 import type { Field } from "../field.ts";
 
+// Mirrors Kubernetes v1.34: pkg/apis/core/validation/validation.go.
+
 const COMPUTE = /^(cpu|memory|ephemeral-storage|hugepages-.*)$/;
 const COUNTED =
   /^(pods|resourcequotas|services(\.nodeports|\.loadbalancers)?|replicationcontrollers|secrets|configmaps|persistentvolumeclaims)$/;

@@ -22,6 +22,8 @@ import {
 import type { Field } from "../field.ts";
 import { label, labelSelector, qualified, subdomain } from "./common.ts";
 
+// Mirrors Kubernetes v1.34: pkg/apis/core/validation/validation.go.
+
 function nodeTerm(value: Check): Check {
   const values = when(
     siblingIs("operator", "Exists", "DoesNotExist"),

@@ -17,6 +17,8 @@ import {
 import type { Field } from "../field.ts";
 import { relativePath, subdomain } from "./common.ts";
 
+// Mirrors Kubernetes v1.34: pkg/apis/core/validation/validation.go.
+
 const id: Check = between(0, 2 ** 31 - 1);
 const profileType: Check = required(oneOf("Localhost", "RuntimeDefault", "Unconfined"));
 const sysctlName = syntax(

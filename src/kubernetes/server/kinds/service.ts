@@ -26,6 +26,9 @@ import { FIRST_NODE_PORT, isUnusualNodePort, LAST_NODE_PORT } from "../node-port
 import type { Problem } from "../problem.ts";
 import { label, labels, portNumber, portNumberOrName, protocol, qualified, subdomain } from "./common.ts";
 
+// Mirrors Kubernetes v1.34: pkg/apis/core/validation/validation.go, pkg/apis/discovery/validation/validation.go.
+// Mirrors Kubernetes v1.34: pkg/registry/core/service/strategy.go.
+
 const SOURCE_RANGES = "service.beta.kubernetes.io/load-balancer-source-ranges";
 
 const nodePort: Check = all(between(0, 65535), (field) => {

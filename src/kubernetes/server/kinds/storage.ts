@@ -22,6 +22,8 @@ import { positiveQuantity } from "./resources.ts";
 import { nodeSelector } from "./scheduling.ts";
 import { csiDriverName, STORAGE_SOURCES } from "./volume-sources.ts";
 
+// Mirrors Kubernetes v1.34: pkg/apis/core/validation/validation.go, pkg/apis/storage/validation/validation.go.
+
 export const persistentVolumeClaim: Check = fields({ spec: required(claimSpec) });
 
 const secretReference: Check = fields({ name: required(subdomain), namespace: required(label) });

@@ -13,6 +13,8 @@ import {
 } from "../checks.ts";
 import { anyCase, maxLength, noBacksteps } from "./common.ts";
 
+// Mirrors Kubernetes v1.34: pkg/apis/core/validation/validation.go.
+
 export const csiDriverName: Check = all(maxLength(63), matches(anyCase(dnsSubdomain)));
 
 function needs(names: string, others: Record<string, Check> = {}): Check {

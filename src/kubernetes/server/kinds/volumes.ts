@@ -20,6 +20,8 @@ import { annotations, label, labels, relativePath, subdomain } from "./common.ts
 import { downwardContent } from "./environment.ts";
 import { csiDriverName, STORAGE_SOURCES } from "./volume-sources.ts";
 
+// Mirrors Kubernetes v1.34: pkg/apis/core/validation/validation.go.
+
 const mode: Check = (field) => {
   if (field.number !== undefined && (field.number < 0 || field.number > 0o777)) {
     field.refuse("must be between 0 and 0777 in octal, which is 511 in decimal");

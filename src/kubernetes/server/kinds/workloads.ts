@@ -20,6 +20,8 @@ import { claimSpec } from "./claims.ts";
 import { amountOf, annotations, countOrPercent, countOrShare, label, labels, labelSelector } from "./common.ts";
 import { claimNamesBeside, podTemplate } from "./pod.ts";
 
+// Mirrors Kubernetes v1.34: pkg/apis/apps/validation/validation.go, pkg/apis/core/validation/validation.go.
+
 const counts = forAll("replicas minReadySeconds revisionHistoryLimit", notNegative);
 
 const keptRunning: Check = fields({

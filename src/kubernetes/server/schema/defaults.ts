@@ -1,6 +1,7 @@
 import { type JsonObject, objectAt, stringAt } from "../../../support/json.ts";
 
 // The server's defaults, as far as they bear on validation or on comparing two versions of an object.
+// Mirrors Kubernetes v1.34: pkg/apis/core/v1/defaults.go, pkg/apis/apps/v1/defaults.go, pkg/apis/batch/v1/defaults.go.
 
 const TCP = { protocol: "TCP" };
 const FILE_MODE = { defaultMode: 0o644 };
@@ -35,7 +36,7 @@ const PLAIN = new Map<string, JsonObject>(
   }),
 );
 
-/** Defaults that depend on other fields, or that an empty string or a zero does not give way to in the usual manner. */
+/** Defaults that need code: they depend on other fields, or treat an empty string or a zero specially. */
 const COMPUTED = new Map<string, (struct: JsonObject) => void>(
   Object.entries({
     // On the Job, since a CronJob's template gets none of these.

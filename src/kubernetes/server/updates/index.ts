@@ -3,6 +3,10 @@ import { VOLUME_SOURCE_NAMES } from "../kinds/storage.ts";
 import { frozen, IMMUTABLE, refuseChange, type Update, type UpdateCheck } from "./update.ts";
 import { deploymentUpdate, jobUpdate, podUpdate, statefulSetUpdate } from "./workloads.ts";
 
+// Mirrors Kubernetes v1.34: pkg/apis/core/validation/validation.go, pkg/apis/apps/validation/validation.go.
+// Mirrors Kubernetes v1.34: pkg/apis/rbac/validation/validation.go, pkg/apis/storage/validation/validation.go.
+// Mirrors Kubernetes v1.34: pkg/apis/scheduling/validation/validation.go.
+
 const BY_KIND = new Map<string, UpdateCheck>(
   Object.entries({
     ClusterRoleBinding: binding,
@@ -30,7 +34,7 @@ const BY_KIND = new Map<string, UpdateCheck>(
   }),
 );
 
-/** What the server asks of a change to an object of this built-in kind, if anything. */
+/** The validation of an update to this built-in kind, if it has any. */
 export function updateCheckFor(kind: string): UpdateCheck | undefined {
   return BY_KIND.get(kind);
 }

@@ -2,6 +2,9 @@ import { type FieldPath, valueAt } from "../../../support/json.ts";
 import type { Field } from "../field.ts";
 import { frozen, IMMUTABLE, refuseChange, type Update } from "./update.ts";
 
+// Mirrors Kubernetes v1.34: pkg/apis/apps/validation/validation.go, pkg/apis/batch/validation/validation.go.
+// Mirrors Kubernetes v1.34: pkg/apis/core/validation/validation.go.
+
 export function deploymentUpdate(update: Update): void {
   frozen("spec.selector")(update);
   // Client-side apply clears the old strategy's settings. Server-side apply leaves the defaults, which nobody owns.
