@@ -2,7 +2,18 @@ import { withFallback, fail } from "./errors.ts";
 import { checkLength, spend } from "./limits.ts";
 import { receiveLiteral, receiveValue, type Runtime, valueOfLiteral } from "./signature.ts";
 import type { Operand, Pipeline, TemplateSpan } from "./syntax.ts";
-import { entryOf, Int, isMap, isTrue, type ParameterType, StringMap, Struct, type TemplateFunction, typeOf, type Value } from "./values.ts";
+import {
+  entryOf,
+  Int,
+  isMap,
+  isTrue,
+  type ParameterType,
+  StringMap,
+  Struct,
+  type TemplateFunction,
+  typeOf,
+  type Value,
+} from "./values.ts";
 
 // Mirrors Go 1.26: src/text/template/exec.go.
 

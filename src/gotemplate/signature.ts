@@ -14,7 +14,6 @@ export interface Runtime {
 type Parameter = ParameterType | `...${ParameterType}`;
 type Argument<P> = P extends `...${infer T extends ParameterType}` ? Received[T][] : Received[P & ParameterType];
 
-
 export type Functions = Readonly<Record<string, TemplateFunction>>;
 
 /** Declares a function. A variadic parameter arrives as one array, and the runtime follows the arguments. */
