@@ -41,7 +41,7 @@ export async function resolveInput(ref: string | undefined, repository: Reposito
 
 /** A depth-1 checkout has no `HEAD^`, but the commit's own text still names its parents. */
 async function parentsOf(commit: string, repository: Repository): Promise<string[]> {
-  const complaint = await openOrigin(repository).complaintAbout(commit);
+  const complaint = await openOrigin(repository).fetchError(commit);
   if (complaint !== undefined) {
     throw new UsageError(
       `The commit ${commit} is not in the checkout, and its remote did not give it (${complaint}). Check out this repository.`,

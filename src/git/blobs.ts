@@ -30,7 +30,7 @@ export function openBlobs({ host, readObject, gitDirectory, fetchLfs }: BlobOpti
       if (!(error instanceof NotEvaluatedError)) throw error;
       cause = ` (${error.message})`;
     }
-    // Not `offline`, which would be excused: this is the repository's own content, and no source to skip.
+    // The reason is not `offline`, which the gate tolerates: this is the repository's own content, not a remote source.
     throw new NotEvaluatedError(`This clone lacks the content of ${entry.path}${cause}.`, {
       reason: "network",
       remedy: "Fetch it, or clone without --filter.",

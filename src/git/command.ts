@@ -42,7 +42,7 @@ export async function runGit(args: readonly string[], options: GitOptions): Prom
   throw new NotEvaluatedError("git was not found.", { reason: "binary", remedy: "Install git and put it on PATH." });
 }
 
-/** Git's own first complaint, less any URL's user and password. */
+/** Git's first error message, without any URL's user and password. */
 export function causeIn(stderr: string): string {
   const line = stderr.split(/[\r\n]+/).find((each) => each !== "" && !/^(?:remote|warning|hint):/i.test(each));
   return (line ?? "git failed").replace(/^(?:fatal|error): /, "").replace(/\/\/[^/\s]*@/g, "//");

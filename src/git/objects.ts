@@ -91,7 +91,7 @@ export function openObjectReader(options: GitOptions): ObjectReader {
 }
 
 function readFailure(stderr: string): NotEvaluatedError {
-  // A failed fetch complains first, and `git cat-file` last.
+  // The error of a failed fetch comes first, and that of `git cat-file` last.
   const cause = stderr.trim() ? causeIn(stderr.trim().split("\n").at(-1) ?? "") : "it was killed";
   return new NotEvaluatedError(`git stopped reading objects: ${cause}`, {
     reason: "system",

@@ -4,23 +4,23 @@ import { causeIn } from "./command.ts";
 import type { Repository } from "./repository.ts";
 
 /** The remote `origin`, asked for what the clone lacks. Only objects are fetched: no ref of the user's moves. */
-export interface Origin {
+export interface OriginRemote {
   /** What `git ls-remote` prints of its branches and tags. Undefined when it cannot be reached. */
   listRefs(): Promise<string | undefined>;
   /** Whether the clone now has this commit, named by its full id. */
   fetch(commit: string): Promise<boolean>;
-  /** The same fetch, giving git's complaint if it failed. */
-  complaintAbout(commit: string): Promise<string | undefined>;
+  /** Like `fetch`, but returns git's error message if it failed. */
+  fetchError(commit: string): Promise<string | undefined>;
 }
 
-export function openOrigin(repository: Repository): Origin {
+export function openOrigin(repository: Repository): OriginRemote {
   // Two fetches into a shallow clone would fight over its lock.
   const inTurn = pLimit(1);
   const fetches = new Map<string, Promise<string | undefined>>();
   const flags = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"];
   // Whoever calls has decided that the network may be used.
   const options = { env: { GIT_ALLOW_PROTOCOL: undefined } };
-  const complaintAbout: Origin["complaintAbout"] = (commit) =>
+  const fetchError: OriginRemote["fetchError"] = (commit) =>
     memoize(fetches, commit, () =>
       inTurn(async () => {
         if (await repository.commitOf(commit)) return undefined;
@@ -34,7 +34,7 @@ export function openOrigin(repository: Repository): Origin {
       const { code, stdout } = await repository.git(["ls-remote", "--heads", "--tags", "origin"], options);
       return code === 0 ? stdout.toString() : undefined;
     }),
-    fetch: async (commit) => (await complaintAbout(commit)) === undefined,
-    complaintAbout,
+    fetch: async (commit) => (await fetchError(commit)) === undefined,
+    fetchError,
   };
 }

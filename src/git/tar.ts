@@ -13,10 +13,10 @@ export interface ArchivedFile {
   readonly content: Buffer;
 }
 
-/** Is told how many more bytes are held, and may throw to refuse the archive. */
+/** Called with the number of bytes added to memory. It may throw to refuse the archive. */
 export type OnUnpacked = (bytes: number) => void;
 
-/** Small archives that grow a thousandfold must not all do so at once. */
+/** Archives unpack one at a time, since a small one can expand a thousandfold. */
 const inTurn = pLimit(1);
 
 const KINDS: Partial<Record<string, ArchivedFile["kind"]>> = {
@@ -30,7 +30,7 @@ const KINDS: Partial<Record<string, ArchivedFile["kind"]>> = {
 /** Reads a tar archive, gzipped or not, in memory. Devices and hard links are left out, as Argo CD leaves them. */
 export async function readTar(archive: Buffer, subject: string, onUnpacked?: OnUnpacked): Promise<ArchivedFile[]> {
   const unpack = async (): Promise<Buffer> => {
-    // Told twice, so that whoever has had enough can refuse before the work is done.
+    // Called before unpacking too, so that a run already over its limit stops early.
     onUnpacked?.(0);
     const bytes = await decompress(archive, subject);
     onUnpacked?.(bytes.length);

@@ -18,7 +18,7 @@ export interface Host {
   readonly failedReads: Set<string>;
 }
 
-/** Hears of each piece of work, for the progress bar and `--timings`. */
+/** Receives progress events, for the progress bar and `--timings`. */
 export interface Observer {
   /** Announces a task (`stage` is "helm", "fetch", "check", ...); call the result when it is done. */
   task(stage: string, subject: string): () => void;

@@ -35,7 +35,7 @@ export interface PreparedSource {
 export interface AskedApi {
   readonly name: string;
   readonly template: string;
-  /** A template that asks for it also makes Applications or ApplicationSets. */
+  /** Set when a template that checks for it also creates Applications or ApplicationSets. */
   readonly guardsChildren: boolean;
 }
 
@@ -52,7 +52,7 @@ export interface Preparation {
   readonly readsApiVersions: boolean;
   /** Those that its templates name. Unset unless `readsApiVersions`. */
   askedApis?(): Promise<readonly AskedApi[]>;
-  /** The settings that its text shows it to need. One that it was prepared with may be left out. */
+  /** The argocd-cm settings that its files show it needs. Those that are already set may be left out. */
   readonly neededSettings?: readonly NeededSetting[];
   /** Some input took a credential to fetch: a source, a value file, a chart's dependency or a remote base. */
   readonly credentialed: boolean;

@@ -84,7 +84,7 @@ async function downloaded(search: Search): Promise<Binary | { problem: string }>
     await install(releaseOf(name, expected, platform), file, host).finally(host.observer.task("fetch", name));
   } catch (error) {
     host.signal.throwIfAborted();
-    // A wrong digest is never passed over in silence.
+    // A checksum mismatch is always reported, never covered by a fallback.
     if (error instanceof NotEvaluatedError && error.reason === "binary") throw error;
     return { problem: messageOf(error) };
   }

@@ -1,3 +1,5 @@
+// Mirrors Argo CD v3.5.1: util/versions/tags.go.
+
 import { compareVersions, parseConstraint, parseVersion, satisfies, type Version } from "../gotemplate/semver.ts";
 
 /** To Argo CD anything that reads as a version, even `1.2`, is a pin and not a range. */

@@ -1,8 +1,8 @@
 import { certain, RefusedError } from "../support/errors.ts";
 import { type Input, textOf } from "./inputs.ts";
 
-// Which complaints of a renderer Argo CD would get too. Any other may come from our version of the renderer, or from
-// what we told it of the cluster.
+// Tells which of a renderer's errors Argo CD would certainly get too. Any other may come from our version of the
+// renderer, or from what we assume about the cluster.
 
 /** A template, values file or Chart.yaml that does not parse. A function that is not defined may be another version's. */
 const HELM_SYNTAX =
@@ -16,19 +16,19 @@ const DEPENDS_ON_MORE = /\.Capabilities\b|(?::\s*|=)(?:null\b|~\s*$)/m;
 const KUSTOMIZE =
   /MalformedYAMLError|kustomization\.yaml is empty|already registered id|no matches for Id|failed to find unique target|no resource matches strategic merge patch/;
 
-export async function isCertainInHelm(complaint: string, files: readonly Input[]): Promise<boolean> {
-  if (HELM_SYNTAX.test(complaint)) return true;
-  if (!HELM_EXECUTION.test(complaint)) return false;
+export async function isCertainInHelm(stderr: string, files: readonly Input[]): Promise<boolean> {
+  if (HELM_SYNTAX.test(stderr)) return true;
+  if (!HELM_EXECUTION.test(stderr)) return false;
   return !(await Promise.all(files.map(textOf))).some((text) => DEPENDS_ON_MORE.test(text));
 }
 
-export function isCertainInKustomize(complaint: string): boolean {
-  return KUSTOMIZE.test(complaint);
+export function isCertainInKustomize(stderr: string): boolean {
+  return KUSTOMIZE.test(stderr);
 }
 
 /** A missing field may be a function that another version's standard library has. */
-export function isCertainInJsonnet(complaint: string): boolean {
-  return !(complaint.includes("Field does not exist") && /\bstd\.\w/.test(complaint));
+export function isCertainInJsonnet(stderr: string): boolean {
+  return !(stderr.includes("Field does not exist") && /\bstd\.\w/.test(stderr));
 }
 
 /** Runs a step that reads nothing but the Application and its files, so that Argo CD would refuse whatever it refuses. */

@@ -1,3 +1,5 @@
+// The types that the renderer shares with its tools: Helm, kustomize, directories and plugins.
+
 import type { Plugin } from "../config/plugins.ts";
 import type { Application, ApplicationSource, RepositoryEntry, Settings } from "../model/argocd.ts";
 import type { Host } from "../model/host.ts";
@@ -5,18 +7,14 @@ import type { PreparedSource, RenderedObject } from "../model/rendering.ts";
 import type { TreeEntry } from "../model/snapshot.ts";
 import type { Binaries, Fetched, Sources } from "../model/sources.ts";
 import type { NeededSetting } from "../support/errors.ts";
-import type { Variables } from "./environment.ts";
-import type { BuiltChart } from "./helm/build.ts";
 import type { Input } from "./inputs.ts";
-import type { Graph } from "./kustomize/graph.ts";
-import type { Memo } from "./reuse.ts";
 import type { Runner } from "./run/runner.ts";
 import type { Workspace } from "./run/workspace.ts";
 
 export interface RenderRequest {
   readonly application: Application;
   readonly settings: Settings;
-  /** The same object for all the requests of one side: work is shared by it. */
+  /** The same object for all the requests of one side, so that it can serve as a cache key. */
   readonly sources: Sources;
   readonly repositories: readonly RepositoryEntry[];
   readonly kubeVersion: string;
@@ -27,15 +25,21 @@ export interface RenderRequest {
   readonly root?: boolean;
 }
 
-/** What all the renders of a run share. */
+/** What all the renders of a run share. Loaded charts and kustomizations are cached by this object. */
 export interface Services {
   readonly host: Host;
   readonly binaries: Binaries;
   readonly plugins: readonly Plugin[];
   readonly runner: Runner;
   readonly workspace: Workspace;
-  readonly charts: Memo<BuiltChart>;
-  readonly graphs: Memo<Graph>;
+}
+
+export type Variables = ReadonlyMap<string, string>;
+
+/** A file of a directory source. `path` is where it was found, which may be a symlink. */
+export interface MatchedFile {
+  readonly path: string;
+  readonly file: Input;
 }
 
 /** One source of an Application, fetched and found. */
@@ -50,36 +54,36 @@ export interface Source {
   readonly file?: TreeEntry;
   /** Argo CD's build environment. */
   readonly variables: Variables;
-  readonly notes: Notes;
+  readonly reads: SourceReads;
 }
 
-/** Filled in as a tool goes, so that what it had found is still known when it throws. */
-export interface Notes {
-  /** In groups, which many Applications share. */
+/** What a source reads. A tool fills it in as it goes, so that it is known even if the tool throws. */
+export interface SourceReads {
+  /** Grouped by chart or kustomization. Applications that use the same one share its group. */
   readonly inputs: (readonly Input[])[];
   readonly valueFiles: PreparedSource["valueFiles"][number][];
   readonly skippedValueFiles: string[];
   readonly neededSettings: NeededSetting[];
 }
 
-/** Notes all that a source can read, and says how to render it, without doing so. Throws a Fault. */
-export type Tool = (source: Source) => Promise<readonly Part[]>;
+/** Records all that a source can read, and returns the units to render, without rendering them. Throws a Fault. */
+export type Tool = (source: Source) => Promise<readonly RenderUnit[]>;
 
-/** A chart, a kustomization, or one file of a directory. */
-export interface Part {
+/** The smallest thing that is rendered and cached: a chart, a kustomization, or one file of a directory. */
+export interface RenderUnit {
   /** Equal keys give equal objects, random values aside. */
   readonly key: string;
   /** A rough estimate, in milliseconds. */
   readonly cost: number;
   readonly readsApiVersions?: boolean;
-  /** Set when its inputs cannot be searched. */
+  /** Set for a plugin, whose output cannot be predicted by searching its inputs. */
   readonly isOpaque?: boolean;
   /** Throws a Fault. It may leave out the documents that do not match `only`. */
-  render(only?: RegExp): Promise<readonly Emitted[]>;
+  render(only?: RegExp): Promise<readonly ToolObject[]>;
   /** Other results that the same inputs can give. Absent when there can be none. */
-  variants?(): Promise<(readonly Emitted[])[]>;
+  variants?(): Promise<(readonly ToolObject[])[]>;
   /** The result with `keys` and `values` in the opposite order. Absent when no template calls them. */
-  readonly reordered?: () => Promise<readonly Emitted[]>;
+  readonly reordered?: () => Promise<readonly ToolObject[]>;
 }
 
-export type Emitted = Omit<RenderedObject, "source">;
+export type ToolObject = Omit<RenderedObject, "source">;

@@ -1,12 +1,12 @@
+// Mirrors Argo CD v3.5.1: reposerver/repository/repository.go.
+
 import { instanceName } from "../argocd/application.ts";
 import { isAtLeast } from "../argocd/version.ts";
 import type { ApplicationSource } from "../model/argocd.ts";
 import { RefusedError } from "../support/errors.ts";
 import { memoize } from "../support/memo.ts";
 import { hashOf } from "../system/hash.ts";
-import type { RenderRequest } from "./contract.ts";
-
-export type Variables = ReadonlyMap<string, string>;
+import type { RenderRequest, Variables } from "./contract.ts";
 
 /** Go's `os.Expand`: braces, an unclosed brace, one of the shell's special characters, or a name. */
 const VARIABLE = /\$(?:\{([^}]{0,1000})\}|\{|([*#$@!?\d-]|\w+))/g;
@@ -40,8 +40,8 @@ export function substitute(text: string, variables: Variables): string {
 export interface Capabilities {
   readonly kubeVersion: string;
   readonly apiVersions: readonly string[];
-  /** False when the source lists its own API versions, or is hydrated, which knows no cluster. */
-  readonly areTheClusters: boolean;
+  /** False when the source lists its own API versions, or uses the source hydrator, which renders without a cluster. */
+  readonly isFromCluster: boolean;
 }
 
 export function capabilitiesOf(
@@ -52,11 +52,11 @@ export function capabilitiesOf(
   return {
     kubeVersion: reduceVersion(own.kubeVersion || cluster?.kubeVersion || "", request.settings.version),
     apiVersions: own.apiVersions ?? cluster?.apiVersions ?? [],
-    areTheClusters: !own.apiVersions && cluster !== undefined,
+    isFromCluster: !own.apiVersions && cluster !== undefined,
   };
 }
 
-/** Stands for the list in a key: it has hundreds of entries, and most Applications share it. */
+/** Replaces the list in a render key. The list has hundreds of entries, and most Applications share it. */
 export function digestOfApiVersions(apiVersions: readonly string[]): string {
   return memoize(digests, apiVersions, () => hashOf(apiVersions));
 }

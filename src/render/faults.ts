@@ -3,7 +3,7 @@ import { type Input, locationOf } from "./inputs.ts";
 
 const MAX_MESSAGE_LENGTH = 600;
 
-/** A refusal that names a file, and points at it. */
+/** An error that Argo CD would report, located in a file. */
 export function refusalIn(input: Input, message: string, line?: number): RefusedError {
   return new RefusedError(`${input.path}: ${message}`, locationOf(input, line));
 }
@@ -33,7 +33,7 @@ export function pluginFault(message: string): NotEvaluatedError {
 }
 
 /**
- * A program's complaint as one short line, without the values that Go prints into errors: they may be a Secret's.
+ * A program's error as one short line, without the values that Go prints into errors: they may be a Secret's.
  * What differs from run to run goes too: addresses in memory, the times of log lines, and temporary folders' numbers.
  */
 export function shorten(text: string): string {

@@ -19,7 +19,7 @@ export function isArtifact({ settings }: RenderRequest, { repoURL = "" }: Applic
   return repoURL.startsWith("oci://") && isAtLeast(settings.version, "3.1");
 }
 
-/** A chart, reached as its repository's Secret says. */
+/** Fetches a chart with the options in its repository's Secret. */
 export function fetchChart(
   request: RenderRequest,
   reference: { repoURL: string; chart: string; version: string },
@@ -33,7 +33,7 @@ function accessTo({ repositories }: RenderRequest, repoURL: string): { enableOCI
   return { enableOCI: enableOCI || undefined, plainHttp: plainHttp || undefined };
 }
 
-/** Argo CD renders nothing from a repository that has such a link, wherever it stands. */
+/** Argo CD renders nothing from a repository that has an out-of-bounds symlink anywhere in it. */
 export function escapingLinkRefusal(fetched: Fetched): RefusedError | undefined {
   const [link] = fetched.snapshot.escapingLinks;
   if (link === undefined) return undefined;

@@ -9,7 +9,7 @@ const sidePaths = new WeakMap<readonly Input[], string[]>();
 const digests = new WeakMap<readonly Input[], string>();
 const credentialed = new WeakMap<readonly Input[], boolean>();
 
-/** The paths of those that a pull request can change, sorted. */
+/** The sorted paths of the inputs that a pull request can change. */
 export function pathsUnderReview(groups: InputGroups): string[] {
   const paths = new Set<string>();
   for (const inputs of groups) {
@@ -21,7 +21,7 @@ export function pathsUnderReview(groups: InputGroups): string[] {
   return [...paths].sort();
 }
 
-/** Whatever the order in which they were found. */
+/** A digest of each group, independent of the order in which files and groups were found. */
 export function digestsOf(groups: InputGroups): string[] {
   const digestOf = (inputs: readonly Input[]): string =>
     hash(

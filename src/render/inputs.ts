@@ -15,11 +15,11 @@ export interface Input {
   readonly fetched?: Fetched;
   /** A symlink's target. */
   readonly target?: string;
-  /** Gives no bytes unless it has content. */
+  /** Empty for a symlink, a directory or an absent path. */
   read(): Promise<Buffer>;
 }
 
-/** Files by the paths at which a renderer is to find them. */
+/** The files to write to disk for a renderer, by path. */
 export type Layout = ReadonlyMap<string, Input>;
 
 const NO_BYTES = Buffer.alloc(0);
@@ -76,7 +76,7 @@ export function digestOf(layout: Layout): string {
   return hash("sha256", lines.sort().join("\0"));
 }
 
-/** Where a refusal points: only a file of this repository can be annotated. */
+/** The file and line to report for an error. Only a file of this repository can be annotated. */
 export function locationOf(input: Input | undefined, line?: number): Partial<Location> {
   return input?.fetched?.local ? { file: input.path, line } : {};
 }

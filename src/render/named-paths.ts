@@ -29,9 +29,9 @@ export function pathsNamedBy(sources: readonly ApplicationSource[]): NamedPath[]
     const folder = joinFromRoot("", path);
     const file = (name: string, isRequired: boolean): NamedPath[] => {
       const [, refName, rest = name] = /^\$([^/]+)\/(.*)$/.exec(name) ?? [];
-      const holder = refName ? sources.find((other) => other.ref === refName) : source;
+      const owner = refName ? sources.find((other) => other.ref === refName) : source;
       if (name.includes("://")) return [];
-      return named(holder, joinFromRoot(refName ? "" : (folder ?? ""), rest), { kind: "file", isRequired });
+      return named(owner, joinFromRoot(refName ? "" : (folder ?? ""), rest), { kind: "file", isRequired });
     };
     return [
       ...(ref && !path ? [] : named(source, folder, { kind: "directory", isRequired: true })),

@@ -1,3 +1,5 @@
+// Mirrors Argo CD v3.5.1: reposerver/repository/repository.go.
+
 import { SOURCE_SHAPE } from "../argocd/application-shape.ts";
 import { conform } from "../argocd/shape.ts";
 import { parseDocument } from "../kubernetes/yaml/index.ts";
@@ -12,13 +14,13 @@ import { follow } from "./paths.ts";
 
 /** The source once `.argocd-source.yaml`, and then the Application's own such file, are applied. */
 export async function withOverrides(source: Source): Promise<ApplicationSource> {
-  const { fetched, directory, variables, notes } = source;
+  const { fetched, directory, variables, reads } = source;
   let { spec } = source;
   for (const name of [".argocd-source.yaml", `.argocd-source-${variables.get("ARGOCD_APP_NAME")}.yaml`]) {
     const path = childOf(directory, name);
     const { file, inputs = [] } = fetched.snapshot.entry(path) ? follow(fetched, path) : {};
     if (!file) continue;
-    notes.inputs.push(inputs);
+    reads.inputs.push(inputs);
     const text = await textOf(file);
     spec = parsing(file, () => patched(spec, parseDocument(text)));
   }

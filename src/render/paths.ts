@@ -7,7 +7,7 @@ import { childOf, joinInside, parentOf } from "../support/paths.ts";
 import { limitFault } from "./faults.ts";
 import { type Input, inputAt, inputOf } from "./inputs.ts";
 
-export interface Followed {
+export interface FollowedPath {
   /** Undefined when nothing is there. */
   readonly entry: TreeEntry | undefined;
   /** Set when it is a file. */
@@ -16,7 +16,7 @@ export interface Followed {
   readonly inputs: readonly Input[];
 }
 
-export function follow(fetched: Fetched, path: string): Followed {
+export function follow(fetched: Fetched, path: string): FollowedPath {
   const entry = fetched.snapshot.resolve(path);
   const links =
     entry?.path === path || fetched.snapshot.links.size === 0
@@ -39,15 +39,15 @@ function linksOn(snapshot: Snapshot, path: string, found = new Set<string>()): S
   return found;
 }
 
-export interface Walked extends Followed {
-  /** From the folder that is walked, by the names of any symlinks. */
+export interface ListedEntry extends FollowedPath {
+  /** Its path from the listed folder, with symlinks unresolved. */
   readonly name: string;
 }
 
 /** Everything below a folder, through symlinks, depth first. `enters` is asked about each subfolder. */
-export function walk(fetched: Fetched, directory: string, enters: (name: string) => boolean): Walked[] {
-  const found: Walked[] = [];
-  const visit = (folders: readonly string[], prefix: string): void => {
+export function listRecursively(fetched: Fetched, directory: string, enters: (name: string) => boolean): ListedEntry[] {
+  const found: ListedEntry[] = [];
+  const list = (folders: readonly string[], prefix: string): void => {
     for (const child of fetched.snapshot.children(folders.at(-1) ?? "")) {
       const { entry, file, inputs } = follow(fetched, child.path);
       const name = childOf(prefix, child.name);
@@ -56,10 +56,10 @@ export function walk(fetched: Fetched, directory: string, enters: (name: string)
       if (found.push({ entry: isLoop ? undefined : entry, file, inputs, name }) > MAX_SOURCE_FILES) {
         throw limitFault(`${directory || "."} holds more than ${MAX_SOURCE_FILES} files`);
       }
-      if (entry?.kind === "directory" && !isLoop && enters(name)) visit([...folders, entry.path], name);
+      if (entry?.kind === "directory" && !isLoop && enters(name)) list([...folders, entry.path], name);
     }
   };
-  visit([directory], "");
+  list([directory], "");
   return found;
 }
 
@@ -70,7 +70,7 @@ export function expandGlob(fetched: Fetched, pattern: string): string[] {
   if (start?.kind !== "directory") return [];
   const depth = pattern.includes("**") ? Infinity : pattern.split("/").length;
   const sortKey = (path: string): string => `${parentOf(path).replaceAll("/", "\x01")}\0${path}`;
-  return walk(fetched, start.path, (name) => childOf(base, name).split("/").length < depth)
+  return listRecursively(fetched, start.path, (name) => childOf(base, name).split("/").length < depth)
     .map(({ name }) => childOf(base, name))
     .filter((path) => matchesArgoDoublestar(pattern, path))
     .sort((a, b) => compareBytes(sortKey(a), sortKey(b)));

@@ -1,9 +1,14 @@
+// Replaces what differs between two renders of the same inputs with a placeholder.
+
 import { diffArrays } from "diff";
 import { RANDOM } from "../model/rendering.ts";
 import { isEqual, isObject, type Json, type JsonObject, valueAt } from "../support/json.ts";
 import { MAX_LINE_EDITS } from "../support/limits.ts";
 
-/** Two draws often agree in some characters, so a text is compared in whole words. Each of these is one word too. */
+/**
+ * Two random strings often share characters, so texts are compared word by word. A PEM block, a bcrypt hash, long
+ * base64 and a timestamp each count as one word.
+ */
 const WORD = new RegExp(
   [
     /-----BEGIN [A-Z ]+-----(?:[\w\s+/=]|\\n)*-----END [A-Z ]+-----/,
@@ -17,8 +22,8 @@ const WORD = new RegExp(
     .join("|"),
   "g",
 );
-/** Between two random words, less than this may be equal by chance. */
-const TOO_LONG_FOR_CHANCE = /[A-Za-z\d]{3}|\n/;
+/** Shorter text between two random words may be equal by chance, and is treated as random too. */
+const UNLIKELY_BY_CHANCE = /[A-Za-z\d]{3}|\n/;
 const BASE64 = /^(?:[A-Za-z\d+/]{4}){3,}[A-Za-z\d+/]{2}[A-Za-z\d+/=]{2}$/;
 const BASE64_END = /^[+/]*=+(?![A-Za-z\d])/;
 
@@ -39,7 +44,7 @@ function marked(value: Json, other: Json | undefined): Json {
   return Object.fromEntries(entries);
 }
 
-/** A Secret's file is marked inside its base64. */
+/** A base64 value, as in a Secret, is decoded, marked and encoded again. */
 function markedString(text: string, other: string): string {
   const [plain, otherPlain] = [decoded(text), decoded(other)];
   const isEncoded = plain !== undefined && otherPlain !== undefined;
@@ -79,7 +84,7 @@ function markedWords(words: string[], others: string[]): string {
     else equal.push(`${equal.pop()}${value.join("")}`);
   }
   const kept = equal.filter(
-    (text, index) => index === 0 || index === equal.length - 1 || TOO_LONG_FOR_CHANCE.test(text),
+    (text, index) => index === 0 || index === equal.length - 1 || UNLIKELY_BY_CHANCE.test(text),
   );
   return kept.map((text, index) => (index === 0 ? text : text.replace(BASE64_END, ""))).join(RANDOM);
 }

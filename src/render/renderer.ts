@@ -10,9 +10,8 @@ import { hashOf } from "../system/hash.ts";
 import type { RenderRequest, Services } from "./contract.ts";
 import { askedApisIn } from "./helm/asked-apis.ts";
 import { digestsOf, isCredentialed, pathsUnderReview } from "./input-groups.ts";
-import { openSearch, type Search } from "./mentions.ts";
-import { renderParts, variationsOf } from "./results.ts";
-import { memoAcrossViews } from "./reuse.ts";
+import { openSearch, type InputSearch } from "./search.ts";
+import { renderUnits, variationsOf } from "./results.ts";
 import { openRunner } from "./run/runner.ts";
 import { openWorkspace } from "./run/workspace.ts";
 import { type ResolvedSource, resolveSource } from "./source.ts";
@@ -36,7 +35,7 @@ export interface Renderer {
   close(): Promise<void>;
 }
 
-/** One serves both sides of a change, so that what they have in common is done once. */
+/** The base and head share one renderer, so that what they have in common is rendered once. */
 export function openRenderer({ host, binaries, plugins, skipsNothing }: RendererOptions): Renderer {
   const workspace = openWorkspace(host);
   const runner = openRunner(host, workspace);
@@ -46,27 +45,29 @@ export function openRenderer({ host, binaries, plugins, skipsNothing }: Renderer
     plugins,
     workspace,
     runner,
-    charts: memoAcrossViews(),
-    graphs: memoAcrossViews(),
   };
   const search = skipsNothing ? undefined : openSearch();
   return { prepare: (request) => prepare(request, services, search), close: () => runner.close() };
 }
 
-async function prepare(request: RenderRequest, services: Services, search: Search | undefined): Promise<Preparation> {
+async function prepare(
+  request: RenderRequest,
+  services: Services,
+  search: InputSearch | undefined,
+): Promise<Preparation> {
   const problem = request.root ? undefined : specProblem(request.application);
   const listed = problem ? [] : sourcesOf(request.application);
   const resolved = await Promise.all(listed.map(({ source }) => resolveSource(source, request, services)));
   const faults = problem ? [certain(new RefusedError(problem))] : resolved.flatMap((source) => source.fault ?? []);
   // What Argo CD would refuse is certain, whatever else we could not evaluate.
   const fault = faults.find((each) => each instanceof RefusedError) ?? faults[0];
-  const parts = resolved.flatMap((source) => source.parts);
-  const groups = resolved.flatMap((source) => source.notes.inputs);
-  const bySource = resolved.map((source) => source.parts);
-  const render: Preparation["render"] = (only) => (fault ? Promise.reject(fault) : renderParts(bySource, only));
+  const units = resolved.flatMap((source) => source.units);
+  const groups = resolved.flatMap((source) => source.reads.inputs);
+  const bySource = resolved.map((source) => source.units);
+  const render: Preparation["render"] = (only) => (fault ? Promise.reject(fault) : renderUnits(bySource, only));
   const renderAll = once(render);
   const inputs = once(() => pathsUnderReview(groups));
-  const readsApiVersions = parts.some((part) => part.readsApiVersions);
+  const readsApiVersions = units.some((unit) => unit.readsApiVersions);
   return {
     key: hashOf([problem, resolved.map(keyOf)]),
     sources: resolved.map((source, index) => described(source, listed[index]?.specPath ?? [])),
@@ -77,32 +78,32 @@ async function prepare(request: RenderRequest, services: Services, search: Searc
     credentialed: isCredentialed(groups),
     readsApiVersions,
     askedApis: readsApiVersions ? once(() => askedApisIn(groups)) : undefined,
-    // A plugin passes options of its own.
-    neededSettings: resolved.flatMap(({ tool, notes }) => (tool === "plugin" ? [] : notes.neededSettings)),
-    cost: fault ? 0 : parts.reduce((sum, part) => sum + part.cost, 0),
+    // A plugin runs Helm or kustomize with its own options, so it needs none of argocd-cm's.
+    neededSettings: resolved.flatMap(({ tool, reads }) => (tool === "plugin" ? [] : reads.neededSettings)),
+    cost: fault ? 0 : units.reduce((sum, unit) => sum + unit.cost, 0),
     skipsNothing: !search,
     mentions: async (pattern) =>
       !search ||
       fault instanceof NotEvaluatedError ||
-      parts.some((part) => part.isOpaque) ||
+      units.some((unit) => unit.isOpaque) ||
       resolved.some((source) => toolOptionsOf(source).search(pattern) !== -1) ||
       // A file that cannot be read may mention anything. The render then reports it.
       search(groups, pattern).catch((error: unknown) => Boolean(asFault(error))),
     render: (only) => (only ? render(only) : renderAll()),
-    volatile: once(() => variationsOf(fault ? [] : parts)),
+    volatile: once(() => variationsOf(fault ? [] : units)),
   };
 }
 
-/** A source with a fault has changed when any of its inputs has, though we cannot tell how. */
-function keyOf({ fault, spec, notes, parts }: ResolvedSource): unknown {
-  return fault ? [fault.message, spec, digestsOf(notes.inputs)] : parts.map((part) => part.key);
+/** A source that cannot be rendered is keyed by its inputs, so that an edit to any of them counts as a change. */
+function keyOf({ fault, spec, reads, units }: ResolvedSource): unknown {
+  return fault ? [fault.message, spec, digestsOf(reads.inputs)] : units.map((unit) => unit.key);
 }
 
 function described(
-  { tool, spec, fetched, directory, notes }: ResolvedSource,
+  { tool, spec, fetched, directory, reads }: ResolvedSource,
   specPath: PreparedSource["specPath"],
 ): PreparedSource {
-  const { valueFiles, skippedValueFiles } = notes;
+  const { valueFiles, skippedValueFiles } = reads;
   return { tool, spec, specPath, fetched, directory, valueFiles, skippedValueFiles };
 }
 

@@ -1,48 +1,56 @@
+// Loads each chart and kustomization once, however many Applications use it.
+
 import type { Snapshot } from "../model/snapshot.ts";
 import type { Fetched, Sources } from "../model/sources.ts";
 import { memoize, once } from "../support/memo.ts";
+import type { Services } from "./contract.ts";
 
-/** The files of one source, as the side under review finds them. */
-export interface View {
+/** A snapshot, with the side (base or head) that reads it. */
+interface SideSnapshot {
   readonly sources: Sources;
   readonly fetched: Fetched;
 }
 
-/** A result, with all that it was derived from. */
-export interface Derived {
-  /** Files and whole folders of the snapshot, present or not. */
+/** A loaded chart or kustomization, with what decides whether the other side can reuse it. */
+export interface Reusable {
+  /** The files and folders of the snapshot that it depends on, absent ones included. */
   readonly watched: readonly string[];
-  /** Whether what it took from elsewhere is the same for another side. */
+  /** Whether its remote bases resolve to the same content for another side. */
   holdsFor?(sources: Sources): Promise<boolean>;
 }
 
-export type Memo<T> = (view: View, key: string, compute: () => Promise<T>) => Promise<T>;
+type Memo<T> = (view: SideSnapshot, key: string, compute: () => Promise<T>) => Promise<T>;
 
 const linkLists = new WeakMap<Snapshot, string>();
 
 /** Computes once for each side and snapshot. */
-export function memoByView<T>(): Memo<T> {
+export function memoPerSide<T>(): Memo<T> {
   const sides = new WeakMap<Sources, WeakMap<Snapshot, Map<string, Promise<T>>>>();
   return ({ sources, fetched }, key, compute) => {
     const snapshots = memoize(sides, sources, () => new WeakMap<Snapshot, Map<string, Promise<T>>>());
     const results = memoize(snapshots, fetched.snapshot, () => new Map<string, Promise<T>>());
-    return memoize(results, `${standingOf(fetched)} ${key}`, compute);
+    return memoize(results, `${accessKey(fetched)} ${key}`, compute);
   };
 }
 
 /**
- * Also lets one side have the other's result, when all that it watches is equal in the two: most charts and
- * kustomizations, on most pull requests. Its inputs then read from the other snapshot, which holds the same bytes.
+ * Like `memoByView`, but the base and head of one run share a result when its `watched` paths are equal in both, as
+ * they are for most charts and kustomizations. Its inputs then read from the other snapshot, which has the same bytes.
  */
-export function memoAcrossViews<T extends Derived>(): Memo<T> {
-  const byView = memoByView<T>();
+export function memoAcrossSides<T extends Reusable>(): (run: Services, ...rest: Parameters<Memo<T>>) => Promise<T> {
+  const byRun = new WeakMap<Services, Memo<T>>();
+  return (run, ...rest) => memoize(byRun, run, () => memoForRun<T>())(...rest);
+}
+
+function memoForRun<T extends Reusable>(): Memo<T> {
+  const perSide = memoPerSide<T>();
   const firsts = new Map<string, { snapshot: Snapshot; result: () => Promise<T> }>();
   return (view, key, compute) =>
-    byView(view, key, async () => {
+    perSide(view, key, async () => {
       const { snapshot, missingSubmodules } = view.fetched;
       if (missingSubmodules?.size) return compute();
       const own = once(compute);
-      const first = memoize(firsts, `${standingOf(view.fetched)} ${key}`, () => ({ snapshot, result: own }));
+      const first = memoize(firsts, `${accessKey(view.fetched)} ${key}`, () => ({ snapshot, result: own }));
       const result = await first.result();
       if (first.result === own) return result;
       const isEqual = areEqual(result.watched, first.snapshot, snapshot);
@@ -50,7 +58,7 @@ export function memoAcrossViews<T extends Derived>(): Memo<T> {
     });
 }
 
-function standingOf({ local, credentialed }: Fetched): string {
+function accessKey({ local, credentialed }: Fetched): string {
   return `${local} ${credentialed}`;
 }
 

@@ -1,3 +1,5 @@
+// Mirrors Argo CD v3.5.1: reposerver/repository/repository.go and util/app/discovery/discovery.go.
+
 import type { Settings } from "../model/argocd.ts";
 import { RefusedError } from "../support/errors.ts";
 import { KUSTOMIZATION_NAMES } from "../support/kustomization-names.ts";
@@ -7,7 +9,7 @@ export type SourceType = "helm" | "kustomize" | "directory" | "plugin";
 
 const BLOCKS = ["kustomize", "helm", "directory", "plugin"] as const;
 
-/** The type that a block of the spec decides. */
+/** The type that `helm`, `kustomize`, `directory` or `plugin` in the source selects. */
 export function explicitType({ spec, request }: Source): SourceType | undefined {
   const blocks = BLOCKS.filter((block) => spec[block] !== undefined);
   if (blocks.length > 1) throw new RefusedError(`multiple application sources defined: ${blocks.join(", ")}`);

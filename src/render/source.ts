@@ -1,3 +1,6 @@
+// Fetches one source of an Application, detects its tool, and prepares its render.
+// Mirrors Argo CD v3.5.1: reposerver/repository/repository.go.
+
 import { isAtLeast } from "../argocd/version.ts";
 import type { ApplicationSource } from "../model/argocd.ts";
 import type { PreparedSource } from "../model/rendering.ts";
@@ -6,7 +9,7 @@ import { asFault, type Fault, RefusedError } from "../support/errors.ts";
 import { KUSTOMIZATION_NAMES } from "../support/kustomization-names.ts";
 import { isWithin, joinInside, parentOf } from "../support/paths.ts";
 import { certainly } from "./certainty.ts";
-import type { Notes, Part, RenderRequest, Services, Source } from "./contract.ts";
+import type { SourceReads, RenderUnit, RenderRequest, Services, Source } from "./contract.ts";
 import { buildEnvironment } from "./environment.ts";
 import { escapingLinkRefusal, fetchSource, isArtifact } from "./fetch.ts";
 import { noteReferencedValues } from "./helm/values.ts";
@@ -18,15 +21,15 @@ import { preparePlugin } from "./plugin/index.ts";
 import { detectedType, explicitType } from "./source-type.ts";
 import { BUILT_IN_TOOLS } from "./tools.ts";
 
-/** As much as could be learnt of one source. It has either parts or a fault. */
+/** What is known of one source. It has either units to render or a fault. */
 export interface ResolvedSource {
   tool: PreparedSource["tool"];
   spec: ApplicationSource;
   fetched?: Fetched;
   directory: string;
-  parts: readonly Part[];
+  units: readonly RenderUnit[];
   fault?: Fault;
-  readonly notes: Notes;
+  readonly reads: SourceReads;
 }
 
 export async function resolveSource(
@@ -34,20 +37,20 @@ export async function resolveSource(
   request: RenderRequest,
   services: Services,
 ): Promise<ResolvedSource> {
-  const notes: Notes = { inputs: [], valueFiles: [], skippedValueFiles: [], neededSettings: [] };
-  const resolved: ResolvedSource = { tool: "none", spec: asRendered(spec, request), directory: "", parts: [], notes };
+  const reads: SourceReads = { inputs: [], valueFiles: [], skippedValueFiles: [], neededSettings: [] };
+  const resolved: ResolvedSource = { tool: "none", spec: asRendered(spec, request), directory: "", units: [], reads };
   try {
     await resolveInto(resolved, request, services);
   } catch (error) {
     resolved.fault = asFault(error);
-    if (!resolved.fetched) await noteReferencedValues({ request, spec, notes });
+    if (!resolved.fetched) await noteReferencedValues({ request, spec, reads });
   }
   resolved.fault = repositoryFault(resolved) ?? resolved.fault;
   return resolved;
 }
 
 async function resolveInto(resolved: ResolvedSource, request: RenderRequest, services: Services): Promise<void> {
-  const { spec, notes } = resolved;
+  const { spec, reads } = resolved;
   const isChart = spec.chart !== undefined && !isArtifact(request, spec);
   if (isChart) resolved.tool = "helm";
   const fetched = await fetchSource(request, spec);
@@ -57,7 +60,7 @@ async function resolveInto(resolved: ResolvedSource, request: RenderRequest, ser
   resolved.directory = isChart ? "" : await certainly(() => pathOf(spec));
   const variables = buildEnvironment(request, spec, fetched.revision);
   let source = await certainly(() =>
-    located({ request, services, spec, fetched, directory: resolved.directory, variables, notes }),
+    located({ request, services, spec, fetched, directory: resolved.directory, variables, reads }),
   );
   resolved.directory = source.directory;
   if (!source.file) source = { ...source, spec: await certainly(() => withOverrides(source)) };
@@ -67,10 +70,10 @@ async function resolveInto(resolved: ResolvedSource, request: RenderRequest, ser
   const plugin = explicit ? undefined : await discoverPlugin(source);
   const type = explicit ?? (plugin ? "plugin" : detectedType(source));
   resolved.tool = type;
-  resolved.parts = await (type === "plugin" ? preparePlugin(source, plugin) : BUILT_IN_TOOLS[type](source));
+  resolved.units = await (type === "plugin" ? preparePlugin(source, plugin) : BUILT_IN_TOOLS[type](source));
 }
 
-/** A dry source had no tool blocks before Argo CD 3.3. */
+/** Before Argo CD 3.3, the source hydrator's `drySource` had no helm, kustomize, directory or plugin options. */
 function asRendered(spec: ApplicationSource, { application, settings }: RenderRequest): ApplicationSource {
   if (!application.spec.sourceHydrator || isAtLeast(settings.version, "3.3")) return spec;
   return { repoURL: spec.repoURL, path: spec.path, targetRevision: spec.targetRevision };
@@ -88,7 +91,7 @@ function pathOf({ path = "" }: ApplicationSource): string {
 
 function located(source: Source): Source {
   const { entry, inputs } = follow(source.fetched, source.directory);
-  source.notes.inputs.push(inputs);
+  source.reads.inputs.push(inputs);
   if (!entry) throw new RefusedError(`${source.spec.path}: app path does not exist`);
   if (entry.kind === "directory") return { ...source, directory: entry.path };
   if (entry.kind !== "file" || !source.request.root) {
@@ -98,16 +101,16 @@ function located(source: Source): Source {
   return { ...source, directory: parentOf(entry.path), file: standsForFolder ? undefined : entry };
 }
 
-/** These come first, since what else went wrong may follow from them. */
-function repositoryFault({ spec, fetched, notes }: ResolvedSource): Fault | undefined {
+/** An escaping symlink or a missing submodule. Either is reported first, since other errors may follow from it. */
+function repositoryFault({ spec, fetched, reads }: ResolvedSource): Fault | undefined {
   if (!fetched || isOnlyRef(spec)) return undefined;
   const refusal = escapingLinkRefusal(fetched);
-  if (refusal) notes.inputs.push(fetched.snapshot.escapingLinks.map((link) => inputAt(fetched, link)));
-  return refusal ?? missingSubmoduleFault(notes);
+  if (refusal) reads.inputs.push(fetched.snapshot.escapingLinks.map((link) => inputAt(fetched, link)));
+  return refusal ?? missingSubmoduleFault(reads);
 }
 
-function missingSubmoduleFault(notes: Notes): Fault | undefined {
-  for (const inputs of notes.inputs) {
+function missingSubmoduleFault(reads: SourceReads): Fault | undefined {
+  for (const inputs of reads.inputs) {
     for (const { fetched, path } of inputs) {
       if (!fetched?.missingSubmodules) continue;
       for (const [submodule, fault] of fetched.missingSubmodules) {

@@ -1,18 +1,18 @@
 import { type DocumentText, manifestIn } from "../kubernetes/yaml/index.ts";
 import { RefusedError } from "../support/errors.ts";
 import type { JsonObject } from "../support/json.ts";
-import type { Emitted, Part, Source } from "./contract.ts";
+import type { ToolObject, RenderUnit, Source } from "./contract.ts";
 import type { Volatility } from "./helm/analysis/features.ts";
-import type { Draw } from "./helm/fixed-draws.ts";
+import type { RenderVariant } from "./helm/deterministic-functions.ts";
 import { type InputGroups, isCredentialed } from "./input-groups.ts";
-import type { Outcome } from "./run/program.ts";
+import type { ProgramResult } from "./run/program.ts";
 import type { Task } from "./run/runner.ts";
 
-/** What every task of a source has in common. Unless it is given its inputs, call it once they are all noted. */
+/** The fields that all tasks of a source share. Without `inputs`, call it only after the inputs are all recorded. */
 export function taskOf(
-  { request, notes }: Source,
+  { request, reads }: Source,
   stage: string,
-  inputs: InputGroups = notes.inputs,
+  inputs: InputGroups = reads.inputs,
 ): Pick<Task, "stage" | "subject" | "visibility"> {
   return {
     stage,
@@ -21,19 +21,19 @@ export function taskOf(
   };
 }
 
-interface PartOptions {
-  /** Throws a Fault for an outcome that holds no objects. */
-  readonly interpret: (outcome: Outcome, only?: RegExp) => readonly Emitted[] | Promise<readonly Emitted[]>;
+interface UnitOptions {
+  /** Parses the program's output into objects. Throws a Fault if the program failed. */
+  readonly interpret: (outcome: ProgramResult, only?: RegExp) => readonly ToolObject[] | Promise<readonly ToolObject[]>;
   /** How the same inputs can give another output. */
   readonly volatility?: Partial<Volatility>;
 }
 
-/** A part whose objects come from a task. Only a task that runs charts needs to know which draw it is for. */
-export function partOf(
+/** A unit that is rendered by running a task. A task that renders charts is built anew for each variant. */
+export function unitOf(
   { services: { runner } }: Source,
-  task: Task | ((draw: Draw) => Task),
-  { interpret, volatility }: PartOptions,
-): Part {
+  task: Task | ((variant: RenderVariant) => Task),
+  { interpret, volatility }: UnitOptions,
+): RenderUnit {
   const taskFor = typeof task === "function" ? task : (): Task => task;
   const first = taskFor("first");
   const mayVary = volatility?.isRandom || volatility?.readsClock;
@@ -46,7 +46,7 @@ export function partOf(
   };
 }
 
-/** Runs a parser on a program's output. Its lines are in no file, so a refusal gives none. */
+/** Runs a parser on a program's output. Line numbers are dropped from errors, as they belong to no file. */
 export function parsingOutput<T>(program: string, parse: () => T): T {
   try {
     return parse();

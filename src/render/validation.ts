@@ -1,3 +1,5 @@
+// Mirrors Argo CD v3.5.1: util/argo/argo.go.
+
 import { sourcesOf } from "../argocd/application.ts";
 import type { Application, ApplicationSource } from "../model/argocd.ts";
 

@@ -1,5 +1,5 @@
 import { branchTip, isRefName } from "../git/history.ts";
-import type { Origin } from "../git/origin.ts";
+import type { OriginRemote } from "../git/origin.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Host } from "../model/host.ts";
 import { FULL_COMMIT, parseRefs, resolveRevision, unknownRevision } from "../remote/git/revision.ts";
@@ -9,7 +9,7 @@ import { memoize, once } from "../support/memo.ts";
 
 interface Clone {
   readonly repository: Repository;
-  readonly origin: Origin;
+  readonly origin: OriginRemote;
   readonly host: Host;
   readonly urls: readonly string[];
 }

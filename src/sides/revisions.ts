@@ -50,7 +50,7 @@ async function commitNamed({ repository, origin, host, options }: Run, ref: stri
   if (found) return found;
   // A depth-1 checkout never has the base, so the Action fetches it even when it is told to fetch no sources.
   const mayFetch = FULL_COMMIT.test(ref) && (!host.offline || options.gitToken !== undefined);
-  const complaint = mayFetch ? await origin.complaintAbout(ref) : undefined;
+  const complaint = mayFetch ? await origin.fetchError(ref) : undefined;
   if (mayFetch && complaint === undefined) return ref;
   const cause = mayFetch ? `, and origin did not give it (${complaint})` : "";
   throw new UsageError(`"${ref}" names no commit in ${repository.directory}${cause}. Check its spelling, or fetch it.`);

@@ -2,7 +2,7 @@ import { repositoryIdentity } from "../argocd/repository-url.ts";
 import type { Config } from "../config/schema.ts";
 import { findDefaultBranch, remoteUrls } from "../git/history.ts";
 import type { FetchLfs } from "../git/lfs.ts";
-import { openOrigin, type Origin } from "../git/origin.ts";
+import { openOrigin, type OriginRemote } from "../git/origin.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
 import type { Host } from "../model/host.ts";
 import type { DiffOptions, RunOptions } from "../model/options.ts";
@@ -22,7 +22,7 @@ export interface Run {
   readonly options: RunOptions;
   readonly host: Host;
   readonly repository: Repository;
-  readonly origin: Origin;
+  readonly origin: OriginRemote;
   readonly remote: RemoteSources;
   readonly binaries: Binaries;
   readonly lookups: ExternalLookups;

@@ -1,7 +1,7 @@
 import type { ChildProcessWithoutNullStreams as Child } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import path from "node:path";
-import { type Finished, MAX_STDERR, type RunOptions, runProcess, startProcess, supervise } from "./process.ts";
+import { type Finished, MAX_STDERR, type ProcessOptions, runProcess, startProcess, supervise } from "./process.ts";
 import { isExecutable } from "./programs.ts";
 
 // On Linux, Node starts a program by forking itself, which costs a tenth of what a whole render does. A small shell that
@@ -34,7 +34,9 @@ const LONGEST_REQUEST = 4096;
 const HIGHEST_STATUS = 125;
 
 /** Runs many short programs as `runProcess` would. Its shells end when the signal aborts. */
-export function openLauncher(options: Omit<RunOptions, "cwd" | "input"> & { readonly signal: AbortSignal }): Launch {
+export function openLauncher(
+  options: Omit<ProcessOptions, "cwd" | "input"> & { readonly signal: AbortSignal },
+): Launch {
   const hasShell = process.platform === "linux" && isExecutable(SHELL);
   const mark = randomUUID();
   const idle = new Set<Child>();

@@ -6,8 +6,8 @@ import { groupBy } from "../support/memo.ts";
 /** Most programs end before the first look, and so cost nothing. Go fills a few hundred MiB between two. */
 const LOOK_EVERY_MS = 500;
 
-/** The latest list of Linux's processes, by group, which all the watchers share. */
-let census: { readonly takenAt: number; readonly groups: Map<string | undefined, string[]> } | undefined;
+/** The machine's processes by group. It is refreshed when stale, so all watchers of all runs can share it. */
+let processList: { readonly takenAt: number; readonly groups: Map<string | undefined, string[]> } | undefined;
 
 /**
  * Calls `onExcess`, once, when the process group that `pid` leads holds more than `maxBytes` of memory. Gives the
@@ -33,13 +33,13 @@ export function watchMemory(pid: number, maxBytes: number, onExcess: () => void)
 
 /** Many containers have no `ps`. */
 async function residentByProc(group: string): Promise<number[]> {
-  if (!census || performance.now() - census.takenAt > LOOK_EVERY_MS / 2) {
+  if (!processList || performance.now() - processList.takenAt > LOOK_EVERY_MS / 2) {
     const pids = (await fs.promises.readdir("/proc").catch(() => [])).filter((name) => /^\d+$/.test(name));
     // The group is the third field after the program's name, which may itself hold brackets and spaces.
     const groups = groupBy(pids, (pid) => /.*\) \S \d+ (\d+)/s.exec(readProc(pid, "stat"))?.[1]);
-    census = { takenAt: performance.now(), groups };
+    processList = { takenAt: performance.now(), groups };
   }
-  const members = census.groups.get(group) ?? [];
+  const members = processList.groups.get(group) ?? [];
   return members.map((pid) => Number(/^VmRSS:\s*(\d+)/m.exec(readProc(pid, "status"))?.[1] ?? 0));
 }
 

@@ -12,7 +12,7 @@ export interface StartOptions {
   readonly killSignal?: NodeJS.Signals;
 }
 
-export interface RunOptions extends StartOptions {
+export interface ProcessOptions extends StartOptions {
   readonly input?: string | Buffer;
   readonly timeoutMs?: number;
   /** Of stdout. */
@@ -34,7 +34,7 @@ export const MAX_STDERR = 1 << 20;
 const HAS_PROCESS_GROUPS = process.platform !== "win32";
 
 /** Runs a program to its end, never through a shell. Rejects only when the run is aborted or the system refuses. */
-export function runProcess(file: string, args: readonly string[], options: RunOptions): Promise<Finished> {
+export function runProcess(file: string, args: readonly string[], options: ProcessOptions): Promise<Finished> {
   return new Promise((resolve, reject) => {
     const program = findProgram(file, options.env);
     if (!program) return resolve({ end: "missing", code: undefined, stdout: Buffer.alloc(0), stderr: "" });
@@ -61,7 +61,7 @@ export function runProcess(file: string, args: readonly string[], options: RunOp
 /** Collects a child's stdout, and kills its group past a limit. Gives the function that ends the watch. */
 export function supervise(
   child: ChildProcessWithoutNullStreams,
-  { timeoutMs, maxBytes = Infinity, maxMemory, killSignal }: RunOptions,
+  { timeoutMs, maxBytes = Infinity, maxMemory, killSignal }: ProcessOptions,
 ): () => { passed: Finished["end"] | undefined; stdout: Buffer } {
   const chunks: Buffer[] = [];
   let size = 0;

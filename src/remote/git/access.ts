@@ -4,25 +4,32 @@ import type { Environment, Host } from "../../model/host.ts";
 import { NotEvaluatedError } from "../../support/errors.ts";
 import { MAX_FETCH_MEMORY, MAX_SILENCE_MS } from "../../support/limits.ts";
 import type { Finished } from "../../system/process.ts";
-import { loginFailure, networkFailure, PassingFailure, shownUrl, SILENCE, withRetries } from "../transport/failures.ts";
+import {
+  loginFailure,
+  networkFailure,
+  TransientFailure,
+  shownUrl,
+  SILENCE,
+  withRetries,
+} from "../transport/failures.ts";
 import { type GitTrust, openLogins } from "./logins.ts";
 import { type Route, serverOf } from "./url.ts";
 
-/** The server was reached. `lacks` is set when it would not give a commit that was asked for. */
-export interface Answer {
+/** The reply of a git server. `unavailable` is set when it would not serve the commit that was asked for. */
+export interface GitResponse {
   readonly stdout: Buffer;
   readonly credentialed: boolean;
-  readonly lacks?: "commit" | "fetching by commit";
+  readonly unavailable?: "commit" | "fetching by commit";
 }
 
 /** Runs `git COMMAND... -- URL REFS...` against a server, in the repository `cwd`. */
-export type AskServer = (repoURL: string, call: Call) => Promise<Answer>;
+export type AskServer = (repoURL: string, call: Call) => Promise<GitResponse>;
 
 interface Call {
   readonly command: readonly string[];
   readonly refs?: readonly string[];
   readonly cwd: string;
-  /** In place of the run's own, which it must follow. */
+  /** Replaces the run's signal, and must abort when that does. */
   readonly signal?: AbortSignal;
 }
 
@@ -31,7 +38,7 @@ const FETCHES_AT_ONCE = 10;
 
 const DENIED =
   /Authentication failed|could not read (?:Username|Password)|unable to get password|error: (?:40[134]|30\d)|Permission denied|Host key verification|not found|not appear to be a git repo|access denied/i;
-const PASSING =
+const TRANSIENT =
   /(?:error:|HTTP) (?:408|429|50[0234])|early EOF|RPC failed|Connection reset|unexpected disconnect|Empty reply|Temporary failure/i;
 const LOGIN_REMEDY =
   "Check the URL. For a private repository, give git a login (a credential helper for that host, or an SSH key), or use --repo-map.";
@@ -43,7 +50,7 @@ export function openGitAccess(host: Host, trust: GitTrust): AskServer {
   const inTurn = pLimit(FETCHES_AT_ONCE);
   const deadServers = new Map<string, NotEvaluatedError>();
 
-  async function attempt(route: Route, call: Call): Promise<Answer> {
+  async function attempt(route: Route, call: Call): Promise<GitResponse> {
     const { config, env, token } = await logins.setUp(route);
     const flags = config.flatMap(([key, value]) => ["-c", `${key}=${value}`]);
     const finished = await runGit([...flags, ...call.command, "--", route.url, ...(call.refs ?? [])], {
@@ -57,7 +64,7 @@ export function openGitAccess(host: Host, trust: GitTrust): AskServer {
   }
 
   /** A server that does not answer costs its wait once, and not once for each of its repositories. */
-  async function persist(route: Route, call: Call): Promise<Answer> {
+  async function persist(route: Route, call: Call): Promise<GitResponse> {
     const server = serverOf(route);
     const known = deadServers.get(server);
     if (known) throw known;
@@ -79,7 +86,7 @@ export function openGitAccess(host: Host, trust: GitTrust): AskServer {
       } catch (error) {
         if (!(error instanceof NotEvaluatedError) || error.reason === "limit") throw error;
         // Any other failure may be for want of a login: a server can ask for a certificate, or send a sign-in page.
-        const isDown = error instanceof PassingFailure || isUnreachable(error);
+        const isDown = error instanceof TransientFailure || isUnreachable(error);
         // The failure to report is that of the URL as written, with the runner's logins.
         if (route.credentialed) firstFailure ??= error;
         lastFailure = error;
@@ -90,16 +97,16 @@ export function openGitAccess(host: Host, trust: GitTrust): AskServer {
   };
 }
 
-function answerOf({ code, stdout, stderr }: Finished, { url, credentialed }: Route): Answer {
+function answerOf({ code, stdout, stderr }: Finished, { url, credentialed }: Route): GitResponse {
   if (code === 0) return { stdout, credentialed };
-  if (/not our ref|couldn't find remote ref/.test(stderr)) return { stdout, credentialed, lacks: "commit" };
+  if (/not our ref|couldn't find remote ref/.test(stderr)) return { stdout, credentialed, unavailable: "commit" };
   // The second is JGit's, and so Gerrit's.
   if (/unadvertised object|want \w+ not valid/.test(stderr))
-    return { stdout, credentialed, lacks: "fetching by commit" };
-  if (stderr.includes("Operation too slow")) throw new PassingFailure(url, SILENCE);
+    return { stdout, credentialed, unavailable: "fetching by commit" };
+  if (stderr.includes("Operation too slow")) throw new TransientFailure(url, SILENCE);
   const cause = causeIn(stderr);
   if (DENIED.test(stderr)) throw loginFailure(url, cause, LOGIN_REMEDY);
-  throw PASSING.test(stderr) ? new PassingFailure(url, cause) : networkFailure(url, cause);
+  throw TRANSIENT.test(stderr) ? new TransientFailure(url, cause) : networkFailure(url, cause);
 }
 
 function isUnreachable({ message }: NotEvaluatedError): boolean {

@@ -46,7 +46,7 @@ export function openCommits(network: Network, trust: GitTrust): (wanted: GitRefe
     if (!commit) throw unknownRevision(revision, repoURL);
     const wanted = { key: ["commit", identity, commit], subject: `${shownUrl(repoURL)} at ${revision || "HEAD"}` };
     const download = await store.fixed(wanted, () => fetchCommit({ repoURL, commit }, ask, host));
-    // What took a login must not pass for part of a public repository.
+    // A commit that was fetched with a login must not be treated as public.
     const token = download.credentialed ? trust.token : undefined;
     const fetchLfs: FetchLfs = (pointer, path) => downloadLfsFile({ repoURL, path, pointer, token }, network);
     return memoize(opened, download, () => openPack(download, host, fetchLfs));

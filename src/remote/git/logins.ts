@@ -2,7 +2,7 @@ import { type GitToken, runGit } from "../../git/command.ts";
 import type { Environment, Host } from "../../model/host.ts";
 import { once } from "../../support/memo.ts";
 import { homeWithoutNetrc, hostsBeforeDefault } from "./netrc.ts";
-import { runnerSettings, scopesOf, type Setting } from "./settings.ts";
+import { runnerSettings, scopesOf, type GitSetting } from "./settings.ts";
 import { type Route, routesTo } from "./url.ts";
 
 // A pull request chooses the servers, so a login that does not say which one it is for goes only to those that the
@@ -18,7 +18,7 @@ export interface Logins {
   /** The routes that are worth trying and safe to try, in order. */
   routesTo(repoURL: string): Promise<Route[]>;
   /** What git is to run with on a route. */
-  setUp(route: Route): Promise<{ config: Setting[]; env: Environment; token?: GitToken }>;
+  setUp(route: Route): Promise<{ config: GitSetting[]; env: Environment; token?: GitToken }>;
 }
 
 /** An empty value also hides `core.askPass` and SSH_ASKPASS. */
@@ -64,7 +64,7 @@ export function openLogins(host: Host, { token, ownUrls = [] }: GitTrust): Login
         (named && blanket) ||
         (listed !== undefined && !hidesNetrc) ||
         (await headerScopes()).some((scope) => agreeOn(["hostname"], scope, url));
-      const config: Setting[] = [
+      const config: GitSetting[] = [
         ["http.extraHeader", ""],
         ["http.followRedirects", wouldFollow ? "false" : "initial"],
       ];
@@ -76,26 +76,29 @@ export function openLogins(host: Host, { token, ownUrls = [] }: GitTrust): Login
 }
 
 /** Even one with a URL may be for any host, as `credential.https://.helper` is. */
-function isHelper([key]: Setting): boolean {
+function isHelper([key]: GitSetting): boolean {
   return key.startsWith("credential.");
 }
 
-/** A key proves itself without being given away, but `ForwardAgent` would let the server use it elsewhere. */
-function withoutAgentForwarding(env: Environment, settings: readonly Setting[]): Environment {
+/** An SSH key is not revealed to the server, but `ForwardAgent` would let the server use it elsewhere. */
+function withoutAgentForwarding(env: Environment, settings: readonly GitSetting[]): Environment {
   const configured = settings.findLast(([key]) => key === "core.sshcommand")?.[1];
   const command = env.GIT_SSH_COMMAND || configured || (env.GIT_SSH ? "" : "ssh");
   // Another program may not know the option.
   return /^(?:\S*[/\\])?ssh(?:\.exe)?(?:\s|$)/i.test(command) ? { GIT_SSH_COMMAND: `${command} -a` } : {};
 }
 
-/** A store or a keychain knows nothing of a host that cannot exist. A script that prints a token does not look. */
+/**
+ * Tests for a credential helper that answers for any host, such as a script that prints a token, by asking about a host
+ * that cannot exist.
+ */
 async function answersAnyHost(host: Host): Promise<boolean> {
   const input = "protocol=https\nhost=no-such-host.invalid\nusername=wetdiff\n\n";
   return (await runGit(["credential", "fill"], { cwd: host.scratch, host, env: NO_ASKPASS, input })).code === 0;
 }
 
 /** `https://TOKEN@example.com` instead of `https://example.com` also rewrites `https://example.com.evil.test`. */
-function movesLogin([key, prefix]: Setting, url: string): boolean {
+function movesLogin([key, prefix]: GitSetting, url: string): boolean {
   return /^url\.https?:\/\/[^/]*@[^/]*\.insteadof$/i.test(key) && !url.startsWith("/", prefix.length);
 }
 

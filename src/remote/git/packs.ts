@@ -1,3 +1,5 @@
+// Fetches one commit as a git pack, which can be cached as a single file, and opens such a pack.
+
 import fs from "node:fs/promises";
 import path from "node:path";
 import { runGit } from "../../git/command.ts";
@@ -10,7 +12,7 @@ import { MAX_DOWNLOAD_BYTES } from "../../support/limits.ts";
 import { spendBytes } from "../transport/budget.ts";
 import { shownUrl, tooLarge } from "../transport/failures.ts";
 import type { Download } from "../transport/store.ts";
-import type { Answer, AskServer } from "./access.ts";
+import type { GitResponse, AskServer } from "./access.ts";
 import { FULL_COMMIT, unknownRevision } from "./revision.ts";
 
 interface Wanted {
@@ -95,10 +97,10 @@ async function fetchInto(
   place: { cwd: string; signal: AbortSignal },
   { repoURL, commit }: Wanted,
   ask: AskServer,
-): Promise<Answer> {
+): Promise<GitResponse> {
   if (FULL_COMMIT.test(commit)) {
     const answer = await ask(repoURL, { command: [...FETCH, "--depth=1"], refs: [commit], ...place });
-    if (answer.lacks !== "fetching by commit") return answer;
+    if (answer.unavailable !== "fetching by commit") return answer;
   }
   return ask(repoURL, { command: FETCH, refs: ["refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*"], ...place });
 }

@@ -1,3 +1,5 @@
+// Mirrors Argo CD v3.5.1: util/git/client.go.
+
 import { parseVersion } from "../../gotemplate/semver.ts";
 import { RefusedError } from "../../support/errors.ts";
 import { shownUrl } from "../transport/failures.ts";

@@ -1,7 +1,7 @@
 import { runGit } from "../../git/command.ts";
 import type { Host } from "../../model/host.ts";
 
-export type Setting = readonly [key: string, value: string];
+export type GitSetting = readonly [key: string, value: string];
 
 const CONCERNS = [
   String.raw`http\.(.*\.)?(proxy|sslcainfo|sslcapath|sslverify|sslbackend|extraheader)`,
@@ -11,18 +11,18 @@ const CONCERNS = [
 ];
 
 /** The runner's settings that decide how a server is reached. */
-export async function runnerSettings(host: Host): Promise<Setting[]> {
+export async function runnerSettings(host: Host): Promise<GitSetting[]> {
   const keys = `^(${CONCERNS.join("|")})$`;
   const { stdout } = await runGit(["config", "--null", "--get-regexp", keys], { cwd: host.scratch, host });
   return parseSettings(stdout);
 }
 
 /** Reads what `git config --null` prints. */
-export function parseSettings(listing: Buffer): Setting[] {
+export function parseSettings(listing: Buffer): GitSetting[] {
   return [...listing.toString().matchAll(/([^\n\0]+)\n([^\0]*)\0/g)].map(([, key = "", value = ""]) => [key, value]);
 }
 
 /** What stands between the section and the name in each key such as `http.URL.extraheader`. */
-export function scopesOf(settings: readonly Setting[], name: string): string[] {
+export function scopesOf(settings: readonly GitSetting[], name: string): string[] {
   return settings.flatMap(([key]) => (key.endsWith(`.${name}`) && key.split(".").slice(1, -1).join(".")) || []);
 }

@@ -15,14 +15,14 @@ interface Context {
   readonly commitOf: (wanted: { repoURL: string; revision: string }) => Promise<Fetched>;
 }
 
-/** A repository's commit, and where it stands in the whole. */
+/** A repository or submodule at one commit, with its path in the merged snapshot. */
 interface Mount {
   readonly prefix: string;
   readonly repoURL: string;
   readonly fetched: Fetched;
 }
 
-/** An entry of the whole, and the repository that it comes from. */
+/** An entry of the merged snapshot, with the repository that it comes from. */
 interface Placed {
   readonly entry: TreeEntry;
   readonly snapshot: Snapshot;
@@ -66,7 +66,10 @@ export async function fillSubmodules(fetched: Fetched, repoURL: string, context:
   return { ...fetched, snapshot, credentialed: mounts.some((each) => each.fetched.credentialed), missingSubmodules };
 }
 
-/** Each mount comes after its parent, so its root replaces the parent's link. Ids stay valid: a tree's covers its links. */
+/**
+ * Merges a repository and its submodules into one snapshot. Each submodule's root replaces its parent's gitlink. Tree
+ * ids stay valid, since they cover the gitlinks.
+ */
 function graft(mounts: readonly Mount[], host: Host): Promise<Snapshot> {
   const placed = new Map<string, Placed>();
   for (const { prefix, fetched } of mounts) {

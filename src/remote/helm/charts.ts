@@ -1,3 +1,5 @@
+// Mirrors Argo CD v3.5.1: util/helm/client.go.
+
 import { isGzip } from "../../git/tar.ts";
 import { parseVersion } from "../../gotemplate/semver.ts";
 import type { ChartReference } from "../../model/sources.ts";

@@ -72,7 +72,7 @@ function entryFor(config: Json, section: string, registry: string): Json | undef
   return Object.entries(objectAt(config, section)).find(([key]) => hostOf(key) === registry)?.[1];
 }
 
-/** An answer from a registry or a helper. The caller names the field that it then lacks. */
+/** Parses a reply from a registry or credential helper. Null if it is no JSON: the caller reports the missing field. */
 export function jsonOrNull(bytes: Buffer): Json {
   try {
     return parseJson(bytes.toString());

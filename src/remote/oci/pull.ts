@@ -1,3 +1,5 @@
+// Mirrors Argo CD v3.5.1: util/oci/client.go.
+
 import { hash } from "node:crypto";
 import type { ChartReference } from "../../model/sources.ts";
 import { RefusedError } from "../../support/errors.ts";
@@ -10,7 +12,7 @@ import { highestMatch, isRange } from "../versions.ts";
 import { isDigest, isTag, parseAddress, type RepositoryAddress, shownAddress } from "./address.ts";
 import { jsonOrNull } from "./logins.ts";
 import { getBlob, getManifest, listTags } from "./registry.ts";
-import { openSession, type Run } from "./session.ts";
+import { openSession, type RegistrySession } from "./session.ts";
 
 export interface ArtifactReference {
   readonly repoURL: string;
@@ -70,7 +72,11 @@ export async function pullArtifact(reference: ArtifactReference, network: Networ
 }
 
 /** A tag may name an index, which holds the chart beside its images. */
-async function chartLayer(address: RepositoryAddress, version: string, session: Run): Promise<Layer | undefined> {
+async function chartLayer(
+  address: RepositoryAddress,
+  version: string,
+  session: RegistrySession,
+): Promise<Layer | undefined> {
   const layerOf = (manifest: Buffer): Layer | undefined =>
     layersOf(manifest).find(({ mediaType }) => mediaType === CHART_LAYER || mediaType === LEGACY_CHART_LAYER);
   const top = await getManifest(address, version, session);

@@ -7,7 +7,7 @@ import { limitFailure, networkFailure, tooLarge, tooSlow } from "../transport/fa
 import { bodyOf, type Explanations, httpUrl } from "../transport/http.ts";
 import { isDigest, isTag, type RepositoryAddress, shownAddress } from "./address.ts";
 import { jsonOrNull } from "./logins.ts";
-import { openSession, type Run } from "./session.ts";
+import { openSession, type RegistrySession } from "./session.ts";
 
 const MANIFEST_TYPES = [
   "application/vnd.oci.image.manifest.v1+json",
@@ -41,7 +41,11 @@ export async function listTags(address: RepositoryAddress, { host, store }: Netw
   return bytes.toString().replaceAll("_", "+").split("\n");
 }
 
-export async function getManifest(address: RepositoryAddress, revision: string, session: Run): Promise<Buffer> {
+export async function getManifest(
+  address: RepositoryAddress,
+  revision: string,
+  session: RegistrySession,
+): Promise<Buffer> {
   const reference = revision.replaceAll("+", "_");
   const missing = `"${revision}" not found in ${shownAddress(address)}`;
   if (!isTag(reference) && !isDigest(reference)) throw new RefusedError(missing);
@@ -51,7 +55,7 @@ export async function getManifest(address: RepositoryAddress, revision: string, 
   return isDigest(reference) ? verified(bytes, reference, address) : bytes;
 }
 
-export async function getBlob(address: RepositoryAddress, digest: string, session: Run): Promise<Buffer> {
+export async function getBlob(address: RepositoryAddress, digest: string, session: RegistrySession): Promise<Buffer> {
   const missing = `${shownAddress(address)} lacks a layer that its manifest names`;
   if (!isDigest(digest)) throw new RefusedError(missing);
   return verified(bodyOf(await session.get(`blobs/${digest}`), explanations(address, missing)), digest, address);

@@ -3,14 +3,14 @@ import type { Host } from "../../model/host.ts";
 import { stringAt } from "../../support/json.ts";
 import { isLoopback } from "../transport/addresses.ts";
 import { loginFailure } from "../transport/failures.ts";
-import { httpUrl, type Request, type Response, send } from "../transport/http.ts";
+import { httpUrl, type HttpRequest, type HttpResponse, send } from "../transport/http.ts";
 import type { RepositoryAddress } from "./address.ts";
 import { jsonOrNull, registryLogin, type RegistryLogin } from "./logins.ts";
 
 /** A few requests to one repository, made within the life of one token. */
-export interface Run {
+export interface RegistrySession {
   /** Takes an address relative to `/v2/NAME/`. */
-  get(address: string, headers?: Request["headers"]): Promise<Response>;
+  get(address: string, headers?: HttpRequest["headers"]): Promise<HttpResponse>;
   /** Whether the runner's login has been needed so far. */
   credentialed(): boolean;
 }
@@ -24,7 +24,7 @@ interface Challenge {
 const DENIALS = new Set([401, 403, 404]);
 
 /** Asks anonymously first, so that a public chart counts as public even on a runner that is logged in. */
-export async function openSession(address: RepositoryAddress, host: Host): Promise<Run> {
+export async function openSession(address: RepositoryAddress, host: Host): Promise<RegistrySession> {
   const base = httpUrl(`${await schemeOf(address, host)}://${address.registry}/v2/${address.name}/`);
   const scope = `repository:${address.name}:pull`;
   let authorization: string | undefined;
@@ -43,7 +43,7 @@ export async function openSession(address: RepositoryAddress, host: Host): Promi
     },
   ];
 
-  async function get(relative: string, headers?: Request["headers"]): Promise<Response> {
+  async function get(relative: string, headers?: HttpRequest["headers"]): Promise<HttpResponse> {
     const access = { origin: base.origin, authorization };
     const response = await send(httpUrl(relative, base).href, { headers, access }, host);
     if (!DENIALS.has(response.status)) return response;
@@ -60,7 +60,7 @@ export async function openSession(address: RepositoryAddress, host: Host): Promi
   }
 
   /** A registry's name may be a front for another, which gets a token of its own, and never the login. */
-  async function getRedirected(denial: Response, headers: Request["headers"]): Promise<Response> {
+  async function getRedirected(denial: HttpResponse, headers: HttpRequest["headers"]): Promise<HttpResponse> {
     const { url } = denial;
     const asked = parseChallenge(denial.header("www-authenticate"));
     const token = asked?.scheme === "bearer" && (await tokenFor(asked, { base: url, scope, host }));
@@ -82,7 +82,7 @@ async function tokenFor(
   const service = parameters.get("service");
   // A registry may know the repository by another name than the one in its URL.
   const scopes = (parameters.get("scope") || scope).split(" ");
-  let request: Request;
+  let request: HttpRequest;
   if (login && "identityToken" in login) {
     const grant = { grant_type: "refresh_token", refresh_token: login.identityToken, client_id: "wetdiff" };
     const form = new URLSearchParams({ ...grant, ...(service && { service }), scope: scopes.join(" ") });

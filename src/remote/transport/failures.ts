@@ -6,13 +6,13 @@ import { MAX_DOWNLOAD_BYTES, MAX_FETCH_MS, MAX_SILENCE_MS } from "../../support/
 const RETRY_DELAYS_MS = [200, 1000, 3000];
 const LONGEST_WAIT_MS = 30_000;
 
-/** The cause of a PassingFailure. */
+/** The cause given for a TransientFailure when a server stops responding. */
 export const SILENCE = `the server was silent past the limit of ${MAX_SILENCE_MS / 1000} s`;
 
 const NETWORK_REMEDY = "Run again, or check that this machine can reach the server (HTTPS_PROXY and NO_PROXY apply).";
 
-/** A failure of the network that may well be gone in a moment. */
-export class PassingFailure extends NotEvaluatedError {
+/** A network failure that is worth retrying. */
+export class TransientFailure extends NotEvaluatedError {
   /** How long the server asked us to wait. */
   readonly waitMs: number;
 
@@ -27,7 +27,7 @@ export async function withRetries<T>(host: Host, attempt: () => Promise<T>): Pro
     try {
       return await attempt();
     } catch (error) {
-      if (!(error instanceof PassingFailure) || error.waitMs > LONGEST_WAIT_MS) throw error;
+      if (!(error instanceof TransientFailure) || error.waitMs > LONGEST_WAIT_MS) throw error;
       await setTimeout(Math.max(delay, error.waitMs), undefined, { signal: host.signal });
     }
   }

@@ -9,7 +9,7 @@ import {
   limitFailure,
   loginFailure,
   networkFailure,
-  PassingFailure,
+  TransientFailure,
   shownUrl,
   SILENCE,
   tooLarge,
@@ -17,7 +17,7 @@ import {
   withRetries,
 } from "./failures.ts";
 
-export interface Request {
+export interface HttpRequest {
   readonly headers?: Readonly<Record<string, string>>;
   /** Used for this origin (scheme, host and port) and no other, wherever a redirect leads. */
   readonly access?: { readonly origin: string; readonly authorization?: string; readonly tls?: TlsFiles };
@@ -25,7 +25,7 @@ export interface Request {
   readonly body?: { readonly type: string; readonly text: string };
 }
 
-export interface Response {
+export interface HttpResponse {
   /** After any redirects. */
   readonly url: URL;
   readonly status: number;
@@ -39,15 +39,15 @@ export interface Explanations {
   readonly loginRemedy: string;
 }
 
-type TimedRequest = Request & { readonly signal: AbortSignal };
+type TimedRequest = HttpRequest & { readonly signal: AbortSignal };
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 const PASSING_STATUSES = new Set([408, 429, 500, 502, 503, 504]);
 const PASSING_CODES =
   /^(?:ECONNRESET|EPIPE|ETIMEDOUT|EAI_AGAIN|UND_ERR_(?:SOCKET|RES_CONTENT_LENGTH_MISMATCH|\w+_TIMEOUT))$/;
 
-/** Follows redirects, and tries again after a passing failure. Any other status is the caller's to judge. */
-export async function send(address: string, request: Request, host: Host): Promise<Response> {
+/** Follows redirects, and retries transient failures. The caller handles any other status. */
+export async function send(address: string, request: HttpRequest, host: Host): Promise<HttpResponse> {
   let url = httpUrl(address);
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(tooSlow(address)), MAX_FETCH_MS);
@@ -65,8 +65,10 @@ export async function send(address: string, request: Request, host: Host): Promi
   throw limitFailure(shownUrl(address), `${MAX_REDIRECTS} redirects`);
 }
 
-/** The body of a success. What does not exist is the author's fault; any other status is ours. */
-export function bodyOf(response: Response, options: Explanations): Buffer {
+/**
+ * The body of a successful response. A missing resource is a RefusedError; any other failure is a NotEvaluatedError.
+ */
+export function bodyOf(response: HttpResponse, options: Explanations): Buffer {
   const { status, url } = response;
   if (status === 200) return response.body;
   if (status === 404 || status === 410) throw new RefusedError(options.missing);
@@ -88,20 +90,20 @@ export function httpUrl(address: string, base?: URL): URL {
   return url;
 }
 
-async function sendOnce(url: URL, request: TimedRequest, host: Host): Promise<Response> {
+async function sendOnce(url: URL, request: TimedRequest, host: Host): Promise<HttpResponse> {
   const response = await exchange(url, request, host).catch((error: unknown) => {
     host.signal.throwIfAborted();
     if (error instanceof NotEvaluatedError) throw error;
     const { code = "" } = error as NodeJS.ErrnoException;
     if (code === "ERR_BUFFER_TOO_LARGE") throw tooLarge(shownUrl(url.href));
     const cause = /^UND_ERR_(?:HEADERS|BODY)_TIMEOUT$/.test(code) ? SILENCE : messageOf(error) || code;
-    throw PASSING_CODES.test(code) ? new PassingFailure(url.href, cause) : networkFailure(url.href, cause);
+    throw PASSING_CODES.test(code) ? new TransientFailure(url.href, cause) : networkFailure(url.href, cause);
   });
   if (!PASSING_STATUSES.has(response.status)) return response;
-  throw new PassingFailure(url.href, `HTTP ${response.status}`, waitOf(response.header("retry-after")));
+  throw new TransientFailure(url.href, `HTTP ${response.status}`, waitOf(response.header("retry-after")));
 }
 
-async function exchange(url: URL, request: TimedRequest, host: Host): Promise<Response> {
+async function exchange(url: URL, request: TimedRequest, host: Host): Promise<HttpResponse> {
   const { connectionsFor } = await import("./connections.ts");
   const access = request.access?.origin === url.origin ? request.access : undefined;
   const inUrl = url.username && basicAuthorization(decodeURIComponent(url.username), decodeURIComponent(url.password));

@@ -1,10 +1,10 @@
 import type { Host } from "../../model/host.ts";
-import { bodyOf, type Explanations, type Request, send } from "./http.ts";
+import { bodyOf, type Explanations, type HttpRequest, send } from "./http.ts";
 import type { Download } from "./store.ts";
 
 export interface Revalidation extends Explanations {
   readonly cached: Download | undefined;
-  readonly access?: Request["access"];
+  readonly access?: HttpRequest["access"];
 }
 
 /** Downloads a text file, unless the server says that the cached copy is still good. */

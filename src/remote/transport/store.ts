@@ -24,7 +24,7 @@ export interface Wanted {
 
 /** Downloads, kept under the cache folder. Each is fetched at most once per run. */
 export interface Store {
-  /** What cannot change, such as a commit or a chart's version: fetched only if the cache lacks it. */
+  /** Immutable content, such as a commit or a chart version. Fetched only if it is not cached. */
   fixed(wanted: Wanted, fetch: () => Promise<Download>): Promise<Download>;
   /** What can change, such as an index: asked for on every run. The cache answers only offline. */
   current(wanted: Wanted, fetch: (cached: Download | undefined) => Promise<Download>): Promise<Download>;
@@ -40,7 +40,10 @@ export function openStore(host: Host, options: { maxBytes?: number } = {}): Stor
   const { maxBytes = MAX_DOWNLOAD_CACHE_BYTES } = options;
   let unchecked = Infinity;
 
-  /** After the run's first write, and then as it adds more: a look at every entry is too dear for each write. */
+  /**
+   * Evicts after the run's first write, then after each sixteenth of the limit. Listing the cache on every write is too
+   * slow.
+   */
   async function makeRoom(written: number): Promise<void> {
     unchecked += written;
     if (unchecked < maxBytes / 16) return;

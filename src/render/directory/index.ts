@@ -1,42 +1,38 @@
+// Mirrors Argo CD v3.5.1: reposerver/repository/repository.go.
+
 import { matchesArgoGlob } from "../../argocd/glob.ts";
 import { isAtLeast } from "../../argocd/version.ts";
 import { ONE, parseQuantity } from "../../kubernetes/quantity.ts";
 import type { TreeEntry } from "../../model/snapshot.ts";
 import { RefusedError } from "../../support/errors.ts";
 import { certainly } from "../certainty.ts";
-import type { Emitted, Part, Source } from "../contract.ts";
+import type { ToolObject, MatchedFile, RenderUnit, Source } from "../contract.ts";
 import { type Input, inputOf, textOf } from "../inputs.ts";
 import { prepareJsonnet } from "../jsonnet/index.ts";
 import { follow } from "../paths.ts";
 import { isEnabled } from "../source-type.ts";
 import { manifestsIn, SKIP_MARKER } from "./manifests.ts";
 
-/** A file by the path that it was found at, which may be a symlink's. */
-export interface Matched {
-  readonly path: string;
-  readonly file: Input;
-}
-
 const MANIFEST_NAME = /\.(?:yaml|yml|json|jsonnet)$/;
 /** Argo CD's default for `reposerver.max.combined.directory.manifests.size`. */
 const COMBINED_SIZE = "10M";
 
-export async function prepareDirectory(source: Source): Promise<Part[]> {
+export async function prepareDirectory(source: Source): Promise<RenderUnit[]> {
   const matched = matchedFiles(source);
-  const programs: Matched[] = [];
+  const programs: MatchedFile[] = [];
   for (const each of matched.filter(isJsonnet)) {
     if (isEnabled("jsonnet", source.request.settings) && !(await isSkipped(each.file, source))) programs.push(each);
   }
   const jsonnet = await prepareJsonnet(source, programs);
   const plain = matched.filter((each) => !isJsonnet(each));
-  // The parts of a directory fail together if it is too large, so its size is a part of its own.
+  // Argo CD refuses the whole directory if its files are too large together, so that check is a unit of its own.
   return [
     sizeCheck(plain, source),
-    ...matched.flatMap((each) => (isJsonnet(each) ? (jsonnet.get(each) ?? []) : [plainPart(each, source)])),
+    ...matched.flatMap((each) => (isJsonnet(each) ? (jsonnet.get(each) ?? []) : [plainUnit(each, source)])),
   ];
 }
 
-function matchedFiles({ fetched, directory, file, spec, notes }: Source): Matched[] {
+function matchedFiles({ fetched, directory, file, spec, reads }: Source): MatchedFile[] {
   if (file) return [{ path: file.path, file: inputOf(fetched, file) }];
   const { recurse, include, exclude } = spec.directory ?? {};
   const isWanted = ({ path, name, kind }: TreeEntry): boolean => {
@@ -47,11 +43,11 @@ function matchedFiles({ fetched, directory, file, spec, notes }: Source): Matche
   };
   const entries = recurse ? fetched.snapshot.descendants(directory) : fetched.snapshot.children(directory);
   const found = entries.filter(isWanted).map(({ path }) => ({ path, ...follow(fetched, path) }));
-  notes.inputs.push(found.flatMap(({ inputs }) => inputs));
+  reads.inputs.push(found.flatMap(({ inputs }) => inputs));
   return found.flatMap(({ path, file: input }) => (input ? [{ path, file: input }] : []));
 }
 
-function isJsonnet({ path }: Matched): boolean {
+function isJsonnet({ path }: MatchedFile): boolean {
   return path.endsWith(".jsonnet");
 }
 
@@ -63,7 +59,7 @@ async function isSkipped(file: Input, source: Source): Promise<boolean> {
   return honoursMarker(source) && (await textOf(file)).includes(SKIP_MARKER);
 }
 
-function plainPart({ path, file }: Matched, source: Source): Part {
+function plainUnit({ path, file }: MatchedFile, source: Source): RenderUnit {
   const format = path.endsWith(".json") ? "json" : "yaml";
   const isRoot = source.request.root === true;
   return {
@@ -73,14 +69,14 @@ function plainPart({ path, file }: Matched, source: Source): Part {
   };
 }
 
-function sizeCheck(files: readonly Matched[], source: Source): Part {
+function sizeCheck(files: readonly MatchedFile[], source: Source): RenderUnit {
   const { root, settings } = source.request;
   const limit = settings.parameters["reposerver.max.combined.directory.manifests.size"] || COMBINED_SIZE;
   // No Argo CD renders a root, and to Argo CD zero means no limit.
   const maxBytes = (!root && Number((parseQuantity(limit) ?? 0n) / ONE)) || Infinity;
-  const sizeOf = async ({ file }: Matched): Promise<number> =>
+  const sizeOf = async ({ file }: MatchedFile): Promise<number> =>
     (await isSkipped(file, source)) ? 0 : Buffer.byteLength(await textOf(file));
-  const render = async (): Promise<Emitted[]> => {
+  const render = async (): Promise<ToolObject[]> => {
     const sizes = await Promise.all(files.map(sizeOf));
     if (sizes.reduce((sum, size) => sum + size, 0) <= maxBytes) return [];
     throw new RefusedError(`${source.directory || "."}: exceeded max combined manifest file size (${limit})`);

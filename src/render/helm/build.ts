@@ -1,19 +1,21 @@
 import { asFault, certain, type Fault, RefusedError } from "../../support/errors.ts";
 import type { Source } from "../contract.ts";
 import { type Input, inputAt } from "../inputs.ts";
-import type { Derived } from "../reuse.ts";
+import { type Reusable, memoAcrossSides } from "../reuse.ts";
 import { everyInputOf } from "./bundle.ts";
 import { type Chart, linksIn, loadChart } from "./chart.ts";
 import { withDependencies } from "./dependencies.ts";
 
 /** A source's chart with its dependencies in place; or why that could not be done, and all that it might have read. */
-export type BuiltChart = Derived &
+export type BuiltChart = Reusable &
   ({ readonly chart: Chart } | { readonly fault: Fault; readonly inputs: readonly Input[] });
+
+const builtCharts = memoAcrossSides<BuiltChart>();
 
 export function builtChartOf(source: Source): Promise<BuiltChart> {
   const { request, fetched, directory, services } = source;
   const key = JSON.stringify([directory, fetched.snapshot.entry(directory)?.id, request.repositories]);
-  return services.charts({ sources: request.sources, fetched }, key, () => build(source));
+  return builtCharts(services, { sources: request.sources, fetched }, key, () => build(source));
 }
 
 async function build({ request, fetched, directory }: Source): Promise<BuiltChart> {
@@ -33,7 +35,7 @@ async function build({ request, fetched, directory }: Source): Promise<BuiltChar
       ...(loaded ? everyInputOf(loaded) : []),
       ...tried,
     ];
-    // What went wrong may lie anywhere that a symlink leads, unless it was a download.
+    // A symlink can put the cause anywhere in the repository, so watch all of it, unless a download failed.
     const fault = asFault(error);
     return {
       fault,

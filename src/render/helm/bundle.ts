@@ -5,7 +5,7 @@ import { digestOf, type Input, type Layout } from "../inputs.ts";
 import type { TemplateFeatures } from "./analysis/features.ts";
 import { analyzeChart } from "./analysis/index.ts";
 import { mayBeRead } from "./analysis/texts.ts";
-import { type Chart, familyOf, filesOf } from "./chart.ts";
+import { type Chart, withSubcharts, filesOf } from "./chart.ts";
 import { withValues } from "./fixed-values.ts";
 import { selfContained } from "./schema.ts";
 import { type Oversized, oversizedIn } from "./size-limits.ts";
@@ -54,7 +54,7 @@ export async function bundleOf(chart: Chart, options: BundleOptions): Promise<Bu
 
 /** All that a chart could read. */
 export function everyInputOf(chart: Chart): Input[] {
-  return familyOf(chart).flatMap((member) => [...member.chart.files.values(), ...member.chart.scaffolding]);
+  return withSubcharts(chart).flatMap((member) => [...member.chart.files.values(), ...member.chart.indirectInputs]);
 }
 
 async function assemble(
@@ -64,12 +64,12 @@ async function assemble(
 ): Promise<Omit<Bundle, "features">> {
   const layout = new Map<string, Input>();
   const inputs: Input[] = [];
-  for (const { chart, folder } of familyOf(root)) {
-    for (const input of chart.scaffolding) inputs.push(input);
+  for (const { chart, folder } of withSubcharts(root)) {
+    for (const input of chart.indirectInputs) inputs.push(input);
     for (const [path, file] of chart.files) {
       if (!ESSENTIAL.test(path) && !mayBeRead(path, prefixes)) continue;
-      // It has been applied, and must not now apply to subcharts that were archives.
-      if (path === ".helmignore" && chart === root && familyOf(root).length > 1) continue;
+      // We have already applied .helmignore. Helm would also apply it to the subcharts that we unpacked.
+      if (path === ".helmignore" && chart === root && withSubcharts(root).length > 1) continue;
       inputs.push(file);
       layout.set(childOf(folder, path), path === SCHEMA && !skipsSchema ? await selfContained(file, sources) : file);
     }

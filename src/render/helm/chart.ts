@@ -8,7 +8,7 @@ import { groupBy } from "../../support/memo.ts";
 import { childOf } from "../../support/paths.ts";
 import { limitFault, parsing } from "../faults.ts";
 import { byContent, type Input, type Layout, locationOf, textOf } from "../inputs.ts";
-import { follow, walk } from "../paths.ts";
+import { follow, listRecursively } from "../paths.ts";
 import { type IsIgnored, parseIgnoreFile } from "./ignore.ts";
 import { dependenciesIn, type Dependency, textAt } from "./metadata.ts";
 
@@ -21,15 +21,15 @@ export interface Chart {
   /** Its own files, by their paths in the chart. */
   readonly files: Layout;
   readonly subcharts: readonly Subchart[];
-  /** What shaped it, though Helm is not given it: symlinks, archives, the .helmignore. */
-  readonly scaffolding: readonly Input[];
+  /** Files that affect the chart but are not passed to Helm: symlinks, archives and the .helmignore. */
+  readonly indirectInputs: readonly Input[];
 }
 
 export interface Subchart {
   /** Its name in `charts/`. */
   readonly folder: string;
   readonly chart: Chart;
-  /** Set when it came as an archive: the file to point at in place of one of its own. */
+  /** The archive that it came in, if any. Errors point at this file. */
   readonly packedIn?: Input;
 }
 
@@ -53,9 +53,9 @@ export async function loadChart(fetched: Fetched, directory: string): Promise<Ch
   const rules = follow(fetched, childOf(directory, ".helmignore"));
   const text = rules.file ? await textOf(rules.file) : "";
   const isIgnored = rules.file ? parsing(rules.file, () => parseIgnoreFile(text)) : parseIgnoreFile("");
-  const { files, scaffolding } = listFiles(fetched, directory, isIgnored);
-  if (rules.file) scaffolding.push(...rules.inputs);
-  return { ...(await assemble(files, 0)), scaffolding, isIgnored };
+  const { files, indirectInputs } = listFiles(fetched, directory, isIgnored);
+  if (rules.file) indirectInputs.push(...rules.inputs);
+  return { ...(await assemble(files, 0)), indirectInputs, isIgnored };
 }
 
 /** A chart that was an archive, in which Helm ignores nothing. */
@@ -64,35 +64,45 @@ export function loadPackedChart(fetched: Fetched, depth = 0): Promise<Chart> {
 }
 
 /** A chart and all its subcharts, each with its folder below the first. */
-export function familyOf(chart: Chart, folder = ""): { chart: Chart; folder: string }[] {
-  const below = chart.subcharts.flatMap((sub) => familyOf(sub.chart, childOf(folder, `charts/${sub.folder}`)));
+export function withSubcharts(chart: Chart, folder = ""): { chart: Chart; folder: string }[] {
+  const below = chart.subcharts.flatMap((sub) => withSubcharts(sub.chart, childOf(folder, `charts/${sub.folder}`)));
   return [{ chart, folder }, ...below];
 }
 
 /** The files of a chart and all its subcharts, chosen by their paths in their own charts. */
 export function filesOf(root: Chart, isWanted: (path: string) => boolean): Input[] {
-  return familyOf(root).flatMap(({ chart }) =>
+  return withSubcharts(root).flatMap(({ chart }) =>
     [...chart.files].filter(([path]) => isWanted(path)).map(([, file]) => file),
   );
 }
 
 /** The symlinks through which a chart's files were found. */
 export function linksIn(root: Chart): string[] {
-  return familyOf(root).flatMap(({ chart }) => chart.scaffolding.flatMap(({ path, target }) => (target ? [path] : [])));
+  return withSubcharts(root).flatMap(({ chart }) =>
+    chart.indirectInputs.flatMap(({ path, target }) => (target ? [path] : [])),
+  );
 }
 
-function listFiles(fetched: Fetched, directory: string, isIgnored: IsIgnored): { files: Layout; scaffolding: Input[] } {
+function listFiles(
+  fetched: Fetched,
+  directory: string,
+  isIgnored: IsIgnored,
+): { files: Layout; indirectInputs: Input[] } {
   const files = new Map<string, Input>();
-  const scaffolding: Input[] = [];
-  for (const { name, entry, file, inputs } of walk(fetched, directory, (folder) => !isIgnored(folder, "directory"))) {
+  const indirectInputs: Input[] = [];
+  for (const { name, entry, file, inputs } of listRecursively(
+    fetched,
+    directory,
+    (folder) => !isIgnored(folder, "directory"),
+  )) {
     if (!entry) {
       throw new RefusedError(`${childOf(directory, name)}: the symlink leads nowhere`, locationOf(inputs[0], 1));
     }
     if (isIgnored(name, file ? "file" : "directory")) continue;
     if (file) files.set(name, file);
-    scaffolding.push(...inputs.filter((input) => input !== file));
+    indirectInputs.push(...inputs.filter((input) => input !== file));
   }
-  return { files, scaffolding };
+  return { files, indirectInputs };
 }
 
 async function assemble(all: Layout, depth: number): Promise<Chart> {
@@ -122,17 +132,17 @@ async function assemble(all: Layout, depth: number): Promise<Chart> {
     dependencies: dependenciesIn(legacy.dependencies === undefined ? main : legacy),
     files,
     subcharts,
-    scaffolding: [],
+    indirectInputs: [],
   };
 }
 
 async function fromArchive(name: string, archive: Input, depth: number): Promise<Subchart> {
   const credentialed = archive.fetched?.credentialed ?? false;
   const chart = await loadPackedChart({ snapshot: await unpack(archive), revision: "", credentialed }, depth + 1);
-  return { folder: packedFolder(name), chart: { ...chart, scaffolding: [archive] }, packedIn: archive };
+  return { folder: packedFolder(name), chart: { ...chart, indirectInputs: [archive] }, packedIn: archive };
 }
 
-/** Helm takes a name that ends in `.tgz` for an archive, and the bare name may be a folder's already. */
+/** The folder for an unpacked subchart. Helm would take `NAME.tgz` for an archive, and `NAME` may already exist. */
 export function packedFolder(archiveName: string): string {
   return `${archiveName}.unpacked`;
 }

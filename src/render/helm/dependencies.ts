@@ -1,3 +1,5 @@
+// Mirrors Argo CD v3.5.1: reposerver/repository/repository.go and util/helm/helm.go.
+
 import { parseConstraint, parseVersion, satisfies } from "../../gotemplate/semver.ts";
 import { certain, NotEvaluatedError, RefusedError } from "../../support/errors.ts";
 import { joinInside } from "../../support/paths.ts";
@@ -47,8 +49,8 @@ export async function withDependencies(chart: Chart & { isIgnored: IsIgnored }, 
   const vendored = new Set(chart.dependencies.filter(({ repository }) => !repository).map(({ name }) => name));
   const kept = chart.subcharts.filter((sub) => !sub.packedIn || vendored.has(sub.chart.name));
   const archives = chart.subcharts.flatMap((sub) => sub.packedIn ?? []);
-  const scaffolding = [...chart.scaffolding, ...archives, ...context.tried];
-  return { ...chart, scaffolding, subcharts: [...kept, ...built.values()] };
+  const indirectInputs = [...chart.indirectInputs, ...archives, ...context.tried];
+  return { ...chart, indirectInputs, subcharts: [...kept, ...built.values()] };
 }
 
 /** The locked dependencies, if there is a lock; else those declared. */

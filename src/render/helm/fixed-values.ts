@@ -4,8 +4,8 @@ import { VALUE_IN_PREFIX } from "./analysis/texts.ts";
 // A chart that serves several environments often reads `printf "tags/%s/..." .Values.environment`. With the value filled
 // in, one environment's files are no input of the others. Wherever the value is in any doubt, the prefix ends before it.
 
-/** What sets a top-level value without spelling its key. */
-const HIDING = [
+/** YAML and flags that can set a top-level value without its key appearing literally. */
+const INDIRECT_KEY = [
   // A merge, a second document, or a key that is an alias, is tagged, stands on its own line or holds an escape.
   /^(?:<<|\.\.\.|[*!?]|"[^"\n]*\\)|\n---/m,
   /^--set[^\n]*\\/m,
@@ -28,7 +28,7 @@ export async function withValues(prefixes: readonly string[], files: () => Input
 
 /** From the last layer that names the key at all, if it does so once, at the top level, with a plain word. */
 function plainValue(key: string, layers: readonly string[]): string | undefined {
-  if (layers.some((text) => HIDING.some((pattern) => pattern.test(text)))) return undefined;
+  if (layers.some((text) => INDIRECT_KEY.some((pattern) => pattern.test(text)))) return undefined;
   const mentions = new RegExp(String.raw`(?<![\w.])${key}["']?\s*[:=]`, "g");
   const text = layers.findLast((layer) => layer.search(mentions) !== -1) ?? "";
   const word = new RegExp(String.raw`^${key}: +(["']?)([a-z][\w-]*)\1 *(?: #.*)?\r?\n(?!\s*^ )`, "m").exec(

@@ -1,3 +1,5 @@
+// Mirrors Argo CD v3.5.1: util/helm/cmd.go.
+
 import { RefusedError } from "../../support/errors.ts";
 import type { Source } from "../contract.ts";
 import { substitute } from "../environment.ts";
@@ -8,7 +10,10 @@ import type { Values } from "./values.ts";
 /** The workspace folder of all value files, each named by its id. It stands beside the chart's. */
 export const VALUES_FOLDER = "values";
 
-/** Argo CD's flags for `helm template`, but for the API versions. Each is one word, so no value can pass for a flag. */
+/**
+ * Argo CD's flags for `helm template`, except the API versions. Each is one argument, so no value can be taken for a
+ * flag.
+ */
 export function flagsOf({ spec, request, variables }: Source, values: Values, kubeVersion: string): string[] {
   const { helm = {} } = spec;
   const { metadata, spec: application } = request.application;
@@ -36,7 +41,7 @@ export function pathOf(valueFile: Input): string {
   return `../${VALUES_FOLDER}/${valueFile.id}`;
 }
 
-/** Helm runs it as a template, with a function that its charts are denied. */
+/** Helm runs a release name as a template, in which `getHostByName` makes a real DNS lookup. */
 export function checkedNameTemplate(name: string): string {
   if (name.includes("getHostByName")) throw pluginFault("the release name is a template that looks up a host");
   return name;

@@ -3,55 +3,55 @@ import { asFault, certain, RefusedError } from "../../support/errors.ts";
 import { groupBy } from "../../support/memo.ts";
 import { hashOf } from "../../system/hash.ts";
 import { certainly, isCertainInHelm } from "../certainty.ts";
-import type { Emitted, Part, Source } from "../contract.ts";
+import type { ToolObject, RenderUnit, Source } from "../contract.ts";
 import { capabilitiesOf, digestOfApiVersions } from "../environment.ts";
 import { refusalIn } from "../faults.ts";
 import { inputFrom } from "../inputs.ts";
-import type { Outcome } from "../run/program.ts";
+import type { ProgramResult } from "../run/program.ts";
 import type { Task } from "../run/runner.ts";
-import { partOf, taskOf } from "../task.ts";
+import { unitOf, taskOf } from "../task.ts";
 import { builtChartOf } from "./build.ts";
 import { bundleOf } from "./bundle.ts";
 import type { Chart } from "./chart.ts";
-import { type Draw, withFixedDraws } from "./fixed-draws.ts";
+import { type RenderVariant, withDeterministicFunctions } from "./deterministic-functions.ts";
 import { flagsOf, VALUES_FOLDER } from "./flags.ts";
-import { objectsIn, refusalOf } from "./output.ts";
+import { objectsInHelmOutput, helmRefusal } from "./output.ts";
 import { checkRefRevisions } from "./refs.ts";
 import { hasSizeLimits, HELM_ARCHIVE_BYTES } from "./size-limits.ts";
 import { resolveValues, type Values } from "./values.ts";
 
-export async function prepareHelm(source: Source): Promise<Part[]> {
-  const { request, notes, spec } = source;
+export async function prepareHelm(source: Source): Promise<RenderUnit[]> {
+  const { request, reads, spec } = source;
   const [built, values] = await Promise.all([builtChartOf(source), resolveValues(source).catch(asFault)]);
   if ("fault" in built) {
-    notes.inputs.push(built.inputs);
+    reads.inputs.push(built.inputs);
     throw values instanceof RefusedError ? values : built.fault;
   }
   if (values instanceof Error) {
-    notes.inputs.push(
+    reads.inputs.push(
       (await bundleOf(built.chart, { values: [], sources: request.sources, skipsSchema: true })).inputs,
     );
     throw values;
   }
-  const part = await chartPart(source, built.chart, values);
+  const unit = await chartUnit(source, built.chart, values);
   await certainly(() => checkRefRevisions(source));
   const versions = ["", "v3", ...(isAtLeast(request.settings.version, "3.5") ? ["v4"] : [])];
   if (!versions.includes(spec.helm?.version ?? "")) {
     throw new RefusedError(`helm chart version '${spec.helm?.version}' is not supported`);
   }
-  const readings = readingsOf(built.chart);
-  if (readings.length === 0) return [part];
-  const variants: Part["variants"] = async () => {
-    const quiet = { ...source, notes: { ...notes, inputs: [...notes.inputs] } };
-    const others = readings.map(async (chart) => (await chartPart(quiet, chart, values)).render());
-    return [...(await Promise.all(others)), ...((await part.variants?.()) ?? [])];
+  const alternatives = subchartAlternatives(built.chart);
+  if (alternatives.length === 0) return [unit];
+  const variants: RenderUnit["variants"] = async () => {
+    const quiet = { ...source, reads: { ...reads, inputs: [...reads.inputs] } };
+    const others = alternatives.map(async (chart) => (await chartUnit(quiet, chart, values)).render());
+    return [...(await Promise.all(others)), ...((await unit.variants?.()) ?? [])];
   };
-  return [{ ...part, variants }];
+  return [{ ...unit, variants }];
 }
 
-async function chartPart(source: Source, chart: Chart, values: Values): Promise<Part> {
-  const { request, spec, services, notes } = source;
-  const { kubeVersion, apiVersions, areTheClusters } = capabilitiesOf(request, spec.helm);
+async function chartUnit(source: Source, chart: Chart, values: Values): Promise<RenderUnit> {
+  const { request, spec, services, reads } = source;
+  const { kubeVersion, apiVersions, isFromCluster } = capabilitiesOf(request, spec.helm);
   const flags = flagsOf(source, values, kubeVersion);
   const valueFiles = [...values.layers, ...values.fileParameters.values()];
   const { layout, digest, inputs, features, oversizedArchive } = await bundleOf(chart, {
@@ -60,37 +60,39 @@ async function chartPart(source: Source, chart: Chart, values: Values): Promise<
     sources: request.sources,
     skipsSchema: spec.helm?.skipSchemaValidation,
   });
-  notes.inputs.push(inputs);
+  reads.inputs.push(inputs);
   const binary = await services.binaries.find("helm", request.settings.version);
   if (oversizedArchive && hasSizeLimits(binary.version)) {
     const message = `error unpacking subchart ${oversizedArchive.name}: decompressed chart is larger than the maximum size ${HELM_ARCHIVE_BYTES}`;
     throw refusalIn(oversizedArchive.packedIn, message);
   }
-  const told = features.readsApiVersions ? apiVersions : undefined;
-  const taskFor = (draw: Draw): Task => ({
+  const passedApis = features.readsApiVersions ? apiVersions : undefined;
+  const taskFor = (variant: RenderVariant): Task => ({
     ...taskOf(source, "helm"),
-    key: hashOf(["helm", binary.version, digest, draw, flags, told && digestOfApiVersions(told)]),
+    key: hashOf(["helm", binary.version, digest, variant, flags, passedApis && digestOfApiVersions(passedApis)]),
     cost: 30 + layout.size,
     readsClock: features.readsClock,
     async perform(execute) {
-      const files = features.isRandom || features.isUnordered ? await withFixedDraws(layout, draw) : layout;
+      const files =
+        features.isRandom || features.isUnordered ? await withDeterministicFunctions(layout, variant) : layout;
       const [cwd] = await Promise.all([
-        services.workspace.write(files === layout ? `chart-${digest}` : `chart-${digest}-${draw}`, files),
+        services.workspace.write(files === layout ? `chart-${digest}` : `chart-${digest}-${variant}`, files),
         services.workspace.write(VALUES_FOLDER, new Map(valueFiles.map((file) => [file.id, file]))),
       ]);
-      const args = ["template", ".", ...flags, ...(told ?? []).map((version) => `--api-versions=${version}`)];
+      const args = ["template", ".", ...flags, ...(passedApis ?? []).map((version) => `--api-versions=${version}`)];
       return execute({ program: binary.path, args, cwd });
     },
   });
-  const interpret = async ({ ok, text }: Outcome, only?: RegExp): Promise<Emitted[]> => {
-    if (!ok) throw certain(refusalOf(text, chart, valueFiles), await isCertainInHelm(text, [...inputs, ...valueFiles]));
-    return objectsIn(text, chart, only);
+  const interpret = async ({ ok, text }: ProgramResult, only?: RegExp): Promise<ToolObject[]> => {
+    if (!ok)
+      throw certain(helmRefusal(text, chart, valueFiles), await isCertainInHelm(text, [...inputs, ...valueFiles]));
+    return objectsInHelmOutput(text, chart, only);
   };
   const isRandom = features.isRandom || (spec.helm?.releaseName ?? "").includes("{{");
-  const part = partOf(source, taskFor, { interpret, volatility: { ...features, isRandom } });
+  const unit = unitOf(source, taskFor, { interpret, volatility: { ...features, isRandom } });
   return {
-    ...part,
-    readsApiVersions: features.readsApiVersions && areTheClusters,
+    ...unit,
+    readsApiVersions: features.readsApiVersions && isFromCluster,
   };
 }
 
@@ -98,13 +100,15 @@ async function chartPart(source: Source, chart: Chart, values: Values): Promise<
  * Of a subchart that is there both packed and unpacked, Helm takes either by chance, and one far more often, so a second
  * render would seldom show it. These are the chart with only the one, and with only the other.
  */
-function readingsOf(chart: Chart): Chart[] {
-  const twins = [...groupBy(chart.subcharts, (sub) => sub.chart.name).values()]
+function subchartAlternatives(chart: Chart): Chart[] {
+  const duplicates = [...groupBy(chart.subcharts, (sub) => sub.chart.name).values()]
     .filter((group) => group.some((sub) => sub.packedIn) && group.some((sub) => !sub.packedIn))
     .flat();
-  if (twins.length === 0) return [];
+  if (duplicates.length === 0) return [];
   return [true, false].map((keepsPacked) => ({
     ...chart,
-    subcharts: chart.subcharts.filter((sub) => !twins.includes(sub) || (sub.packedIn !== undefined) === keepsPacked),
+    subcharts: chart.subcharts.filter(
+      (sub) => !duplicates.includes(sub) || (sub.packedIn !== undefined) === keepsPacked,
+    ),
   }));
 }

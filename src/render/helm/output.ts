@@ -1,7 +1,7 @@
 import { splitDocuments } from "../../kubernetes/yaml/index.ts";
 import { RefusedError } from "../../support/errors.ts";
 import type { JsonObject } from "../../support/json.ts";
-import type { Emitted } from "../contract.ts";
+import type { ToolObject } from "../contract.ts";
 import { parsing, refusalIn, shorten } from "../faults.ts";
 import type { Input } from "../inputs.ts";
 import { objectsInDocument, parsingOutput } from "../task.ts";
@@ -13,7 +13,7 @@ const SOURCE_COMMENT = /^# Source: (.*)$/m;
 const TEMPLATE_NAME = /(?<![^\s:("'])([^\s:("']+\/templates\/[^\s:)"']+)(?::(\d+))?/g;
 
 /** The objects that Helm printed, each with the template that made it. */
-export function objectsIn(output: string, chart: Chart, only?: RegExp): Emitted[] {
+export function objectsInHelmOutput(output: string, chart: Chart, only?: RegExp): ToolObject[] {
   let file: Input | undefined;
   return parsingOutput("helm", () => splitDocuments(output)).flatMap((document) => {
     // The later documents of a file in crds/ have no comment of their own.
@@ -24,11 +24,9 @@ export function objectsIn(output: string, chart: Chart, only?: RegExp): Emitted[
   });
 }
 
-/** Helm's complaint, pointing at the file that it names. */
-export function refusalOf(complaint: string, chart: Chart, valueFiles: readonly Input[]): RefusedError {
-  const text = complaint
-    .slice(Math.max(0, complaint.search(/^Error: /m)))
-    .replace(/^Error: |Use --debug flag[^]*/g, "");
+/** Helm's error, located in the file that it names. */
+export function helmRefusal(stderr: string, chart: Chart, valueFiles: readonly Input[]): RefusedError {
+  const text = stderr.slice(Math.max(0, stderr.search(/^Error: /m))).replace(/^Error: |Use --debug flag[^]*/g, "");
   const yamlLine = Number(/yaml: line (\d+)/.exec(text)?.[1]) || undefined;
   const valueFile = valueFiles.find((file) => text.includes(pathOf(file)));
   if (valueFile) return refusalIn(valueFile, shorten(text.split(`${pathOf(valueFile)}: `).at(-1) ?? ""), yamlLine);
@@ -49,7 +47,10 @@ export function refusalOf(complaint: string, chart: Chart, valueFiles: readonly 
   return file ? refusalIn(file, shorten(text), yamlLine) : new RefusedError(shorten(text));
 }
 
-/** Helm names a file by its charts' names or aliases. For one in an archive or another repository, gives what brought it. */
+/**
+ * The file for a name in Helm's output, which uses chart names or aliases. For a file in an archive or a remote chart,
+ * it is the archive or the Chart.yaml that brought it in.
+ */
 function fileNamed(name: string, chart: Chart): Input | undefined {
   const path = name.slice(name.indexOf("/") + 1);
   const [, subname] = /^charts\/([^/]+)\//.exec(path) ?? [];

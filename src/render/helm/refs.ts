@@ -1,3 +1,5 @@
+// Mirrors Argo CD v3.5.1: reposerver/repository/repository.go.
+
 import { normalizeGitUrl } from "../../argocd/repository-url.ts";
 import type { ApplicationSource } from "../../model/argocd.ts";
 import type { Fetched } from "../../model/sources.ts";

@@ -36,7 +36,7 @@ export async function selfContained(file: Input, sources: Sources): Promise<Inpu
   return inputFrom(file.path, toJsonText({ ...schema, definitions }));
 }
 
-/** An escape could spell a keyword. */
+/** A quick test that errs towards yes. It includes `\u` escapes, which could spell `$ref`. */
 function mayReferOutside(text: string): boolean {
   if (/"\$(?:ref|dynamicRef|recursiveRef)"\s*:\s*"[^#]|\\u00[2-7][^ce67]|\\u00[4-7]/i.test(text)) return true;
   return [...text.matchAll(/"\$schema"\s*:\s*"([^"]*)"/g)].some(([, dialect = ""]) => !STANDARD_DIALECT.test(dialect));

@@ -2,10 +2,10 @@ import { posix } from "node:path";
 import { asFault } from "../../support/errors.ts";
 import { childOf } from "../../support/paths.ts";
 import type { Input } from "../inputs.ts";
-import { type Chart, familyOf, filesOf } from "./chart.ts";
+import { type Chart, withSubcharts, filesOf } from "./chart.ts";
 
 // Helm loads every file that .helmignore leaves in, whether or not a template reads it.
-// Mirrors Helm v4.2.0, pkg/chart/loader/archive/archive.go. Helm has had both limits since v3.17.3.
+// Mirrors Helm v4.2.0: pkg/chart/loader/archive/archive.go. Helm has had both limits since v3.17.3.
 export const HELM_FILE_BYTES = 5 * 2 ** 20;
 export const HELM_ARCHIVE_BYTES = 100 * 2 ** 20;
 
@@ -17,7 +17,7 @@ export interface Oversized {
 }
 
 export async function oversizedIn(root: Chart): Promise<Oversized> {
-  const family = familyOf(root);
+  const family = withSubcharts(root);
   const files = family.flatMap(({ chart, folder }) =>
     [...chart.files, ...archivesOf(chart)].map(([path, file]) => [childOf(folder, path), file] as const),
   );
@@ -37,10 +37,13 @@ export function hasSizeLimits(helmVersion: string): boolean {
   return helmVersion.replace(/^v/, "").localeCompare("3.17.3", "en", { numeric: true }) >= 0;
 }
 
-/** A `.tgz` in charts/ is a file too. It stands outside that folder, where Helm would load it a second time. */
+/**
+ * The size limit applies to a `.tgz` in charts/ too. It is passed outside that folder, so that Helm does not load it
+ * twice.
+ */
 function archivesOf({ subcharts }: Chart): [string, Input][] {
   return subcharts.flatMap(({ chart, packedIn }) =>
-    packedIn && chart.scaffolding.includes(packedIn) ? [[posix.basename(packedIn.path), packedIn]] : [],
+    packedIn && chart.indirectInputs.includes(packedIn) ? [[posix.basename(packedIn.path), packedIn]] : [],
   );
 }
 
@@ -49,7 +52,10 @@ async function totalSizeOf(chart: Chart): Promise<number> {
   return sizes.reduce((sum, size) => sum + size, 0);
 }
 
-/** A file that the clone lacks is taken to fit, as the base is live. The plan reports one that the change adds or edits. */
+/**
+ * A file missing from the clone counts as within the limit, since the base is already deployed. The plan reports it if
+ * the change adds or edits it.
+ */
 async function sizeOf({ fetched, path }: Input): Promise<number> {
   const entry = fetched?.snapshot.entry(path);
   const size = entry && (await fetched?.snapshot.size(entry).catch(asFault));

@@ -1,3 +1,5 @@
+// Mirrors Argo CD v3.5.1: reposerver/repository/repository.go and util/io/path/resolved.go.
+
 import { DEFAULT_SCHEMES, VALUES_FILE_SCHEMES } from "../../argocd/needed-settings.ts";
 import { isAtLeast } from "../../argocd/version.ts";
 import type { HelmOptions } from "../../model/argocd.ts";
@@ -17,15 +19,15 @@ export interface Values {
   readonly fileParameters: ReadonlyMap<string, Input>;
 }
 
-/** Without `fetched`, the chart could not be had, and only refs lead anywhere. */
-type Context = Pick<Source, "request" | "spec" | "variables" | "notes"> &
+/** `fetched` is unset if the chart could not be fetched. Only `$ref` value files can then be resolved. */
+type Context = Pick<Source, "request" | "spec" | "variables" | "reads"> &
   Partial<Pick<Source, "fetched" | "directory">>;
 type Address = { readonly fetched: Fetched; readonly path: string } | { readonly url: string };
 
 /** JSON is YAML, except that go-yaml refuses these characters, or takes them for line breaks. */
 const NEEDS_ESCAPE = /[\x7F-\x9F\u2028\u2029\uFEFF\uFFFE\uFFFF]/g;
 
-/** Notes every file that it can, before it throws the first fault. */
+/** Records every file that it can before it throws the first fault. */
 export async function resolveValues(context: Context): Promise<Values> {
   const { helm = {} } = context.spec;
   const faults: Fault[] = [];
@@ -43,9 +45,9 @@ export async function resolveValues(context: Context): Promise<Values> {
 }
 
 /** For a chart that could not be fetched: an edit to its values here still affects the Application. */
-export async function noteReferencedValues({ request, spec, notes }: Omit<Context, "variables">): Promise<void> {
+export async function noteReferencedValues({ request, spec, reads }: Omit<Context, "variables">): Promise<void> {
   const variables = buildEnvironment(request, spec, spec.targetRevision ?? "");
-  await resolveValues({ request, spec, notes, variables }).catch(asFault);
+  await resolveValues({ request, spec, reads, variables }).catch(asFault);
 }
 
 async function valueFilesOf(
@@ -63,7 +65,7 @@ async function valueFilesOf(
   for (const [index, address] of addresses.entries()) {
     if (!address) continue;
     const found = existing(address, isPattern(address));
-    if (found.length === 0 && ignoreMissingValueFiles) context.notes.skippedValueFiles.push(valueFiles[index] ?? "");
+    if (found.length === 0 && ignoreMissingValueFiles) context.reads.skippedValueFiles.push(valueFiles[index] ?? "");
     // A missing file is kept, to be refused when it is read.
     else if (found.length === 0 || !isPattern(address)) chosen.push(address);
     else chosen.push(...found.filter((match) => !explicit.some((other) => isSame(match, other))));
@@ -74,7 +76,7 @@ async function valueFilesOf(
     if (hasGlobs && chosen.findIndex((other) => isSame(address, other)) < index) continue;
     const file = await attempt(read(address, context));
     if (file) files.push(file);
-    if (file?.fetched) context.notes.valueFiles.push({ fetched: file.fetched, path: file.path });
+    if (file?.fetched) context.reads.valueFiles.push({ fetched: file.fetched, path: file.path });
   }
   return files;
 }
@@ -110,16 +112,16 @@ async function addressOf(entry: string, context: Context): Promise<Address> {
 }
 
 /** Any scheme but HTTP's is a downloader plugin's, such as helm-secrets. */
-function checkScheme(scheme: string, url: string, { request, notes, fetched, directory = "" }: Context): void {
+function checkScheme(scheme: string, url: string, { request, reads, fetched, directory = "" }: Context): void {
   const isForPlugin = !/^https?$/.test(scheme);
   // The plugin may read a file of this repository: `secrets://FILE`, or `secrets+age-import://KEY?FILE`.
   const path = isForPlugin ? joinFromRoot(directory, url.replace(/^[^?]*\?|^[^:]*:(?:\/\/)?/, "")) : undefined;
-  if (fetched && path) notes.inputs.push(follow(fetched, path).inputs);
+  if (fetched && path) reads.inputs.push(follow(fetched, path).inputs);
 
   const allowed = (request.settings.values[VALUES_FILE_SCHEMES] ?? DEFAULT_SCHEMES).toLowerCase().split(",");
   if (!allowed.some((each) => each.trim() === scheme)) {
     const need = { key: VALUES_FILE_SCHEMES, value: scheme };
-    notes.neededSettings.push(need);
+    reads.neededSettings.push(need);
     throw needing(need, new RefusedError(`the URL scheme '${scheme}' is not allowed`));
   }
   if (!isForPlugin) return;
@@ -130,17 +132,17 @@ function checkScheme(scheme: string, url: string, { request, notes, fetched, dir
   });
 }
 
-async function read(address: Address, { request, notes }: Context): Promise<Input> {
+async function read(address: Address, { request, reads }: Context): Promise<Input> {
   if ("url" in address) {
     const download = inputFrom(
       address.url.replace(/\/\/[^/]*@|\?.*/g, ""),
       await request.sources.download(address.url),
     );
-    notes.inputs.push([download]);
+    reads.inputs.push([download]);
     return download;
   }
   const { entry, file, inputs } = follow(address.fetched, address.path);
-  notes.inputs.push(inputs);
+  reads.inputs.push(inputs);
   if (file) return file;
   const absence = isGlob(address.path) ? "matched no files" : "does not exist";
   throw certain(new RefusedError(`values file ${address.path || "."} ${entry ? "is a directory" : absence}`));

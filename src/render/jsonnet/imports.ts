@@ -12,7 +12,7 @@ export interface Importer {
   readonly directory: string;
 }
 
-export interface Search {
+export interface ImportSearch {
   readonly fetched: Fetched;
   /** Where imports are tried next, in order. */
   readonly libraries: readonly string[];
@@ -26,7 +26,7 @@ const importsOf = byContent(async (code) => importsIn((await code.read()).toStri
  * Every file that the code can import, directly or not, by the path at which Jsonnet looks for it. An import is always
  * a literal, so this is exact. One that is missing is left to Jsonnet, which minds only if it comes to evaluate it.
  */
-export async function importClosure(start: readonly Importer[], search: Search): Promise<Layout> {
+export async function importClosure(start: readonly Importer[], search: ImportSearch): Promise<Layout> {
   const layout = new Map<string, Input>();
   const scanned = new Set<string>();
   for (let wave = start; wave.length > 0;) {
@@ -52,7 +52,7 @@ export async function importClosure(start: readonly Importer[], search: Search):
 function locate(
   wanted: Import,
   importer: Importer,
-  { fetched, libraries, inputs }: Search,
+  { fetched, libraries, inputs }: ImportSearch,
 ): { path: string; file: Input } | "outside" | undefined {
   const absent: Input[] = [];
   for (const directory of [importer.directory, ...libraries]) {

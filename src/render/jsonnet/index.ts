@@ -1,3 +1,5 @@
+// Mirrors Argo CD v3.5.1: reposerver/repository/repository.go.
+
 import path from "node:path";
 import { parseJson, parseManifests } from "../../kubernetes/yaml/index.ts";
 import type { JsonnetVariable } from "../../model/argocd.ts";
@@ -6,41 +8,47 @@ import { stringAt, toJsonText } from "../../support/json.ts";
 import { joinFromRoot, joinInside, parentOf } from "../../support/paths.ts";
 import { hashOf } from "../../system/hash.ts";
 import { isCertainInJsonnet } from "../certainty.ts";
-import type { Emitted, Part, Source } from "../contract.ts";
-import type { Matched } from "../directory/index.ts";
+import type { ToolObject, MatchedFile, RenderUnit, Source } from "../contract.ts";
 import { substitute } from "../environment.ts";
 import { parsing, refusalIn, shorten } from "../faults.ts";
 import { digestOf, type Input, inputFrom } from "../inputs.ts";
 import type { Task } from "../run/runner.ts";
-import { partOf, taskOf } from "../task.ts";
+import { unitOf, taskOf } from "../task.ts";
 import { importClosure } from "./imports.ts";
 
 interface Variable extends Required<JsonnetVariable> {
   readonly kind: "tla" | "ext";
 }
 
-/** A part for each program, since Argo CD evaluates each file alone. */
-export async function prepareJsonnet(source: Source, programs: readonly Matched[]): Promise<Map<Matched, Part>> {
+/** A unit for each file, since Argo CD evaluates each alone. */
+export async function prepareJsonnet(
+  source: Source,
+  programs: readonly MatchedFile[],
+): Promise<Map<MatchedFile, RenderUnit>> {
   const { tlas = [], extVars = [] } = source.spec.directory?.jsonnet ?? {};
   let variables = [...tlas.map((each) => variableOf("tla", each)), ...extVars.map((each) => variableOf("ext", each))];
-  const parts = programs.map(async (program) => {
+  const units = programs.map(async (program) => {
     // Argo CD substitutes in place, so each further file sees the values substituted once more.
     variables = variables.map((each) => ({ ...each, value: substitute(each.value, source.variables) }));
     return [program, await prepareProgram(source, program, variables)] as const;
   });
-  await Promise.allSettled(parts);
-  return new Map(await Promise.all(parts));
+  await Promise.allSettled(units);
+  return new Map(await Promise.all(units));
 }
 
 function variableOf(kind: Variable["kind"], { name = "", value = "", code = false }: JsonnetVariable): Variable {
   return { kind, name, value, code };
 }
 
-async function prepareProgram(source: Source, program: Matched, variables: readonly Variable[]): Promise<Part> {
+async function prepareProgram(
+  source: Source,
+  program: MatchedFile,
+  variables: readonly Variable[],
+): Promise<RenderUnit> {
   const { fetched, directory, services, request } = source;
   const libraries = librariesOf(source);
   const inputs: Input[] = [];
-  source.notes.inputs.push(inputs);
+  source.reads.inputs.push(inputs);
   const snippets = variables
     .filter(({ code }) => code)
     .map(({ name, value }) => ({ code: inputFrom(name, value), directory }));
@@ -56,7 +64,7 @@ async function prepareProgram(source: Source, program: Matched, variables: reado
     cost: 10 + 3 * layout.size,
     async perform(execute) {
       const root = await services.workspace.write(services.workspace.nameFor(fetched.snapshot, "jsonnet"), layout);
-      // Relative paths keep our folders out of `std.thisFile`. Their leading dot keeps them from passing for flags.
+      // Relative paths keep our temporary folder out of `std.thisFile`. With `./` they cannot be taken for flags.
       const relative = (to: string): string => `./${path.posix.relative(`/${directory}`, `/${to}`)}`;
       const args = [
         ...libraries.flatMap((library) => ["--jpath", relative(library)]),
@@ -66,7 +74,7 @@ async function prepareProgram(source: Source, program: Matched, variables: reado
       return execute({ program: binary.path, args, cwd: path.join(root, directory) });
     },
   };
-  return partOf(source, task, {
+  return unitOf(source, task, {
     interpret: ({ ok, text }) => {
       if (!ok) {
         const refusal = refusalOf(text, (name) => layout.get(joinInside(directory, name) ?? ""), program.file);
@@ -93,7 +101,7 @@ function flagsOf({ kind, name, value, code }: Variable): string[] {
   return [`--${kind}-${code ? "code" : "str"}`, `${name}=${value}`];
 }
 
-function objectsIn(output: string, file: Input): Emitted[] {
+function objectsIn(output: string, file: Input): ToolObject[] {
   const values = [parseJson(output)].flat().filter((value) => value !== null);
   if (values.some((value) => !stringAt(value, "kind"))) {
     throw new RefusedError("Jsonnet must give an object with a kind, or a flat list of such objects");
@@ -105,9 +113,9 @@ function objectsIn(output: string, file: Input): Emitted[] {
 }
 
 /** Points at the innermost frame of the trace that is in one of the files. */
-function refusalOf(complaint: string, fileNamed: (name: string) => Input | undefined, program: Input): RefusedError {
+function refusalOf(stderr: string, fileNamed: (name: string) => Input | undefined, program: Input): RefusedError {
   // A syntax error in an imported file is a runtime error of its importer, whose message starts with the true place.
-  const text = complaint.replace(/^TRACE: .*\n/gm, "").replace(/^RUNTIME ERROR: /, "");
+  const text = stderr.replace(/^TRACE: .*\n/gm, "").replace(/^RUNTIME ERROR: /, "");
   const frame = [...text.matchAll(/^\t?([^\t\n:]+):\(?(\d+):\d/gm)]
     .map(([, name = "", line]) => ({ file: fileNamed(name.replaceAll("\\", "/")), line: Number(line) }))
     .find(({ file }) => file);

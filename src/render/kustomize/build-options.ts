@@ -6,8 +6,8 @@ export interface BuildOptions {
   /** Those that kustomize is given. */
   readonly flags: readonly string[];
   readonly enablesHelm: boolean;
-  /** Set when the load restrictions are lifted, but not yet on the target branch, and so stay in force. */
-  readonly withheld?: string;
+  /** Set when the pull request lifts the load restrictor. It stays in force until that is on the target branch. */
+  readonly untrustedOption?: string;
 }
 
 export const ENABLE_HELM = "--enable-helm";
@@ -25,19 +25,19 @@ const HELM_COMMAND = /^--helm-command(?:=|$)/;
 const LOAD_RESTRICTOR = /^--load[-_]restrictor=/;
 const WRITES_FILES = /^(?:-o|--output)/;
 
-export async function buildOptionsOf(source: Source): Promise<BuildOptions> {
+export async function resolveBuildOptions(source: Source): Promise<BuildOptions> {
   const all = splitOptions(configuredOptions(source));
   const wanted = all.filter((option) => !FOR_PLUGINS.test(option) && !HELM_COMMAND.test(option));
-  const doubtful = wanted.filter((option) => !HARMLESS.test(option));
-  const trusted = doubtful.length > 0 ? splitOptions((await source.request.trustedBuildOptions()).join(" ")) : [];
-  const disobeyed = doubtful.filter((option) => WRITES_FILES.test(option) || !trusted.includes(option));
-  // A build that succeeds under the restrictions gives what it would give without them. Of others we cannot say so.
-  const unknown = disobeyed.find((option) => !LOAD_RESTRICTOR.test(option));
+  const needingTrust = wanted.filter((option) => !HARMLESS.test(option));
+  const trusted = needingTrust.length > 0 ? splitOptions((await source.request.trustedBuildOptions()).join(" ")) : [];
+  const rejected = needingTrust.filter((option) => WRITES_FILES.test(option) || !trusted.includes(option));
+  // Only the load restrictor can safely be ignored: a build that succeeds with it gives the same output without it.
+  const unknown = rejected.find((option) => !LOAD_RESTRICTOR.test(option));
   if (unknown) throw untrustedOptionFault(unknown);
   return {
-    flags: wanted.filter((option) => !disobeyed.includes(option)),
+    flags: wanted.filter((option) => !rejected.includes(option)),
     enablesHelm: all.some((option) => /^--enable-helm(?:=(?:true|True|TRUE|t|T|1))?$/.test(option)),
-    withheld: disobeyed[0],
+    untrustedOption: rejected[0],
   };
 }
 
@@ -63,7 +63,7 @@ function configuredOptions(source: Source): string {
   if (version && (values[`kustomize.path.${version}`] ?? values[`kustomize.version.${version}`]) === undefined) {
     // Our own kustomize stands in for every version, so any path will do.
     const need = { key: `kustomize.path.${version}`, value: "kustomize" };
-    source.notes.neededSettings.push(need);
+    source.reads.neededSettings.push(need);
     throw needing(need, new RefusedError(`kustomize version ${version} is not registered`));
   }
   return values[buildOptionsKey(source)] ?? "";

@@ -1,11 +1,13 @@
+// Mirrors Argo CD v3.5.1: util/kustomize/kustomize.go.
+
 import { posix } from "node:path";
 import { isAtLeast } from "../../argocd/version.ts";
 import type { KustomizeOptions } from "../../model/argocd.ts";
 import { RefusedError } from "../../support/errors.ts";
 import type { JsonObject } from "../../support/json.ts";
 import { isGlob, joinInside } from "../../support/paths.ts";
-import type { Source } from "../contract.ts";
-import { substitute, type Variables } from "../environment.ts";
+import type { Source, Variables } from "../contract.ts";
+import { substitute } from "../environment.ts";
 import { expandGlob } from "../paths.ts";
 
 /** What the Application appends to the lists of its kustomization. */
@@ -14,8 +16,8 @@ export interface Additions {
   readonly components: readonly string[];
 }
 
-/** The arguments of each `kustomize edit` that Argo CD runs, in its order. After `--`, no value can pass for a flag. */
-export function editsOf(options: KustomizeOptions, variables: Variables): string[][] {
+/** The arguments of each `kustomize edit` that Argo CD runs, in order. `--` keeps values from being taken for flags. */
+export function editCommands(options: KustomizeOptions, variables: Variables): string[][] {
   const expand = (text: string): string => substitute(text, variables);
   const pairs = (map: Record<string, string> = {}, change: (text: string) => string): string[] =>
     Object.entries(map).map(([key, value]) => `${key}:${change(value)}`);

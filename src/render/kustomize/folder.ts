@@ -1,3 +1,6 @@
+// Follows every reference of one kustomization, those in its generators and transformers included.
+// Mirrors kustomize v5.8.1: api/internal/target/kusttarget.go.
+
 import {
   kustomizeFieldsAt,
   type Reference,
@@ -12,30 +15,30 @@ import type { RenderRequest } from "../contract.ts";
 import { parsing, pluginFault } from "../faults.ts";
 import { type Input, inputFrom, textOf } from "../inputs.ts";
 import { type BuildOptions, ENABLE_HELM } from "./build-options.ts";
-import { type Inflation, inflationOf, inflationsIn, layChart } from "./charts.ts";
+import { type Inflation, inflationOf, inflationsIn, addChart } from "./charts.ts";
 import type { Additions } from "./edits.ts";
 import {
-  attempt,
-  inside,
+  recordingFault,
+  pathInRepository,
   type Kustomization,
-  locate,
-  type Place,
+  resolveReference,
+  type KustomizeFolder,
   readKustomization,
-  startSurvey,
-  type Survey,
-  type Target,
-} from "./survey.ts";
+  startScan,
+  type FolderScan,
+  type ResolvedReference,
+} from "./scan.ts";
 
-/** A survey under way. Paths in a plugin's configuration start from the kustomization that uses it: `place`. */
+/** A scan in progress. Paths in a plugin's configuration are relative to `place`, the kustomization that uses it. */
 interface Scope {
-  readonly survey: Survey;
-  readonly place: Place;
+  readonly scan: FolderScan;
+  readonly place: KustomizeFolder;
   readonly inflations: Inflation[];
   readonly configFolders: Set<string>;
 }
 
 /** Follows a reference, and gives the text to put in its place, if any. */
-type Visit = (reference: Reference) => Promise<string | undefined>;
+type LoadReference = (reference: Reference) => Promise<string | undefined>;
 
 /** Fields that could change which files a configuration names, so that only running kustomize would tell. */
 const REWRITING_FIELDS = [
@@ -49,29 +52,29 @@ const REWRITING_FIELDS = [
  */
 const AMBIGUOUS = /<<|!!|!<|^\.\.\.|\r(?!\n)|[\x85\u2028\u2029]/m;
 
-/** Surveys the kustomization in one folder. Never rejects with a Fault. */
-export async function surveyFolder(
-  place: Place,
+/** Scans the kustomization in one folder. Faults are recorded in the result, not thrown. */
+export async function scanFolder(
+  place: KustomizeFolder,
   { request, options, additions }: { request: RenderRequest; options: BuildOptions; additions?: Additions },
-): Promise<Survey> {
-  const survey = startSurvey(place, request);
-  const scope: Scope = { survey, place, inflations: [], configFolders: new Set() };
+): Promise<FolderScan> {
+  const scan = startScan(place, request);
+  const scope: Scope = { scan, place, inflations: [], configFolders: new Set() };
   try {
-    const original = await readKustomization(survey, place);
+    const original = await readKustomization(scan, place);
     const { file } = original;
     const document = additions ? withAdditions(original.document, additions) : original.document;
-    if (additions) layRewritten(survey, original, dumpYaml(document));
-    await visitKustomization(survey, { ...original, document }, (reference) => visit(scope, reference, file));
+    if (additions) addRewritten(scan, original, dumpYaml(document));
+    await loadKustomization(scan, { ...original, document }, (reference) => loadReference(scope, reference, file));
     const inflations = [...inflationsIn(document), ...scope.inflations];
-    if (inflations.length > 0) survey.neededOptions.add(ENABLE_HELM);
+    if (inflations.length > 0) scan.neededOptions.add(ENABLE_HELM);
     // Without the option, kustomize refuses charts before it looks for them.
     for (const inflation of options.enablesHelm ? inflations : []) {
-      await attempt(survey, { file, text: inflation.name }, () => layChart(survey, place, inflation));
+      await recordingFault(scan, { file, text: inflation.name }, () => addChart(scan, place, inflation));
     }
   } catch (error) {
-    survey.faults.push(asFault(error));
+    scan.faults.push(asFault(error));
   }
-  return survey;
+  return scan;
 }
 
 function withAdditions(document: JsonObject, additions: Additions): JsonObject {
@@ -79,66 +82,70 @@ function withAdditions(document: JsonObject, additions: Additions): JsonObject {
   return { ...document, patches: [...listAt(document, "patches"), ...additions.patches], components };
 }
 
-async function visitKustomization(survey: Survey, kustomization: Kustomization, visitOne: Visit): Promise<void> {
+async function loadKustomization(
+  scan: FolderScan,
+  kustomization: Kustomization,
+  loadOne: LoadReference,
+): Promise<void> {
   const { document, file } = kustomization;
-  const replacements = await visitAll(survey, { file, references: referencesInKustomization(document) }, visitOne);
-  if (replacements.size > 0) layRewritten(survey, kustomization, dumpYaml(withReplaced(document, replacements)));
+  const replacements = await loadAll(scan, { file, references: referencesInKustomization(document) }, loadOne);
+  if (replacements.size > 0) addRewritten(scan, kustomization, dumpYaml(withReplaced(document, replacements)));
 }
 
-async function visitAll(
-  survey: Survey,
+async function loadAll(
+  scan: FolderScan,
   { file, references }: { file: Input; references: readonly Reference[] },
-  visitOne: Visit,
+  loadOne: LoadReference,
 ): Promise<Map<Reference, string>> {
   const replacements = new Map<Reference, string>();
   for (const reference of references) {
-    const value = await attempt(survey, { file, text: reference.value }, () => visitOne(reference));
+    const value = await recordingFault(scan, { file, text: reference.value }, () => loadOne(reference));
     if (value !== undefined) replacements.set(reference, value);
   }
   return replacements;
 }
 
-function layRewritten(survey: Survey, { file, laidAt }: { file: Input; laidAt: string }, text: string): void {
-  survey.layout.set(laidAt, inputFrom(file.path, text));
+function addRewritten(scan: FolderScan, { file, layoutPath }: { file: Input; layoutPath: string }, text: string): void {
+  scan.layout.set(layoutPath, inputFrom(file.path, text));
 }
 
-async function visit(scope: Scope, { role, value }: Reference, file: Input): Promise<string | undefined> {
-  const { survey, place } = scope;
+async function loadReference(scope: Scope, { role, value }: Reference, file: Input): Promise<string | undefined> {
+  const { scan, place } = scope;
   if ((role === "patch" || role === "config") && /\n|^\s*\{/.test(value)) {
     // Kustomize tries as a path what it cannot parse.
-    inside(place, value);
-    return role === "config" ? visitConfigs(scope, value, file) : undefined;
+    pathInRepository(place, value);
+    return role === "config" ? loadConfigs(scope, value, file) : undefined;
   }
   const key = (role === "source" && /^[^=]*=/.exec(value)?.[0]) || "";
-  const target = await locate(survey, place, { role, value: value.slice(key.length) });
-  if (role === "config") await visitConfigTarget(scope, target);
-  else if ("folder" in target) survey.folders.push(target.folder);
+  const target = await resolveReference(scan, place, { role, value: value.slice(key.length) });
+  if (role === "config") await loadConfigTarget(scope, target);
+  else if ("folder" in target) scan.folders.push(target.folder);
   return target.rewritten === undefined ? undefined : key + target.rewritten;
 }
 
-async function visitConfigTarget(scope: Scope, target: Target): Promise<void> {
-  const { survey, configFolders } = scope;
+async function loadConfigTarget(scope: Scope, target: ResolvedReference): Promise<void> {
+  const { scan, configFolders } = scope;
   if ("file" in target) {
-    const text = await visitConfigs(scope, await textOf(target.file), target.file);
-    if (text !== undefined) layRewritten(survey, target, text);
+    const text = await loadConfigs(scope, await textOf(target.file), target.file);
+    if (text !== undefined) addRewritten(scan, target, text);
     return;
   }
   const name = `${target.folder.mount}/${target.folder.directory}`;
   if (configFolders.has(name)) return;
   configFolders.add(name);
-  const kustomization = await readKustomization(survey, target.folder);
+  const kustomization = await readKustomization(scan, target.folder);
   const field = REWRITING_FIELDS.find((each) => kustomizeFieldsAt(kustomization.document, `${each}.*`).length > 0);
   if (field) throw pluginFault(`${kustomization.file.path} uses ${field} to make generators or transformers`);
-  await visitKustomization(survey, kustomization, async (reference) => {
-    const member = await locate(survey, target.folder, reference);
-    if (reference.role === "resource") await visitConfigTarget(scope, member);
+  await loadKustomization(scan, kustomization, async (reference) => {
+    const member = await resolveReference(scan, target.folder, reference);
+    if (reference.role === "resource") await loadConfigTarget(scope, member);
     return member.rewritten;
   });
 }
 
 /** Gives the configurations' new text, if any had to change. */
-async function visitConfigs(scope: Scope, text: string, file: Input): Promise<string | undefined> {
-  const { survey } = scope;
+async function loadConfigs(scope: Scope, text: string, file: Input): Promise<string | undefined> {
+  const { scan } = scope;
   const configs = parsing(file, () => parseManifests(text)).flatMap(({ object }) => withoutLists(object));
   const results: JsonObject[] = [];
   for (const config of configs) {
@@ -148,7 +155,7 @@ async function visitConfigs(scope: Scope, text: string, file: Input): Promise<st
     }
     if (config.kind === "HelmChartInflationGenerator") scope.inflations.push(inflationOf(config));
     const references = referencesInConfig(config);
-    const replacements = await visitAll(survey, { file, references }, (each) => visit(scope, each, file));
+    const replacements = await loadAll(scan, { file, references }, (each) => loadReference(scope, each, file));
     results.push(replacements.size > 0 ? withReplaced(config, replacements) : config);
   }
   const isChanged = results.some((result, index) => result !== configs[index]);

@@ -1,3 +1,5 @@
+// Joins a kustomization and all that it includes into the inputs of one `kustomize build`.
+
 import type { Snapshot } from "../../model/snapshot.ts";
 import type { Sources } from "../../model/sources.ts";
 import { asFault, type Fault, RefusedError } from "../../support/errors.ts";
@@ -10,17 +12,17 @@ import { limitFault } from "../faults.ts";
 import { combineFeatures, type TemplateFeatures } from "../helm/analysis/features.ts";
 import type { InputGroups } from "../input-groups.ts";
 import { digestOf, type Input, type Layout } from "../inputs.ts";
-import { type Derived, memoByView } from "../reuse.ts";
+import { type Reusable, memoAcrossSides, memoPerSide } from "../reuse.ts";
 import type { BuildOptions } from "./build-options.ts";
 import { additionsOf } from "./edits.ts";
-import { surveyFolder } from "./folder.ts";
-import type { Clone, Place, Survey } from "./survey.ts";
+import { scanFolder } from "./folder.ts";
+import type { Clone, KustomizeFolder, FolderScan } from "./scan.ts";
 
 /** Where the source's own repository is laid out. Remote bases stand beside it. */
 export const MOUNT = "wetdiff-source";
 
 /** All that one `kustomize build` reads. */
-export interface Graph extends Derived {
+export interface KustomizeGraph extends Reusable {
   layout(): Layout;
   readonly size: number;
   readonly digest: string;
@@ -34,65 +36,70 @@ export interface Graph extends Derived {
   readonly fault: Fault | undefined;
 }
 
-const surveys = memoByView<Survey>();
-const digests = new WeakMap<Survey, string>();
+const graphs = memoAcrossSides<KustomizeGraph>();
+const scans = memoPerSide<FolderScan>();
+const digests = new WeakMap<FolderScan, string>();
 
-export function graphOf(source: Source, options: BuildOptions): Promise<Graph> {
+export function graphOf(source: Source, options: BuildOptions): Promise<KustomizeGraph> {
   const { request, fetched, directory, services } = source;
   const { sources } = request;
   const additions = additionsOf(source);
   const variant = JSON.stringify(options.enablesHelm && request.repositories);
-  const survey = (place: Place): Promise<Survey> =>
-    surveys({ sources, fetched: place.fetched }, `${variant} ${nameOf(place)}`, () =>
-      surveyFolder(place, { request, options }),
+  const scan = (place: KustomizeFolder): Promise<FolderScan> =>
+    scans({ sources, fetched: place.fetched }, `${variant} ${nameOf(place)}`, () =>
+      scanFolder(place, { request, options }),
     );
-  const start: Place = { fetched, mount: MOUNT, directory };
+  const start: KustomizeFolder = { fetched, mount: MOUNT, directory };
   const key = JSON.stringify([variant, directory, fetched.snapshot.entry(directory)?.id, additions]);
-  return services.graphs({ sources, fetched }, key, async () => {
-    const first = await (additions ? surveyFolder(start, { request, options, additions }) : survey(start));
-    return joined(await closure(start, first, survey), fetched.snapshot);
+  return graphs(services, { sources, fetched }, key, async () => {
+    const first = await (additions ? scanFolder(start, { request, options, additions }) : scan(start));
+    return joined(await closure(start, first, scan), fetched.snapshot);
   });
 }
 
-/** A cycle ends here, and is left for kustomize to refuse. */
-async function closure(start: Place, first: Survey, survey: (place: Place) => Promise<Survey>): Promise<Survey[]> {
+/** Scans every kustomization that the first includes, directly or not. A cycle is left for kustomize to report. */
+async function closure(
+  start: KustomizeFolder,
+  first: FolderScan,
+  scan: (place: KustomizeFolder) => Promise<FolderScan>,
+): Promise<FolderScan[]> {
   const seen = new Set([nameOf(start)]);
   const all = [first];
   for (let wave = [first]; wave.length > 0 && seen.size <= MAX_SOURCE_FILES; all.push(...wave)) {
     const named = wave.flatMap(({ folders }) => folders);
-    wave = await Promise.all(named.filter((place) => !seen.has(nameOf(place)) && seen.add(nameOf(place))).map(survey));
+    wave = await Promise.all(named.filter((place) => !seen.has(nameOf(place)) && seen.add(nameOf(place))).map(scan));
   }
   return all;
 }
 
-function joined(all: readonly Survey[], snapshot: Snapshot): Graph {
-  const size = all.reduce((sum, survey) => sum + survey.layout.size, 0);
-  const faults = all.flatMap((survey) => survey.faults);
+function joined(all: readonly FolderScan[], snapshot: Snapshot): KustomizeGraph {
+  const size = all.reduce((sum, scan) => sum + scan.layout.size, 0);
+  const faults = all.flatMap((scan) => scan.faults);
   if (size > MAX_SOURCE_FILES) faults.push(limitFault(`kustomize would read more than ${MAX_SOURCE_FILES} files`));
-  const charts = all.flatMap((survey) => survey.charts);
-  const clones = all.flatMap((survey) => survey.clones);
+  const charts = all.flatMap((scan) => scan.charts);
+  const clones = all.flatMap((scan) => scan.clones);
   const layout = once(() => mergedLayout(all));
   const isOwn = ([path, input]: [string, Input]): boolean =>
     input.fetched?.snapshot === snapshot && path === childOf(MOUNT, input.path);
   return {
     layout,
     size,
-    digest: hashOf(all.map((survey) => memoize(digests, survey, () => digestOf(survey.layout)))),
-    inputs: all.map((survey) => survey.inputs),
+    digest: hashOf(all.map((scan) => memoize(digests, scan, () => digestOf(scan.layout)))),
+    inputs: all.map((scan) => scan.inputs),
     charts: charts.length > 0 ? combineFeatures(charts) : undefined,
-    neededOptions: [...new Set(all.flatMap((survey) => [...survey.neededOptions]))],
+    neededOptions: [...new Set(all.flatMap((scan) => [...scan.neededOptions]))],
     verbatimFrom: () => (charts.length === 0 && [...layout()].every(isOwn) ? snapshot : undefined),
     fault: faults.find((fault) => fault instanceof RefusedError) ?? faults[0],
-    watched: all.flatMap((survey) => survey.watched),
+    watched: all.flatMap((scan) => scan.watched),
     holdsFor: clones.length > 0 ? (sources) => areSame(clones, sources) : undefined,
   };
 }
 
-/** A file that was rewritten for one kustomization stays so, though another names it too. */
-function mergedLayout(all: readonly Survey[]): Layout {
+/** If one kustomization rewrote a file and another names the original, the rewritten copy wins. */
+function mergedLayout(all: readonly FolderScan[]): Layout {
   const layout = new Map<string, Input>();
-  for (const survey of all) {
-    for (const [path, input] of survey.layout) if (!layout.has(path) || !input.fetched) layout.set(path, input);
+  for (const scan of all) {
+    for (const [path, input] of scan.layout) if (!layout.has(path) || !input.fetched) layout.set(path, input);
   }
   return layout;
 }
@@ -107,6 +114,6 @@ async function areSame(clones: readonly Clone[], sources: Sources): Promise<bool
   return (await Promise.all(clones.map(isSame))).every(Boolean);
 }
 
-function nameOf({ mount, directory }: Place): string {
+function nameOf({ mount, directory }: KustomizeFolder): string {
   return childOf(mount, directory);
 }

@@ -3,103 +3,107 @@ import { splitDocuments } from "../../kubernetes/yaml/index.ts";
 import { asFault, certain, needing } from "../../support/errors.ts";
 import { hashOf } from "../../system/hash.ts";
 import { isCertainInKustomize } from "../certainty.ts";
-import type { Emitted, Part, Source } from "../contract.ts";
+import type { ToolObject, RenderUnit, Source } from "../contract.ts";
 import { capabilitiesOf, digestOfApiVersions } from "../environment.ts";
-import { type Draw, withFixedDraws } from "../helm/fixed-draws.ts";
-import type { Execute, Outcome } from "../run/program.ts";
+import { type RenderVariant, withDeterministicFunctions } from "../helm/deterministic-functions.ts";
+import type { Execute, ProgramResult } from "../run/program.ts";
 import type { Task } from "../run/runner.ts";
-import { objectsInDocument, parsingOutput, partOf, taskOf } from "../task.ts";
+import { objectsInDocument, parsingOutput, unitOf, taskOf } from "../task.ts";
 import {
   type BuildOptions,
   buildOptionsKey,
-  buildOptionsOf,
+  resolveBuildOptions,
   ENABLE_HELM,
   NO_LOAD_RESTRICTIONS,
   untrustedOptionFault,
 } from "./build-options.ts";
-import { refusalOf } from "./complaint.ts";
-import { editsOf } from "./edits.ts";
-import { type Graph, graphOf, MOUNT } from "./graph.ts";
+import { kustomizeRefusal } from "./errors.ts";
+import { editCommands } from "./edits.ts";
+import { type KustomizeGraph, graphOf, MOUNT } from "./graph.ts";
 
 interface Build {
   readonly program: string;
-  readonly graph: Graph;
-  readonly draw: Draw;
+  readonly graph: KustomizeGraph;
+  readonly variant: RenderVariant;
   readonly edits: readonly string[][];
   readonly flags: readonly string[];
 }
 
 const NO_OPTIONS: BuildOptions = { flags: [], enablesHelm: false };
 
-export async function prepareKustomize(source: Source): Promise<Part[]> {
+export async function prepareKustomize(source: Source): Promise<RenderUnit[]> {
   const { request, spec, services, directory } = source;
-  const options = await buildOptionsOf(source).catch(asFault);
+  const options = await resolveBuildOptions(source).catch(asFault);
   const graph = await graphOf(source, options instanceof Error ? NO_OPTIONS : options);
-  for (const inputs of graph.inputs) source.notes.inputs.push(inputs);
+  for (const inputs of graph.inputs) source.reads.inputs.push(inputs);
   const key = buildOptionsKey(source);
-  for (const value of graph.neededOptions) source.notes.neededSettings.push({ key, value });
+  for (const value of graph.neededOptions) source.reads.neededSettings.push({ key, value });
   if (options instanceof Error) throw options;
   if (graph.fault) throw graph.fault;
 
   const { charts } = graph;
-  const { kubeVersion, apiVersions, areTheClusters } = capabilitiesOf(request, spec.kustomize);
-  const edits = editsOf(spec.kustomize ?? {}, source.variables);
+  const { kubeVersion, apiVersions, isFromCluster } = capabilitiesOf(request, spec.kustomize);
+  const edits = editCommands(spec.kustomize ?? {}, source.variables);
   const kustomize = await services.binaries.find("kustomize", request.settings.version);
   const helm = charts && (await services.binaries.find("helm", request.settings.version));
-  const told = charts?.readsApiVersions ? apiVersions : undefined;
+  const passedApis = charts?.readsApiVersions ? apiVersions : undefined;
   const flags = [...options.flags, ...(helm && kubeVersion ? [`--helm-kube-version=${kubeVersion}`] : [])];
-  const taskFor = (draw: Draw): Task => ({
+  const taskFor = (variant: RenderVariant): Task => ({
     ...taskOf(source, "kustomize"),
     key: hashOf([
       kustomize.version,
       helm?.version,
       directory,
       graph.digest,
-      draw,
+      variant,
       edits,
       flags,
-      told && digestOfApiVersions(told),
+      passedApis && digestOfApiVersions(passedApis),
     ]),
     cost: 15 * (1 + edits.length) + 3 * graph.size + (helm ? 100 : 0),
     readsClock: charts?.readsClock,
     perform: (execute) => {
       const forHelm = helm
-        ? [`--helm-command=${helm.path}`, ...(told ?? []).map((each) => `--helm-api-versions=${each}`)]
+        ? [`--helm-command=${helm.path}`, ...(passedApis ?? []).map((each) => `--helm-api-versions=${each}`)]
         : [];
-      return build(source, { program: kustomize.path, graph, draw, edits, flags: [...flags, ...forHelm] }, execute);
+      return build(source, { program: kustomize.path, graph, variant, edits, flags: [...flags, ...forHelm] }, execute);
     },
   });
-  const part = partOf(source, taskFor, {
+  const unit = unitOf(source, taskFor, {
     volatility: charts,
     interpret: ({ ok, text }, only) => {
       if (ok) return parsingOutput("kustomize", () => objectsIn(text, only));
-      const value = optionLackingIn(text);
-      if (options.withheld && value === NO_LOAD_RESTRICTIONS) throw untrustedOptionFault(options.withheld);
-      const refusal = refusalOf(text, graph, directory);
+      const value = missingOptionIn(text);
+      if (options.untrustedOption && value === NO_LOAD_RESTRICTIONS)
+        throw untrustedOptionFault(options.untrustedOption);
+      const refusal = kustomizeRefusal(text, graph, directory);
       throw value ? needing({ key, value }, refusal) : certain(refusal, isCertainInKustomize(text));
     },
   });
-  return [{ ...part, readsApiVersions: told !== undefined && areTheClusters }];
+  return [{ ...unit, readsApiVersions: passedApis !== undefined && isFromCluster }];
 }
 
-function optionLackingIn(complaint: string): string | undefined {
-  if (complaint.includes(`must specify ${ENABLE_HELM}`)) return ENABLE_HELM;
-  return complaint.includes("security; file") ? NO_LOAD_RESTRICTIONS : undefined;
+function missingOptionIn(stderr: string): string | undefined {
+  if (stderr.includes(`must specify ${ENABLE_HELM}`)) return ENABLE_HELM;
+  return stderr.includes("security; file") ? NO_LOAD_RESTRICTIONS : undefined;
 }
 
-function objectsIn(output: string, only: RegExp | undefined): Emitted[] {
+function objectsIn(output: string, only: RegExp | undefined): ToolObject[] {
   return splitDocuments(output).flatMap((document) => objectsInDocument(document, only).map((object) => ({ object })));
 }
 
 /** Builds that change no file share one copy of their snapshot. Any other gets a copy of its own. */
 async function build(
   source: Source,
-  { program, graph, draw, edits, flags }: Build,
+  { program, graph, variant, edits, flags }: Build,
   execute: Execute,
-): Promise<Outcome> {
+): Promise<ProgramResult> {
   const { workspace } = source.services;
   const original = graph.layout();
-  const layout = graph.charts?.isRandom || graph.charts?.isUnordered ? await withFixedDraws(original, draw) : original;
+  const layout =
+    graph.charts?.isRandom || graph.charts?.isUnordered
+      ? await withDeterministicFunctions(original, variant)
+      : original;
   const shared = edits.length === 0 && layout === original ? graph.verbatimFrom() : undefined;
   const name = shared ? workspace.nameFor(shared, "kustomize") : workspace.freshName();
   try {

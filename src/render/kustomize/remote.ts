@@ -1,3 +1,5 @@
+// Mirrors kustomize v5.8.1: api/internal/git/repospec.go.
+
 /** A folder of a git repository, as a kustomization names it. */
 export interface RemoteBase {
   readonly repoURL: string;

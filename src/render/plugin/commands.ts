@@ -1,10 +1,12 @@
+// Mirrors Argo CD v3.5.1: cmpserver/plugin/plugin.go.
+
 import path from "node:path";
 import type { ToolName } from "../../model/sources.ts";
 import { asFault } from "../../support/errors.ts";
 import { hashOf } from "../../system/hash.ts";
 import { searchPathOf } from "../../system/programs.ts";
 import type { Source } from "../contract.ts";
-import { HOME_FOLDER, type Outcome } from "../run/program.ts";
+import { HOME_FOLDER, type ProgramResult } from "../run/program.ts";
 import type { Task } from "../run/runner.ts";
 import { taskOf } from "../task.ts";
 import { pluginEnvironment } from "./environment.ts";
@@ -39,7 +41,7 @@ export function commandTask(source: Source, commands: readonly PluginCommand[]):
       try {
         await fetched.snapshot.checkout([""], workspace.folder(name));
         const cwd = path.join(workspace.folder(name), directory);
-        let outcome: Outcome = { ok: true, text: "" };
+        let outcome: ProgramResult = { ok: true, text: "" };
         for (const [program = "", ...args] of lines) {
           if (outcome.ok) outcome = await execute({ program, args, cwd, variables: all });
         }

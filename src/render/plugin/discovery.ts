@@ -1,3 +1,5 @@
+// Mirrors Argo CD v3.5.1: cmpserver/plugin/plugin.go and util/app/discovery/discovery.go.
+
 import type { Plugin } from "../../config/plugins.ts";
 import { joinInside } from "../../support/paths.ts";
 import type { Source } from "../contract.ts";
@@ -7,20 +9,20 @@ import { commandTask } from "./commands.ts";
 /** The first plugin, by name, whose discovery rule accepts the source. */
 export async function discoverPlugin(source: Source): Promise<Plugin | undefined> {
   // Argo CD lists its plugins' sockets.
-  const socketOf = (plugin: Plugin): string => `${nameOf(plugin)}.sock`;
+  const socketOf = (plugin: Plugin): string => `${pluginName(plugin)}.sock`;
   for (const plugin of source.services.plugins.toSorted((a, b) => (socketOf(a) < socketOf(b) ? -1 : 1))) {
-    if (await accepts(plugin, source)) return plugin;
+    if (await pluginAccepts(plugin, source)) return plugin;
   }
   return undefined;
 }
 
 /** The name by which an Application asks for it. */
-export function nameOf({ metadata, spec }: Plugin): string {
+export function pluginName({ metadata, spec }: Plugin): string {
   return spec.version ? `${metadata.name}-${spec.version}` : metadata.name;
 }
 
 /** By the first rule that it has. Undefined if it has none. */
-export async function accepts(plugin: Plugin, source: Source): Promise<boolean | undefined> {
+export async function pluginAccepts(plugin: Plugin, source: Source): Promise<boolean | undefined> {
   const { fileName, find } = plugin.spec.discover ?? {};
   // In a simple glob, two stars are no more than one.
   const glob = fileName?.replace(/\*+/g, "*") || find?.glob;

@@ -1,3 +1,5 @@
+// Mirrors Argo CD v3.5.1: reposerver/repository/repository.go.
+
 import type { PluginOptions } from "../../model/argocd.ts";
 import { withSortedKeys } from "../../support/json.ts";
 import type { Source } from "../contract.ts";

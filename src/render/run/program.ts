@@ -18,18 +18,18 @@ export interface Command {
   readonly variables?: Environment;
 }
 
-/** What a program that ended by its own choice had to say: its output, or else its complaint. */
-export interface Outcome {
+/** The result of a program that exited by itself: its stdout if it succeeded, or else its stderr. */
+export interface ProgramResult {
   readonly ok: boolean;
   readonly text: string;
 }
 
-export type Execute = (command: Command) => Promise<Outcome>;
+export type Execute = (command: Command) => Promise<ProgramResult>;
 
 /** The workspace folder for what programs write for themselves. */
 export const HOME_FOLDER = "home";
 
-/** Past this, the collector runs as often as it must. */
+/** The most for GOMEMLIMIT, near which Go's garbage collector runs more often. */
 const MAX_GO_HEAP_BYTES = 512 * 2 ** 20;
 const OWN_FOLDERS = ["HELM_CONFIG_HOME", "HELM_CACHE_HOME", "HELM_DATA_HOME", "TMPDIR", "TEMP", "TMP"];
 /** The shell's status for a command that it cannot find, and for one that was killed. */
@@ -54,7 +54,7 @@ export function createExecutor(host: Host, workspace: Workspace): Execute {
     const finished = await (variables
       ? runProcess(program, args, { ...options(), cwd, env: { ...options().env, ...variables } })
       : launcher()(program, args, cwd));
-    return outcomeOf(name, { ...finished, stderr: workspace.hide(finished.stderr) });
+    return resultOf(name, { ...finished, stderr: workspace.hide(finished.stderr) });
   };
 }
 
@@ -63,7 +63,7 @@ export function systemFault(message: string, cause?: unknown): NotEvaluatedError
   return new NotEvaluatedError(message, { reason: "system", remedy, cause });
 }
 
-function outcomeOf(name: string, { end, code, stdout, stderr }: Finished): Outcome {
+function resultOf(name: string, { end, code, stdout, stderr }: Finished): ProgramResult {
   if (code === 0) return { ok: true, text: stdout.toString() };
   if (end === "timeout") throw limitFault(`${name} passed the limit of ${MAX_RENDER_MS / 1000} seconds`);
   if (end === "overflow") throw limitFault(`${name} passed the limit of ${MAX_RENDER_BYTES / 2 ** 20} MiB of output`);

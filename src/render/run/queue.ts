@@ -16,7 +16,7 @@ export function createQueue(size: number): Queue {
     await new Promise<void>((start) => {
       waiting.push({ cost, start });
       isSorted = false;
-      // Not at once: the rest of a batch is still to arrive.
+      // Deferred, so that work queued in the same tick is sorted by cost first.
       setImmediate(dispatch);
     });
     try {

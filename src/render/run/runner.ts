@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Host } from "../../model/host.ts";
 import { memoize } from "../../support/memo.ts";
 import { openCache, type Visibility } from "./cache.ts";
-import { createExecutor, type Execute, type Outcome, systemFault } from "./program.ts";
+import { createExecutor, type Execute, type ProgramResult, systemFault } from "./program.ts";
 import { createQueue } from "./queue.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -16,32 +16,32 @@ export interface Task {
   /** Where its outcome is cached, if anywhere. */
   readonly visibility: Visibility | undefined;
   readonly readsClock?: boolean;
-  /** Lays out the files, and runs the programs. */
-  perform(execute: Execute): Promise<Outcome>;
+  /** Writes the files, and runs the programs. */
+  perform(execute: Execute): Promise<ProgramResult>;
 }
 
 export interface Runner {
-  /** Equal keys share one outcome. Rejects with a NotEvaluatedError if the program could not have its say. */
-  run(task: Task): Promise<Outcome>;
+  /** Tasks with equal keys run once. Rejects with a NotEvaluatedError if the program could not run to its end. */
+  run(task: Task): Promise<ProgramResult>;
   /** A second, independent outcome of a task that has run, to show what is random in the first. */
-  runAgain(task: Task, redraw?: Task): Promise<Outcome>;
+  runAgain(task: Task, secondTask?: Task): Promise<ProgramResult>;
   close(): Promise<void>;
 }
 
-/** Tasks that may lay out their files while all the cores are busy. */
+/** How many more tasks may write their files while all the cores are busy. */
 const LOOKAHEAD = 2;
-/** Templates seldom print less than whole seconds. */
+/** The wait before rendering again a template that reads the clock, so that its seconds differ. */
 const CLOCK_TICK_MS = 1010;
 
 export function openRunner(host: Host, workspace: Workspace): Runner {
   const cache = openCache(host);
   const execute = createExecutor(host, workspace);
   const [admit, onCore] = [createQueue(host.concurrency + LOOKAHEAD), createQueue(host.concurrency)];
-  const outcomes = new Map<string, Promise<Outcome>>();
+  const outcomes = new Map<string, Promise<ProgramResult>>();
   const finishedAt = new Map<string, number>();
 
-  async function obtain(task: Task): Promise<Outcome> {
-    // Yesterday's date would differ from the other side's, and from no second render.
+  async function obtain(task: Task): Promise<ProgramResult> {
+    // Output that depends on the clock is not cached: an old timestamp would show as a change against the other side.
     const visibility = task.readsClock ? undefined : task.visibility;
     const cached = visibility && cache.read(task.key, visibility);
     if (cached) return { ok: cached.startsWith("+"), text: cached.slice(1) };
@@ -51,7 +51,7 @@ export function openRunner(host: Host, workspace: Workspace): Runner {
     return outcome;
   }
 
-  async function perform(task: Task): Promise<Outcome> {
+  async function perform(task: Task): Promise<ProgramResult> {
     try {
       return await admit(task.cost, () => task.perform((command) => onCore(task.cost, () => execute(command))));
     } catch (error) {
@@ -63,14 +63,14 @@ export function openRunner(host: Host, workspace: Workspace): Runner {
     }
   }
 
-  const run = (task: Task): Promise<Outcome> => memoize(outcomes, task.key, () => obtain(task));
+  const run = (task: Task): Promise<ProgramResult> => memoize(outcomes, task.key, () => obtain(task));
   return {
     run,
-    async runAgain(task, redraw = task) {
+    async runAgain(task, secondTask = task) {
       await run(task);
       const wait = task.readsClock ? (finishedAt.get(task.key) ?? 0) + CLOCK_TICK_MS - Date.now() : 0;
       if (wait > 0) await sleep(wait, undefined, { signal: host.signal });
-      return run({ ...redraw, key: `${task.key} again` });
+      return run({ ...secondTask, key: `${task.key} again` });
     },
     close: () => cache.close(),
   };

@@ -53,7 +53,7 @@ export function openWorkspace(host: Host): Workspace {
     },
     hide(text) {
       const [first = "", ...rest] = text.split(root());
-      return first + rest.map((piece) => piece.replace(/^[/\\][\w-]+[/\\]?/, "")).join("");
+      return first + rest.map((segment) => segment.replace(/^[/\\][\w-]+[/\\]?/, "")).join("");
     },
   };
 }

@@ -6,7 +6,7 @@ import { type Input, inputFrom, type Layout } from "../inputs.ts";
 // get too, and another when we look for what varies. Lines keep their numbers.
 
 /** `first`: sorted, and the least number. `reversed`: the opposite order. `greatest`: sorted, and the greatest number. */
-export type Draw = "first" | "reversed" | "greatest";
+export type RenderVariant = "first" | "reversed" | "greatest";
 
 const NAMES_FUNCTION = /(?<![\w.$])(?:keys|values|randInt)\b/;
 const VALUES_TEMPLATE = "wetdiff.values";
@@ -16,10 +16,10 @@ const VALUES_DEFINITION =
   `{{ $_ := set $ "list" (append $.list (index $.map .)) }}{{ end }}{{ end }}`;
 
 /** The layout with its templates rewritten. It is the very same layout if none calls such a function. */
-export async function withFixedDraws(layout: Layout, draw: Draw): Promise<Layout> {
+export async function withDeterministicFunctions(layout: Layout, variant: RenderVariant): Promise<Layout> {
   const rewritten = await Promise.all(
     [...layout].map(async ([path, file]): Promise<[string, Input][]> => {
-      const text = isTemplate(path, layout) ? await rewrite(await file.read(), draw) : undefined;
+      const text = isTemplate(path, layout) ? await rewrite(await file.read(), variant) : undefined;
       return text ? [[path, inputFrom(file.path, text)]] : [];
     }),
   );
@@ -33,14 +33,14 @@ function isTemplate(path: string, layout: Layout): boolean {
   );
 }
 
-async function rewrite(bytes: Buffer, draw: Draw): Promise<string | undefined> {
+async function rewrite(bytes: Buffer, variant: RenderVariant): Promise<string | undefined> {
   const text = bytes.toString();
   if (!NAMES_FUNCTION.test(text) || !bytes.equals(Buffer.from(text))) return undefined;
   const tokens = await tokensOf(text);
   const edits = new Map<Token, string>();
   let callsValues = false;
   tokens.forEach((token, index) => {
-    const call = token.type === "word" && callFor(token.text, draw);
+    const call = token.type === "word" && callFor(token.text, variant);
     const end = call && endOfCommand(tokens, index);
     if (!call || !end) return;
     callsValues ||= token.text === "values";
@@ -54,15 +54,15 @@ async function rewrite(bytes: Buffer, draw: Draw): Promise<string | undefined> {
 }
 
 /** What to call in the function's place, with the same arguments, and what to pipe the result through. */
-function callFor(name: string, draw: Draw): { name: string; piped: string } | undefined {
-  const order = draw === "reversed" ? " | reverse" : "";
+function callFor(name: string, variant: RenderVariant): { name: string; piped: string } | undefined {
+  const order = variant === "reversed" ? " | reverse" : "";
   if (name === "keys") return { name, piped: ` | sortAlpha${order}` };
   if (name === "values") {
     const piped = ` | include "${VALUES_TEMPLATE}" | default $wetdiff.list${order}`;
     return { name: 'set ($wetdiff := dict) "map"', piped };
   }
   if (name !== "randInt") return undefined;
-  return draw === "greatest" ? { name: "max", piped: " | add -1 | int" } : { name: "min", piped: " | int" };
+  return variant === "greatest" ? { name: "max", piped: " | add -1 | int" } : { name: "min", piped: " | int" };
 }
 
 /** The `|`, `)` or `}}` that ends the command which this word starts. Undefined if the word is only an argument. */

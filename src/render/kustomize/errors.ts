@@ -4,7 +4,7 @@ import { KUSTOMIZATION_NAMES } from "../../support/kustomization-names.ts";
 import { childOf } from "../../support/paths.ts";
 import { refusalIn, shorten } from "../faults.ts";
 import type { Input } from "../inputs.ts";
-import { type Graph, MOUNT } from "./graph.ts";
+import { type KustomizeGraph, MOUNT } from "./graph.ts";
 
 /** Kustomize wraps an error once for each folder on the way to it, with its failed try to read that as a file. */
 const WRAPPING = /^[^]*(?:recursed (?:accumulation of|merging from) path|couldn't make target for path) '([^']*)': /;
@@ -15,9 +15,9 @@ const CONFIGURATION = / with config: `[^]*`: /;
 const QUOTATION =
   /(\[patch: |literal sources|invalid literal source|unable to parse SM or JSON patch from \[(?!path)|in object |\nHelm template:)[^]*/;
 
-/** Kustomize's complaint, less its wrapping, pointing at the file that it names or else at the nearest kustomization. */
-export function refusalOf(complaint: string, graph: Graph, directory: string): RefusedError {
-  const whole = complaint.slice(Math.max(0, complaint.search(/^Error: /m))).replace(/^Error: /, "");
+/** Kustomize's innermost error, located in the file that it names or else in the nearest kustomization. */
+export function kustomizeRefusal(stderr: string, graph: KustomizeGraph, directory: string): RefusedError {
+  const whole = stderr.slice(Math.max(0, stderr.search(/^Error: /m))).replace(/^Error: /, "");
   const folder = WRAPPING.exec(whole)?.[1]?.replaceAll("\\", "/") ?? childOf(MOUNT, directory);
   const text = whole.replace(WRAPPING, "").replace(CONFIGURATION, ": ").replace(NOISE, "").replace(QUOTATION, "$1…");
   const message = shorten(text.replaceAll(`${MOUNT}/`, "").replaceAll(MOUNT, "."));
@@ -30,8 +30,8 @@ export function refusalOf(complaint: string, graph: Graph, directory: string): R
   return file ? refusalIn(file, message, line || undefined) : new RefusedError(message);
 }
 
-/** The file that was laid out at a path, or of which a rewritten copy was. */
-function originalAt(path: string, graph: Graph): Input | undefined {
+/** The repository's file behind a path in the layout, which may hold a rewritten copy. */
+function originalAt(path: string, graph: KustomizeGraph): Input | undefined {
   const laid = graph.layout().get(path);
   return laid && (laid.fetched ? laid : graph.inputs.flat().find((input) => input.path === laid.path));
 }

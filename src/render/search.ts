@@ -1,12 +1,14 @@
+// Searches a render's input files, so that a prefilter can skip Applications without rendering them.
+
 import { asFault } from "../support/errors.ts";
 import { memoize } from "../support/memo.ts";
 import type { InputGroups } from "./input-groups.ts";
 import { type Input, textOf } from "./inputs.ts";
 
-export type Search = (groups: InputGroups, pattern: RegExp) => Promise<boolean>;
+export type InputSearch = (groups: InputGroups, pattern: RegExp) => Promise<boolean>;
 
 /** Searches each file, and each group of files, at most once for a pattern. One that cannot be read matches. */
-export function openSearch(): Search {
+export function openSearch(): InputSearch {
   const searches = new Map<string, (inputs: readonly Input[]) => Promise<boolean>>();
   return async (groups, pattern) => {
     const search = memoize(searches, String(pattern), () => searchFor(pattern));
