@@ -1,8 +1,8 @@
-import { diffArrays } from "diff";
 import { openOrigin } from "../git/origin.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Finding } from "../model/finding.ts";
 import type { Snapshot } from "../model/snapshot.ts";
+import { lineChanges, positionsAfter } from "../support/line-diff.ts";
 import { memoize, once } from "../support/memo.ts";
 
 /** Past this many edits in one file the diff takes seconds, and its lines are left as they are. */
@@ -36,12 +36,8 @@ async function lineMap(file: string, from: Snapshot, to: Snapshot): Promise<numb
   const [source, target] = [from.entry(file), to.entry(file)];
   if (source?.kind !== "file" || target?.kind !== "file" || source.id === target.id) return [];
   const [before, after] = await Promise.all([from.text(source), to.text(target)]);
-  const parts = diffArrays(before.split(/\r?\n/), after.split(/\r?\n/), { maxEditLength: MOST_EDITS }) ?? [];
-  const map: number[] = [];
-  let passed = 0;
-  for (const { added, removed, count } of parts) {
-    if (added) passed += count;
-    else for (let index = 0; index < count; index++) map.push(removed ? Math.max(passed, 1) : ++passed);
-  }
-  return map;
+  const lines = before.split(/\r?\n/);
+  const changes = lineChanges(lines, after.split(/\r?\n/), MOST_EDITS);
+  const positions = changes ? positionsAfter(changes, lines.length, ({ afterStart }) => Math.max(afterStart - 1, 0)) : [];
+  return positions.map((position) => position + 1);
 }

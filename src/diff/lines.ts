@@ -1,5 +1,5 @@
-import { diffArrays } from "diff";
 import { MAX_LINE_EDITS } from "../support/limits.ts";
+import { lineChanges, positionsAfter } from "../support/line-diff.ts";
 
 export interface LineHunk {
   /** As in a unified diff: `-3,7 +3,8`. */
@@ -81,15 +81,10 @@ function align(before: readonly string[], after: readonly string[]): [number, nu
   const shared = (own: readonly string[], other: ReadonlySet<string>): number[] =>
     [...own.keys()].filter((index) => other.has(own[index] as string));
   const [left, right] = [shared(before, new Set(after)), shared(after, new Set(before))];
-  const runs = diffArrays(left, right, { comparator: (i, j) => before[i] === after[j], maxEditLength: MAX_LINE_EDITS });
-  const pairs: [number, number][] = [];
-  let [i, j] = [0, 0];
-  for (const { added, removed, count } of runs ?? []) {
-    if (added) j += count;
-    else if (removed) i += count;
-    else for (let n = 0; n < count; n++) pairs.push([left[i++] as number, right[j++] as number]);
-  }
-  return pairs;
+  const [leftLines, rightLines] = [left.map((i) => before[i] as string), right.map((j) => after[j] as string)];
+  const changes = lineChanges(leftLines, rightLines, MAX_LINE_EDITS);
+  const positions = changes ? positionsAfter(changes, left.length, () => undefined) : [];
+  return positions.flatMap((j, i) => (j === undefined ? [] : [[left[i] as number, right[j] as number]]));
 }
 
 const OPENS_BLOCK = /^[ -]*"?([\w./-]{1,80})"?:(?: *| [|>{[][-+\d]*)$/;

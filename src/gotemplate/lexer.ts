@@ -1,3 +1,6 @@
+// The strict lexer, for templates that are run or rewritten. It refuses what Go refuses; scanner.ts is the tolerant one.
+// Mirrors Go 1.26: src/text/template/parse/lex.go.
+
 import { fail, locateError } from "./errors.ts";
 
 export interface Token {

@@ -1,4 +1,7 @@
-import { type FieldPath, isObject, type Json, type JsonObject, valueAt } from "../support/json.ts";
+// Which fields of a kustomization name other files, and how kustomize reads them.
+// Mirrors kustomize v5.8.1: api/types/kustomization.go.
+
+import { type FieldPath, isObject, type Json, type JsonObject, listAt, stringAt, valueAt } from "../support/json.ts";
 import { groupBy, memoize } from "../support/memo.ts";
 
 /**
@@ -13,6 +16,11 @@ export interface Reference {
   readonly value: string;
   readonly at: FieldPath;
 }
+
+/** The lists that bring objects into a build, in the order in which they are applied. */
+export const RESOURCE_FIELDS = ["bases", "resources", "components"] as const;
+/** The lists of patches, in the order in which they are applied. */
+export const PATCH_FIELDS = ["patchesStrategicMerge", "patches", "patchesJson6902"] as const;
 
 /** Paths of fields, with `*` for each item of a list. */
 type Fields = Readonly<Record<string, Role>>;
@@ -77,6 +85,13 @@ export function kustomizeFieldsAt(value: Json | undefined, path: string): { valu
   return matches;
 }
 
+/** The paths in some of a kustomization's lists. An item is a path, or an object that has one. */
+export function pathsListedIn(kustomization: Json | undefined, fields: readonly string[]): string[] {
+  return fields
+    .flatMap((field) => listAt(kustomization, field))
+    .flatMap((item) => (typeof item === "string" ? item : (stringAt(item, "path") ?? [])));
+}
+
 /** A copy of a document with other strings in some of its references. */
 export function withReplaced(document: JsonObject, replacements: ReadonlyMap<Reference, string>): JsonObject {
   const copy = structuredClone(document);
@@ -96,7 +111,7 @@ function referencesIn(document: JsonObject, fields: Fields): Reference[] {
 function keysOf(parent: Json | undefined, step: string): (string | number)[] {
   if (step === "*") return Array.isArray(parent) ? [...parent.keys()] : [];
   if (!isObject(parent)) return [];
-  // Go also folds the long s and the Kelvin sign.
+  // Lower case first, because Go's JSON decoder also takes the long s for `s` and the Kelvin sign for `k`.
   const keys = memoize(foldedKeys, parent, () =>
     groupBy(Object.keys(parent), (key) => key.toLowerCase().toUpperCase()),
   );

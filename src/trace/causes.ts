@@ -1,3 +1,5 @@
+// Finds which of the changed files made an Application change.
+
 import type { Causes, Change, Definition, Pair } from "../model/fleet.ts";
 import { isEqual } from "../support/json.ts";
 import { changedInputs, changedUnder } from "./changed-inputs.ts";
@@ -23,7 +25,7 @@ async function causesOfDefinition(side: TracedSide, definition: Definition): Pro
   const changed = new Set([definition, across].flatMap((each) => (each ? changedAbove(each, side) : [])));
   if (changed.size <= 1) return [...changed];
 
-  // A parent reads the files of all its children, so find those that gave this one's changes.
+  // A parent Application reads the files of all its children, so trace this child's changed fields to their files.
   const changes = changesIn({ side, produced: definition, target: outlineObject(definition.object) }, across);
   const tracedLines = await Promise.all(
     changes.map((field) => traceField(field, field.produced === definition ? across : definition)),

@@ -11,7 +11,9 @@ export function changedUnder(paths: readonly string[], change: Change): string[]
   return [...new Set(paths.flatMap((path) => index.get(path === "." ? "" : path) ?? []))];
 }
 
-/** The changed files that a render reads, less the values files that a chart's folder holds for other environments. */
+/**
+ * The changed files that a render reads, except a chart's README and the values files that this render does not use.
+ */
 export function changedInputs(preparation: Preparation, change: Change): string[] {
   const changed = changedUnder(preparation.inputs, change);
   const charts = preparation.sources.filter(({ tool }) => tool === "helm");

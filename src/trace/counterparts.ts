@@ -1,10 +1,12 @@
+// Finds the base's version of an object at the head, and the other way round.
+
 import type { App, AppSet, Definition, Instance, Resource, Root } from "../model/fleet.ts";
 import { byId, pairOf, resourcesOf } from "../queries/change.ts";
 import { isEqual, stringAt } from "../support/json.ts";
 import { groupBy, memoize } from "../support/memo.ts";
 import { isBase, otherSide, type TracedSide } from "./lines.ts";
 
-/** An object, with what made it. A Definition is one. */
+/** An object, with the Application, ApplicationSet or root that produced it. Every Definition is one. */
 export type ProducedObject = Pick<Definition, "object" | "parent" | "rendered" | "generated">;
 
 const indexes = new WeakMap<Instance, Map<string, Definition[]>>();
@@ -32,7 +34,7 @@ export async function resourceOnOtherSide(
   return other && found && producedBy(other, found);
 }
 
-/** The same definition on the other side. Where a name is defined twice, the second is nobody's counterpart. */
+/** The same definition on the other side. If a name is defined twice, the file and parameters must match too. */
 export function definitionOnOtherSide(definition: Definition, side: TracedSide): Definition | undefined {
   const [own, instance] = [side.instance, otherSide(side)?.instance];
   if (!instance || !belongsTo(definition.parent, own)) return undefined;

@@ -29,7 +29,10 @@ export async function editedInputs({ change }: TracedSide, preparation: Preparat
   return { inputs, first: inputs[0]?.traced, hasDeletion: edits.includes(undefined) };
 }
 
-/** For inputs that no tracer follows: a chart's helpers and `.Files`, a subchart's defaults, what a plugin reads. */
+/**
+ * The edits that resemble a field. Covers what no tracer follows: Helm helpers, `.Files`, subcharts' defaults,
+ * plugins.
+ */
 export async function* similarEdits(inputs: readonly EditedInput[], sought: SoughtField): CandidateLines {
   const names = [documentName(documentOf(sought.target)), ...(sought.names ?? [])];
   // Files that got the same edit, such as `tags/prod/web` and `tags/prod/api`, differ only in their paths.
@@ -53,7 +56,7 @@ export function editsIn(path: string, change: Change): Promise<EditedInput[] | u
       [change.base, change.head].map(({ snapshot }) => readSourceFile(snapshot, path)),
     );
     if (!head) return undefined;
-    const { added, removed, toHead } = await lineEdits(base, head);
+    const { added, removed, toHead } = lineEdits(base, head);
     const written = head.documents.flatMap(nodesUnder).filter(({ line }) => added.has(line));
     const deleted = removed.size
       ? (base?.documents.flatMap(nodesUnder).filter(({ line }) => removed.has(line)) ?? [])

@@ -14,7 +14,7 @@ import { mentions, type NodeCandidate } from "./similarity.ts";
 import { layersOf } from "./tracers/kustomization-graph.ts";
 import { type InputNode, inputsUnder, isUnderReview, linesOf, type TracedOwner } from "./tracers/tracer.ts";
 
-/** Where a fault says it is; else the edit that its message quotes; else the likeliest edit to what was read. */
+/** The line for a failed render: the one that the error names, else an edit that it quotes, else the likeliest edit. */
 export async function traceFailure(
   side: TracedSide,
   failed: App | AppSet | Root,
@@ -25,7 +25,7 @@ export async function traceFailure(
   if (named) return named;
   if (failed.type === "set") return owner && firstEdited(setCandidates(side, failed, fault, owner));
   if (fault instanceof FieldError && owner) return owner.trace(nearestTo(owner.outline, fault.path));
-  // Old faults of untouched Applications are placed on every run, and no edit is behind them.
+  // The pull request does not affect this Application, so there is no edit to search for.
   const isUntouched = !side.change || (failed.type === "application" && !pairOf(failed, side.change)?.affected);
   if (isUntouched && owner && fault instanceof NotEvaluatedError)
     return owner.trace(nearestTo(owner.outline, ["kind"]));
@@ -54,7 +54,7 @@ async function* setCandidates(
   yield trace(nearestTo(outline, ["spec", "generators"]));
   const { change } = side;
   const files = change ? await Promise.all(changedUnder(set.inputs, change).map((path) => editsIn(path, change))) : [];
-  // A key that was only given a new value stands twice among a file's edits: deleted, and written.
+  // Look for a key that was deleted or added. One whose value changed appears twice: as deleted, and as written.
   const lost = files.flatMap((edits = []) => {
     const named = edits.filter(({ node }) => fault.message.includes(`"${node.key}"`));
     return named.length === 1 ? named : [];
@@ -92,7 +92,9 @@ async function* renderCandidates(
   if (owner) yield owner.trace(nearestTo(owner.outline, ["spec", "destination"]));
 }
 
-/** The lines by which the build's kustomizations name other files. Not folders: an error quotes each one on its way. */
+/**
+ * The lines of the build's kustomizations. Those that name folders are left out, as kustomize's errors quote them all.
+ */
 async function kustomizationEntries(side: TracedSide, { sources }: Preparation): Promise<InputNode[]> {
   const builds = sources.filter((source) => source.tool === "kustomize" && isUnderReview(source));
   const { snapshot } = side.instance;

@@ -1,3 +1,5 @@
+// Traces one field of a rendered object to a source line, through any parent Applications and ApplicationSets.
+
 import { posix } from "node:path";
 import type { App, Definition, Root } from "../model/fleet.ts";
 import type { RenderedObject } from "../model/rendering.ts";
@@ -97,7 +99,7 @@ function firstFew(nodes: Iterable<OutlineNode>): OutlineNode[] {
   return taken;
 }
 
-/** What the renderer's inputs show for each field; then any edit that looks like one, and last, any edit at all. */
+/** First the lines that the renderer's tracer finds, then edits that resemble the field, and last any edit at all. */
 async function* candidatesFor(
   { side, produced, target: whole }: TracedField,
   changes?: readonly TracedField[],
@@ -107,7 +109,7 @@ async function* candidatesFor(
   if (produced.parent.type === "set") return;
   const { parent } = produced;
   const source = parent.preparation.sources[produced.rendered?.source ?? 0];
-  // All that a repaired parent renders looks changed, so an edit that merely resembles a field is no lead.
+  // If the parent failed to render at the base, all of its output looks changed, so a similar edit proves nothing.
   const isRepaired = side.change !== undefined && (await isUnknownAtBase(parent, side.change));
   const edits = await editedInputs(isRepaired ? { ...side, change: undefined } : side, parent.preparation);
   const names = source?.valueFiles.map(({ path }) => posix.parse(path).name);

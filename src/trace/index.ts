@@ -1,5 +1,5 @@
-// From a finding's subject to the line that caused it. A changed field is narrowed to what differs, and each renderer's
-// tracer lists the inputs that could have given that, the likeliest first. The first that the pull request edited wins.
+// Finds the source line that caused a finding. For the part of a field that changed, the renderer's tracer lists the
+// lines that could have produced it, the likeliest first. The first one that the pull request edited is chosen.
 
 import { posix } from "node:path";
 import type { App, AppSet, Definition, Root } from "../model/fleet.ts";
@@ -77,7 +77,7 @@ function rootOf(thing: App | AppSet | Root): Root {
   return thing.type === "root" ? thing : rootOf(thing.definition.parent);
 }
 
-/** For what a root lost along with its file, which no line at the head refers to. */
+/** The fallback when a root's file was deleted and no line at the head refers to it: the nearest file that remains. */
 function nearestFile(snapshot: Snapshot, path: string): Location {
   const folder = path === "." ? "" : path;
   const entries = [snapshot.entry(folder), ...snapshot.children(folder), ...snapshot.descendants(folder)];

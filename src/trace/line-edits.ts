@@ -1,4 +1,5 @@
 import { MAX_LOCATED_EDITS } from "../support/limits.ts";
+import { lineChanges, positionsAfter } from "../support/line-diff.ts";
 import { memoize } from "../support/memo.ts";
 import type { SourceFile } from "./outline/file.ts";
 
@@ -12,45 +13,28 @@ export interface LineEdits {
   readonly toHead: (line: number) => number;
 }
 
-interface Run {
-  readonly count: number;
-  readonly added?: boolean;
-  readonly removed?: boolean;
+const known = new WeakMap<SourceFile, Map<SourceFile | undefined, LineEdits>>();
+
+export function lineEdits(base: SourceFile | undefined, head: SourceFile): LineEdits {
+  const byBase = memoize(known, head, () => new Map<SourceFile | undefined, LineEdits>());
+  return memoize(byBase, base, () => editsBetween(base?.lines ?? [], head.lines));
 }
 
-const known = new WeakMap<SourceFile, Map<SourceFile | undefined, Promise<LineEdits>>>();
-
-export function lineEdits(base: SourceFile | undefined, head: SourceFile): Promise<LineEdits> {
-  const byBase = memoize(known, head, () => new Map<SourceFile | undefined, Promise<LineEdits>>());
-  return memoize(byBase, base, async () =>
-    toEdits(await compareLines(base?.lines ?? [], head.lines), head.lines.length),
+function editsBetween(before: readonly string[], after: readonly string[]): LineEdits {
+  const wholeFile = [{ beforeStart: 0, afterStart: 0, removed: before.length, added: after.length }];
+  const changes = before.length ? (lineChanges(before, after, MAX_LOCATED_EDITS) ?? wholeFile) : wholeFile;
+  const positions = positionsAfter(
+    changes,
+    before.length,
+    ({ afterStart, added }, offset) => afterStart + Math.min(offset, Math.max(added - 1, 0)),
   );
+  return {
+    added: new Set(changes.flatMap(({ afterStart, added }) => lineNumbers(afterStart, added))),
+    removed: new Set(changes.flatMap(({ beforeStart, removed }) => lineNumbers(beforeStart, removed))),
+    toHead: (line) => Math.min((positions[line - 1] ?? after.length) + 1, after.length),
+  };
 }
 
-async function compareLines(before: readonly string[], after: readonly string[]): Promise<Run[]> {
-  const rewritten = [
-    { count: before.length, removed: true },
-    { count: after.length, added: true },
-  ];
-  if (!before.length) return rewritten;
-  if (before.length === after.length && before.every((line, index) => line === after[index])) {
-    return [{ count: after.length }];
-  }
-  const { diffArrays } = await import("diff");
-  return diffArrays([...before], [...after], { maxEditLength: MAX_LOCATED_EDITS }) ?? rewritten;
-}
-
-function toEdits(runs: readonly Run[], headLength: number): LineEdits {
-  const [added, removed] = [new Set<number>(), new Set<number>()];
-  const headLines: number[] = [];
-  let headLine = 1;
-  for (const [index, run] of runs.entries()) {
-    const replacement = runs[index + 1]?.added ? (runs[index + 1]?.count ?? 1) : 1;
-    for (let offset = 0; offset < run.count; offset++) {
-      if (run.added) added.add(headLine++);
-      else if (run.removed) removed.add(headLines.push(headLine + Math.min(offset, replacement - 1)));
-      else headLines.push(headLine++);
-    }
-  }
-  return { added, removed, toHead: (line) => Math.min(headLines[line - 1] ?? headLength, headLength) };
+function lineNumbers(start: number, count: number): number[] {
+  return Array.from({ length: count }, (_, offset) => start + offset + 1);
 }

@@ -11,13 +11,13 @@ export interface TracedSide {
   readonly change: Change | undefined;
 }
 
-/** A line of the head, whichever side it was found in. */
+/** A line at the head. One that was found in the base is mapped to the head. */
 export interface TracedLine extends Location {
   /** The pull request wrote it, or deleted a line there. */
   readonly edited: boolean;
 }
 
-/** The places that may have caused something, the likeliest first. Undefined stands for one that the head lacks. */
+/** The lines that may have caused something, the likeliest first. Undefined stands for one in a deleted file. */
 export type CandidateLines = AsyncIterable<TracedLine | undefined, void>;
 
 export function isBase({ instance, change }: TracedSide): boolean {
@@ -29,7 +29,7 @@ export function otherSide(side: TracedSide): TracedSide | undefined {
   return change && { instance: isBase(side) ? change.head : change.base, change };
 }
 
-/** The first edited lead, or else the first of all. */
+/** The first line that the pull request edited, or else the first of all. */
 export async function firstEdited(candidates: CandidateLines): Promise<TracedLine | undefined> {
   let likeliest: TracedLine | undefined;
   for await (const traced of candidates) {
@@ -39,7 +39,7 @@ export async function firstEdited(candidates: CandidateLines): Promise<TracedLin
   return likeliest;
 }
 
-/** For leads that say little unless the pull request touched them. */
+/** Drops the lines that the pull request did not edit. */
 export async function* onlyEdited(candidates: CandidateLines): CandidateLines {
   for await (const traced of candidates) if (traced?.edited) yield traced;
 }
@@ -63,7 +63,7 @@ export async function tracedLineAt(
   const { instance, change } = side;
   const head = await readSourceFile((change?.head ?? instance).snapshot, path);
   if (!head) return undefined;
-  const edits = change && (await lineEdits(await readSourceFile(change.base.snapshot, path), head));
+  const edits = change && lineEdits(await readSourceFile(change.base.snapshot, path), head);
   const editedLines = isBase(side) ? edits?.removed : edits?.added;
   let found = line;
   while (editedLines?.size && found <= endLine && !editedLines.has(found)) found++;

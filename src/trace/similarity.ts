@@ -1,6 +1,6 @@
 import { documentName, documentOf, itemName, nodeAt, nodesDownTo, type OutlineNode } from "./outline/node.ts";
 
-// No renderer says which input gave a field, so we weigh how much each input looks like it.
+// No renderer says which input produced a field, so inputs are ranked by how similar their keys and values are to it.
 
 export interface SoughtField {
   /** The field, in the rendered object. */
@@ -15,7 +15,7 @@ export interface NodeCandidate {
   readonly node: OutlineNode;
 }
 
-/** `strong` ones have the field's value, or are read for it, and agree in a further way. The best come first. */
+/** Best first. A `strong` input is read by the field's template, or has its value and a related key. */
 export interface Ranking<T> {
   readonly strong: T[];
   readonly weak: T[];
@@ -67,7 +67,7 @@ export function weighValue(node: OutlineNode, value: string): number {
   if (node.value === undefined) return 0;
   const fragments = node.literals ?? [node.value];
   if (fragments.includes(value)) return WEIGHT.sameValue;
-  // An override such as `web=registry/web:2` holds the value, where a tag is held by it.
+  // An override such as `web=registry/web:2` contains the value, whereas a tag is contained in it.
   const overlaps = (fragment: string): boolean =>
     (fragment.length > 1 && mentions(value, fragment)) || (value.length > 2 && fragment.endsWith(`=${value}`));
   return fragments.some(overlaps) ? WEIGHT.partOfValue : 0;
@@ -94,7 +94,7 @@ function weighKeys(own: readonly string[], wanted: readonly string[]): number {
   return last && wanted.slice(-2).some((key) => key.includes(last) || last.includes(key)) ? WEIGHT.relatedKey : 0;
 }
 
-/** In a list of apps or images, the item that bears the object's name counts for it, and any other against. */
+/** In a list of apps or images, the item with the object's name scores higher, and items with other names lower. */
 function weighNames(node: OutlineNode, names: readonly string[]): number {
   return nodesDownTo(node).reduce((sum, step) => {
     const isPair = nodeAt(step, "value") !== undefined;

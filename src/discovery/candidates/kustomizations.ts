@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { tryParseYaml } from "../../fleet/try-parse.ts";
+import { PATCH_FIELDS, pathsListedIn, RESOURCE_FIELDS } from "../../kubernetes/kustomization.ts";
 import { listAt, stringAt } from "../../support/json.ts";
 import { KUSTOMIZATION_NAMES } from "../../support/kustomization-names.ts";
 import { memoize } from "../../support/memo.ts";
@@ -20,8 +21,7 @@ export interface Kustomizations {
 const COMMENTED_ITEM = /(?<=^ {0,8}# {0,8}- )[\w./-]+/gm;
 /** By a JSON patch, a strategic merge patch or a replacement. */
 const CHANGES_KIND = /path["'\\]*: *["'\\]*\/kind\b|allowKindChange|fieldPaths["']?:[^:]{0,200}\bkind\b(?!["']?:)/;
-const INCLUDING_FIELDS = ["resources", "bases", "components"];
-const PATCHING_FIELDS = ["patches", "patchesStrategicMerge", "patchesJson6902", "transformers", "replacements"];
+const PATCHING_FIELDS = [...PATCH_FIELDS, "transformers", "replacements"];
 
 export async function readKustomizations({ searched, snapshot, folderHints }: SearchedTree): Promise<Kustomizations> {
   const files = searched.filter(({ name }) => KUSTOMIZATION_NAMES.includes(name));
@@ -37,17 +37,16 @@ export async function readKustomizations({ searched, snapshot, folderHints }: Se
   const usersThrough = (fields: readonly string[]): Map<string, string[]> => {
     const users = new Map<string, string[]>();
     for (const [folder, content] of byFolder) {
-      for (const item of fields.flatMap((field) => listAt(content, field))) {
-        const named = typeof item === "string" ? item : stringAt(item, "path");
-        const target = named === undefined ? undefined : snapshot.resolve(posix.join(folder, named));
-        // What a test builds on is still deployed as it was.
+      for (const path of pathsListedIn(content, fields)) {
+        const target = snapshot.resolve(posix.join(folder, path));
+        // A kustomization in test data does not count as a user of the real manifests that it builds on.
         if (target && (!folderHints.isTestData(folder) || folderHints.isTestData(target.path)))
           memoize(users, target.path, () => []).push(folder);
       }
     }
     return users;
   };
-  const [includers, patchers] = [usersThrough(INCLUDING_FIELDS), usersThrough(PATCHING_FIELDS)];
+  const [includers, patchers] = [usersThrough(RESOURCE_FIELDS), usersThrough(PATCHING_FIELDS)];
   for (const [index, { path }] of files.entries()) {
     const inflates = listAt(byFolder.get(parentOf(path)), "helmCharts").length > 0;
     if (inflates || CHANGES_KIND.test(texts[index] ?? "")) includers.set(path, [parentOf(path)]);

@@ -1,7 +1,7 @@
 import { memoize } from "../../support/memo.ts";
 import { childrenAt, itemName, nodeAt, type OutlineNode } from "./node.ts";
 
-/** A list's items, by each of their labels, and those that a template computes. */
+/** An index of a list's items by their labels (see `labelsOf`), and the items that a template computes. */
 interface Items {
   readonly labelled: Map<string, OutlineNode[]>;
   readonly computed: OutlineNode[];
@@ -9,7 +9,7 @@ interface Items {
 
 const lists = new WeakMap<OutlineNode, Items>();
 
-/** The nodes of another tree that stand where these steps lead, or as far along them as any does. */
+/** Follows a path from one tree in another. Returns the nodes at its end, or the deepest that exist. */
 export function followPath(
   root: OutlineNode,
   steps: readonly OutlineNode[],
@@ -23,7 +23,7 @@ export function followPath(
   return { nodes, isExact: true };
 }
 
-/** List items shift as others come and go, so one is known by what it holds, and only then by its index. */
+/** The children that match a node of another tree. List items move, so they are matched by content, then by index. */
 export function matchingChildren(parent: OutlineNode, step: OutlineNode): readonly OutlineNode[] {
   const inPlace = childrenAt(parent, step.key);
   if (typeof step.key === "string") return inPlace;
@@ -45,7 +45,9 @@ function indexItems({ children }: OutlineNode): Items {
   return { labelled, computed: items.filter(isComputed) };
 }
 
-/** The most telling first: all of its scalar fields, then its name. A scalar is its own label. */
+/**
+ * What identifies a list item, most specific first: all of its scalar fields, then its name. For a scalar, its value.
+ */
 function labelsOf(item: OutlineNode): string[] {
   if (item.value !== undefined) return [`=${item.value}`];
   const fields = item.children.flatMap(({ key, value }) => (value === undefined ? [] : `${key}=${value}\n`));

@@ -1,7 +1,7 @@
 import type { FieldPath } from "../../support/json.ts";
 import { groupBy, memoize } from "../../support/memo.ts";
 
-/** A map entry or list item, of a file or of a rendered object. One shape for both lets either be sought in the other. */
+/** A map entry or list item. Source files and rendered objects share this type, so that they can be matched. */
 export interface OutlineNode {
   /** Its key or index; "" for a document, or for a line of code that has no key. */
   readonly key: string | number;

@@ -11,7 +11,7 @@ export function outlineObject(object: JsonObject): OutlineNode {
   return memoize(outlines, object, () => toNode(object, "", undefined));
 }
 
-/** The places at or under a node whose value its counterpart lacks: changed scalars, and the tops of what is new. */
+/** The nodes at or under this one that differ from the other tree: changed scalars, and the roots of new subtrees. */
 export function* differences(node: OutlineNode, counterpart: OutlineNode | undefined): Generator<OutlineNode> {
   if (counterpart && node.value !== undefined && node.value === counterpart.value) return;
   if (!counterpart || (!node.children.length && node.value !== counterpart.value)) {

@@ -6,7 +6,7 @@ import { basicGenerators, type Generated, originsOf } from "./generator-inputs.t
 import { referencesIn } from "./template-actions.ts";
 import { type InputNode, inputsUnder, linesOf, type TracedOwner, type TraceRequest } from "./tracer.ts";
 
-/** The template's field and the parameters that it reads; then the element, file or folder that made the Application. */
+/** Candidates: the template's field and the parameters that it reads, then the generator's element, file or folder. */
 export async function* traceSet(request: TraceRequest & { owner: TracedOwner }, generated: Generated): CandidateLines {
   const { side, target, owner } = request;
   const { snapshot } = side.instance;
@@ -17,7 +17,7 @@ export async function* traceSet(request: TraceRequest & { owner: TracedOwner }, 
 
   const overrides = generator?.children.map((kind) => nodeAt(kind, "template")) ?? [];
   const templates = [nodeAt(spec, "templatePatch"), ...overrides, nodeAt(spec, "template")];
-  // A whole Application comes and goes with its name.
+  // An Application is added or removed when its name changes, so trace the name.
   const field = target.parent ? target : (nodeAt(target, "metadata", "name") ?? target);
   const written = findInTemplates(templates, field);
   const code = written.map(({ node }) => node.value ?? "").join(" ");

@@ -11,7 +11,9 @@ export type Generated = NonNullable<Definition["generated"]>;
 
 const indexes = new WeakMap<OutlineNode, Map<string, OutlineNode[]>>();
 
-/** The generators at or under this one that are no matrix or merge, each as the block of its kind. The last is first. */
+/**
+ * The generators at or under this one, with matrix and merge expanded, last first. Each is the block under its kind.
+ */
 export function basicGenerators(generator: OutlineNode | undefined): OutlineNode[] {
   return (generator?.children ?? []).flatMap((kind) => {
     if (kind.key === "selector") return [];

@@ -17,7 +17,7 @@ import {
   type SourceTraceRequest,
 } from "./tracer.ts";
 
-/** One layer's value, with the key that it sets. A list is replaced whole, so the key stops at one. */
+/** A value from one values file or parameter, with its key. Helm replaces a list whole, so the key ends at a list. */
 interface Setting {
   readonly input: InputNode;
   readonly key: string;
@@ -25,7 +25,7 @@ interface Setting {
 
 const effectiveValuesBySource = new WeakMap<PreparedSource, Promise<InputNode[]>>();
 
-/** The values that the template reads for the field, the template's own line, and then what switches it on. */
+/** Candidates: the values that the template reads for the field, the template's line, then the conditions around it. */
 export async function* traceHelm(request: SourceTraceRequest): CandidateLines {
   const { side, target, rendered, source, owner } = request;
   const template =
@@ -53,7 +53,7 @@ export async function* traceHelm(request: SourceTraceRequest): CandidateLines {
   yield* linesOf([...likely, ...ownLines, ...weak.filter(holdsValue)], request);
 
   yield* linesOf(rank(values, { target, names, references: valuesRead(texts(controls)) }).strong, request);
-  // What overrides a switch may stand only on the other side.
+  // A value that a condition reads may exist only on the other side, so the edits are searched too.
   const edits = await editedInputs(side, request.preparation);
   const allRead = valuesRead([...code, ...texts(controls)]);
   yield* rank(edits.inputs, { target, names, references: allRead }).strong.map(({ traced }) => traced);

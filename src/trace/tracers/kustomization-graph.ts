@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { PATCH_FIELDS, RESOURCE_FIELDS } from "../../kubernetes/kustomization.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
 import { KUSTOMIZATION_NAMES } from "../../support/kustomization-names.ts";
 import { memoize } from "../../support/memo.ts";
@@ -7,7 +8,7 @@ import { nodeAt, type OutlineNode } from "../outline/node.ts";
 import { withLists } from "./directory.ts";
 import type { InputNode } from "./tracer.ts";
 
-/** One thing that a build applies. */
+/** An object, a patch or a set of settings that a kustomize build uses. */
 export interface KustomizeLayer extends InputNode {
   /** `settings`: a kustomization's own fields, or a file that a generator or transformer reads. */
   readonly role: "object" | "patch" | "settings";
@@ -19,7 +20,7 @@ export interface KustomizeLayer extends InputNode {
 
 const graphs = new WeakMap<Snapshot, Map<string, Promise<KustomizeLayer[]>>>();
 
-/** All that a folder's build applies, from what has the last word down to the bases. */
+/** Everything that a folder's build uses, from what is applied last down to the bases. */
 export function layersOf(snapshot: Snapshot, directory: string): Promise<KustomizeLayer[]> {
   const known = memoize(graphs, snapshot, () => new Map<string, Promise<KustomizeLayer[]>>());
   return memoize(known, directory, () => readLayers(snapshot, directory, [], new Set()));
@@ -31,7 +32,7 @@ export async function patchesOf(
   directory: string,
   { node, file, entries }: Pick<KustomizeLayer, "node" | "file" | "entries">,
 ): Promise<KustomizeLayer[]> {
-  const patches = listed(node, "patchesStrategicMerge", "patches", "patchesJson6902").map(async (entry) => {
+  const patches = listed(node, ...PATCH_FIELDS).map(async (entry) => {
     const patch = {
       role: "patch",
       selector: nodeAt(entry, "target"),
@@ -71,7 +72,7 @@ async function readLayers(
   };
   const valuesFiles = listed(node, "helmCharts").flatMap((chart) => nodeAt(chart, "valuesFile") ?? []);
   for (const entry of [...listed(node, "transformers", "generators"), ...valuesFiles]) await include(entry, "settings");
-  for (const entry of listed(node, "bases", "resources", "components").reverse()) await include(entry, "object");
+  for (const entry of listed(node, ...RESOURCE_FIELDS).reverse()) await include(entry, "object");
   return layers;
 }
 

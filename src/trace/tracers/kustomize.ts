@@ -5,7 +5,7 @@ import { mentions, rank, weighValue } from "../similarity.ts";
 import { type KustomizeLayer, layersOf, patchesOf } from "./kustomization-graph.ts";
 import { type InputNode, inputsUnder, isUnderReview, linesOf, type SourceTraceRequest } from "./tracer.ts";
 
-/** Where a layer has the field, or as much of the way to it as it has. */
+/** The field in one layer, or its nearest ancestor there. */
 interface Match extends InputNode {
   readonly layer: KustomizeLayer;
   readonly isExact: boolean;
@@ -23,7 +23,9 @@ const REWRITES = new Map([
   ["nameSuffix", /^(?:name|.*Name|)$/],
 ]);
 
-/** The last layer that has the field with this very value; then the settings that rewrite it, and the rest. */
+/**
+ * Candidates: the last layer that has the field with this value, then the settings that rewrite it, then other layers.
+ */
 export async function* traceKustomize(request: SourceTraceRequest): CandidateLines {
   const { side, target, source, spec } = request;
   const { snapshot } = side.instance;

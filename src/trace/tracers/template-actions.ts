@@ -1,7 +1,9 @@
 // What a Go template's text shows without running it. Helm's and an ApplicationSet's have the same syntax.
 
+import { actionParts, actionsIn } from "../../gotemplate/scanner.ts";
+
 export interface ControlAction {
-  /** Less its braces. */
+  /** The first line of its code, without the braces. */
   readonly text: string;
   readonly line: number;
 }
@@ -18,13 +20,17 @@ export function referencesIn(code: string): string[][] {
 
 /** The `if`, `with` and `range` actions that enclose a line, the innermost first. */
 export function controlsOver(lines: readonly string[], line: number): ControlAction[] {
+  const template = lines.join("\n");
   const blocks: ControlAction[][] = [];
-  for (const [index, content] of lines.slice(0, line - 1).entries()) {
-    for (const [, text = "", keyword] of content.matchAll(/\{\{-?\s*((if|with|range|define|block|else|end)\b[^}]*)/g)) {
-      if (keyword === "end") blocks.pop();
-      else if (keyword === "else") blocks.at(-1)?.push({ text, line: index + 1 });
-      else blocks.push([{ text, line: index + 1 }]);
-    }
+  let [current, lineEnd] = [1, lines[0]?.length ?? 0];
+  for (const { code = "", offset } of actionsIn(template)) {
+    while (offset > lineEnd) lineEnd += (lines[current++]?.length ?? 0) + 1;
+    if (current >= line) break;
+    const { closes, keyword } = actionParts(code);
+    const action = { text: code.trimStart().replace(/\n[^]*/, ""), line: current };
+    if (closes === "end") blocks.pop();
+    else if (closes === "else") blocks.at(-1)?.push(action);
+    else if (keyword && keyword !== "template") blocks.push([action]);
   }
   return blocks.flat().reverse();
 }

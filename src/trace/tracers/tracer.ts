@@ -6,19 +6,19 @@ import { readSourceFile } from "../outline/file.ts";
 import { nodesUnder, type OutlineNode } from "../outline/node.ts";
 import type { NodeCandidate } from "../similarity.ts";
 
-/** Which input gave this field? */
+/** Asks a tracer which source line produced a field. */
 export interface TraceRequest {
   readonly side: TracedSide;
   /** The field, in the outline of the object that was made. */
   readonly target: OutlineNode;
-  /** The Application or set that made it. A root has none. */
+  /** The Application or ApplicationSet that produced the object. Undefined for an object of a root. */
   readonly owner: TracedOwner | undefined;
 }
 
 export interface TracedOwner {
   readonly definition: Definition;
   readonly outline: OutlineNode;
-  /** Takes the search a level up, to whatever gave this part of the maker. */
+  /** Continues the search one level up, to the line that produced this part of the owner. */
   readonly trace: (node: OutlineNode) => Promise<TracedLine | undefined>;
 }
 
@@ -30,7 +30,7 @@ export interface SourceTraceRequest extends TraceRequest {
   readonly preparation: Preparation;
 }
 
-/** A node of a file in the side under review, or without a file, of the maker. */
+/** A node of a file in the repository under review. Without `file`, it is a node of the owner's manifest. */
 export interface InputNode extends NodeCandidate {
   readonly file?: string;
 }

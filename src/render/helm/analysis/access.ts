@@ -1,29 +1,20 @@
 import { groupBy, memoize } from "../../../support/memo.ts";
 import { type AnalysisScope, type AnalysisState, followPipeline, isAssignment } from "./pipeline.ts";
-import {
-  asData,
-  asDot,
-  CONTEXT,
-  holds,
-  isBuilt,
-  LITERAL,
-  type PossibleValues,
-  Untraceable,
-} from "./possible-values.ts";
+import { AS_WRITTEN, asData, asDot, CONTEXT, holds, isBuilt, type PossibleValues, Untraceable } from "./possible-values.ts";
 import type { ScannedTemplate, TemplateAction } from "./template.ts";
 import { ANY_PATH, endsOf, literalOf } from "./texts.ts";
 
 // A template can get at the chart's files and the cluster's API versions only through the top-level context. So the
 // context is followed through variables, dicts, named templates and `tpl`. If it goes anywhere else, it may all be read.
 
-/** What a chart's templates can get at. Each errs towards yes. */
+/** What a chart's templates may read. When in doubt, the analysis says that they do. */
 export interface ChartAccess {
-  /** What the paths that they can read through `.Files` begin with. */
+  /** Any file that they read through `.Files` has a path that starts with one of these. */
   readonly prefixes: readonly string[];
   readonly readsApiVersions: boolean;
   /** They call `tpl`, so values and files can be templates too. */
   readonly evaluatesText: boolean;
-  /** A top-level value may be another than the chart was given. */
+  /** They may change a top-level key of `.Values`, as with `set` or `merge`. */
   readonly changesValues: boolean;
 }
 
@@ -34,14 +25,14 @@ export const FULL_ACCESS: ChartAccess = {
   changesValues: true,
 };
 
-/** Actions followed for one chart, past which it is taken to read everything. */
+/** After this many actions the analysis gives up, and assumes that the chart reads everything. */
 const MAX_STEPS = 200_000;
-/** A file's template is named by its path, and the text that `tpl` runs is named "gotpl". */
+/** Names that `include` finds without a `define`: a file's path, and "gotpl" for the text that `tpl` runs. */
 const UNDEFINED_NAME = /templates\/|gotpl/;
 
 type Body = readonly TemplateAction[];
 
-/** `texts` are what `tpl` may be handed. An outline is undefined where its text is no whole template. */
+/** `texts` are the values and files that `tpl` may run. An entry is undefined if its text is malformed. */
 export function accessOf(
   templates: readonly (ScannedTemplate | undefined)[],
   texts: readonly (ScannedTemplate | undefined)[],
@@ -55,7 +46,10 @@ export function accessOf(
   }
 }
 
-/** `toYaml` makes one text of many values, each of which must then mean what it does alone. */
+/**
+ * Whether it defines no template and does not assign `$`. `toYaml` joins values, so one could otherwise affect
+ * another.
+ */
 function isSelfContained(text: ScannedTemplate | undefined): text is ScannedTemplate {
   const assignsRoot = (token: string, at: number, tokens: readonly string[]): boolean =>
     token === "$" && [",", ":=", "="].includes(tokens[at + 1] ?? "");
@@ -92,7 +86,7 @@ function followContext(templates: readonly ScannedTemplate[], texts: readonly Sc
     tpl(text, dot) {
       evaluatesText = true;
       givesContext ||= holds(dot, CONTEXT);
-      // Built text may do anything with what it is given.
+      // Text that a template computed is unknown, so `tpl` could do anything with it.
       state.storesBuiltText ||= isBuilt(asData(text));
       for (const { body } of texts) run(body, dot);
     },
@@ -125,7 +119,7 @@ function followBody(body: Body, scope: AnalysisScope): void {
       const [name = "", ...argument] = tokens;
       scope.state.include(
         literalOf(name),
-        argument.length > 0 ? asDot(followPipeline(argument, scope, keyword)) : [LITERAL],
+        argument.length > 0 ? asDot(followPipeline(argument, scope, keyword)) : [AS_WRITTEN],
       );
       continue;
     }

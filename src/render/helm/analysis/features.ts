@@ -1,17 +1,17 @@
 import { byContent, type Input, textOf } from "../../inputs.ts";
 
-/** What some templates can do. Each errs towards yes. */
+/** What, besides files and values, a chart's output may depend on. When in doubt, each is true. */
 export interface TemplateFeatures {
   readonly readsApiVersions: boolean;
   readonly isRandom: boolean;
-  /** They list a map, which Go does in any order. */
+  /** A template calls `keys` or `values` without sorting, and Go lists a map in random order. */
   readonly isUnordered: boolean;
   readonly readsClock: boolean;
 }
 
 const RANDOM =
   /\b(?:rand(?:AlphaNum|Alpha|Ascii|Numeric|Bytes|Int)|uuidv4|shuffle|htpasswd|bcrypt|encryptAES|gen(?:PrivateKey|CA|SelfSignedCert|SignedCert)(?:WithKey)?)\b/;
-/** Common words count only in an action that is no comment. */
+/** `now` and `keys` are also ordinary words, so they count only inside an action that is not a comment. */
 const IN_ACTION = String.raw`\{\{(?!-?\s*/\*)(?:[^{}]*[\s(|])?`;
 const CLOCK = new RegExp(String.raw`${IN_ACTION}(?:now|ago)(?=[\s).|}])`);
 /** Go's maps have no order. */

@@ -1,21 +1,29 @@
+// Scans a chart's files and values for templates.
+
 import { parseDocument, splitDocuments } from "../../../kubernetes/yaml/index.ts";
 import { asFault } from "../../../support/errors.ts";
 import type { Json } from "../../../support/json.ts";
 import { byContent, textOf } from "../../inputs.ts";
 import { onlyPrints, type ScannedTemplate, scanTemplate } from "./template.ts";
 
-/** With no quotes in it, it is the same in a YAML file as in the value that the file gives. */
+/**
+ * An action without quotes reads the same in the raw YAML as in the parsed value, so it can be judged without parsing.
+ */
 const UNQUOTED_ACTION = /\{\{([^{}"]*)\}\}/g;
-/** How YAML can spell braces that are not seen: an escape, an escaped line break, or a tag such as `!!binary`. */
+/**
+ * YAML syntax that can hide braces from a text search: an escape, an escaped line break, or a tag such as `!!binary`.
+ */
 const HIDES_BRACES = /\\[xuU\r\n\x85\u2028\u2029]|![!<\w]/;
 
-/** Helm takes a template's bytes as they are, whatever mark it starts with. */
+/** A byte order mark is not decoded, because Helm does not decode one in a template. */
 export const scanTemplateFile = byContent(async (file) => scanTemplate((await file.read()).toString()));
 
-/** The keys and strings of a values file that are templates, unless they only print values. Flags count as such a file. */
+/**
+ * The templates among a values file's keys and strings, except those that only print. `--set` flags count as a file.
+ */
 export const scanValuesFile = byContent(async (file): Promise<(ScannedTemplate | undefined)[]> => {
   const text = await textOf(file);
-  // Helm cuts flags apart by rules of its own, and drops their backslashes.
+  // Helm splits `--set` flags by its own rules and drops backslashes, so an action in one counts as unknown.
   if (/^--set/m.test(text) && mayHaveEffect(text.replaceAll("\\", ""))) return [undefined];
   if (!mayHaveEffect(text) && !HIDES_BRACES.test(text)) return [];
   try {

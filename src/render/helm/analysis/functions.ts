@@ -1,46 +1,31 @@
-import {
-  ANY_KEY,
-  asData,
-  BUILT,
-  CONTEXT,
-  DICT,
-  fieldOf,
-  holds,
-  isBuilt,
-  isTracked,
-  keyOf,
-  keysOf,
-  LITERAL,
-  nestedAt,
-  type PossibleValues,
-  union,
-  VALUES,
-} from "./possible-values.ts";
+// What each of Helm's template functions may return, and which shared maps it may change.
+
+import { ANY_KEY, AS_WRITTEN, asData, BUILT, CONTEXT, DICT, fieldOf, holds, isBuilt, isTracked, keyOf, keysOf, nestedAt, type PossibleValues, union, VALUES } from "./possible-values.ts";
 import { printfResult, printResult } from "./texts.ts";
 
 /** What templates do to the maps that they share. */
 export interface Mutations {
-  /** A top-level value may be another than the chart was given. */
+  /** A top-level key of `.Values` may have been changed. */
   changesValues: boolean;
-  /** Built text may be stored among what was given. */
+  /** Computed text may have been stored in a map, from where `tpl` could run it. */
   storesBuiltText: boolean;
 }
 
 type Behaviour = (args: readonly PossibleValues[], mutations: Mutations) => PossibleValues;
 
-/** All that Helm puts in the context, but for the values. */
+/** The keys of Helm's top-level context, except `Values`. */
 const CONTEXT_KEYS = ["Files", "Capabilities", "Subcharts", "Chart", "Release", "Template"];
 
 const GROUPS: readonly (readonly [names: string, behaviour: Behaviour])[] = [
-  // These tell nothing of what their arguments hold.
-  ["not empty hasKey len kindIs kindOf typeIs typeOf true false nil", () => [LITERAL]],
+  // Their results contain nothing of their arguments.
+  ["not empty hasKey len kindIs kindOf typeIs typeOf true false nil", () => [AS_WRITTEN]],
   ["default coalesce and or", (args) => union(...args)],
   ["ternary", (args) => union(...args.slice(0, 2))],
   ["required", (args) => consuming(args.slice(0, 1), args[1] ?? [])],
   ["deepCopy mustDeepCopy", ([value = []]) => value],
-  ["omit pick", ([map = []]) => union(map.includes(VALUES) ? asData(map) : map, [LITERAL])],
+  ["omit pick", ([map = []]) => union(map.includes(VALUES) ? asData(map) : map, [AS_WRITTEN])],
   ["dict", dict],
-  ["list tuple", (args) => union([LITERAL], ...args.map((item, index) => nestedAt(String(index), item)))],
+  ["list tuple", (args) => union([AS_WRITTEN], ...args.map((item, index) => nestedAt(String(index), item)))],
   ["index get", ([map = [], ...keys]) => keys.map(keyOf).reduce(fieldOf, map)],
   [
     "dig",
@@ -57,10 +42,10 @@ const GROUPS: readonly (readonly [names: string, behaviour: Behaviour])[] = [
   ["last mustLast", ([list = []]) => fieldOf(list, ANY_KEY)],
   ["print", (args) => consuming(args, printResult(args))],
   ["printf", (args) => consuming(args, printfResult(args))],
-  // These neither join texts nor cut them, so they make no action that was not there.
+  // These neither join nor cut strings, so they cannot create a new `{{ }}` action.
   ["toYaml toJson mustToJson toPrettyJson toString quote squote indent nindent trim", (args) => asData(union(...args))],
   ["append mustAppend prepend concat uniq compact rest sortAlpha keys values pluck", rearranged],
-  ["eq ne lt le gt ge int has contains hasPrefix hasSuffix semverCompare", (args) => consuming(args, [LITERAL])],
+  ["eq ne lt le gt ge int has contains hasPrefix hasSuffix semverCompare", (args) => consuming(args, [AS_WRITTEN])],
   ["set unset", set],
   ["merge mustMerge mergeOverwrite mustMergeOverwrite", merge],
 ];
@@ -76,7 +61,7 @@ export function resultOf(name: string, args: readonly PossibleValues[], mutation
   return [BUILT];
 }
 
-/** The result of a function that looks all through these arguments. */
+/** For a function that inspects its arguments in depth. The analysis gives up if one of them contains the context. */
 function consuming(args: readonly PossibleValues[], result: PossibleValues): PossibleValues {
   asData(union(...args));
   return result;
@@ -89,7 +74,9 @@ function dict(args: readonly PossibleValues[]): PossibleValues {
   return union([DICT], ...entries);
 }
 
-/** The result may hold `.Values` itself, where a change to it would pass unseen. */
+/**
+ * For a function that returns its arguments in another structure. Changes to a `.Values` in there cannot be followed.
+ */
 function rearranged(args: readonly PossibleValues[], mutations: Mutations): PossibleValues {
   mutations.changesValues ||= holds(union(...args), VALUES);
   return asData(union(...args));

@@ -1,3 +1,5 @@
+// Works out from a chart's text, without running Helm, what its output can depend on. The render key leaves out the rest.
+
 import { memoize } from "../../../support/memo.ts";
 import type { Input } from "../../inputs.ts";
 import { type Chart, filesOf } from "../chart.ts";
@@ -7,7 +9,7 @@ import { scanTemplateFile, scanValuesFile } from "./files.ts";
 import type { ScannedTemplate } from "./template.ts";
 import { mayBeRead } from "./texts.ts";
 
-/** What a chart can do, given some values. */
+/** What a chart's templates may read and do, with the values that an Application supplies. */
 export interface ChartAnalysis {
   readonly access: ChartAccess;
   readonly features: TemplateFeatures;
@@ -15,23 +17,23 @@ export interface ChartAnalysis {
 
 export interface SuppliedValues {
   readonly values: readonly Input[];
-  /** These are no YAML, and their names become keys. */
+  /** Whether it has `helm.fileParameters`. Their files are not YAML, so they cannot be searched for templates. */
   readonly hasFileParameters: boolean;
 }
 
 interface TemplatesAnalysis extends ChartAnalysis {
   readonly templates: readonly (ScannedTemplate | undefined)[];
   readonly values: readonly Input[];
-  /** A glob and `.Template` give paths, which `tpl` would run. */
+  /** Whether a file's name has `{{` in it. `.Files.Glob` and `.Template` return names, which `tpl` could then run. */
   readonly hasActionInPath: boolean;
 }
 
-/** Chart.yaml can put keys among the values, by `import-values`. */
+/** The chart's own sources of values. Chart.yaml is one, through `import-values`. */
 const GIVES_VALUES = /^(?:values|Chart|requirements)\.yaml$/;
 
 const templateAnalyses = new WeakMap<Chart, Promise<TemplatesAnalysis>>();
 
-/** A library's templates run with the files of the chart that calls them, so the answer holds for the whole family. */
+/** Covers the chart and its subcharts together, because a library chart's templates read the files of their caller. */
 export async function analyzeChart(chart: Chart, supplied: SuppliedValues): Promise<ChartAnalysis> {
   const own = await memoize(templateAnalyses, chart, () => analyzeTemplates(chart));
   if (!own.access.evaluatesText) return own;
@@ -40,7 +42,7 @@ export async function analyzeChart(chart: Chart, supplied: SuppliedValues): Prom
     supplied.hasFileParameters || own.hasActionInPath ? FULL_ACCESS : await withEvaluatedText(chart, own, values);
   const files = filesOf(chart, (path) => mayBeRead(path, access.prefixes));
   const evaluated = await volatilityOf([...values, ...files]);
-  // The order of `keys` is fixed only in templates/. In text that `tpl` runs, it is left to chance.
+  // wetdiff fixes the order of `keys` only in templates/. In text that `tpl` runs it stays random.
   const isRandom = evaluated.isRandom || evaluated.isUnordered;
   return { access, features: combineFeatures([own.features, access, { isRandom, readsClock: evaluated.readsClock }]) };
 }
@@ -54,7 +56,7 @@ async function analyzeTemplates(chart: Chart): Promise<TemplatesAnalysis> {
   return { templates, values, hasActionInPath, access, features: combineFeatures([access, await volatilityOf(files)]) };
 }
 
-/** With `tpl`, a value or a file that is read may itself read more. */
+/** `tpl` can run a value or a file as a template, which may read more files. Repeats until no new file is found. */
 async function withEvaluatedText(chart: Chart, own: TemplatesAnalysis, values: readonly Input[]): Promise<ChartAccess> {
   let { access } = own;
   while (access !== FULL_ACCESS) {

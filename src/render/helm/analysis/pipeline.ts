@@ -1,28 +1,14 @@
+// Evaluates one action's pipeline over possible values instead of real ones, and records what it reads.
+
 import { type Mutations, resultOf } from "./functions.ts";
-import {
-  ANY_KEY,
-  asData,
-  asDot,
-  BUILT,
-  CONTEXT,
-  fieldOf,
-  isBuilt,
-  LITERAL,
-  MATCH,
-  MATCHES,
-  NUMBER,
-  onceNamed,
-  type PossibleValues,
-  union,
-  Untraceable,
-} from "./possible-values.ts";
+import { ANY_KEY, AS_WRITTEN, asData, asDot, BUILT, CONTEXT, fieldOf, isBuilt, MATCH, MATCHES, NUMBER, onceNamed, type PossibleValues, union, Untraceable } from "./possible-values.ts";
 import { ANY_PATH, literalOf, prefixesOfGlob, prefixesOfPath } from "./texts.ts";
 
 /** What a chart's templates have been seen to do so far. */
 export interface AnalysisState extends Mutations {
   readonly prefixes: Set<string>;
   readsApiVersions: boolean;
-  /** How often a variable has turned out to hold more than was thought. */
+  /** How often a variable gained a possible value. A body is analysed again until this stops growing. */
   variableUpdates: number;
   include(name: PossibleValues, dot: PossibleValues): void;
   tpl(text: PossibleValues, dot: PossibleValues): void;
@@ -30,7 +16,7 @@ export interface AnalysisState extends Mutations {
 
 export interface AnalysisScope {
   readonly state: AnalysisState;
-  /** One for each name, whatever block declares it, with all that it is ever given. */
+  /** Every value that each name is ever assigned. Block scopes are ignored. */
   readonly variables: Map<string, PossibleValues>;
   dot: PossibleValues;
 }
@@ -51,7 +37,7 @@ export function followPipeline(
   const [element, key] = declared(cursor).reverse();
   const value = pipeline(cursor, scope);
   const elements = fieldOf(value, ANY_KEY);
-  if (key) assign(key, value.join() === MATCHES ? [MATCH] : [isBuilt(value) ? BUILT : LITERAL], scope);
+  if (key) assign(key, value.join() === MATCHES ? [MATCH] : [isBuilt(value) ? BUILT : AS_WRITTEN], scope);
   if (element) assign(element, elements, scope);
   return elements;
 }
@@ -98,17 +84,17 @@ function isAtEnd({ tokens, at }: Cursor): boolean {
   return token === undefined || token === "|" || token.startsWith(")");
 }
 
-/** Its value, once its arguments are known. */
+/** Reads an operand. It may be a function or method, so the result takes the arguments. */
 function operand(cursor: Cursor, scope: AnalysisScope): (args: readonly PossibleValues[]) => PossibleValues {
   let token = cursor.tokens[cursor.at++] ?? "";
   if (/^["`]/.test(token)) return () => literalOf(token);
-  if (/^(?:['+-]|\.?\d)/.test(token)) return () => [/^(?:0|[1-9]\d*)$/.test(token) ? NUMBER + token : LITERAL];
+  if (/^(?:['+-]|\.?\d)/.test(token)) return () => [/^(?:0|[1-9]\d*)$/.test(token) ? NUMBER + token : AS_WRITTEN];
   if (!/^[.$(]/.test(token)) return (args) => call(token, args, scope.state);
   const inner = token === "(" ? pipeline(cursor, scope) : undefined;
   if (inner) token = cursor.tokens[cursor.at++] ?? "";
   const [start = "", ...fields] = token === "." ? [] : token.split(".");
   const receiver = inner ?? (start === "" ? scope.dot : scope.variables.get(start));
-  // Several values that `tpl` is given as one text could share a variable.
+  // An undeclared variable may come from another value, if `toYaml` joined the two for `tpl`.
   if (!receiver) throw new Untraceable();
   return (args) => chain(receiver, fields, args, scope.state);
 }
@@ -148,7 +134,7 @@ function readFiles(
   const read = isKnown ? (method === "Glob" ? prefixesOfGlob : prefixesOfPath)(path) : [ANY_PATH];
   for (const prefix of read) prefixes.add(prefix);
   if (!isKnown || method === "Lines") return [BUILT];
-  return [method === "Glob" ? MATCHES : LITERAL];
+  return [method === "Glob" ? MATCHES : AS_WRITTEN];
 }
 
 function readCapabilities([field]: readonly string[], state: AnalysisState): PossibleValues {

@@ -1,8 +1,8 @@
 import { PRINTABLE_FIELDS } from "./template.ts";
 
 /**
- * All that a value in a template may be. Each fact is a kind, after the keys at which a dict or a list holds it:
- * `dict "root" $` is a DICT, and "root\ncontext".
+ * Everything that a template expression may evaluate to, as a list of facts. A fact is one of the kinds below. If the
+ * value is nested in a dict or list, the keys come first, one a line: `dict "root" $` is [DICT, "root\ncontext"].
  */
 export type PossibleValues = readonly string[];
 
@@ -10,22 +10,24 @@ export type PossibleValues = readonly string[];
 export const CONTEXT = "context";
 /** `.Values` itself. */
 export const VALUES = "values";
-/** Values, paths, or files that were read, as they were given; or anything with no brace in it. */
-export const LITERAL = "supplied";
-/** Any other data. As text, it may be a template that no file spells out. */
+/** A value, path or file content that no template has altered, or any text without a brace. */
+export const AS_WRITTEN = "supplied";
+/** Data that a template computed. As text, it may contain actions that appear in no file. */
 export const BUILT = "built";
-/** A dict that was made just now, so that its keys are all known. */
+/** A dict straight from the `dict` function, whose keys are therefore all known. */
 export const DICT = "dict";
 /** The result of `.Files.Glob`, and one of its paths. */
 export const [MATCHES, MATCH] = ["matches", "match"];
-/** These begin a top-level value's key, a whole number, and a text. In a text, two NULs stand around what is not known. */
+/**
+ * Prefixes of facts: a top-level key of `.Values`, an integer, a string. In a string, NULs enclose each unknown part.
+ */
 export const [VALUE, NUMBER, TEXT] = [".", "#", "="];
 export const ANY_KEY = "*";
 
 const SEPARATOR = "\n";
 const MAX_FACTS = 64;
 const MAX_KEYS = 4;
-/** The context is of the same type as `.Values`, so it has those methods too. */
+/** Keys of the context that end the analysis. It has the Go type of `.Values`, so it has that type's methods too. */
 const UNTRACEABLE_KEYS = [ANY_KEY, "Files", "Capabilities", "PathValue", "Table", "YAML"];
 
 /** Thrown when the context goes where it cannot be followed. */
@@ -40,7 +42,7 @@ export function union(...all: PossibleValues[]): PossibleValues {
   return [...tracked, ...asData(facts.filter((fact) => !isTracked(fact)))];
 }
 
-/** The facts of a dict or a list that holds the shape at this key. */
+/** The facts of a dict or list that has these values at this key. */
 export function nestedAt(key: string, possible: PossibleValues): PossibleValues {
   return possible.flatMap((fact) => {
     if (keysOf(fact).length < MAX_KEYS) return key + SEPARATOR + fact;
@@ -56,27 +58,30 @@ export function fieldOf(possible: PossibleValues, key: string): PossibleValues {
     : union(...possible.map((fact) => fieldOfFact(fact, key)));
 }
 
-/** The one key that a shape spells, or ANY_KEY. */
+/** The key, if the value is certainly one constant string or integer. Otherwise ANY_KEY. */
 export function keyOf([fact = "", other]: PossibleValues): string {
   return (other === undefined && /^[=#]([^\0\n]*)$/.exec(fact)?.[1]) || ANY_KEY;
 }
 
-/** What is left of a value that is printed, or taken apart in ways that are not followed. */
+/** For a value that is printed, or used in a way that is not followed. Throws if it may contain the context. */
 export function asData(possible: PossibleValues): PossibleValues {
   if (holds(possible, CONTEXT)) throw new Untraceable();
-  return isBuilt(possible) ? [BUILT] : [LITERAL];
+  return isBuilt(possible) ? [BUILT] : [AS_WRITTEN];
 }
 
 export function isBuilt(possible: PossibleValues): boolean {
   return possible.some((fact) => /[{\0]/.test(fact) || kindOf(fact) === BUILT);
 }
 
-/** A dict that has a name may gain keys through it. */
+/** Once a dict is in a variable or is the dot, `set` can add keys to it, so its keys are no longer all known. */
 export function onceNamed(possible: PossibleValues): PossibleValues {
-  return possible.includes(DICT) ? union(possible, [LITERAL]) : possible;
+  return possible.includes(DICT) ? union(possible, [AS_WRITTEN]) : possible;
 }
 
-/** The shape, to serve as the dot or as `$`, whose plain fields are then read unwatched. */
+/**
+ * For a value that becomes `.` or `$`. Actions that only print are skipped, so the context must not be in their
+ * fields.
+ */
 export function asDot(possible: PossibleValues): PossibleValues {
   const isExposed = (fact: string): boolean => [ANY_KEY, ...PRINTABLE_FIELDS].includes(keysOf(fact)[0] ?? "");
   if (possible.some((fact) => fact !== CONTEXT && kindOf(fact) === CONTEXT && isExposed(fact))) throw new Untraceable();
@@ -91,7 +96,7 @@ export function keysOf(fact: string): string[] {
   return fact.split(SEPARATOR).slice(0, -1);
 }
 
-/** Whether it matters where else this very object goes. */
+/** Whether it is the context or `.Values`, the two objects that the analysis must never lose track of. */
 export function isTracked(fact: string): boolean {
   return [CONTEXT, VALUES].includes(kindOf(fact));
 }
@@ -105,13 +110,13 @@ function fieldOfFact(fact: string, key: string): PossibleValues {
     if (UNTRACEABLE_KEYS.includes(key)) throw new Untraceable();
     if (key === "AsMap") return [CONTEXT];
     if (key === "Subcharts") return nestedAt(ANY_KEY, [CONTEXT]);
-    if (key === "Template") return [LITERAL];
+    if (key === "Template") return [AS_WRITTEN];
     return [key === "Values" ? VALUES : BUILT];
   }
-  // A capital may begin one of its methods, of which AsMap gives the same map.
-  if (fact === VALUES) return /^[a-z]\w*$/.test(key) ? [VALUE + key] : key === "AsMap" ? [VALUES, LITERAL] : [LITERAL];
+  // A capitalised key may be a method of `.Values`. `AsMap` returns the same map.
+  if (fact === VALUES) return /^[a-z]\w*$/.test(key) ? [VALUE + key] : key === "AsMap" ? [VALUES, AS_WRITTEN] : [AS_WRITTEN];
   const end = fact.indexOf(SEPARATOR);
-  if (end === -1) return [fact === BUILT ? BUILT : LITERAL];
+  if (end === -1) return [fact === BUILT ? BUILT : AS_WRITTEN];
   const own = fact.slice(0, end);
-  return own === key || own === ANY_KEY || key === ANY_KEY ? [fact.slice(end + 1), LITERAL] : [LITERAL];
+  return own === key || own === ANY_KEY || key === ANY_KEY ? [fact.slice(end + 1), AS_WRITTEN] : [AS_WRITTEN];
 }

@@ -1,48 +1,37 @@
+import { actionParts, type ActionParts, actionsIn, pipelineTokens } from "../../../gotemplate/scanner.ts";
 import { memoize } from "../../../support/memo.ts";
 import { sharedCache } from "../../../support/shared-cache.ts";
 
-// Splits a template into actions, and checks no grammar: Helm refuses what is malformed. Every chart of a fleet is read
-// on every run, and gotemplate's parser takes several times as long.
+// Reduces a template to the actions that matter to the analysis. No grammar is checked: Helm refuses what is malformed.
 
 export interface ScannedTemplate {
   readonly body: readonly TemplateAction[];
   readonly definitions: readonly (readonly [name: string, body: readonly TemplateAction[]])[];
 }
 
-export interface TemplateAction {
-  readonly closes: "else" | "end" | undefined;
-  readonly keyword: "if" | "with" | "range" | "define" | "block" | "template" | undefined;
-  /** None if it is plain, and so makes nothing that is used later. */
+export interface TemplateAction extends Pick<ActionParts, "closes" | "keyword"> {
+  /** Empty if the action only prints or tests a value, and so affects nothing later. */
   readonly tokens: readonly string[];
 }
 
-/** The fields of the context that a plain action may read. Nothing that can read a file may stand under these names. */
+/** The fields that an action may read and still count as only printing. None of them gives access to files. */
 export const PRINTABLE_FIELDS = ["Values", "Release", "Chart"];
 
-const QUOTED = String.raw`"[^"\\]*(?:\\[^][^"\\]*)*"|\x60[^\x60]*\x60|'[^'\\]*(?:\\[^][^'\\]*)*'`;
-const UNQUOTED = String.raw`[^"'\x60}]*`;
-/** A comment, an action, or an opening that is never closed. */
-const ACTION = new RegExp(
-  String.raw`\{\{(?:-\s)?(?:/\*[^]*?\*/(?:\s-)?\}\}|(?!/\*)(${UNQUOTED}(?:(?:${QUOTED})${UNQUOTED})*)\}\}|())`,
-  "g",
-);
-const KEYWORDS = /^\s*(?:(else|end)\b\s*)?(?:(if|with|range|define|block|template)\b)?/;
-const TOKEN = new RegExp(String.raw`${QUOTED}|:=|[(|=,]|\)?[^\s()|=,:"'\x60]+|\)`, "g");
 const ONLY_PRINTS = new RegExp(
   String.raw`^(?:[\s()|]|\$?\.(?:${PRINTABLE_FIELDS.join("|")})\b[\w.]*(?![\w.])|"[^"\\]*"|(?!set|unset|m(?:ustM)?erge|tpl|include)\w+\b)*$`,
 );
 
 const actions = sharedCache<string, TemplateAction | undefined>();
 
-/** Undefined unless it is a whole template, with every action and block closed. */
+/** Undefined if an action or a block is not closed. */
 export function scanTemplate(text: string): ScannedTemplate | undefined {
   const body: TemplateAction[] = [];
   const definitions: [string, TemplateAction[]][] = [];
   /** For each open block, the body that its actions belong to. */
   const open = [body];
-  for (const match of text.matchAll(ACTION)) {
-    if (match[2] !== undefined) return undefined;
-    const action = actionOf(match[1] ?? "");
+  for (const { code } of actionsIn(text)) {
+    if (code === undefined) return undefined;
+    const action = actionOf(code);
     if (!action) continue;
     const { closes, keyword, tokens } = action;
     const current = closes === "end" ? open.pop() : open.at(-1);
@@ -69,10 +58,9 @@ export function onlyPrints(source: string): boolean {
 
 function actionOf(source: string): TemplateAction | undefined {
   return memoize(actions, source, () => {
-    const [start = "", closes, keyword] = KEYWORDS.exec(source) ?? [];
-    const rest = source.slice(start.length).replace(/\s-$/, "");
-    const isUnused = (keyword === undefined || keyword === "if") && ONLY_PRINTS.test(rest);
+    const { closes, keyword, pipeline } = actionParts(source);
+    const isUnused = (keyword === undefined || keyword === "if") && ONLY_PRINTS.test(pipeline);
     if (isUnused && !closes && !keyword) return undefined;
-    return { closes, keyword, tokens: isUnused ? [] : (rest.match(TOKEN) ?? []) } as TemplateAction;
+    return { closes, keyword, tokens: isUnused ? [] : pipelineTokens(pipeline) };
   });
 }

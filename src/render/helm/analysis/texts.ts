@@ -1,15 +1,15 @@
-import { BUILT, LITERAL, MATCH, type PossibleValues, TEXT, VALUE } from "./possible-values.ts";
+import { AS_WRITTEN, BUILT, MATCH, type PossibleValues, TEXT, VALUE } from "./possible-values.ts";
 
-// What is known of the texts that name a file or a template.
+// What is known about the strings that name a file or a template.
 
 /** The prefix of every path. */
 export const ANY_PATH = "";
 
-/** A prefix may name one top-level value between NULs: what precedes it, its key, and what follows. */
+/** A path prefix may depend on one top-level value, whose key stands between NULs. Groups: before, key, after. */
 export const VALUE_IN_PREFIX = /^([^\0]*)\0(\w+)\0(.*)$/s;
 
 const UNKNOWN = "\0\0";
-/** These stand for themselves, also once `toYaml` has quoted or folded the text around them. */
+/** Characters that keep their meaning even after `toYaml` has quoted or folded the text around them. */
 const SIMPLE = /^[\w./*?{},%:@+=-]*$/;
 /** Helm takes a pattern that does not compile for `**`. */
 const VALID_GLOB = /^(?:[\w./*?-]|\{[\w./*,-]+\})*$/;
@@ -22,7 +22,7 @@ export function mayBeRead(path: string, prefixes: readonly string[]): boolean {
 export function literalOf(token: string): PossibleValues {
   const text = token.slice(1, -1);
   if (SIMPLE.test(text)) return [TEXT + text];
-  return [/\{|\\[^nt"]/.test(text) ? BUILT : LITERAL];
+  return [/\{|\\[^nt"]/.test(text) ? BUILT : AS_WRITTEN];
 }
 
 /** `print` */
@@ -38,7 +38,7 @@ export function printfResult([format = [], ...parts]: readonly PossibleValues[])
   return textOf(start + rest.map((part, index) => knownTextOf(parts[index] ?? []) + part.slice(1)).join(""));
 }
 
-/** What each path that the shape may spell begins with. A glob's match is counted with its pattern. */
+/** The known start of each path that the value may be. A `Glob` result is skipped, since its pattern was recorded. */
 export function prefixesOfPath(possible: PossibleValues): string[] {
   return possible.flatMap((fact) =>
     fact === MATCH ? [] : (/^[^\0]*(?:\0\w+\0[^\0]*)?/.exec(knownTextOf([fact]))?.[0] ?? ANY_PATH),
