@@ -38,6 +38,8 @@ async function lineMap(file: string, from: Snapshot, to: Snapshot): Promise<numb
   const [before, after] = await Promise.all([from.text(source), to.text(target)]);
   const lines = before.split(/\r?\n/);
   const changes = lineChanges(lines, after.split(/\r?\n/), MOST_EDITS);
-  const positions = changes ? positionsAfter(changes, lines.length, ({ afterStart }) => Math.max(afterStart - 1, 0)) : [];
+  const positions = changes
+    ? positionsAfter(changes, lines.length, ({ afterStart }) => Math.max(afterStart - 1, 0))
+    : [];
   return positions.map((position) => position + 1);
 }

@@ -5,8 +5,8 @@ import { isEqual } from "../support/json.ts";
 import { changedInputs, changedUnder } from "./changed-inputs.ts";
 import { definitionOnOtherSide } from "./counterparts.ts";
 import { changesIn, traceField } from "./field.ts";
-import type { TracedSide } from "./lines.ts";
 import { outlineObject } from "./outline/object.ts";
+import type { TracedSide } from "./side.ts";
 
 /** The changed files that made this Application change. */
 export async function causesOf({ base, head }: Pair, change: Change): Promise<Causes> {

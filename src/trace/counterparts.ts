@@ -4,7 +4,7 @@ import type { App, AppSet, Definition, Instance, Resource, Root } from "../model
 import { byId, pairOf, resourcesOf } from "../queries/change.ts";
 import { isEqual, stringAt } from "../support/json.ts";
 import { groupBy, memoize } from "../support/memo.ts";
-import { isBase, otherSide, type TracedSide } from "./lines.ts";
+import { isBase, otherSide, type TracedSide } from "./side.ts";
 
 /** An object, with the Application, ApplicationSet or root that produced it. Every Definition is one. */
 export type ProducedObject = Pick<Definition, "object" | "parent" | "rendered" | "generated">;

@@ -3,9 +3,10 @@ import type { Preparation } from "../model/rendering.ts";
 import { memoize } from "../support/memo.ts";
 import { changedInputs } from "./changed-inputs.ts";
 import { lineEdits } from "./line-edits.ts";
-import type { CandidateLines, TracedLine, TracedSide } from "./lines.ts";
+import type { CandidateLines, TracedLine } from "./lines.ts";
 import { readSourceFile } from "./outline/file.ts";
 import { documentName, documentOf, nodesUnder, type OutlineNode } from "./outline/node.ts";
+import type { TracedSide } from "./side.ts";
 import { mentions, type NodeCandidate, rank, type SoughtField } from "./similarity.ts";
 
 /** A node whose first line the pull request wrote or deleted. */

@@ -8,8 +8,9 @@ import { type Fault, NotEvaluatedError, RefusedError } from "../support/errors.t
 import { changedUnder } from "./changed-inputs.ts";
 import { editedInputs, editsIn } from "./edited-inputs.ts";
 import { tracedOwnerOf } from "./field.ts";
-import { type CandidateLines, firstEdited, firstOf, type TracedLine, tracedLineAt, type TracedSide } from "./lines.ts";
+import { type CandidateLines, firstEdited, firstOf, type TracedLine, tracedLineAt } from "./lines.ts";
 import { nearestTo, nodeAt, nodesUnder, type OutlineNode } from "./outline/node.ts";
+import type { TracedSide } from "./side.ts";
 import { mentions, type NodeCandidate } from "./similarity.ts";
 import { layersOf } from "./tracers/kustomization-graph.ts";
 import { type InputNode, inputsUnder, isUnderReview, linesOf, type TracedOwner } from "./tracers/tracer.ts";

@@ -8,18 +8,11 @@ import { MAX_TRACED_FIELDS } from "../support/limits.ts";
 import { memoize } from "../support/memo.ts";
 import { definitionOnOtherSide, type ProducedObject } from "./counterparts.ts";
 import { editedInputs, similarEdits } from "./edited-inputs.ts";
-import {
-  type CandidateLines,
-  firstEdited,
-  firstOf,
-  otherSide,
-  type TracedLine,
-  tracedLineAt,
-  type TracedSide,
-} from "./lines.ts";
+import { type CandidateLines, firstEdited, firstOf, type TracedLine, tracedLineAt } from "./lines.ts";
 import { followPath } from "./outline/follow.ts";
 import { nearestTo, nodeAt, nodesDownTo, type OutlineNode } from "./outline/node.ts";
 import { differences, outlineObject } from "./outline/object.ts";
+import { otherSide, type TracedSide } from "./side.ts";
 import { traceSet } from "./tracers/application-set.ts";
 import { traceDirectory } from "./tracers/directory.ts";
 import { traceHelm } from "./tracers/helm.ts";

@@ -10,10 +10,11 @@ import type { FieldPath } from "../support/json.ts";
 import { definitionOnOtherSide, producedBy, type ProducedObject, resourceOnOtherSide, sideOf } from "./counterparts.ts";
 import { traceFailure } from "./failure.ts";
 import { type TracedField, traceField } from "./field.ts";
-import { otherSide, type TracedLine, type TracedSide } from "./lines.ts";
+import type { TracedLine } from "./lines.ts";
 import { followPath } from "./outline/follow.ts";
 import { nearestTo, nodeAt, nodesDownTo } from "./outline/node.ts";
 import { outlineObject } from "./outline/object.ts";
+import { otherSide, type TracedSide } from "./side.ts";
 
 export { causesOf } from "./causes.ts";
 

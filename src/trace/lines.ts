@@ -1,15 +1,8 @@
-import type { Change, Instance } from "../model/fleet.ts";
 import type { Location } from "../support/errors.ts";
 import { lineEdits } from "./line-edits.ts";
 import { readSourceFile } from "./outline/file.ts";
 import type { OutlineNode } from "./outline/node.ts";
-
-/** The side in which something is traced. What a pull request deletes is traced in the base. */
-export interface TracedSide {
-  readonly instance: Instance;
-  /** Undefined under `check`. */
-  readonly change: Change | undefined;
-}
+import { isBase, type TracedSide } from "./side.ts";
 
 /** A line at the head. One that was found in the base is mapped to the head. */
 export interface TracedLine extends Location {
@@ -19,15 +12,6 @@ export interface TracedLine extends Location {
 
 /** The lines that may have caused something, the likeliest first. Undefined stands for one in a deleted file. */
 export type CandidateLines = AsyncIterable<TracedLine | undefined, void>;
-
-export function isBase({ instance, change }: TracedSide): boolean {
-  return change !== undefined && instance !== change.head;
-}
-
-export function otherSide(side: TracedSide): TracedSide | undefined {
-  const { change } = side;
-  return change && { instance: isBase(side) ? change.head : change.base, change };
-}
 
 /** The first line that the pull request edited, or else the first of all. */
 export async function firstEdited(candidates: CandidateLines): Promise<TracedLine | undefined> {

@@ -5,8 +5,8 @@ import { actionsIn } from "../../src/gotemplate/scanner.ts";
 
 test("finds the actions that the lexer finds", () => {
   const part = fc.constantFrom(
-    ...["a: b\n", "}}", '"', "{{ .a }}", "{{- if .b -}}", "{{end}}", '{{ "}}" }}', "{{ `{{ a\n}}` }}", "{{ '}' }}"],
-    ...['{{ "\\"}}" | f }}', "{{/* {{ if . }} */}}", "{{- /* it's */ -}}", "{{ f\n  (g 1).h }}", "{{-1}}"],
+    "a: b\n", "}}", '"', "{{ .a }}", "{{- if .b -}}", "{{end}}", '{{ "}}" }}', "{{ `{{ a\n}}` }}", "{{ '}' }}",
+    '{{ "\\"}}" | f }}', "{{/* {{ if . }} */}}", "{{- /* it's */ -}}", "{{ f\n  (g 1).h }}", "{{-1}}",
   );
   fc.assert(
     fc.property(fc.array(part), (parts) => {
@@ -15,7 +15,9 @@ test("finds the actions that the lexer finds", () => {
       const actions = [...actionsIn(text)];
       expect(actions).toHaveLength(closes.length);
       for (const [index, { start, text: close }] of closes.entries())
-        expect(text.slice(actions[index]?.offset, start + close.length).replace(/^\{\{(- )?/, "")).toBe(`${actions[index]?.code}}}`);
+        expect(text.slice(actions[index]?.offset, start + close.length).replace(/^\{\{(- )?/, "")).toBe(
+          `${actions[index]?.code}}}`,
+        );
     }),
     { seed: 1 },
   );

@@ -1,9 +1,10 @@
 import type { Definition } from "../../model/fleet.ts";
 import type { Preparation, PreparedSource, RenderedObject } from "../../model/rendering.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
-import { type CandidateLines, type TracedLine, tracedLineOf, type TracedSide } from "../lines.ts";
+import { type CandidateLines, type TracedLine, tracedLineOf } from "../lines.ts";
 import { readSourceFile } from "../outline/file.ts";
 import { nodesUnder, type OutlineNode } from "../outline/node.ts";
+import type { TracedSide } from "../side.ts";
 import type { NodeCandidate } from "../similarity.ts";
 
 /** Asks a tracer which source line produced a field. */

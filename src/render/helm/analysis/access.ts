@@ -1,6 +1,15 @@
 import { groupBy, memoize } from "../../../support/memo.ts";
 import { type AnalysisScope, type AnalysisState, followPipeline, isAssignment } from "./pipeline.ts";
-import { AS_WRITTEN, asData, asDot, CONTEXT, holds, isBuilt, type PossibleValues, Untraceable } from "./possible-values.ts";
+import {
+  AS_WRITTEN,
+  asData,
+  asDot,
+  CONTEXT,
+  holds,
+  isBuilt,
+  type PossibleValues,
+  Untraceable,
+} from "./possible-values.ts";
 import type { ScannedTemplate, TemplateAction } from "./template.ts";
 import { ANY_PATH, endsOf, literalOf } from "./texts.ts";
 

@@ -1,6 +1,23 @@
 // What each of Helm's template functions may return, and which shared maps it may change.
 
-import { ANY_KEY, AS_WRITTEN, asData, BUILT, CONTEXT, DICT, fieldOf, holds, isBuilt, isTracked, keyOf, keysOf, nestedAt, type PossibleValues, union, VALUES } from "./possible-values.ts";
+import {
+  ANY_KEY,
+  AS_WRITTEN,
+  asData,
+  BUILT,
+  CONTEXT,
+  DICT,
+  fieldOf,
+  holds,
+  isBuilt,
+  isTracked,
+  keyOf,
+  keysOf,
+  nestedAt,
+  type PossibleValues,
+  union,
+  VALUES,
+} from "./possible-values.ts";
 import { printfResult, printResult } from "./texts.ts";
 
 /** What templates do to the maps that they share. */

@@ -1,7 +1,23 @@
 // Evaluates one action's pipeline over possible values instead of real ones, and records what it reads.
 
 import { type Mutations, resultOf } from "./functions.ts";
-import { ANY_KEY, AS_WRITTEN, asData, asDot, BUILT, CONTEXT, fieldOf, isBuilt, MATCH, MATCHES, NUMBER, onceNamed, type PossibleValues, union, Untraceable } from "./possible-values.ts";
+import {
+  ANY_KEY,
+  AS_WRITTEN,
+  asData,
+  asDot,
+  BUILT,
+  CONTEXT,
+  fieldOf,
+  isBuilt,
+  MATCH,
+  MATCHES,
+  NUMBER,
+  onceNamed,
+  type PossibleValues,
+  union,
+  Untraceable,
+} from "./possible-values.ts";
 import { ANY_PATH, literalOf, prefixesOfGlob, prefixesOfPath } from "./texts.ts";
 
 /** What a chart's templates have been seen to do so far. */

@@ -114,7 +114,8 @@ function fieldOfFact(fact: string, key: string): PossibleValues {
     return [key === "Values" ? VALUES : BUILT];
   }
   // A capitalised key may be a method of `.Values`. `AsMap` returns the same map.
-  if (fact === VALUES) return /^[a-z]\w*$/.test(key) ? [VALUE + key] : key === "AsMap" ? [VALUES, AS_WRITTEN] : [AS_WRITTEN];
+  if (fact === VALUES)
+    return /^[a-z]\w*$/.test(key) ? [VALUE + key] : key === "AsMap" ? [VALUES, AS_WRITTEN] : [AS_WRITTEN];
   const end = fact.indexOf(SEPARATOR);
   if (end === -1) return [fact === BUILT ? BUILT : AS_WRITTEN];
   const own = fact.slice(0, end);
