@@ -5,8 +5,20 @@ import { actionsIn } from "../../src/gotemplate/scanner.ts";
 
 test("finds the actions that the lexer finds", () => {
   const part = fc.constantFrom(
-    "a: b\n", "}}", '"', "{{ .a }}", "{{- if .b -}}", "{{end}}", '{{ "}}" }}', "{{ `{{ a\n}}` }}", "{{ '}' }}",
-    '{{ "\\"}}" | f }}', "{{/* {{ if . }} */}}", "{{- /* it's */ -}}", "{{ f\n  (g 1).h }}", "{{-1}}",
+    "a: b\n",
+    "}}",
+    '"',
+    "{{ .a }}",
+    "{{- if .b -}}",
+    "{{end}}",
+    '{{ "}}" }}',
+    "{{ `{{ a\n}}` }}",
+    "{{ '}' }}",
+    '{{ "\\"}}" | f }}',
+    "{{/* {{ if . }} */}}",
+    "{{- /* it's */ -}}",
+    "{{ f\n  (g 1).h }}",
+    "{{-1}}",
   );
   fc.assert(
     fc.property(fc.array(part), (parts) => {

@@ -10,7 +10,7 @@ import {
   fieldOf,
   holds,
   isBuilt,
-  isTracked,
+  isContextOrValues,
   keyOf,
   keysOf,
   nestedAt,
@@ -117,7 +117,7 @@ function merge(maps: readonly PossibleValues[], mutations: Mutations): PossibleV
   mutations.storesBuiltText ||= isBuilt(union(...data));
   mutations.changesValues ||=
     target.includes(VALUES) ||
-    maps.flat().some((fact) => keysOf(fact).length > 0 && isTracked(fact)) ||
+    maps.flat().some((fact) => keysOf(fact).length > 0 && isContextOrValues(fact)) ||
     (hasContext && maps.some((map) => !isOnlyContext(map) && !hasNoneOf(map, ["Values"])));
   return isOnlyContext(target) ? target : union(...maps);
 }

@@ -37,16 +37,16 @@ export function union(...all: PossibleValues[]): PossibleValues {
   const facts: string[] = [];
   for (const possible of all) for (const fact of possible) if (!facts.includes(fact)) facts.push(fact);
   if (facts.length <= MAX_FACTS) return facts;
-  const tracked = facts.filter(isTracked);
+  const tracked = facts.filter(isContextOrValues);
   if (tracked.length > MAX_FACTS / 2) throw new Untraceable();
-  return [...tracked, ...asData(facts.filter((fact) => !isTracked(fact)))];
+  return [...tracked, ...asData(facts.filter((fact) => !isContextOrValues(fact)))];
 }
 
 /** The facts of a dict or list that has these values at this key. */
 export function nestedAt(key: string, possible: PossibleValues): PossibleValues {
   return possible.flatMap((fact) => {
     if (keysOf(fact).length < MAX_KEYS) return key + SEPARATOR + fact;
-    if (isTracked(fact)) throw new Untraceable();
+    if (isContextOrValues(fact)) throw new Untraceable();
     return asData([fact]);
   });
 }
@@ -97,7 +97,7 @@ export function keysOf(fact: string): string[] {
 }
 
 /** Whether it is the context or `.Values`, the two objects that the analysis must never lose track of. */
-export function isTracked(fact: string): boolean {
+export function isContextOrValues(fact: string): boolean {
   return [CONTEXT, VALUES].includes(kindOf(fact));
 }
 
