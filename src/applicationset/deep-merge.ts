@@ -1,7 +1,7 @@
 import { StringMap } from "../gotemplate/index.ts";
 import { RefusedError } from "../support/errors.ts";
 import { setEntry } from "../support/json.ts";
-import { parameterAt, isFreeMap, type Parameter, type Parameters } from "./parameters.ts";
+import { isFreeMap, type Parameter, parameterAt, type Parameters } from "./parameters.ts";
 
 // Mirrors mergo v1.0.2: merge.go.
 

@@ -1,16 +1,16 @@
 import { memoize } from "../support/memo.ts";
 import { sharedCache } from "../support/shared-cache.ts";
-import { assertPredictableGobwas } from "./glob-quirks.ts";
 import {
   anyCharacter,
   ANYTHING,
   appendText,
   characterClass,
   checkBraceDepth,
-  matchesPattern,
-  type GlobPattern,
   type GlobNode,
+  type GlobPattern,
+  matchesPattern,
 } from "./glob-pattern.ts";
+import { assertPredictableGobwas } from "./glob-quirks.ts";
 
 // Mirrors Argo CD v3.5.1: util/glob/glob.go.
 // Mirrors gobwas/glob v0.2.3: syntax/lexer/lexer.go, compiler/compiler.go.

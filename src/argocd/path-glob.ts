@@ -1,16 +1,16 @@
 import { memoize } from "../support/memo.ts";
 import { sharedCache } from "../support/shared-cache.ts";
-import { assertPredictableDoublestar } from "./glob-quirks.ts";
 import {
   anyCharacter,
   ANYTHING,
   appendText,
   characterClass,
   checkBraceDepth,
-  matchesPattern,
-  type GlobPattern,
   type GlobNode,
+  type GlobPattern,
+  matchesPattern,
 } from "./glob-pattern.ts";
+import { assertPredictableDoublestar } from "./glob-quirks.ts";
 
 // Mirrors Go 1.26: src/path/match.go.
 // Mirrors doublestar v4.10.0: match.go.

@@ -1,4 +1,4 @@
-import { withFallback, fail } from "./errors.ts";
+import { fail, withFallback } from "./errors.ts";
 import { checkLength, spend } from "./limits.ts";
 import { receiveLiteral, receiveValue, type Runtime, valueOfLiteral } from "./signature.ts";
 import type { Operand, Pipeline, TemplateSpan } from "./syntax.ts";

@@ -1,10 +1,10 @@
 import { toValidText } from "./bytes.ts";
 import { fail, locateError } from "./errors.ts";
-import { evaluatePipeline, type TemplateExecution, findVariable, type TemplateScope } from "./evaluator.ts";
+import { evaluatePipeline, findVariable, type TemplateExecution, type TemplateScope } from "./evaluator.ts";
 import { formatValue } from "./format/value.ts";
 import { checkDepth, checkLength, spend, withLimits } from "./limits.ts";
 import type { Control, Statement, Template } from "./syntax.ts";
-import { sortedEntries, Int, integerOf, isMap, isTrue, typeOf, type Value } from "./values.ts";
+import { Int, integerOf, isMap, isTrue, sortedEntries, typeOf, type Value } from "./values.ts";
 
 // Mirrors Go 1.26: src/text/template/exec.go.
 

@@ -2,8 +2,8 @@ import { fail, locateError } from "./errors.ts";
 import { type Token, tokenize } from "./lexer.ts";
 import { checkDepth } from "./limits.ts";
 import { characterLiteral, numberLiteral, stringLiteral } from "./literals.ts";
+import type { Control, Operand, Pipeline, PipelineCommand, Statement, Template } from "./syntax.ts";
 import type { TemplateFunction } from "./values.ts";
-import type { PipelineCommand, Control, Operand, Pipeline, Statement, Template } from "./syntax.ts";
 
 // Mirrors Go 1.26: src/text/template/parse/parse.go.
 

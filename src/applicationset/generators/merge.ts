@@ -6,7 +6,7 @@ import type { Cluster } from "../../model/argocd.ts";
 import { type FieldPath, isObject, type Json, type JsonObject, listAt, objectAt, valueAt } from "../../support/json.ts";
 import { memoize } from "../../support/memo.ts";
 import { mergeInto } from "../deep-merge.ts";
-import { parameterAt, isFreeMap, type Parameter, type Parameters } from "../parameters.ts";
+import { isFreeMap, type Parameter, parameterAt, type Parameters } from "../parameters.ts";
 import type { Selector } from "../selector.ts";
 import type { Generator, Row } from "./generator.ts";
 

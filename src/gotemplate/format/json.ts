@@ -1,7 +1,7 @@
 import { hex } from "../bytes.ts";
 import { fail } from "../errors.ts";
 import { joinWithin, spend } from "../limits.ts";
-import { sortedEntries, Int, isNil, Struct, type Value } from "../values.ts";
+import { Int, isNil, sortedEntries, Struct, type Value } from "../values.ts";
 import { formatFloat } from "./float.ts";
 
 // Mirrors Go 1.26: src/encoding/json/encode.go.

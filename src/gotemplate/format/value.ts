@@ -1,5 +1,5 @@
 import { joinWithin } from "../limits.ts";
-import { sortedEntries, Int, isNil, Struct, typeOf, type Value } from "../values.ts";
+import { Int, isNil, sortedEntries, Struct, typeOf, type Value } from "../values.ts";
 import { type Directive, formatFloat64, formatInteger, formatString, pad } from "./scalars.ts";
 
 // Mirrors Go 1.26: src/fmt/print.go.

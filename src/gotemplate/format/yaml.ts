@@ -1,6 +1,6 @@
 import { joinWithin } from "../limits.ts";
 import { fitsInt64 } from "../numbers.ts";
-import { sortedEntries, Int, isMap, isNil, Struct, type Value } from "../values.ts";
+import { Int, isMap, isNil, sortedEntries, Struct, type Value } from "../values.ts";
 import { formatFloat } from "./float.ts";
 import { formatJsonNumber } from "./json.ts";
 import { formatYamlString, isSimpleKey, type YamlPosition } from "./yaml-string.ts";

@@ -5,7 +5,7 @@ import { isPrintable } from "../format/quote.ts";
 import { formatValue } from "../format/value.ts";
 import { joinWithin } from "../limits.ts";
 import { fn, type Functions } from "../signature.ts";
-import { sortedEntries, entryOf, Int, integerOf, isMap, isTrue, StringMap, typeOf, type Value } from "../values.ts";
+import { entryOf, Int, integerOf, isMap, isTrue, sortedEntries, StringMap, typeOf, type Value } from "../values.ts";
 import { percentEncode } from "./urls.ts";
 
 // Mirrors Go 1.26: src/text/template/funcs.go.

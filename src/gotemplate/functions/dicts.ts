@@ -4,7 +4,6 @@ import { spend } from "../limits.ts";
 import { fn, type Functions } from "../signature.ts";
 import {
   type Dict,
-  sortedEntries,
   entryOf,
   isDict,
   isMap,
@@ -12,6 +11,7 @@ import {
   isTrue,
   listLike,
   setDictEntry,
+  sortedEntries,
   StringList,
   StringMap,
   Struct,

@@ -1,5 +1,5 @@
 import { fromBytes, toBytes, toByteString } from "../bytes.ts";
-import { withFallback, fail } from "../errors.ts";
+import { fail, withFallback } from "../errors.ts";
 import { formatJson, type JsonStyle } from "../format/json.ts";
 import { spend } from "../limits.ts";
 import { fn, type Functions } from "../signature.ts";

@@ -1,5 +1,5 @@
 import type { RE2JS } from "re2js";
-import { withFallback, fail } from "../errors.ts";
+import { fail, withFallback } from "../errors.ts";
 import { joinWithin, spend } from "../limits.ts";
 import { fn, type Functions } from "../signature.ts";
 import { asNil, StringList } from "../values.ts";

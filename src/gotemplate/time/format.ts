@@ -1,5 +1,5 @@
 import { isFraction, isOffset, splitLayout } from "./layout.ts";
-import { type Moment, MONTHS, calendarFieldsOf, WEEKDAYS } from "./moment.ts";
+import { calendarFieldsOf, type Moment, MONTHS, WEEKDAYS } from "./moment.ts";
 
 // Mirrors Go 1.26: src/time/format.go.
 

@@ -1,11 +1,11 @@
 import { fail } from "../errors.ts";
 import { isFraction, isOffset, splitLayout } from "./layout.ts";
 import {
+  type CalendarFields,
+  calendarFieldsOf,
   type Moment,
   momentAt,
   MONTHS,
-  type CalendarFields,
-  calendarFieldsOf,
   UTC,
   WEEKDAYS,
   type Zone,

@@ -2,7 +2,7 @@ import { fn } from "../signature.ts";
 import { Int, type Methods, Struct, type TemplateFunction, type Value } from "../values.ts";
 import { floorTo, formatDuration, HOUR, MILLISECOND, MINUTE, roundTo, SECOND } from "./duration.ts";
 import { formatTime } from "./format.ts";
-import { type Moment, momentAt, MONTHS, calendarFieldsOf, UTC, WEEKDAYS, ZERO_TIME } from "./moment.ts";
+import { calendarFieldsOf, type Moment, momentAt, MONTHS, UTC, WEEKDAYS, ZERO_TIME } from "./moment.ts";
 
 // Mirrors Go 1.26: src/time/time.go.
 

@@ -1,9 +1,9 @@
 import { type FieldPath, type JsonObject, listAt, stringAt } from "../../support/json.ts";
 import { memoize } from "../../support/memo.ts";
 import { kubeMinorOf } from "../built-in-kinds.ts";
-import { validateInTime } from "./custom/time-limit.ts";
 import { customProblems, customUpdateProblems } from "./custom/index.ts";
 import { loadPatterns } from "./custom/patterns.ts";
+import { validateInTime } from "./custom/time-limit.ts";
 import { Field, type Validation } from "./field.ts";
 import { checkFor } from "./kinds/index.ts";
 import { isRepeat, isUnderAny, type Problem } from "./problem.ts";

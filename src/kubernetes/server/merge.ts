@@ -79,10 +79,10 @@ export function mergeWithoutRemoving(
 
 /**
  * Client-side apply matches a list's items by one key only: a port by its number, whatever its protocol. So its patch
- * goes astray when it changes items that share that key.
+ * can hit the wrong item when it changes items that share that key.
  */
 export function mergeKeyClashes([live, manifest]: readonly [JsonObject, JsonObject], request: ApplyRequest): Problem[] {
-  const visit = (
+  const clashesIn = (
     old: Json | undefined,
     value: Json | undefined,
     how: Strategy | undefined,
@@ -90,14 +90,16 @@ export function mergeKeyClashes([live, manifest]: readonly [JsonObject, JsonObje
   ): Problem[] => {
     if (!how || old === value) return [];
     if (isObject(old) && isObject(value))
-      return Object.keys(value).flatMap((key) => visit(valueAt(old, key), value[key], how.child(key), [...path, key]));
+      return Object.keys(value).flatMap((key) =>
+        clashesIn(valueAt(old, key), value[key], how.child(key), [...path, key]),
+      );
     const [key] = how.keys;
     if (!Array.isArray(old) || !Array.isArray(value) || old.length === 0 || key === undefined) return [];
     const earlier = groupBy(old, (item) => valueAt(item, key));
     return [...groupBy(value, (item) => valueAt(item, key))].flatMap(([name, items]) => {
       const before = earlier.get(name) ?? [];
       const place = [...path, value.lastIndexOf(items.at(-1) ?? null)];
-      if (items.length === 1 && before.length < 2) return visit(before[0], items[0], how.child(0), place);
+      if (items.length === 1 && before.length < 2) return clashesIn(before[0], items[0], how.child(0), place);
       const areAlike = [...before, ...items].every((item) => isEqual(item, items[0]));
       if (areAlike || isEqual(before, items)) return [];
       const effect = before.length === 1 ? "will keep only one of them" : "may lose one, or edit the wrong one";
@@ -114,7 +116,7 @@ export function mergeKeyClashes([live, manifest]: readonly [JsonObject, JsonObje
   };
   // A custom resource's lists are replaced whole.
   return request.method === "client-side" && !request.crd
-    ? visit(live, manifest, strategyOf(manifest, request), [])
+    ? clashesIn(live, manifest, strategyOf(manifest, request), [])
     : [];
 }
 

@@ -14,8 +14,8 @@ import { memoize } from "../../support/memo.ts";
 import { sharedCache } from "../../support/shared-cache.ts";
 import { construct } from "./construct.ts";
 import { errorAt, TOO_DEEP, TOO_LARGE, YamlError } from "./errors.ts";
-import { toYaml12 } from "./to-yaml12.ts";
 import { withoutBom } from "./split.ts";
+import { toYaml12 } from "./to-yaml12.ts";
 import { assertPlainTag, LINE_SEPARATOR, parseWithLineSeparators } from "./unsupported.ts";
 
 // Mirrors sigs.k8s.io/yaml v1.6.0: yaml.go.

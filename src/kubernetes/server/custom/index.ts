@@ -8,10 +8,10 @@ import { type Problem, unknownField } from "../problem.ts";
 import { decode } from "../schema/decode.ts";
 import { OBJECT_META } from "../schema/types.ts";
 import type { applyRules } from "./cel.ts";
-import { validateInTime } from "./time-limit.ts";
 import { loadPatterns } from "./patterns.ts";
 import { prune } from "./prune.ts";
-import { type Schema, crdVersionOf } from "./schema.ts";
+import { crdVersionOf, type Schema } from "./schema.ts";
+import { validateInTime } from "./time-limit.ts";
 import { validate } from "./validate.ts";
 
 // Mirrors Kubernetes v1.34: staging/src/k8s.io/apiextensions-apiserver/pkg/registry/customresource/strategy.go.
