@@ -1,4 +1,4 @@
-import type { App, Change, Definition, Instance } from "../model/fleet.ts";
+import type { App, Definition } from "../model/fleet.ts";
 import type { Severity } from "../model/rules.ts";
 import type { JsonObject } from "../support/json.ts";
 import { IN_CLUSTER, normalizeServer } from "./clusters.ts";
@@ -8,9 +8,9 @@ import { effectiveProject, globalProjectsOf, projectDefinition } from "./project
 /** The project that governs an Application, as far as git tells. */
 export interface Membership {
   readonly name: string;
-  /** With all that it inherits. */
+  /** The AppProject, merged with the global projects that it inherits from. */
   readonly project: JsonObject;
-  /** Of a breach. Only a warning when a global project outside git may permit it after all. */
+  /** The severity of a violation. Only a warning if a global project outside git may permit it. */
   readonly severity: Severity;
   /** To end a message with: empty, or why the breach is not certain. */
   readonly caveat: string;
@@ -53,17 +53,6 @@ export function resolvedDestinationOf(app: App): ResolvedDestination {
     server: server ? normalizeServer(server) : undefined,
     namespace: destination.namespace ?? "",
   };
-}
-
-/** The instance before the change, when the head is being inspected. */
-export function instanceAtBase({
-  instance,
-  change,
-}: {
-  instance: Instance;
-  change: Change | undefined;
-}): Instance | undefined {
-  return instance === change?.head ? change.base : undefined;
 }
 
 function isForAnotherNamespace({ namespace, instance }: App): boolean {

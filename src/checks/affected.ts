@@ -4,7 +4,7 @@ import { isEqual } from "../support/json.ts";
 import { memoize } from "../support/memo.ts";
 import { changedUnder } from "../trace/changed-inputs.ts";
 
-// Whether a change touches a set or a root, which has the same answer on either side. With one side, all is touched.
+// Whether a change affects an ApplicationSet or a root. Without a change, as under `check`, everything is affected.
 
 const rootKeys = new WeakMap<Instance, Set<string>>();
 

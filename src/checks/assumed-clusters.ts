@@ -3,11 +3,11 @@ import type { App, Definition } from "../model/fleet.ts";
 import type { RuleName } from "../model/rules.ts";
 import { assumedClusterOf } from "../queries/assumed-cluster.ts";
 import { pairOf, resourcesOf, setIn } from "../queries/change.ts";
-import { sentences } from "../queries/describe.ts";
 import { stringAt, toJsonText } from "../support/json.ts";
 import type { Observation, RuleContext } from "./rule.ts";
+import { sentences } from "./sentences.ts";
 
-/** Two inferred clusters may be one, and one may be two. */
+/** These depend on which clusters are the same, which is not known of assumed ones. */
 const COLLISIONS: readonly RuleName[] = ["shared-resource", "duplicate-application"];
 
 /** These presume that the base's objects are live. */

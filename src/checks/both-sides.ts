@@ -1,8 +1,9 @@
 import { settingsMeeting } from "../argocd/needed-settings.ts";
 import type { App, Instance, Root } from "../model/fleet.ts";
-import { describeParent, sentences } from "../queries/describe.ts";
+import { describeParent } from "../queries/describe.ts";
 import { type Fault, RefusedError } from "../support/errors.ts";
 import type { Observation } from "./rule.ts";
+import { sentences } from "./sentences.ts";
 
 /** Why an Application or a root has no objects on one side. */
 interface Failure {
@@ -44,7 +45,7 @@ export function refusedOnBothSides(
   return [{ ...common, rule: "not-evaluated", severity: "error", message, new: true }];
 }
 
-/** A refusal for want of a setting is certain where git or the config tells what that key holds. */
+/** Whether Argo CD certainly refuses it too. If a setting would permit it, git or the config must give that setting. */
 export function isCertainRefusal(fault: Fault, { settings, hasWholeSettings }: Instance): boolean {
   if (!(fault instanceof RefusedError)) return false;
   if (!fault.needs) return fault.isCertain === true;

@@ -3,17 +3,11 @@ import type { Change } from "../model/fleet.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { RenderedPair } from "../queries/change.ts";
 import type { Location } from "../support/errors.ts";
-import { isWithin } from "../support/fields.ts";
-import type { FieldPath } from "../support/json.ts";
 import { objectEditsOf } from "../sync/edits.ts";
 
 export async function changesObjects(sides: RenderedPair): Promise<boolean> {
   const { edited, addsOrRemoves } = await objectEditsOf(sides);
   return edited.length > 0 || addsOrRemoves;
-}
-
-export function isCovered(path: FieldPath, covers: readonly FieldPath[]): boolean {
-  return covers.some((cover) => isWithin(path, cover));
 }
 
 /** Where a file first differs from the base's; undefined if the change deletes it. */

@@ -6,6 +6,8 @@ import { allowLineFor, allowsFinding } from "./allowances.ts";
 import { compareFindings } from "./order.ts";
 import { isInScope } from "./scope.ts";
 
+// The gate: decides which findings block the merge, and so the verdict of the run.
+
 export interface GateOptions {
   /** The trusted config: the base's. */
   readonly config: Config;
@@ -22,8 +24,8 @@ export function applyGate(
   options: GateOptions,
 ): { findings: Finding[]; verdict: Verdict } {
   const gated = findings.flatMap((finding) => {
-    const severity = levelOf(finding, options.config);
-    return severity === "off" ? [] : [judge({ ...finding, severity }, options)];
+    const severity = configuredSeverity(finding, options.config);
+    return severity === "off" ? [] : [acceptOrBlock({ ...finding, severity }, options)];
   });
   return { findings: gated.sort(compareFindings), verdict: verdictOf(gated, options) };
 }
@@ -34,19 +36,24 @@ export function verdictOf(
   { failOn, hasDiff }: { failOn: FailOn; hasDiff: boolean },
 ): Verdict {
   const blocking = findings.filter((finding) => finding.blocking);
-  if (blocking.some(isOurFault)) return "incomplete";
+  if (blocking.some(isNotEvaluatedError)) return "incomplete";
   return blocking.length > 0 || (failOn === "diff" && hasDiff) ? "blocked" : "passed";
 }
 
-function levelOf(finding: Finding, { rules }: Config): Level {
+/** The severity that the config's `rules` give a finding, else its own. */
+function configuredSeverity(finding: Finding, { rules }: Config): Level {
   if (finding.rule === "config") return finding.severity;
   const setting = rules?.[finding.rule];
   const level = Array.isArray(setting) ? setting.find((scope) => isInScope(scope, finding))?.severity : setting;
-  // A notice reports no fault, so raising its rule must not make it one.
+  // A notice is only information, so it stays one when the config raises its rule's severity.
   return finding.severity === "notice" && level !== "off" ? "notice" : (level ?? finding.severity);
 }
 
-function judge({ allowLine, ...rest }: Finding, options: GateOptions): Finding {
+/**
+ * Only a new finding can block, and none from a promotion preview. A `wetdiff-allow:` line or a label accepts it,
+ * unless the config also requires a label that the pull request lacks. A fault in the config cannot be accepted.
+ */
+function acceptOrBlock({ allowLine, ...rest }: Finding, options: GateOptions): Finding {
   const finding = { ...rest, blocking: false };
   if (!finding.new || finding.promotion !== undefined) return finding;
   const blocking = failsRun(finding, options.failOn);
@@ -72,13 +79,13 @@ function judge({ allowLine, ...rest }: Finding, options: GateOptions): Finding {
   };
 }
 
-/** `--fail-on` is about the author's faults: a run that could not do its job fails under any. */
+/** `--fail-on` applies to faults in the change. An Application that could not be evaluated always fails the run. */
 function failsRun(finding: Finding, failOn: FailOn): boolean {
-  if (isOurFault(finding)) return true;
+  if (isNotEvaluatedError(finding)) return true;
   if (failOn === "never") return false;
   return finding.severity === "error" || (finding.severity === "warning" && failOn === "warning");
 }
 
-function isOurFault({ rule, severity }: Finding): boolean {
+function isNotEvaluatedError({ rule, severity }: Finding): boolean {
   return rule === "not-evaluated" && severity === "error";
 }

@@ -5,8 +5,8 @@ import { tracesToEdit } from "../trace/index.ts";
 import type { Observation } from "./rule.ts";
 
 /**
- * Repairing a parent brings to light children that the base could not show, so there is nothing to compare their faults
- * with. Those are old, unless the change edits a file that the child reads or the line that the fault comes from.
+ * Whether a fault is older than the change, in a child Application that the base's broken parent did not render.
+ * It is, unless the change edits a file that the child reads or the line that the fault comes from.
  */
 export async function isInherited({ owner, subject }: Observation, change: Change): Promise<boolean> {
   if (!owner || !(await isHiddenAtBase(owner, change))) return false;

@@ -3,7 +3,7 @@ import { RULE_NAMES, SEVERITIES } from "../model/rules.ts";
 
 const TIE_BREAKERS = ["instance", "application", "environment", "promotion", "file", "line", "message"] as const;
 
-/** The gravest first, and then an order that depends on nothing but the findings. */
+/** Orders findings: blocking, new and severe ones first, and then by their fields, so that every run agrees. */
 export function compareFindings(a: Finding, b: Finding): number {
   const byWeight =
     Number(b.blocking) - Number(a.blocking) ||

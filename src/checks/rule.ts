@@ -15,7 +15,7 @@ export interface Observation {
   readonly identity: string;
   readonly owner: App | AppSet | undefined;
   readonly subject: Subject;
-  /** Set by a rule that knows better than a comparison with the base would. */
+  /** Whether the change introduced it. If unset, the base is inspected to find out. */
   readonly new?: boolean;
   readonly hidesChildren?: Finding["hidesChildren"];
 }
@@ -36,7 +36,7 @@ export interface RuleContext {
 
 export type ChangeContext = RuleContext & { readonly change: Change };
 
-/** A rule has any of these. What is inspected and seen on both sides is old; what a comparison sees is new. */
+/** A rule implements any of these. What `inspect` finds on both sides is old. What `compare` finds is always new. */
 export interface Rule {
   /** One affected Application on one side. The base is inspected only where the head has an observation. */
   inspect?(app: App, context: RuleContext): Promise<Observation[]> | Observation[];
@@ -46,4 +46,9 @@ export interface Rule {
   compare?(pair: Pair, context: ChangeContext): Promise<Observation[]> | Observation[];
   /** One instance across the change, on every run: it renders only once it has found something. */
   compareInstance?(base: Instance, head: Instance, context: ChangeContext): Promise<Observation[]> | Observation[];
+}
+
+/** The instance at the base, if the head is being inspected. */
+export function instanceAtBase({ instance, change }: RuleContext): Instance | undefined {
+  return instance === change?.head ? change.base : undefined;
 }

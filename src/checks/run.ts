@@ -18,7 +18,7 @@ export interface CheckOptions {
   readonly instance: Instance;
   readonly affectedInFleet?: RuleContext["affectedInFleet"];
   readonly change: Change | undefined;
-  /** Narrows the Applications that are rendered and checked. */
+  /** Picks the Applications to render and check. */
   readonly selected: (app: App) => boolean;
   /** Whether to run the rules that look at a whole instance, which only one shard should. */
   readonly instanceWide: boolean;
@@ -31,12 +31,12 @@ export interface CheckOptions {
 
 type Observations = Promise<Observation[]> | Observation[];
 
-/** Runs every rule over the affected Applications, or over all of them when there is one side. */
+/**
+ * Runs the rules on one instance: on the Applications that the change affects, or on all of them if there is no change.
+ * `unvalidated` counts the objects that no schema covers.
+ */
 export async function runChecks(options: CheckOptions): Promise<{ findings: Finding[]; unvalidated: number }> {
-  const { instance, change, affectedInFleet, selected, config, host } = options;
-  const rules = Object.entries(RULES).flatMap(([name, rule]) =>
-    options.only?.some((wanted) => wanted === name) === false ? [] : [rule],
-  );
+  const { instance, change, affectedInFleet, config, host } = options;
   const unvalidated = new Set<Resource>();
   const context: RuleContext = {
     instance,
@@ -47,83 +47,85 @@ export async function runChecks(options: CheckOptions): Promise<{ findings: Find
     unvalidated: (resource) => unvalidated.add(resource),
   };
 
-  const perApplication = change
+  const observed = await runRules(options, context);
+  const adjusted = await Promise.all(observed.map((each) => adjustForAssumedClusters(each, context)));
+  const observations = [...adjusted.flat(), ...unforeseenIn(change ? [instance, change.base] : [instance])];
+  const findings = await Promise.all(mostSevereOfEach(observations).map((each) => toFinding(each, context)));
+  return { findings: sortedWithoutDuplicates(findings), unvalidated: unvalidated.size };
+}
+
+async function runRules({ only, selected, instanceWide }: CheckOptions, context: RuleContext): Promise<Observation[]> {
+  const { instance, change } = context;
+  const rules = Object.entries(RULES)
+    .filter(([name]) => only?.some((wanted) => wanted === name) ?? true)
+    .map(([, rule]) => rule);
+  const ofApplications = change
     ? change.pairs
-        .filter(({ affected, base, head }) => affected && [head ?? base].some((app) => app && selected(app)))
-        .map((pair) => observePair(pair, rules, { ...context, change }))
-    : instance.applications.filter(selected).map((app) => underEach(rules, (rule) => rule.inspect?.(app, context)));
-  const asWhole = options.instanceWide ? observeInstance(rules, context) : [];
-  const observed = (await Promise.all([...perApplication, asWhole])).flat();
-  const weighed = await Promise.all(observed.map((each) => adjustForAssumedClusters(each, context)));
-  const observations = [...weighed.flat(), ...unforeseenIn(change ? [instance, change.base] : [instance])];
-
-  const distinct = [...groupBy(observations, keyOf).values()].map((group) => group.reduce(graver));
-  const findings = await Promise.all(distinct.map((observation) => toFinding(observation, context)));
-  findings.sort(compareFindings);
-  return {
-    findings: findings.filter((finding, index) => index === 0 || compareFindings(findings[index - 1]!, finding) !== 0),
-    unvalidated: unvalidated.size,
-  };
+        .filter(({ affected, base, head }) => affected && selected((head ?? base) as App))
+        .flatMap((pair) => rules.map((rule) => checkPair(rule, pair, { ...context, change })))
+    : instance.applications
+        .filter(selected)
+        .flatMap((app) => rules.map(async (rule) => (await rule.inspect?.(app, context)) ?? []));
+  const ofInstance = instanceWide ? rules.map((rule) => checkInstance(rule, context)) : [];
+  return (await Promise.all([...ofApplications, ...ofInstance])).flat();
 }
 
-function observePair(pair: Pair, rules: readonly Rule[], context: ChangeContext): Promise<Observation[]> {
+/** One rule on one Application: inspects its head, and compares that with its base. */
+async function checkPair(rule: Rule, pair: Pair, context: ChangeContext): Promise<Observation[]> {
   const { base, head } = pair;
-  return underEach(rules, async (rule) => {
-    const [inspected, compared = []] = await Promise.all([
-      head && rule.inspect?.(head, context),
-      rule.compare?.(pair, context),
-    ]);
-    const dated = await withAges(inspected ?? [], () => base && rule.inspect?.(base, atBase(context)));
-    return [...dated, ...compared];
-  });
+  const [inspected = [], compared = []] = await Promise.all([
+    head && rule.inspect?.(head, context),
+    rule.compare?.(pair, context),
+  ]);
+  const marked = await markNewOrOld(inspected, () => base && rule.inspect?.(base, atBase(context)));
+  return [...marked, ...compared];
 }
 
-function observeInstance(rules: readonly Rule[], context: RuleContext): Promise<Observation[]> {
+/** One rule on the instance as a whole, in the same two steps. */
+async function checkInstance(rule: Rule, context: RuleContext): Promise<Observation[]> {
   const { instance: head, change } = context;
-  return underEach(rules, async (rule) => {
-    const inspected = (await rule.inspectInstance?.(head, context)) ?? [];
-    if (!change) return inspected;
-    const dated = await withAges(inspected, () => rule.inspectInstance?.(change.base, atBase({ ...context, change })));
-    return [...dated, ...((await rule.compareInstance?.(change.base, head, { ...context, change })) ?? [])];
-  });
-}
-
-async function underEach(
-  rules: readonly Rule[],
-  observe: (rule: Rule) => Observations | undefined,
-): Promise<Observation[]> {
-  return (await Promise.all(rules.map(async (rule) => (await observe(rule)) ?? []))).flat();
+  const inspected = (await rule.inspectInstance?.(head, context)) ?? [];
+  if (!change) return inspected;
+  const changeContext = { ...context, change };
+  const marked = await markNewOrOld(inspected, () => rule.inspectInstance?.(change.base, atBase(changeContext)));
+  const compared = (await rule.compareInstance?.(change.base, head, changeContext)) ?? [];
+  return [...marked, ...compared];
 }
 
 function atBase(context: ChangeContext): RuleContext {
   return { ...context, instance: context.change.base, unvalidated: () => {} };
 }
 
-/** A fault is old when the base has it too, and at least as gravely. */
-async function withAges(
+/** A fault is old if the base has it too, at least as severely. The base is inspected only when that is in question. */
+async function markNewOrOld(
   observations: Observation[],
   inspectBase: () => Observations | undefined,
 ): Promise<Observation[]> {
   if (observations.every((observation) => observation.new !== undefined)) return observations;
-  const known = groupBy((await inspectBase()) ?? [], keyOf);
+  const inBase = groupBy((await inspectBase()) ?? [], keyOf);
   return observations.map((observation) => {
-    const isOld = known.get(keyOf(observation))?.some((earlier) => rankOf(earlier) <= rankOf(observation));
+    const isOld = inBase.get(keyOf(observation))?.some((earlier) => !isMoreSevere(observation, earlier));
     return { ...observation, new: observation.new ?? !isOld };
   });
 }
 
+/** Keeps one observation of each fault. */
+function mostSevereOfEach(observations: readonly Observation[]): Observation[] {
+  return [...groupBy(observations, keyOf).values()].map((group) =>
+    group.reduce((kept, other) => (isMoreSevere(other, kept) ? other : kept)),
+  );
+}
+
+/** Observations with equal keys are about the same fault. */
 function keyOf({ rule, owner, identity }: Observation): string {
   return [rule, owner?.type, owner?.id, identity].join("\n");
 }
 
-function rankOf({ severity }: Observation): number {
-  return SEVERITIES.indexOf(severity);
+function isMoreSevere(a: Observation, b: Observation): boolean {
+  return SEVERITIES.indexOf(a.severity) < SEVERITIES.indexOf(b.severity);
 }
 
-function graver(kept: Observation, other: Observation): Observation {
-  return rankOf(other) < rankOf(kept) ? other : kept;
-}
-
+/** Traces an observation to its file and line. The gate decides later whether it blocks. */
 async function toFinding(observation: Observation, { instance, change }: RuleContext): Promise<Finding> {
   const { rule, severity, message, owner, subject } = observation;
   const { file, line } = await locate(subject, { instance, change });
@@ -141,4 +143,9 @@ async function toFinding(observation: Observation, { instance, change }: RuleCon
     line,
   };
   return instance.isOneOfSeveral ? { ...finding, allowLine: allowLineFor(finding, { qualified: true }) } : finding;
+}
+
+function sortedWithoutDuplicates(findings: readonly Finding[]): Finding[] {
+  const sorted = findings.toSorted(compareFindings);
+  return sorted.filter((finding, index) => index === 0 || compareFindings(sorted[index - 1]!, finding) !== 0);
 }

@@ -2,7 +2,7 @@ import { namesApplication } from "../argocd/application-glob.ts";
 import { matchesGlob } from "../argocd/glob.ts";
 import type { Finding } from "../model/finding.ts";
 
-/** Whom a finding or a validator's run is about. */
+/** The Application that a finding or a validator's run is about. */
 export type ScopeTarget = Pick<Finding, "instance" | "application" | "environment">;
 
 export interface ConfigScope {

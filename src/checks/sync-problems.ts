@@ -1,8 +1,8 @@
 import { formatPath } from "../kubernetes/server/problem.ts";
 import type { RuleName } from "../model/rules.ts";
-import { sentences } from "../queries/describe.ts";
-import type { SyncProblem } from "../sync/problems/problem.ts";
+import type { SyncProblem } from "../sync/problems/index.ts";
 import type { Observation } from "./rule.ts";
+import { sentences } from "./sentences.ts";
 
 /** Reports what the model of a sync found under one rule. Only a certain failure blocks. */
 export function observeProblems(rule: RuleName, problems: readonly SyncProblem[]): Observation[] {

@@ -4,7 +4,7 @@ import { parseManifests } from "../kubernetes/yaml/index.ts";
 import type { App, Change, Definition, Instance, Resource } from "../model/fleet.ts";
 import type { RenderedObject } from "../model/rendering.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import { describeParent, sentences } from "../queries/describe.ts";
+import { describeParent } from "../queries/describe.ts";
 import { SKIP_MARKER } from "../render/directory/manifests.ts";
 import { asFault, RefusedError } from "../support/errors.ts";
 import { stringAt } from "../support/json.ts";
@@ -12,8 +12,9 @@ import { withLookAlikeNamed } from "../support/look-alikes.ts";
 import { isWithin } from "../support/paths.ts";
 import { isRootAffected } from "./affected.ts";
 import type { Observation } from "./rule.ts";
+import { sentences } from "./sentences.ts";
 
-// What a typing slip would drop without a word: a misspelt Application, or a file that Argo CD passes over.
+// Typos that would otherwise go unnoticed: a misspelt Application kind, or a file that Argo CD silently skips.
 
 const MEANT_AS_MANIFEST = [/^\W?(?:apiVersion|kind)\b/im, /^\W?metadata\b/im];
 
@@ -22,7 +23,7 @@ export async function typosInApplication(app: App, resources: readonly Resource[
   return [...misspelt, ...(await passedOver(app, resources))];
 }
 
-/** The walk has rendered the roots already. A plain one with a slip has a fault instead. */
+/** Loading the instance has rendered the roots already. A plain directory with a typo has a fault instead. */
 export async function typosInRoots(instance: Instance, change: Change | undefined): Promise<Observation[]> {
   const roots = instance.roots.filter((root) => !root.fault && isRootAffected(root, change));
   const found = roots.map(async (root) => (await root.preparation.render()).flatMap((each) => misspelling(each, root)));

@@ -1,8 +1,8 @@
 import type { Instance } from "../model/fleet.ts";
-import { sentences } from "../queries/describe.ts";
 import type { Observation } from "./rule.ts";
+import { sentences } from "./sentences.ts";
 
-/** Call it once the rules have run, since any of their renders may show that the walk misjudged an Application. */
+/** Applications that render Argo CD objects or CRDs which the prefilters missed. Call it after the rules have rendered. */
 export function unforeseenIn(instances: readonly Instance[]): Observation[] {
   return instances
     .flatMap(({ applications }) => applications)

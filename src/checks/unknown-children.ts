@@ -17,7 +17,7 @@ const ANYWHERE = ["**"];
 
 const usedUrls = new WeakMap<Instance, Set<string>>();
 
-/** Adds to the observation of each parent that has no result where its unknown Applications may read this repository. */
+/** A parent that fails hides its child Applications. Adds to its observation the folders that they may read. */
 export function withHiddenChildren(observations: readonly Observation[], context: RuleContext): Promise<Observation[]> {
   const { instance, change, host } = context;
   const marked = observations.map(async (observation) => {
@@ -33,7 +33,7 @@ export function withHiddenChildren(observations: readonly Observation[], context
   return Promise.all(marked);
 }
 
-/** How grave it is that something which the change affects was not evaluated. */
+/** The severity of not having evaluated something that the change affects. */
 export function severityOf({ reason }: NotEvaluatedError, { offline }: Host): Severity {
   // A generator without a fixture would have to ask a service.
   if (reason === "offline" || (reason === "fixture" && offline)) return "notice";
@@ -95,7 +95,7 @@ async function mayBeParent({ manifest, instance, preparation }: App): Promise<bo
   return [...options, ...texts].some((text) => text === undefined || NAMES_CHILD.test(text));
 }
 
-/** Those by which the instance reads this repository. The first remote may be a fork's. */
+/** The URLs by which the instance's sources name this repository. Git's first remote may be a fork's. */
 function urlsUsedBy(instance: Instance): ReadonlySet<string> {
   return memoize(usedUrls, instance, () => {
     const sources = [...instance.roots, ...instance.applications].flatMap(({ preparation }) => preparation.sources);

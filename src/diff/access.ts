@@ -43,7 +43,7 @@ function newGrants(before: JsonObject | undefined, after: JsonObject): string | 
     resource,
     verbs: grants.some((grant) => grant[3] === "*") ? "*" : [...new Set(grants.map((grant) => grant[3]))].join(", "),
   }));
-  // Whatever is cut for length, these must not be.
+  // Wildcards and Secrets come first, so that shortening the list never hides them.
   const isSensitive = ({ resource }: { resource: string }): number =>
     Number(resource.endsWith("*") || resource === "secrets");
   const byVerbs = groupBy(

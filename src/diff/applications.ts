@@ -4,8 +4,7 @@ import type { App, Causes, Change, Outcome, Pair, Resource } from "../model/flee
 import { survives } from "../queries/plan.ts";
 import { type Fault, RefusedError } from "../support/errors.ts";
 import { isEqual } from "../support/json.ts";
-import { fatesOf } from "../sync/fates/index.ts";
-import { removalOf } from "../sync/fates/removal.ts";
+import { fatesOf, removalOf } from "../sync/fates/index.ts";
 import { syncOf } from "./effects.ts";
 import { noiseOf } from "./noise.ts";
 import { diffObject } from "./object.ts";
@@ -16,6 +15,7 @@ import { diffResources, supersededIn } from "./resources.ts";
 export interface DiffContext {
   readonly change: Change;
   readonly config: Config;
+  /** The changed files that explain an Application's diff. */
   readonly causesOf: (pair: Pair) => Promise<Causes>;
   /** Render the unaffected Applications too. */
   readonly all: boolean;
@@ -30,6 +30,7 @@ export function diffApplications(pairs: readonly Pair[], context: DiffContext): 
   return Promise.all(pairs.map((pair) => diffApplication(pair, context)));
 }
 
+/** `failed` if Argo CD would refuse it too, `skipped` if wetdiff could not evaluate it. */
 export function statusOf(fault: Fault): { status: "failed" | "skipped"; reason: string } {
   return { status: fault instanceof RefusedError ? "failed" : "skipped", reason: fault.message };
 }
@@ -57,25 +58,25 @@ async function diffApplication(pair: Pair, context: DiffContext): Promise<Applic
   return context.hidePrivate && [base, head].some((app) => app?.preparation.credentialed) ? withhold(change) : change;
 }
 
+/** The Application's status and changed objects, or the reason why they are unknown. */
 async function resultOf(pair: Pair, context: DiffContext): Promise<Result> {
   const { base, head, unknown } = pair;
+  // Its parent has no result on one side. That is no obstacle if the change repairs a parent that Argo CD refused.
   const isRepair = head !== undefined && unknown instanceof RefusedError;
   if (unknown && !isRepair) return { ...statusOf(unknown), resources: [] };
   if (base && head && !pair.affected && !context.all) {
     const { fault } = head.preparation;
     return { ...(fault ? statusOf(fault) : { status: "unchanged" }), resources: [] };
   }
+
   const [before, after] = await Promise.all([base?.outcome(), head?.outcome()]);
   if (after && after.status !== "rendered") return { ...statusOf(after.fault), resources: [] };
+  // A base that Argo CD refuses is compared as empty. One that wetdiff could not evaluate cannot be compared.
   const baseFault = before && before.status !== "rendered" ? before.fault : unknown;
   if (head && baseFault && !(baseFault instanceof RefusedError)) return { ...statusOf(baseFault), resources: [] };
 
-  const [old, current] = [resourcesOf(before), resourcesOf(after)];
-  const isSame = !pairResources(pair, old, current).some(differs);
-  const pairs = isSame
-    ? []
-    : pairResources(pair, ...(await Promise.all([markRandomValues(base, old), markRandomValues(head, current)])));
-  const fates = isSame ? undefined : (await fatesOf(pair, context.change)).objects;
+  const pairs = await pairUnlessEqual(pair, resourcesOf(before), resourcesOf(after));
+  const fates = pairs.length > 0 ? (await fatesOf(pair, context.change)).objects : undefined;
   const sides = { base: baseFault ? undefined : base, head, fates, ignore: context.config.ignore ?? [] };
   const resources = [...(await diffResources(pairs, sides)), ...supersededIn(pairs, fates)];
   const sync = head && resources.length > 0 && { sync: syncOf(head, pairs) };
@@ -87,6 +88,18 @@ async function resultOf(pair: Pair, context: DiffContext): Promise<Result> {
   return { status: resources.length > 0 ? "changed" : "unchanged", resources, ...sync };
 }
 
+/** Pairs the two sides' objects. Empty if none differs, which saves the second render that finds random values. */
+async function pairUnlessEqual(
+  pair: Pair,
+  before: readonly Resource[],
+  after: readonly Resource[],
+): Promise<ObjectPair[]> {
+  if (!pairResources(pair, before, after).some(differs)) return [];
+  const marked = await Promise.all([markRandomValues(pair.base, before), markRandomValues(pair.head, after)]);
+  return pairResources(pair, ...marked);
+}
+
+/** What becomes of the Application itself, if its parent deletes or drops it. */
 async function fateOf(pair: Pair, change: Change): Promise<Pick<ApplicationChange, "fate">> {
   const removal = pair.base && (await removalOf(pair.base, change));
   if (!removal || (pair.head && removal.type !== "deleted")) return {};
@@ -102,6 +115,7 @@ function pairResources({ base, head }: Pair, before: readonly Resource[], after:
   return pairObjects(before, after, base?.cluster.id === head?.cluster.id ? [({ id }) => id, idWithoutHash] : []);
 }
 
+/** The diff of the Application's own manifest. */
 function specChangeOf({ base, head, unknown }: Pair): Pick<ApplicationChange, "specDiff" | "specChange"> {
   if (unknown || isEqual(base?.manifest, head?.manifest)) return {};
   const { namespace, name } = (head ?? base) as App;
@@ -115,6 +129,7 @@ function specChangeOf({ base, head, unknown }: Pair): Pick<ApplicationChange, "s
   };
 }
 
+/** Replaces the objects of an Application that has a private source with their counts. */
 function withhold({ resources, sync, reason, ...rest }: ApplicationChange): ApplicationChange {
   const isLeftRunning = (object: ResourceChange): boolean => object.change === "removed" && survives(object);
   const count = (wanted: ResourceChange["change"]): number =>

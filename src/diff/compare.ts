@@ -89,7 +89,7 @@ async function compareApplications(base: App, head: App, config: Config): Promis
   ]);
   const pairs = pairObjects(left, right, [({ id }) => id, counterpart]);
   const changes = await diffResources(pairs, { base, head, ignore: config.ignore ?? [], foldOf });
-  // Nothing is synced, so nothing follows.
+  // A comparison syncs nothing, so it has no effects such as restarts.
   const resources = changes.map((change) => ({ ...change, effects: [] }));
   const isDifferent = resources.some(
     ({ change, hunks, versions }) => change !== "changed" || hunks.length + versions.length > 0,

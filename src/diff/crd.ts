@@ -26,7 +26,7 @@ export function withoutSchemas(crd: JsonObject): JsonObject {
   return { ...crd, spec: { ...objectAt(crd, "spec"), versions: versions.map(bare) } };
 }
 
-/** All that is worth reading of a new CRD. */
+/** What is shown of a new CRD in place of its whole body. */
 export function scopeAndVersionsOf(crd: JsonObject): JsonObject {
   return { scope: valueAt(crd, "spec", "scope"), versions: [...schemasOf(crd).keys()].join(", ") };
 }

@@ -17,7 +17,7 @@ export interface FieldEdit {
   readonly reordered?: true;
 }
 
-/** Their entries are independent, so a first one is an edit of its own, to be folded or shown. */
+/** Maps whose entries are compared one by one even if one side lacks the map, so that each can be folded or shown. */
 const OPEN_MAPS = new Set(["labels", "annotations", "data", "stringData"]);
 
 /** What tells a list's items apart, the best first. */

@@ -10,7 +10,7 @@ const HUNK_CONTEXT = 2;
 /** JSON on one line is spread over several from this length on. */
 const LONG_JSON = 80;
 
-/** Every container stands under this, so it says nothing. */
+/** The path to a pod's spec, which is left out of headings to keep them short. */
 const POD_SPEC = /^spec\.(?:jobTemplate\.spec\.)?template\.spec\.(?=containers|initContainers|volumes)/;
 
 const ABSENT: JsonObject = {};

@@ -10,7 +10,7 @@ export interface ObjectPair {
   readonly after: MarkedResource | undefined;
 }
 
-/** The loss of any other kind must stay in view, whatever takes its place. */
+/** Kinds whose names often end in a hash of their content. Any other kind with a new name is shown as deleted. */
 const NAMED_BY_CONTENT = /(?:ConfigMap|Secret|^Job)$/;
 
 /** Pairs by the first key, then what is left by the next. Only a key that one object has on each side pairs them. */
@@ -37,7 +37,7 @@ export function pairObjects(
   ];
 }
 
-/** Another draw of a random value is no change. */
+/** Whether the object changes. Values that differ on every render do not count. */
 export function differs({ before, after }: ObjectPair): boolean {
   return !isEqual(before && withoutRandom(before), after && withoutRandom(after));
 }
@@ -47,7 +47,7 @@ export function idWithoutHash({ id, kind }: Resource): string {
   return NAMED_BY_CONTENT.test(kind) ? withHashMasked(id) : id;
 }
 
-/** kustomize treats the two names as one object. Under any other scheme we only guess that they are. */
+/** Whether kustomize generated it, in which case its old and new names certainly belong to one object. */
 export function isGenerated({ group, kind, name }: Resource): boolean {
   return group === "" && (kind === "ConfigMap" || kind === "Secret") && withoutHashSuffix(name) !== name;
 }

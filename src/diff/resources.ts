@@ -108,7 +108,7 @@ function fateOf(live: Resource | undefined, fates: ObjectFates | undefined): Fat
   return { type: found.type, certain: found.certain, reason: reasonFor(found.cause) };
 }
 
-/** A checksum restarts pods when their configuration changes. If none is seen to, the reviewer should know. */
+/** Flags restarts that only a checksum annotation causes, when no ConfigMap or Secret changes to explain them. */
 function explainRestarts(changes: ResourceChange[]): ResourceChange[] {
   if (changes.some(({ kind }) => kind === "ConfigMap" || kind === "Secret")) return changes;
   const reworded = (effect: Effect): Effect => (effect.type === "restart" ? { type: "unexplained-restart" } : effect);

@@ -20,7 +20,7 @@ export interface ObjectEdits {
 
 const editsByHead = new WeakMap<App, Promise<ObjectEdits>>();
 
-/** Values that differ on every render are no edit. */
+/** Compares the objects of both sides. Values that differ on every render do not count as edits. */
 export function objectEditsOf({ base, head, before, after }: RenderedPair): Promise<ObjectEdits> {
   return memoize(editsByHead, head, async () => {
     const earlier = byId(before);

@@ -2,6 +2,8 @@ import { annotationItems, syncOption, syncWave } from "../argocd/sync-options.ts
 import type { ApplyMethod } from "../kubernetes/server/request.ts";
 import type { App, Resource } from "../model/fleet.ts";
 
+// Mirrors Argo CD v3.5.1: gitops-engine/pkg/sync/sync_context.go.
+
 /** How a sync treats one object, once its own annotations and its Application's options are put together. */
 export interface ObjectOptions {
   readonly method: ApplyMethod;
@@ -18,10 +20,7 @@ export interface ObjectOptions {
 
 export type Permission = "yes" | "no" | "confirm";
 
-/**
- * `live` is the object as the base has it, whose Force and Replace annotations count too.
- * Mirrors Argo CD v3.5.1, gitops-engine/pkg/sync/sync_context.go.
- */
+/** `live` is the object as the base has it, whose Force and Replace annotations count too. */
 export function optionsOf(app: App, resource: Resource, live?: Resource): ObjectOptions {
   const option = (name: string): string | undefined => syncOption(name, app.manifest, resource.object);
   const isOn = (name: string): boolean =>
@@ -41,4 +40,9 @@ export function optionsOf(app: App, resource: Resource, live?: Resource): Object
 function permissionOf(value: string | undefined): Permission {
   if (value === "false") return "no";
   return value === "confirm" ? "confirm" : "yes";
+}
+
+/** Whether the Application refuses to sync while one of its objects is tracked by another Application. */
+export function failsOnShared(app: App | undefined): boolean {
+  return app !== undefined && syncOption("FailOnSharedResource", app.manifest) === "true";
 }

@@ -9,7 +9,8 @@ import { byId, type RenderedPair } from "../queries/change.ts";
 import { ignoredIn, objectEditsOf } from "./edits.ts";
 import { prunesOnMerge } from "./fates/protection.ts";
 
-// Whether a change starts a sync. Mirrors Argo CD v3.5.1, controller/state.go and autoSync in appcontroller.go.
+// Whether a change starts a sync.
+// Mirrors Argo CD v3.5.1: controller/state.go, controller/appcontroller.go.
 
 /** Whether Argo CD compares a live object with this manifest, which keeps the object from being pruned. */
 export function isCompared({ hooks, object }: Resource): boolean {

@@ -17,10 +17,9 @@ export function hasUnusualNodePort({ group, kind, object }: Resource): boolean {
 
 /** The range is a flag of the API server, which git does not hold. A port outside it at base shows that it was changed. */
 export async function hasOwnNodePortRange(app: App, { change }: Pick<RuleContext, "change">): Promise<boolean> {
-  const instance = change && change.base;
-  if (!instance) return false;
+  if (!change) return false;
   const before = pairOf(app, change)?.base;
   if (before?.cluster.id === app.cluster.id && (await indexOfApp(before, WITH_UNUSUAL_PORTS)).has(KEY)) return true;
   const query = { indexer: WITH_UNUSUAL_PORTS, key: KEY, terms: ["nodePort"] };
-  return (await searchApps(wholeCluster(instance, app.cluster.id), app, query)).length > 0;
+  return (await searchApps(wholeCluster(change.base, app.cluster.id), app, query)).length > 0;
 }

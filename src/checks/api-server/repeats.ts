@@ -31,7 +31,7 @@ export function withRepeatsJoined({ object, problems }: Faulty, other: Faulty | 
 }
 
 function joined(alike: readonly Problem[], object: JsonObject): Problem {
-  // The other side must take the same one for the first, whatever the order of its list.
+  // Pick the first by name, so that both sides agree on it whatever the order of their lists.
   const placed = alike.map((problem) => ({ problem, place: stablePath(object, problem.path) }));
   const first = placed.reduce((least, each) => (each.place < least.place ? each : least)).problem;
   const rest = alike.filter((problem) => problem !== first);

@@ -1,7 +1,8 @@
 import { describeProblem, type Problem } from "../../kubernetes/server/problem.ts";
-import { describe, sentences } from "../../queries/describe.ts";
+import { describe } from "../../queries/describe.ts";
 import { type FieldPath, type JsonObject, stringAt, valueAt } from "../../support/json.ts";
 import type { Observation } from "../rule.ts";
+import { sentences } from "../sentences.ts";
 
 export type ProblemReport = Pick<Observation, "rule" | "severity" | "message" | "identity">;
 

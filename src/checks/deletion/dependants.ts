@@ -1,10 +1,10 @@
 import type { Config } from "../../config/schema.ts";
 import { isCrd } from "../../kubernetes/identity.ts";
 import type { App, Resource } from "../../model/fleet.ts";
-import { stringAt } from "../../support/json.ts";
 import { listed } from "../../support/wording.ts";
 import { type Indexer, indexOfApp, searchApps, searchTermsFor, wholeCluster } from "../../sync/cluster/search.ts";
 import { isLive, isNamespace } from "../../sync/fates/fate.ts";
+import { definedKind } from "../../sync/submissions.ts";
 import { listByImportance } from "./listing.ts";
 
 const BY_CONTAINER: Indexer<Resource> = (resources) =>
@@ -35,7 +35,6 @@ function queryFor(resource: Resource): { key: string; terms: string[] } | undefi
     };
   }
   if (!isCrd(resource)) return undefined;
-  const group = stringAt(resource.object, "spec", "group") ?? "";
-  const kind = stringAt(resource.object, "spec", "names", "kind") ?? "";
+  const { group, kind } = definedKind(resource);
   return { key: `kind ${group}/${kind}`, terms: [group, kind] };
 }

@@ -1,11 +1,12 @@
 import { isTracked } from "../../argocd/tracking.ts";
 import type { Change } from "../../model/fleet.ts";
 import { byId, pairOf, resourcesOf } from "../../queries/change.ts";
-import { describe, sentences } from "../../queries/describe.ts";
+import { describe } from "../../queries/describe.ts";
 import { isDestroyed } from "../../queries/plan.ts";
 import type { ObjectFates } from "../../sync/fates/fate.ts";
-import { failsOnShared } from "../../sync/fates/new-owners.ts";
+import { failsOnShared } from "../../sync/options.ts";
 import type { Observation } from "../rule.ts";
+import { sentences } from "../sentences.ts";
 
 /** An object that survives a move keeps its old owner's tracking mark, which FailOnSharedResource=true refuses. */
 export async function refusedHandovers(fates: ObjectFates, change: Change): Promise<Observation[]> {

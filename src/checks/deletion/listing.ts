@@ -4,7 +4,7 @@ import { describe } from "../../queries/describe.ts";
 import { listed } from "../../support/wording.ts";
 import { holdsData } from "./data-kinds.ts";
 
-/** The gravest come first. Any other kind that holds data follows these. */
+/** The worst loss comes first. Any other kind that holds data follows these. */
 const MOST_SERIOUS_KINDS = [
   "Namespace",
   "CustomResourceDefinition",

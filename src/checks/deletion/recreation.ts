@@ -4,11 +4,12 @@ import { formatPath } from "../../kubernetes/server/problem.ts";
 import type { Resource } from "../../model/fleet.ts";
 import type { Severity } from "../../model/rules.ts";
 import { byId, type RenderedPair } from "../../queries/change.ts";
-import { describe, sentences } from "../../queries/describe.ts";
+import { describe } from "../../queries/describe.ts";
 import { type FieldPath, stringAt } from "../../support/json.ts";
 import { appliedFate } from "../../sync/fates/applying.ts";
 import { type ObjectFate, type ObjectFates, reasonFor } from "../../sync/fates/fate.ts";
 import type { Observation } from "../rule.ts";
+import { sentences } from "../sentences.ts";
 import { holdsData, isDataKind } from "./data-kinds.ts";
 import { describeDependants } from "./dependants.ts";
 import { UNDO_LIVE_FORCE, UNDO_RECREATION } from "./remedies.ts";
@@ -46,11 +47,11 @@ async function loss(fate: ObjectFate, target: Resource, syncContext: SyncContext
     await describeDependants(live, base, config),
     cause === "force" && happenedBefore ? UNDO_LIVE_FORCE : UNDO_RECREATION[cause],
   ]);
-  // What every sync did already is news only when this change starts one, and data goes.
+  // If every sync already did this, it is new only where the change starts an automated sync that loses data.
   return [{ ...observation, new: !happenedBefore || (losesData && isAutomated(head.manifest)) }];
 }
 
-/** A new object has nothing to lose yet. */
+/** Warns of a new object that every later sync will recreate. It has no data to lose yet, so this is no error. */
 function neverKeepsData(target: Resource, syncContext: SyncContext): Observation[] {
   if (!holdsData(target, syncContext.config) || keepsItsClaims(target) || !stringAt(target.object, "metadata", "name"))
     return [];

@@ -1,11 +1,12 @@
 import { syncOption } from "../../argocd/sync-options.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import type { RenderedPair } from "../../queries/change.ts";
-import { describe, sentences } from "../../queries/describe.ts";
+import { describe } from "../../queries/describe.ts";
 import { listed } from "../../support/wording.ts";
 import { ignoredIn, objectEditsOf } from "../../sync/edits.ts";
 import { triggersSync } from "../../sync/trigger.ts";
 import type { Observation } from "../rule.ts";
+import { sentences } from "../sentences.ts";
 
 /** Edits under `ignoreDifferences`. They start no sync, but go out with any other edit unless the sync respects the rule. */
 export async function ignoredEdits(sides: RenderedPair): Promise<Observation[]> {

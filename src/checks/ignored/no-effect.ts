@@ -14,7 +14,7 @@ const TOOLS: readonly unknown[] = ["helm", "kustomize", "jsonnet"];
 const pairsByEdit = new WeakMap<readonly Pair[], Map<string, Pair[]>>();
 const effects = new WeakMap<readonly Pair[], Promise<boolean>>();
 
-/** Every clean refactor is such an edit too, so this is only a notice. */
+/** An edit that changes no rendered object. A refactoring does that on purpose, so this is only a notice. */
 export async function withoutEffect(sides: RenderedPair, context: ChangeContext): Promise<Observation[]> {
   const { change } = context;
   const { base, head } = sides;
@@ -44,7 +44,7 @@ function editedOptions(base: App, head: App): FieldPath[] {
   );
 }
 
-/** A key for each edit that reaches an Application: a file that it reads, or an option that its parent gives it. */
+/** A key for each edit that affects an Application: a file that it reads, or an option that its parent gives it. */
 function editsAffecting({ base, head }: Pick<Pair, "base" | "head">, change: Change): string[] {
   const files = [base, head].flatMap((app) => (app ? changedInputs(app.preparation, change) : []));
   if (!base || !head) return files;

@@ -1,8 +1,8 @@
 import { listForbidding } from "../../argocd/permissions.ts";
-import { instanceAtBase, type Membership } from "../../argocd/project-membership.ts";
+import type { Membership } from "../../argocd/project-membership.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import { createsNamespace, isNamespaceProvided } from "../../sync/problems/namespaces.ts";
-import type { Observation, RuleContext } from "../rule.ts";
+import { instanceAtBase, type Observation, type RuleContext } from "../rule.ts";
 
 /** `CreateNamespace=true` adds a Namespace to the sync, but only while it is absent or its metadata is managed. */
 export async function refusedNamespaceCreation(

@@ -1,11 +1,12 @@
 import { withoutHashSuffix } from "../../kubernetes/hash-suffix.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import { byId, pairOf, resourcesOf } from "../../queries/change.ts";
-import { describe, sentences } from "../../queries/describe.ts";
+import { describe } from "../../queries/describe.ts";
 import { isEqual, stringAt } from "../../support/json.ts";
 import { BY_PROVISION, type Provision } from "../../sync/cluster/references/provisions.ts";
 import { indexOfApp, searchApps, searchTermsFor, wholeCluster } from "../../sync/cluster/search.ts";
 import type { Observation, RuleContext } from "../rule.ts";
+import { sentences } from "../sentences.ts";
 
 const MAKERS = ["ExternalSecret", "Certificate"];
 

@@ -2,15 +2,15 @@ import { isBuiltInGroup } from "../../kubernetes/built-in-kinds.ts";
 import { withoutHashSuffix } from "../../kubernetes/hash-suffix.ts";
 import type { App, Change, Resource } from "../../model/fleet.ts";
 import { byId, pairOf, resourcesOf } from "../../queries/change.ts";
-import { sentences } from "../../queries/describe.ts";
 import { toJsonText } from "../../support/json.ts";
 import { once } from "../../support/memo.ts";
 import { BY_PROVISION, provides, type Provision } from "../../sync/cluster/references/provisions.ts";
-import { describeUse, harmOf, resolve } from "../../sync/cluster/references/resolve.ts";
-import { BY_REFERENT, type Use } from "../../sync/cluster/references/uses.ts";
+import { describeUse, resolve } from "../../sync/cluster/references/resolve.ts";
+import { BY_REFERENT, isAutoscaling, type Use } from "../../sync/cluster/references/uses.ts";
 import { indexOfApp, searchApps, type SearchHit, searchTermsFor, wholeCluster } from "../../sync/cluster/search.ts";
 import { fatesOf } from "../../sync/fates/index.ts";
 import type { ChangeContext, Observation } from "../rule.ts";
+import { sentences } from "../sentences.ts";
 
 /** Only these are looked for among other Applications' references. */
 const NAMED_KINDS = new Set([
@@ -92,11 +92,11 @@ async function usersOf(
   const own = head
     ? ((await indexOfApp(head, BY_REFERENT)).get(referent.id) ?? []).map((value) => ({ app: head, value }))
     : [];
-  const instance = change.head;
+
   // Only the kustomization that hashes a name can know it, and such names go on every edit.
-  if (!instance || !NAMED_KINDS.has(referent.kind) || withoutHashSuffix(referent.name) !== referent.name) return own;
+  if (!NAMED_KINDS.has(referent.kind) || withoutHashSuffix(referent.name) !== referent.name) return own;
   const query = { indexer: BY_REFERENT, key: referent.id, terms: searchTermsFor({ ...referent, kind: "" }) };
-  const hits = await searchApps(wholeCluster(instance, base.cluster.id), head ?? base, query);
+  const hits = await searchApps(wholeCluster(change.head, base.cluster.id), head ?? base, query);
   return [...own, ...hits.filter(({ app }) => app !== head)];
 }
 
@@ -105,4 +105,11 @@ async function staysLive({ id }: Resource, base: App, change: Change): Promise<b
   const pair = pairOf(base, change);
   const type = pair && (await fatesOf(pair, change)).objects.get(id)?.type;
   return type === "left-behind" || type === "moved";
+}
+
+/** What goes wrong while the reference is broken. */
+export function harmOf(use: Use): string {
+  if (use.weak) return "Its images may fail to pull";
+  if (use.referent.kind === "Service") return "Its traffic will stop";
+  return isAutoscaling(use) ? "Autoscaling will stop" : "New pods will not start";
 }

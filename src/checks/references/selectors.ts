@@ -4,10 +4,11 @@ import { matchesSelector } from "../../kubernetes/selector.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import type { Subject } from "../../model/subject.ts";
 import { byId, pairOf, type RenderedPair, resourcesOf } from "../../queries/change.ts";
-import { describe, sentences } from "../../queries/describe.ts";
+import { describe } from "../../queries/describe.ts";
 import { isEqual, stringAt, stringsAt } from "../../support/json.ts";
 import { type Indexer, indexOfApp, searchApps, searchTermsFor, wholeCluster } from "../../sync/cluster/search.ts";
 import type { ChangeContext, Observation } from "../rule.ts";
+import { sentences } from "../sentences.ts";
 
 type Labels = Record<string, string>;
 

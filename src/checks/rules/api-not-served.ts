@@ -2,7 +2,7 @@ import { syncOption } from "../../argocd/sync-options.ts";
 import { servedVersionsOf } from "../../kubernetes/api-versions.ts";
 import { isCrd } from "../../kubernetes/identity.ts";
 import type { App, Resource } from "../../model/fleet.ts";
-import { describe, sentences } from "../../queries/describe.ts";
+import { describe } from "../../queries/describe.ts";
 import { listAt, stringAt, valueAt } from "../../support/json.ts";
 import {
   appliedResources,
@@ -15,6 +15,7 @@ import {
 import { submissionsOf } from "../api-server/applying.ts";
 import { resourcesUnderChangedCrds, type UnchangedResource } from "../api-server/crd-changes.ts";
 import type { ChangeContext, Observation, Rule } from "../rule.ts";
+import { sentences } from "../sentences.ts";
 
 /** Objects whose API version the cluster does not serve, and CRDs that withdraw one. */
 export const rule: Rule = {

@@ -3,20 +3,23 @@ import { RESOURCES_FINALIZER } from "../../argocd/application.ts";
 import { isChild, isDefinedBy, managingDefinition } from "../../argocd/parents.ts";
 import type { App, AppSet, Instance, Pair, Resource } from "../../model/fleet.ts";
 import { pairOf, resourcesOf, setIn } from "../../queries/change.ts";
-import { describeParent, sentences } from "../../queries/describe.ts";
+import { describeParent } from "../../queries/describe.ts";
 import { isDestroyed } from "../../queries/plan.ts";
 import { valueAt } from "../../support/json.ts";
 import { counted, listed } from "../../support/wording.ts";
 import { type Cascade, cascadeOf, whenProjectGoes } from "../../sync/fates/cascade.ts";
 import type { ObjectFate } from "../../sync/fates/fate.ts";
-import { fatesOf } from "../../sync/fates/index.ts";
+import { fatesOf, removalOf } from "../../sync/fates/index.ts";
 import { uselessAgainstCascade } from "../../sync/fates/protection.ts";
-import { type Removal, removalOf } from "../../sync/fates/removal.ts";
+import type { Removal } from "../../sync/fates/removal.ts";
 import { holdsData } from "../deletion/data-kinds.ts";
 import { describeDependants } from "../deletion/dependants.ts";
 import { listByImportance } from "../deletion/listing.ts";
 import { UNDO_RECREATION } from "../deletion/remedies.ts";
 import type { ChangeContext, Observation, Rule } from "../rule.ts";
+import { sentences } from "../sentences.ts";
+
+// Applications that the change deletes, and the objects that go with them.
 
 type Judgement = Pick<Observation, "severity" | "message">;
 
@@ -26,7 +29,7 @@ interface Deletion extends ChangeContext {
   readonly removal: Removal;
   readonly cascade: Cascade;
   readonly fates: readonly ObjectFate[];
-  /** Those that the cascade reaches, now or later. Undefined when the base does not render, so what is live is unknown. */
+  /** The objects that the cascade deletes, now or later. Undefined if the base does not render. */
   readonly lost: readonly Resource[] | undefined;
 }
 

@@ -1,7 +1,9 @@
-import { sentences } from "../../queries/describe.ts";
 import { RefusedError } from "../../support/errors.ts";
 import type { Observation, Rule } from "../rule.ts";
+import { sentences } from "../sentences.ts";
 import { withHiddenChildren } from "../unknown-children.ts";
+
+// ApplicationSets that Argo CD cannot generate Applications from.
 
 export const rule: Rule = {
   inspectInstance(instance, context) {

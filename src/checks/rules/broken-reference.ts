@@ -2,17 +2,17 @@ import { withoutHashSuffix } from "../../kubernetes/hash-suffix.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import type { Severity } from "../../model/rules.ts";
 import { byId, type RenderedPair, renderedPair, resourcesOf } from "../../queries/change.ts";
-import { describe, sentences } from "../../queries/describe.ts";
+import { describe } from "../../queries/describe.ts";
 import { groupBy } from "../../support/memo.ts";
 import { BY_PROVISION } from "../../sync/cluster/references/provisions.ts";
-import { describeUse, harmOf, resolve } from "../../sync/cluster/references/resolve.ts";
+import { describeUse, resolve } from "../../sync/cluster/references/resolve.ts";
 import { BY_REFERENT, type Use, usesOf } from "../../sync/cluster/references/uses.ts";
 import { indexOfApp } from "../../sync/cluster/search.ts";
-import { podsWithoutAccount } from "../../sync/problems/admission.ts";
-import { missingNamespaces } from "../../sync/problems/namespaces.ts";
-import { identityOf, removedReferents } from "../references/removed.ts";
+import { missingNamespaces, podsWithoutAccount } from "../../sync/problems/index.ts";
+import { harmOf, identityOf, removedReferents } from "../references/removed.ts";
 import { servicesWithoutPods } from "../references/selectors.ts";
 import type { Observation, Rule } from "../rule.ts";
+import { sentences } from "../sentences.ts";
 import { observeProblems } from "../sync-problems.ts";
 
 // A reference that never resolved in git most likely names something made elsewhere, so it takes a regression to block.

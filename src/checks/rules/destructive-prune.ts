@@ -4,7 +4,7 @@ import { withHashMasked } from "../../kubernetes/hash-suffix.ts";
 import type { Resource } from "../../model/fleet.ts";
 import type { Severity } from "../../model/rules.ts";
 import { type RenderedPair, renderedPair } from "../../queries/change.ts";
-import { describe, sentences } from "../../queries/describe.ts";
+import { describe } from "../../queries/describe.ts";
 import { groupBy } from "../../support/memo.ts";
 import { counted, listed } from "../../support/wording.ts";
 import { type FateCause, isLive, isNamespace, type ObjectFate } from "../../sync/fates/fate.ts";
@@ -18,6 +18,9 @@ import { listByImportance } from "../deletion/listing.ts";
 import { lossesInPlace } from "../deletion/recreation.ts";
 import { KEEP_FROM_PRUNE } from "../deletion/remedies.ts";
 import type { ChangeContext, Observation, Rule } from "../rule.ts";
+import { sentences } from "../sentences.ts";
+
+// Syncs that delete data, or most of an Application.
 
 /** Fewer objects than this are no mass deletion, whatever their share. */
 const LEAST_MASS_DELETION = 10;
@@ -70,7 +73,7 @@ export const rule: Rule = {
   },
 };
 
-/** What befalls a child Application is for application-deleted to say. */
+/** Leaves out child Applications, which application-deleted reports. */
 function workloadsOf(fates: readonly ObjectFate[]): Resource[] {
   return fates.map(({ resource }) => resource).filter((resource) => !isChild(resource));
 }
@@ -144,7 +147,7 @@ async function dataLoss({ resource, newOwners, cause }: ObjectFate, syncContext:
   ]);
 }
 
-/** Takes moves of one cause and certainty. */
+/** Objects that move to another Application. All of `fates` have the same cause and certainty. */
 function moved(fates: readonly ObjectFate[], syncContext: SyncContext): Observation[] {
   const resources = workloadsOf(fates);
   const receivers = listed([...new Set(fates.flatMap(({ newOwners }) => newOwners.map(({ name }) => name)))]);

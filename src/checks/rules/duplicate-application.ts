@@ -2,14 +2,17 @@ import { decodeApplication } from "../../argocd/application.ts";
 import type { Config } from "../../config/schema.ts";
 import type { App, AppSet, Change, Definition, Instance } from "../../model/fleet.ts";
 import { pairOf, resourcesOf } from "../../queries/change.ts";
-import { describeParent, sentences } from "../../queries/describe.ts";
+import { describeParent } from "../../queries/describe.ts";
 import { asFault } from "../../support/errors.ts";
 import { isEqual, type Json, toJsonText } from "../../support/json.ts";
 import { groupBy, once } from "../../support/memo.ts";
-import { removalOf } from "../../sync/fates/removal.ts";
+import { removalOf } from "../../sync/fates/index.ts";
 import { holdsData } from "../deletion/data-kinds.ts";
 import { listByImportance } from "../deletion/listing.ts";
 import type { Observation, Rule } from "../rule.ts";
+import { sentences } from "../sentences.ts";
+
+// Applications, ApplicationSets or AppProjects that share a name.
 
 interface SameName {
   readonly kind: "Application" | "ApplicationSet" | "AppProject";
@@ -20,7 +23,7 @@ interface SameName {
 
 export const rule: Rule = {
   async inspectInstance(instance, { change, config }) {
-    const base = change && change.base;
+    const base = change?.base;
     const earlier = once(() => new Map((base ? groupByName(base) : []).map((sameName) => [sameName.key, sameName])));
     const conflicts = groupByName(instance)
       .filter(({ definitions }) => definitions.length > 1)

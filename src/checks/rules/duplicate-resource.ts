@@ -1,9 +1,12 @@
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import { byId, pairOf, resourcesOf } from "../../queries/change.ts";
-import { describe, sentences } from "../../queries/describe.ts";
+import { describe } from "../../queries/describe.ts";
 import { listed } from "../../support/wording.ts";
 import { differencesBetween } from "../differences.ts";
 import type { Observation, Rule } from "../rule.ts";
+import { sentences } from "../sentences.ts";
+
+// Objects that one Application renders more than once.
 
 export const rule: Rule = {
   async inspect(app, { change }) {

@@ -2,11 +2,14 @@ import path from "node:path";
 import { matchesPath } from "../../argocd/path-glob.ts";
 import type { App, Change } from "../../model/fleet.ts";
 import { renderedPair } from "../../queries/change.ts";
-import { sentences } from "../../queries/describe.ts";
 import { isEqual } from "../../support/json.ts";
 import { changedInputs, changedUnder } from "../../trace/changed-inputs.ts";
 import { changesObjects, firstEditIn } from "../edits.ts";
 import type { Rule } from "../rule.ts";
+import { sentences } from "../sentences.ts";
+
+// A change that Argo CD will not notice, because manifest-generate-paths does not cover the changed files.
+// Mirrors Argo CD v3.5.1: util/app/path/path.go.
 
 const ANNOTATION = "argocd.argoproj.io/manifest-generate-paths";
 

@@ -1,5 +1,5 @@
 import { resourcesOf } from "../../queries/change.ts";
-import { orderProblems } from "../../sync/problems/order.ts";
+import { orderProblems } from "../../sync/problems/index.ts";
 import type { Rule } from "../rule.ts";
 import { observeProblems } from "../sync-problems.ts";
 

@@ -1,11 +1,13 @@
 import { renderedPair } from "../../queries/change.ts";
-import { leftoverProblems } from "../../sync/problems/leftovers.ts";
+import { leftoverProblems } from "../../sync/problems/index.ts";
 import { ignoredEdits } from "../ignored/differences.ts";
 import { droppedInlineValues, newlySkippedValueFiles } from "../ignored/helm-values.ts";
 import { withoutEffect } from "../ignored/no-effect.ts";
 import { unwrittenUpdates } from "../ignored/set-updates.ts";
 import type { Rule } from "../rule.ts";
 import { observeProblems } from "../sync-problems.ts";
+
+// Edits that will not reach the cluster.
 
 export const rule: Rule = {
   inspect: droppedInlineValues,

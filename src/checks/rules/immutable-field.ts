@@ -1,5 +1,5 @@
 import { renderedPair } from "../../queries/change.ts";
-import { updateProblems } from "../../sync/problems/updates.ts";
+import { updateProblems } from "../../sync/problems/index.ts";
 import type { Rule } from "../rule.ts";
 import { observeProblems } from "../sync-problems.ts";
 

@@ -27,7 +27,7 @@ import { rule as trackingLabel } from "./tracking-label.ts";
 import { rule as unresolvedPlaceholder } from "./unresolved-placeholder.ts";
 import { rule as validator } from "./validator.ts";
 
-/** The pipeline itself reports on the config. */
+/** Every rule by its name. Findings about the config come from loading it, and have no rule here. */
 export const RULES: Readonly<Record<Exclude<RuleName, "config">, Rule>> = {
   "api-not-served": apiNotServed,
   "application-deleted": applicationDeleted,

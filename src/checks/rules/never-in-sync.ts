@@ -1,4 +1,4 @@
-import { driftProblems, missingOwnerProblems } from "../../sync/problems/drift.ts";
+import { driftProblems, missingOwnerProblems } from "../../sync/problems/index.ts";
 import { submissionsOf } from "../api-server/applying.ts";
 import { resourcesUnderChangedCrds } from "../api-server/crd-changes.ts";
 import type { Rule } from "../rule.ts";

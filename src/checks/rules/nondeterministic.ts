@@ -2,16 +2,18 @@ import path from "node:path";
 import { ignoredPaths } from "../../argocd/ignore-differences.ts";
 import { isAutomated } from "../../argocd/sync-options.ts";
 import { podTemplateOf } from "../../kubernetes/pod-spec.ts";
-import { formatPath } from "../../kubernetes/server/problem.ts";
+import { formatPath, isUnderAny } from "../../kubernetes/server/problem.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import { resourcesOf } from "../../queries/change.ts";
-import { describe, sentences } from "../../queries/describe.ts";
+import { describe } from "../../queries/describe.ts";
 import { isWithin } from "../../support/fields.ts";
 import type { FieldPath } from "../../support/json.ts";
 import { listed } from "../../support/wording.ts";
-import { isCovered } from "../edits.ts";
 import type { Observation, Rule } from "../rule.ts";
+import { sentences } from "../sentences.ts";
 import { duplicateSubcharts } from "../subcharts.ts";
+
+// Objects that come out differently on every render.
 
 export const rule: Rule = {
   async inspect(app) {
@@ -30,11 +32,11 @@ export const rule: Rule = {
 
 async function randomFields(resource: Resource, volatile: readonly FieldPath[], app: App): Promise<Observation[]> {
   const ignored = await ignoredPaths(resource, app.manifest, app.instance.settings);
-  const paths = volatile.filter((field) => !isCovered(field, ignored));
+  const paths = volatile.filter((field) => !isUnderAny(field, ignored));
   const [first] = paths;
   if (!first) return [];
   const harm = harmOf(resource, paths);
-  const isNameRandom = isCovered(["metadata", "name"], paths);
+  const isNameRandom = isUnderAny(["metadata", "name"], paths);
   const what = isNameRandom
     ? `The name of a ${resource.kind}`
     : `In ${describe(resource)}, ${listed(paths.map(formatPath), 3)}`;

@@ -1,12 +1,15 @@
 import type { App, AppSet, Change, Instance, Root } from "../../model/fleet.ts";
 import type { Host } from "../../model/host.ts";
 import { pairOf, setIn } from "../../queries/change.ts";
-import { describeParent, sentences } from "../../queries/describe.ts";
+import { describeParent } from "../../queries/describe.ts";
 import { type Fault, NotEvaluatedError } from "../../support/errors.ts";
-import { removalOf } from "../../sync/fates/removal.ts";
+import { removalOf } from "../../sync/fates/index.ts";
 import { generatesAffected, isRootAffected, isSetAffected } from "../affected.ts";
 import type { ChangeContext, Observation, Rule, RuleContext } from "../rule.ts";
+import { sentences } from "../sentences.ts";
 import { pathsOfTemplate, severityOf, withHiddenChildren } from "../unknown-children.ts";
+
+// What wetdiff could not evaluate, so that it is never taken for unchanged.
 
 /** Something that has no result. */
 interface Unknown extends Pick<Observation, "owner" | "subject"> {
@@ -79,7 +82,7 @@ function failed(thing: App | AppSet | Root, fault: Fault, affected: boolean): Un
 }
 
 function rejectsOf(instance: Instance, change: Change | undefined): Unknown[] {
-  const atBase = new Set((change && change.base)?.rejects.map(({ definition }) => definition.name));
+  const atBase = new Set(change?.base.rejects.map(({ definition }) => definition.name));
   return instance.rejects.map(({ definition, fault }) => {
     const { parent, name } = definition;
     const owner = parent.type === "root" ? undefined : parent;
@@ -151,7 +154,7 @@ async function removedUnseen(set: AppSet, { change, host }: ChangeContext): Prom
   ];
 }
 
-/** The change reaches Applications that a set was given only by inferring its clusters. */
+/** The change affects Applications that an ApplicationSet generates for assumed clusters. */
 function assumedClustersOf(set: AppSet, change: Change | undefined): Observation[] {
   const { assumptions = [], definition } = set;
   if (!change || assumptions.length === 0 || !generatesAffected(set, change)) return [];

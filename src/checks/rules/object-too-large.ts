@@ -8,12 +8,15 @@ import {
 } from "../../kubernetes/server/size.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import type { Severity } from "../../model/rules.ts";
-import { describe, sentences } from "../../queries/describe.ts";
+import { describe } from "../../queries/describe.ts";
 import { type JsonObject, objectAt, toJsonText } from "../../support/json.ts";
 import { memoize } from "../../support/memo.ts";
 import { optionsOf } from "../../sync/options.ts";
 import { appliedResources } from "../../sync/submissions.ts";
 import type { Rule } from "../rule.ts";
+import { sentences } from "../sentences.ts";
+
+// Mirrors Argo CD v3.5.1: util/argo/resource_tracking.go.
 
 const NEARLY = 0.98;
 /** With every character escaped, and counted both in an annotation and in the copy, a shorter object still fits. */

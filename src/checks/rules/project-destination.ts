@@ -1,18 +1,13 @@
 import { type ClusterProblem, findCluster } from "../../argocd/clusters.ts";
 import { permitsDestination } from "../../argocd/permissions.ts";
-import {
-  instanceAtBase,
-  mayBelongElsewhere,
-  membershipOf,
-  resolvedDestinationOf,
-} from "../../argocd/project-membership.ts";
+import { mayBelongElsewhere, membershipOf, resolvedDestinationOf } from "../../argocd/project-membership.ts";
 import type { Destination } from "../../model/argocd.ts";
 import type { App, Instance } from "../../model/fleet.ts";
 import type { Severity } from "../../model/rules.ts";
 import { valueAt } from "../../support/json.ts";
 import { memoize } from "../../support/memo.ts";
 import { hasPlaceholder } from "../project/placeholder.ts";
-import type { Observation, Rule, RuleContext } from "../rule.ts";
+import { instanceAtBase, type Observation, type Rule, type RuleContext } from "../rule.ts";
 
 const unlistedByInstance = new WeakMap<Instance, Set<string>>();
 

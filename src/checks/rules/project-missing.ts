@@ -1,11 +1,11 @@
-import { instanceAtBase, mayBelongElsewhere } from "../../argocd/project-membership.ts";
+import { mayBelongElsewhere } from "../../argocd/project-membership.ts";
 import { projectDefinition } from "../../argocd/projects.ts";
 import type { App, Change, Definition, Instance } from "../../model/fleet.ts";
 import type { Severity } from "../../model/rules.ts";
 import { byId, resourcesOf } from "../../queries/change.ts";
 import { groupBy, memoize } from "../../support/memo.ts";
 import { hasPlaceholder } from "../project/placeholder.ts";
-import type { Observation, Rule } from "../rule.ts";
+import { instanceAtBase, type Observation, type Rule } from "../rule.ts";
 
 const membersByInstance = new WeakMap<Instance, Map<string, App[]>>();
 

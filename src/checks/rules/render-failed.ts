@@ -1,14 +1,17 @@
 import { FieldError } from "../../argocd/field-error.ts";
 import type { App, Instance } from "../../model/fleet.ts";
 import { pairOf } from "../../queries/change.ts";
-import { describeParent, sentences } from "../../queries/describe.ts";
+import { describeParent } from "../../queries/describe.ts";
 import { pathsNamedBy } from "../../render/named-paths.ts";
 import { type Fault, RefusedError } from "../../support/errors.ts";
 import { isRootAffected } from "../affected.ts";
 import { refusedOnBothSides } from "../both-sides.ts";
 import type { Observation, Rule } from "../rule.ts";
+import { sentences } from "../sentences.ts";
 import { typosInApplication, typosInRoots } from "../typos.ts";
 import { withHiddenChildren } from "../unknown-children.ts";
+
+// Applications and roots that Argo CD cannot render.
 
 export const rule: Rule = {
   async inspect(app, context) {

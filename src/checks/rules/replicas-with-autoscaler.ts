@@ -2,14 +2,17 @@ import { matchesGlob } from "../../argocd/glob.ts";
 import { ignoredPaths } from "../../argocd/ignore-differences.ts";
 import { syncOption } from "../../argocd/sync-options.ts";
 import { podTemplateOf } from "../../kubernetes/pod-spec.ts";
+import { isUnderAny } from "../../kubernetes/server/problem.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import { byId, renderedPair, resourcesOf } from "../../queries/change.ts";
-import { describe, sentences } from "../../queries/describe.ts";
+import { describe } from "../../queries/describe.ts";
 import { valueAt } from "../../support/json.ts";
 import { isAutoscaling, usesOf } from "../../sync/cluster/references/uses.ts";
 import { findOwners } from "../../sync/cluster/search.ts";
-import { isCovered } from "../edits.ts";
 import type { Observation, Rule } from "../rule.ts";
+import { sentences } from "../sentences.ts";
+
+// Workloads whose replicas both git and an autoscaler set.
 
 const REPLICAS = ["spec", "replicas"];
 
@@ -82,5 +85,5 @@ async function isIgnored(resource: Resource, { manifest, instance: { settings } 
   const ofInstance = ["all", `${group}_${kind}`].some((key) =>
     settings.values[`resource.customizations.ignoreDifferences.${key}`]?.includes("managedFieldsManagers"),
   );
-  return ofApplication || ofInstance || isCovered(REPLICAS, await ignoredPaths(resource, manifest, settings));
+  return ofApplication || ofInstance || isUnderAny(REPLICAS, await ignoredPaths(resource, manifest, settings));
 }

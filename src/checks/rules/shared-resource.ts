@@ -2,7 +2,7 @@ import { syncOption } from "../../argocd/sync-options.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import { byId, pairOf, resourcesOf } from "../../queries/change.ts";
-import { describe, sentences } from "../../queries/describe.ts";
+import { describe } from "../../queries/describe.ts";
 import { type FieldPath, isEqual, stringAt, valueAt } from "../../support/json.ts";
 import { listed } from "../../support/wording.ts";
 import {
@@ -13,11 +13,15 @@ import {
   searchTermsFor,
   wholeCluster,
 } from "../../sync/cluster/search.ts";
+import { failsOnShared } from "../../sync/options.ts";
 import { differencesBetween } from "../differences.ts";
 import { secretsWrittenTwice } from "../references/generated-secrets.ts";
 import type { Observation, Rule } from "../rule.ts";
+import { sentences } from "../sentences.ts";
 
-/** Of a thousand owners each is compared with this many, which still shows up the one that differs. */
+// Objects that several Applications render.
+
+/** Each owner is compared with at most this many others, which is enough to find one whose copy differs. */
 const MOST_COMPARED = 20;
 
 export const rule: Rule = {
@@ -33,7 +37,7 @@ export const rule: Rule = {
     const isStricter = failsOnShared(pair?.head) && !failsOnShared(pair?.base);
     const { instance, cluster } = app;
 
-    // Both sides ask the same questions, so that an old conflict is seen to be old.
+    // Both sides run the same searches, so that an old conflict is found at the base too.
     const ownersOf = (resource: Resource): Promise<readonly SearchHit<Resource>[]> | undefined => {
       const query = { indexer: BY_ID, key: resource.id };
       const [earlier, later] = [before, after].map((resources) => resources && byId(resources).get(resource.id));
@@ -44,22 +48,18 @@ export const rule: Rule = {
       return isEqual(earlier.object, later.object) ? undefined : findOwners(app, resource);
     };
     const observations = (own ?? [])
-      .filter(isTracked)
+      .filter(isNamedAndNoHook)
       .map(async (resource) => conflictOver(resource, app, (await ownersOf(resource)) ?? []));
     return (await Promise.all([...observations, secretsWrittenTwice(app, context)])).flat();
   },
 };
 
-function isTracked({ hooks, object }: Resource): boolean {
+function isNamedAndNoHook({ hooks, object }: Resource): boolean {
   return hooks.length === 0 && Boolean(stringAt(object, "metadata", "name"));
 }
 
-function failsOnShared(app: App | undefined): boolean {
-  return app !== undefined && syncOption("FailOnSharedResource", app.manifest) === "true";
-}
-
 function conflictOver(resource: Resource, app: App, owners: readonly SearchHit<Resource>[]): Observation[] {
-  const others = owners.slice(0, MOST_COMPARED).filter((other) => other.app !== app && isTracked(other.value));
+  const others = owners.slice(0, MOST_COMPARED).filter((other) => other.app !== app && isNamedAndNoHook(other.value));
   if (others.length === 0) return [];
   const [clash] = others.flatMap((other) => clashesBetween({ app, value: resource }, other));
   const isFatal = failsOnShared(app) || others.some((other) => failsOnShared(other.app));

@@ -123,7 +123,7 @@ function watchesNamespace(selecting: Resource, namespace: string): boolean {
   return names.length > 0 ? names.includes(namespace) : namespace === selecting.namespace;
 }
 
-/** Those that deploy beside it. Looking further would render the whole cluster. */
+/** The other Applications with the same destination. Looking further would render the whole cluster. */
 function neighboursOf(app: App): App[] {
   const { namespace } = app.manifest.spec.destination;
   return app.instance

@@ -5,11 +5,11 @@ import { type FieldPath, isObject, type Json, stringAt } from "../../support/jso
 import { hasPlaceholder, NO_VALUE } from "../project/placeholder.ts";
 import type { Observation, Rule } from "../rule.ts";
 
-/** Fields in which braces can be meant for no later tool. */
+/** Fields that no later tool fills in, so that braces in them are always a mistake. */
 const IDENTITY_FIELD =
   /^metadata\.(name$|labels\b)|^spec\.(project|destination\.\w+|(source|sources\[\d+\]|sourceHydrator\.\w+)\.(repoURL|path|chart|targetRevision|targetBranch))$/;
 
-/** A generated Application still holds a piece of its template. */
+/** A generated Application still holds a placeholder of its template. */
 export const rule: Rule = {
   inspect: (app) => (app.definition.generated ? inspectDefinition(app.definition, app) : []),
 

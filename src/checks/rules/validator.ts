@@ -2,10 +2,13 @@ import type { Validator } from "../../config/gate.ts";
 import type { App } from "../../model/fleet.ts";
 import type { Severity } from "../../model/rules.ts";
 import { resourcesOf } from "../../queries/change.ts";
-import { describe, sentences } from "../../queries/describe.ts";
+import { describe } from "../../queries/describe.ts";
 import { NotEvaluatedError } from "../../support/errors.ts";
 import type { Observation, Rule, RuleContext } from "../rule.ts";
 import { isInScope } from "../scope.ts";
+import { sentences } from "../sentences.ts";
+
+// Runs the config's validators, such as conftest, on an Application's objects.
 
 export const rule: Rule = {
   async inspect(app, context) {

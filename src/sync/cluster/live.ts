@@ -9,7 +9,7 @@ import { counterpartOf, type InChange } from "../submissions.ts";
 
 type DeletePolicy = ReturnType<typeof hookDeletePolicies>[number];
 
-/** An object that is no hook has no policy. */
+/** Whether it is a hook with this delete policy. */
 export function hasDeletePolicy({ object, hooks }: Resource, policy: DeletePolicy): boolean {
   return hooks.length > 0 && hookDeletePolicies(object).includes(policy);
 }

@@ -5,9 +5,11 @@ import { toJsonText } from "../../support/json.ts";
 import { memoize } from "../../support/memo.ts";
 import { escapeRegExp } from "../../support/regexp.ts";
 
-// Asking what a cluster's other Applications render, while rendering as few of them as possible.
+// Searches the objects of a cluster's other Applications, while rendering as few of them as possible. A text search of
+// each Application's input files picks those that could render a match. Once such searches have cost more than
+// rendering would, all are rendered and indexed instead.
 
-/** Files one Application's objects under keys. It must be a constant, as its results are remembered. */
+/** Gives the keys under which one Application's objects are found. It must be a constant, as its results are cached. */
 export type Indexer<T> = (resources: readonly Resource[]) => Iterable<readonly [key: string, value: T]>;
 
 type ObjectName = Pick<Resource, "namespace" | "kind" | "name">;
@@ -18,7 +20,7 @@ export type SearchTerm = string | RegExp;
 export interface SearchQuery<T> {
   readonly indexer: Indexer<T>;
   readonly key: string;
-  /** Texts that an Application must mention to have an answer, the most widely shared first. None: ask them all. */
+  /** What an Application's inputs must contain for it to match, the most common first. If empty, all are rendered. */
   readonly terms: readonly SearchTerm[];
 }
 
@@ -30,7 +32,7 @@ export interface SearchHit<T> {
 /** Some Applications of one cluster. */
 export interface SearchScope {
   readonly apps: readonly App[];
-  /** The Applications that mention a sequence of clues. */
+  /** By a sequence of search terms, the Applications whose inputs contain them all. */
   readonly searches: Map<string, Promise<readonly App[]>>;
   readonly indexes: Map<Indexer<unknown>, Promise<Map<string, SearchHit<unknown>[]>>>;
   /** How many more times an Application may be searched. */
@@ -59,7 +61,7 @@ export function wholeCluster(instance: Instance, clusterId: string): SearchScope
 }
 
 /**
- * The Applications on the asker's cluster that render an object which exists already. An everyday change asks this, so
+ * The Applications on the same cluster that render an existing object. Ordinary edits run this search, so
  * it leaves out the plugins that deploy to other namespaces: no search can tell what a plugin renders, and each would
  * have to run.
  */
@@ -82,8 +84,8 @@ export async function findOwners(self: App, object: ObjectName & Pick<Resource, 
 }
 
 /**
- * Narrower than `searchTermsFor`, for everyday changes: each word must stand in a key or a value that is a part of the name.
- * So `name: web` and `{{ .Release.Name }}-api` are clues to `web-api`, and `http://web` and `web-cache` are not.
+ * Stricter than `searchTermsFor`: each word must stand in a YAML key or value that is itself a part of the name.
+ * So `name: web` and `{{ .Release.Name }}-api` match `web-api`, and `http://web` and `web-cache` do not.
  */
 function strictSearchTermsFor({ namespace, kind, name }: ObjectName): SearchTerm[] {
   return [...partsOf(namespace), kind, ...partsOf(withoutHashSuffix(name))];
@@ -104,14 +106,14 @@ function partsOf(name: string): RegExp[] {
 
 /**
  * What the inputs must hold for an object of this name to come out. Templates join names from parts, so each word
- * stands alone; and they compute numbers and hashes, so those are no clue.
+ * is a term of its own. They also compute numbers and hashes, so those are left out.
  */
 export function searchTermsFor({ namespace, kind, name }: ObjectName): string[] {
   const wordsOf = (text: string): string[] => text.split(/[^a-z\d]+/i).filter((word) => /^[a-z]{3,}$/i.test(word));
   return [...wordsOf(namespace), ...wordsOf(kind), ...wordsOf(withoutHashSuffix(name))];
 }
 
-/** The answers of the neighbourhood's Applications, the asker's own among them if it has any neighbours. */
+/** The matching objects of the scope's Applications, including those of `self`. Empty if `self` is the only one. */
 export async function searchApps<T>(
   scope: SearchScope,
   self: App,

@@ -8,10 +8,9 @@ import { refusalsOf } from "../problems/updates.ts";
 import { fate, isNamespace, type ObjectFate } from "./fate.ts";
 import { prunesOnMerge } from "./protection.ts";
 
-/**
- * What a sync does to a live object that it has a manifest for.
- * Mirrors Argo CD v3.5.1, gitops-engine/pkg/sync/sync_context.go.
- */
+// Mirrors Argo CD v3.5.1: gitops-engine/pkg/sync/sync_context.go.
+
+/** What a sync does to a live object that it has a manifest for. */
 export function appliedFate(app: App, live: Resource, target: Resource): ObjectFate {
   if (runsOnSync(target.hooks)) {
     const policies = hookDeletePolicies(target.object);

@@ -15,19 +15,20 @@ import { syncFates } from "./own-sync.ts";
 import { cascadingFinalizers, survivesCascade } from "./protection.ts";
 import { pruneOrder } from "./pruning.ts";
 
-// Mirrors Argo CD v3.5.1, finalizeApplicationDeletion in controller/appcontroller.go.
+// What the deletion of an Application does to its objects.
+// Mirrors Argo CD v3.5.1: controller/appcontroller.go.
 
 /** What the removal of an Application does to its objects as a whole. */
 export interface Cascade extends Pick<Fate, "type" | "certain"> {
   readonly cause: FateCause;
 }
 
-/** When something that an Application needs is deleted, against the Application itself. */
+/** Whether an Application's project or cluster is deleted before, with or after the Application. */
 type Order = "before" | "together" | "after";
 
 const known = new WeakMap<Change, Map<string, Promise<ObjectFates>>>();
 
-/** Takes an Application of the base, and what becomes of the Application itself. */
+/** Whether the removal of an Application of the base deletes its objects too. */
 export async function cascadeOf(
   app: App,
   removal: Pick<Fate, "type" | "certain"> & { readonly prunesItself?: boolean },
@@ -69,9 +70,8 @@ export function cascadeFates(app: App, cascade: Cascade, change: Change): Promis
 /** Undefined if the project stays. */
 export async function whenProjectGoes(app: App, change: Change): Promise<Order | undefined> {
   const { project } = app.manifest.spec;
-  const head = change.head;
   const definition = projectDefinition(project, app.instance);
-  if (!definition || !head || projectDefinition(project, head)) return undefined;
+  if (!definition || projectDefinition(project, change.head)) return undefined;
   // A project's own finalizer holds it until its Applications are gone.
   if (cascadingFinalizers(definition.object).length > 0) return "after";
   return orderOf(app, ({ id }) => id === resourceIdOf(definition), change);
@@ -79,8 +79,8 @@ export async function whenProjectGoes(app: App, change: Change): Promise<Order |
 
 /** Undefined if the cluster stays. */
 async function whenClusterGoes(app: App, change: Change): Promise<Order | undefined> {
-  const head = change.head;
-  if (!head || !app.cluster.known || app.cluster.known === assumedClusterOf(app.definition)) return undefined;
+  const { head } = change;
+  if (!app.cluster.known || app.cluster.known === assumedClusterOf(app.definition)) return undefined;
   if (!("problem" in findCluster(app.manifest.spec.destination, head.clusters, head.settings))) return undefined;
   const { parent } = app.definition;
   // A cluster generator drops the Application because the cluster is gone.

@@ -46,7 +46,7 @@ export interface ObjectFate extends Pick<Fate, "type" | "certain"> {
   /** As the base has it. */
   readonly resource: Resource;
   readonly cause: FateCause;
-  /** The other Applications that render it at head, where its own gives it up. */
+  /** The other Applications that render it at head, if its own no longer does. */
   readonly newOwners: readonly App[];
 }
 

@@ -8,11 +8,15 @@ import { memoize } from "../../support/memo.ts";
 import { byResource, isNamespace, type ObjectFate, type ObjectFates } from "./fate.ts";
 import { fatesAfter, type Removal, removalOf } from "./removal.ts";
 
+// What a change does to each live object: applies, recreates, prunes or moves it, or leaves it behind. See ../README.md.
+
+export { removalOf };
+
 /** What a change does to one live Application. The rules and every report read this, so that they cannot disagree. */
 export interface Fates {
-  /** Of the Application itself; undefined if it stays with its parent. */
+  /** What becomes of the Application itself; undefined if it stays with its parent. */
   readonly removal: Removal | undefined;
-  /** Of its live objects. The base stands for those. */
+  /** What becomes of its live objects, which are taken to be the base's. */
   readonly objects: ObjectFates;
 }
 
@@ -43,7 +47,7 @@ async function withNamespaceAndCrdDeletions(
   const crds = destroyed.filter(({ resource }) => isCrd(resource));
   const defines = ({ object }: Resource, { group, kind }: Resource): boolean =>
     stringAt(object, "spec", "group") === group && stringAt(object, "spec", "names", "kind") === kind;
-  // Only for what leaves git and would be shown as surviving is it worth asking the other Applications.
+  // Another Application may delete the Namespace. That takes renders, so check only for objects that would survive.
   const leftIn = all
     .filter(({ type }) => type === "left-behind" || type === "orphaned" || type === "moved")
     .filter(({ resource }) => withHashMasked(resource.id) === resource.id);

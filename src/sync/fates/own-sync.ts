@@ -34,7 +34,7 @@ async function fatesIn(pair: Pair, change: Change): Promise<ObjectFate[]> {
       continue;
     }
     const applied = appliedFate(head, resource, target);
-    // What every sync did already is this change's doing only if it calls for one.
+    // If every sync already deleted this object, the change is to blame only if it starts a sync.
     const happenedBefore = isDestroyed(applied) && appliedFate(base, resource, resource).type === applied.type;
     if (happenedBefore && !(await syncs())) fates.push(fate(resource, "applied", "apply"));
     else if (!isDestroyed(applied) && (await isForcedOver(head, resource, target)))

@@ -4,6 +4,7 @@ import { annotationItems, prunesAutomatically, syncOption } from "../../argocd/s
 import type { App } from "../../model/fleet.ts";
 import { type JsonObject, listAt, valueAt } from "../../support/json.ts";
 
+// Mirrors Argo CD v3.5.1: controller/appcontroller.go, gitops-engine/pkg/sync/sync_context.go.
 // Argo CD has two ways to remove an object, pruning it and deleting its Application, and each heeds only its own options.
 
 const SYNC_OPTIONS = "argocd.argoproj.io/sync-options";

@@ -4,13 +4,13 @@ import { isTracked } from "../../argocd/tracking.ts";
 import { withHashMasked } from "../../kubernetes/hash-suffix.ts";
 import type { App, Change, Resource } from "../../model/fleet.ts";
 import { byId, pairOf, type RenderedPair, resourcesOf } from "../../queries/change.ts";
-import { optionsOf } from "../options.ts";
+import { failsOnShared, optionsOf } from "../options.ts";
 import { cannotSync, isCompared, permissionsOf, triggersSync } from "../trigger.ts";
 import { adoptedBy, fate, type FateCause, isNamespace, type ObjectFate } from "./fate.ts";
-import { failsOnShared, newOwnersOf } from "./new-owners.ts";
+import { newOwnersOf } from "./new-owners.ts";
 import { prunesOnMerge, refusesToEmpty } from "./protection.ts";
 
-// Mirrors Argo CD v3.5.1, controller/state.go and gitops-engine/pkg/sync/sync_context.go.
+// Mirrors Argo CD v3.5.1: controller/state.go, gitops-engine/pkg/sync/sync_context.go.
 
 /** The fates of the live objects that an Application no longer has a manifest for. */
 export async function pruningFates(

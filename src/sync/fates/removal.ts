@@ -20,14 +20,17 @@ import {
   uselessAgainstPrune,
 } from "./protection.ts";
 
-/** What becomes of a live Application or set that its parent deletes, or no longer gives. */
+// Whether an Application or ApplicationSet is itself deleted, which depends on its parent.
+// Mirrors Argo CD v3.5.1: applicationset/controllers/applicationset_controller.go.
+
+/** What becomes of a live Application or ApplicationSet that its parent deletes, or no longer defines. */
 export interface Removal extends Fate {
   readonly type: "deleted" | "orphaned" | "left-behind";
-  /** What befalls it, or the set above it, as an object of a parent Application. */
+  /** The cause of its own fate, or of its ApplicationSet's, as an object of a parent Application. */
   readonly cause?: FateCause;
   /** Protection that was set in the wrong place. */
   readonly hints: readonly string[];
-  /** It is among its own objects. */
+  /** The Application manages itself, and its own sync prunes it. */
   readonly prunesItself?: boolean;
   /** A set that is deleted under PrunePropagationPolicy=orphan. */
   readonly orphansApplications?: boolean;
@@ -53,7 +56,7 @@ export async function removalOf(
   return underRoot(item, definition, change);
 }
 
-/** The fates of an Application's objects, by its removal if that reaches them, else by its own sync. */
+/** The fates of an Application's objects: from its removal if that decides them, else from its own sync. */
 export async function fatesAfter(app: App, removal: Removal | undefined, change: Change): Promise<ObjectFates> {
   const pair = pairOf(app, change);
   const cascade = removal && (await cascadeOf(app, removal, change));
@@ -145,7 +148,7 @@ async function underApplication(
   if (!isDestroyed(fate)) return { ...removal(fate.type === "orphaned" ? "orphaned" : "left-behind", reason), cause };
   if (cause === "cascade") {
     const hints = uselessAgainstCascade([definition.object], parent);
-    // A race or a recreation further up is what the reader can do something about.
+    // Report the cause further up, such as a race, since that is what the reader can fix.
     return { type: "deleted", reason, certain, hints, cause: above?.cause ?? cause };
   }
   const isPrune = cause === "prune" || cause === "move" || cause === "shared";

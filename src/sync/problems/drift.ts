@@ -14,6 +14,7 @@ import { counterpartOf, type InChange, kindKey, loadServer, type Submission } fr
 import type { SyncProblem } from "./problem.ts";
 import { isPlaceholderProblem } from "./secret-placeholders.ts";
 
+// Mirrors Argo CD v3.5.1: controller/appcontroller.go.
 // Objects that stay OutOfSync after a sync that succeeds, because the live one never looks as Argo CD predicts.
 // docs/rules.md lists the causes, and the suspects that do come into sync.
 
@@ -21,7 +22,7 @@ import { isPlaceholderProblem } from "./secret-placeholders.ts";
 interface Drift {
   readonly key: string;
   readonly paths: readonly FieldPath[];
-  /** The object with those fields, where it is git that lacks them. */
+  /** The object as the API server stores it, if the server adds those fields. */
   readonly stored?: JsonObject;
   /** Given the fields' names, completes "because ...". */
   reason(fields: string): string;
@@ -155,7 +156,7 @@ function zeroValuesInCrd({ app, resource }: Submission, method: DiffMethod): Dri
   }));
 }
 
-/** Mirrors Argo CD v3.5.1, controller/appcontroller.go, which writes each Application's normalised spec back. */
+/** The controller writes each Application's normalised spec back, without its empty blocks. */
 function emptyBlocks({ resource }: Submission): Drift[] {
   const { object, namespace } = resource;
   const normalised = argoKindOf(object) === "Application" && unlessFault(() => decodeApplication(object, namespace));
@@ -199,7 +200,7 @@ function expiringJob({ app, resource }: Submission, isHealed: boolean): SyncProb
 
 /**
  * A new object whose ownerReferences were pasted from a cluster, where alone that uid exists.
- * A live object that gains them is lost, which its fate tells.
+ * For a live object that gains them, see `appliedFate`.
  */
 export async function missingOwnerProblems({ app, resource }: Submission, context: InChange): Promise<SyncProblem[]> {
   const path = ["metadata", "ownerReferences"];

@@ -11,6 +11,7 @@ import { optionsOf } from "../options.ts";
 import { type InChange, kindKey, loadServer, submissionOf } from "../submissions.ts";
 import type { SyncProblem } from "./problem.ts";
 
+// Mirrors Argo CD v3.5.1: controller/sync.go.
 // Fields that a change removes from git, and that the live object keeps.
 
 const METHODS: Record<ApplyMethod, string> = {
@@ -34,10 +35,7 @@ export async function leftoverProblems({ head: app, after }: RenderedPair, conte
   return (await Promise.all(found)).flat();
 }
 
-/**
- * By default Argo CD takes over the fields that kubectl set, but not those of its own client-side applies.
- * Mirrors Argo CD v3.5.1, controller/sync.go.
- */
+/** By default Argo CD takes over the fields that kubectl set, but not those of its own client-side applies. */
 function takesOverFields({ manifest }: App): boolean {
   const manager = manifest.metadata.annotations?.["argocd.argoproj.io/client-side-apply-migration-manager"];
   return manager === "argocd-controller" && syncOption("ClientSideApplyMigration", manifest) !== "false";

@@ -40,10 +40,10 @@ export async function isNamespaceProvided(name: string, app: App): Promise<boole
 
 /** Objects that go to a namespace which the base does not use, and which nothing in git creates. One for each namespace. */
 export async function missingNamespaces(app: App, change: Change): Promise<SyncProblem[]> {
-  const base = change.base;
+  const { base } = change;
   const earlier = pairOf(app, change)?.base;
   const used = earlier?.cluster.id === app.cluster.id ? await indexOfApp(earlier, MADE_OR_USED) : undefined;
-  if (!base) return [];
+
   const { destination, syncPolicy } = app.manifest.spec;
   const placed = ((await resourcesOf(app)) ?? []).filter(
     (resource) => resource.namespace && !used?.has(resource.namespace) && isSynced(resource),

@@ -12,6 +12,7 @@ import { storageClassOf } from "../cluster/storage-classes.ts";
 import { kindKey } from "../submissions.ts";
 import type { SyncProblem } from "./problem.ts";
 
+// Mirrors Argo CD v3.5.1: gitops-engine/pkg/sync/sync_tasks.go.
 // A sync goes phase by phase and wave by wave, and starts no step before the last one is healthy.
 
 const PHASES = ["PreSync", "Sync", "PostSync"];

@@ -31,7 +31,7 @@ const FILLED_IN = new Map([
   ["batch/Job", "the selector that the server gave the Job"],
 ]);
 
-/** Deleting one of these loses nothing that git does not hold. Of any other kind that is not known. */
+/** Kinds that are known to lose nothing when they are deleted and created again from git. */
 const SAFE_TO_RECREATE = new Set(
   (
     "/ConfigMap /Pod /ResourceQuota /Secret /Service apps/DaemonSet apps/Deployment apps/ReplicaSet batch/Job " +
@@ -62,7 +62,7 @@ export async function updateProblems(sides: RenderedPair, context: InChange): Pr
   return (await Promise.all(found)).flat();
 }
 
-/** What the server has against one step from a live object to a manifest. */
+/** The API server's objections to updating a live object to a manifest. */
 export async function refusalsOf(update: Update, method: ApplyMethod): Promise<Problem[]> {
   const { app, live, resource } = update;
   const request = {

@@ -16,15 +16,15 @@ import type { Indexer } from "../search.ts";
 /** An object that others name. */
 export type Referent = Pick<Resource, "id" | "kind" | "namespace" | "name">;
 
-/** One object's need for another. Optional references are none. */
+/** A reference from one object to another. Those marked `optional: true` are left out. */
 export interface Use {
   readonly user: Resource;
-  /** Of the name, or of the key if there is one. */
+  /** The field that holds the name, or the key if there is one. */
   readonly path: FieldPath;
   readonly referent: Referent;
   /** A key of a ConfigMap or Secret, or a port of a Service. */
   readonly key: string | undefined;
-  /** Things may well work without it. */
+  /** The user may work without it, as a Pod may without its image pull Secret. */
   readonly weak: boolean;
 }
 
