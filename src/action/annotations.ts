@@ -10,7 +10,7 @@ const COMMANDS = { error, warning, notice };
 /** The runner shows ten commands of each level in a step. One is left for the verdict, or for a failure to publish. */
 const COMMANDS_PER_LEVEL = 9;
 
-/** Messages about one line mostly differ in a namespace or a name. The report has the rest. */
+/** An annotation shows only a few of a line's messages, since they mostly differ in a namespace or a name. */
 const MESSAGES_PER_ANNOTATION = 3;
 
 /** One for each line and rule that the change breaks, however many Applications render it. The worst come first. */
@@ -23,10 +23,10 @@ export function annotationsOf(findings: readonly Finding[]): Annotation[] {
     const { finding } = group[0] as MergedFinding;
     const applications = [...new Set(group.flatMap((member) => member.applications))];
     const allowLines = [...new Set(group.flatMap((member) => member.allowLines))];
-    const unsaid = group.length - MESSAGES_PER_ANNOTATION;
+    const remaining = group.length - MESSAGES_PER_ANNOTATION;
     const paragraphs = [
       ...group.slice(0, MESSAGES_PER_ANNOTATION).map((member) => sentencesOf(member.finding)),
-      unsaid > 0 && `The report has ${unsaid} more for this line.`,
+      remaining > 0 && `The report has ${remaining} more for this line.`,
       applications.length > 0 && `In ${applications.join(", ")}.`,
       ruleUrl(finding.rule),
       allowLines.length > 0 && `If this is intended, put in the pull request's description:\n${allowLines.join("\n")}`,

@@ -70,15 +70,15 @@ export async function planRestoringIfWorthwhile(job: Job, options: Options): Pro
     if (!entry) throw error;
     const { discard, restore } = await import("./cache-archive.ts");
     await restore(options.cacheDir, entry.key);
-    // An earlier run of this pull request may still have been going.
+    // Check again: an earlier run of this pull request may have saved an entry during the restore.
     if (!(await trustedEntry(job))) await discard(options.cacheDir);
     return planChange(options);
   }
 }
 
 /**
- * GitHub offers a run its own ref's entries before its base's, and a pull request can save any it likes with a workflow
- * that it then takes back. The restore does not tell who saved an entry, so the API is asked.
+ * The newest cache entry that the target or default branch saved. A restore prefers the run's own ref, and a pull request
+ * can save a forged entry there with a workflow that it later removes. Only the API tells which ref saved an entry.
  */
 async function trustedEntry(job: Job): Promise<CacheEntry | undefined> {
   const newestOf = (ref: string): Promise<CacheEntry | undefined> =>

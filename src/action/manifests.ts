@@ -16,7 +16,7 @@ export async function writeManifests(
 ): Promise<void> {
   const folder = await fs.mkdtemp(path.join(job.temporary, "wetdiff-manifests-"));
   for (const side of ["base", "head"] as const) {
-    // The head's own config could name a plugin to run.
+    // Only the base's config is trusted, since the head's could declare a plugin to run.
     const rendering = await renderApplications({ ...options, ref: plan[side], trustedRef: plan.base });
     await writeTree(rendering, path.join(folder, side), {});
     core.setOutput(`${side}-manifests`, path.join(folder, side));

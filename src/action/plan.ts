@@ -18,7 +18,7 @@ export interface Planned {
   readonly plan: Plan;
   /** With the test merge's line numbers, which is where code scanning looks. */
   readonly testMergeFindings?: readonly Finding[];
-  /** Work that the reviewer should not wait for. */
+  /** Warms the cache. It runs after publishing, so that the reviewer does not wait for it. */
   readonly afterwards?: () => Promise<void>;
 }
 

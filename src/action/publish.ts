@@ -74,7 +74,7 @@ async function publish(job: Job, report: Report): Promise<void> {
   }
 }
 
-/** Gives what went wrong, if anything did. */
+/** Publishes the comment. Gives a warning if that fails. */
 async function comment(
   { github, event, inputs, started }: Job,
   report: Report,
@@ -98,14 +98,14 @@ async function comment(
   }
 }
 
-/** Gives what went wrong, if anything did. */
+/** Publishes the annotations. Gives a warning if the check run fails. */
 async function annotate({ github, event, inputs }: Job, report: Report, summary: string): Promise<string | undefined> {
   const { title, annotations } = report;
   if (!inputs.checkRun) {
     annotateByCommands(annotations);
     return undefined;
   }
-  // Unlike the job's name, so that nobody takes it for the required check.
+  // The name differs from the job's, so that nobody takes it for the required check.
   const name = inputs.commentId ? `wetdiff findings (${inputs.commentId})` : "wetdiff findings";
   try {
     const conclusion = report.fails ? "failure" : "success";

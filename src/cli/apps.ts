@@ -2,9 +2,9 @@ import { listApplications } from "../commands/apps.ts";
 import { renderListing } from "../report/listing.ts";
 import { toJsonText } from "../support/json.ts";
 import type { RefFlags } from "./flags.ts";
-import { completenessOf } from "./listing-verdict.ts";
+import { listingVerdict } from "./listing-verdict.ts";
 import { withOptions } from "./run-options.ts";
-import { conclude, type Terminal, wantsColour } from "./terminal.ts";
+import { printAndSetStatus, type Terminal, wantsColour } from "./terminal.ts";
 
 export async function run(flags: RefFlags, terminal: Terminal): Promise<void> {
   const { ref, format } = flags;
@@ -15,5 +15,5 @@ export async function run(flags: RefFlags, terminal: Terminal): Promise<void> {
     format === "json"
       ? toJsonText(listing, 2)
       : renderListing(listing, { markdown: format === "markdown", colour: wantsColour(terminal) });
-  conclude(terminal, report, completenessOf(listing.findings.filter(({ environment }) => environment === undefined)));
+  printAndSetStatus(terminal, report, listingVerdict(listing.findings.filter(({ environment }) => environment === undefined)));
 }

@@ -6,7 +6,7 @@ import { renderFindingsText } from "../report/terminal.ts";
 import { toJsonText } from "../support/json.ts";
 import type { GateFlags, RefFlags } from "./flags.ts";
 import { withOptions } from "./run-options.ts";
-import { conclude, type Terminal, wantsColour } from "./terminal.ts";
+import { printAndSetStatus, type Terminal, wantsColour } from "./terminal.ts";
 
 export async function run(flags: RefFlags & GateFlags, terminal: Terminal): Promise<void> {
   const { ref, failOn, format } = flags;
@@ -19,5 +19,5 @@ export async function run(flags: RefFlags & GateFlags, terminal: Terminal): Prom
       ? renderFindingsMarkdown(result)
       : renderFindingsText(result, { colour: wantsColour(terminal) });
   };
-  conclude(terminal, report(), result.verdict);
+  printAndSetStatus(terminal, report(), result.verdict);
 }

@@ -9,7 +9,7 @@ import { readTextFile } from "../system/files.ts";
 import type { RefFlags } from "./flags.ts";
 import { withOptions } from "./run-options.ts";
 import { starterConfig, starterWorkflow } from "./starter-files.ts";
-import { conclude, type Terminal } from "./terminal.ts";
+import { printAndSetStatus, type Terminal } from "./terminal.ts";
 
 interface InitFlags extends RefFlags {
   readonly clusters?: string;
@@ -30,7 +30,7 @@ export async function run(flags: InitFlags, terminal: Terminal): Promise<void> {
       workflow: starterWorkflow(loaded),
     })),
   );
-  if (stdout) return conclude(terminal, config);
+  if (stdout) return printAndSetStatus(terminal, config);
   if (!repository.hasWorkTree)
     throw new UsageError(`${repository.directory} has no working tree to write to. Pass --stdout.`);
 
@@ -43,5 +43,5 @@ export async function run(flags: InitFlags, terminal: Terminal): Promise<void> {
     fs.writeFileSync(file, text);
     return `Wrote ${name}.`;
   });
-  conclude(terminal, printable([...lines, "`wetdiff apps` shows what was found."].join("\n")));
+  printAndSetStatus(terminal, printable([...lines, "`wetdiff apps` shows what was found."].join("\n")));
 }

@@ -5,7 +5,7 @@ import { printable } from "../report/printable.ts";
 import { messageOf, UsageError } from "../support/errors.ts";
 import { PROJECT_URL } from "../support/project.ts";
 import { buildProgram } from "./program.ts";
-import { unwrittenReport } from "./terminal.ts";
+import { reportWriteError } from "./terminal.ts";
 
 const COULD_NOT_DO_THE_JOB = 2;
 const cancellation = new AbortController();
@@ -19,7 +19,7 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
 }
 // A closed pipe, as with `| head`, leaves the exit status alone. Any other failure to write, such as a full disk, is an error.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") fail(unwrittenReport(error));
+  if (error.code !== "EPIPE") fail(reportWriteError(error));
 });
 process.stderr.on("error", () => {});
 process.on("uncaughtException", (error) => {

@@ -1,7 +1,7 @@
 import type { Plan } from "../model/plan.ts";
 import { toJsonText } from "../support/json.ts";
 import type { Format } from "./flags.ts";
-import { conclude, type Terminal, wantsColour } from "./terminal.ts";
+import { printAndSetStatus, type Terminal, wantsColour } from "./terminal.ts";
 
 /** Prints a plan, loading only the code of the format that is asked for. */
 export async function printPlan(plan: Plan, format: Format, terminal: Terminal): Promise<void> {
@@ -12,5 +12,5 @@ export async function printPlan(plan: Plan, format: Format, terminal: Terminal):
     html: async () => (await import("../report/html/index.ts")).renderHtml(plan),
     sarif: async () => (await import("../report/sarif.ts")).renderSarif(plan),
   };
-  conclude(terminal, await reports[format](), plan.verdict);
+  printAndSetStatus(terminal, await reports[format](), plan.verdict);
 }

@@ -21,15 +21,15 @@ export function wantsColour({ env, stdout }: Terminal): boolean {
 }
 
 /** Prints the report, which goes to stdout alone, and sets the exit status. */
-export function conclude(terminal: Terminal, report: string, verdict: Verdict = "passed"): void {
+export function printAndSetStatus(terminal: Terminal, report: string, verdict: Verdict = "passed"): void {
   terminal.exit(EXIT_STATUS[verdict]);
   if (!report) return;
-  // Joining the two would copy a report that may be hundreds of megabytes.
+  // The newline is printed apart, since appending it would copy a report that may be hundreds of megabytes.
   print(terminal.stdout, report);
   if (!report.endsWith("\n")) print(terminal.stdout, "\n");
 }
 
-export function unwrittenReport(cause: unknown): UsageError {
+export function reportWriteError(cause: unknown): UsageError {
   return new UsageError(`The report could not be written: ${messageOf(cause)}`, { cause });
 }
 
@@ -39,6 +39,6 @@ function print(stdout: Terminal["stdout"], text: string): void {
   try {
     fs.writeFileSync(stdout.fd, text);
   } catch (error) {
-    throw unwrittenReport(error);
+    throw reportWriteError(error);
   }
 }

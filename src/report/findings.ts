@@ -61,6 +61,6 @@ function ranked(groups: readonly Finding[][]): MergedFinding[] {
 
 function rankOf(finding: Finding): number {
   const isDeletion = finding.rule === "application-deleted" || finding.rule === "destructive-prune";
-  const standing = [finding.blocking, finding.new && finding.allowed === undefined, finding.new, true].indexOf(true);
-  return standing * 100 + SEVERITIES.indexOf(finding.severity) * 10 + (isDeletion ? 0 : 1);
+  const status = [finding.blocking, finding.new && finding.allowed === undefined, finding.new, true].indexOf(true);
+  return status * 100 + SEVERITIES.indexOf(finding.severity) * 10 + (isDeletion ? 0 : 1);
 }

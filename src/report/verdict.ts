@@ -9,21 +9,21 @@ import { FEW, joinLines, nameList } from "./document/phrases.ts";
 import { distinctFaults } from "./findings.ts";
 
 const WORDS = { passed: "Passed", blocked: "Blocked", incomplete: "Incomplete" };
-const IN_PART = ", not fully checked";
+const NOT_FULLY_CHECKED = ", not fully checked";
 const TONES = { passed: "good", blocked: "bad", incomplete: "doubtful" } as const;
 
 /** The verdict in one sentence of plain text, which may hold users' names. */
 export function verdictSentence(plan: Plan): string {
-  return `${WORDS[plan.verdict]}${passesInPart(plan) ? IN_PART : ""}: ${plainText(summaryOf(plan))}`;
+  return `${WORDS[plan.verdict]}${isNotFullyChecked(plan) ? NOT_FULLY_CHECKED : ""}: ${plainText(summaryOf(plan))}`;
 }
 
 export function verdictTitle(result: Pick<Plan, "verdict" | "files">): Block {
-  const [tone, suffix] = passesInPart(result) ? (["doubtful", IN_PART] as const) : [TONES[result.verdict], ""];
+  const [tone, suffix] = isNotFullyChecked(result) ? (["doubtful", NOT_FULLY_CHECKED] as const) : [TONES[result.verdict], ""];
   return { type: "title", line: [{ mark: tone }, " ", { strong: `wetdiff: ${result.verdict}${suffix}`, tone }] };
 }
 
 /** Nothing blocks, but not all that the change may deploy was seen. */
-function passesInPart(result: Pick<Plan, "verdict" | "files">): boolean {
+function isNotFullyChecked(result: Pick<Plan, "verdict" | "files">): boolean {
   return result.verdict === "passed" && uncheckedFiles(result).length > 0;
 }
 

@@ -67,12 +67,12 @@ function cellsOf(apps: readonly ApplicationChange[], { byName }: { byName: boole
   };
   const statuses = groupBy(apps, statusOf);
   const parts = ["removed", "left running", "failing", "added", "changed", "not evaluated"].flatMap(
-    (standing): Line[] => {
-      const own = statuses.get(standing) ?? [];
+    (label): Line[] => {
+      const own = statuses.get(label) ?? [];
       const names = new Set(own.map(({ name }) => name));
       if (own.length === 0) return [];
-      if (!byName || names.size > 3) return [[`${own.length.toLocaleString("en")} ${standing}`]];
-      return [[...nameList(names), ` ${standing}`]];
+      if (!byName || names.size > 3) return [[`${own.length.toLocaleString("en")} ${label}`]];
+      return [[...nameList(names), ` ${label}`]];
     },
   );
   const unknown = statuses.get("unknown")?.length ?? 0;

@@ -92,7 +92,7 @@ function findingsOf(findings: readonly Finding[], applications: readonly Applica
       severity: finding.severity,
       messages: [...new Set(all.map(({ message }) => message))],
       places: [...new Set(all.flatMap(({ file, line }) => (file ? `${file}:${line}` : [])))],
-      standing: statusOf(finding),
+      status: statusOf(finding),
       settled: !finding.new || finding.allowed !== undefined,
       applications: [...owners.keys()].flatMap((key) => indices.get(key) ?? []),
       otherOwners: [...new Set([...owners].flatMap(([key, name]) => (indices.has(key) ? [] : name)))],

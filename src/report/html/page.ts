@@ -52,7 +52,7 @@ export interface PageFinding {
   /** Each is `file:line`. */
   readonly places: readonly string[];
   /** Such as "blocks", or how it was accepted. */
-  readonly standing: string;
+  readonly status: string;
   /** Already in the base, or accepted. */
   readonly settled: boolean;
   /** Indices into `applications`. */

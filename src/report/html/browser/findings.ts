@@ -42,7 +42,7 @@ function item(page: Page, finding: PageFinding): HTMLElement {
       "",
       element("span", `badge ${finding.severity}`, finding.severity),
       element("a", { href: finding.ruleUrl, rel: "noreferrer" }, element("strong", "", finding.rule)),
-      element("span", "muted", finding.standing),
+      element("span", "muted", finding.status),
       finding.places.length === 1 && element("code", "", finding.places),
     ),
     element("p", "", message),
