@@ -15,5 +15,9 @@ export async function run(flags: RefFlags, terminal: Terminal): Promise<void> {
     format === "json"
       ? toJsonText(listing, 2)
       : renderListing(listing, { markdown: format === "markdown", colour: wantsColour(terminal) });
-  printAndSetStatus(terminal, report, listingVerdict(listing.findings.filter(({ environment }) => environment === undefined)));
+  printAndSetStatus(
+    terminal,
+    report,
+    listingVerdict(listing.findings.filter(({ environment }) => environment === undefined)),
+  );
 }

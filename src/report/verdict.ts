@@ -18,7 +18,9 @@ export function verdictSentence(plan: Plan): string {
 }
 
 export function verdictTitle(result: Pick<Plan, "verdict" | "files">): Block {
-  const [tone, suffix] = isNotFullyChecked(result) ? (["doubtful", NOT_FULLY_CHECKED] as const) : [TONES[result.verdict], ""];
+  const [tone, suffix] = isNotFullyChecked(result)
+    ? (["doubtful", NOT_FULLY_CHECKED] as const)
+    : [TONES[result.verdict], ""];
   return { type: "title", line: [{ mark: tone }, " ", { strong: `wetdiff: ${result.verdict}${suffix}`, tone }] };
 }
 

@@ -66,15 +66,13 @@ function cellsOf(apps: readonly ApplicationChange[], { byName }: { byName: boole
     return changesOnMerge(app) || isPromoted(app) ? "changed" : "same";
   };
   const statuses = groupBy(apps, statusOf);
-  const parts = ["removed", "left running", "failing", "added", "changed", "not evaluated"].flatMap(
-    (label): Line[] => {
-      const own = statuses.get(label) ?? [];
-      const names = new Set(own.map(({ name }) => name));
-      if (own.length === 0) return [];
-      if (!byName || names.size > 3) return [[`${own.length.toLocaleString("en")} ${label}`]];
-      return [[...nameList(names), ` ${label}`]];
-    },
-  );
+  const parts = ["removed", "left running", "failing", "added", "changed", "not evaluated"].flatMap((label): Line[] => {
+    const own = statuses.get(label) ?? [];
+    const names = new Set(own.map(({ name }) => name));
+    if (own.length === 0) return [];
+    if (!byName || names.size > 3) return [[`${own.length.toLocaleString("en")} ${label}`]];
+    return [[...nameList(names), ` ${label}`]];
+  });
   const unknown = statuses.get("unknown")?.length ?? 0;
   const quiet = unknown > 0 ? `no change (${unknown} not evaluated)` : "no change";
   return [parts.length > 0 ? joinLines(parts, "; ") : [quiet], objectCounts(apps), syncWords(apps)];
