@@ -1,4 +1,4 @@
-// Mirrors Argo CD v3.5.1: reposerver/repository/repository.go and util/app/discovery/discovery.go.
+// Mirrors Argo CD v3.5.1: reposerver/repository/repository.go, util/app/discovery/discovery.go.
 
 import type { Settings } from "../model/argocd.ts";
 import { RefusedError } from "../support/errors.ts";

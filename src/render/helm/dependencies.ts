@@ -1,4 +1,4 @@
-// Mirrors Argo CD v3.5.1: reposerver/repository/repository.go and util/helm/helm.go.
+// Mirrors Argo CD v3.5.1: reposerver/repository/repository.go, util/helm/helm.go.
 
 import { parseConstraint, parseVersion, satisfies } from "../../gotemplate/semver.ts";
 import { certain, NotEvaluatedError, RefusedError } from "../../support/errors.ts";

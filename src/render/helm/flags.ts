@@ -8,7 +8,7 @@ import type { Input } from "../inputs.ts";
 import type { Values } from "./values.ts";
 
 /** The workspace folder of all value files, each named by its id. It stands beside the chart's. */
-export const VALUES_FOLDER = "values";
+export const WORKSPACE_VALUES_FOLDER = "values";
 
 /**
  * Argo CD's flags for `helm template`, except the API versions. Each is one argument, so no value can be taken for a
@@ -38,7 +38,7 @@ export function flagsOf({ spec, request, variables }: Source, values: Values, ku
 }
 
 export function pathOf(valueFile: Input): string {
-  return `../${VALUES_FOLDER}/${valueFile.id}`;
+  return `../${WORKSPACE_VALUES_FOLDER}/${valueFile.id}`;
 }
 
 /** Helm runs a release name as a template, in which `getHostByName` makes a real DNS lookup. */

@@ -14,7 +14,7 @@ import { builtChartOf } from "./build.ts";
 import { bundleOf } from "./bundle.ts";
 import type { Chart } from "./chart.ts";
 import { type RenderVariant, withDeterministicFunctions } from "./deterministic-functions.ts";
-import { flagsOf, VALUES_FOLDER } from "./flags.ts";
+import { flagsOf, WORKSPACE_VALUES_FOLDER } from "./flags.ts";
 import { objectsInHelmOutput, helmRefusal } from "./output.ts";
 import { checkRefRevisions } from "./refs.ts";
 import { hasSizeLimits, HELM_ARCHIVE_BYTES } from "./size-limits.ts";
@@ -77,7 +77,7 @@ async function chartUnit(source: Source, chart: Chart, values: Values): Promise<
         features.isRandom || features.isUnordered ? await withDeterministicFunctions(layout, variant) : layout;
       const [cwd] = await Promise.all([
         services.workspace.write(files === layout ? `chart-${digest}` : `chart-${digest}-${variant}`, files),
-        services.workspace.write(VALUES_FOLDER, new Map(valueFiles.map((file) => [file.id, file]))),
+        services.workspace.write(WORKSPACE_VALUES_FOLDER, new Map(valueFiles.map((file) => [file.id, file]))),
       ]);
       const args = ["template", ".", ...flags, ...(passedApis ?? []).map((version) => `--api-versions=${version}`)];
       return execute({ program: binary.path, args, cwd });

@@ -5,7 +5,8 @@ import type { Input } from "../inputs.ts";
 import { type Chart, withSubcharts, filesOf } from "./chart.ts";
 
 // Helm loads every file that .helmignore leaves in, whether or not a template reads it.
-// Mirrors Helm v4.2.0: pkg/chart/loader/archive/archive.go. Helm has had both limits since v3.17.3.
+// Mirrors Helm v4.2.0: pkg/chart/loader/archive/archive.go.
+// Helm has had both limits since v3.17.3.
 export const HELM_FILE_BYTES = 5 * 2 ** 20;
 export const HELM_ARCHIVE_BYTES = 100 * 2 ** 20;
 

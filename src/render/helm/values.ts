@@ -1,4 +1,4 @@
-// Mirrors Argo CD v3.5.1: reposerver/repository/repository.go and util/io/path/resolved.go.
+// Mirrors Argo CD v3.5.1: reposerver/repository/repository.go, util/io/path/resolved.go.
 
 import { DEFAULT_SCHEMES, VALUES_FILE_SCHEMES } from "../../argocd/needed-settings.ts";
 import { isAtLeast } from "../../argocd/version.ts";

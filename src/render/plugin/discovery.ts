@@ -1,4 +1,4 @@
-// Mirrors Argo CD v3.5.1: cmpserver/plugin/plugin.go and util/app/discovery/discovery.go.
+// Mirrors Argo CD v3.5.1: cmpserver/plugin/plugin.go, util/app/discovery/discovery.go.
 
 import type { Plugin } from "../../config/plugins.ts";
 import { joinInside } from "../../support/paths.ts";
