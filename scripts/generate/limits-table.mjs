@@ -2,7 +2,7 @@ import * as shared from "../../src/support/limits.ts";
 import * as templates from "../../src/gotemplate/limits.ts";
 import { table } from "./table.mjs";
 
-const SOURCES = { "src/model/limits.ts": shared, "src/gotemplate/limits.ts": templates };
+const SOURCES = { "src/support/limits.ts": shared, "src/gotemplate/limits.ts": templates };
 
 /** Each exported number of the limits' files, with the comment above it. */
 export function limitsTable(read) {
