@@ -31,16 +31,16 @@ export async function discover(options: LoadOptions, base?: Discovery): Promise<
   const { snapshot, config } = options.side;
   const found = await findCandidates(options.side);
   const before = base?.asBase;
-  const carried = before && headCandidatesOf(before, found, snapshot);
-  if (base && carried?.isUnchanged) {
+  const atHead = before && headCandidatesOf(before, found, snapshot);
+  if (base && atHead?.isUnchanged) {
     const instances = base.instances.map(({ name, namespace, roots }) =>
       withDefaults({ name, namespace, roots }, config),
     );
     return { ...base, instances, continues: new Map(instances.map(({ name }) => [name, name])) };
   }
 
-  const selection = await selectRoots((carried ?? found).candidates, options, {
-    baseRoots: carried?.baseRoots ?? new Set(),
+  const selection = await selectRoots((atHead ?? found).candidates, options, {
+    baseRoots: atHead?.baseRoots ?? new Set(),
     folderHints: found.folderHints,
   });
   const movedOut = new Set(before && selection.roots.filter(movedOutTest(before, selection.roots)));
@@ -57,7 +57,7 @@ export async function discover(options: LoadOptions, base?: Discovery): Promise<
       ...selection,
       side: options.side,
     }),
-    ...(base && carried ? stillPassedOver(base, carried.candidates, found) : []),
+    ...(base && atHead ? stillPassedOver(base, atHead.candidates, found) : []),
   ];
   const asBase = { snapshot, found, tried: selection.tried, instances: named };
   return {
@@ -71,14 +71,12 @@ export async function discover(options: LoadOptions, base?: Discovery): Promise<
 
 /** What the base passed over and the head did not try again is still passed over. */
 function stillPassedOver(base: Discovery, tried: readonly RootCandidate[], found: FoundCandidates): PassedOver[] {
-  const folderHints = new Set(found.candidates.map(distinctPathOf));
-  for (const candidate of tried) folderHints.delete(distinctPathOf(candidate));
-  return base.passedOver.filter(({ path }) => folderHints.has(path));
+  const paths = new Set(found.candidates.map(distinctPathOf));
+  for (const candidate of tried) paths.delete(distinctPathOf(candidate));
+  return base.passedOver.filter(({ path }) => paths.has(path));
 }
 
-/**
- * A single instance is named for its namespace. If the change has removed the others, it keeps its name from the base.
- */
+/** A single instance is named for its namespace, or keeps its name if the change has removed the others. */
 function namesOf(groups: readonly RootGroup[], before: BaseDiscovery | undefined): string[] {
   const [only] = groups;
   if (!only || groups.length > 1) return nameInstances(groups);

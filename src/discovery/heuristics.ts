@@ -2,6 +2,12 @@
 // replaces the guesses about roots. The words that name environments are in support/environment-names.ts, and the
 // patterns for Argo CD's own objects in queries/prefilters.ts.
 
+/**
+ * A chart lacks values, a folder holds bases, or a new folder repeats an instance, if more than this share of its
+ * members show it. A few odd ones must not decide.
+ */
+export const MAJORITY = 0.5;
+
 // --- Which files are searched
 
 /** Manifests, Jsonnet and templates. Helm renders any file under `templates`, whatever its extension. */
@@ -26,9 +32,7 @@ export const EXAMPLE_FOLDER = /^(docs?|documentation|examples?|samples?|test|hac
 /** Teams switch an Application off by moving its file to such a folder. */
 export const RETIRED_FOLDER = /^[._]?(archived?|attic|deprecated|disabled|graveyard|old|retired|unused)$/i;
 
-/**
- * A folder right under one of these is an environment whatever its name, so the three lists above do not apply to it.
- */
+/** A folder right under one of these is an environment whatever its name, so the lists above do not apply. */
 export const HOLDS_ENVIRONMENTS = /\b(overlays|clusters|envs?|environments|values)$/i;
 
 /** A service may be called `archive` or `docs`, but none has a name like this. */
@@ -45,9 +49,7 @@ export const FOLDERS_IN_A_SERIES = 3;
 
 // --- Templates for other tools
 
-/**
- * A line that starts like a Go, Jinja, Terraform or ytt directive shows that a file which does not parse is a template.
- */
+/** A file that does not parse is a template if a line starts like a Go, Jinja, Terraform or ytt directive. */
 export const TEMPLATE_DIRECTIVE = /^[ \t]*(\{\{|\{%|%\{|#@)/m;
 
 /** A placeholder as a value is weaker evidence: an ApplicationSet's template and inline Helm values have these too. */
@@ -73,14 +75,12 @@ export const SHARED_KUSTOMIZATION = /(^|[-_])(base|bases|common|shared|component
 // --- A chart's values files
 
 /** Values files in these folders need not have `values` in their names. */
-export const VALUES_FOLDER = /(^|\/)([\w-]*values|envs?|environments?|clusters?|overlays?|stages?|config)\//;
+export const HOLDS_VALUES_FILES = /(^|\/)([\w-]*values|envs?|environments?|clusters?|overlays?|stages?|config)\//;
 
 /** Helm's and kustomize's own files, hidden files, and the values in `ci`, which are for chart-testing. */
 export const NOT_VALUES = /(^|\/)(Chart|requirements|kustomization|\.[^/]*)\.ya?ml$|(^|\/)(templates|ci|crds)\//;
 
-/**
- * Values files with these endings are for documentation or linting, or hold secrets. None stands for an environment.
- */
+/** Values files with these endings are for documentation, linting or secrets, and not for an environment. */
 export const NO_ENVIRONMENT = /(^|[-_.])(schema|example|sample|template|lint|ci|secrets?|sops|enc)$/;
 
 /** Values files with these names apply to every environment, under its own file. */
@@ -109,10 +109,13 @@ export const CONTENT_WORD = /^(apps?|applications?|appsets?|applicationsets?|boo
 /** Two namespaces with such names are two installations of Argo CD. Any other may be a tenant's, under the same one. */
 export const CONTROL_PLANE_NAMESPACE = /argo|gitops/;
 
-/**
- * For matching a new root to one that is gone. The share of equal names adds up to 1, so each outweighs all after it.
- */
+/** For matching a new root to one that is gone. The share of equal names adds at most 1, so it only breaks ties. */
 export const MATCH_WEIGHTS = { environment: 4, content: 2 };
+
+/**
+ * A new folder must repeat this many of an instance's names to be a new instance. One is a copy that was not renamed.
+ */
+export const ENOUGH_REPEATED_NAMES = 2;
 
 // --- This repository's URL
 

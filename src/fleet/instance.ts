@@ -60,9 +60,10 @@ interface DraftContext {
 
 export function draftInstance(spec: InstanceSpec, context: DraftContext): InstanceDraft {
   const { name } = spec;
-  const { controlPlane, infers, inferredBy, side, isOneOfSeveral } = context;
+  const { controlPlane, infers, inferredBy, prepare, side, isOneOfSeveral } = context;
   const grouping = { configured: side.config.environments ?? [], byInstance: isOneOfSeveral };
   const applications: Draft<App>[] = [];
+  // Each chart as prepared before `complete`. CRDs are rendered from these, or they would wait for themselves.
   const withoutCrds = new Map<App, Preparation>();
   const asLoaded = (app: App): Preparation => withoutCrds.get(app) ?? app.preparation;
   const byCluster = once(() => groupBy(applications, ({ cluster }) => cluster.id));
@@ -108,42 +109,6 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
 
   const apis = openServedApis(instance, { spec, controlPlane, infers, inferredBy, asLoaded });
 
-  /** A kind's scope cannot change, so a CRD that only one side has gives the scope for both. */
-  function withScopesOfOtherSide(id: DestinationCluster["id"]): ClusterCrds {
-    const own = crdsOn(id);
-    return {
-      ...own,
-      async isClusterScoped(group, kind) {
-        const here = await own.isClusterScoped(group, kind);
-        const there = (await instance.otherSide?.isClusterScoped?.(id, group, kind)) ?? here;
-        return here === there || (await own.find(group, kind)) ? here : there;
-      },
-    };
-  }
-
-  /**
-   * Prepares a chart again, with the API versions of its cluster's CRDs. Those are rendered only when the chart is, so
-   * their render keys go into its key. Versions inferred from the base's objects are the same on both sides, and need
-   * not.
-   */
-  async function prepareWithCrds({ manifest, cluster, preparation }: App): Promise<Preparation> {
-    const clusterCrds = crdsOn(cluster.id);
-    const final = once(async () => {
-      const [defined, statuses] = await Promise.all([
-        clusterCrds.apiVersions(),
-        apis.statusesFor({ preparation, cluster }),
-      ]);
-      const used = statuses.filter(({ status }) => status === "used").map((api) => api.name);
-      return context.prepare(manifest, cluster, { apiVersions: [...defined, ...used] });
-    });
-    return {
-      ...preparation,
-      key: `${preparation.key} ${hashOf(await clusterCrds.fingerprint())}`,
-      render: async (only) => (await final()).render(only),
-      volatile: async () => (await final()).volatile(),
-    };
-  }
-
   return {
     instance,
     infers,
@@ -161,7 +126,7 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
         environment: environmentOf({ ...parts, instance, name: appName }, grouping),
         outcome: once(() => {
           side.observer.rendered?.(app.id, "the command or a check needs its objects");
-          return outcomeOf(app, withScopesOfOtherSide(app.cluster.id));
+          return outcomeOf(app, withScopesOfOtherSide(crdsOn(app.cluster.id), app));
         }),
         volatile: once(() => volatileOf(app)),
         assumptions: () => apis.assumptionsOf(parts),
@@ -180,7 +145,43 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
       instance.partlyKnown = await apis.partlyKnown();
       const asking = applications.filter(({ preparation }) => preparation.readsApiVersions && !preparation.fault);
       for (const app of asking) withoutCrds.set(app, app.preparation);
-      await Promise.all(asking.map(async (app) => (app.preparation = await prepareWithCrds(app))));
+      const updates = asking.map(async (app) => {
+        app.preparation = await prepareWithCrds(app, { crds: crdsOn(app.cluster.id), apis, prepare });
+      });
+      await Promise.all(updates);
     },
+  };
+}
+
+/** A kind's scope cannot change, so a CRD that only one side has gives the scope for both. */
+function withScopesOfOtherSide(own: ClusterCrds, { instance, cluster }: App): ClusterCrds {
+  return {
+    ...own,
+    async isClusterScoped(group, kind) {
+      const here = await own.isClusterScoped(group, kind);
+      const there = (await instance.otherSide?.isClusterScoped?.(cluster.id, group, kind)) ?? here;
+      return here === there || (await own.find(group, kind)) ? here : there;
+    },
+  };
+}
+
+/**
+ * Prepares a chart again, with the API versions of its cluster's CRDs. Those are rendered only when the chart is, so
+ * their render keys go into its key. Versions inferred from the base's objects need not: both sides have the same.
+ */
+async function prepareWithCrds(
+  { manifest, cluster, preparation }: App,
+  { crds, apis, prepare }: { crds: ClusterCrds; apis: ServedApis; prepare: Prepare },
+): Promise<Preparation> {
+  const final = once(async () => {
+    const [defined, statuses] = await Promise.all([crds.apiVersions(), apis.statusesFor({ preparation, cluster })]);
+    const used = statuses.filter(({ status }) => status === "used").map((api) => api.name);
+    return prepare(manifest, cluster, { apiVersions: [...defined, ...used] });
+  });
+  return {
+    ...preparation,
+    key: `${preparation.key} ${hashOf(await crds.fingerprint())}`,
+    render: async (only) => (await final()).render(only),
+    volatile: async () => (await final()).volatile(),
   };
 }

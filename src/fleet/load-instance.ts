@@ -8,7 +8,7 @@ import { limitFault } from "../render/faults.ts";
 import type { Side } from "../sides/side.ts";
 import { asFault, type Fault, NotEvaluatedError, type NotEvaluatedReason } from "../support/errors.ts";
 import { isEqual, stringAt } from "../support/json.ts";
-import { MAX_APP_OF_APPS_DEPTH, MAX_APPLICATIONS, MAX_WALK_PASSES } from "../support/limits.ts";
+import { MAX_APP_OF_APPS_DEPTH, MAX_APPLICATIONS, MAX_LOAD_PASSES } from "../support/limits.ts";
 import { groupBy } from "../support/memo.ts";
 import type { Assuming } from "./assumed-clusters/index.ts";
 import { type ControlPlaneInputs, controlPlaneOf, type ControlPlaneState } from "./control-plane.ts";
@@ -78,10 +78,10 @@ export async function loadInstance(spec: InstanceSpec, options: LoadOptions): Pr
   for (let count = 1; ; count++) {
     const pass = startPass(spec, controlPlane, options);
     const { draft } = pass;
-    const inputs = await loadLevels(pass);
-    const found = await withInferred(controlPlaneOf(spec, inputs), draft, options);
+    const inGit = controlPlaneOf(spec, await loadLevels(pass));
+    const found = await withInferred(inGit, draft, options);
     const isSettled = isEqual(found, controlPlane);
-    if (isSettled || count === MAX_WALK_PASSES) {
+    if (isSettled || count === MAX_LOAD_PASSES) {
       const [first] = draft.instance.applications;
       if (!isSettled && first) draft.instance.rejects.push({ definition: first.definition, fault: unsettledFault() });
       await draft.complete();
@@ -109,10 +109,7 @@ function withListener(prepare: Prepare, onPrepared: LoadOptions["onPrepared"]): 
   };
 }
 
-/**
- * Loads the roots, then their children, and so on. A level at a time, so that timing never decides which duplicate
- * wins.
- */
+/** Loads a level at a time from the roots down, so that timing never decides which duplicate wins. */
 async function loadLevels(pass: Pass): Promise<ControlPlaneInputs> {
   const all: ParentOutput[][] = [];
   let level = await renderRoots(pass);
@@ -169,16 +166,13 @@ async function renderIfParent(app: App, { side, spec, draft }: Pass): Promise<Pa
     ];
   } catch (error) {
     draft.fail(app, throwIfMachineFault(asFault(error)));
-    // An Application that installs Argo CD may fail for lack of the settings that it brings, so read them from its
-    // files.
+    // An Application that installs Argo CD may fail for lack of its own settings, so read them from its files.
     if (!mayConfigure || namespace !== spec.namespace) return [];
     return [{ definitions: [], objects: [], installations: await readInstallations(preparation, side.snapshot) }];
   }
 }
 
-/**
- * Adds one level's projects, sets and Applications to the instance, expanding the sets. Returns the new Applications.
- */
+/** Adds one level's projects, sets and Applications, expanding the sets. Returns the new Applications. */
 async function addDefinitions(definitions: readonly Definition[], depth: number, pass: Pass): Promise<App[]> {
   const { instance } = pass.draft;
   const byKind = groupBy(definitions, ({ object }) => argoKindOf(object));
@@ -209,12 +203,12 @@ async function addDefinitions(definitions: readonly Definition[], depth: number,
   });
 }
 
+// Mirrors Argo CD v3.5.1: controller/state.go.
 /**
  * Returns the definitions whose names are new, and records the rest as duplicates. Between parents the first wins.
  * Within one parent the last copy wins, as in Argo CD.
  */
 function claimNames(definitions: readonly Definition[], { claims }: Pass): NameClaim[] {
-  // Mirrors Argo CD v3.5.1: controller/state.go.
   const added = [];
   for (const definition of definitions) {
     const key = `${argoKindOf(definition.object)}/${definition.namespace}/${definition.name}`;
@@ -264,14 +258,12 @@ function throwIfMachineFault(fault: Fault, also: readonly NotEvaluatedReason[] =
 
 function unsettledFault(): NotEvaluatedError {
   return limitFault(
-    `The settings and clusters that the Applications render still change after the limit of ${MAX_WALK_PASSES} passes.`,
+    `The settings and clusters that the Applications render still change after the limit of ${MAX_LOAD_PASSES} passes.`,
     "Give them under settings and clusters in the config.",
   );
 }
 
-/**
- * These limits are wetdiff's and not Argo CD's, so what exceeds them is not evaluated, and does not count as failed.
- */
+/** Argo CD has neither limit, so what exceeds one counts as not evaluated, and not as failed. */
 function exceededLimit(depth: number, count: number): NotEvaluatedError | undefined {
   if (depth > MAX_APP_OF_APPS_DEPTH) {
     const message = `Applications are nested beyond the limit of ${MAX_APP_OF_APPS_DEPTH} levels.`;

@@ -54,8 +54,8 @@ function tidyPath(path: string): string {
  */
 export function abandonedRoots(pair: Both<InstanceSpec>, { base, head, editedFiles }: Sides): RootConfig[] {
   if (editedFiles) return [];
-  const isOnlyIn = (root: RootConfig, holder: Snapshot, other: Snapshot): boolean =>
-    missingPartOf(root, other) !== undefined && !missingPartOf(root, holder) && isRendered(root, holder);
+  const isOnlyIn = (root: RootConfig, own: Snapshot, other: Snapshot): boolean =>
+    missingPartOf(root, other) !== undefined && !missingPartOf(root, own) && isRendered(root, own);
   const isReplaced = pair.head.roots.some((root) => isOnlyIn(root, head.snapshot, base.snapshot));
   return isReplaced ? [] : pair.base.roots.filter((root) => isOnlyIn(root, base.snapshot, head.snapshot));
 }

@@ -132,8 +132,8 @@ export const MAX_RENDER_CACHE_BYTES = 256 * 2 ** 20;
 /** Applications in one instance. */
 export const MAX_APPLICATIONS = 100_000;
 
-/** Walks of one instance, each with the settings and clusters that the one before it found. */
-export const MAX_WALK_PASSES = 5;
+/** Loads of one instance, each with the settings and clusters that the one before it found. */
+export const MAX_LOAD_PASSES = 5;
 
 /** YAML aliases in the config. */
 export const MAX_CONFIG_ALIASES = 1000;

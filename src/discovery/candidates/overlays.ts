@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { groupBy } from "../../support/memo.ts";
 import { parentOf } from "../../support/paths.ts";
-import { SHARED_KUSTOMIZATION, UNDER_BASES } from "../heuristics.ts";
+import { MAJORITY, SHARED_KUSTOMIZATION, UNDER_BASES } from "../heuristics.ts";
 import type { ArgoFile } from "./argo-file.ts";
 import type { PassedOver, RootCandidate } from "./candidate.ts";
 import type { FolderHints } from "./folder-hints.ts";
@@ -64,7 +64,7 @@ function foldersOfBases(folders: ReadonlySet<string>, graph: Kustomizations): Se
   const isBase = (folder: string): boolean =>
     graph.including(folder).some((user) => user === parentOf(folder) || parentOf(user) !== parentOf(folder));
   const baseFolders = [...groupBy(folders, parentOf)].filter(
-    ([, held]) => held.filter(isBase).length * 2 > held.length,
+    ([, held]) => held.filter(isBase).length > held.length * MAJORITY,
   );
   return new Set(baseFolders.map(([parent]) => parent));
 }

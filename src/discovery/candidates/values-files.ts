@@ -7,11 +7,11 @@ import { parentOf } from "../../support/paths.ts";
 import {
   ENOUGH_KEYS_INSIDE,
   ENOUGH_KEYS_OUTSIDE,
+  HOLDS_VALUES_FILES,
   NO_ENVIRONMENT,
   NOT_VALUES,
   SHARED_OR_ENVIRONMENT,
   SHARED_VALUES,
-  VALUES_FOLDER,
 } from "../heuristics.ts";
 import { pathAndAncestors } from "./folder-hints.ts";
 import { type SearchedTree, textOrEmpty } from "./scan.ts";
@@ -101,14 +101,14 @@ function resemblesAll({ keys }: ValuesFile, environments: readonly ValuesFile[])
 
 function looksLikeValues(path: string): boolean {
   const name = posix.basename(path);
-  return name.includes("values") || VALUES_FOLDER.test(path) || stageOf(name) !== undefined;
+  return name.includes("values") || HOLDS_VALUES_FILES.test(path) || stageOf(name) !== undefined;
 }
 
 async function readValuesFile(entry: TreeEntry, snapshot: Snapshot): Promise<ValuesFile> {
   const { path } = entry;
   const [folder, stem] = [parentOf(path), valuesStem(entry.name)];
   const keys = topLevelKeys(await textOrEmpty(entry, snapshot));
-  const isNamedByFolder = stem === "" || (VALUES_FOLDER.test(`${parentOf(folder)}/`) && !isKnownName(stem));
+  const isNamedByFolder = stem === "" || (HOLDS_VALUES_FILES.test(`${parentOf(folder)}/`) && !isKnownName(stem));
   return isNamedByFolder
     ? { path, keys, name: posix.basename(folder) || "default", scope: parentOf(folder) }
     : { path, keys, name: stem, scope: folder };

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { parentOf } from "../../support/paths.ts";
 import type { SourceKey } from "../candidates/candidate.ts";
 import { pathAndAncestors } from "../candidates/folder-hints.ts";
-import { CONTROL_PLANE_NAMESPACE } from "../heuristics.ts";
+import { CONTROL_PLANE_NAMESPACE, ENOUGH_REPEATED_NAMES, MAJORITY } from "../heuristics.ts";
 import { isAppOfApps, type RenderedCandidate } from "../roots/rendered-candidate.ts";
 import { environmentOfRoot } from "./root-environment.ts";
 
@@ -112,7 +112,7 @@ export function isNewEnvironment(group: RootGroup, { candidate, repeated, perEnv
   if (candidate.kind === "file" && duplicates.some((other) => areSideBySide(candidate, other)))
     return isNew && isAppOfApps(candidate);
   if (environment !== undefined) return isNew;
-  return repeated() > 1 && repeated() * 2 > group.rootByName.size;
+  return repeated() >= ENOUGH_REPEATED_NAMES && repeated() > group.rootByName.size * MAJORITY;
 }
 
 /**

@@ -4,7 +4,7 @@ import { PRODUCTION, stageOf } from "../../support/environment-names.ts";
 import { NotEvaluatedError, RefusedError } from "../../support/errors.ts";
 import { isEqual } from "../../support/json.ts";
 import { distinctPathOf, unused, type WhyNotARoot } from "../candidates/candidate.ts";
-import { BLANK_IN_PATH } from "../heuristics.ts";
+import { BLANK_IN_PATH, MAJORITY } from "../heuristics.ts";
 import type { RenderedCandidate } from "./rendered-candidate.ts";
 
 /**
@@ -54,7 +54,7 @@ function lacksValues({ applications }: RenderedCandidate): boolean {
     sourcesOf(manifest).some(({ source: { path = "", helm } }) =>
       [path, ...(helm?.valueFiles ?? [])].some((each) => BLANK_IN_PATH.test(each)),
     );
-  return applications.filter(hasBlank).length * 2 > applications.length;
+  return applications.filter(hasBlank).length > applications.length * MAJORITY;
 }
 
 function isEnvironment({ variant, own }: RenderedCandidate, samePath: readonly RenderedCandidate[]): boolean {

@@ -46,11 +46,11 @@ export async function selectRoots(
   let kept: RenderedCandidate[] = [];
   const renderAll = async (batch: readonly RootCandidate[]): Promise<void> => {
     const rendered = await renderCandidates(batch, options);
-    const families = groupBy(rendered, ({ root }) => root.path);
+    const byPath = groupBy(rendered, ({ root }) => root.path);
     tried = [...tried, ...rendered];
     kept = [
       ...kept,
-      ...passOver(rendered, (candidate) => whyNotARoot(candidate, families.get(candidate.root.path) ?? []), state),
+      ...passOver(rendered, (candidate) => whyNotARoot(candidate, byPath.get(candidate.root.path) ?? []), state),
     ];
   };
 
@@ -101,10 +101,10 @@ function passOver<T extends RootCandidate>(
 
 /** Gives a function that tells why a candidate need not be rendered, given those that have been. */
 function whyNotWorthRendering(
-  rendered: readonly RenderedCandidate[],
+  earlier: readonly RenderedCandidate[],
 ): (candidate: RootCandidate) => WhyNotARoot | undefined {
-  const renderersOf = rendererFinder(rendered);
-  const hasJsonnetParent = rendered
+  const renderersOf = rendererFinder(earlier);
+  const hasJsonnetParent = earlier
     .flatMap(definitionsUnder)
     .some(({ rendered }) => rendered?.file?.endsWith(".jsonnet"));
   return (candidate) => {
