@@ -1,10 +1,11 @@
-// Bundles the CLI and the Action. Usage: node scripts/build.mjs [OUT-DIR]
+// Bundles the CLI, the Action and the API. Usage: node scripts/build.mjs [OUT-DIR]
 // Its npm script is "bundle": given one named "build", npm installs every development package to install from a git URL.
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { build } from "esbuild";
 import { BROWSER_IMPORT, browserModule } from "./build/browser.mjs";
+import { declarations } from "./build/declarations.mjs";
 import { thirdPartyNotices } from "./build/notices.mjs";
 import { lowerYamlSpreads } from "./build/yaml-spreads.mjs";
 import { ROOT } from "./paths.mjs";
@@ -33,7 +34,7 @@ function buildId() {
 
 const { metafile, outputFiles } = await build({
   absWorkingDir: ROOT,
-  entryPoints: { cli: "src/cli/main.ts", action: "src/action/main.ts" },
+  entryPoints: { cli: "src/cli/main.ts", action: "src/action/main.ts", index: "src/index.ts" },
   // Chunks are named by a hash that covers their paths, so the real folder must play no part.
   outdir: "dist",
   write: false,
@@ -64,5 +65,6 @@ for (const file of outputFiles) {
   const name = path.relative(path.join(ROOT, "dist"), file.path);
   fs.writeFileSync(path.join(outdir, name), file.contents, { mode: name === "cli.js" ? 0o755 : 0o644 });
 }
+fs.writeFileSync(path.join(outdir, "index.d.ts"), declarations());
 fs.writeFileSync(path.join(outdir, "package.json"), '{ "type": "module" }\n');
 fs.writeFileSync(path.join(outdir, "THIRD-PARTY-NOTICES.txt"), thirdPartyNotices(metafile));

@@ -9,8 +9,10 @@ concurrency: release
 jobs:
   test:
     uses: ./.github/workflows/ci.yaml
+  audit:
+    uses: ./.github/workflows/audit.yaml
   release:
-    needs: test
+    needs: [test, audit]
     runs-on: ubuntu-latest
     permissions:
       contents: write
