@@ -1,5 +1,17 @@
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 import { BROWSER_IMPORT, browserModule } from "./scripts/build/browser.mjs";
+
+/** These mock modules, the clock or the platform, so each file needs a process of its own. */
+const ISOLATED = ["test/limits/**/*.test.ts", "test/system/**/*.test.ts"];
+
+/** Vitest starts with the largest files. The conformance tests are small but slow, and would end up running alone. */
+class ConformanceFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const isSlow = ({ moduleId }: TestSpecification) => Number(moduleId.includes("/test/conformance/"));
+    return (await super.sort(files)).sort((one, other) => isSlow(other) - isSlow(one));
+  }
+}
 
 export default defineConfig({
   plugins: [
@@ -10,7 +22,12 @@ export default defineConfig({
     },
   ],
   test: {
-    include: ["test/**/*.test.ts"],
+    projects: [
+      // A worker loads the sources once, not once for each file.
+      { extends: true, test: { name: "shared", include: ["test/**/*.test.ts"], exclude: ISOLATED, isolate: false } },
+      { extends: true, test: { name: "isolated", include: ISOLATED } },
+    ],
+    sequence: { sequencer: ConformanceFirst },
     setupFiles: ["test/support/clean-up.ts"],
     // By default one core is spared, which on two is half the machine.
     maxWorkers: "100%",

@@ -3,8 +3,8 @@ import { createHash } from "node:crypto";
 
 /** The namespace counts for these alone: whether another kind has one may depend on a CRD that git lacks. */
 const NAMESPACED_KINDS = [
-  ...["ConfigMap", "CronJob", "DaemonSet", "Deployment", "Ingress", "Job", "PersistentVolumeClaim"],
-  ...["Role", "RoleBinding", "Secret", "Service", "ServiceAccount", "StatefulSet"],
+  "ConfigMap", "CronJob", "DaemonSet", "Deployment", "Ingress", "Job", "PersistentVolumeClaim",
+  "Role", "RoleBinding", "Secret", "Service", "ServiceAccount", "StatefulSet",
 ];
 /** Fields of an Application that mean something even when they are `{}` or `false`. */
 const MEANINGFUL_WHEN_EMPTY = ["automated", "enabled", "plugin"];
@@ -31,7 +31,7 @@ export function digestOfObjects(objects, { namespace: destination = "", varying 
     (byName[`${group}/${object.kind}/${name ?? generateName ?? ""}`] ??= new Map()).set(name ? namespace : own, own);
   }
   const names = Object.keys(byName).filter((name) => !varying.includes(name));
-  return digest(names.sort().map((name) => [name, digest([...new Set(byName[name].values())].sort())]));
+  return digest(names.sort().map((name) => [name, digest([...new Set(byName[name].values())].map(String).sort())]));
 }
 
 function digestOfObject(object, namespace) {

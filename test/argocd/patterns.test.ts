@@ -1,5 +1,5 @@
+import { posix } from "node:path";
 import * as fc from "fast-check";
-import { minimatch } from "minimatch";
 import { describe, expect, test } from "vitest";
 import { matchesGlob } from "../../src/argocd/glob.ts";
 import { matchesDoublestar, matchesPath, matchesWildmatch } from "../../src/argocd/path-glob.ts";
@@ -41,14 +41,14 @@ describe("globs", () => {
     );
   });
 
-  test("doublestar agrees with minimatch on file patterns", () => {
+  test("doublestar agrees with Node's own globs on file patterns", () => {
     const segment = textOf(["a", "b", "*", "?", "[ab]", "{a,ab}"], 2).filter((text) => text !== "**");
     const pattern = fc.tuple(fc.array(fc.oneof(segment, fc.constant("**")), { maxLength: 2 }), segment);
     const path = fc.array(textOf(["a", "b"], 2), { minLength: 1, maxLength: 3 });
     fc.assert(
       fc.property(pattern, path, (segments, names) => {
         const [glob, text] = [segments.flat().join("/"), names.join("/")];
-        expect(matchesDoublestar(glob, text)).toBe(minimatch(text, glob));
+        expect(matchesDoublestar(glob, text)).toBe(posix.matchesGlob(text, glob));
       }),
       RUNS,
     );

@@ -1,19 +1,22 @@
-import fs from "node:fs";
 import { beforeAll, expect, test } from "vitest";
 import type { Plan } from "../../src/model/plan.ts";
 import type { FileContent } from "../support/files.ts";
 import { application, review, stream } from "../support/review.ts";
+import { readFixture } from "./fixture.ts";
 
-/** `manifest` is applied over `before`, beside the CRD in `with`. */
+/**
+ * `manifest` is applied over `before`, beside the CRD in `with`.
+ * `field` is model-labelled. It is given where the server names no field, or not the one that the author must edit.
+ */
 interface Case {
   name: string;
   manifest: FileContent;
   before?: string;
   with?: string;
-  expected: { accepted: boolean; message?: string };
+  expected: { accepted: boolean; message?: string; field?: string };
 }
 
-const { cases } = JSON.parse(fs.readFileSync(new URL("fixtures/api.json", import.meta.url), "utf8")) as {
+const { cases } = readFixture("api.yaml") as {
   cases: Case[];
 };
 let plan: Plan;
@@ -32,6 +35,25 @@ beforeAll(async () => {
 
 test.each(cases.map((item) => [item.name, item] as const))("%s", (name, { expected }) => {
   const errors = plan.findings.filter((finding) => finding.application === name && finding.severity === "error");
-  if (expected.accepted) expect(errors).toEqual([]);
-  else expect(errors, expected.message).not.toEqual([]);
+  if (expected.accepted) return expect(errors).toEqual([]);
+  const said = errors.map(({ message }) => message).join("\n");
+  expect(dotted(said), expected.message).toContain(dotted(expected.field ?? fieldIn(expected.message)));
 });
+
+/** The first field that the server's refusal names. For a kind that it does not serve, the API version. */
+function fieldIn(message = "") {
+  const patterns = [
+    /is invalid: (?:\* )?([\w.[\]/-]+): /,
+    /Go struct field \w+\.(\S+) of type/,
+    /^failed to create typed patch object \(.*?\): \.(\S+): /,
+    /^no matches for kind "\w+" in version "(.+)"/,
+  ];
+  const field = patterns.flatMap((pattern) => pattern.exec(message)?.[1] ?? [])[0];
+  if (!field) throw new Error(`Give this case a field, as none can be read from: ${message}`);
+  return field;
+}
+
+/** The server often leaves out list indexes, and does not quote keys: `a[0].b["c"]` becomes `a.b.c`. */
+function dotted(text: string) {
+  return text.replace(/\[(\d+|name="[^"]*")\]/g, "").replace(/\["?([^\]"]+)"?\]/g, ".$1");
+}

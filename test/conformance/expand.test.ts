@@ -1,4 +1,3 @@
-import fs from "node:fs";
 import { expect, test } from "vitest";
 import { expandSet } from "../../src/applicationset/expand.ts";
 import { argoKindOf, decodeApplication } from "../../src/argocd/application.ts";
@@ -6,8 +5,9 @@ import { clusterFromSecret } from "../../src/argocd/clusters.ts";
 import { parseManifests } from "../../src/kubernetes/yaml/index.ts";
 import { RefusedError } from "../../src/support/errors.ts";
 import { cluster, settingsOf, sourcesOf } from "../support/argocd.ts";
+import { readFixture } from "./fixture.ts";
 
-const { cases } = JSON.parse(fs.readFileSync(new URL("fixtures/expand.json", import.meta.url), "utf8"));
+const { cases } = readFixture("expand.yaml");
 
 /** Go writes some empty fields and omits others. Neither matters, except in Helm's values and a few switches. */
 function comparable(value, key = "") {

@@ -1,10 +1,10 @@
-import fs from "node:fs";
 import { beforeAll, expect, test } from "vitest";
 import { argoObject } from "../support/argocd.ts";
 import { wetdiff } from "../support/cli.ts";
 import { createRepository } from "../support/repository.ts";
+import { readFixture } from "./fixture.ts";
 
-const { cases } = JSON.parse(fs.readFileSync(new URL("fixtures/project.json", import.meta.url), "utf8"));
+const { cases } = readFixture("project.yaml");
 let findings;
 
 // One fleet holds every case, each with a project of its own.

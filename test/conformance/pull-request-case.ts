@@ -1,7 +1,7 @@
-import fs from "node:fs";
 import type { Plan } from "../../src/model/plan.ts";
 import { type Files, temporaryFolder, writeFiles } from "../support/files.ts";
 import { commit, createRepository, git } from "../support/repository.ts";
+import { readFixture } from "./fixture.ts";
 
 type Choice<T> = T | T[];
 
@@ -38,7 +38,7 @@ export interface PullRequestCase {
 
 /** Where a fixture has a table of `documents`, a file may be a list of their names. */
 export function readCases(file: string): PullRequestCase[] {
-  const { documents = {}, cases } = JSON.parse(fs.readFileSync(file, "utf8"));
+  const { documents = {}, cases } = readFixture(file);
   const spellOut = (files: Files) =>
     Object.fromEntries(
       Object.entries(files).map(([path, content]) => [

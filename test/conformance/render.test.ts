@@ -1,9 +1,9 @@
-import fs from "node:fs";
 import { describe, expect, it } from "vitest";
 import { RefusedError } from "../../src/support/errors.ts";
 import { type JsonObject, toJsonText } from "../../src/support/json.ts";
 import { faultOf, objectsOf, testRenderer } from "../render/support.ts";
 import type { Files } from "../support/files.ts";
+import { readFixture } from "./fixture.ts";
 
 interface Case {
   name: string;
@@ -13,7 +13,7 @@ interface Case {
   applications: Record<string, { manifest: JsonObject; objects?: JsonObject[]; error?: string }>;
 }
 
-const { cases } = JSON.parse(fs.readFileSync(new URL("fixtures/render.json", import.meta.url), "utf8")) as {
+const { cases } = readFixture("render.yaml") as {
   cases: Case[];
 };
 const renderer = testRenderer();

@@ -5,7 +5,7 @@ import { applicationSpec, argoObject } from "../support/argocd.ts";
 import type { Files } from "../support/files.ts";
 import { commit, createRepository, git, REPO_URL } from "../support/repository.ts";
 import { application, chart, configMap, stream } from "../support/review.ts";
-import { essence, INVALID_FILE, plan, planInShards, RUNS, valueFile, warmCache } from "./support.ts";
+import { essence, INVALID_FILE, plan, planInShards, RUNS, SEED, valueFile, warmCache } from "./support.ts";
 
 const helm = (name: string, value = "$ARGOCD_APP_NAME") =>
   stream(application(name, { path: "chart", source: { helm: { parameters: [{ name: "given", value }] } } }));
@@ -71,7 +71,7 @@ const changes = ({ applications }: Plan, names: Record<string, string> = {}) =>
     resources: resources.map((resource) => `${resource.name} ${names[resource.change] ?? resource.change}`).sort(),
   }));
 
-const samples = fc.sample(fc.shuffledSubarray(EDITS, { minLength: 2, maxLength: 5 }), { seed: 7, numRuns: RUNS });
+const samples = fc.sample(fc.shuffledSubarray(EDITS, { minLength: 2, maxLength: 5 }), { seed: SEED, numRuns: RUNS });
 
 describe.each(samples.map((edits) => Object.assign({}, ...edits) as Files))("random edits %#", (edits) => {
   git(repo, "checkout", "--quiet", "--detach", "main");

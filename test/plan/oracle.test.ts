@@ -11,13 +11,13 @@ import type { Plan } from "../../src/model/plan.ts";
 import { temporaryFolder, writeFiles } from "../support/files.ts";
 import { createPullRequest, git } from "../support/repository.ts";
 import { type RandomFleet, randomFleet, sideOf } from "./random-fleet.ts";
-import { plan, RUNS } from "./support.ts";
+import { plan, RUNS, SEED } from "./support.ts";
 
 // Whenever helm, kustomize and jsonnet give other output at head than at base, the plan shows it or is incomplete.
 
 type Side = ReturnType<typeof sideOf>;
 
-const samples = fc.sample(randomFleet, { seed: 13, numRuns: RUNS, unbiased: true });
+const samples = fc.sample(randomFleet, { seed: SEED, numRuns: RUNS, unbiased: true });
 const tally = { samples: 0, differed: 0, shown: 0, incomplete: 0 };
 const outputs = new Map<string, string>();
 

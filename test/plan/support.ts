@@ -7,8 +7,9 @@ import { parsePlan } from "../../src/report/plan-file.ts";
 import { temporaryFolder } from "../support/files.ts";
 import { configMap, stream } from "../support/review.ts";
 
-/** Raise WETDIFF_TEST_RUNS to search further. */
-export const RUNS = Number(process.env.WETDIFF_TEST_RUNS ?? 5);
+/** Raise WETDIFF_TEST_RUNS, or set WETDIFF_TEST_SEED, to search further. */
+export const RUNS = Number(process.env.WETDIFF_TEST_RUNS ?? 10);
+export const SEED = Number(process.env.WETDIFF_TEST_SEED ?? 7);
 
 /** A run names only the renderers that it needed. */
 export const essence = (result: Plan) => ({ ...result, tools: [] });

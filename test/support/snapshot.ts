@@ -1,11 +1,11 @@
-import { afterAll } from "vitest";
 import { openRepository } from "../../src/git/repository.ts";
 import { type HostOptions, openHost } from "../../src/system/host.ts";
 import type { Files } from "./files.ts";
 import { createRepository, git } from "./repository.ts";
+import { afterEachFile } from "./file-end.ts";
 
 const hosts: { close(): void }[] = [];
-afterAll(() => hosts.splice(0).forEach((host) => host.close()));
+afterEachFile(() => hosts.splice(0).forEach((host) => host.close()));
 
 /** A host that is closed when the test file ends. */
 export function testHost(options: Partial<HostOptions> = {}) {

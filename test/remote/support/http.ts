@@ -1,6 +1,6 @@
 import http from "node:http";
 import https from "node:https";
-import { afterAll } from "vitest";
+import { afterEachFile } from "../../support/file-end.ts";
 
 export const [USER, PASSWORD] = ["deploy", "s3cret-pw"];
 export const BASIC = `Basic ${btoa(`${USER}:${PASSWORD}`)}`;
@@ -8,7 +8,7 @@ export const BASIC = `Basic ${btoa(`${USER}:${PASSWORD}`)}`;
 export type Handler = (request: http.IncomingMessage, response: http.ServerResponse) => unknown;
 
 const servers: http.Server[] = [];
-afterAll(() => servers.splice(0).forEach((server) => server.close().closeAllConnections()));
+afterEachFile(() => servers.splice(0).forEach((server) => server.close().closeAllConnections()));
 
 /** A loopback server that records what it is asked. With `password`, it demands BASIC. */
 export async function serve(handler: Handler, options: { password?: boolean; tls?: https.ServerOptions } = {}) {

@@ -2,16 +2,16 @@ import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { hash } from "node:crypto";
 import fs from "node:fs";
 import http from "node:http";
-import { afterAll } from "vitest";
 import { temporaryFolder, writeFiles } from "../../support/files.ts";
 import { chartArchive } from "./archives.ts";
 import { BASIC, USER } from "./http.ts";
 import { registryLogin } from "./runner.ts";
+import { afterEachFile } from "../../support/file-end.ts";
 
 const BCRYPTED_PASSWORD = "$2y$04$abcdefghijklmnopqrstuufbu7IbsAKnz0sK.RhkuQd5ApLvLcZVy";
 
 const registries: ChildProcess[] = [];
-afterAll(() => registries.splice(0).forEach((registry) => registry.kill()));
+afterEachFile(() => registries.splice(0).forEach((registry) => registry.kill()));
 
 /** The real registry of the Distribution project, behind a password. */
 export async function startRegistry() {
