@@ -7,7 +7,6 @@ import { build } from "esbuild";
 import { BROWSER_IMPORT, browserModule } from "./build/browser.mjs";
 import { declarations } from "./build/declarations.mjs";
 import { thirdPartyNotices } from "./build/notices.mjs";
-import { lowerYamlSpreads } from "./build/yaml-spreads.mjs";
 import { ROOT } from "./paths.mjs";
 
 const outdir = path.resolve(process.argv[2] ?? path.join(ROOT, "dist"));
@@ -52,7 +51,7 @@ const { metafile, outputFiles } = await build({
   define: { WETDIFF_BUILD_ID: JSON.stringify(buildId()) },
   metafile: true,
   logLevel: "warning",
-  plugins: [inlineBrowserCode, lowerYamlSpreads],
+  plugins: [inlineBrowserCode],
   // Bundled CommonJS packages call require() for Node's own modules.
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',

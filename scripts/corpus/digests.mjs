@@ -3,8 +3,19 @@ import { createHash } from "node:crypto";
 
 /** The namespace counts for these alone: whether another kind has one may depend on a CRD that git lacks. */
 const NAMESPACED_KINDS = [
-  "ConfigMap", "CronJob", "DaemonSet", "Deployment", "Ingress", "Job", "PersistentVolumeClaim",
-  "Role", "RoleBinding", "Secret", "Service", "ServiceAccount", "StatefulSet",
+  "ConfigMap",
+  "CronJob",
+  "DaemonSet",
+  "Deployment",
+  "Ingress",
+  "Job",
+  "PersistentVolumeClaim",
+  "Role",
+  "RoleBinding",
+  "Secret",
+  "Service",
+  "ServiceAccount",
+  "StatefulSet",
 ];
 /** Fields of an Application that mean something even when they are `{}` or `false`. */
 const MEANINGFUL_WHEN_EMPTY = ["automated", "enabled", "plugin"];
