@@ -1,5 +1,6 @@
 // Go's text/template with the functions that Argo CD gives an ApplicationSet: sprig 3.3.0 and a few of its own.
 
+import { sharedCache } from "../support/shared-cache.ts";
 import type { MissingKey } from "./evaluator.ts";
 import { executeParsed } from "./executor.ts";
 import { findFunction } from "./functions/index.ts";
@@ -23,7 +24,7 @@ export interface TemplateOptions {
   readonly parseYaml?: (text: string) => unknown;
 }
 
-const parsed = new Map<string, Template>();
+const parsed = sharedCache<string, Template>();
 
 /**
  * Renders a template, or throws a TemplateError. In `data`, a number is a float64, a bigint an int64, and a plain

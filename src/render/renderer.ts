@@ -10,10 +10,10 @@ import { hashOf } from "../system/hash.ts";
 import type { RenderRequest, Services } from "./contract.ts";
 import { askedApisIn } from "./helm/asked-apis.ts";
 import { digestsOf, isCredentialed, pathsUnderReview } from "./input-groups.ts";
-import { openSearch, type InputSearch } from "./search.ts";
 import { renderUnits, variationsOf } from "./results.ts";
 import { openRunner } from "./run/runner.ts";
 import { openWorkspace } from "./run/workspace.ts";
+import { type InputSearch, openSearch } from "./search.ts";
 import { type ResolvedSource, resolveSource } from "./source.ts";
 import { specProblem } from "./validation.ts";
 

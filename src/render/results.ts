@@ -5,7 +5,7 @@ import { asFault, RefusedError } from "../support/errors.ts";
 import { differingPaths } from "../support/fields.ts";
 import { isObject, type JsonObject, stringAt } from "../support/json.ts";
 import { groupBy } from "../support/memo.ts";
-import type { ToolObject, RenderUnit } from "./contract.ts";
+import type { RenderUnit, ToolObject } from "./contract.ts";
 
 /** The objects of each source's units, in order. If several fail, the first in that order is thrown. */
 export async function renderUnits(

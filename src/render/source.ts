@@ -9,7 +9,7 @@ import { asFault, type Fault, RefusedError } from "../support/errors.ts";
 import { KUSTOMIZATION_NAMES } from "../support/kustomization-names.ts";
 import { isWithin, joinInside, parentOf } from "../support/paths.ts";
 import { certainly } from "./certainty.ts";
-import type { SourceReads, RenderUnit, RenderRequest, Services, Source } from "./contract.ts";
+import type { RenderRequest, RenderUnit, Services, Source, SourceReads } from "./contract.ts";
 import { buildEnvironment } from "./environment.ts";
 import { escapingLinkRefusal, fetchSource, isArtifact } from "./fetch.ts";
 import { noteReferencedValues } from "./helm/values.ts";

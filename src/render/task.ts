@@ -1,7 +1,7 @@
 import { type DocumentText, manifestIn } from "../kubernetes/yaml/index.ts";
 import { RefusedError } from "../support/errors.ts";
 import type { JsonObject } from "../support/json.ts";
-import type { ToolObject, RenderUnit, Source } from "./contract.ts";
+import type { RenderUnit, Source, ToolObject } from "./contract.ts";
 import type { Volatility } from "./helm/analysis/features.ts";
 import type { RenderVariant } from "./helm/deterministic-functions.ts";
 import { type InputGroups, isCredentialed } from "./input-groups.ts";

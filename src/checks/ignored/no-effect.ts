@@ -1,6 +1,6 @@
 import type { App, Change, Pair } from "../../model/fleet.ts";
 import type { Subject } from "../../model/subject.ts";
-import { type RenderedPair, renderedPair } from "../../queries/change.ts";
+import { renderedPair, type RenderedPair } from "../../queries/change.ts";
 import { differingPaths } from "../../support/fields.ts";
 import type { FieldPath } from "../../support/json.ts";
 import { memoize } from "../../support/memo.ts";

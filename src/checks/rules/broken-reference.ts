@@ -1,7 +1,7 @@
 import { withoutHashSuffix } from "../../kubernetes/hash-suffix.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import type { Severity } from "../../model/rules.ts";
-import { byId, type RenderedPair, renderedPair, resourcesOf } from "../../queries/change.ts";
+import { byId, renderedPair, type RenderedPair, resourcesOf } from "../../queries/change.ts";
 import { describe } from "../../queries/describe.ts";
 import { groupBy } from "../../support/memo.ts";
 import { BY_PROVISION } from "../../sync/cluster/references/provisions.ts";

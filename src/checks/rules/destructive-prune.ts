@@ -3,7 +3,7 @@ import { syncOption } from "../../argocd/sync-options.ts";
 import { withHashMasked } from "../../kubernetes/hash-suffix.ts";
 import type { Resource } from "../../model/fleet.ts";
 import type { Severity } from "../../model/rules.ts";
-import { type RenderedPair, renderedPair } from "../../queries/change.ts";
+import { renderedPair, type RenderedPair } from "../../queries/change.ts";
 import { describe } from "../../queries/describe.ts";
 import { groupBy } from "../../support/memo.ts";
 import { counted, listed } from "../../support/wording.ts";

@@ -15,7 +15,7 @@ import {
   parametersNeeded,
   shortName,
 } from "./facts.ts";
-import { type ExpandWith, type PathPattern, type Probe, probe } from "./probe.ts";
+import { type ExpandWith, type PathPattern, probe, type Probe } from "./probe.ts";
 
 /** A cluster, as far as git tells of it. */
 export interface InferredCluster {

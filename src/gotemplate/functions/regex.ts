@@ -1,4 +1,5 @@
 import type { RE2JS } from "re2js";
+import { sharedCache } from "../../support/shared-cache.ts";
 import { fail, withFallback } from "../errors.ts";
 import { joinWithin, spend } from "../limits.ts";
 import { fn, type Functions } from "../signature.ts";
@@ -15,7 +16,7 @@ interface Match {
 }
 
 let engine: typeof RE2JS | undefined;
-const compiled = new Map<string, RE2JS>();
+const compiled = sharedCache<string, RE2JS>();
 
 /** RE2 has Go's syntax and never backtracks, but it is large, and few templates need it. */
 export async function loadRegexEngine(): Promise<void> {

@@ -7,9 +7,9 @@ import type { Finished } from "../../system/process.ts";
 import {
   loginFailure,
   networkFailure,
-  TransientFailure,
   shownUrl,
   SILENCE,
+  TransientFailure,
   withRetries,
 } from "../transport/failures.ts";
 import { type GitTrust, openLogins } from "./logins.ts";

@@ -2,7 +2,7 @@ import { type GitToken, runGit } from "../../git/command.ts";
 import type { Environment, Host } from "../../model/host.ts";
 import { once } from "../../support/memo.ts";
 import { homeWithoutNetrc, hostsBeforeDefault } from "./netrc.ts";
-import { runnerSettings, scopesOf, type GitSetting } from "./settings.ts";
+import { type GitSetting, runnerSettings, scopesOf } from "./settings.ts";
 import { type Route, routesTo } from "./url.ts";
 
 // A pull request chooses the servers, so a login that does not say which one it is for goes only to those that the

@@ -12,7 +12,7 @@ import { MAX_DOWNLOAD_BYTES } from "../../support/limits.ts";
 import { spendBytes } from "../transport/budget.ts";
 import { shownUrl, tooLarge } from "../transport/failures.ts";
 import type { Download } from "../transport/store.ts";
-import type { GitResponse, AskServer } from "./access.ts";
+import type { AskServer, GitResponse } from "./access.ts";
 import { FULL_COMMIT, unknownRevision } from "./revision.ts";
 
 interface Wanted {

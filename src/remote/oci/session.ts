@@ -3,9 +3,9 @@ import type { Host } from "../../model/host.ts";
 import { stringAt } from "../../support/json.ts";
 import { isLoopback } from "../transport/addresses.ts";
 import { loginFailure } from "../transport/failures.ts";
-import { httpUrl, type HttpRequest, type HttpResponse, send } from "../transport/http.ts";
+import { type HttpRequest, type HttpResponse, httpUrl, send } from "../transport/http.ts";
 import type { RepositoryAddress } from "./address.ts";
-import { jsonOrNull, registryLogin, type RegistryLogin } from "./logins.ts";
+import { jsonOrNull, type RegistryLogin, registryLogin } from "./logins.ts";
 
 /** A few requests to one repository, made within the life of one token. */
 export interface RegistrySession {

@@ -9,11 +9,11 @@ import {
   limitFailure,
   loginFailure,
   networkFailure,
-  TransientFailure,
   shownUrl,
   SILENCE,
   tooLarge,
   tooSlow,
+  TransientFailure,
   withRetries,
 } from "./failures.ts";
 

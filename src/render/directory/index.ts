@@ -6,7 +6,7 @@ import { ONE, parseQuantity } from "../../kubernetes/quantity.ts";
 import type { TreeEntry } from "../../model/snapshot.ts";
 import { RefusedError } from "../../support/errors.ts";
 import { certainly } from "../certainty.ts";
-import type { ToolObject, MatchedFile, RenderUnit, Source } from "../contract.ts";
+import type { MatchedFile, RenderUnit, Source, ToolObject } from "../contract.ts";
 import { type Input, inputOf, textOf } from "../inputs.ts";
 import { prepareJsonnet } from "../jsonnet/index.ts";
 import { follow } from "../paths.ts";

@@ -1,7 +1,7 @@
 import { asFault, certain, type Fault, RefusedError } from "../../support/errors.ts";
 import type { Source } from "../contract.ts";
 import { type Input, inputAt } from "../inputs.ts";
-import { type Reusable, memoAcrossSides } from "../reuse.ts";
+import { memoAcrossSides, type Reusable } from "../reuse.ts";
 import { everyInputOf } from "./bundle.ts";
 import { type Chart, linksIn, loadChart } from "./chart.ts";
 import { withDependencies } from "./dependencies.ts";

@@ -5,7 +5,7 @@ import { digestOf, type Input, type Layout } from "../inputs.ts";
 import type { TemplateFeatures } from "./analysis/features.ts";
 import { analyzeChart } from "./analysis/index.ts";
 import { mayBeRead } from "./analysis/texts.ts";
-import { type Chart, withSubcharts, filesOf } from "./chart.ts";
+import { type Chart, filesOf, withSubcharts } from "./chart.ts";
 import { withValues } from "./fixed-values.ts";
 import { selfContained } from "./schema.ts";
 import { type Oversized, oversizedIn } from "./size-limits.ts";

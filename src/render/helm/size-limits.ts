@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { asFault } from "../../support/errors.ts";
 import { childOf } from "../../support/paths.ts";
 import type { Input } from "../inputs.ts";
-import { type Chart, withSubcharts, filesOf } from "./chart.ts";
+import { type Chart, filesOf, withSubcharts } from "./chart.ts";
 
 // Helm loads every file that .helmignore leaves in, whether or not a template reads it.
 // Mirrors Helm v4.2.0: pkg/chart/loader/archive/archive.go.

@@ -8,12 +8,12 @@ import { stringAt, toJsonText } from "../../support/json.ts";
 import { joinFromRoot, joinInside, parentOf } from "../../support/paths.ts";
 import { hashOf } from "../../system/hash.ts";
 import { isCertainInJsonnet } from "../certainty.ts";
-import type { ToolObject, MatchedFile, RenderUnit, Source } from "../contract.ts";
+import type { MatchedFile, RenderUnit, Source, ToolObject } from "../contract.ts";
 import { substitute } from "../environment.ts";
 import { parsing, refusalIn, shorten } from "../faults.ts";
 import { digestOf, type Input, inputFrom } from "../inputs.ts";
 import type { Task } from "../run/runner.ts";
-import { unitOf, taskOf } from "../task.ts";
+import { taskOf, unitOf } from "../task.ts";
 import { importClosure } from "./imports.ts";
 
 interface Variable extends Required<JsonnetVariable> {

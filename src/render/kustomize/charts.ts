@@ -12,7 +12,7 @@ import { checkedNameTemplate } from "../helm/flags.ts";
 import { inputFrom } from "../inputs.ts";
 import { NO_LOAD_RESTRICTIONS } from "./build-options.ts";
 import { isUrl } from "./remote.ts";
-import { pathInRepository, addLocal, type KustomizeFolder, type FolderScan } from "./scan.ts";
+import { addLocal, type FolderScan, type KustomizeFolder, pathInRepository } from "./scan.ts";
 
 /** A chart that kustomize has Helm render. */
 export interface Inflation {

@@ -15,18 +15,18 @@ import type { RenderRequest } from "../contract.ts";
 import { parsing, pluginFault } from "../faults.ts";
 import { type Input, inputFrom, textOf } from "../inputs.ts";
 import { type BuildOptions, ENABLE_HELM } from "./build-options.ts";
-import { type Inflation, inflationOf, inflationsIn, addChart } from "./charts.ts";
+import { addChart, type Inflation, inflationOf, inflationsIn } from "./charts.ts";
 import type { Additions } from "./edits.ts";
 import {
-  recordingFault,
-  pathInRepository,
-  type Kustomization,
-  resolveReference,
-  type KustomizeFolder,
-  readKustomization,
-  startScan,
   type FolderScan,
+  type Kustomization,
+  type KustomizeFolder,
+  pathInRepository,
+  readKustomization,
+  recordingFault,
   type ResolvedReference,
+  resolveReference,
+  startScan,
 } from "./scan.ts";
 
 /** A scan in progress. Paths in a plugin's configuration are relative to `place`, the kustomization that uses it. */

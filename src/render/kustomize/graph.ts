@@ -12,11 +12,11 @@ import { limitFault } from "../faults.ts";
 import { combineFeatures, type TemplateFeatures } from "../helm/analysis/features.ts";
 import type { InputGroups } from "../input-groups.ts";
 import { digestOf, type Input, type Layout } from "../inputs.ts";
-import { type Reusable, memoAcrossSides, memoPerSide } from "../reuse.ts";
+import { memoAcrossSides, memoPerSide, type Reusable } from "../reuse.ts";
 import type { BuildOptions } from "./build-options.ts";
 import { additionsOf } from "./edits.ts";
 import { scanFolder } from "./folder.ts";
-import type { Clone, KustomizeFolder, FolderScan } from "./scan.ts";
+import type { Clone, FolderScan, KustomizeFolder } from "./scan.ts";
 
 /** Where the source's own repository is laid out. Remote bases stand beside it. */
 export const MOUNT = "wetdiff-source";

@@ -3,23 +3,23 @@ import { splitDocuments } from "../../kubernetes/yaml/index.ts";
 import { asFault, certain, needing } from "../../support/errors.ts";
 import { hashOf } from "../../system/hash.ts";
 import { isCertainInKustomize } from "../certainty.ts";
-import type { ToolObject, RenderUnit, Source } from "../contract.ts";
+import type { RenderUnit, Source, ToolObject } from "../contract.ts";
 import { capabilitiesOf, digestOfApiVersions } from "../environment.ts";
 import { type RenderVariant, withDeterministicFunctions } from "../helm/deterministic-functions.ts";
 import type { Execute, ProgramResult } from "../run/program.ts";
 import type { Task } from "../run/runner.ts";
-import { objectsInDocument, parsingOutput, unitOf, taskOf } from "../task.ts";
+import { objectsInDocument, parsingOutput, taskOf, unitOf } from "../task.ts";
 import {
   type BuildOptions,
   buildOptionsKey,
-  resolveBuildOptions,
   ENABLE_HELM,
   NO_LOAD_RESTRICTIONS,
+  resolveBuildOptions,
   untrustedOptionFault,
 } from "./build-options.ts";
-import { kustomizeRefusal } from "./errors.ts";
 import { editCommands } from "./edits.ts";
-import { type KustomizeGraph, graphOf, MOUNT } from "./graph.ts";
+import { kustomizeRefusal } from "./errors.ts";
+import { graphOf, type KustomizeGraph, MOUNT } from "./graph.ts";
 
 interface Build {
   readonly program: string;

@@ -11,7 +11,7 @@ import { detectedType } from "../source-type.ts";
 import { parsingOutput, unitOf } from "../task.ts";
 import { BUILT_IN_TOOLS } from "../tools.ts";
 import { commandTask } from "./commands.ts";
-import { pluginAccepts, discoverPlugin, pluginName } from "./discovery.ts";
+import { discoverPlugin, pluginAccepts, pluginName } from "./discovery.ts";
 
 const unfetched = (): Promise<never> =>
   Promise.reject(pluginFault("nothing is fetched for a plugin that will not run"));

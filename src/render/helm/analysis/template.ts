@@ -1,4 +1,4 @@
-import { actionParts, type ActionParts, actionsIn, pipelineTokens } from "../../../gotemplate/scanner.ts";
+import { type ActionParts, actionParts, actionsIn, pipelineTokens } from "../../../gotemplate/scanner.ts";
 import { memoize } from "../../../support/memo.ts";
 import { sharedCache } from "../../../support/shared-cache.ts";
 
