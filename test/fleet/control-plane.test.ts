@@ -12,7 +12,7 @@ const IN_ARGOCD = { spec: { destination: { server: "https://kubernetes.default.s
 
 function instanceOf(files: Files) {
   const repo = createRepository({ ...WORKLOAD, "apps/web.yaml": app("web"), ...files });
-  return atRef({ repo, ...OFFLINE }, { renders: false }, async ({ fleet }) => fleet.instances[0]!);
+  return atRef({ repo, ...OFFLINE }, { renders: false }, async ({ instances }) => instances[0]!);
 }
 
 describe("what the instance knows", () => {
