@@ -4,6 +4,7 @@ import { loadInstance } from "../fleet/load-instance.ts";
 import { type InstanceSpec, rootId, withDefaults } from "../fleet/spec.ts";
 import { buildOptionsInSettings, type Trust, type TrustedSettings, trustedSettingsOf } from "../fleet/trust.ts";
 import { readableText } from "../git/readable-text.ts";
+import { RESOURCE_FIELDS } from "../kubernetes/kustomization.ts";
 import { parseDocument } from "../kubernetes/yaml/index.ts";
 import { isAmong, PACKAGE_FILE } from "../queries/inputs.ts";
 import { MAY_CHANGE_ROOTS, NAMES_SOURCE } from "../queries/prefilters.ts";
@@ -113,7 +114,7 @@ async function keepsRoots(
 function partsNamedIn(text: string): unknown {
   try {
     const content = parseDocument(text);
-    return ["resources", "bases", "components", "helmCharts", "dependencies"].map((key) => valueAt(content, key));
+    return [...RESOURCE_FIELDS, "helmCharts", "dependencies"].map((key) => valueAt(content, key));
   } catch (error) {
     return asFault(error).message;
   }

@@ -126,11 +126,6 @@ export function entryOf(map: Dict | StringMap, key: string): Value {
   return Object.hasOwn(map, key) ? map[key] : undefined;
 }
 
-/** Safe for a key such as `__proto__`. */
-export function setDictEntry(dict: Dict, key: string, value: Value): void {
-  Object.defineProperty(dict, key, { value, writable: true, enumerable: true, configurable: true });
-}
-
 /** By key, the order in which Go ranges over and prints a map in a template. */
 export function sortedEntries(map: Dict | StringMap): [string, Value][] {
   const entries = map instanceof StringMap ? [...map] : Object.entries(map).filter(([, value]) => value !== undefined);

@@ -4,7 +4,7 @@ import { maskSecrets } from "../secrets/index.ts";
 import { type FilesRead, filesReadBy } from "./account.ts";
 import { assumptionsOf } from "./assumptions.ts";
 import { withPromotion } from "./promotion.ts";
-import { type Review, review } from "./review.ts";
+import { review, type Review } from "./review.ts";
 import type { Scope } from "./scope.ts";
 
 /** One instance's part of the plan. It is plain data, so it can be cached. */

@@ -11,6 +11,6 @@ export function differingPaths(a: Json | undefined, b: Json | undefined, path: F
 }
 
 /** Whether a path is the other one, or lies inside it. */
-export function isWithin(path: FieldPath, outer: FieldPath): boolean {
+export function isWithinField(path: FieldPath, outer: FieldPath): boolean {
   return outer.every((step, index) => path[index] === step);
 }

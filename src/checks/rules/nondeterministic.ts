@@ -6,7 +6,7 @@ import { formatPath, isUnderAny } from "../../kubernetes/server/problem.ts";
 import type { App, Resource } from "../../model/fleet.ts";
 import { resourcesOf } from "../../queries/change.ts";
 import { describe } from "../../queries/describe.ts";
-import { isWithin } from "../../support/fields.ts";
+import { isWithinField } from "../../support/fields.ts";
 import type { FieldPath } from "../../support/json.ts";
 import { listed } from "../../support/wording.ts";
 import type { Observation, Rule } from "../rule.ts";
@@ -61,7 +61,9 @@ function harmOf({ group, kind, object }: Resource, paths: readonly FieldPath[]):
     return "a sync replaces the credential under its users";
   }
   const pod = podTemplateOf(object);
-  return pod && paths.some((field) => isWithin(field, pod.path)) ? "a sync restarts its pods for nothing" : undefined;
+  return pod && paths.some((field) => isWithinField(field, pod.path))
+    ? "a sync restarts its pods for nothing"
+    : undefined;
 }
 
 /** Helm takes either copy by chance, and the same one so often that a second render would seldom show it. */

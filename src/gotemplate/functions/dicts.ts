@@ -1,3 +1,4 @@
+import { setEntry } from "../../support/json.ts";
 import { fail } from "../errors.ts";
 import { formatValue } from "../format/value.ts";
 import { spend } from "../limits.ts";
@@ -10,7 +11,6 @@ import {
   isNil,
   isTrue,
   listLike,
-  setDictEntry,
   sortedEntries,
   StringList,
   StringMap,
@@ -31,7 +31,7 @@ export function dictFunctions(): Functions {
     dict: fn(["...any"], (items) => {
       const dict: Dict = {};
       for (let i = 0; i < items.length; i += 2) {
-        setDictEntry(dict, formatValue(items[i]), i + 1 < items.length ? items[i + 1] : "");
+        setEntry(dict, formatValue(items[i]), i + 1 < items.length ? items[i + 1] : "");
       }
       return dict;
     }),
@@ -39,7 +39,7 @@ export function dictFunctions(): Functions {
     hasKey: fn(["dict", "string"], hasKey),
     set: fn(["dict", "string", "any"], (dict, key, value) => {
       if (isNil(dict)) fail("assignment to entry in nil map");
-      setDictEntry(dict, key, value);
+      setEntry(dict, key, value);
       return dict;
     }),
     unset: fn(["dict", "string"], (dict, key) => {
@@ -102,7 +102,7 @@ function mergeInto(target: Dict | StringMap, source: Dict | StringMap, conflicts
       if (isTrue(present)) continue;
     }
     if (conflicts === "keep" && (isTrue(present) || incoming === null)) continue;
-    if (!(target instanceof StringMap)) setDictEntry(target, key, incoming);
+    if (!(target instanceof StringMap)) setEntry(target, key, incoming);
     else if (source instanceof StringMap) target.set(key, formatValue(incoming));
     else fail("value of type interface {} is not assignable to type string");
   }

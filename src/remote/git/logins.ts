@@ -44,10 +44,10 @@ export function openLogins(host: Host, { token, ownUrls = [] }: GitTrust): Login
       const routes: Route[] = [];
       for (const route of routesTo(repoURL)) {
         const applying = rewrites.filter(([, prefix]) => route.url.startsWith(prefix));
-        const strays = applying.some((each) => movesLogin(each, route.url)) && !(await isNamed(route.url));
+        const wouldMoveLogin = applying.some((each) => movesLogin(each, route.url)) && !(await isNamed(route.url));
         // An `insteadOf` may lead to a mirror or add a token, and an anonymous git does not see it.
-        const needsRewrite = applying.length > 0 && !strays && route.url.startsWith("http");
-        if (route.credentialed ? !strays : !needsRewrite) routes.push(route);
+        const needsRewrite = applying.length > 0 && !wouldMoveLogin && route.url.startsWith("http");
+        if (route.credentialed ? !wouldMoveLogin : !needsRewrite) routes.push(route);
       }
       return routes;
     },

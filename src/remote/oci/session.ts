@@ -5,7 +5,7 @@ import { isLoopback } from "../transport/addresses.ts";
 import { loginFailure } from "../transport/failures.ts";
 import { type HttpRequest, type HttpResponse, httpUrl, send } from "../transport/http.ts";
 import type { RepositoryAddress } from "./address.ts";
-import { jsonOrNull, type RegistryLogin, registryLogin } from "./logins.ts";
+import { jsonOrNull, registryLogin, type RegistryLogin } from "./logins.ts";
 
 /** A few requests to one repository, made within the life of one token. */
 export interface RegistrySession {

@@ -27,8 +27,8 @@ export async function manifestsIn(file: Input, { format, isRoot }: Reading): Pro
   const found = parsing(file, () => {
     const manifests = format === "json" ? readJson(text) : readYaml(text, isRoot);
     for (const { object, line } of isRoot ? manifests : []) {
-      const slip = typoIn(object);
-      if (slip) throw new RefusedError(slip.message, { line });
+      const typo = typoIn(object);
+      if (typo) throw new RefusedError(typo.message, { line });
     }
     return manifests;
   });
