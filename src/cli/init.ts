@@ -8,7 +8,8 @@ import { UsageError } from "../support/errors.ts";
 import { readTextFile } from "../system/files.ts";
 import type { RefFlags } from "./flags.ts";
 import { withOptions } from "./run-options.ts";
-import { starterConfig, starterWorkflow } from "./starter-files.ts";
+import { starterConfig } from "./starter-files.ts";
+import { starterWorkflow } from "./starter-workflow.ts";
 import { printAndSetStatus, type Terminal } from "./terminal.ts";
 
 interface InitFlags extends RefFlags {

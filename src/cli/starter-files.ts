@@ -7,34 +7,9 @@ import { inPromotionOrder } from "../fleet/environments.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { joinByName } from "../sides/configs.ts";
 import { groupBy } from "../support/memo.ts";
-import { ACTION_REFERENCE, docsUrl, schemaUrl } from "../support/project.ts";
+import { docsUrl, schemaUrl } from "../support/project.ts";
 
 const READ_BY_ARGO_CD = /\.(ya?ml|json|jsonnet)$|^Kustomization$/;
-
-/** Runs on every event that can change the verdict, and on pushes to the branches that pull requests go into. */
-export function starterWorkflow({ fleet, instances }: LoadedRef): string {
-  const applications = instances.flatMap((instance) => instance.applications);
-  const branches = new Set([fleet.sides.run.targetBranch, ...applications.flatMap(({ branch }) => branch ?? [])]);
-  return `name: wetdiff
-on:
-  pull_request:
-    types: [opened, synchronize, reopened, edited, labeled, unlabeled]
-  merge_group:
-  push:
-    branches: ${stringify([...branches], { collectionStyle: "flow", flowCollectionPadding: false, lineWidth: 0 }).trim()}
-permissions:
-  actions: read
-  checks: write
-  contents: read
-  pull-requests: write
-jobs:
-  wetdiff:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v6
-      - uses: ${ACTION_REFERENCE}
-`;
-}
 
 /** What discovery found, as a commented config. All that an existing config says is kept. */
 export function starterConfig(loaded: LoadedRef, inventory: readonly ClusterConfig[]): string {
