@@ -32,8 +32,13 @@ export const ClusterConfig = z.strictObject({
 export type ClusterConfig = z.infer<typeof ClusterConfig>;
 
 export const RootConfig = z.strictObject({
-  path: z.string().check(z.describe("A folder of this repository, or one file.")),
-  targetRevision: key(z.string(), "The branch that the root follows. Default: the target branch."),
+  repoURL: key(z.string(), "The git or chart repository that holds the root. Default: this repository."),
+  path: z._default(z.string(), ".").check(z.describe("A folder of that repository, or one file. Default: its top.")),
+  chart: key(z.string(), "The name of a chart in `repoURL`, in place of `path`."),
+  targetRevision: key(
+    z.string(),
+    "The revision that the root follows, or the chart's version. Default: the target branch, or `HEAD` of `repoURL`.",
+  ),
   helm: key(Options, "As in an Application's `source`."),
   kustomize: key(Options, "As in an Application's `source`."),
   directory: key(Options, "As in an Application's `source`."),

@@ -139,8 +139,9 @@ function leftOut(discovered: Discovery, config: Config): InstanceConfig[] {
     roots.some(
       (each) =>
         rootId(each) === rootId(root) ||
-        posix.dirname(root.path) === each.path ||
-        (each.directory?.recurse === true && root.path.startsWith(`${each.path}/`)),
+        (each.repoURL === root.repoURL &&
+          (posix.dirname(root.path) === each.path ||
+            (each.directory?.recurse === true && root.path.startsWith(`${each.path}/`)))),
     );
   return discovered.instances.flatMap(({ name, namespace, roots: own }) => {
     const omitted = own.filter((root) => !isListed(root));

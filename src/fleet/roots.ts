@@ -6,8 +6,9 @@ import type { DestinationCluster, Root } from "../model/fleet.ts";
 import type { RenderedObject } from "../model/rendering.ts";
 import type { Side } from "../sides/side.ts";
 import { asFault, messageOf, UsageError } from "../support/errors.ts";
-import type { JsonObject } from "../support/json.ts";
+import { type JsonObject, listAt, stringsIn } from "../support/json.ts";
 import type { Prepare } from "./preparations.ts";
+import { placeOfRoot } from "./spec.ts";
 
 export interface RootContext {
   readonly side: Side;
@@ -22,7 +23,7 @@ export async function renderRoot(
   { side, namespace, inCluster, prepare }: RootContext,
 ): Promise<{ root: Root; objects: readonly RenderedObject[] }> {
   const preparation = await prepare(applicationFor(config, side, namespace), inCluster, { root: true });
-  const root = { type: "root", path: config.path, preparation } as const;
+  const root = { type: "root", path: placeOfRoot(config), preparation } as const;
   try {
     return { root: { ...root, fault: undefined }, objects: await preparation.render() };
   } catch (error) {
@@ -31,13 +32,26 @@ export async function renderRoot(
 }
 
 function applicationFor(config: RootConfig, side: Side, namespace: string): Application {
-  const source = { ...side.self, ...config } as JsonObject;
-  const spec = { source, destination: { server: IN_CLUSTER.server, namespace } };
+  const spec = { ...sourceFieldsOf(config, side), destination: { server: IN_CLUSTER.server, namespace } };
   try {
-    return decodeApplication({ metadata: { name: releaseNameFor(config.path) }, spec }, namespace);
+    return decodeApplication({ metadata: { name: releaseNameFor(config.chart ?? config.path) }, spec }, namespace);
   } catch (cause) {
-    throw new UsageError(`The config's root ${config.path} is no valid Argo CD source: ${messageOf(cause)}`, { cause });
+    throw new UsageError(`The config's root ${placeOfRoot(config)} is no valid Argo CD source: ${messageOf(cause)}`, {
+      cause,
+    });
   }
+}
+
+/** A values file such as `$values/prod.yaml` is one of this repository, which a second source then refers to. */
+function sourceFieldsOf({ path, ...config }: RootConfig, { self }: Side): JsonObject {
+  if (config.chart !== undefined && config.repoURL === undefined)
+    throw new UsageError(`The config's root with the chart ${config.chart} needs the repoURL of that chart.`);
+  const place = config.chart === undefined ? { path } : {};
+  const source = { ...(config.repoURL === undefined && self), ...place, ...config } as JsonObject;
+  const refs = new Set(
+    stringsIn(listAt(config.helm, "valueFiles")).flatMap((file) => /^\$([\w-]+)\//.exec(file)?.[1] ?? []),
+  );
+  return refs.size === 0 ? { source } : { sources: [source, ...[...refs].map((ref) => ({ ...self, ref }))] };
 }
 
 /** A chart is most often installed under its folder's name. */

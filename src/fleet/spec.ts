@@ -28,11 +28,17 @@ export function withDefaults(instance: InstanceConfig, config: Config): Instance
 
 /** Tells one root from another: a chart is a root once for each set of values files. */
 export function rootId(root: RootConfig): string {
-  return [root.path, ...valueFilesOf(root)].join(" ");
+  return [placeOfRoot(root), ...valueFilesOf(root)].join(" ");
 }
 
-/** The root's folder or values file that this side lacks, if any. */
+/** The root's path. For one in another repository, its URL and then its path or chart. */
+export function placeOfRoot({ repoURL, chart, path }: RootConfig): string {
+  return repoURL === undefined ? path : `${repoURL.replace(/\/$/, "")}/${chart ?? path}`;
+}
+
+/** The root's folder or values file that this side lacks, if any. A root with a `repoURL` is not read from the side. */
 export function missingPartOf(root: RootConfig, snapshot: Snapshot): string | undefined {
+  if (root.repoURL !== undefined) return undefined;
   const required = root.helm?.ignoreMissingValueFiles ? [] : valueFilesOf(root).filter((file) => !/[*?[:$]/.test(file));
   return [root.path, ...required].find((path) => !path.startsWith("..") && !snapshot.resolve(path));
 }

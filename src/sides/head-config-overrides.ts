@@ -24,7 +24,8 @@ export function headConfigOverrides(head: Config, base: Config): Config {
     const roots = instance.roots.map((root) => {
       const earlier = counterpartOf(root, before?.roots ?? []);
       // Without instances at base, any of these roots may be one that discovery finds there.
-      return earlier || !base.instances ? { ...root, targetRevision: earlier?.targetRevision } : root;
+      const mayBeDiscovered = !base.instances && root.repoURL === undefined;
+      return earlier || mayBeDiscovered ? { ...root, targetRevision: earlier?.targetRevision } : root;
     });
     return { ...instance, ...settingsOf(instance, before ?? {}), roots };
   });
@@ -41,7 +42,8 @@ function settingsOf(head: Settings, base: Settings): Settings {
 }
 
 function counterpartOf(root: RootConfig, others: readonly RootConfig[]): RootConfig | undefined {
-  const placeOf = ({ path }: RootConfig): string => posix.resolve("/", path);
+  const placeOf = ({ repoURL, chart, path }: RootConfig): string =>
+    [repoURL, chart, posix.resolve("/", path)].join(" ");
   const alike = others.filter((other) => placeOf(other) === placeOf(root));
   return alike.find(({ targetRevision }) => targetRevision === root.targetRevision) ?? alike[0];
 }
