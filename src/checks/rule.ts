@@ -4,6 +4,7 @@ import type { App, AppSet, Change, Instance, Pair, Resource } from "../model/fle
 import type { Host } from "../model/host.ts";
 import type { RuleName, Severity } from "../model/rules.ts";
 import type { Subject } from "../model/subject.ts";
+import type { FixFinder } from "./fixes.ts";
 
 /** A finding before it is located, compared with the base and put through the gate. */
 export interface Observation {
@@ -18,6 +19,8 @@ export interface Observation {
   /** Whether the change introduced it. If unset, the base is inspected to find out. */
   readonly new?: boolean;
   readonly hidesChildren?: Finding["hidesChildren"];
+  /** Set where one certain edit may resolve it. See fixes.ts. */
+  readonly fix?: FixFinder;
 }
 
 export interface RuleContext {

@@ -7,6 +7,7 @@ import { groupBy } from "../support/memo.ts";
 import { locate } from "../trace/index.ts";
 import { allowLineFor } from "./allowances.ts";
 import { adjustForAssumedClusters } from "./assumed-clusters.ts";
+import { fixAt } from "./fixes.ts";
 import { isInherited } from "./inherited.ts";
 import { compareFindings } from "./order.ts";
 import type { ChangeContext, Observation, Rule, RuleContext } from "./rule.ts";
@@ -141,6 +142,7 @@ async function toFinding(observation: Observation, { instance, change }: RuleCon
     environment: owner?.type === "application" ? owner.environment : undefined,
     file,
     line,
+    fix: observation.fix && (await fixAt({ file, line }, instance.snapshot, observation.fix)),
   };
   return instance.isOneOfSeveral ? { ...finding, allowLine: allowLineFor(finding, { qualified: true }) } : finding;
 }

@@ -1,6 +1,10 @@
 import * as z from "zod/mini";
 import { RULE_NAMES, SEVERITIES } from "./rules.ts";
 
+/** The one certain edit that resolves a finding: on its line, the text `from` at `column` (from 1) becomes `to`. */
+export const Fix = z.object({ column: z.number(), from: z.string(), to: z.string() });
+export type Fix = z.infer<typeof Fix>;
+
 export const Finding = z.object({
   rule: z.enum(RULE_NAMES),
   severity: z.enum(SEVERITIES),
@@ -23,6 +27,7 @@ export const Finding = z.object({
   environment: z.optional(z.string()),
   file: z.string(),
   line: z.number(),
+  fix: z.optional(Fix),
 });
 export type Finding = z.infer<typeof Finding>;
 

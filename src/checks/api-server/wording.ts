@@ -1,10 +1,11 @@
-import { describeProblem, type Problem } from "../../kubernetes/server/problem.ts";
+import { describeProblem, needsQuotes, type Problem } from "../../kubernetes/server/problem.ts";
 import { describe } from "../../queries/describe.ts";
 import { type FieldPath, type JsonObject, stringAt, valueAt } from "../../support/json.ts";
+import { quoteValue } from "../fixes.ts";
 import type { Observation } from "../rule.ts";
 import { sentences } from "../sentences.ts";
 
-export type ProblemReport = Pick<Observation, "rule" | "severity" | "message" | "identity">;
+export type ProblemReport = Pick<Observation, "rule" | "severity" | "message" | "identity" | "fix">;
 
 type Named = Parameters<typeof describe>[0] & { readonly object: JsonObject };
 
@@ -18,6 +19,7 @@ export function reportProblem(problem: Problem, target: Named): ProblemReport {
       problem.refused ? `The API server will refuse ${describe(target)}: ${what}` : `In ${describe(target)}, ${what}`,
     ),
     identity: `${describe(target)} ${stablePath(target.object, problem.path)}`,
+    fix: needsQuotes(problem) ? quoteValue(target.object, problem.path) : undefined,
   };
 }
 

@@ -17,6 +17,7 @@ export interface Problem {
 }
 
 const SHOWN_LENGTH = 80;
+const PUT_IN_QUOTES = " (put it in quotes)";
 
 /** Such as `spec.replicas ("two") must be an integer`. Of a Secret, only the name and type are ever quoted. */
 export function describeProblem(problem: Problem, object: JsonObject): string {
@@ -46,8 +47,12 @@ export function formatPath(path: FieldPath): string {
 
 /** Why a value of the wrong type is refused. YAML reads `no`, `1.10` and `0644` as other than text. */
 export function wrongType(expected: string, value: Json): string {
-  const remedy = expected === "a string" && typeof value !== "object" ? " (put it in quotes)" : "";
+  const remedy = expected === "a string" && typeof value !== "object" ? PUT_IN_QUOTES : "";
   return `must be ${expected}, but is ${typeNameOf(value)}${remedy}`;
+}
+
+export function needsQuotes({ requirement }: Problem): boolean {
+  return requirement.endsWith(PUT_IN_QUOTES);
 }
 
 function typeNameOf(value: Json): string {

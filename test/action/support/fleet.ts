@@ -1,6 +1,7 @@
 import type { Files } from "../../support/files.ts";
 import { commit, createRepository, git } from "../../support/repository.ts";
-import { type Hub, startHub } from "./hub.ts";
+import type { Hub } from "./hub.ts";
+import { startHub } from "./server.ts";
 
 export const application = (hub: Hub, name: string, path: string, environment = name) => `---
 apiVersion: argoproj.io/v1alpha1
