@@ -7,6 +7,13 @@ export const Plugin = z.strictObject({
   apiVersion: z.optional(z.string()),
   kind: z.optional(z.literal("ConfigManagementPlugin")),
   metadata: z.looseObject({ name: z.string() }),
+  reads: z
+    .optional(z.array(z.string()))
+    .check(
+      z.describe(
+        "Paths and globs that it reads besides the source's folder. It then runs only when one of these changes.",
+      ),
+    ),
   spec: z.looseObject({
     version: z.optional(z.string()),
     init: z.optional(Command),

@@ -1,5 +1,6 @@
 // Go's text/template with the functions that Argo CD gives an ApplicationSet: sprig 3.3.0 and a few of its own.
 
+import { memoize } from "../support/memo.ts";
 import { sharedCache } from "../support/shared-cache.ts";
 import type { MissingKey } from "./evaluator.ts";
 import { executeParsed } from "./executor.ts";
@@ -7,6 +8,7 @@ import { findFunction } from "./functions/index.ts";
 import { seededRandom } from "./functions/random.ts";
 import { loadRegexEngine } from "./functions/regex.ts";
 import { parseTemplate } from "./parser.ts";
+import type { Functions } from "./signature.ts";
 import type { Template } from "./syntax.ts";
 import type { Value } from "./values.ts";
 
@@ -22,6 +24,8 @@ export interface TemplateOptions {
   readonly missingKey?: MissingKey;
   /** Reads the first document of a text, for `fromYaml` and `fromYamlArray`. What it throws becomes their error. */
   readonly parseYaml?: (text: string) => unknown;
+  /** Further functions, which win over those of the same names. */
+  readonly functions?: Functions;
 }
 
 const parsed = sharedCache<string, Template>();
@@ -32,8 +36,10 @@ const parsed = sharedCache<string, Template>();
  */
 export function executeTemplate(text: string, data: unknown, options: TemplateOptions = {}): string {
   if (!text.includes("{{")) return text;
-  const template = parsed.get(text) ?? parseTemplate(text, findFunction);
-  parsed.set(text, template);
+  const { functions } = options;
+  const template = functions
+    ? parseTemplate(text, (name) => (Object.hasOwn(functions, name) ? functions[name] : findFunction(name)))
+    : memoize(parsed, text, () => parseTemplate(text, findFunction));
   const runtime = { random: seededRandom(), parseYaml: options.parseYaml };
   return executeParsed(template, (data as Value) ?? undefined, {
     missingKey: options.missingKey ?? "default",

@@ -16,7 +16,8 @@ export interface RenderedObject {
 
 /** One source of an Application, resolved. */
 export interface PreparedSource {
-  readonly tool: "helm" | "kustomize" | "directory" | "plugin" | "none";
+  /** `plugin` runs a command. `stand-in` is what wetdiff does in place of one, unless that is just Helm or kustomize. */
+  readonly tool: "helm" | "kustomize" | "directory" | "plugin" | "stand-in" | "none";
   /** After `.argocd-source*.yaml`. */
   readonly spec: ApplicationSource;
   /** Where it stands in the Application, such as `["spec", "sources", 1]`. */
@@ -54,6 +55,8 @@ export interface Preparation {
   askedApis?(): Promise<readonly AskedApi[]>;
   /** The argocd-cm settings that its files show it needs. Those that are already set may be left out. */
   readonly neededSettings?: readonly NeededSetting[];
+  /** For each plugin or secret tool that was not run, a sentence that says what stands in for it. */
+  readonly standIns?: readonly string[];
   /** Some input took a credential to fetch: a source, a value file, a chart's dependency or a remote base. */
   readonly credentialed: boolean;
   /** A rough estimate of the render's milliseconds, from its inputs alone. */

@@ -10,7 +10,10 @@ export async function assumptionsOf({ change, pairs }: Work): Promise<Assumption
     set.assumptions !== undefined && (isSetAffected(set, change) || generatesAffected(set, change));
   const all = [change.head, ...change.head.sets.filter(isReached)].flatMap(({ assumptions = [] }) => assumptions);
   const ofApplications = pairs.map(async ({ affected, head }) => (affected ? await head?.assumptions?.() : []) ?? []);
-  return distinctAssumptions([...all, ...(await Promise.all(ofApplications)).flat()]);
+  const standIns = pairs
+    .flatMap(({ affected, head }) => (affected && !head?.preparation.fault ? (head?.preparation.standIns ?? []) : []))
+    .map((message): Assumption => ({ fact: "stand-in", message, config: "" }));
+  return distinctAssumptions([...all, ...standIns, ...(await Promise.all(ofApplications)).flat()]);
 }
 
 /** Each once, in a fixed order. */

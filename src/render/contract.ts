@@ -30,6 +30,8 @@ export interface Services {
   readonly host: Host;
   readonly binaries: Binaries;
   readonly plugins: readonly Plugin[];
+  /** The plugins that the base commit defines for Argo CD. Their commands are read, and never run. */
+  readonly pluginsInBase: () => Promise<readonly Plugin[]>;
   readonly runner: Runner;
   readonly workspace: Workspace;
 }
@@ -64,6 +66,8 @@ export interface SourceReads {
   readonly valueFiles: PreparedSource["valueFiles"][number][];
   readonly skippedValueFiles: string[];
   readonly neededSettings: NeededSetting[];
+  /** For each program that was not run, a sentence that says what stands in for it. */
+  readonly standIns: Set<string>;
 }
 
 /** Records all that a source can read, and returns the units to render, without rendering them. Throws a Fault. */
@@ -76,7 +80,7 @@ export interface RenderUnit {
   /** A rough estimate, in milliseconds. */
   readonly cost: number;
   readonly readsApiVersions?: boolean;
-  /** Set for a plugin, whose output cannot be predicted by searching its inputs. */
+  /** Set for a plugin that may read anything, so that a search of its inputs tells nothing. */
   readonly isOpaque?: boolean;
   /** Throws a Fault. It may leave out the documents that do not match `only`. */
   render(only?: RegExp): Promise<readonly ToolObject[]>;

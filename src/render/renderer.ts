@@ -2,6 +2,7 @@ import { sourcesOf } from "../argocd/application.ts";
 import type { Plugin } from "../config/plugins.ts";
 import type { Host } from "../model/host.ts";
 import type { Preparation, PreparedSource } from "../model/rendering.ts";
+import type { Snapshot } from "../model/snapshot.ts";
 import type { Binaries } from "../model/sources.ts";
 import { asFault, certain, NotEvaluatedError, RefusedError } from "../support/errors.ts";
 import { toJsonText } from "../support/json.ts";
@@ -24,6 +25,8 @@ export interface RendererOptions {
   readonly binaries: Binaries;
   /** From the trusted config. No other plugin is ever run. */
   readonly plugins: readonly Plugin[];
+  /** The trusted commit, whose definitions of plugins say what stands in for them. */
+  readonly base?: Snapshot;
   /** Every search of the inputs matches, so that no prefilter spares a render. */
   readonly skipsNothing?: boolean;
 }
@@ -36,13 +39,14 @@ export interface Renderer {
 }
 
 /** The base and head share one renderer, so that what they have in common is rendered once. */
-export function openRenderer({ host, binaries, plugins, skipsNothing }: RendererOptions): Renderer {
+export function openRenderer({ host, binaries, plugins, base, skipsNothing }: RendererOptions): Renderer {
   const workspace = openWorkspace(host);
   const runner = openRunner(host, workspace);
   const services: Services = {
     host,
     binaries,
     plugins,
+    pluginsInBase: once(async () => (base ? (await import("./plugin/definitions.ts")).pluginsDefinedIn(base) : [])),
     workspace,
     runner,
   };
@@ -78,8 +82,11 @@ async function prepare(
     credentialed: isCredentialed(groups),
     readsApiVersions,
     askedApis: readsApiVersions ? once(() => askedApisIn(groups)) : undefined,
+    standIns: [...new Set(resolved.flatMap(({ reads }) => [...reads.standIns]))],
     // A plugin runs Helm or kustomize with its own options, so it needs none of argocd-cm's.
-    neededSettings: resolved.flatMap(({ tool, reads }) => (tool === "plugin" ? [] : reads.neededSettings)),
+    neededSettings: resolved.flatMap(({ tool, spec, reads }) =>
+      tool === "plugin" || spec.plugin ? [] : reads.neededSettings,
+    ),
     cost: fault ? 0 : units.reduce((sum, unit) => sum + unit.cost, 0),
     skipsNothing: !search,
     mentions: async (pattern) =>

@@ -37,7 +37,13 @@ export async function resolveSource(
   request: RenderRequest,
   services: Services,
 ): Promise<ResolvedSource> {
-  const reads: SourceReads = { inputs: [], valueFiles: [], skippedValueFiles: [], neededSettings: [] };
+  const reads: SourceReads = {
+    inputs: [],
+    valueFiles: [],
+    skippedValueFiles: [],
+    neededSettings: [],
+    standIns: new Set(),
+  };
   const resolved: ResolvedSource = { tool: "none", spec: asRendered(spec, request), directory: "", units: [], reads };
   try {
     await resolveInto(resolved, request, services);

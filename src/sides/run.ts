@@ -9,6 +9,7 @@ import type { DiffOptions, RunOptions } from "../model/options.ts";
 import type { Binaries } from "../model/sources.ts";
 import { openBinaries } from "../remote/binaries.ts";
 import { openRemoteSources, type RemoteSources } from "../remote/sources.ts";
+import type { Snapshot } from "../model/snapshot.ts";
 import { openRenderer, type Renderer } from "../render/renderer.ts";
 import { redactError } from "../secrets/index.ts";
 import { NotEvaluatedError, UsageError } from "../support/errors.ts";
@@ -32,7 +33,7 @@ export interface Run {
   readonly targetBranch: string;
   readonly findPin: FindPin;
   /** The run's one renderer. The first call decides which plugins it has. */
-  renderer(trusted: Config): Renderer;
+  renderer(trusted: Config, base?: Snapshot): Renderer;
 }
 
 /** Runs a command, and leaves no process and no temporary file behind, however it ends. */
@@ -74,8 +75,8 @@ export async function withRun<T>(
       urls,
       defaultBranch: defaultBranch ?? targetBranch,
       targetBranch,
-      renderer: ({ plugins = [] }) =>
-        (renderer ??= openRenderer({ host, binaries, plugins, skipsNothing: options.all })),
+      renderer: ({ plugins = [] }, base) =>
+        (renderer ??= openRenderer({ host, binaries, plugins, base, skipsNothing: options.all })),
     });
     await renderer?.close();
     // A result that was reached with its processes killed is no result.

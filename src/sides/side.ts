@@ -66,7 +66,7 @@ export function openSide(run: Run, { end, revision, config, urls, isPromotedTo }
     sources: run.lookups.watchSources({ ...remote, git }, end),
     self: { repoURL, targetRevision: targetBranch },
     isOwnUrl: (url) => ours.has(repositoryIdentity(url)),
-    renderer: run.renderer(config),
+    renderer: run.renderer(config, end === "base" ? snapshot : undefined),
     observer: run.host.observer,
     config,
   };

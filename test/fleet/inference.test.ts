@@ -234,7 +234,7 @@ describe.concurrent("an affected Application that fails on both sides", () => {
       "a missing API",
       web(`{{ if not (.Capabilities.APIVersions.Has "${MONITORING}") }}{{ fail "install it" }}{{ end }}`),
     ],
-    ["helm-secrets", web(TEMPLATE, { helm: { valueFiles: ["secrets://private.yaml"] } })],
+    ["a values downloader", web(TEMPLATE, { helm: { valueFiles: ["s3://bucket/private.yaml"] } })],
     ["helm-git", dependency("git+https://example.com/a@chart")],
     ["another downloader", dependency("artifactregistry://example.com/a")],
     ["a stand-in plugin", { ...web(TEMPLATE, { plugin: { name: "mine" } }), [CONFIG]: STAND_IN }],
@@ -248,7 +248,8 @@ describe.concurrent("an affected Application that fails on both sides", () => {
       ...web(TEMPLATE, { helm: { valueFiles: ["secrets://../private.yaml"] } }),
       "private.yaml": "a: 1\n",
     };
-    expect(blockers(await planOf(base, { "private.yaml": "a: 2\n" }))).toEqual(["not-evaluated web"]);
+    const { verdict, applications } = await planOf(base, { "private.yaml": "a: 2\n" });
+    expect([verdict, applications.find(({ name }) => name === "web")?.affected]).toEqual(["passed", true]);
   });
 
   test.each([

@@ -141,7 +141,7 @@ describe.concurrent("argocd-cm", () => {
     const faultWith = (url: string) =>
       faultOf(prepared({ source: { path: "chart", helm: { valueFiles: [url] } } }, { settings }));
     expect((await faultWith("https://example.com/a.yaml")).message).toContain("'https' is not allowed");
-    expect(await faultWith("secrets://a.yaml")).toMatchObject({ reason: "plugin" });
+    expect(await faultWith("secrets:///etc/a.yaml")).toMatchObject({ reason: "plugin" });
   });
 });
 

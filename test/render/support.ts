@@ -19,6 +19,7 @@ import { openRemoteSources } from "../../src/remote/sources.ts";
 import { openRenderer, type RenderRequest } from "../../src/render/renderer.ts";
 import { repositoryIdentity } from "../../src/argocd/repository-url.ts";
 import type { HostOptions } from "../../src/system/host.ts";
+import { afterEachFile } from "../support/file-end.ts";
 import { type Files, temporaryFolder, writeFiles } from "../support/files.ts";
 import { createRepository, git, REPO_URL } from "../support/repository.ts";
 import { testHost } from "../support/snapshot.ts";
@@ -28,7 +29,10 @@ const onPath = openBinaries({ host: testHost() });
 /** The renderers on PATH stand in for those of every version of Argo CD. */
 const realBinaries: Binaries = { ...onPath, find: (name) => onPath.find(name, "3.5") };
 
-const store = once(() => openRepository(createRepository({}), testHost()));
+const newStore = () => once(() => openRepository(createRepository({}), testHost()));
+let store = newStore();
+// Its folder is removed with the others, and the next test file shares this module.
+afterEachFile(() => (store = newStore()));
 
 /** A snapshot of a real git tree. All are kept in one repository, which halves the processes that each takes. */
 export async function treeOf(files: Files) {

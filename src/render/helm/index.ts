@@ -20,9 +20,10 @@ import { checkRefRevisions } from "./refs.ts";
 import { hasSizeLimits, HELM_ARCHIVE_BYTES } from "./size-limits.ts";
 import { resolveValues, type Values } from "./values.ts";
 
-export async function prepareHelm(source: Source): Promise<RenderUnit[]> {
+/** `given` takes the place of the values that the source names. */
+export async function prepareHelm(source: Source, given?: Values): Promise<RenderUnit[]> {
   const { request, reads, spec } = source;
-  const [built, values] = await Promise.all([builtChartOf(source), resolveValues(source).catch(asFault)]);
+  const [built, values] = await Promise.all([builtChartOf(source), given ?? resolveValues(source).catch(asFault)]);
   if ("fault" in built) {
     reads.inputs.push(built.inputs);
     throw values instanceof RefusedError ? values : built.fault;
@@ -84,9 +85,10 @@ async function chartUnit(source: Source, chart: Chart, values: Values): Promise<
     },
   });
   const interpret = async ({ ok, text }: ProgramResult, only?: RegExp): Promise<ToolObject[]> => {
-    if (!ok)
-      throw certain(helmRefusal(text, chart, valueFiles), await isCertainInHelm(text, [...inputs, ...valueFiles]));
-    return objectsInHelmOutput(text, chart, only);
+    if (ok) return objectsInHelmOutput(text, chart, only);
+    // A chart may refuse ciphertext or a placeholder, and accept the real value.
+    const isCertain = reads.standIns.size === 0 && (await isCertainInHelm(text, [...inputs, ...valueFiles]));
+    throw certain(helmRefusal(text, chart, valueFiles), isCertain);
   };
   const isRandom = features.isRandom || (spec.helm?.releaseName ?? "").includes("{{");
   const unit = unitOf(source, taskFor, { interpret, volatility: { ...features, isRandom } });

@@ -11,6 +11,7 @@ import type { Source } from "../contract.ts";
 import { buildEnvironment, substitute } from "../environment.ts";
 import { type Input, inputFrom } from "../inputs.ts";
 import { expandGlob, follow } from "../paths.ts";
+import { asIfDecrypted } from "../sops.ts";
 import { fetchRef, refNameIn } from "./refs.ts";
 
 export interface Values {
@@ -22,7 +23,18 @@ export interface Values {
 /** `fetched` is unset if the chart could not be fetched. Only `$ref` value files can then be resolved. */
 type Context = Pick<Source, "request" | "spec" | "variables" | "reads"> &
   Partial<Pick<Source, "fetched" | "directory">>;
-type Address = { readonly fetched: Fetched; readonly path: string } | { readonly url: string };
+type Address = FileAddress | { readonly url: string } | { readonly literal: string };
+interface FileAddress {
+  readonly fetched: Fetched;
+  readonly path: string;
+  readonly isEncrypted?: boolean;
+  readonly isOptional?: boolean;
+}
+
+export const HELM_SECRETS_NOTE = "helm-secrets was not run. Ciphertext and references stand in for secret values.";
+/** `secrets://[BACKEND!][?]FILE`, where `?` makes the file optional, or `secrets+age-import://KEY?FILE` and the like. */
+const HELM_SECRETS =
+  /^(?:secrets:\/\/|secrets\+(?:age|gpg)-import(?:-kubernetes)?:\/\/[^?]*\?)(?:\w+!)?(\??)(?!\w+:\/\/)(.*)$/s;
 
 /** JSON is YAML, except that go-yaml refuses these characters, or takes them for line breaks. */
 const NEEDS_ESCAPE = /[\x7F-\x9F\u2028\u2029\uFEFF\uFFFE\uFFFF]/g;
@@ -58,13 +70,15 @@ async function valueFilesOf(
   const hasGlobs = isAtLeast(context.request.settings.version, "3.4");
   const addresses: (Address | undefined)[] = [];
   for (const entry of valueFiles) addresses.push(await attempt(addressOf(entry, context)));
-  const isPattern = (address: Address): boolean => hasGlobs && "path" in address && isGlob(address.path);
+  const isPattern = (address: Address): boolean =>
+    hasGlobs && "path" in address && !address.isEncrypted && isGlob(address.path);
   const explicit = addresses.filter((address) => address !== undefined).filter((address) => !isPattern(address));
 
   const chosen: Address[] = [];
   for (const [index, address] of addresses.entries()) {
     if (!address) continue;
     const found = existing(address, isPattern(address));
+    if (found.length === 0 && "path" in address && address.isOptional) continue;
     if (found.length === 0 && ignoreMissingValueFiles) context.reads.skippedValueFiles.push(valueFiles[index] ?? "");
     // A missing file is kept, to be refused when it is read.
     else if (found.length === 0 || !isPattern(address)) chosen.push(address);
@@ -82,7 +96,7 @@ async function valueFilesOf(
 }
 
 function existing(address: Address, isPattern: boolean): Address[] {
-  if ("url" in address) return [address];
+  if (!("path" in address)) return [address];
   const { fetched, path } = address;
   if (isPattern) return expandGlob(fetched, path).map((match) => ({ fetched, path: match }));
   const isInMissingSubmodule = [...(fetched.missingSubmodules?.keys() ?? [])].some((each) =>
@@ -92,7 +106,7 @@ function existing(address: Address, isPattern: boolean): Address[] {
 }
 
 function isSame(a: Address, b: Address): boolean {
-  if ("url" in a || "url" in b) return "url" in a && "url" in b && a.url === b.url;
+  if (!("path" in a && "path" in b)) return "url" in a && "url" in b && a.url === b.url;
   return a.path === b.path && a.fetched.snapshot === b.fetched.snapshot;
 }
 
@@ -103,7 +117,7 @@ async function addressOf(entry: string, context: Context): Promise<Address> {
   const scheme = /^[a-z][a-z\d+.-]*(?=:)/i.exec(text)?.[0].toLowerCase();
   if (scheme) {
     checkScheme(scheme, text, context);
-    return { url: text };
+    return /^https?$/.test(scheme) ? { url: text } : helmSecretsAddress(text, context);
   }
   const root = ref ? await fetchRef(ref, request) : fetched;
   const path = joinFromRoot(ref ? "" : directory, text);
@@ -124,8 +138,19 @@ function checkScheme(scheme: string, url: string, { request, reads, fetched, dir
     reads.neededSettings.push(need);
     throw needing(need, new RefusedError(`the URL scheme '${scheme}' is not allowed`));
   }
-  if (!isForPlugin) return;
-  throw new NotEvaluatedError(`a value file with the scheme ${scheme} needs a downloader plugin for Helm`, {
+}
+
+function helmSecretsAddress(url: string, { reads, fetched, directory = "" }: Context): Address {
+  reads.standIns.add(HELM_SECRETS_NOTE);
+  if (url.startsWith("secrets+literal://")) return { literal: url.replace(/^[^/]*\/\/(?:\w+!)?/, "") };
+  const [, optional, file] = HELM_SECRETS.exec(url) ?? [];
+  // To helm-secrets, an absolute path is a file of Argo CD's container.
+  if (fetched && file !== undefined && !file.startsWith("/")) {
+    const path = joinFromRoot(directory, file);
+    if (path === undefined) throw new RefusedError(`file '${file}' resolved to outside repository root`);
+    return { fetched, path, isEncrypted: true, isOptional: optional === "?" };
+  }
+  throw new NotEvaluatedError(`a value file with the scheme ${url.split(":")[0]} needs a downloader plugin for Helm`, {
     reason: "plugin",
     remedy:
       "wetdiff runs none. Leave the Application out with exclude.applications in the target branch's .wetdiff.yaml.",
@@ -133,6 +158,7 @@ function checkScheme(scheme: string, url: string, { request, reads, fetched, dir
 }
 
 async function read(address: Address, { request, reads }: Context): Promise<Input> {
+  if ("literal" in address) return inputFrom("secrets+literal", address.literal);
   if ("url" in address) {
     const download = inputFrom(
       address.url.replace(/\/\/[^/]*@|\?.*/g, ""),
@@ -143,7 +169,7 @@ async function read(address: Address, { request, reads }: Context): Promise<Inpu
   }
   const { entry, file, inputs } = follow(address.fetched, address.path);
   reads.inputs.push(inputs);
-  if (file) return file;
+  if (file) return address.isEncrypted ? asIfDecrypted(file) : file;
   const absence = isGlob(address.path) ? "matched no files" : "does not exist";
   throw certain(new RefusedError(`values file ${address.path || "."} ${entry ? "is a directory" : absence}`));
 }

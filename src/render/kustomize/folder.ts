@@ -1,6 +1,7 @@
 // Follows every reference of one kustomization, those in its generators and transformers included.
 // Mirrors kustomize v5.8.1: api/internal/target/kusttarget.go.
 
+import { posix } from "node:path";
 import {
   kustomizeFieldsAt,
   type Reference,
@@ -17,6 +18,7 @@ import { type Input, inputFrom, textOf } from "../inputs.ts";
 import { type BuildOptions, ENABLE_HELM } from "./build-options.ts";
 import { addChart, type Inflation, inflationOf, inflationsIn } from "./charts.ts";
 import type { Additions } from "./edits.ts";
+import { isKsops, KSOPS_NOTE, replaceKsops } from "./ksops.ts";
 import {
   type FolderScan,
   type Kustomization,
@@ -35,6 +37,8 @@ interface Scope {
   readonly place: KustomizeFolder;
   readonly inflations: Inflation[];
   readonly configFolders: Set<string>;
+  /** What KSOPS would generate, and no built-in generator can. */
+  readonly resources: JsonObject[];
 }
 
 /** Follows a reference, and gives the text to put in its place, if any. */
@@ -58,13 +62,14 @@ export async function scanFolder(
   { request, options, additions }: { request: RenderRequest; options: BuildOptions; additions?: Additions },
 ): Promise<FolderScan> {
   const scan = startScan(place, request);
-  const scope: Scope = { scan, place, inflations: [], configFolders: new Set() };
+  const scope: Scope = { scan, place, inflations: [], configFolders: new Set(), resources: [] };
   try {
     const original = await readKustomization(scan, place);
     const { file } = original;
     const document = additions ? withAdditions(original.document, additions) : original.document;
     if (additions) addRewritten(scan, original, dumpYaml(document));
-    await loadKustomization(scan, { ...original, document }, (reference) => loadReference(scope, reference, file));
+    const loaded = await loadKustomization(scan, { ...original, document }, (each) => loadReference(scope, each, file));
+    if (scope.resources.length > 0) addResources(scope, { ...original, document: loaded });
     const inflations = [...inflationsIn(document), ...scope.inflations];
     if (inflations.length > 0) scan.neededOptions.add(ENABLE_HELM);
     // Without the option, kustomize refuses charts before it looks for them.
@@ -86,10 +91,21 @@ async function loadKustomization(
   scan: FolderScan,
   kustomization: Kustomization,
   loadOne: LoadReference,
-): Promise<void> {
+): Promise<JsonObject> {
   const { document, file } = kustomization;
   const replacements = await loadAll(scan, { file, references: referencesInKustomization(document) }, loadOne);
-  if (replacements.size > 0) addRewritten(scan, kustomization, dumpYaml(withReplaced(document, replacements)));
+  if (replacements.size === 0) return document;
+  const rewritten = withReplaced(document, replacements);
+  addRewritten(scan, kustomization, dumpYaml(rewritten));
+  return rewritten;
+}
+
+function addResources({ scan, place, resources }: Scope, kustomization: Kustomization): void {
+  const { document } = kustomization;
+  const file = inputFrom(kustomization.file.path, resources.map(dumpYaml).join("---\n"));
+  const name = `.ksops-${file.id.slice(0, 16)}.yaml`;
+  scan.layout.set(posix.join(place.mount, place.directory, name), file);
+  addRewritten(scan, kustomization, dumpYaml({ ...document, resources: [...listAt(document, "resources"), name] }));
 }
 
 async function loadAll(
@@ -149,6 +165,15 @@ async function loadConfigs(scope: Scope, text: string, file: Input): Promise<str
   const configs = parsing(file, () => parseManifests(text)).flatMap(({ object }) => withoutLists(object));
   const results: JsonObject[] = [];
   for (const config of configs) {
+    if (isKsops(config)) {
+      scan.standIns.add(KSOPS_NOTE);
+      const where = { file, text: "files" };
+      const { generators = [], resources = [] } =
+        (await recordingFault(scan, where, () => replaceKsops(config, scope))) ?? {};
+      results.push(...generators);
+      scope.resources.push(...resources);
+      continue;
+    }
     // Whether Argo CD can run it depends on its image, which git does not show. So this is never the author's fault.
     if (!/^\/?builtin$/.test(stringAt(config, "apiVersion") ?? "")) {
       throw pluginFault(`${file.path} runs the kustomize plugin ${stringAt(config, "kind")}`);
@@ -158,7 +183,7 @@ async function loadConfigs(scope: Scope, text: string, file: Input): Promise<str
     const replacements = await loadAll(scan, { file, references }, (each) => loadReference(scope, each, file));
     results.push(replacements.size > 0 ? withReplaced(config, replacements) : config);
   }
-  const isChanged = results.some((result, index) => result !== configs[index]);
+  const isChanged = results.length !== configs.length || results.some((result, index) => result !== configs[index]);
   return isChanged || AMBIGUOUS.test(text) ? results.map(dumpYaml).join("---\n") : undefined;
 }
 

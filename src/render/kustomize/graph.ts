@@ -31,6 +31,7 @@ export interface KustomizeGraph extends Reusable {
   /** Set when it inflates charts. */
   readonly charts: TemplateFeatures | undefined;
   readonly neededOptions: readonly string[];
+  readonly standIns: readonly string[];
   /** Set when every file is one of this snapshot's, unchanged and at its own path. */
   verbatimFrom(): Snapshot | undefined;
   readonly fault: Fault | undefined;
@@ -88,6 +89,7 @@ function joined(all: readonly FolderScan[], snapshot: Snapshot): KustomizeGraph 
     inputs: all.map((scan) => scan.inputs),
     charts: charts.length > 0 ? combineFeatures(charts) : undefined,
     neededOptions: [...new Set(all.flatMap((scan) => [...scan.neededOptions]))],
+    standIns: all.flatMap((scan) => [...scan.standIns]),
     verbatimFrom: () => (charts.length === 0 && [...layout()].every(isOwn) ? snapshot : undefined),
     fault: faults.find((fault) => fault instanceof RefusedError) ?? faults[0],
     watched: all.flatMap((scan) => scan.watched),

@@ -38,6 +38,7 @@ export async function prepareKustomize(source: Source): Promise<RenderUnit[]> {
   for (const inputs of graph.inputs) source.reads.inputs.push(inputs);
   const key = buildOptionsKey(source);
   for (const value of graph.neededOptions) source.reads.neededSettings.push({ key, value });
+  for (const note of graph.standIns) source.reads.standIns.add(note);
   if (options instanceof Error) throw options;
   if (graph.fault) throw graph.fault;
 
@@ -77,7 +78,9 @@ export async function prepareKustomize(source: Source): Promise<RenderUnit[]> {
       if (options.untrustedOption && value === NO_LOAD_RESTRICTIONS)
         throw untrustedOptionFault(options.untrustedOption);
       const refusal = kustomizeRefusal(text, graph, directory);
-      throw value ? needing({ key, value }, refusal) : certain(refusal, isCertainInKustomize(text));
+      throw value
+        ? needing({ key, value }, refusal)
+        : certain(refusal, graph.standIns.length === 0 && isCertainInKustomize(text));
     },
   });
   return [{ ...unit, readsApiVersions: passedApis !== undefined && isFromCluster }];

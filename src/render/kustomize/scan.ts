@@ -35,6 +35,7 @@ export interface FolderScan {
   readonly charts: TemplateFeatures[];
   /** The build options without which kustomize refuses it. */
   readonly neededOptions: Set<string>;
+  readonly standIns: Set<string>;
   readonly faults: Fault[];
   /** The folders and paths that decide all the above. */
   readonly watched: string[];
@@ -63,7 +64,7 @@ export interface Kustomization {
 
 export function startScan({ directory }: KustomizeFolder, request: RenderRequest): FolderScan {
   const found = { inputs: [], folders: [], charts: [], faults: [], clones: [] };
-  return { request, layout: new Map(), neededOptions: new Set(), watched: [directory], ...found };
+  return { request, layout: new Map(), neededOptions: new Set(), standIns: new Set(), watched: [directory], ...found };
 }
 
 export async function readKustomization(scan: FolderScan, place: KustomizeFolder): Promise<Kustomization> {

@@ -31,6 +31,6 @@ export async function pluginAccepts(plugin: Plugin, source: Source): Promise<boo
     return pattern !== undefined && expandGlob(source.fetched, pattern).length > 0;
   }
   if (!find?.command?.length) return undefined;
-  const { ok, text } = await source.services.runner.run(commandTask(source, [find]));
+  const { ok, text } = await source.services.runner.run(commandTask(source, [find], plugin.reads));
   return ok && text.replace(/\n$/, "") !== "";
 }

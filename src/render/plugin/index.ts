@@ -2,16 +2,16 @@ import type { Plugin } from "../../config/plugins.ts";
 import { parseManifests } from "../../kubernetes/yaml/index.ts";
 import type { Sources } from "../../model/sources.ts";
 import { asFault, RefusedError } from "../../support/errors.ts";
-import { isGlob, joinFromRoot } from "../../support/paths.ts";
+import { toJsonText } from "../../support/json.ts";
 import type { RenderUnit, Source } from "../contract.ts";
 import { pluginFault, shorten } from "../faults.ts";
-import { inputAt } from "../inputs.ts";
-import { expandGlob, listRecursively } from "../paths.ts";
+import { inputAt, inputFrom } from "../inputs.ts";
 import { detectedType } from "../source-type.ts";
 import { parsingOutput, unitOf } from "../task.ts";
 import { BUILT_IN_TOOLS } from "../tools.ts";
 import { commandTask } from "./commands.ts";
 import { discoverPlugin, pluginAccepts, pluginName } from "./discovery.ts";
+import { inputsBelow, pathsStated } from "./stated-reads.ts";
 
 const unfetched = (): Promise<never> =>
   Promise.reject(pluginFault("nothing is fetched for a plugin that will not run"));
@@ -26,12 +26,17 @@ export async function preparePlugin(source: Source, discovered?: Plugin): Promis
     await noteLikelyInputs(source);
     throw pluginFault(wanted ? `the plugin ${wanted} is not declared` : "no declared plugin accepts this source");
   }
-  source.reads.inputs.push([inputAt(source.fetched, "")]);
+  const { reads } = plugin;
+  source.reads.inputs.push(
+    reads
+      ? [...inputsBelow(source, pathsStated(source, reads)), inputFrom("plugin", toJsonText(plugin.spec))]
+      : [inputAt(source.fetched, "")],
+  );
   if (named && (await pluginAccepts(named, source)) === false) {
     throw new RefusedError(`could not find cmp-server plugin with name "${wanted}" supporting the given repository`);
   }
   const { init, generate } = plugin.spec;
-  const unit = unitOf(source, commandTask(source, init?.command.length ? [init, generate] : [generate]), {
+  const unit = unitOf(source, commandTask(source, init?.command.length ? [init, generate] : [generate], reads), {
     volatility: { isRandom: true },
     interpret: ({ ok, text }) => {
       if (!ok) throw new RefusedError(`the plugin ${pluginName(plugin)} failed: ${shorten(text)}`);
@@ -40,7 +45,7 @@ export async function preparePlugin(source: Source, discovered?: Plugin): Promis
       }));
     },
   });
-  return [{ ...unit, readsApiVersions: true, isOpaque: true }];
+  return [{ ...unit, readsApiVersions: true, isOpaque: !reads }];
 }
 
 /**
@@ -48,15 +53,13 @@ export async function preparePlugin(source: Source, discovered?: Plugin): Promis
  * What counts is its folder, what Helm or kustomize would read from there, and its `manifest-generate-paths`.
  */
 async function noteLikelyInputs(source: Source): Promise<void> {
-  const { fetched, directory, request, reads } = source;
+  const { fetched, request, reads } = source;
   const annotation = request.application.metadata.annotations?.["argocd.argoproj.io/manifest-generate-paths"] ?? "";
-  const watched = annotation
-    .split(";")
-    .flatMap((entry) => (entry.trim() ? (joinFromRoot(directory, entry.trim()) ?? []) : []))
-    .flatMap((path) => (isGlob(path) ? expandGlob(fetched, path) : [path]));
+  const watched = annotation.split(";").flatMap((entry) => entry.trim() || []);
+  const [folder = "", ...others] = pathsStated(source, watched);
   reads.inputs.push(
-    [directory, ...watched].map((path) => inputAt(fetched, path)),
-    listRecursively(fetched, directory, () => true).flatMap(({ inputs }) => inputs),
+    inputsBelow(source, [folder]),
+    others.map((path) => inputAt(fetched, path)),
   );
   const type = detectedType(source);
   if (type === "directory") return;

@@ -14,6 +14,7 @@ export function isPlaceholderProblem({ path }: Problem, app: App, { object, sour
   if (typeof value !== "string") return false;
   const isFilledIn =
     app.preparation.sources[source]?.tool === "plugin" ||
+    app.preparation.sources[source]?.spec.plugin !== undefined ||
     Object.keys(objectAt(object, "metadata", "annotations")).some((key) => key.startsWith("avp.kubernetes.io/"));
   const readings = path[0] === "data" ? [value, Buffer.from(value, "base64").toString()] : [value];
   return readings.some((text) => UNMISTAKABLE.test(text) || (isFilledIn && GENERIC.test(text)));
