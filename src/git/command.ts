@@ -69,13 +69,14 @@ export function gitEnvironment({ host, token, env }: GitOptions): Environment {
     GIT_NO_REPLACE_OBJECTS: "1",
     LC_ALL: "C",
     ...(host.offline && { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "file" }),
-    ...(token && authorization(token, Number(host.env.GIT_CONFIG_COUNT ?? 0))),
+    ...(token && gitTokenEnvironment(token, host.env)),
     ...env,
   };
 }
 
-/** In the environment, not in the arguments, which any process can read. */
-function authorization(token: GitToken, first: number): Environment {
+/** The variables to add to `env` so that git sends the token. Any process could read it in the arguments. */
+export function gitTokenEnvironment(token: GitToken, env: Environment): Environment {
+  const first = Number(env.GIT_CONFIG_COUNT ?? 0);
   const key = `http.${scopeOf(token)}.extraheader`;
   return {
     GIT_CONFIG_COUNT: String(first + 2),

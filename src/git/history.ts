@@ -1,4 +1,5 @@
 import { UsageError } from "../support/errors.ts";
+import { commonAncestor } from "./merge.ts";
 import type { Repository } from "./repository.ts";
 
 /** The URLs of all the remotes, as written and as any `insteadOf` spells them out, less the token that CI may add. */
@@ -41,8 +42,8 @@ export function isRefName(name: string): boolean {
 export async function mergeBase(repository: Repository, head: string, branch: string): Promise<string> {
   const tip = await branchTip(repository, branch);
   if (!tip) throw new UsageError(`There is no branch ${branch} here. Fetch it, or pass --target-branch or --base.`);
-  const { code, stdout } = await repository.git(["merge-base", tip, head]);
-  if (code === 0) return stdout.toString().trim();
+  const base = await commonAncestor(repository, tip, head);
+  if (base) return base;
   const remedy = repository.isShallow ? "Run `git fetch --unshallow`, or pass --base." : "Pass --base.";
   throw new UsageError(`The head has no commit in common with ${branch}. ${remedy}`);
 }

@@ -47,7 +47,11 @@ export async function openRepository(
       .trim()
       .replace(/^fatal: /, "")
       .split("\n")[0];
-    throw new UsageError(`${path.resolve(folder)}: ${reason}. Run wetdiff in a git clone, or name one with --repo.`);
+    const trusting = /git config .*safe\.directory.*/.exec(found.stderr)?.[0];
+    const remedy = trusting
+      ? `If you trust it, run: ${trusting}`
+      : "Run wetdiff in a git clone, or name one with --repo.";
+    throw new UsageError(`${path.resolve(folder)}: ${reason}. ${remedy}`);
   }
   const [inWorkTree, bare, shallow, gitDir = "", objects = "", index = "", commonDir = "", up = ""] = found.stdout
     .toString()

@@ -1,5 +1,5 @@
 import { promisify } from "node:util";
-import { gunzip } from "node:zlib";
+import { gunzip, inflateRaw } from "node:zlib";
 import pLimit from "p-limit";
 import { messageOf, NotEvaluatedError, RefusedError } from "../support/errors.ts";
 import { MAX_ARCHIVE_ENTRIES, MAX_UNPACKED_BYTES } from "../support/limits.ts";
@@ -69,11 +69,25 @@ export async function readTar(archive: Buffer, subject: string, onUnpacked?: OnU
 async function decompress(archive: Buffer, subject: string): Promise<Buffer> {
   if (!isGzip(archive)) return archive;
   try {
-    return await promisify(gunzip)(archive, { maxOutputLength: MAX_UNPACKED_BYTES, chunkSize: 1 << 18 });
+    const options = { maxOutputLength: MAX_UNPACKED_BYTES, chunkSize: 1 << 18 };
+    return await promisify(gunzip)(archive, options).catch((error: unknown) => {
+      if (error instanceof RangeError) throw error;
+      // Helm stops at the tar's end, and never sees stray bytes after the gzip stream. Node's gunzip refuses them.
+      return promisify(inflateRaw)(afterGzipHeader(archive), options);
+    });
   } catch (error) {
     if (error instanceof RangeError) throw tooLarge(subject, `${MAX_UNPACKED_BYTES / 2 ** 20} MiB unpacked`);
     throw invalid(subject, error);
   }
+}
+
+/** RFC 1952: ten bytes, then by their flags an extra field, a name, a comment and a checksum. */
+function afterGzipHeader(archive: Buffer): Buffer {
+  const flags = archive[3] ?? 0;
+  let end = 10;
+  if (flags & 4) end += 2 + (archive[10] ?? 0) + 256 * (archive[11] ?? 0);
+  for (const text of [8, 16]) if (flags & text) end = archive.indexOf(0, end) + 1;
+  return archive.subarray(flags & 2 ? end + 2 : end);
 }
 
 export function isGzip(bytes: Buffer): boolean {

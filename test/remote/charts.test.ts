@@ -1,12 +1,11 @@
-import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { RefusedError } from "../../src/support/errors.ts";
-import { MAX_UNPACKED_BYTES } from "../../src/support/limits.ts";
+import { MAX_DOCUMENT_SIZE, MAX_UNPACKED_BYTES } from "../../src/support/limits.ts";
 import { temporaryFolder } from "../support/files.ts";
 import { chartRepository, tarball } from "./support/archives.ts";
-import { BASIC, files, PASSWORD, redirectTo, serve, USER } from "./support/http.ts";
+import { BASIC, certificate, files, PASSWORD, redirectTo, serve, USER } from "./support/http.ts";
 import { createRunner, helmLogin, textOf } from "./support/runner.ts";
 
 const REPOSITORY = chartRepository("web", ["1.2.0", "1.10.0", "1.2.7", "2.0.0-rc.1", "v0.9.0"]);
@@ -32,6 +31,25 @@ test("a repository that Helm reads through a plugin is not the author's fault", 
   const sources = createRunner().run({ offline: true });
   for (const url of ["s3://charts/stable", "gs://charts"])
     await expect(sources.chart(web(url))).rejects.toMatchObject({ reason: "plugin" });
+});
+
+test("a server may send large headers, and have its authority in SSL_CERT_FILE", async () => {
+  const { certFile, cert, key } = certificate();
+  const { url } = await serve(
+    (request, response) => files(REPOSITORY)(request, response.setHeader("x-policy", "a".repeat(20_000))),
+    { tls: { cert, key } },
+  );
+  expect(await createRunner({}, { SSL_CERT_FILE: certFile }).run().chart(web(url))).toMatchObject({
+    revision: "1.2.0",
+  });
+});
+
+test("an index may be larger than any other YAML document", async () => {
+  const entry = (version: string) => `  - urls:\n    - web-${version}.tgz\n    version: ${version}\n`;
+  const other = `  web-other:\n${entry("1.10.0")}    description: ${"a".repeat(MAX_DOCUMENT_SIZE)}\n`;
+  const index = `apiVersion: v1\nentries:\n${other}  web:\n${entry("1.2.0")}${entry("1.2.7")}generated: today\n`;
+  const { url } = await serve(files({ ...REPOSITORY, "/index.yaml": index }));
+  expect(await createRunner().run().chart(web(url, "1.*"))).toMatchObject({ revision: "1.2.7" });
 });
 
 test("a chart is asked for as an archive, which a server such as GitHub's API needs", async () => {
@@ -111,11 +129,7 @@ describe("a private repository", () => {
   });
 
   test("may have its own authority and want a client certificate", async () => {
-    const folder = temporaryFolder();
-    const [certFile, keyFile] = [`${folder}/cert.pem`, `${folder}/key.pem`];
-    const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1".split(" ");
-    execFileSync("openssl", [...request, "-keyout", keyFile, "-out", certFile], { stdio: "pipe" });
-    const [cert, key] = [fs.readFileSync(certFile), fs.readFileSync(keyFile)];
+    const { certFile, keyFile, cert, key } = certificate();
     const { url } = await serve(files(REPOSITORY), { tls: { cert, key, ca: cert, requestCert: true } });
     await expect(createRunner(helmLogin(url, { certFile, keyFile })).run().chart(web(url))).rejects.toThrow(
       "self-signed",
@@ -130,6 +144,11 @@ describe("a chart's archive", () => {
     const { url } = await serve(files({ ...REPOSITORY, "/web-1.2.0.tgz": archive }));
     return (await createRunner().run().chart(web(url))).snapshot;
   }
+
+  test.each(["\n", "stray bytes"])("may be followed by %j", async (stray) => {
+    const snapshot = await unpack(Buffer.concat([tarball({ "web/Chart.yaml": "name: web" }), Buffer.from(stray)]));
+    expect(await snapshot.text(snapshot.entry("Chart.yaml"))).toBe("name: web");
+  });
 
   test("gives its plain files, and no symlink or .git", async () => {
     const snapshot = await unpack(

@@ -167,3 +167,13 @@ test("a renderer that is not on PATH is downloaded from the mirror, once", async
     expect(mirror.asked()).toHaveLength(requests);
   }
 });
+
+test("a new dependency that Helm reads through a plugin is not the author's fault", async () => {
+  const chart = "apiVersion: v2\nname: shop\nversion: 1.0.0\n";
+  const fleet = createPullRequest(
+    { ...applications({ shop: { repoURL: REPO_URL, path: "shop" } }), "shop/Chart.yaml": chart },
+    { "shop/Chart.yaml": `${chart}dependencies: [{ name: web, version: 1.0.0, repository: "s3://charts/stable" }]\n` },
+  );
+  const { json } = await run("diff", fleet);
+  expect(json).toMatchObject({ verdict: "incomplete", findings: [{ rule: "not-evaluated" }] });
+});

@@ -29,6 +29,24 @@ async function served(options: { password?: boolean; protocol?: string } = {}) {
   return { ...server, repoURL: `${server.url}/other.git` };
 }
 
+test("a shallow mapped clone fetches what it lacks, and blames the author only if its server lacks that too", async () => {
+  const clone = temporaryFolder();
+  git(clone, "clone", "--quiet", "--depth=1", "--no-tags", `file://${directory}`, ".");
+  const url = "https://git.example.test/other.git";
+  const read = (revision: string, offline = false) =>
+    createRunner()
+      .run({ repoMap: [{ url, directory: clone }], offline })
+      .git(url, revision);
+  const remedy = expect.stringContaining("fetch-depth: 0");
+  await expect(read("v1.2.0", true)).rejects.toMatchObject({ reason: "offline", remedy });
+  for (const [revision, name] of Object.entries({ "v1.2.0": "v1.2.0", "1.*": "v1.10.0", release: "release" })) {
+    expect(await textOf(read(revision), "which.txt")).toBe(name);
+  }
+  await expect(read("absent")).rejects.toThrow(RefusedError);
+  git(clone, "remote", "remove", "origin");
+  await expect(read("api/1.3.0")).rejects.toMatchObject({ reason: "network", remedy });
+});
+
 describe.each(["a server", "a mapped clone"])("from %s", (kind) => {
   async function open() {
     const server = await served();
@@ -157,6 +175,37 @@ describe("logins", () => {
     const sent = ({ requests }) =>
       requests.flatMap(({ authorization }) => (authorization ? atob(authorization.split(" ")[1]) : []));
     expect([sent(own), sent(other)]).toEqual([[expect.stringContaining("job-token")], []]);
+  });
+
+  test.each<[string, (url: string) => Files]>([
+    ["a helper", gitLogin],
+    ["a .netrc", () => ({ ".netrc": `machine 127.0.0.1 login ${USER} password ${PASSWORD}\n` })],
+    ["a header", (url) => header(`http "${url}/"`)],
+    [
+      "an insteadOf",
+      (url) => ({ ".gitconfig": `[url "${url.replace("//", `//${USER}:${PASSWORD}@`)}/"]\ninsteadOf = ${url}/\n` }),
+    ],
+  ])("%s comes before the job's token", async (_, home) => {
+    const { url, repoURL } = await served({ password: true });
+    const sources = createRunner(home(url)).run({ token: { serverUrl: url, token: "job-token" } });
+    expect(await sources.git(repoURL, "main")).toMatchObject({ credentialed: true });
+  });
+
+  test.concurrent.each([
+    ["has answered anonymously stays public", 1, false],
+    ["never has is private", 0, true],
+  ])("a login passes a rate limit, and a repository that %s", async (_, allowed, credentialed) => {
+    const backend = gitBackend({ other: directory });
+    let greetings = 0;
+    const { url } = await serve((request, response) =>
+      !request.headers.authorization && request.method === "GET" && ++greetings > allowed
+        ? response.writeHead(429).end()
+        : backend(request, response),
+    );
+    const fetched = await createRunner(header(`http "${url}/"`))
+      .run()
+      .git(`${url}/other.git`, "main");
+    expect(fetched).toMatchObject({ revision: commits.main, credentialed });
   });
 
   const PRINTER = `!f() { echo username=${USER}; echo password=${PASSWORD}; }; f`;

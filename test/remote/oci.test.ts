@@ -6,10 +6,12 @@ import { promisify } from "node:util";
 import { beforeAll, describe, expect, test } from "vitest";
 import { RefusedError } from "../../src/support/errors.ts";
 import { temporaryFolder } from "../support/files.ts";
-import { chartRepository, tarball } from "./support/archives.ts";
-import { BASIC, files, type Handler, PASSWORD, redirectTo, serve, USER } from "./support/http.ts";
+import { chartArchive, chartRepository, tarball } from "./support/archives.ts";
+import { BASIC, certificate, files, type Handler, PASSWORD, redirectTo, serve, USER } from "./support/http.ts";
 import { startRegistry } from "./support/registry.ts";
 import { createRunner, registryLogin, textOf } from "./support/runner.ts";
+
+const CHART_LAYER = "application/vnd.cncf.helm.chart.content.v1.tar+gzip";
 
 let registry: Awaited<ReturnType<typeof startRegistry>>;
 const web = (address: string, version = "1.0.0") => ({
@@ -52,6 +54,38 @@ describe("a chart in a registry", () => {
         .run()
         .chart({ ...web(""), repoURL: url }),
     ).toMatchObject({ credentialed: true });
+  });
+
+  test("may be named there by its digest", async () => {
+    const layers = [chartArchive("web", "3.0.0")];
+    const digest = await registry.pushArtifact("pinned/web", "other", layers, CHART_LAYER);
+    const address = `oci://${registry.address}/pinned/web@${digest}`;
+    const index = chartRepository("web", ["3.0.0"])["/index.yaml"].replace("web-3.0.0.tgz", address);
+    const { url } = await serve(files({ "/index.yaml": index }));
+    const fetched = loggedIn().run().chart({ repoURL: url, chart: "web", version: "3.0.0" });
+    expect(await textOf(fetched, "Chart.yaml")).toContain("version: 3.0.0");
+  });
+
+  test.each(["latest", "1.1.0_build.5"])("is refused under the tag %s, as Helm refuses it", async (version) => {
+    await registry.pushIndex("charts/web", "latest", ["1.0.0"]);
+    const { address } = await serve(open);
+    const args = ["show", "chart", `oci://${address}/charts/web`, `--version=${version}`, "--plain-http"];
+    const env = { PATH: process.env.PATH, HOME: temporaryFolder() };
+    await expect(promisify(execFile)("helm", args, { env })).rejects.toThrow("improper constraint");
+    await expect(createRunner().run().chart(web(address, version))).rejects.toThrow("improper constraint");
+  });
+
+  test.each([
+    ["stays public if anyone can list its tags", /manifests|blobs/, false],
+    ["is private if nothing shows otherwise", /./, true],
+  ])("is pulled with the login past a rate limit, and %s", async (_, limited, credentialed) => {
+    const { address } = await serve((request, response) =>
+      !request.headers.authorization && limited.test(request.url)
+        ? response.writeHead(429, { "retry-after": "3600" }).end()
+        : open(request, response),
+    );
+    expect(await loggedIn(address).run().chart(web(address))).toMatchObject({ credentialed });
+    await expect(createRunner().run().chart(web(address))).rejects.toThrow("429");
   });
 
   test("is the author's fault if it does not exist, and ours if the login is missing", async () => {
@@ -169,6 +203,25 @@ describe("a registry that wants tokens", () => {
     const { address, logins } = await tokenRegistry({ realmHost: "localhost" });
     await expect(loggedIn(address).run().chart(web(address))).rejects.toThrow("not part of its own site");
     expect(logins()).toEqual([]);
+  });
+
+  test.each([true, false])("over TLS, another site gets the login if the root names it: %s", async (isNamed) => {
+    const { certFile, cert, key } = certificate();
+    const options = { tls: { cert, key } };
+    const realm = await serve(
+      ({ headers }, response) =>
+        response.end(JSON.stringify({ token: headers.authorization === BASIC ? "good" : "no" })),
+      options,
+    );
+    const { address } = await serve((request, response) => {
+      if (request.headers.authorization === "Bearer good") return open(request, response);
+      const site = request.url === "/v2/" && !isNamed ? "127.0.0.1" : "localhost";
+      response.writeHead(401, { "www-authenticate": `Bearer realm="https://${site}:${realm.port}/token"` }).end();
+    }, options);
+    const sources = createRunner(registryLogin(address), { SSL_CERT_FILE: certFile }).run();
+    const outcome = await sources.chart({ ...web(address), plainHttp: false }).catch((error) => error);
+    expect(outcome).toMatchObject(isNamed ? { credentialed: true } : { reason: "credentials" });
+    expect(realm.requests.some(({ authorization }) => authorization)).toBe(isNamed);
   });
 
   test("keeps its token from the storage that it redirects to", async () => {

@@ -5,6 +5,7 @@ import { NotEvaluatedError } from "../../support/errors.ts";
 import { MAX_FETCH_MEMORY, MAX_SILENCE_MS } from "../../support/limits.ts";
 import type { Finished } from "../../system/process.ts";
 import {
+  isRateLimited,
   loginFailure,
   networkFailure,
   shownUrl,
@@ -78,15 +79,21 @@ export function openGitAccess(host: Host, trust: GitTrust): AskServer {
     const known = working.get(repoURL);
     let firstFailure: NotEvaluatedError | undefined;
     let lastFailure: NotEvaluatedError | undefined;
-    for (const route of known ? [known] : await logins.routesTo(repoURL)) {
+    const all = await logins.routesTo(repoURL);
+    const routes = known ? all.filter(({ url }) => url === known.url) : all;
+    // A repository that has answered anonymously is public, even if a rate limit then takes a login to pass.
+    const isPublic = known?.credentialed === false;
+    for (const route of known?.credentialed ? [known] : routes) {
       try {
         const answer = await inTurn(persist, route, call);
+        if (isPublic) return { ...answer, credentialed: false };
         working.set(repoURL, route);
         return answer;
       } catch (error) {
         if (!(error instanceof NotEvaluatedError) || error.reason === "limit") throw error;
+        if (isPublic && !route.credentialed && !isRateLimited(error)) throw error;
         // Any other failure may be for want of a login: a server can ask for a certificate, or send a sign-in page.
-        const isDown = error instanceof TransientFailure || isUnreachable(error);
+        const isDown = (error instanceof TransientFailure && !isRateLimited(error)) || isUnreachable(error);
         // The failure to report is that of the URL as written, with the runner's logins.
         if (route.credentialed) firstFailure ??= error;
         lastFailure = error;

@@ -1,4 +1,4 @@
-import { type GitToken, runGit } from "../../git/command.ts";
+import { type GitToken, gitTokenAuthorization, runGit } from "../../git/command.ts";
 import type { Environment, Host } from "../../model/host.ts";
 import { once } from "../../support/memo.ts";
 import { homeWithoutNetrc, hostsBeforeDefault } from "./netrc.ts";
@@ -49,10 +49,13 @@ export function openLogins(host: Host, { token, ownUrls = [] }: GitTrust): Login
         const needsRewrite = applying.length > 0 && !wouldMoveLogin && route.url.startsWith("http");
         if (route.credentialed ? !wouldMoveLogin : !needsRewrite) routes.push(route);
       }
-      return routes;
+      const onOwnServer = routes.filter(
+        ({ url, credentialed }) => credentialed && token && gitTokenAuthorization(token, url),
+      );
+      return [...routes, ...onOwnServer.map((route) => ({ ...route, withToken: true }))];
     },
 
-    async setUp({ url, credentialed }) {
+    async setUp({ url, credentialed, withToken }) {
       if (!credentialed) {
         const config = (await settings()).filter(([key]) => key.startsWith("http.") && !key.endsWith(".extraheader"));
         return { config, env: withoutLogins(host) };
@@ -70,7 +73,8 @@ export function openLogins(host: Host, { token, ownUrls = [] }: GitTrust): Login
       ];
       if (blanket && !named) config.push(["credential.helper", ""]);
       const forStranger = !named && { ...NO_ASKPASS, ...withoutAgentForwarding(host.env, await settings()) };
-      return { config, env: { ...host.env, ...forStranger, ...(hidesNetrc && (await otherHome())) }, token };
+      const env = { ...host.env, ...forStranger, ...(hidesNetrc && (await otherHome())) };
+      return { config, env, token: withToken ? token : undefined };
     },
   };
 }

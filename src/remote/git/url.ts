@@ -7,6 +7,8 @@ export interface Route {
   readonly url: string;
   /** Whether the runner's logins may be used, which makes what is fetched private. */
   readonly credentialed: boolean;
+  /** Whether the job's token is sent, which overrides the runner's logins. */
+  readonly withToken?: boolean;
 }
 
 // Neither a user nor a host may start with a dash, which ssh would take for an option.

@@ -1,29 +1,45 @@
 import { parseJson, parseYaml } from "../../kubernetes/yaml/index.ts";
 import { messageOf } from "../../support/errors.ts";
-import { isObject, type JsonObject, listAt, stringAt, valueAt } from "../../support/json.ts";
+import { type Json, listAt, stringAt, valueAt } from "../../support/json.ts";
+import { MAX_DOCUMENT_SIZE } from "../../support/limits.ts";
 import { networkFailure } from "../transport/failures.ts";
 
-/** The `entries` of a repository's index.yaml. */
-export type ChartIndex = JsonObject;
+/** Gives a chart's entries in a repository's index.yaml. */
+export type ChartIndex = (chart: string) => readonly Json[];
 
 /** What is no index, such as a proxy's login page, says nothing about the chart, so it is not the author's fault. */
 export function parseIndex(bytes: Buffer, url: URL): ChartIndex {
   const text = bytes.toString();
-  let index;
-  try {
-    index = /^\s*\{\s*"/.test(text) ? parseJson(text) : parseYaml(text);
-  } catch (error) {
-    throw networkFailure(url.href, messageOf(error));
+  const parse = (part: string, parser: (text: string) => Json = parseYaml): Json => {
+    try {
+      return parser(part);
+    } catch (error) {
+      throw networkFailure(url.href, messageOf(error));
+    }
+  };
+  const isJson = /^\s*\{\s*"/.test(text);
+  const isLarge = text.length > MAX_DOCUMENT_SIZE;
+  if (isLarge && !isJson && /^entries:\r?\n {2}[^\s-]/m.test(text)) {
+    return (chart) => entryTexts(text, chart).flatMap((entry) => listAt(parse(entry)));
   }
+  const index = isJson ? parse(text, isLarge ? JSON.parse : parseJson) : parse(text);
   if (!stringAt(index, "apiVersion")) throw networkFailure(url.href, "it is not a chart index");
-  const entries = valueAt(index, "entries");
-  return isObject(entries) ? entries : {};
+  return (chart) => listAt(index, "entries", chart);
+}
+
+/** Cuts a chart's entries out of an index as Helm lays it out, for one that is too large to parse whole. */
+function entryTexts(index: string, chart: string): string[] {
+  const sections = index.split(/\n(?=(?: {2})?[^\s#-])/);
+  const keys = [chart, `"${chart}"`, `'${chart}'`].map((name) => `  ${name}:`);
+  const section = sections.find((each) => keys.some((key) => each.startsWith(key))) ?? "";
+  const indent = /^ +(?=- )/m.exec(section)?.[0];
+  return indent === undefined ? [] : section.split(new RegExp(`\\n(?=${indent}- )`)).slice(1);
 }
 
 /** Each version of a chart, with its address as the index gives it. */
 export function versionsIn(index: ChartIndex, chart: string): Map<string, string> {
   const versions = new Map<string, string>();
-  for (const entry of listAt(index, chart)) {
+  for (const entry of index(chart)) {
     const [version, address] = [valueAt(entry, "version"), stringAt(entry, "urls", 0)];
     const spelt = typeof version === "number" ? String(version) : version;
     if (typeof spelt === "string" && address && !versions.has(spelt)) versions.set(spelt, address);

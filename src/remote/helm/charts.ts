@@ -6,7 +6,8 @@ import type { ChartReference } from "../../model/sources.ts";
 import { NotEvaluatedError, RefusedError } from "../../support/errors.ts";
 import { memoize } from "../../support/memo.ts";
 import type { Archive, Network } from "../network.ts";
-import { pullChart } from "../oci/pull.ts";
+import { parseAddress } from "../oci/address.ts";
+import { pullChartAt } from "../oci/pull.ts";
 import { networkFailure, shownUrl } from "../transport/failures.ts";
 import { bodyOf, httpUrl, send } from "../transport/http.ts";
 import { revalidate } from "../transport/revalidate.ts";
@@ -48,8 +49,8 @@ async function fetchChart(reference: ChartReference, network: Network): Promise<
   const { repoURL, chart, version } = reference;
   const { address, credentialed } = await lookUp(reference, network);
   if (address.startsWith("oci://")) {
-    const [, repository = "", name = "", tag = version] = /^(.*)\/([^/:]*)(?::(.*))?$/.exec(address) ?? [];
-    const { download } = await pullChart({ repoURL: repository, chart: name, version: tag }, network);
+    const [, repository = "", tag = version, digest] = /^(.*\/[^/:@]*)(?::([^@]*))?(?:@(.*))?$/.exec(address) ?? [];
+    const { download } = await pullChartAt(parseAddress(repository, {}), digest ?? tag, network);
     return { ...download, credentialed: credentialed || download.credentialed };
   }
   const base = baseOf(repoURL);

@@ -1,6 +1,7 @@
 // Mirrors Argo CD v3.5.1: util/oci/client.go.
 
 import { hash } from "node:crypto";
+import { parseVersion } from "../../gotemplate/semver.ts";
 import type { ChartReference } from "../../model/sources.ts";
 import { RefusedError } from "../../support/errors.ts";
 import { listAt, stringAt } from "../../support/json.ts";
@@ -36,6 +37,15 @@ const MOST_LAYERS = 10;
 export async function pullChart(reference: ChartReference, network: Network): Promise<Archive> {
   const address = parseAddress(`${reference.repoURL}/${reference.chart}`, reference);
   const version = isRange(reference.version) ? await tagIn(reference.version, address, network) : reference.version;
+  // Helm takes no other tag for a version: neither `latest`, nor one that is spelt with the tag's `_` for a `+`.
+  if (!parseVersion(version)) {
+    throw new RefusedError(`"${version}" is not a version of ${shownAddress(address)}: improper constraint`);
+  }
+  return pullChartAt(address, version, network);
+}
+
+/** The chart at a tag or a digest. */
+export async function pullChartAt(address: RepositoryAddress, version: string, network: Network): Promise<Archive> {
   const subject = `Chart ${shownAddress(address)} ${version}`;
   const download = await network.store.fixed({ key: ["chart", shownAddress(address), version], subject }, async () => {
     const session = await openSession(address, network.host);

@@ -1,8 +1,8 @@
 import { isIP } from "node:net";
 import type { Host } from "../../model/host.ts";
-import { stringAt } from "../../support/json.ts";
+import { listAt, stringAt } from "../../support/json.ts";
 import { isLoopback } from "../transport/addresses.ts";
-import { loginFailure } from "../transport/failures.ts";
+import { isRateLimited, loginFailure } from "../transport/failures.ts";
 import { type HttpRequest, type HttpResponse, httpUrl, send } from "../transport/http.ts";
 import type { RepositoryAddress } from "./address.ts";
 import { jsonOrNull, registryLogin, type RegistryLogin } from "./logins.ts";
@@ -23,25 +23,50 @@ interface Challenge {
 /** Some registries hide a private repository behind a 404. */
 const DENIALS = new Set([401, 403, 404]);
 
+const BASIC: Challenge = { scheme: "basic", parameters: new Map() };
+
 /** Asks anonymously first, so that a public chart counts as public even on a runner that is logged in. */
 export async function openSession(address: RepositoryAddress, host: Host): Promise<RegistrySession> {
   const base = httpUrl(`${await schemeOf(address, host)}://${address.registry}/v2/${address.name}/`);
   const scope = `repository:${address.name}:pull`;
   let authorization: string | undefined;
   let challenge: Challenge | undefined;
-  let credentialed = false;
+  let isLoggedIn = false;
+  let isPublic = false;
+
+  async function logIn(asked: Challenge): Promise<string | undefined> {
+    const login = isSafeForLogin(base) ? await registryLogin(address.registry, host) : undefined;
+    if (!login) return undefined;
+    isLoggedIn = true;
+    const header = "authorization" in login ? login.authorization : undefined;
+    const isReady = asked.scheme !== "bearer" || header?.startsWith("Bearer ");
+    return isReady ? header : tokenFor(asked, { base, scope, host, login });
+  }
 
   const escalations = [
     async (asked: Challenge) => (asked.scheme === "bearer" ? tokenFor(asked, { base, scope, host }) : undefined),
-    async (asked: Challenge) => {
-      const login = isSafeForLogin(base) ? await registryLogin(address.registry, host) : undefined;
-      if (!login) return undefined;
-      credentialed = true;
-      const header = "authorization" in login ? login.authorization : undefined;
-      const isReady = asked.scheme !== "bearer" || header?.startsWith("Bearer ");
-      return isReady ? header : tokenFor(asked, { base, scope, host, login });
-    },
+    logIn,
   ];
+
+  /**
+   * Docker Hub and ECR Public limit anonymous pulls. A limit can also hide a private repository's refusal, so the result
+   * stays public only if the tags can be listed anonymously.
+   */
+  async function getPastRateLimit(relative: string, headers?: HttpRequest["headers"]): Promise<HttpResponse> {
+    try {
+      return await get(relative, headers);
+    } catch (error) {
+      if (isLoggedIn || !isRateLimited(error)) throw error;
+      const anonymous = { origin: base.origin, authorization };
+      const stronger = await logIn(challenge ?? (await rootChallenge(base, host)) ?? BASIC);
+      if (stronger === undefined) throw error;
+      const tags = await send(httpUrl("tags/list?n=1", base).href, { access: anonymous }, host).catch(() => undefined);
+      isPublic = tags?.status === 200 && listAt(jsonOrNull(tags.body), "tags").length > 0;
+      authorization = stronger;
+      escalations.length = 0;
+      return get(relative, headers);
+    }
+  }
 
   async function get(relative: string, headers?: HttpRequest["headers"]): Promise<HttpResponse> {
     const access = { origin: base.origin, authorization };
@@ -67,7 +92,13 @@ export async function openSession(address: RepositoryAddress, host: Host): Promi
     return token ? send(url.href, { headers, access: { origin: url.origin, authorization: token } }, host) : denial;
   }
 
-  return { get, credentialed: () => credentialed };
+  return { get: getPastRateLimit, credentialed: () => isLoggedIn && !isPublic };
+}
+
+/** How the registry asks for a login at `/v2/`, an address that a pull request has no part in. */
+async function rootChallenge(base: URL, host: Host): Promise<Challenge | undefined> {
+  const response = await send(httpUrl("/v2/", base).href, {}, host).catch(() => undefined);
+  return response?.url.origin === base.origin ? parseChallenge(response.header("www-authenticate")) : undefined;
 }
 
 async function tokenFor(
@@ -75,9 +106,9 @@ async function tokenFor(
   { base, scope, host, login }: { base: URL; scope: string; host: Host; login?: RegistryLogin },
 ): Promise<string | undefined> {
   const realm = httpUrl(parameters.get("realm") ?? "");
-  if (login && !isOwnRealm(realm, base)) {
+  if (login && !isOwnRealm(realm, base) && !(await vouchesFor(realm, base, host))) {
     const cause = `it wants its login sent to ${realm.origin}, which is not part of its own site`;
-    throw loginFailure(base.origin, cause, "Serve the registry's tokens over HTTPS from the registry's domain.");
+    throw loginFailure(base.origin, cause, "Serve the registry and its tokens over HTTPS.");
   }
   const service = parameters.get("service");
   // A registry may know the repository by another name than the one in its URL.
@@ -109,6 +140,13 @@ function parseChallenge(header = ""): Challenge | undefined {
 function isOwnRealm(realm: URL, registry: URL): boolean {
   const siteOf = ({ hostname }: URL): string => (isIP(hostname) ? hostname : hostname.split(".").slice(-2).join("."));
   return siteOf(realm) === siteOf(registry) && (realm.protocol === "https:" || registry.protocol === "http:");
+}
+
+/** A token service on another domain, such as Scaleway's, gets the login if the registry's root names it, all over TLS. */
+async function vouchesFor(realm: URL, registry: URL, host: Host): Promise<boolean> {
+  if (realm.protocol !== "https:" || registry.protocol !== "https:") return false;
+  const named = (await rootChallenge(registry, host))?.parameters.get("realm");
+  return URL.parse(named ?? "")?.origin === realm.origin;
 }
 
 /** A pull request can turn plain HTTP on, so a login for a host's usual TLS port never goes out over it. */

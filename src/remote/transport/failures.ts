@@ -34,6 +34,11 @@ export async function withRetries<T>(host: Host, attempt: () => Promise<T>): Pro
   return attempt();
 }
 
+/** Whether a server still answered HTTP 429 after the retries, in our own words or in git's. */
+export function isRateLimited(error: unknown): boolean {
+  return error instanceof TransientFailure && /(?:HTTP|error:) 429\b/.test(error.message);
+}
+
 export function networkFailure(url: string, cause: string): NotEvaluatedError {
   return new NotEvaluatedError(`Could not fetch ${shownUrl(url)}: ${cause}`, {
     reason: "network",

@@ -1,6 +1,9 @@
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
 import http from "node:http";
 import https from "node:https";
 import { afterEachFile } from "../../support/file-end.ts";
+import { temporaryFolder } from "../../support/files.ts";
 
 export const [USER, PASSWORD] = ["deploy", "s3cret-pw"];
 export const BASIC = `Basic ${btoa(`${USER}:${PASSWORD}`)}`;
@@ -44,4 +47,13 @@ export function files(bodies: Record<string, string | Uint8Array>): Handler {
 
 export function redirectTo(origin: string): Handler {
   return (request, response) => response.writeHead(302, { location: origin + request.url }).end();
+}
+
+/** A self-signed certificate for loopback, by its address and by its name. */
+export function certificate() {
+  const folder = temporaryFolder();
+  const [certFile, keyFile] = [`${folder}/cert.pem`, `${folder}/key.pem`];
+  const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1,DNS:localhost";
+  execFileSync("openssl", [...request.split(" "), "-keyout", keyFile, "-out", certFile], { stdio: "pipe" });
+  return { certFile, keyFile, cert: fs.readFileSync(certFile), key: fs.readFileSync(keyFile) };
 }
