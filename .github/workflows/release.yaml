@@ -1,6 +1,8 @@
-# Pushing the tag v1.2.3 tests that commit, publishes a release, and moves v1 to it.
+# Tests a commit, tags it with the package's version, publishes a release, and moves v1 to it.
+# Start it by hand on the default branch, or by pushing the tag.
 name: Release
 on:
+  workflow_dispatch:
   push:
     tags: ["v[0-9]+.[0-9]+.[0-9]+"]
 permissions:
@@ -18,11 +20,20 @@ jobs:
       contents: write
     steps:
       - uses: actions/checkout@v6
-      - name: The tag names the package's version
-        run: test "$GITHUB_REF_NAME" = "v$(node --print 'require("./package.json").version')"
-      - name: Publish the release
+      - name: The project's links lead to this repository
+        run: |
+          grep -qiF "PROJECT_SLUG = \"$GITHUB_REPOSITORY\"" src/support/project.ts ||
+            { echo "::error::Run 'npm run slug -- $GITHUB_REPOSITORY' and 'npm run bundle', and commit."; exit 1; }
+      - name: Tag the commit, publish the release, and move the major tag
         env:
           GH_TOKEN: ${{ github.token }}
-        run: gh release create "$GITHUB_REF_NAME" "$(npm pack --silent)" --verify-tag --generate-notes
-      - name: Move the major tag
-        run: git push --force origin "HEAD:refs/tags/${GITHUB_REF_NAME%%.*}"
+          DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+        run: |
+          tag="v$(node --print 'require("./package.json").version')"
+          case "$GITHUB_REF" in
+            "refs/tags/$tag") ;;
+            "refs/heads/$DEFAULT_BRANCH") git push origin "HEAD:refs/tags/$tag" ;;
+            *) echo "::error::Release from $DEFAULT_BRANCH, or push the tag $tag."; exit 1 ;;
+          esac
+          gh release create "$tag" "$(npm pack --silent)" --verify-tag --generate-notes
+          git push --force origin "HEAD:refs/tags/${tag%%.*}"
