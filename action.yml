@@ -6,8 +6,10 @@ branding:
 
 inputs:
   github-token:
-    description: The token for GitHub's API, and for fetching from this GitHub server.
+    description: The token for GitHub's API and this repository. It is also the last login tried for others on this server.
     default: ${{ github.token }}
+  git-token:
+    description: A token that reads other private repositories on this GitHub server.
   repo:
     description: The checkout's folder, from the workspace.
     default: "."
@@ -47,7 +49,7 @@ inputs:
   jsonnet:
     description: The path of the go-jsonnet to use. Empty means the version that your Argo CD ships.
   cache:
-    description: Keep renders and downloads in the Actions cache.
+    description: Keep renders and downloaded sources in the Actions cache.
     default: "true"
   comment:
     description: Keep a comment on the pull request.

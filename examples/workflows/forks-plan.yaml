@@ -2,6 +2,9 @@ name: wetdiff
 on:
   pull_request:
     types: [opened, synchronize, reopened, edited, labeled, unlabeled]
+  merge_group:
+  push:
+    branches: [main]
 permissions:
   actions: read
   checks: write

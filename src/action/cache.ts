@@ -7,12 +7,14 @@ import type { Plan } from "../model/plan.ts";
 import { planChange } from "../plan/plan-change.ts";
 import { messageOf } from "../support/errors.ts";
 import { once } from "../support/memo.ts";
+import { hashOf } from "../system/hash.ts";
 import { idSuffix, type Job } from "./job.ts";
 
-// Estimates in milliseconds, which only decide whether a restore is worth its time.
-const TASK_COSTS: Readonly<Record<string, number>> = { helm: 50, kustomize: 50, jsonnet: 50, fetch: 400 };
-const RESTORE_COST = 1000;
-const RESTORED_BYTES_PER_MS = 50_000;
+/** The tasks that a restored cache can save. */
+const CACHED_STAGES = new Set(["helm", "kustomize", "jsonnet", "fetch"]);
+
+/** About what a restore takes. Once such tasks have run for this long in all, one is started. */
+const RESTORE_AFTER_MS = 1000;
 
 /** The events that run only code which is already on a branch. Only they may save the cache. */
 const WARMING_EVENTS = new Set(["push", "schedule", "workflow_dispatch"]);
@@ -29,15 +31,18 @@ export function warmsCache(job: Job, options: DiffOptions): boolean {
 
 /** Restores the cache, and gives the function that renders the whole fleet into it and saves it. */
 export async function startWarming(job: Job, options: Options): Promise<() => Promise<void>> {
-  const { fingerprint, restore, save } = await import("./cache-archive.ts");
-  await restore(options.cacheDir, keyPrefix(job));
-  const restored = await fingerprint(options.cacheDir);
+  const { dropUnused, restore, save, savedFiles } = await import("./cache-archive.ts");
+  const folder = options.cacheDir;
+  await restore(folder, keyPrefix(job));
+  const restored = new Set(await savedFiles(folder));
   return async () => {
     try {
       const { renderApplications } = await import("../commands/render.ts");
       await renderApplications({ ...options, ref: options.head, secrets: "omit" });
-      const current = await fingerprint(options.cacheDir);
-      if (current !== restored) await save(options.cacheDir, keyPrefix(job) + current);
+      // An entry holds what this commit needs, so it does not grow with the branch's history.
+      await dropUnused(folder, job.started);
+      const current = await savedFiles(folder);
+      if (current.some((name) => !restored.has(name))) await save(folder, keyPrefix(job) + hashOf(current));
     } catch (error) {
       core.warning(`The cache was not warmed: ${messageOf(error)}`);
     }
@@ -45,35 +50,35 @@ export async function startWarming(job: Job, options: Options): Promise<() => Pr
 }
 
 /**
- * Most changes are planned sooner than a cache is restored. So this starts without one, and only once the work has
- * outgrown a restore does it stop, restore and start again. What was rendered until then is kept.
+ * Most changes are planned sooner than a cache is restored. So this starts without one, and restores it alongside the
+ * plan if that proves slow. The renders that have not begun by then are taken from it. The plan never waits for it.
  */
-export async function planRestoringIfWorthwhile(job: Job, options: Options): Promise<Plan> {
-  const interruption = new AbortController();
-  const lookUp = once(() => trustedEntry(job));
-  let work = 0;
-  const observer: Observer = {
+export function planRestoringIfWorthwhile(job: Job, options: Options): Promise<Plan> {
+  const startRestore = once(async () => {
+    const entry = await trustedEntry(job);
+    if (!entry) return core.info("The cache is not restored: this run has no entry that it can trust.");
+    const { restore } = await import("./cache-archive.ts");
+    // Check again: an earlier run of this pull request may have saved an entry during the restore.
+    await restore(options.cacheDir, entry.key, async () => (await trustedEntry(job)) !== undefined);
+  });
+  return planChange({ ...options, observer: onceBusyFor(RESTORE_AFTER_MS, () => void startRestore()) });
+}
+
+/** Calls back when the time during which some cacheable task was running adds up to so many milliseconds. */
+function onceBusyFor(milliseconds: number, callBack: () => void): Observer {
+  let [running, left, since] = [0, milliseconds, 0];
+  let timer: NodeJS.Timeout | undefined;
+  return {
     task(stage) {
-      work += TASK_COSTS[stage] ?? 0;
-      if (work > RESTORE_COST) void lookUp().then(interruptFor);
-      return () => {};
+      if (!CACHED_STAGES.has(stage)) return () => {};
+      if (running++ === 0) [since, timer] = [Date.now(), setTimeout(callBack, Math.max(left, 0))];
+      return () => {
+        if (--running > 0) return;
+        clearTimeout(timer);
+        left -= Date.now() - since;
+      };
     },
   };
-  function interruptFor(entry: CacheEntry | undefined): void {
-    if (entry && work > RESTORE_COST + entry.bytes / RESTORED_BYTES_PER_MS) interruption.abort();
-  }
-
-  try {
-    return await planChange({ ...options, observer, signal: AbortSignal.any([job.signal, interruption.signal]) });
-  } catch (error) {
-    const entry = interruption.signal.aborted && !job.signal.aborted && (await lookUp());
-    if (!entry) throw error;
-    const { discard, restore } = await import("./cache-archive.ts");
-    await restore(options.cacheDir, entry.key);
-    // Check again: an earlier run of this pull request may have saved an entry during the restore.
-    if (!(await trustedEntry(job))) await discard(options.cacheDir);
-    return planChange(options);
-  }
 }
 
 /**

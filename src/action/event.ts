@@ -25,6 +25,8 @@ export type Event = Common &
         readonly branch: string;
         readonly url: string;
         readonly started: number;
+        /** Such as `success`, `cancelled`, or `action_required` while it awaits approval. */
+        readonly conclusion: string;
       }
   );
 
@@ -68,6 +70,7 @@ export function readEvent({ payload, sha, ref }: Pick<typeof context, "payload" 
       branch: text("workflow_run", "head_branch"),
       url: text("workflow_run", "html_url"),
       started: Date.parse(text("workflow_run", "run_started_at")),
+      conclusion: text("workflow_run", "conclusion"),
     };
   }
   // A new branch's earlier commit is all zeros.

@@ -11,6 +11,13 @@ import { readStoredPlan } from "./stored-plans.ts";
 
 type ForkRun = Extract<Event, { kind: "workflow-run" }>;
 
+/** Why a run made no plan, where that is no fault. These replace an earlier verdict, but are not worth a new comment. */
+const NOT_RUN = new Map([
+  ["cancelled", "The run was cancelled."],
+  ["action_required", "The run awaits a maintainer's approval."],
+  ["skipped", "The run was skipped."],
+]);
+
 /**
  * Comments for a run whose own token could not. The fork wrote the plan, so it is only ever shown: the event says which
  * pull request it belongs to, and no check run comes of it, since one could stand in for a required check.
@@ -39,7 +46,9 @@ async function textOf(job: Job, run: ForkRun, folder: string): Promise<{ text: s
     const links = { reportUrl: run.url, commitUrl: `${job.repositoryUrl}/commit/${run.commit}` };
     return { text: renderMarkdown({ ...plan, notes }, links), create: deservesComment(plan) };
   } catch (error) {
-    core.warning(messageOf(error));
-    return { text: failureMarkdown(messageOf(error), { commit: run.commit, runUrl: run.url }), create: true };
+    const notRun = NOT_RUN.get(run.conclusion);
+    if (notRun === undefined) core.warning(messageOf(error));
+    const text = failureMarkdown(notRun ?? messageOf(error), { commit: run.commit, runUrl: run.url });
+    return { text, create: notRun === undefined };
   }
 }

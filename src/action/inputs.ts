@@ -21,6 +21,8 @@ export interface PublishInputs {
 export interface PlanInputs {
   /** The inputs that mirror the flags of `wetdiff diff`. */
   readonly options: Omit<DiffOptions, "env">;
+  /** For other repositories on this server, before the job's own token. */
+  readonly gitToken: string | undefined;
   readonly cache: boolean;
   readonly manifests: SecretHandling | undefined;
 }
@@ -41,6 +43,8 @@ export function readPublishInputs(): PublishInputs {
 /** Paths are taken from the current folder, which the runner makes the workspace. */
 export function readPlanInputs(): PlanInputs {
   const [shard, concurrency] = [text("shard"), text("concurrency")];
+  const gitToken = text("git-token");
+  if (gitToken !== undefined) core.setSecret(gitToken);
   return {
     options: {
       repo: path.resolve(core.getInput("repo")),
@@ -60,6 +64,7 @@ export function readPlanInputs(): PlanInputs {
       binaries: { helm: text("helm"), kustomize: text("kustomize"), jsonnet: text("jsonnet") },
       shard: shard === undefined ? undefined : parseShard(shard),
     },
+    gitToken,
     cache: flag("cache"),
     manifests: choice("manifests", ["mask", "include", "omit"]),
   };

@@ -1,5 +1,6 @@
 import path from "node:path";
 import { allowancesIn } from "../checks/allowances.ts";
+import { prefetchFiles } from "../git/partial-clone.ts";
 import { openRepository } from "../git/repository.ts";
 import type { Finding } from "../model/finding.ts";
 import type { DiffOptions } from "../model/options.ts";
@@ -9,9 +10,11 @@ import { openHost } from "../system/host.ts";
 import { hasActionsCache, planRestoringIfWorthwhile, startWarming, warmsCache } from "./cache.ts";
 import { findCommits, resolveInput } from "./commits.ts";
 import { readDescription } from "./description.ts";
+import { environmentForGit } from "./git-environment.ts";
 import { toHeadLines } from "./head-lines.ts";
 import { readPlanInputs } from "./inputs.ts";
 import type { Job } from "./job.ts";
+import { checkMergeGroup } from "./merge-queue.ts";
 
 export interface Planned {
   /** About the event's commit, with that commit's line numbers. */
@@ -24,8 +27,9 @@ export interface Planned {
 
 /** Plans the event's change from the checkout. */
 export async function planJob(job: Job): Promise<Planned> {
-  const { event, env, signal } = job;
+  const { event, signal } = job;
   const inputs = readPlanInputs();
+  const env = environmentForGit(job, inputs);
   const given = inputs.options;
   const gitToken = { serverUrl: job.serverUrl, token: job.inputs.token };
   const host = openHost({ env, signal });
@@ -51,18 +55,22 @@ export async function planJob(job: Job): Promise<Planned> {
       env,
       signal,
     } satisfies DiffOptions;
+    await prefetchFiles(repository, [options.base ?? [], options.head ?? []].flat());
 
     const usesCache = inputs.cache && hasActionsCache(job);
     const afterwards = usesCache && warmsCache(job, options) ? await startWarming(job, options) : undefined;
-    const made = await (usesCache && !afterwards ? planRestoringIfWorthwhile(job, options) : planChange(options));
+    const own = await (usesCache && !afterwards ? planRestoringIfWorthwhile(job, options) : planChange(options));
+    const made = await checkMergeGroup(job, own, { repository, options });
     if (inputs.manifests) {
       const { writeManifests } = await import("./manifests.ts");
       await writeManifests(job, made, { ...options, secrets: inputs.manifests });
     }
 
     const plan = { ...made, notes: note === undefined ? made.notes : [...made.notes, note] };
-    if (event.kind !== "pull-request" || plan.head !== event.merge) return { plan, afterwards };
-    const findings = await toHeadLines(plan.findings, { repository, merge: event.merge, head: event.commit });
+    const isMerge =
+      event.kind === "pull-request" && plan.head !== event.commit && [event.merge, commits?.head].includes(plan.head);
+    if (!isMerge) return { plan, afterwards };
+    const findings = await toHeadLines(plan.findings, { repository, merge: plan.head, head: event.commit });
     return { plan: { ...plan, head: event.commit, findings }, testMergeFindings: plan.findings };
   } finally {
     host.close();

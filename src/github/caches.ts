@@ -2,7 +2,6 @@ import type { GitHub } from "./client.ts";
 
 export interface CacheEntry {
   readonly key: string;
-  readonly bytes: number;
 }
 
 /** The newest entry of the Actions cache whose key starts with `prefix`, among those that runs for `ref` saved. */
@@ -12,5 +11,5 @@ export async function newestCacheEntry(
 ): Promise<CacheEntry | undefined> {
   const query = { ref, key: prefix, sort: "created_at", direction: "desc", per_page: 1 } as const;
   const [entry] = (await api.actions.getActionsCacheList({ ...repository, ...query })).data.actions_caches;
-  return entry && { key: entry.key ?? prefix, bytes: entry.size_in_bytes ?? 0 };
+  return entry && { key: entry.key ?? prefix };
 }

@@ -62,6 +62,13 @@ describe.concurrent("a fork's plan", () => {
     expect(hub.ownComments).toEqual(posted);
   });
 
+  test.each(["cancelled", "action_required"])("gets no new comment from a run that ended as %s", async (conclusion) => {
+    const hub = await openPullRequest(EDIT);
+    pullRequest(hub);
+    expect((await runAction(hub, workflowRun(hub, conclusion), publishing({}))).code).toBe(0);
+    expect(hub.comments).toEqual([]);
+  });
+
   test("is only data: its strings stay text, and what is no plan of this commit is refused", async () => {
     const hub = await openPullRequest(FAULT);
     const plan = JSON.parse(await runFork(hub));

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { expect, test } from "vitest";
+import { parse } from "yaml";
 import { ACTION_REFERENCE } from "../../src/support/project.ts";
 import { createRepository } from "../support/repository.ts";
 
@@ -35,4 +36,9 @@ test("the project's workflows, the examples and those that the manual shows pass
 test("an input that the Action lacks is caught", () => {
   const text = `${read("examples/workflows/wetdiff.yaml")}        with: { fail-of: never }\n`;
   expect(lint([["typo.yaml", text]])).toContain("fail-of");
+});
+
+test.each(["forks-plan", "shards"])("%s.yaml, which replaces the usual workflow, has all its triggers", (name) => {
+  const triggers = (file: string) => parse(read(`examples/workflows/${file}.yaml`)).on;
+  expect(triggers(name)).toEqual(triggers("wetdiff"));
 });

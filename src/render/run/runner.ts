@@ -43,17 +43,25 @@ export function openRunner(host: Host, workspace: Workspace): Runner {
   async function obtain(task: Task): Promise<ProgramResult> {
     // Output that depends on the clock is not cached: an old timestamp would show as a change against the other side.
     const visibility = task.readsClock ? undefined : task.visibility;
-    const cached = visibility && cache.read(task.key, visibility);
-    if (cached) return { ok: cached.startsWith("+"), text: cached.slice(1) };
-    const outcome = await perform(task).finally(host.observer.task(task.stage, task.subject));
+    const cached = (): ProgramResult | undefined => {
+      const text = visibility && cache.read(task.key, visibility);
+      return text ? { ok: text.startsWith("+"), text: text.slice(1) } : undefined;
+    };
+    const found = cached();
+    if (found) return found;
+    const outcome = await perform(task, cached).finally(host.observer.task(task.stage, task.subject));
     finishedAt.set(task.key, Date.now());
     if (visibility) cache.write(task.key, visibility, (outcome.ok ? "+" : "-") + outcome.text);
     return outcome;
   }
 
-  async function perform(task: Task): Promise<ProgramResult> {
+  /** Looks in the cache again when the task's turn comes, since the Action may have restored it meanwhile. */
+  async function perform(task: Task, cached: () => ProgramResult | undefined): Promise<ProgramResult> {
     try {
-      return await admit(task.cost, () => task.perform((command) => onCore(task.cost, () => execute(command))));
+      return await admit(
+        task.cost,
+        async () => cached() ?? task.perform((command) => onCore(task.cost, () => execute(command))),
+      );
     } catch (error) {
       host.signal.throwIfAborted();
       const { syscall, code } = error as NodeJS.ErrnoException;

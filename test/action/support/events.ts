@@ -34,7 +34,7 @@ export function push(hub: Hub, fields = {}): Trigger {
 }
 
 /** The pull request's own run has ended. */
-export function workflowRun(hub: Hub): Trigger {
+export function workflowRun(hub: Hub, conclusion = "success"): Trigger {
   const { sha, repo } = hub.pullRequest.head;
   const run = {
     head_sha: sha,
@@ -42,6 +42,7 @@ export function workflowRun(hub: Hub): Trigger {
     head_repository: repo,
     html_url: `${hub.url}/example/fleet/actions/runs/99`,
     run_started_at: new Date().toISOString(),
+    conclusion,
     pull_requests: [],
   };
   const main = git(hub.repository, "rev-parse", "main");

@@ -12,7 +12,11 @@ export function serveGit(repository: string, request: http.IncomingMessage, url:
   let output: Buffer;
   try {
     const options = { env, input, stdio: "pipe", maxBuffer: Infinity } as const;
-    output = execFileSync("git", ["-c", "uploadpack.allowAnySHA1InWant=true", ...args], options);
+    output = execFileSync(
+      "git",
+      ["-c", "uploadpack.allowAnySHA1InWant=true", "-c", "uploadpack.allowFilter=true", ...args],
+      options,
+    );
   } catch (error) {
     output = (error as { stdout: Buffer }).stdout;
   }

@@ -18,20 +18,20 @@ export interface RunOptions {
   checkout?: string | false;
   /** Runs as on github.com, with artifacts and a cache. Default: as on Enterprise Server, with neither. */
   cloud?: boolean;
-  /** RUNNER_TEMP, which must be the same for runs that share a cache. It is emptied first. */
-  temporary?: string;
+  /** Changes the checkout before the step starts. */
+  prepare?: (workspace: string) => void;
   onStart?: (step: ChildProcess) => void;
 }
 
 /** Runs the Action's main and post steps on Node 24, as GitHub's runner does. */
 export async function runAction(hub: Hub, trigger: Trigger, options: RunOptions = {}) {
-  const [root, temporary] = [temporaryFolder(), options.temporary ?? temporaryFolder()];
+  const [root, temporary] = [temporaryFolder(), temporaryFolder()];
   const at = (name: string) => path.join(root, name);
-  fs.rmSync(temporary, { recursive: true });
-  for (const folder of [temporary, at("work"), at("home"), at("tmp")]) fs.mkdirSync(folder);
+  for (const folder of [at("work"), at("home"), at("tmp")]) fs.mkdirSync(folder);
   for (const name of ["output", "summary", "state"]) fs.writeFileSync(at(name), "");
   fs.writeFileSync(at("event.json"), JSON.stringify(trigger.payload));
   if (options.checkout !== false) checkOut(hub, at("work"), options.checkout ?? trigger.sha, options.cloud);
+  options.prepare?.(at("work"));
   hub.runRef = trigger.ref;
 
   const inputs = { ...options.inputs };
@@ -79,7 +79,7 @@ export async function runAction(hub: Hub, trigger: Trigger, options: RunOptions 
 }
 
 /** As actions/checkout does. It keeps the token in the checkout only where the Action's own would not be sent. */
-function checkOut(hub: Hub, workspace: string, commit: string, keepToken = false) {
+export function checkOut(hub: Hub, workspace: string, commit: string, keepToken = false) {
   git(workspace, "init", "--quiet");
   git(workspace, "remote", "add", "origin", `${hub.url}/example/fleet`);
   // As actions/checkout leaves it: with a ref, by which a later fetch tells the server what it need not send.
