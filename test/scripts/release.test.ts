@@ -27,7 +27,7 @@ test("the Release workflow tags the version and moves v1, but not from a fork's 
   const cwd = createRepository({ ...manifest("1.2.3"), "src/support/project.ts": read("src/support/project.ts") });
   const [origin, programs] = [temporaryFolder(), temporaryFolder()];
   git(origin, "init", "--quiet", "--bare");
-  git(cwd, "remote", "add", "origin", origin);
+  git(cwd, "remote", "set-url", "origin", origin);
   for (const name of ["gh", "npm"]) fs.writeFileSync(`${programs}/${name}`, "#!/bin/sh\n", { mode: 0o755 });
   const steps: { run?: string }[] = parse(read(".github/workflows/release.yaml")).jobs.release.steps;
   const script = steps.flatMap(({ run }) => run ?? []).join("\n");
