@@ -3,6 +3,7 @@ import type { Finding } from "../model/finding.ts";
 import type { App, AppSet, Change, Instance, Pair, Resource } from "../model/fleet.ts";
 import type { Host } from "../model/host.ts";
 import type { RuleName, Severity } from "../model/rules.ts";
+import type { Snapshot } from "../model/snapshot.ts";
 import type { Subject } from "../model/subject.ts";
 import type { FixFinder } from "./fixes.ts";
 
@@ -39,6 +40,19 @@ export interface RuleContext {
 
 export type ChangeContext = RuleContext & { readonly change: Change };
 
+/** The files of a change, whichever instances read them. */
+export interface FileChange {
+  readonly base: Snapshot;
+  readonly head: Snapshot;
+  /** Added, edited and deleted. */
+  readonly changedFiles: readonly string[];
+  /** Those of them that some root, set or Application can read. */
+  readonly readFiles: ReadonlySet<string>;
+}
+
+/** A new finding about a file, which belongs to no Application. */
+export type FileObservation = Pick<Finding, "rule" | "severity" | "message" | "file" | "line">;
+
 /** A rule implements any of these. What `inspect` finds on both sides is old. What `compare` finds is always new. */
 export interface Rule {
   /** One affected Application on one side. The base is inspected only where the head has an observation. */
@@ -49,6 +63,8 @@ export interface Rule {
   compare?(pair: Pair, context: ChangeContext): Promise<Observation[]> | Observation[];
   /** One instance across the change, on every run: it renders only once it has found something. */
   compareInstance?(base: Instance, head: Instance, context: ChangeContext): Promise<Observation[]> | Observation[];
+  /** The changed files, once in a run: it must render nothing. */
+  compareFiles?(change: FileChange): Promise<FileObservation[]>;
 }
 
 /** The instance at the base, if the head is being inspected. */

@@ -1,6 +1,7 @@
 import type { Fault, NeededSetting } from "../support/errors.ts";
 import type { FieldPath, JsonObject } from "../support/json.ts";
 import type { ApplicationSource } from "./argocd.ts";
+import type { HelmValues } from "./helm-values.ts";
 import type { Fetched } from "./sources.ts";
 
 /** One object as a renderer gave it, with lists unwrapped. Equal text gives the very same `object`, on either side. */
@@ -30,6 +31,17 @@ export interface PreparedSource {
   readonly valueFiles: readonly { readonly fetched: Fetched; readonly path: string }[];
   /** The entries of `helm.valueFiles` that `ignoreMissingValueFiles` skipped. */
   readonly skippedValueFiles: readonly string[];
+  /** Set for a chart that can be rendered. */
+  readonly helmValues?: HelmValues;
+  /** Set for a kustomization that can be built: its objects without one entry. Rejects with a Fault. */
+  readonly renderWithoutEntry?: (entry: KustomizeEntry) => Promise<readonly JsonObject[]>;
+}
+
+/** An item of a list in a kustomization of the source's repository. With no `file`, in the source's own `kustomize`. */
+export interface KustomizeEntry {
+  readonly file: string | undefined;
+  readonly field: "images" | "patches" | "patchesJson6902";
+  readonly index: number;
 }
 
 /** An API version that a template asks for: `group/version`, or `group/version/Kind`. */

@@ -1,3 +1,4 @@
+import { runFileChecks } from "../checks/files/run.ts";
 import { applyGate } from "../checks/gate.ts";
 import { compareFindings } from "../checks/order.ts";
 import type { Fleet } from "../discovery/find-instances.ts";
@@ -27,7 +28,12 @@ export async function assemblePlan(parts: readonly InstancePlan[], fleet: Fleet,
     findings: [...reported, ...(isFirstShard ? [setup] : [])].flatMap((part) => part.findings),
     passedOver: isFirstShard ? fleet.discovery.passedOver : [],
   });
-  const selected = findings.filter((finding) => selectsFinding(options, finding)).sort(compareFindings);
+  const readFiles = new Set(parts.flatMap((part) => part.files.readable));
+  const change = { base: base.snapshot, head: head.snapshot, changedFiles: sides.changedFiles, readFiles };
+  const ofFiles = isFirstShard ? await runFileChecks(change) : [];
+  const selected = [...findings, ...ofFiles]
+    .filter((finding) => selectsFinding(options, finding))
+    .sort(compareFindings);
   const environments = parts.flatMap((part) => part.environments);
   return {
     schemaVersion: 1,

@@ -107,11 +107,13 @@ function keyOf({ fault, spec, reads, units }: ResolvedSource): unknown {
 }
 
 function described(
-  { tool, spec, fetched, directory, reads }: ResolvedSource,
+  { tool, spec, fetched, directory, reads, units }: ResolvedSource,
   specPath: PreparedSource["specPath"],
 ): PreparedSource {
   const { valueFiles, skippedValueFiles } = reads;
-  return { tool, spec, specPath, fetched, directory, valueFiles, skippedValueFiles };
+  // A plugin may run several tools, and pass their output on to others.
+  const { helmValues, renderWithoutEntry } = (tool === "plugin" ? undefined : units[0]) ?? {};
+  return { tool, spec, specPath, fetched, directory, valueFiles, skippedValueFiles, helmValues, renderWithoutEntry };
 }
 
 function toolOptionsOf({ spec: { helm, kustomize, directory, plugin } }: ResolvedSource): string {

@@ -10,6 +10,7 @@ import { editedInputs, editsIn } from "./edited-inputs.ts";
 import { tracedOwnerOf } from "./field.ts";
 import { type CandidateLines, firstEdited, firstOf, type TracedLine, tracedLineAt } from "./lines.ts";
 import { nearestTo, nodeAt, nodesUnder, type OutlineNode } from "./outline/node.ts";
+import { refusedValues } from "./schema-error.ts";
 import type { TracedSide } from "./side.ts";
 import { mentions, type NodeCandidate } from "./similarity.ts";
 import { layersOf } from "./tracers/kustomization-graph.ts";
@@ -25,6 +26,8 @@ export async function traceFailure(
   const named = await namedPlace(side, fault);
   if (named) return named;
   if (failed.type === "set") return owner && firstEdited(setCandidates(side, failed, fault, owner));
+  const refused = await firstEdited(refusedValues(fault.message, { side, preparation: failed.preparation, owner }));
+  if (refused) return refused;
   if (fault instanceof FieldError && owner) return owner.trace(nearestTo(owner.outline, fault.path));
   // The pull request does not affect this Application, so there is no edit to search for.
   const isUntouched = !side.change || (failed.type === "application" && !pairOf(failed, side.change)?.affected);

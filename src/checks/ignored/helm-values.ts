@@ -4,6 +4,9 @@ import type { App } from "../../model/fleet.ts";
 import { type FieldPath, isObject, type Json, valueAt } from "../../support/json.ts";
 import type { Observation } from "../rule.ts";
 
+/** One other Application makes no pattern. */
+const FEWEST_SIBLINGS = 2;
+
 /** Inline values that never reach Helm. */
 export function droppedInlineValues(app: App): Observation[] {
   const { object, parent } = app.definition;
@@ -51,6 +54,29 @@ export function newlySkippedValueFiles(base: App, head: App): Observation[] {
         ),
       );
   });
+}
+
+/** A values file that a new Application lacks, where each of its siblings has one of its own in that place. */
+export function missingOwnValueFiles(app: App): Observation[] {
+  const { parent } = app.definition;
+  return app.preparation.sources.flatMap(({ spec, specPath, skippedValueFiles }, position) =>
+    skippedValueFiles.flatMap((file) => {
+      const index = spec.helm?.valueFiles?.indexOf(file) ?? -1;
+      const siblings = app.instance.applications
+        .filter((other) => other.definition.parent === parent)
+        .flatMap((other) => other.preparation.sources[position] ?? [])
+        .filter((other) => parent.type === "set" || (other.spec.path === spec.path && other.spec.chart === spec.chart))
+        .map((other) => ({ entry: other.spec.helm?.valueFiles?.[index], skipped: other.skippedValueFiles }))
+        .filter(({ entry }) => entry !== file);
+      const allHaveOne = siblings.every(({ entry, skipped }) => entry !== undefined && !skipped.includes(entry));
+      if (!allHaveOne || new Set(siblings.map(({ entry }) => entry)).size < FEWEST_SIBLINGS) return [];
+      return warning(
+        app,
+        [...specPath, "helm", "valueFiles", index],
+        `The values file ${file} does not exist, though each Application beside this new one has its own. ignoreMissingValueFiles makes Argo CD go on without it. Add the file, empty if the other values will do.`,
+      );
+    }),
+  );
 }
 
 function nullsIn(value: Json | undefined, path: FieldPath): FieldPath[] {

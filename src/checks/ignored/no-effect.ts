@@ -33,6 +33,8 @@ export async function withoutEffect(sides: RenderedPair, context: ChangeContext)
 
   const [option] = editedOptions(base, head);
   if (option) return notice("the source's options", { definition: head.definition, path: option });
+  // The files only moved.
+  if (base.preparation.key === head.preparation.key) return [];
   const [file] = changedInputs(head.preparation, change);
   const location = file === undefined ? undefined : await firstEditIn(file, change);
   return location ? notice(location.file, { location }) : [];

@@ -1,7 +1,7 @@
 import { renderedPair } from "../../queries/change.ts";
 import { leftoverProblems } from "../../sync/problems/index.ts";
 import { ignoredEdits } from "../ignored/differences.ts";
-import { droppedInlineValues, newlySkippedValueFiles } from "../ignored/helm-values.ts";
+import { droppedInlineValues, missingOwnValueFiles, newlySkippedValueFiles } from "../ignored/helm-values.ts";
 import { withoutEffect } from "../ignored/no-effect.ts";
 import { unwrittenUpdates } from "../ignored/set-updates.ts";
 import type { Rule } from "../rule.ts";
@@ -14,7 +14,8 @@ export const rule: Rule = {
 
   async compare(pair, context) {
     const { base, head } = pair;
-    if (!base || !head) return [];
+    if (!head) return [];
+    if (!base) return pair.unknown ? [] : missingOwnValueFiles(head);
     const sides = await renderedPair(pair);
     const inObjects = sides ? [...(await ignoredEdits(sides)), ...(await withoutEffect(sides, context))] : [];
     const leftovers = sides

@@ -6,7 +6,9 @@ import { rule as applicationsetFailed } from "./applicationset-failed.ts";
 import { rule as brokenReference } from "./broken-reference.ts";
 import { rule as destructivePrune } from "./destructive-prune.ts";
 import { rule as duplicateApplication } from "./duplicate-application.ts";
+import { rule as duplicateKey } from "./duplicate-key.ts";
 import { rule as duplicateResource } from "./duplicate-resource.ts";
+import { rule as embeddedSyntax } from "./embedded-syntax.ts";
 import { rule as generatePaths } from "./generate-paths.ts";
 import { rule as hookOrder } from "./hook-order.ts";
 import { rule as ignoredChange } from "./ignored-change.ts";
@@ -24,7 +26,9 @@ import { rule as renderFailed } from "./render-failed.ts";
 import { rule as replicasWithAutoscaler } from "./replicas-with-autoscaler.ts";
 import { rule as sharedResource } from "./shared-resource.ts";
 import { rule as trackingLabel } from "./tracking-label.ts";
+import { rule as unlistedFile } from "./unlisted-file.ts";
 import { rule as unresolvedPlaceholder } from "./unresolved-placeholder.ts";
+import { rule as unusedValue } from "./unused-value.ts";
 import { rule as validator } from "./validator.ts";
 
 /** Every rule by its name. Findings about the config come from loading it, and have no rule here. */
@@ -35,7 +39,9 @@ export const RULES: Readonly<Record<Exclude<RuleName, "config">, Rule>> = {
   "broken-reference": brokenReference,
   "destructive-prune": destructivePrune,
   "duplicate-application": duplicateApplication,
+  "duplicate-key": duplicateKey,
   "duplicate-resource": duplicateResource,
+  "embedded-syntax": embeddedSyntax,
   "generate-paths": generatePaths,
   "hook-order": hookOrder,
   "ignored-change": ignoredChange,
@@ -53,6 +59,8 @@ export const RULES: Readonly<Record<Exclude<RuleName, "config">, Rule>> = {
   "replicas-with-autoscaler": replicasWithAutoscaler,
   "shared-resource": sharedResource,
   "tracking-label": trackingLabel,
+  "unlisted-file": unlistedFile,
   "unresolved-placeholder": unresolvedPlaceholder,
+  "unused-value": unusedValue,
   validator,
 };

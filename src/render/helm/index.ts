@@ -15,6 +15,7 @@ import { bundleOf } from "./bundle.ts";
 import type { Chart } from "./chart.ts";
 import { type RenderVariant, withDeterministicFunctions } from "./deterministic-functions.ts";
 import { flagsOf, WORKSPACE_VALUES_FOLDER } from "./flags.ts";
+import { helmValuesOf } from "./layers.ts";
 import { helmRefusal, objectsInHelmOutput } from "./output.ts";
 import { checkRefRevisions } from "./refs.ts";
 import { hasSizeLimits, HELM_ARCHIVE_BYTES } from "./size-limits.ts";
@@ -34,7 +35,8 @@ export async function prepareHelm(source: Source, given?: Values): Promise<Rende
     );
     throw values;
   }
-  const unit = await chartUnit(source, built.chart, values);
+  const helmValues = helmValuesOf(source, { chart: built.chart, values, unitOf: chartUnit });
+  const unit = { ...(await chartUnit(source, built.chart, values)), helmValues };
   await certainly(() => checkRefRevisions(source));
   const versions = ["", "v3", ...(isAtLeast(request.settings.version, "3.5") ? ["v4"] : [])];
   if (!versions.includes(spec.helm?.version ?? "")) {

@@ -177,6 +177,11 @@ async function read(address: Address, { request, reads }: Context): Promise<Inpu
 /** `valuesObject` replaces `values`. */
 function inlineValues({ values, valuesObject }: HelmOptions): Input[] {
   if (valuesObject === undefined) return values ? [inputFrom("helm.values", values)] : [];
+  return [valuesInput("helm.valuesObject", valuesObject)];
+}
+
+/** Parsed values as a file that Helm can read. */
+export function valuesInput(name: string, values: unknown): Input {
   const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return [inputFrom("helm.valuesObject", toJsonText(valuesObject).replace(NEEDS_ESCAPE, escape))];
+  return inputFrom(name, toJsonText(values).replace(NEEDS_ESCAPE, escape));
 }

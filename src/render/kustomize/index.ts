@@ -1,5 +1,6 @@
 import path from "node:path";
 import { splitDocuments } from "../../kubernetes/yaml/index.ts";
+import type { KustomizeEntry } from "../../model/rendering.ts";
 import { asFault, certain, needing } from "../../support/errors.ts";
 import { hashOf } from "../../system/hash.ts";
 import { isCertainInKustomize } from "../certainty.ts";
@@ -20,6 +21,7 @@ import {
 import { editCommands } from "./edits.ts";
 import { kustomizeRefusal } from "./errors.ts";
 import { graphOf, type KustomizeGraph, MOUNT } from "./graph.ts";
+import { graphWithout, sourceWithout } from "./without-entry.ts";
 
 interface Build {
   readonly program: string;
@@ -32,9 +34,15 @@ interface Build {
 const NO_OPTIONS: BuildOptions = { flags: [], enablesHelm: false };
 
 export async function prepareKustomize(source: Source): Promise<RenderUnit[]> {
+  const renderWithoutEntry: RenderUnit["renderWithoutEntry"] = async (entry) =>
+    (await (await buildUnit(sourceWithout(source, entry), entry)).render()).map(({ object }) => object);
+  return [{ ...(await buildUnit(source)), renderWithoutEntry }];
+}
+
+async function buildUnit(source: Source, leftOut?: KustomizeEntry): Promise<RenderUnit> {
   const { request, spec, services, directory } = source;
   const options = await resolveBuildOptions(source).catch(asFault);
-  const graph = await graphOf(source, options instanceof Error ? NO_OPTIONS : options);
+  const graph = await graphWithout(await graphOf(source, options instanceof Error ? NO_OPTIONS : options), leftOut);
   for (const inputs of graph.inputs) source.reads.inputs.push(inputs);
   const key = buildOptionsKey(source);
   for (const value of graph.neededOptions) source.reads.neededSettings.push({ key, value });
@@ -83,7 +91,7 @@ export async function prepareKustomize(source: Source): Promise<RenderUnit[]> {
         : certain(refusal, graph.standIns.length === 0 && isCertainInKustomize(text));
     },
   });
-  return [{ ...unit, readsApiVersions: passedApis !== undefined && isFromCluster }];
+  return { ...unit, readsApiVersions: passedApis !== undefined && isFromCluster };
 }
 
 function missingOptionIn(stderr: string): string | undefined {

@@ -4,8 +4,9 @@ import type { Files } from "../../support/files.ts";
 import { planOf } from "../fleet.ts";
 import { OTHER_REMEDIES } from "./others.ts";
 import { SYNC_REMEDIES } from "./syncs.ts";
+import { VALUE_REMEDIES } from "./values.ts";
 
-const REMEDIES = [...SYNC_REMEDIES, ...OTHER_REMEDIES];
+const REMEDIES = [...SYNC_REMEDIES, ...OTHER_REMEDIES, ...VALUE_REMEDIES];
 /** Their remedies are tested with the deletions that they prevent. */
 const DELETIONS = ["application-deleted", "destructive-prune"];
 

@@ -1,0 +1,92 @@
+// Picks the Helm values that a change may have left unread, from the chart's text alone. A render then decides.
+
+import type { Change } from "../../model/fleet.ts";
+import type { HelmValues, ValuePath, ValuesLayer } from "../../model/helm-values.ts";
+import { isWithinField } from "../../support/fields.ts";
+import { isEqual, isObject, type Json, valueAt } from "../../support/json.ts";
+import { once } from "../../support/memo.ts";
+import { wholeWords } from "../../support/regexp.ts";
+import { readSourceFile } from "../../trace/outline/file.ts";
+import { fieldPathOf, nodesUnder } from "../../trace/outline/node.ts";
+import { idOf, idsIn, keysOf, knownPaths, misspeltKey, nearbyPath, useOf, type ValueKey } from "./value-keys.ts";
+
+export interface Suspect {
+  /** `added`: the change sets the key. `dropped`: it was set before, and the chart changed. */
+  readonly cause: "added" | "dropped";
+  readonly key: ValueKey;
+  readonly layer: ValuesLayer;
+  /** The key beside it that it is a misspelling of. */
+  readonly spelling: string | undefined;
+  /** Otherwise, another path that was likely meant. */
+  readonly nearby: ValuePath | undefined;
+}
+
+/** Only the outermost of nested keys, each in the layer that wins. */
+export async function suspectsIn(head: HelmValues, base: HelmValues | undefined, change: Change): Promise<Suspect[]> {
+  const [layers, baseLayers = []] = await Promise.all([head.layers(), base?.layers()]);
+  const isSameChart = base?.templatesDigest() === head.templatesDigest();
+  const touched: Pick<Suspect, "cause" | "key" | "layer">[] = [];
+  for (const layer of layers.toReversed()) {
+    if (layer.type === "defaults" && layer.file === undefined) continue;
+    const added = new Set(await addedKeys(layer, baseLayers, change));
+    for (const key of base && !isSameChart ? keysOf(layer.values) : added) {
+      if (!isEmpty(key.value)) touched.push({ cause: added.has(key) ? "added" : "dropped", key, layer });
+    }
+  }
+  if (touched.length === 0) return [];
+
+  const [reads, defaults] = await Promise.all([head.reads(), head.defaults()]);
+  const [known, inDefaults] = [once(() => knownPaths(reads, defaults)), once(() => idsIn(defaults))];
+  const inBaseDefaults = once(async () => idsIn((await base?.defaults()) ?? []));
+  const templated = once(() => templatesAmong([...defaults, ...layers.map(({ values }) => values)]).join("\n"));
+  const suspects: Suspect[] = [];
+  for (const { cause, key, layer } of touched) {
+    const { path } = key;
+    const use = useOf(path, reads);
+    if (use === "named" || suspects.some((outer) => isWithinField(path, outer.key.path))) continue;
+    // A vendored chart's own defaults are its author's business. What a wrapper chart gives its subcharts is not.
+    const isOwnDefault = layer.type === "defaults" && !head.subcharts.includes(path[0] ?? "");
+    const others = layer.type === "defaults" ? defaults.slice(1) : defaults;
+    if (cause === "added" && others.some((values) => isEqual(valueAt(values, ...key.at), key.value))) continue;
+    if (cause === "dropped" && (isOwnDefault || !base)) continue;
+    if (use === "possibly" && inDefaults().has(key.id)) continue;
+    if (cause === "dropped" && use === "possibly" && !(await inBaseDefaults()).has(key.id)) continue;
+    if (cause === "dropped" && base && useOf(path, await base.reads()) === "never") continue;
+    // `tpl` can run one value as a template that reads another.
+    if (wholeWords(path.slice(-1)).test(templated())) continue;
+
+    const spelling = misspeltKey(path, known());
+    const nearby = spelling === undefined ? nearbyPath(path, known()) : undefined;
+    // A free-form map takes any key, and `global` is given to every chart alike.
+    const needsSpelling = use === "possibly" || path[0] === "global";
+    if (cause === "added" && needsSpelling && spelling === undefined) continue;
+    if (isOwnDefault && !isSameChart && spelling === undefined && !nearby) continue;
+    suspects.push({ cause, key, layer, spelling, nearby });
+  }
+  return suspects;
+}
+
+/** The keys that neither this file nor any of the source's layers had at the base. */
+async function addedKeys(layer: ValuesLayer, baseLayers: readonly ValuesLayer[], change: Change): Promise<ValueKey[]> {
+  const { type, file, values } = layer;
+  const isEdited = file === undefined ? type !== "file" : change.changedFiles.includes(file);
+  if (!isEdited || baseLayers.some((earlier) => isEqual(earlier.values, values))) return [];
+  const alike = baseLayers.filter((earlier) => (earlier.type === "defaults") === (type === "defaults"));
+  const before = idsIn(alike.map((earlier) => earlier.values));
+  if (file !== undefined && !alike.some((earlier) => earlier.file === file)) {
+    const documents = (await readSourceFile(change.base.snapshot, file))?.documents ?? [];
+    for (const node of documents.flatMap(nodesUnder)) before.add(idOf(fieldPathOf(node)));
+  }
+  return keysOf(values).filter(({ id }) => !before.has(id));
+}
+
+function isEmpty(value: Json): boolean {
+  if (isObject(value) || Array.isArray(value)) return Object.values(value).every((item = null) => isEmpty(item));
+  return value === null || value === "";
+}
+
+/** The strings, at any depth, that have a template's action in them. */
+function templatesAmong(value: Json | undefined): string[] {
+  if (typeof value === "string") return value.match(/\{\{[^]*?\}\}/g) ?? [];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(templatesAmong) : [];
+}
