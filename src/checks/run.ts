@@ -97,7 +97,7 @@ function atBase(context: ChangeContext): RuleContext {
   return { ...context, instance: context.change.base, unvalidated: () => {} };
 }
 
-/** A fault is old if the base has it too, at least as severely. The base is inspected only when that is in question. */
+/** A finding is old if the base has it too, at least as severely. The base is inspected only when that is in question. */
 async function markNewOrOld(
   observations: Observation[],
   inspectBase: () => Observations | undefined,

@@ -1,3 +1,5 @@
+import { liveFactsOf } from "../commands/live-facts.ts";
+import { readLiveExport } from "../fleet/live-export.ts";
 import fs from "node:fs";
 import path from "node:path";
 import { atRef } from "../commands/at-ref.ts";
@@ -8,12 +10,13 @@ import { UsageError } from "../support/errors.ts";
 import { readTextFile } from "../system/files.ts";
 import type { RefFlags } from "./flags.ts";
 import { withOptions } from "./run-options.ts";
-import { starterConfig } from "./starter-files.ts";
+import { LIVE_MANIFESTS_PATH, liveManifestsFile, starterConfig } from "./starter-files.ts";
 import { starterWorkflow } from "./starter-workflow.ts";
 import { printAndSetStatus, type Terminal } from "./terminal.ts";
 
 interface InitFlags extends RefFlags {
   readonly clusters?: string;
+  readonly from?: string;
   readonly force?: boolean;
   readonly stdout?: boolean;
 }
@@ -21,21 +24,28 @@ interface InitFlags extends RefFlags {
 const WORKFLOW_PATH = ".github/workflows/wetdiff.yaml";
 
 export async function run(flags: InitFlags, terminal: Terminal): Promise<void> {
-  const { ref, clusters, force, stdout } = flags;
+  const { ref, clusters, from, force, stdout } = flags;
   const inventory = clusters === undefined ? [] : readInventory(await readTextFile(clusters), clusters);
-  const { repository, config, configPath, workflow } = await withOptions(flags, terminal, (options) =>
-    atRef({ ...options, ref }, { renders: false }, async (loaded) => ({
-      repository: loaded.fleet.sides.run.repository,
-      config: starterConfig(loaded, inventory),
-      configPath: flags.config === undefined ? loaded.fleet.sides.configs.path : DEFAULT_CONFIG_PATH,
-      workflow: starterWorkflow(loaded),
-    })),
+  const exported = from === undefined ? undefined : readLiveExport(await readTextFile(from), from);
+  const { repository, config, configPath, workflow, live } = await withOptions(flags, terminal, (options) =>
+    atRef({ ...options, ref }, { renders: false, mayBeEmpty: exported !== undefined }, async (loaded) => {
+      const facts = exported && liveFactsOf(exported, loaded);
+      return {
+        repository: loaded.fleet.sides.run.repository,
+        config: starterConfig(loaded, inventory, facts),
+        configPath: flags.config === undefined ? loaded.fleet.sides.configs.path : DEFAULT_CONFIG_PATH,
+        workflow: starterWorkflow(loaded),
+        live: facts?.manifests.length ? { [LIVE_MANIFESTS_PATH]: liveManifestsFile(facts) } : undefined,
+      };
+    }),
   );
+  if (stdout && live)
+    terminal.stderr.write(`The config names ${LIVE_MANIFESTS_PATH}. Run without --stdout to write it.\n`);
   if (stdout) return printAndSetStatus(terminal, config);
   if (!repository.hasWorkTree)
     throw new UsageError(`${repository.directory} has no working tree to write to. Pass --stdout.`);
 
-  const lines = Object.entries({ [WORKFLOW_PATH]: workflow, [configPath]: config }).map(([name, text]) => {
+  const lines = Object.entries({ [WORKFLOW_PATH]: workflow, [configPath]: config, ...live }).map(([name, text]) => {
     const file = path.join(repository.directory, name);
     if (fs.lstatSync(file, { throwIfNoEntry: false }) && !force)
       return `Kept ${name}, which exists. Pass --force to overwrite it.`;
@@ -44,5 +54,15 @@ export async function run(flags: InitFlags, terminal: Terminal): Promise<void> {
     fs.writeFileSync(file, text);
     return `Wrote ${name}.`;
   });
-  printAndSetStatus(terminal, printable([...lines, "`wetdiff apps` shows what was found."].join("\n")));
+  printAndSetStatus(
+    terminal,
+    printable(
+      [
+        ...lines,
+        exported
+          ? `\`wetdiff verify ${from}\` compares the result with the export.`
+          : "`wetdiff apps` shows what was found.",
+      ].join("\n"),
+    ),
+  );
 }

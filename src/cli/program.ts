@@ -71,8 +71,28 @@ export function buildProgram(terminal: Terminal): Command {
     () => import("./init.ts"),
   )
     .option("--clusters <file>", "the output of `argocd cluster list -o json` or `kubectl get secret -o yaml`")
+    .option("--from <file>", "an export of a running Argo CD, for the clusters, settings and roots that git lacks")
     .option("--force", "overwrite files that exist")
     .option("--stdout", "print the config, and write nothing");
   addSharedFlags(addRefFlag(init), ["text"]);
+
+  const verify = command(
+    "verify <file>",
+    "compare the Applications with an export of a running Argo CD",
+    () => import("./verify.ts"),
+  );
+  addSharedFlags(addRefFlag(verify), LIST_FORMATS);
+
+  const replay = command("replay", "give the verdict on each of the last commits", () => import("./replay.ts"))
+    .option("--commits <n>", "how many first-parent commits", "20")
+    .option("--ref <ref>", "the newest of them (default: HEAD)");
+  addSharedFlags(addGateFlags(replay), LIST_FORMATS);
+
+  const explain = command(
+    "explain [app] [kind/name] [field]",
+    "show where a rendered field's value comes from",
+    () => import("./explain.ts"),
+  ).option("--file <path>", "instead, show which Applications read this file");
+  addSharedFlags(addRefFlag(explain), LIST_FORMATS);
   return program;
 }

@@ -36,7 +36,7 @@ export interface LoadedRef {
 /** Runs a command that needs one side only. If it `renders` the selected Applications, that starts as each instance loads. */
 export function atRef<T>(
   options: RefOptions,
-  { renders }: { renders: boolean },
+  { renders, mayBeEmpty }: { renders: boolean; mayBeEmpty?: boolean },
   command: (loaded: LoadedRef) => Promise<T>,
 ): Promise<T> {
   return withRun(options, async (run) => {
@@ -47,7 +47,11 @@ export function atRef<T>(
     // A failure is reported by whoever asks for that outcome.
     const startRenders = ({ applications }: Instance): void =>
       void Promise.allSettled(applications.map((app) => app.outcome()));
-    const fleet = await findInstances(sides, { loadsEveryHead: true, onLoaded: rendersAll ? startRenders : undefined });
+    const fleet = await findInstances(sides, {
+      loadsEveryHead: true,
+      mayBeEmpty,
+      onLoaded: rendersAll ? startRenders : undefined,
+    });
 
     const instances = await Promise.all(fleet.instances.map(async (instance) => (await instance.onMerge()).head));
     const all = instances.flatMap(({ applications }) => applications);

@@ -17,7 +17,7 @@ export interface Fleet {
   /** The head's roots, and what was passed over. */
   readonly discovery: Discovery;
   /** The change cannot make or unmake a root, so `discovery` is the base's too. */
-  readonly hasBaseRoots: boolean;
+  readonly areRootsUnchanged: boolean;
   readonly ownUrls: OwnUrls;
 }
 
@@ -26,6 +26,8 @@ export interface FindOptions {
   readonly cached?: CachedRoots & { readonly ownUrls?: OwnUrls };
   /** Load the head of every instance, even of one that reads no changed file. */
   readonly loadsEveryHead: boolean;
+  /** Finding no Application is no error. */
+  readonly mayBeEmpty?: boolean;
   /** Told of each instance that is loaded here, so that its renders can start while others load. */
   readonly onLoaded?: (head: Instance) => void;
 }
@@ -48,23 +50,24 @@ export async function findInstances(given: Sides, options: FindOptions): Promise
   };
   const guess = guessOwnUrl(bases().some(hasContent) ? bases() : changes.map(({ head }) => head), given.urls);
   if (guess?.certain) await findAgain({ guess, spellings: [] });
-  // A parent under one spelling may have children under the next.
+  // Once a parent can be read, its children may show yet another URL.
   for (let more; (more = otherSpellings(bases(), fleet.sides)).length > 0;)
     await findAgain({ guess, spellings: [...fleet.ownUrls.spellings, ...more] });
 
   const isEmpty = !changes.some(({ base, head }) => hasContent(base) || hasContent(head));
-  if (isEmpty && (await unreadableFileFindings(fleet)).length === 0) throw nothingFound(fleet);
+  if (isEmpty && !options.mayBeEmpty && (await unreadableFileFindings(fleet)).length === 0) throw nothingFound(fleet);
   return { ...fleet, ownUrls: { ...fleet.ownUrls, guess, isFromHead: !bases().some(hasContent) } };
 }
 
 async function pairUp(given: Sides, ownUrls: OwnUrls, { cached, loadsEveryHead }: FindOptions): Promise<Fleet> {
   const urls = urlsIn(ownUrls, given.urls);
   const sides = urls.length > given.urls.length ? given.withUrls(urls) : given;
-  const { pairs, discovery, hasBaseRoots } = await findRoots(sides, cached);
-  const editedPaths = hasBaseRoots && !loadsEveryHead && sides.editedFiles ? withFolders(sides.editedFiles) : undefined;
+  const { pairs, discovery, areRootsUnchanged } = await findRoots(sides, cached);
+  const editedPaths =
+    areRootsUnchanged && !loadsEveryHead && sides.editedFiles ? withFolders(sides.editedFiles) : undefined;
   const common = { sides, editedPaths, isOneOfSeveral: pairs.length > 1 };
   const instances = pairs.map(({ specs, trust }) => openInstancePair(specs, { ...common, trust }));
-  return { sides, instances, discovery, hasBaseRoots, ownUrls };
+  return { sides, instances, discovery, areRootsUnchanged, ownUrls };
 }
 
 async function loadAll({ sides, instances }: Fleet, { onLoaded }: FindOptions): Promise<Change[]> {

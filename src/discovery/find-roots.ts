@@ -22,7 +22,7 @@ export interface Roots {
   /** The head's. */
   readonly discovery: Discovery;
   /** The change cannot make or unmake a root, so the head was not searched. */
-  readonly hasBaseRoots: boolean;
+  readonly areRootsUnchanged: boolean;
 }
 
 /** What the cache may know of the base. It is used only if the change cannot make or unmake a root. */
@@ -41,28 +41,30 @@ export async function findRoots(sides: Sides, cached: CachedRoots | undefined): 
       { side: sides.onEveryBranch()[end], trust, isOneOfSeveral: false },
       before,
     );
-  const basesOwn = once(async () => configured(configs.base) ?? search("base", "own"));
+  const rootsByBaseAlone = once(async () => configured(configs.base) ?? search("base", "own"));
 
   // Where only one side's config lists the instances, it lists them for both.
   const addsList = configs.head.instances && !configs.base.instances && sides.changedFiles.length > 1;
-  const unlisted = addsList ? leftOut(await basesOwn(), configs.head) : [];
+  const unlisted = addsList ? leftOut(await rootsByBaseAlone(), configs.head) : [];
   const listed = {
     base: configured(configs.base, configs.head, unlisted),
     head: configured(configs.head, configs.base, unlisted),
   };
-  const hasBaseRoots = await keepsRoots(sides, async () => listed.base ?? cached?.discovery ?? basesOwn());
-  const usable = hasBaseRoots ? cached : undefined;
-  const before = listed.base ?? usable?.discovery ?? (await basesOwn());
+  const areRootsUnchanged = await keepsRoots(sides, async () => listed.base ?? cached?.discovery ?? rootsByBaseAlone());
+  const usable = areRootsUnchanged ? cached : undefined;
+  const before = listed.base ?? usable?.discovery ?? (await rootsByBaseAlone());
 
   // If the pull request itself brings the list of instances, the settings in it are not trusted.
-  const isBasesOwn = configs.base.instances !== undefined || !listed.base;
-  const trusted = once(async () => trustedSettingsAtBase(isBasesOwn ? before : await basesOwn(), sides, usable));
-  const discovery = listed.head ?? (hasBaseRoots ? before : await search("head", trusted, before));
+  const areBaseRootsTrusted = configs.base.instances !== undefined || !listed.base;
+  const trusted = once(async () =>
+    trustedSettingsAtBase(areBaseRootsTrusted ? before : await rootsByBaseAlone(), sides, usable),
+  );
+  const discovery = listed.head ?? (areRootsUnchanged ? before : await search("head", trusted, before));
   const pairs = pairInstances(before, discovery, configs).map(({ borrowed, ...specs }) => ({
     specs,
-    trust: { base: isBasesOwn && !borrowed ? ("own" as const) : trusted, head: trusted },
+    trust: { base: areBaseRootsTrusted && !borrowed ? ("own" as const) : trusted, head: trusted },
   }));
-  return { pairs, discovery, hasBaseRoots };
+  return { pairs, discovery, areRootsUnchanged };
 }
 
 /** The settings that any instance has at base. Asked for only when the head needs one that lifts a sandbox. */

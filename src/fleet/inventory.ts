@@ -9,14 +9,14 @@ const UNSAFE_KEY = /last-applied|token|password|credential|(private|api|access)[
 
 /** The clusters in the output of `argocd cluster list -o json` or `kubectl get secret -o yaml`, with no credential. */
 export function readInventory(text: string, file: string): ClusterConfig[] {
-  const clusters = itemsIn(text, file).flatMap((item) => clusterOf(item) ?? []);
+  const clusters = kubectlItemsIn(text, file).flatMap((item) => clusterConfigOf(item) ?? []);
   if (clusters.length > 0) return clusters;
   throw new UsageError(
     `${file} lists no cluster. Give the output of \`argocd cluster list -o json\`, or of \`kubectl get secret -n argocd -l argocd.argoproj.io/secret-type=cluster -o yaml\`.`,
   );
 }
 
-function itemsIn(text: string, file: string): JsonObject[] {
+export function kubectlItemsIn(text: string, file: string): JsonObject[] {
   const unwrapped = (value: Json): Json[] =>
     Array.isArray(value) ? value : isObject(value) && Array.isArray(value.items) ? value.items : [value];
   try {
@@ -29,23 +29,23 @@ function itemsIn(text: string, file: string): JsonObject[] {
 }
 
 /** The `git@` of an SSH URL is no credential, and stays. */
-function withoutLogin(text: string): string {
+export function withoutHttpLogin(text: string): string {
   return text.replace(/\b(https?:\/\/)[^/\s]*@/g, "$1");
 }
 
-function clusterOf(item: JsonObject): ClusterConfig | undefined {
+export function clusterConfigOf(item: JsonObject): ClusterConfig | undefined {
   const found: JsonObject = item.kind === "Secret" ? ({ ...clusterFromSecret(item) } as JsonObject) : item;
-  const server = withoutLogin(stringAt(found, "server") ?? "");
+  const server = withoutHttpLogin(stringAt(found, "server") ?? "");
   if (!server) return undefined;
   const safe = (key: string): Record<string, string> | undefined => {
     const entries = Object.entries(stringsAt(found, key)).filter(([name]) => !UNSAFE_KEY.test(name));
     return entries.length > 0
-      ? Object.fromEntries(entries.map(([name, value]) => [name, withoutLogin(value)]))
+      ? Object.fromEntries(entries.map(([name, value]) => [name, withoutHttpLogin(value)]))
       : undefined;
   };
   const version = stringAt(found, "info", "serverVersion") ?? stringAt(found, "serverVersion") ?? "";
   return {
-    name: withoutLogin(stringAt(found, "name") || server),
+    name: withoutHttpLogin(stringAt(found, "name") || server),
     server,
     labels: safe("labels"),
     annotations: safe("annotations"),

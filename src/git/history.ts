@@ -47,3 +47,18 @@ export async function mergeBase(repository: Repository, head: string, branch: st
   const remedy = repository.isShallow ? "Run `git fetch --unshallow`, or pass --base." : "Pass --base.";
   throw new UsageError(`The head has no commit in common with ${branch}. ${remedy}`);
 }
+
+export interface HistoryEntry {
+  readonly commit: string;
+  readonly parent: string;
+  readonly subject: string;
+}
+
+/** The last commits along the first parents, newest first. The first commit of the history has no parent, and is left out. */
+export async function firstParentHistory(repository: Repository, tip: string, count: number): Promise<HistoryEntry[]> {
+  const args = ["rev-list", "--first-parent", `--max-count=${count}`, "--format=%H%x00%P%x00%s", tip];
+  const { code, stdout, stderr } = await repository.git(args);
+  if (code !== 0) throw new UsageError(`The history of ${tip} cannot be read: ${stderr.toString().trim()}`);
+  const entries = stdout.toString().matchAll(/^(\w+)\0(\w+)[\w ]*\0(.*)$/gm);
+  return [...entries].map(([, commit = "", parent = "", subject = ""]) => ({ commit, parent, subject }));
+}

@@ -14,7 +14,7 @@ import type { InstancePlan } from "./plan-instance.ts";
 import { untouchedAppsWithSecrets } from "./secret-sources.ts";
 
 // Most pull requests edit a file or two, which most instances do not read. Such an instance's part of the plan is the same
-// for every pull request from that base. The cache has one rule: use the stored part if none of its inputs is edited.
+// for every pull request from that base. So it is stored, and used again by any change that edits none of its inputs.
 
 export interface InstanceCache {
   /** What an earlier run found at this base. */
@@ -62,8 +62,8 @@ export async function openInstanceCache(
   const stored =
     found && (await stillHold(found.lookups, { ...sides.base.sources, ...run.binaries })) ? found : undefined;
   const entries = new Map(stored?.entries);
-  let hasNews = stored?.ownUrls === undefined;
-  let isAsDiffWouldLoad = true;
+  let hasMoreToSave = stored?.ownUrls === undefined;
+  let hasAllClusters = true;
 
   function entryFor(instance: InstancePair): Entry | undefined {
     const entry = entries.get(instance.name);
@@ -73,14 +73,14 @@ export async function openInstanceCache(
   async function put(instance: InstancePair, plan: InstancePlan): Promise<void> {
     const { base } = await instance.onMerge();
     // Only `diff` and `check` infer the clusters that git lacks, so another command's part would be wrong for them.
-    if (!options.assumesClusters && lacksClusters(base)) return void (isAsDiffWouldLoad = false);
+    if (!options.assumesClusters && lacksClusters(base)) return void (hasAllClusters = false);
     const inputs = await instance.inputs();
     if (!inputs) return;
     const apps = await untouchedAppsWithSecrets(instance);
     const areRendered = apps.every((app) => rendersAll && app.instance === base);
     const secretDigests = areRendered ? await secretDigestsOf(apps) : undefined;
     entries.set(instance.name, { plan: { ...plan, secretDigests }, inputs, trusted: trustedSettingsOf(base) });
-    hasNews = true;
+    hasMoreToSave = true;
   }
 
   return {
@@ -93,11 +93,11 @@ export async function openInstanceCache(
       if (isOn && !made.isTouched) await put(instance, made);
       return made;
     },
-    async save({ discovery: { instances, passedOver, watched }, hasBaseRoots, ownUrls }) {
+    async save({ discovery: { instances, passedOver, watched }, areRootsUnchanged, ownUrls }) {
       const lookups = run.lookups.all();
       // After a failed read, a later run may be able to read the file, and would find more.
-      if (!isOn || !hasNews || !hasBaseRoots || !lookups || host.failedReads.size > 0) return;
-      const areUrlsKnown = isAsDiffWouldLoad && !ownUrls.isFromHead;
+      if (!isOn || !hasMoreToSave || !areRootsUnchanged || !lookups || host.failedReads.size > 0) return;
+      const areUrlsKnown = hasAllClusters && !ownUrls.isFromHead;
       // The roots and the parts hold only for the URLs that they were found with.
       if (!areUrlsKnown && (ownUrls.guess?.certain || ownUrls.spellings.length > 0)) return;
       const discovery = { instances, passedOver, watched };

@@ -58,11 +58,11 @@ export async function openScope(
   async function workOn(instance: InstancePair): ReturnType<Scope["workOn"]> {
     const [change, preview] = await Promise.all([instance.onMerge(), instance.onPromotion()]);
     // The part of an untouched instance is made whole in every shard, since it is cached.
-    const isWhole = change.base === change.head;
+    const isUntouched = change.base === change.head;
     const ofShard = (pairs: readonly Pair[]): readonly Pair[] =>
-      isWhole ? pairs : pairsOfShard(pairs, shard, instances.indexOf(instance));
+      isUntouched ? pairs : pairsOfShard(pairs, shard, instances.indexOf(instance));
     const pairs = ofShard(selected(change.pairs));
-    const merge = { change, pairs, all, instanceWide: isWhole || isFirstShard, affectedInFleet: affected.onMerge };
+    const merge = { change, pairs, all, instanceWide: isUntouched || isFirstShard, affectedInFleet: affected.onMerge };
     if (!preview) return { merge };
     const waiting = ofShard(selected(preview.pairs).filter((pair) => pair.affected && branchOf(pair)));
     const rest = { all: false, instanceWide: false, affectedInFleet: affected.onPromotion };

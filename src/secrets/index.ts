@@ -1,6 +1,8 @@
 // Masking: the last stage of every command. It learns the secret values of the fleet, and hides them in the result.
 // A secret value is a value of a Secret, or a credential in the spec of an Application or ApplicationSet.
 
+import type { JsonObject } from "../support/json.ts";
+import { credentialsIn, secretValuesInObject } from "./object-values.ts";
 import type { Finding } from "../model/finding.ts";
 import type { App, Instance } from "../model/fleet.ts";
 import { mentioning, NAMES_SECRET } from "../queries/prefilters.ts";
@@ -82,6 +84,13 @@ export async function maskSecrets<T extends Result>(result: T, sources: SecretSo
 /** For a stored result, whose fleet is not at hand: hides what its own text shows to be a credential. */
 export function maskStoredResult<T extends Result>(result: T): T {
   return openRedactor({ values: [] })(result);
+}
+
+/** For a spec that is to be committed: hides its credentials, and any copy of these Secrets' values. */
+export function withoutCredentials<T extends object>(spec: T, secrets: readonly JsonObject[]): T {
+  const value = spec as JsonObject;
+  const values = [...credentialsIn(value), ...secrets.flatMap(secretValuesInObject)];
+  return openRedactor({ values })({ manifest: { spec: value } }).manifest.spec as T;
 }
 
 /** For an error that ends the run, before it is printed with or without its stack. */

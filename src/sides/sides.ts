@@ -16,11 +16,11 @@ export interface Sides extends Both<Side> {
   readonly urls: readonly string[];
   /** Added, edited and deleted, in byte order. */
   readonly changedFiles: readonly string[];
-  /** The same files, if only what reads one of them at base can differ at head. See `onlyEdits`. */
+  /** The same files, if the change does no more than edit their content. Undefined otherwise: see `onlyEdits`. */
   readonly editedFiles: readonly string[] | undefined;
-  /** Both sides, each read in place of every other branch that an Application follows. */
+  /** Both sides, as if every branch that an Application follows were equal to that side. */
   onEveryBranch(): Both<Side>;
-  /** Both sides, each read in place of the branches that do not have the head yet. */
+  /** The same, but only for the branches that are not yet at the head. */
   promoted(): Both<Side>;
   /** The same sides, with other URLs for this repository. */
   withUrls(urls: readonly string[]): Sides;

@@ -3,10 +3,12 @@ import type { Change } from "../model/fleet.ts";
 import type { Preparation } from "../model/rendering.ts";
 import { memoize } from "../support/memo.ts";
 
-const indexes = new WeakMap<Change, Map<string, string[]>>();
+type ChangedFiles = Pick<Change, "changedFiles">;
+
+const indexes = new WeakMap<ChangedFiles, Map<string, string[]>>();
 
 /** The changed files at or under any of these paths. */
-export function changedUnder(paths: readonly string[], change: Change): string[] {
+export function changedUnder(paths: readonly string[], change: ChangedFiles): string[] {
   const index = memoize(indexes, change, () => indexByFolder(change.changedFiles));
   return [...new Set(paths.flatMap((path) => index.get(path === "." ? "" : path) ?? []))];
 }
@@ -14,7 +16,7 @@ export function changedUnder(paths: readonly string[], change: Change): string[]
 /**
  * The changed files that a render reads, except a chart's README and the values files that this render does not use.
  */
-export function changedInputs(preparation: Preparation, change: Change): string[] {
+export function changedInputs(preparation: Preparation, change: ChangedFiles): string[] {
   const changed = changedUnder(preparation.inputs, change);
   const charts = preparation.sources.filter(({ tool }) => tool === "helm");
   const used = new Set(charts.flatMap(({ valueFiles }) => valueFiles.map(({ path }) => path)));

@@ -93,7 +93,7 @@ function firstFew(nodes: Iterable<OutlineNode>): OutlineNode[] {
 }
 
 /** First the lines that the renderer's tracer finds, then edits that resemble the field, and last any edit at all. */
-async function* candidatesFor(
+export async function* candidatesFor(
   { side, produced, target: whole }: TracedField,
   changes?: readonly TracedField[],
 ): CandidateLines {
