@@ -1,7 +1,12 @@
 // Finds which of the changed files made an Application change.
 
+import { readableText } from "../git/readable-text.ts";
+import { parseDocument, splitDocuments } from "../kubernetes/yaml/index.ts";
 import type { Causes, Change, Definition, Pair } from "../model/fleet.ts";
+import type { PreparedSource } from "../model/rendering.ts";
+import { unlessFault } from "../support/errors.ts";
 import { isEqual } from "../support/json.ts";
+import { childOf } from "../support/paths.ts";
 import { changedInputs, changedUnder } from "./changed-inputs.ts";
 import { definitionOnOtherSide } from "./counterparts.ts";
 import { changesIn, traceField } from "./field.ts";
@@ -16,7 +21,29 @@ export async function causesOf({ base, head }: Pair, change: Change): Promise<Ca
   const defining = app
     ? await causesOfDefinition({ instance: head ? change.head : change.base, change }, app.definition)
     : [];
-  return { read, defining };
+  if (new Set([...read, ...defining]).size <= 1) return { read, defining };
+
+  // Helm parses its values files, so one that only gained a comment or was reformatted is no cause.
+  const valueFiles = [base, head].flatMap((each) => each?.preparation.sources.flatMap(valueFilesOf) ?? []);
+  const areInert = await Promise.all(read.map(async (file) => valueFiles.includes(file) && hasSameData(file, change)));
+  const effective = read.filter((_, index) => !areInert[index]);
+  return { read: effective.length + defining.length > 0 ? effective : read, defining };
+}
+
+function valueFilesOf({ tool, directory, valueFiles }: PreparedSource): string[] {
+  return tool === "helm" ? [childOf(directory, "values.yaml"), ...valueFiles.map(({ path }) => path)] : [];
+}
+
+async function hasSameData(file: string, { base, head }: Change): Promise<boolean> {
+  const parsed = [base, head].map(async ({ snapshot }) => {
+    const entry = snapshot.resolve(file);
+    const text = entry && (await readableText(snapshot, entry));
+    return text === undefined
+      ? undefined
+      : unlessFault(() => splitDocuments(text).map((each) => parseDocument(each.text)));
+  });
+  const [before, after] = await Promise.all(parsed);
+  return before !== undefined && isEqual(before, after);
 }
 
 async function causesOfDefinition(side: TracedSide, definition: Definition): Promise<string[]> {
