@@ -5,6 +5,7 @@ import type { Host } from "../model/host.ts";
 import { type RuleName, SEVERITIES } from "../model/rules.ts";
 import { groupBy } from "../support/memo.ts";
 import { locate } from "../trace/index.ts";
+import { linkToOtherRepository } from "../trace/other-repository.ts";
 import { allowLineFor } from "./allowances.ts";
 import { adjustForAssumedClusters } from "./assumed-clusters.ts";
 import { fixAt } from "./fixes.ts";
@@ -142,6 +143,7 @@ async function toFinding(observation: Observation, { instance, change }: RuleCon
     environment: owner?.type === "application" ? owner.environment : undefined,
     file,
     line,
+    url: linkToOtherRepository(subject),
     fix: observation.fix && (await fixAt({ file, line }, instance.snapshot, observation.fix)),
   };
   return instance.isOneOfSeveral ? { ...finding, allowLine: allowLineFor(finding, { qualified: true }) } : finding;

@@ -30,8 +30,9 @@ export function syncOf(app: App, pairs: readonly ObjectPair[]): Sync {
     .filter(differs)
     .every(({ before, after }) => [before, after].every((side) => !side || side.hooks.length > 0));
   const automatic = onlyHooks ? "hooks-only" : "automatic";
+  const ownTrigger = isAutomated(app.manifest) ? automatic : "manual";
   return {
-    trigger: isAutomated(app.manifest) ? automatic : "manual",
+    trigger: app.awaitsPromotion ? "promotion" : ownTrigger,
     windows: syncWindowsOf(app).map(({ kind, schedule, duration, timeZone }) =>
       [kind, schedule, "for", duration, timeZone].filter(Boolean).join(" "),
     ),

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Config, InstanceConfig, RootConfig } from "../config/schema.ts";
 import { loadInstance } from "../fleet/load-instance.ts";
-import { type InstanceSpec, rootId, withDefaults } from "../fleet/spec.ts";
+import { type InstanceSpec, missingPartOf, rootId, withDefaults } from "../fleet/spec.ts";
 import { buildOptionsInSettings, type Trust, type TrustedSettings, trustedSettingsOf } from "../fleet/trust.ts";
 import { readableText } from "../git/readable-text.ts";
 import { RESOURCE_FIELDS } from "../kubernetes/kustomization.ts";
@@ -41,14 +41,18 @@ export async function findRoots(sides: Sides, cached: CachedRoots | undefined): 
       { side: sides.onEveryBranch()[end], trust, isOneOfSeveral: false },
       before,
     );
-  const rootsByBaseAlone = once(async () => configured(configs.base) ?? search("base", "own"));
+  const foundAtBase = once(() => search("base", "own"));
+  const elsewhere = once(async () => (await import("./elsewhere.ts")).instancesElsewhere(sides, await foundAtBase()));
+  const completed = async (own: Discovery): Promise<Discovery> =>
+    (await import("./elsewhere.ts")).withInstancesElsewhere(own, await elsewhere());
+  const rootsByBaseAlone = once(async () => configured(configs.base) ?? completed(await foundAtBase()));
 
   // Where only one side's config lists the instances, it lists them for both.
   const addsList = configs.head.instances && !configs.base.instances && sides.changedFiles.length > 1;
   const unlisted = addsList ? leftOut(await rootsByBaseAlone(), configs.head) : [];
   const listed = {
-    base: configured(configs.base, configs.head, unlisted),
-    head: configured(configs.head, configs.base, unlisted),
+    base: onTheirBranch(configured(configs.base, configs.head, unlisted), sides),
+    head: onTheirBranch(configured(configs.head, configs.base, unlisted), sides),
   };
   const areRootsUnchanged = await keepsRoots(sides, async () => listed.base ?? cached?.discovery ?? rootsByBaseAlone());
   const usable = areRootsUnchanged ? cached : undefined;
@@ -59,7 +63,8 @@ export async function findRoots(sides: Sides, cached: CachedRoots | undefined): 
   const trusted = once(async () =>
     trustedSettingsAtBase(areBaseRootsTrusted ? before : await rootsByBaseAlone(), sides, usable),
   );
-  const discovery = listed.head ?? (areRootsUnchanged ? before : await search("head", trusted, before));
+  const discovery =
+    listed.head ?? (areRootsUnchanged ? before : await completed(await search("head", trusted, await foundAtBase())));
   const pairs = pairInstances(before, discovery, configs).map(({ borrowed, ...specs }) => ({
     specs,
     trust: { base: areBaseRootsTrusted && !borrowed ? ("own" as const) : trusted, head: trusted },
@@ -131,6 +136,17 @@ function configured(
   return (
     listed && { instances: [...listed, ...more].map((instance) => withDefaults(instance, config)), passedOver: [] }
   );
+}
+
+/** The config's roots that a rendered branch lacks are read from the default branch. */
+function onTheirBranch(listed: Discovery | undefined, { isRenderedBranch, base, run }: Sides): Discovery | undefined {
+  if (!listed || !isRenderedBranch) return listed;
+  const place = { repoURL: base.self.repoURL, targetRevision: run.defaultBranch };
+  const moved = (root: RootConfig): RootConfig =>
+    root.repoURL === undefined && (root.path === "." || missingPartOf(root, base.snapshot))
+      ? { ...root, ...place, targetRevision: root.targetRevision ?? place.targetRevision }
+      : root;
+  return { ...listed, instances: listed.instances.map((each) => ({ ...each, roots: each.roots.map(moved) })) };
 }
 
 /** The base's roots that a first list of instances omits. A change must not hide its other edits behind that list. */

@@ -14,6 +14,9 @@ export const MAJORITY = 0.5;
 export const SEARCHED_FILE =
   /\.(ya?ml|json|jsonnet|libsonnet|tpl|tmpl|gotmpl)$|(^|\/)Kustomization$|(^|\/)(templates|files)\/(.*\/)?[^./]*(\.(txt|template))?$/;
 
+/** This repository is mapped for its schemas. It is large, and holds no Application. */
+export const SCHEMA_CATALOG = /\/crds-catalog$/;
+
 // --- What a folder's name suggests
 
 /**
@@ -31,6 +34,10 @@ export const EXAMPLE_FOLDER = /^(docs?|documentation|examples?|samples?|test|hac
 
 /** Teams switch an Application off by moving its file to such a folder. */
 export const RETIRED_FOLDER = /^[._]?(archived?|attic|deprecated|disabled|graveyard|old|retired|unused)$/i;
+
+/** Such a folder may as well hold a backup tool, so it is parked only if there is an app-of-apps that leaves it out. */
+export const PARKED_FOLDER =
+  /^[._]?(backups?|bak|parked|parking|inactive|paused|suspended|removed|obsolete|trash|decommissioned|not[-_]?in[-_]?use)$|[-_.](bak|disabled|old)$/i;
 
 /** A folder right under one of these is an environment whatever its name, so the lists above do not apply. */
 export const HOLDS_ENVIRONMENTS = /\b(overlays|clusters|envs?|environments|values)$/i;

@@ -4,12 +4,17 @@ import { namesApplication } from "../argocd/application-glob.ts";
 import { matchesGlob } from "../argocd/glob.ts";
 import type { EnvironmentConfig } from "../config/schema.ts";
 import type { App } from "../model/fleet.ts";
+import type { Snapshot } from "../model/snapshot.ts";
 import { isEnvironmentName, PRODUCTION, stageOf } from "../support/environment-names.ts";
 import { stringAt } from "../support/json.ts";
+import { parentOf } from "../support/paths.ts";
 
 type Subject = Pick<App, "instance" | "name" | "manifest" | "definition" | "cluster">;
 
 const MANIFEST_EXTENSION = /\.(ya?ml|json|jsonnet)$/;
+const SUBJECT = /^(dev|devel|develop|development|test|testing|integration)$/;
+/** What stands beside environments too. */
+const NO_SUBJECT = /^(\..*|bases?|common|shared|components|charts?|templates)$/;
 const KEYS = ["env", "environment", "stage"];
 
 export interface Grouping {
@@ -31,7 +36,9 @@ export function environmentOf(app: Subject, { configured, byInstance }: Grouping
     fromLabels(app.manifest.metadata.labels) ??
     fromLabels(app.cluster.known?.labels) ??
     KEYS.map(fromParameters).find(Boolean) ??
-    [...pathsOf(app).reverse(), ...(app.definition.generated?.files ?? [])].map(environmentNamedBy).find(Boolean) ??
+    [...pathsOf(app).reverse(), ...(app.definition.generated?.files ?? [])]
+      .map((path) => environmentNamedBy(path, app.instance.snapshot))
+      .find(Boolean) ??
     (app.cluster.name || app.instance.name)
   );
 }
@@ -48,9 +55,9 @@ export function inPromotionOrder(names: Iterable<string>, configured: readonly E
 
 /**
  * The environment that a path names: `overlays/prod-eu`, `envs/blue`, `values-prod.yaml`, or a folder called `prod`
- * anywhere.
+ * anywhere. With the `snapshot`, a folder that names a subject is left out.
  */
-export function environmentNamedBy(path: string): string | undefined {
+export function environmentNamedBy(path: string, snapshot?: Snapshot): string | undefined {
   const names = path.split("/");
   if (MANIFEST_EXTENSION.test(path)) names.push(valuesStem(names.pop() ?? ""));
   return names.findLast((name, index) => {
@@ -58,8 +65,17 @@ export function environmentNamedBy(path: string): string | undefined {
     const isFile = MANIFEST_EXTENSION.test(path) && index === names.length - 1;
     if (/^(envs?|environments?|stages?)$/.test(parent) && !/^(base|common|default|all|)$/.test(name)) return true;
     if (isFile || /^(overlays?|clusters?)$/.test(parent)) return stageOf(name) !== undefined;
-    return isEnvironmentName(name);
+    return isEnvironmentName(name) && !(snapshot && isSubject(names.slice(0, index + 1).join("/"), snapshot));
   });
+}
+
+/** A `development` or `test` beside `media` and `home`, with no other stage near it, holds tools of that kind. */
+function isSubject(folder: string, snapshot: Snapshot): boolean {
+  if (!SUBJECT.test(posix.basename(folder))) return false;
+  const siblings = snapshot
+    .children(parentOf(folder))
+    .filter(({ kind, path, name }) => kind === "directory" && path !== folder && !NO_SUBJECT.test(name));
+  return siblings.length >= 2 && siblings.every(({ name }) => stageOf(name) === undefined);
 }
 
 /** The `prod` of `values-prod.yaml`, `prod.values.yaml` or `prod.yaml`. */

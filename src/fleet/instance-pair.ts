@@ -113,6 +113,7 @@ function liveApplicationsOf(atBase: Promise<Instance>): FindLive {
 function followsBranch({ roots, applications, sets }: Instance): boolean {
   return (
     [...applications, ...sets].some(({ branch }) => branch) ||
+    applications.some(({ builtFor }) => builtFor) ||
     roots.some(({ preparation }) => branchFollowedBy(preparation))
   );
 }

@@ -1,4 +1,5 @@
 import type { Assumption } from "../model/assumption.ts";
+import type { Application } from "../model/argocd.ts";
 import type { App, AppSet, Definition, DestinationCluster, Instance, Root } from "../model/fleet.ts";
 import type { Preparation } from "../model/rendering.ts";
 import type { Side } from "../sides/side.ts";
@@ -33,9 +34,7 @@ export interface InstanceDraft {
   readonly infers: boolean;
   readonly apis: ServedApis;
   /** Adds an Application. It is rendered when its `outcome` is first asked for. */
-  add(
-    parts: Pick<App, "manifest" | "definition" | "duplicates" | "cluster" | "preparation" | "foreign" | "branch">,
-  ): App;
+  add(parts: AppParts): App;
   /**
    * Records that an Application failed to render while loading, so that this is reported even if nothing renders it
    * again.
@@ -47,6 +46,22 @@ export interface InstanceDraft {
    */
   complete(): Promise<void>;
 }
+
+export type AppParts = Pick<
+  App,
+  | "manifest"
+  | "definition"
+  | "duplicates"
+  | "cluster"
+  | "preparation"
+  | "foreign"
+  | "branch"
+  | "builtFor"
+  | "awaitsPromotion"
+> & {
+  /** The manifest, with the sources that `preparation` is of. */
+  readonly rendered: Application;
+};
 
 interface DraftContext {
   readonly controlPlane: ControlPlaneState;
@@ -65,6 +80,7 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
   const applications: Draft<App>[] = [];
   // Each chart as prepared before `complete`. CRDs are rendered from these, or they would wait for themselves.
   const withoutCrds = new Map<App, Preparation>();
+  const renderedAs = new Map<App, Application>();
   const asLoaded = (app: App): Preparation => withoutCrds.get(app) ?? app.preparation;
   const byCluster = once(() => groupBy(applications, ({ cluster }) => cluster.id));
   const byNamespace = once(() => groupBy(applications, ({ manifest }) => manifest.spec.destination.namespace));
@@ -113,7 +129,7 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
     instance,
     infers,
     apis,
-    add(parts) {
+    add({ rendered, ...parts }) {
       const { name: appName, namespace } = parts.manifest.metadata;
       const app: Draft<App> = {
         ...parts,
@@ -133,6 +149,7 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
         unknownApis: async () => (await apis.statusesFor(parts)).filter(({ status }) => status === "unknown"),
       };
       applications.push(app);
+      renderedAs.set(app, rendered);
       return app;
     },
     fail(app, fault) {
@@ -146,7 +163,10 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
       const asking = applications.filter(({ preparation }) => preparation.readsApiVersions && !preparation.fault);
       for (const app of asking) withoutCrds.set(app, app.preparation);
       const updates = asking.map(async (app) => {
-        app.preparation = await prepareWithCrds(app, { crds: crdsOn(app.cluster.id), apis, prepare });
+        app.preparation = await prepareWithCrds(
+          { ...app, manifest: renderedAs.get(app) ?? app.manifest },
+          { crds: crdsOn(app.cluster.id), apis, prepare },
+        );
       });
       await Promise.all(updates);
     },

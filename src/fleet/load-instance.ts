@@ -24,8 +24,9 @@ import { destinationClusterOf, isInCluster, mayBeInCluster } from "./destination
 import { type InferenceOptions, isDescribedWhole, withAssumed, withInferred } from "./inference.ts";
 import type { Installation } from "./installation.ts";
 import { readInstallations } from "./installation-sources.ts";
-import { draftInstance, type InstanceDraft } from "./instance.ts";
+import { type AppParts, draftInstance, type InstanceDraft } from "./instance.ts";
 import { type Prepare, preparer } from "./preparations.ts";
+import { promotionOf } from "./promoters/index.ts";
 import { renderRoot } from "./roots.ts";
 import { type Expand, expander } from "./sets.ts";
 import { type InstanceSpec, missingPartOf } from "./spec.ts";
@@ -226,18 +227,18 @@ function claimNames(definitions: readonly Definition[], { claims }: Pass): NameC
 }
 
 /** Decodes an Application, finds its cluster, and works out what it reads. Nothing is rendered. */
-async function prepareApp(
-  definition: Definition,
-  pass: Pass,
-): Promise<Pick<App, "manifest" | "cluster" | "preparation" | "foreign" | "branch">> {
+async function prepareApp(definition: Definition, pass: Pass): Promise<Omit<AppParts, "definition" | "duplicates">> {
   const manifest = await manifestOf(definition, pass.controlPlane.settings, pass.findLive);
   const named = destinationClusterOf(manifest.spec.destination, pass.spec, pass.controlPlane, definition);
   const foreign = isOnAnotherCluster(definition);
   // If its parent deploys it to another cluster, the Argo CD there reads it, and in-cluster means that cluster.
   const cluster: DestinationCluster =
     (foreign && isInCluster(named) && parentApplicationOf(definition)?.cluster) || named;
-  const preparation = await pass.prepare(manifest, cluster);
-  return { manifest, cluster, preparation, foreign, branch: branchFollowedBy(preparation) ?? branchAbove(definition) };
+  const { rendered, files, ...promotion } = await promotionOf(manifest, definition, pass.side);
+  const prepared = await pass.prepare(rendered, cluster);
+  const preparation = files.length > 0 ? { ...prepared, inputs: [...prepared.inputs, ...files] } : prepared;
+  const branch = branchFollowedBy(preparation) ?? branchAbove(definition);
+  return { manifest, rendered, cluster, preparation, foreign, branch, ...promotion };
 }
 
 function isOnAnotherCluster(definition: Definition): boolean {

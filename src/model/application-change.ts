@@ -91,8 +91,11 @@ export type ResourceChange = z.infer<typeof ResourceChange>;
 
 /** When and how a change reaches the cluster. */
 export const Sync = z.object({
-  /** `hooks-only`: automated, but Argo CD does not compare hooks, so this change starts no sync. */
-  trigger: z.enum(["automatic", "manual", "hooks-only"]),
+  /**
+   * `hooks-only`: automated, but Argo CD does not compare hooks, so this change starts no sync.
+   * `promotion`: a promoter has to bring the change to the Application first.
+   */
+  trigger: z.enum(["automatic", "manual", "hooks-only", "promotion"]),
   /** The sync windows that apply, such as `deny 0 22 * * * for 8h`. */
   windows: z.array(z.string()),
   /** The hooks that each sync runs, changed or not. */

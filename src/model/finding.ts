@@ -27,6 +27,8 @@ export const Finding = z.object({
   environment: z.optional(z.string()),
   file: z.string(),
   line: z.number(),
+  /** The address of the file that it is about, if that is in another repository. `file` is then the nearest one here. */
+  url: z.optional(z.string()),
   fix: z.optional(Fix),
 });
 export type Finding = z.infer<typeof Finding>;

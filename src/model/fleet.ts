@@ -133,6 +133,10 @@ export interface App {
   readonly foreign?: boolean;
   /** The branch of this repository, other than the target branch, that it or something above it follows. */
   readonly branch?: string;
+  /** Set if a Kargo Stage builds its manifests from the target branch: the branch that it writes, or else its name. */
+  readonly builtFor?: string;
+  /** A promoter pins its revision, or stages its hydrated manifests, so a merge alone does not reach the cluster. */
+  readonly awaitsPromotion?: boolean;
   /** Its resolved sources, its inputs and its render key. */
   readonly preparation: Preparation;
   /** Set once its render shows Applications, projects, clusters, settings or CRDs that the prefilters did not foresee. */

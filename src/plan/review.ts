@@ -74,6 +74,6 @@ function withheld(findings: readonly Finding[], apps: readonly App[]): Finding[]
   const message =
     "The details are withheld, since a source is private and this report is public. Run `wetdiff diff` to see them.";
   return findings.map((finding) =>
-    hidden.has(`${finding.instance}/${finding.application}`) ? { ...finding, message } : finding,
+    hidden.has(`${finding.instance}/${finding.application}`) ? { ...finding, url: undefined, message } : finding,
   );
 }

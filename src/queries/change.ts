@@ -18,9 +18,9 @@ export function setIn(instance: Instance, set: AppSet): AppSet | undefined {
   return byId(instance.sets).get(set.id);
 }
 
-/** The branch, other than the target branch, that an Application follows on either side. */
+/** The branch, other than the target branch, that an Application follows on either side, or the Stage that builds it. */
 export function branchOf({ base, head }: Pair): string | undefined {
-  return head?.branch ?? base?.branch;
+  return head?.branch ?? head?.builtFor ?? base?.branch ?? base?.builtFor;
 }
 
 export function appsOf(pairs: readonly Pair[]): App[] {

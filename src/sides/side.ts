@@ -17,6 +17,10 @@ export interface Side extends Revision {
   /** A URL and a revision for which `sources` gives this side. */
   readonly self: { readonly repoURL: string; readonly targetRevision: string };
   readonly isOwnUrl: (url: string) => boolean;
+  /** The branch that `HEAD` stands for. */
+  readonly defaultBranch: string;
+  /** It is read as it will be once promoted. */
+  readonly isPromoted: boolean;
   readonly renderer: Renderer;
   readonly observer: Observer;
   /** Instances, clusters and versions as this side's config gives them, and all else as the base's does. */
@@ -33,10 +37,13 @@ export interface SideOptions {
   /** Every URL of this repository. */
   readonly urls: readonly string[];
   readonly isPromotedTo?: IsPromotedTo;
+  /** See `Sides.isRenderedBranch`. Such a branch is never promoted to another. */
+  readonly isRenderedBranch?: boolean;
 }
 
 /** docs/revisions.md has the table of which revision each source of this repository is read at. */
-export function openSide(run: Run, { end, revision, config, urls, isPromotedTo }: SideOptions): Side {
+export function openSide(run: Run, options: SideOptions): Side {
+  const { end, revision, config, urls, isPromotedTo, isRenderedBranch } = options;
   const { remote, repository, targetBranch, defaultBranch } = run;
   const { snapshot, commit, workingTree } = revision;
   const repoURL = urls[0] ?? NO_URL;
@@ -50,7 +57,7 @@ export function openSide(run: Run, { end, revision, config, urls, isPromotedTo }
     if (wanted.replace(/^refs\/heads\//, "") === targetBranch) return remote.withSubmodules(side, url);
     const pin = await run.findPin(wanted, tagPrefix);
     if (!pin) return { ...(await remote.git(url, wanted, { tagPrefix })), local: "pinned", credentialed: false };
-    const { branch } = pin;
+    const branch = isRenderedBranch ? undefined : pin.branch;
     if (branch !== undefined && isPromotedTo?.({ branch, commit: pin.commit }))
       return remote.withSubmodules({ ...side, branch }, url);
     const pinned = { snapshot: await repository.snapshot(pin.commit), revision: pin.commit, branch };
@@ -67,6 +74,8 @@ export function openSide(run: Run, { end, revision, config, urls, isPromotedTo }
     self: { repoURL, targetRevision: targetBranch },
     isOwnUrl: (url) => ours.has(repositoryIdentity(url)),
     renderer: run.renderer(config, end === "base" ? snapshot : undefined),
+    defaultBranch,
+    isPromoted: isPromotedTo !== undefined,
     observer: run.host.observer,
     config,
   };

@@ -4,6 +4,7 @@ import { HELM_FILE_BYTES } from "../render/helm/size-limits.ts";
 import { asFault } from "../support/errors.ts";
 import { once } from "../support/memo.ts";
 import { type Configs, loadConfigs } from "./configs.ts";
+import { defaultBranchInPlaceOf, hasConfig } from "./rendered-branch.ts";
 import type { Both, Revision } from "./revisions.ts";
 import type { Run } from "./run.ts";
 import { type IsPromotedTo, openSide, type Side } from "./side.ts";
@@ -18,6 +19,8 @@ export interface Sides extends Both<Side> {
   readonly changedFiles: readonly string[];
   /** The same files, if the change does no more than edit their content. Undefined otherwise: see `onlyEdits`. */
   readonly editedFiles: readonly string[] | undefined;
+  /** The target branch holds no Application, so the default branch gives them, and the config too if it has none. */
+  readonly isRenderedBranch: boolean;
   /** Both sides, as if every branch that an Application follows were equal to that side. */
   onEveryBranch(): Both<Side>;
   /** The same, but only for the branches that are not yet at the head. */
@@ -28,14 +31,17 @@ export interface Sides extends Both<Side> {
 
 export async function openSides(run: Run, revisions: Both<Revision>): Promise<Sides> {
   const snapshots = { base: revisions.base.snapshot, head: revisions.head.snapshot };
-  const configs = await loadConfigs(run.options, snapshots);
+  const defaults = await defaultBranchInPlaceOf(snapshots.base, run);
+  const isRenderedBranch = defaults !== undefined;
+  const withConfig = defaults && !hasConfig(snapshots.base, run) ? { base: defaults, head: defaults } : snapshots;
+  const configs = await loadConfigs(run.options, withConfig);
   const changed = changedFiles(snapshots.base, snapshots.head);
   const editedFiles = (await onlyEdits(changed, snapshots, configs)) ? changed : undefined;
 
   function withUrls(urls: readonly string[]): Sides {
     const open = (isPromotedTo?: IsPromotedTo): Both<Side> => {
       const at = (end: "base" | "head"): Side =>
-        openSide(run, { end, revision: revisions[end], config: configs[end], urls, isPromotedTo });
+        openSide(run, { end, revision: revisions[end], config: configs[end], urls, isPromotedTo, isRenderedBranch });
       const base = at("base");
       return { base, head: revisions.head === revisions.base ? base : at("head") };
     };
@@ -46,6 +52,7 @@ export async function openSides(run: Run, revisions: Both<Revision>): Promise<Si
       urls,
       changedFiles: changed,
       editedFiles,
+      isRenderedBranch,
       onEveryBranch: once(() => open(() => true)),
       promoted: once(() => open(({ commit }) => revisions.head.workingTree || commit !== revisions.head.commit)),
       withUrls,

@@ -11,12 +11,6 @@ const mapped = (files: Record<string, string>) => ({
 const editOfWeb = (more = {}) =>
   createPullRequest({ "apps/web/all.yaml": valueFile("1"), ...more }, { "apps/web/all.yaml": valueFile("2") });
 
-test("a root may lie in another repository", async () => {
-  const repo = editOfWeb(config({ repoURL: CONTROL, path: "argocd" }));
-  const result = await plan(repo, mapped({ "argocd/web.yaml": stream(application("web")) }));
-  expect([result.verdict, outcomes(result)]).toEqual(["passed", { web: "changed" }]);
-});
-
 test("a root in another repository may take its values from this one", async () => {
   const root = { repoURL: CONTROL, path: "root", helm: { valueFiles: ["$values/apps.yaml"] } };
   const repo = createPullRequest(

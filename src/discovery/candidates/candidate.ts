@@ -7,6 +7,8 @@ export interface RootCandidate {
   readonly root: RootConfig;
   /** For a chart, the environment that its values file is named for: the `prod` of `values-prod.yaml`. */
   readonly variant?: string;
+  /** A chart that reads values, though git holds none for it: Terraform or a script passes them. */
+  readonly hasNoValues?: boolean;
   /** It holds projects, clusters or settings, and no Application or set. */
   readonly controlPlaneOnly?: boolean;
   /** It lies beside files or bases that kustomizations list, but none lists it. */

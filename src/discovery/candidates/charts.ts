@@ -32,9 +32,7 @@ export async function chartsUsing(files: readonly TreeEntry[], snapshot: Snapsho
     (folder) => snapshot.entry(posix.join(folder, "Chart.yaml")) && !owning.includes(folder),
   );
   const readers = others.map(async (folder) => {
-    const templates = snapshot.descendants(posix.join(folder, "templates")).filter(({ kind }) => kind === "file");
-    const texts = await Promise.all(templates.map((template) => textOrEmpty(template, snapshot)));
-    return texts.some((text) => text.includes(".Files"))
+    return (await templatesMention(".Files", folder, snapshot))
       ? [chartHolding(posix.join(folder, "Chart.yaml"), snapshot) ?? folder]
       : [];
   });
@@ -65,9 +63,22 @@ export async function chartCandidates(naming: ReadonlySet<string>, tree: Searche
         const valueFiles = files.map((file) => posix.relative(`/${folder}`, `/${file}`));
         return { kind: "chart", root: { path, helm: { valueFiles } }, variant };
       });
-      return [{ kind: "chart", root: { path } }, ...variants];
+      const hasNoValues = variants.length === 0 && (await readsAbsentValues(folder, tree.snapshot));
+      return [{ kind: "chart", root: { path }, hasNoValues }, ...variants];
     });
   return (await Promise.all(candidates)).flat();
+}
+
+async function readsAbsentValues(folder: string, snapshot: Snapshot): Promise<boolean> {
+  const values = snapshot.resolve(posix.join(folder, "values.yaml"));
+  if (values?.kind === "file" && /^[^#\s-]/m.test(await textOrEmpty(values, snapshot))) return false;
+  return templatesMention(".Values", folder, snapshot);
+}
+
+async function templatesMention(word: string, folder: string, snapshot: Snapshot): Promise<boolean> {
+  const templates = snapshot.descendants(posix.join(folder, "templates")).filter(({ kind }) => kind === "file");
+  const texts = await Promise.all(templates.map((template) => textOrEmpty(template, snapshot)));
+  return texts.some((text) => text.includes(word));
 }
 
 async function withDependants(charts: ReadonlySet<string>, { searched, snapshot }: SearchedTree): Promise<Set<string>> {

@@ -26,7 +26,8 @@ export function whyNotARoot(
   }
   if (candidate.kind === "jsonnet") return undefined;
   if (candidate.variant === undefined) {
-    if (lacksValues(candidate)) return "a chart that needs values which git does not hold";
+    if (lacksValues(candidate) || failsWithoutValues(candidate))
+      return "a chart that needs values which git does not hold";
     return areDefaultsDeployed(samePath)
       ? undefined
       : unused("the chart's defaults, which each environment's values complete");
@@ -55,6 +56,11 @@ function lacksValues({ applications }: RenderedCandidate): boolean {
       [path, ...(helm?.valueFiles ?? [])].some((each) => BLANK_IN_PATH.test(each)),
     );
   return applications.filter(hasBlank).length > applications.length * MAJORITY;
+}
+
+/** Whether a chart gets all its values from outside git, and Applications under it do not render without them. */
+export function failsWithoutValues({ hasNoValues, applications }: RenderedCandidate): boolean {
+  return hasNoValues === true && applications.some(({ preparation }) => preparation.fault instanceof RefusedError);
 }
 
 function isEnvironment({ variant, own }: RenderedCandidate, samePath: readonly RenderedCandidate[]): boolean {

@@ -7,7 +7,7 @@ import { parentOf } from "../../support/paths.ts";
 import { folderKey, unused, type WhyNotARoot } from "../candidates/candidate.ts";
 import { type FolderHints, pathAndAncestors } from "../candidates/folder-hints.ts";
 import { RENDERED_COPY, UNRENDERED_TEMPLATE } from "../candidates/plain-files.ts";
-import { FOLDERS_IN_A_SERIES } from "../heuristics.ts";
+import { FOLDERS_IN_A_SERIES, MAJORITY, PARKED_FOLDER } from "../heuristics.ts";
 import { definitionsUnder, isAppOfApps, type RenderedCandidate } from "./rendered-candidate.ts";
 
 type Test = (candidate: RenderedCandidate) => WhyNotARoot | undefined;
@@ -17,8 +17,8 @@ type Test = (candidate: RenderedCandidate) => WhyNotARoot | undefined;
  * candidates.
  */
 export function whyNotARootAmong(candidates: readonly RenderedCandidate[], folderHints: FolderHints): Test {
-  const tests = [templates, unexpandedSets, renderedCopies, unlistedParts, unusedOverlays, examples].map((prepare) =>
-    prepare(candidates, folderHints),
+  const tests = [templates, unexpandedSets, renderedCopies, unlistedParts, unusedOverlays, parked, examples].map(
+    (prepare) => prepare(candidates, folderHints),
   );
   return (candidate) => tests.map((test) => test(candidate)).find(Boolean);
 }
@@ -96,6 +96,17 @@ function unusedOverlays(candidates: readonly RenderedCandidate[]): Test {
       kind === "kustomization" && controlPlaneOnly && posix.basename(folder) === "overlays" && offered.has(folder);
     return isUnused ? unused("an overlay that no Application uses") : undefined;
   };
+}
+
+/** Where most Applications hang under an app-of-apps, those in a folder such as `backup` are switched off. */
+function parked(candidates: readonly RenderedCandidate[]): Test {
+  const isParked = ({ kind, root }: RenderedCandidate): boolean =>
+    (kind === "file" ? parentOf(root.path) : root.path).split("/").some((name) => PARKED_FOLDER.test(name));
+  const others = candidates.filter((each) => !isParked(each) && each.own.length > 0);
+  const count = (roots: readonly RenderedCandidate[]): number => roots.flatMap(definitionsUnder).length;
+  const hasAppOfApps = count(others.filter(isAppOfApps)) > count(others) * MAJORITY;
+  return (candidate) =>
+    hasAppOfApps && isParked(candidate) ? unused("parked in a folder that no root applies") : undefined;
 }
 
 /**

@@ -10,7 +10,7 @@ import {
   type WhyNotARoot,
 } from "../candidates/candidate.ts";
 import type { FolderHints } from "../candidates/folder-hints.ts";
-import { whyNotARoot } from "./judge-alone.ts";
+import { failsWithoutValues, whyNotARoot } from "./judge-alone.ts";
 import { whyNotARootAmong } from "./judge-together.ts";
 import { partsOfUnevaluated } from "./kustomization-parts.ts";
 import { ownersOf, rendererFinder } from "./rendered-by.ts";
@@ -48,10 +48,12 @@ export async function selectRoots(
     const rendered = await renderCandidates(batch, options);
     const byPath = groupBy(rendered, ({ root }) => root.path);
     tried = [...tried, ...rendered];
-    kept = [
-      ...kept,
-      ...passOver(rendered, (candidate) => whyNotARoot(candidate, byPath.get(candidate.root.path) ?? []), state),
-    ];
+    // What lies under a chart that lacks its values lacks them too.
+    const parentsWithoutValues = rendererFinder(rendered.filter(failsWithoutValues));
+    const whyNot = (candidate: RenderedCandidate): WhyNotARoot | undefined =>
+      whyNotARoot(candidate, byPath.get(candidate.root.path) ?? []) ??
+      parentsWithoutValues(candidate).map(renderedUnder)[0];
+    kept = [...kept, ...passOver(rendered, whyNot, state)];
   };
 
   const current = passOver(

@@ -105,6 +105,7 @@ function syncWords(apps: readonly ApplicationChange[]): Line {
 }
 
 export function syncPhrase({ trigger, windows }: Sync): string {
+  if (trigger === "promotion") return "waits for a promotion";
   if (trigger === "manual") return "waits for a manual sync";
   if (trigger === "hooks-only") return "waits for the next sync (only hooks change)";
   return windows.length > 0 ? "waits for a sync window" : "syncs on merge";

@@ -39,9 +39,13 @@ function findingItem({ finding, all, applications, allowLines }: MergedFinding, 
     " ",
     { link: finding.rule, url: ruleUrl(finding.rule) },
   ] as const;
+  const elsewhere: Line = finding.url === undefined ? [] : [{ link: "its source", url: finding.url }];
   const likewise = all.some(({ message }) => message !== finding.message) ? " The others differ only in names." : "";
   const { sentence, rest } = splitMessage(finding.message, room);
-  const lines = [joinLines([title, where, place, statusOf(finding, room)], " · "), [{ prose: sentence }, likewise]];
+  const lines = [
+    joinLines([title, where, place, elsewhere, statusOf(finding, room)], " · "),
+    [{ prose: sentence }, likewise],
+  ];
   if (!finding.blocking || allowLines.length === 0) return { lines, verbatim: rest };
 
   const invitation = "If this is intended, add to the pull request's description:";
