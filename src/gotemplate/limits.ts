@@ -12,11 +12,13 @@ export const MAX_TEMPLATE_DEPTH = 500;
 /** Milliseconds for one template, since some steps take far longer than others. */
 export const MAX_TEMPLATE_MS = 30_000;
 
-// Execution is synchronous and never re-entered, so one meter serves every function without being passed to each.
+// Execution is synchronous, so one meter serves every function without being passed to each.
 let stepsLeft = Infinity;
 let deadline = Infinity;
 
 export function withLimits<T>(run: () => T): T {
+  // A template that another one executes, as by helmfile's `tpl`, shares its limits.
+  if (deadline !== Infinity) return run();
   stepsLeft = MAX_TEMPLATE_STEPS;
   deadline = performance.now() + MAX_TEMPLATE_MS;
   try {

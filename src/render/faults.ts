@@ -32,6 +32,10 @@ export function pluginFault(message: string): NotEvaluatedError {
   return new NotEvaluatedError(message, { reason: "plugin", remedy });
 }
 
+export function isPluginFault(error: unknown): boolean {
+  return error instanceof NotEvaluatedError && error.reason === "plugin";
+}
+
 /**
  * A program's error as one short line, without the values that Go prints into errors: they may be a Secret's.
  * What differs from run to run goes too: addresses in memory, the times of log lines, and temporary folders' numbers.

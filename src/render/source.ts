@@ -11,13 +11,15 @@ import { isWithin, joinInside, parentOf } from "../support/paths.ts";
 import { certainly } from "./certainty.ts";
 import type { RenderRequest, RenderUnit, Services, Source, SourceReads } from "./contract.ts";
 import { buildEnvironment } from "./environment.ts";
+import { isPluginFault } from "./faults.ts";
 import { escapingLinkRefusal, fetchSource, isArtifact } from "./fetch.ts";
 import { noteReferencedValues } from "./helm/values.ts";
+import { isForHelmfile } from "./helmfile/detect.ts";
 import { inputAt } from "./inputs.ts";
 import { withOverrides } from "./overrides.ts";
 import { follow } from "./paths.ts";
 import { discoverPlugin } from "./plugin/discovery.ts";
-import { preparePlugin } from "./plugin/index.ts";
+import { declaredPluginFor, preparePlugin, prepareUndeclaredPlugin } from "./plugin/index.ts";
 import { detectedType, explicitType } from "./source-type.ts";
 import { BUILT_IN_TOOLS } from "./tools.ts";
 
@@ -72,11 +74,27 @@ async function resolveInto(resolved: ResolvedSource, request: RenderRequest, ser
   if (!source.file) source = { ...source, spec: await certainly(() => withOverrides(source)) };
   resolved.spec = source.spec;
 
-  const explicit = source.file ? "directory" : await certainly(() => explicitType(source));
+  const explicit = source.file && !spec.plugin ? "directory" : await certainly(() => explicitType(source));
   const plugin = explicit ? undefined : await discoverPlugin(source);
   const type = explicit ?? (plugin ? "plugin" : detectedType(source));
-  resolved.tool = type;
-  resolved.units = await (type === "plugin" ? preparePlugin(source, plugin) : BUILT_IN_TOOLS[type](source));
+  if (type !== "plugin" && (explicit || type !== "directory" || !(await isForHelmfile(source)))) {
+    resolved.tool = type;
+    resolved.units = await BUILT_IN_TOOLS[type](source);
+    return;
+  }
+  const declared = plugin ?? (await declaredPluginFor(source));
+  resolved.tool = "plugin";
+  if (declared) {
+    resolved.units = await preparePlugin(source, declared);
+    return;
+  }
+  try {
+    Object.assign(resolved, await prepareUndeclaredPlugin(source));
+  } catch (error) {
+    // A stand-in that could not fetch or render has still recorded what it reads.
+    if (!isPluginFault(error)) resolved.tool = "stand-in";
+    throw error;
+  }
 }
 
 /** Before Argo CD 3.3, the source hydrator's `drySource` had no helm, kustomize, directory or plugin options. */

@@ -155,28 +155,4 @@ describe.concurrent("the recipes of docs/plugins.md", () => {
     const preparation = await prepare(plugins, { "app/Kptfile": Kptfile, "app/deep/a.yaml": configMap("a") });
     expect(await namesOf(preparation)).toEqual(["a"]);
   });
-
-  it("argocd-vault-plugin", async () => {
-    const files = { "app/a.yaml": configMap("a", '{ key: "<path:kv/shop#key>" }') };
-    const objects = await objectsOf(prepare(plugins, files, { plugin: { name: "argocd-vault-plugin" } }));
-    expect(objects).toMatchObject([{ data: { key: "<path:kv/shop#key>" } }]);
-  });
-
-  it("KSOPS", async () => {
-    const files = {
-      "app/kustomization.yaml": "namespace: shop\ngenerators: [secret-generator.yaml]\n",
-      "app/secret-generator.yaml":
-        "apiVersion: viaduct.ai/v1\nkind: ksops\nmetadata: { name: a }\nfiles: [db.enc.yaml]\n",
-      "app/db.enc.yaml":
-        "apiVersion: v1\nkind: Secret\nmetadata: { name: db }\nstringData:\n  key: ENC[AES256_GCM,data:abc]\nsops:\n  version: 3.9.0\n",
-    };
-    expect(await objectsOf(prepare(plugins, files))).toEqual([
-      {
-        apiVersion: "v1",
-        kind: "Secret",
-        metadata: { name: "db", namespace: "shop" },
-        stringData: { key: "ENC[AES256_GCM,data:abc]" },
-      },
-    ]);
-  });
 });

@@ -13,6 +13,7 @@ import { RefusedError } from "../../src/support/errors.ts";
 import type { JsonObject } from "../../src/support/json.ts";
 import { once } from "../../src/support/memo.ts";
 import type { Preparation } from "../../src/model/rendering.ts";
+import type { Snapshot } from "../../src/model/snapshot.ts";
 import type { Binaries, Fetched, Sources } from "../../src/model/sources.ts";
 import { openBinaries } from "../../src/remote/binaries.ts";
 import { openRemoteSources } from "../../src/remote/sources.ts";
@@ -25,14 +26,17 @@ import { createRepository, git, REPO_URL } from "../support/repository.ts";
 import { testHost } from "../support/snapshot.ts";
 
 const API_VERSIONS = builtInApiVersions("1.34");
-const onPath = openBinaries({ host: testHost() });
+let onPath = openBinaries({ host: testHost() });
 /** The renderers on PATH stand in for those of every version of Argo CD. */
 const realBinaries: Binaries = { ...onPath, find: (name) => onPath.find(name, "3.5") };
 
 const newStore = () => once(() => openRepository(createRepository({}), testHost()));
 let store = newStore();
-// Its folder is removed with the others, and the next test file shares this module.
-afterEachFile(() => (store = newStore()));
+// Their hosts and folders end with a test file, and the next file shares this module.
+afterEachFile(() => {
+  store = newStore();
+  onPath = openBinaries({ host: testHost() });
+});
 
 /** A snapshot of a real git tree. All are kept in one repository, which halves the processes that each takes. */
 export async function treeOf(files: Files) {
@@ -49,11 +53,18 @@ export type RequestOptions = Partial<Omit<RenderRequest, "settings">> & {
 };
 
 /** A renderer that records the tasks it starts. Each `side` is a commit that Applications can be prepared against. */
-export function testRenderer(options: Partial<HostOptions> & { plugins?: Plugin[]; binaries?: Binaries } = {}) {
+export function testRenderer(
+  options: Partial<HostOptions> & { plugins?: Plugin[]; binaries?: Binaries; base?: Snapshot } = {},
+) {
   const tasks: string[] = [];
   const observer = { task: (stage: string) => (tasks.push(stage), () => {}) };
   const host = testHost({ observer, ...options });
-  const renderer = openRenderer({ host, binaries: options.binaries ?? realBinaries, plugins: options.plugins ?? [] });
+  const renderer = openRenderer({
+    host,
+    binaries: options.binaries ?? realBinaries,
+    plugins: options.plugins ?? [],
+    base: options.base,
+  });
   const remote = openRemoteSources({ host, identify: repositoryIdentity });
 
   /** `others` are further repositories by URL, or by `URL@revision`. Anything else is really fetched. */

@@ -1,9 +1,9 @@
 import type { RootConfig } from "../../config/schema.ts";
 import { valueFilesOf } from "../../fleet/spec.ts";
 
-/** A file, kustomization, chart or Jsonnet program that may be a root. */
+/** A file, kustomization, chart, Jsonnet program or helmfile that may be a root. */
 export interface RootCandidate {
-  readonly kind: "file" | "kustomization" | "chart" | "jsonnet";
+  readonly kind: "file" | "kustomization" | "chart" | "jsonnet" | "helmfile";
   readonly root: RootConfig;
   /** For a chart, the environment that its values file is named for: the `prod` of `values-prod.yaml`. */
   readonly variant?: string;
@@ -51,7 +51,8 @@ export type SourceKey = string;
 /** Stands for the values file in a key when a set chooses the values, and so may use any of the chart's. */
 export const ANY_VALUES = "*";
 
-export function sourceKeyOf({ kind, root }: RootCandidate): SourceKey {
+export function sourceKeyOf({ kind, root, variant }: RootCandidate): SourceKey {
+  if (kind === "helmfile") return variant === undefined ? root.path : `${root.path} ${variant}`;
   return kind === "file" || kind === "jsonnet" ? root.path : folderKey(root.path, valueFilesOf(root).at(-1));
 }
 

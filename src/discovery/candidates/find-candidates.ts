@@ -6,6 +6,7 @@ import type { ArgoFile } from "./argo-file.ts";
 import { folderKey, type PassedOver, type RootCandidate, type SourceKey } from "./candidate.ts";
 import { chartCandidates, chartHolding, chartsUsing, wrappersOfRemoteParents } from "./charts.ts";
 import { type FolderHints, folderHintsOf } from "./folder-hints.ts";
+import { helmfileCandidates } from "./helmfiles.ts";
 import { isJsonnet, jsonnetCandidates } from "./jsonnet.ts";
 import { type Kustomizations, readKustomizations } from "./kustomizations.ts";
 import { judgeOverlays } from "./overlays.ts";
@@ -53,6 +54,7 @@ export async function findCandidates(side: Side): Promise<FoundCandidates> {
     ...overlays,
     ...(await chartCandidates(charts, tree)),
     ...(await jsonnetCandidates(parts, tree)),
+    ...(await helmfileCandidates(charts, tree)),
   ];
   return {
     candidates: found.filter((each) => "root" in each),

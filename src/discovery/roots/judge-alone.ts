@@ -24,7 +24,7 @@ export function whyNotARoot(
     const reason = "it renders no Application";
     return samePath.some(({ own }) => own.length > 0) ? unused(reason) : reason;
   }
-  if (candidate.kind === "jsonnet") return undefined;
+  if (candidate.kind === "jsonnet" || candidate.kind === "helmfile") return undefined;
   if (candidate.variant === undefined) {
     if (lacksValues(candidate) || failsWithoutValues(candidate))
       return "a chart that needs values which git does not hold";

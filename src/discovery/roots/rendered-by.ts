@@ -15,10 +15,14 @@ export function rendererFinder(
     // If an Application cannot be evaluated but its file or kustomization renders, that stays a root in its place.
     const replacesApplication = (candidate.kind === "file" || candidate.kind === "kustomization") && !candidate.fault;
     const keys = candidate.kind === "chart" ? [key, folderKey(candidate.root.path, ANY_VALUES)] : [key];
+    // An Application that reads a helmfile is taken to render it for every environment.
+    if (candidate.kind === "helmfile") keys.push(candidate.root.path);
     const found = (replacesApplication ? [rendering] : [rendering, unevaluated]).flatMap((index) =>
       keys.flatMap((each) => index.get(each) ?? []),
     );
-    return found.filter((other) => other.key !== key);
+    return found.filter(
+      (other) => other.key !== key && !(other.kind === "helmfile" && other.root.path === candidate.root.path),
+    );
   };
 }
 

@@ -30,7 +30,7 @@ interface SelectionState {
 }
 
 /** The cheap kinds come first, since whatever their Applications render need not be rendered as a candidate. */
-const RENDER_ORDER: readonly RootCandidate["kind"][] = ["file", "kustomization", "chart", "jsonnet"];
+const RENDER_ORDER: readonly RootCandidate["kind"][] = ["file", "kustomization", "helmfile", "chart", "jsonnet"];
 
 /**
  * Renders the candidates, and keeps those that hold something of Argo CD's and that nothing else renders. `baseRoots`

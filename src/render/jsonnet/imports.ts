@@ -18,6 +18,8 @@ export interface ImportSearch {
   readonly libraries: readonly string[];
   /** Receives all that is read. */
   readonly inputs: Input[];
+  /** Asked for each path that the repository lacks. */
+  readonly elsewhere?: (path: string) => Promise<Input | undefined>;
 }
 
 const importsOf = byContent(async (code) => importsIn((await code.read()).toString()));
@@ -34,7 +36,7 @@ export async function importClosure(start: readonly Importer[], search: ImportSe
     const next: Importer[] = [];
     for (const [index, importer] of wave.entries()) {
       for (const wanted of imports[index] ?? []) {
-        const found = locate(wanted, importer, search);
+        const found = await locate(wanted, importer, search);
         if (found === "outside") throw await escapeRefusal(wanted, importer);
         if (!found) continue;
         layout.set(found.path, found.file);
@@ -49,11 +51,11 @@ export async function importClosure(start: readonly Importer[], search: ImportSe
   return layout;
 }
 
-function locate(
+async function locate(
   wanted: Import,
   importer: Importer,
-  { fetched, libraries, inputs }: ImportSearch,
-): { path: string; file: Input } | "outside" | undefined {
+  { fetched, libraries, inputs, elsewhere }: ImportSearch,
+): Promise<{ path: string; file: Input } | "outside" | undefined> {
   const absent: Input[] = [];
   for (const directory of [importer.directory, ...libraries]) {
     const path = joinInside(directory, wanted.path);
@@ -61,6 +63,11 @@ function locate(
     const followed = follow(fetched, path);
     (followed.file ? inputs : absent).push(...followed.inputs);
     if (followed.file) return { path, file: followed.file };
+    const file = elsewhere && (await elsewhere(path));
+    if (file) {
+      inputs.push(file);
+      return { path, file };
+    }
   }
   inputs.push(...absent);
   return undefined;

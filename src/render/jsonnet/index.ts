@@ -16,7 +16,7 @@ import type { Task } from "../run/runner.ts";
 import { taskOf, unitOf } from "../task.ts";
 import { importClosure } from "./imports.ts";
 
-interface Variable extends Required<JsonnetVariable> {
+export interface Variable extends Required<JsonnetVariable> {
   readonly kind: "tla" | "ext";
 }
 
@@ -57,7 +57,7 @@ async function prepareProgram(
   const layout = new Map([...imported, [program.path, program.file]]);
 
   const binary = await services.binaries.find("jsonnet", request.settings.version);
-  const flags = variables.flatMap(flagsOf);
+  const flags = variables.flatMap(variableFlags);
   const task: Task = {
     ...taskOf(source, "jsonnet", [[program.file]]),
     key: hashOf(["jsonnet", binary.version, program.path, libraries, flags, digestOf(layout)]),
@@ -77,7 +77,7 @@ async function prepareProgram(
   return unitOf(source, task, {
     interpret: ({ ok, text }) => {
       if (!ok) {
-        const refusal = refusalOf(text, (name) => layout.get(joinInside(directory, name) ?? ""), program.file);
+        const refusal = jsonnetRefusal(text, (name) => layout.get(joinInside(directory, name) ?? ""), program.file);
         throw certain(refusal, isCertainInJsonnet(text));
       }
       return parsing(program.file, () => objectsIn(text, program.file));
@@ -95,7 +95,7 @@ function librariesOf({ spec, directory }: Source): string[] {
   return [directory, ...libraries];
 }
 
-function flagsOf({ kind, name, value, code }: Variable): string[] {
+export function variableFlags({ kind, name, value, code }: Variable): string[] {
   // The command line would make a flag of it, or code that was never searched for imports.
   if (/^-|=/.test(name)) throw new RefusedError(`the Jsonnet variable ${name} has a leading dash or an equals sign`);
   return [`--${kind}-${code ? "code" : "str"}`, `${name}=${value}`];
@@ -113,7 +113,11 @@ function objectsIn(output: string, file: Input): ToolObject[] {
 }
 
 /** Points at the innermost frame of the trace that is in one of the files. */
-function refusalOf(stderr: string, fileNamed: (name: string) => Input | undefined, program: Input): RefusedError {
+export function jsonnetRefusal(
+  stderr: string,
+  fileNamed: (name: string) => Input | undefined,
+  program: Input,
+): RefusedError {
   // A syntax error in an imported file is a runtime error of its importer, whose message starts with the true place.
   const text = stderr.replace(/^TRACE: .*\n/gm, "").replace(/^RUNTIME ERROR: /, "");
   const frame = [...text.matchAll(/^\t?([^\t\n:]+):\(?(\d+):\d/gm)]

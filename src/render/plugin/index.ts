@@ -4,9 +4,10 @@ import type { Sources } from "../../model/sources.ts";
 import { asFault, RefusedError } from "../../support/errors.ts";
 import { toJsonText } from "../../support/json.ts";
 import type { RenderUnit, Source } from "../contract.ts";
-import { pluginFault, shorten } from "../faults.ts";
+import { isPluginFault, pluginFault, shorten } from "../faults.ts";
 import { inputAt, inputFrom } from "../inputs.ts";
 import { detectedType } from "../source-type.ts";
+import type { StandIn } from "../stand-ins/index.ts";
 import { parsingOutput, unitOf } from "../task.ts";
 import { BUILT_IN_TOOLS } from "../tools.ts";
 import { commandTask } from "./commands.ts";
@@ -17,22 +18,34 @@ const unfetched = (): Promise<never> =>
   Promise.reject(pluginFault("nothing is fetched for a plugin that will not run"));
 const NO_SOURCES: Sources = { git: unfetched, chart: unfetched, artifact: unfetched, download: unfetched };
 
-/** `discovered` is the plugin that has already claimed a source without a `plugin` block. */
-export async function preparePlugin(source: Source, discovered?: Plugin): Promise<RenderUnit[]> {
+/** The plugin of the config that a source's `plugin` block asks for. A root that names one file is left to a stand-in. */
+export async function declaredPluginFor(source: Source): Promise<Plugin | undefined> {
   const wanted = source.spec.plugin?.name;
-  const named = source.services.plugins.find((plugin) => pluginName(plugin) === wanted);
-  const plugin = discovered ?? (wanted ? named : await discoverPlugin(source));
-  if (!plugin) {
-    await noteLikelyInputs(source);
+  if (source.file) return undefined;
+  return wanted ? source.services.plugins.find((plugin) => pluginName(plugin) === wanted) : discoverPlugin(source);
+}
+
+export async function prepareUndeclaredPlugin(source: Source): Promise<StandIn> {
+  const wanted = source.spec.plugin?.name;
+  try {
+    const standIn = await (await import("../stand-ins/index.ts")).prepareStandIn(source);
+    if (standIn) return standIn;
     throw pluginFault(wanted ? `the plugin ${wanted} is not declared` : "no declared plugin accepts this source");
+  } catch (error) {
+    if (isPluginFault(error)) await noteLikelyInputs(source);
+    throw error;
   }
+}
+
+export async function preparePlugin(source: Source, plugin: Plugin): Promise<RenderUnit[]> {
+  const wanted = source.spec.plugin?.name;
   const { reads } = plugin;
   source.reads.inputs.push(
     reads
       ? [...inputsBelow(source, pathsStated(source, reads)), inputFrom("plugin", toJsonText(plugin.spec))]
       : [inputAt(source.fetched, "")],
   );
-  if (named && (await pluginAccepts(named, source)) === false) {
+  if (wanted && (await pluginAccepts(plugin, source)) === false) {
     throw new RefusedError(`could not find cmp-server plugin with name "${wanted}" supporting the given repository`);
   }
   const { init, generate } = plugin.spec;

@@ -1,0 +1,7 @@
+import type { NotEvaluatedError } from "../../support/errors.ts";
+import { pluginFault } from "../faults.ts";
+
+/** For what only the real plugin could do. `what` completes "uses ...". */
+export function unsupported(what: string): NotEvaluatedError {
+  return pluginFault(`its plugin is not declared, and uses ${what}`);
+}
