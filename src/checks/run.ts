@@ -6,6 +6,7 @@ import { type RuleName, SEVERITIES } from "../model/rules.ts";
 import { groupBy } from "../support/memo.ts";
 import { locate } from "../trace/index.ts";
 import { linkToOtherRepository } from "../trace/other-repository.ts";
+import { acceptingParentsOf } from "./accepting-parents.ts";
 import { allowLineFor } from "./allowances.ts";
 import { adjustForAssumedClusters } from "./assumed-clusters.ts";
 import { fixAt } from "./fixes.ts";
@@ -140,6 +141,7 @@ async function toFinding(observation: Observation, { instance, change }: RuleCon
     hidesChildren: observation.hidesChildren,
     instance: instance.name,
     application: owner?.name,
+    ...acceptingParentsOf(observation, change),
     environment: owner?.type === "application" ? owner.environment : undefined,
     file,
     line,

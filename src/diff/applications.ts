@@ -5,11 +5,15 @@ import { survives } from "../queries/plan.ts";
 import { type Fault, RefusedError } from "../support/errors.ts";
 import { isEqual } from "../support/json.ts";
 import { fatesOf, removalOf } from "../sync/fates/index.ts";
+import { chartMovesOf } from "./charts.ts";
+import { originalOf, withPreviousVersions } from "./counterparts.ts";
 import { syncOf } from "./effects.ts";
 import { noiseOf } from "./noise.ts";
 import { diffObject } from "./object.ts";
+import { overridesOf } from "./overrides.ts";
 import { differs, idWithoutHash, type ObjectPair, pairObjects } from "./pairing.ts";
 import { markRandomValues } from "./random.ts";
+import { requestChanges } from "./requests.ts";
 import { diffResources, supersededIn } from "./resources.ts";
 
 export interface DiffContext {
@@ -23,7 +27,7 @@ export interface DiffContext {
   readonly hidePrivate: boolean;
 }
 
-type Result = Pick<ApplicationChange, "status" | "reason" | "resources" | "sync">;
+type Result = Pick<ApplicationChange, "status" | "reason" | "resources" | "sync" | "requests">;
 
 /** What the change does to each Application. Only affected ones are rendered, unless `all`. */
 export function diffApplications(pairs: readonly Pair[], context: DiffContext): Promise<ApplicationChange[]> {
@@ -55,7 +59,33 @@ async function diffApplication(pair: Pair, context: DiffContext): Promise<Applic
     change.causes = [...new Set([...read, ...defining])].sort();
     if (change.specChange) change.specChange.causes = [...new Set(defining)].sort();
   }
-  return context.hidePrivate && [base, head].some((app) => app?.preparation.credentialed) ? withhold(change) : change;
+  if (context.hidePrivate && [base, head].some((app) => app?.preparation.credentialed)) return withhold(change);
+  return head && affected && change.reason === undefined ? withBackground(change, { base, head }, context) : change;
+}
+
+/** Adds what a reviewer would otherwise look up: the charts' notes, overridden edits, and other environments. */
+async function withBackground(
+  change: ApplicationChange,
+  { base, head }: { base: App | undefined; head: App },
+  context: DiffContext,
+): Promise<ApplicationChange> {
+  if (!base) {
+    const sameAs = await originalOf(head, context);
+    return { ...change, ...(sameAs && { sameAs }) };
+  }
+  const [charts, overrides, resources, specChange] = await Promise.all([
+    chartMovesOf(base, head),
+    overridesOf(base, head),
+    Promise.all(change.resources.map((object) => withPreviousVersions(object, head, context))),
+    change.specChange && withPreviousVersions(change.specChange, head, context),
+  ]);
+  return {
+    ...change,
+    resources,
+    ...(specChange && { specChange }),
+    ...(charts.length > 0 && { charts }),
+    ...(overrides.length > 0 && { overrides }),
+  };
 }
 
 /** The Application's status and changed objects, or the reason why they are unknown. */
@@ -84,8 +114,14 @@ async function resultOf(pair: Pair, context: DiffContext): Promise<Result> {
     const reason = `Its objects at base are unknown: ${baseFault.message}`;
     return { status: head ? "changed" : "removed", reason, resources, ...sync };
   }
-  if (!base || !head) return { status: head ? "added" : "removed", resources, ...sync };
-  return { status: resources.length > 0 ? "changed" : "unchanged", resources, ...sync };
+  const staying = pairs.flatMap(({ before: old, after: current }) => {
+    const type = old && fates?.get(old.id)?.type;
+    return current ?? (old && (type === "orphaned" || type === "left-behind") ? old : []);
+  });
+  const requests = requestChanges(pairs.flatMap(({ before: old }) => old ?? []), staying);
+  const result = { resources, ...sync, ...(requests.length > 0 && { requests }) };
+  if (!base || !head) return { status: head ? "added" : "removed", ...result };
+  return { status: resources.length > 0 ? "changed" : "unchanged", ...result };
 }
 
 /** Pairs the two sides' objects. Empty if none differs, which saves the second render that finds random values. */
@@ -130,7 +166,7 @@ function specChangeOf({ base, head, unknown }: Pair): Pick<ApplicationChange, "s
 }
 
 /** Replaces the objects of an Application that has a private source with their counts. */
-function withhold({ resources, sync, reason, ...rest }: ApplicationChange): ApplicationChange {
+function withhold({ resources, sync, reason, requests: _requests, ...rest }: ApplicationChange): ApplicationChange {
   const isLeftRunning = (object: ResourceChange): boolean => object.change === "removed" && survives(object);
   const count = (wanted: ResourceChange["change"]): number =>
     resources.filter((object) => object.change === wanted && !isLeftRunning(object)).length;

@@ -12,6 +12,9 @@ import { idWithoutHash, pairObjects } from "./pairing.ts";
 import { markRandomValues } from "./random.ts";
 import { diffResources } from "./resources.ts";
 
+/** What counterparts in two environments have in common, the surest first. */
+export const COUNTERPART_KEYS = [(app: App): string => withoutOwnNames(app.name, app), deployed];
+
 /** How the Applications of one environment differ from their counterparts in another. Copies of Secrets' values are not masked yet. */
 export async function compareEnvironments(
   all: readonly App[],
@@ -40,13 +43,9 @@ function applicationsIn(applications: readonly App[], environment: string): App[
 
 /** By name, then by what they deploy. Where one environment has more clusters, a counterpart serves several times. */
 function pairApplications(left: readonly App[], right: readonly App[]): [App, App][] {
-  const deployed = (app: App): string =>
-    sourcesOf(app.manifest)
-      .map(({ source }) => withoutEnvironment(source.chart ?? source.path ?? "", app.environment))
-      .join(" ");
   const pairs: [App, App][] = [];
   const paired = new Set<App>();
-  for (const keyOf of [(app: App): string => withoutOwnNames(app.name, app), deployed]) {
+  for (const keyOf of COUNTERPART_KEYS) {
     const waiting = (apps: readonly App[]): Map<string, App[]> =>
       groupBy(
         apps.filter((app) => !paired.has(app)),
@@ -66,7 +65,16 @@ function pairApplications(left: readonly App[], right: readonly App[]): [App, Ap
   return pairs;
 }
 
-async function compareApplications(base: App, head: App, config: Config): Promise<ComparedApplication> {
+function deployed(app: App): string {
+  return sourcesOf(app.manifest)
+    .map(({ source }) => withoutOwnNames(source.chart ?? source.path ?? "", app))
+    .join(" ");
+}
+
+/** Names and values that differ only by the environment, the cluster or `ownNames` count as equal. */
+export async function compareApplications(base: App, head: App, config: Config, ownNames?: ReadonlyMap<App, readonly string[]>): Promise<ComparedApplication> {
+  const bare = (text: string, app: App): string =>
+    (ownNames?.get(app) ?? []).reduce((rest, name) => (rest === name ? "" : withoutEnvironment(rest, name)), withoutOwnNames(text, app));
   const names = { from: base.name, to: head.name };
   const [before, after] = await Promise.all([base.outcome(), head.outcome()]);
   if (before.status !== "rendered") return { ...names, ...statusOf(before.fault), resources: [] };
@@ -74,13 +82,13 @@ async function compareApplications(base: App, head: App, config: Config): Promis
 
   const counterpart = (resource: Resource, side: "before" | "after"): string => {
     const name = idWithoutHash(resource).split("/").slice(3).join("/");
-    return `${resource.group}/${resource.kind}/${withoutOwnNames(name, side === "before" ? base : head)}`;
+    return `${resource.group}/${resource.kind}/${bare(name, side === "before" ? base : head)}`;
   };
   const foldOf = (edit: FieldEdit): Fold | undefined => {
     const [was, is] = [edit.before?.value, edit.after?.value];
     if (typeof was !== "string" || typeof is !== "string") return undefined;
     const isOwnName =
-      (was === base.environment && is === head.environment) || withoutOwnNames(was, base) === withoutOwnNames(is, head);
+      (was === base.environment && is === head.environment) || bare(was, base) === bare(is, head);
     return isOwnName ? { reason: "environment-name" } : undefined;
   };
   const [left, right] = await Promise.all([

@@ -1,5 +1,6 @@
-import type { Hunk } from "../model/application-change.ts";
+import type { Hunk, Tightening } from "../model/application-change.ts";
 import {
+  isEqual,
   isObject,
   type Json,
   type JsonObject,
@@ -14,7 +15,13 @@ import {
 const NEW_FIELDS_SHOWN = 8;
 const NOT_CONSTRAINTS = new Set(["description", "title", "example", "externalDocs", "properties", "required", "type"]);
 
-/** A CRD less its schemas, which `schemaHunks` sums up. */
+/** These only lift limits, or say how a list is merged. */
+const NOT_LIMITS = /^(?:nullable|x-kubernetes-(?:preserve-unknown-fields|int-or-string|map-type|embedded-resource))$/;
+
+/** Heads the hunks that sum up a CRD's schema. */
+export const SCHEMA_PLACE = "fields of ";
+
+/** A CRD less its schemas, which `schemaChanges` sums up. */
 export function withoutSchemas(crd: JsonObject): JsonObject {
   const versions = valueAt(crd, "spec", "versions");
   if (!Array.isArray(versions)) return crd;
@@ -32,18 +39,22 @@ export function scopeAndVersionsOf(crd: JsonObject): JsonObject {
 }
 
 /** For each version on both sides, a line for each field that goes, changes its constraints, or comes. */
-export function schemaHunks(before: JsonObject, after: JsonObject): Hunk[] {
+export function schemaChanges(before: JsonObject, after: JsonObject): { hunks: Hunk[]; tightened: Tightening[] } {
   const old = schemasOf(before);
-  return [...schemasOf(after)].flatMap(([version, schema]) => {
+  const tightened = new Map<string, Tightening["type"]>();
+  const hunks = [...schemasOf(after)].flatMap(([version, schema]) => {
     const previous = old.get(version);
     if (!previous) return [];
-    const found: Found = { risky: [], optional: [] };
+    const found: Found = { risky: [], optional: [], tightened };
     compareSchemas({ schema: previous, required: false }, { schema, required: false }, "", found);
     const more = found.optional.length - NEW_FIELDS_SHOWN;
     const lines = [...found.risky, ...found.optional.slice(0, NEW_FIELDS_SHOWN)];
     if (more > 0) lines.push(`+… and ${more} more optional`);
-    return lines.length > 0 ? [{ place: `fields of ${version}`, lines }] : [];
+    return lines.length > 0 ? [{ place: SCHEMA_PLACE + version, lines }] : [];
   });
+  // Manifests do not set a status.
+  const inManifests = [...tightened].filter(([field]) => !/^\.status\b/.test(field));
+  return { hunks, tightened: inManifests.map(([field, type]) => ({ field, type })) };
 }
 
 interface Property {
@@ -54,6 +65,7 @@ interface Property {
 interface Found {
   readonly risky: string[];
   readonly optional: string[];
+  readonly tightened: Map<string, Tightening["type"]>;
 }
 
 function schemasOf(crd: JsonObject): Map<string, JsonObject> {
@@ -66,13 +78,53 @@ function schemasOf(crd: JsonObject): Map<string, JsonObject> {
 function compareSchemas(before: Property, after: Property, path: string, found: Found): void {
   const [was, is] = [describe(path, before), describe(path, after)];
   if (was !== is) found.risky.push(`-${was}`, `+${is}`);
+  const tightening = was === is ? undefined : tighteningOf(before, after);
+  if (tightening) found.tightened.set(path || ".", tightening);
   const [old, current] = [childrenOf(before.schema), childrenOf(after.schema)];
-  for (const [step, property] of old) if (!current.has(step)) found.risky.push(`-${describe(path + step, property)}`);
+  for (const [step, property] of old) {
+    if (current.has(step)) continue;
+    found.risky.push(`-${describe(path + step, property)}`);
+    found.tightened.set(path + step, "dropped");
+  }
   for (const [step, property] of current) {
     const previous = old.get(step);
     if (previous) compareSchemas(previous, property, path + step, found);
     else found[property.required ? "risky" : "optional"].push(`+${describe(path + step, property)}`);
+    if (!previous && isNeeded(property)) found.tightened.set(path + step, "required");
   }
+}
+
+/** The API server fills in a default before it checks what is required. */
+function isNeeded({ schema, required }: Property): boolean {
+  return required && schema.default === undefined;
+}
+
+function tighteningOf(before: Property, after: Property): Tightening["type"] | undefined {
+  if (isNeeded(after) && !isNeeded(before)) return "required";
+  const keys = Object.keys({ ...before.schema, ...after.schema }).filter(
+    (key) => key === "type" || (key !== "default" && isConstraint(key, after.schema) && isConstraint(key, before.schema)),
+  );
+  if (keys.some((key) => acceptsLess(key, before.schema[key], after.schema[key]))) return "restricted";
+  return isEqual(before.schema.default, after.schema.default) ? undefined : "default";
+}
+
+/** Whether one keyword of a schema may refuse a value that it accepted before. */
+function acceptsLess(key: string, was: Json | undefined, is: Json | undefined): boolean {
+  if (isEqual(was, is)) return false;
+  if (NOT_LIMITS.test(key)) return was === true;
+  if (is === undefined || (key === "x-kubernetes-list-type" && is === "atomic")) return false;
+  if (was === undefined) return true;
+  if (key.startsWith("max")) return Number(is) < Number(was);
+  if (key.startsWith("min")) return Number(is) > Number(was);
+  const hasMore = (one: Json[], other: Json[]): boolean => one.some((a) => !other.some((b) => isEqual(a, b)));
+  if (key === "enum") return hasMore(listAt(was), listAt(is));
+  const rulesOf = (list: Json): Json[] => listAt(list).map((entry) => stringAt(entry, "rule") ?? "");
+  return key !== "x-kubernetes-validations" || hasMore(rulesOf(is), rulesOf(was));
+}
+
+function isConstraint(key: string, schema: JsonObject): boolean {
+  const isChild = (key === "items" || key === "additionalProperties") && isObject(schema[key]);
+  return !NOT_CONSTRAINTS.has(key) && !isChild;
 }
 
 function childrenOf(schema: JsonObject): Map<string, Property> {
@@ -88,10 +140,8 @@ function childrenOf(schema: JsonObject): Map<string, Property> {
 }
 
 function describe(path: string, { schema, required }: Property): string {
-  const isChild = (key: string): boolean =>
-    (key === "items" || key === "additionalProperties") && isObject(schema[key]);
   const constraints = Object.keys(schema)
-    .filter((key) => !NOT_CONSTRAINTS.has(key) && !isChild(key))
+    .filter((key) => isConstraint(key, schema))
     .sort()
     .map((key) => `${key} ${toJsonText(schema[key])}`);
   return `${path || "."}: ${[stringAt(schema, "type") ?? "any", ...(required ? ["required"] : []), ...constraints].join(", ")}`;

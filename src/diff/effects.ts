@@ -8,7 +8,7 @@ import { isEqual, type JsonObject, stringAt, valueAt } from "../support/json.ts"
 import { widenedAccess } from "./access.ts";
 import { differs, type ObjectPair } from "./pairing.ts";
 
-const ROLLING_KINDS = new Set(["Deployment", "StatefulSet", "DaemonSet", "Rollout", "DeploymentConfig"]);
+export const ROLLING_KINDS = new Set(["Deployment", "StatefulSet", "DaemonSet", "Rollout", "DeploymentConfig"]);
 const SYNC_PHASES = ["PreSync", "Sync", "PostSync"];
 
 /** What syncing one object brings about. */

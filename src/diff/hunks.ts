@@ -1,6 +1,6 @@
 import { dumpYaml } from "../kubernetes/yaml/index.ts";
 import type { Hunk } from "../model/application-change.ts";
-import { fromJsonText, type Json, type JsonObject, toJsonText } from "../support/json.ts";
+import { fromJsonText, type Json, type JsonObject, objectAt, toJsonText } from "../support/json.ts";
 import { memoize } from "../support/memo.ts";
 import { childPlace, type FieldEdit, type FieldValue } from "./fields.ts";
 import { lineHunks } from "./lines.ts";
@@ -12,6 +12,8 @@ const LONG_JSON = 80;
 
 /** The path to a pod's spec, which is left out of headings to keep them short. */
 const POD_SPEC = /^spec\.(?:jobTemplate\.spec\.)?template\.spec\.(?=containers|initContainers|volumes)/;
+
+const STANDARD_LABEL = /^(?:app\.kubernetes\.io\/(?:component|instance|managed-by|name|part-of|version)|helm\.sh\/chart)$/;
 
 const ABSENT: JsonObject = {};
 const unifiedDiffs = new WeakMap<JsonObject, WeakMap<JsonObject, string>>();
@@ -33,9 +35,12 @@ export function hunksOf(edit: FieldEdit): Hunk[] {
   return [{ place: shortened(edit.place), lines: [...side("-", before), ...side("+", after)] }];
 }
 
-/** A new object, less what its heading already says. */
+/** A new object, less what its heading already says and the labels that Helm charts put on everything. */
 export function bodyHunks(object: JsonObject): Hunk[] {
   const { apiVersion: _apiVersion, kind: _kind, ...body } = object;
+  const { labels, ...metadata } = objectAt(body, "metadata");
+  const telling = Object.entries(objectAt(labels)).filter(([key]) => !STANDARD_LABEL.test(key));
+  if (labels) body.metadata = { ...metadata, ...(telling.length > 0 && { labels: Object.fromEntries(telling) }) };
   return [{ place: "", lines: yamlLines(body).map((line) => `+${line}`) }];
 }
 

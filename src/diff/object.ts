@@ -1,13 +1,13 @@
 import { isCrdObject } from "../kubernetes/identity.ts";
 import type { Fold, ResourceChange } from "../model/application-change.ts";
 import { isEqual, type JsonObject } from "../support/json.ts";
-import { schemaHunks, scopeAndVersionsOf, withoutSchemas } from "./crd.ts";
+import { schemaChanges, scopeAndVersionsOf, withoutSchemas } from "./crd.ts";
 import { type FieldEdit, fieldEdits } from "./fields.ts";
 import { bodyHunks, hunksOf, unifiedDiff } from "./hunks.ts";
 import { maskSecret } from "./mask-secret.ts";
 import { newImages, versionMoves } from "./versions.ts";
 
-export type ObjectDiff = Pick<ResourceChange, "change" | "diff" | "hunks" | "folds" | "versions">;
+export type ObjectDiff = Pick<ResourceChange, "change" | "diff" | "hunks" | "folds" | "versions" | "tightened">;
 
 export interface Folding {
   /** Set when none of the object is to be shown. */
@@ -33,7 +33,7 @@ function readEdits(
   before: JsonObject,
   after: JsonObject,
   folding: Folding,
-): Pick<ObjectDiff, "hunks" | "folds" | "versions"> {
+): Omit<ObjectDiff, "change" | "diff"> {
   if (folding.whole) return { hunks: [], folds: [folding.whole], versions: [] };
   const [was, is] = isCrdObject(after) ? [withoutSchemas(before), withoutSchemas(after)] : [before, after];
   const folds = new Map<string, Fold>();
@@ -47,9 +47,11 @@ function readEdits(
   }
   const read = { hunks: shown.flatMap(hunksOf), folds: [...folds.values()], versions: versionMoves(versionEdits, is) };
   if (!isCrdObject(after) || isEqual(before.spec, after.spec)) return read;
+  const { hunks, tightened } = schemaChanges(before, after);
   return {
     ...read,
-    hunks: [...read.hunks, ...schemaHunks(before, after)],
+    ...(tightened.length > 0 && { tightened }),
+    hunks: [...read.hunks, ...hunks],
     folds: [...read.folds, { reason: "crd-body" }],
   };
 }

@@ -10,6 +10,7 @@ import { noiseOf } from "./noise.ts";
 import { diffObject } from "./object.ts";
 import { differs, isGenerated, type ObjectPair } from "./pairing.ts";
 import { withoutRandom } from "./random.ts";
+import { stalePodsOf } from "./stale-pods.ts";
 
 const FEW_OBJECTS = 5;
 
@@ -35,7 +36,7 @@ export async function diffResources(
 
   // An Application that held nothing and now holds much is as good as new.
   const isFilled = pairs.length > FEW_OBJECTS && pairs.every(({ before }) => !before);
-  const known = { ...context, renames, isWhole: isFilled || !context.base || !context.head };
+  const known = { ...context, pairs, renames, isWhole: isFilled || !context.base || !context.head };
   const changes: ResourceChange[] = [];
   for (const pair of pairs.filter(differs)) changes.push(await diffResource(pair, known));
   const sortKey = ({ kind, namespace, name }: ResourceChange): string => `${kind} ${namespace} ${name}`;
@@ -68,6 +69,7 @@ export function supersededIn(pairs: readonly ObjectPair[], fates: ObjectFates | 
 }
 
 interface PairContext extends ResourceDiffContext {
+  readonly pairs: readonly ObjectPair[];
   /** Hash-suffixed names, and their successors. */
   readonly renames: ReadonlyMap<string, string>;
   /** The Application comes or goes as a whole. */
@@ -98,7 +100,8 @@ async function diffResource(pair: ObjectPair, context: PairContext): Promise<Res
     ...(file && { file }),
     ...diff,
     folds: before && after?.marked ? [...diff.folds, { reason: "random" }] : diff.folds,
-    effects: effectsOf(pair, fate),
+    effects: [...effectsOf(pair, fate), ...stalePodsOf(pair, context.pairs)],
+    ...(isUnapplied && { versions: [] }),
   };
 }
 

@@ -1,6 +1,7 @@
 import { podTemplateOf } from "../kubernetes/pod-spec.ts";
 import type { VersionMove } from "../model/application-change.ts";
-import { type Json, type JsonObject, listAt, stringAt, valueAt } from "../support/json.ts";
+import type { ApplicationSource } from "../model/argocd.ts";
+import { type JsonObject, listAt, stringAt, valueAt } from "../support/json.ts";
 import type { FieldEdit } from "./fields.ts";
 import { APP_VERSION_LABEL, CHART_LABELS } from "./noise.ts";
 
@@ -24,6 +25,11 @@ export function newImages(object: JsonObject): VersionMove[] {
     const parsed = parseImage(image);
     return parsed ? [{ type: "image" as const, name: parsed.name, from: "", to: parsed.version }] : [];
   });
+}
+
+/** The chart version or revision that an Application's source is pinned to. */
+export function pinOf({ chart, repoURL, targetRevision = "" }: ApplicationSource): VersionMove[] {
+  return sourceMove({ chart, repoURL }, "", targetRevision);
 }
 
 function movesOf({ before, after, key = "" }: FieldEdit, object: JsonObject): VersionMove[] {
@@ -50,7 +56,8 @@ function imageMove(from: string, to: string): VersionMove[] {
 
 function parseImage(image = ""): { name: string; version: string } | undefined {
   const [, name, tag, digest = ""] = (image.length < 1000 && IMAGE.exec(image)) || [];
-  return name ? { name, version: (tag ?? (digest ? "" : "latest")) + digest } : undefined;
+  // An empty tag makes an invalid reference, not `latest`.
+  return name && !/:[^/]*$/.test(name) ? { name, version: (tag ?? (digest ? "" : "latest")) + digest } : undefined;
 }
 
 function chartMove(before: string, after: string): VersionMove[] {
@@ -59,7 +66,7 @@ function chartMove(before: string, after: string): VersionMove[] {
   return name && from && to && from !== to ? [{ type: "chart", name, from, to }] : [];
 }
 
-function sourceMove(source: Json | undefined, from: string, to: string): VersionMove[] {
+function sourceMove(source: unknown, from: string, to: string): VersionMove[] {
   const [chart, url] = [stringAt(source, "chart"), stringAt(source, "repoURL")];
   if (chart) return [{ type: "chart", name: chart, from, to }];
   return url ? [{ type: "revision", name: url.replace(/^\w+:\/\/(?:[^/@]*@)?|\.git$/g, ""), from, to }] : [];

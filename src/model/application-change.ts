@@ -30,7 +30,7 @@ export type Fold = z.infer<typeof Fold>;
 
 /** What a sync of the change brings about. */
 export const Effect = z.object({
-  type: z.enum(["access", "zero-replicas", "restart", "unexplained-restart", "job", "left-running"]),
+  type: z.enum(["access", "zero-replicas", "restart", "unexplained-restart", "no-restart", "job", "left-running"]),
   detail: z.optional(z.string()),
 });
 export type Effect = z.infer<typeof Effect>;
@@ -57,8 +57,38 @@ export const VersionMove = z.object({
   /** Empty for an image that is new. */
   from: z.string(),
   to: z.string(),
+  /** What the environment before this one runs at the base. */
+  previous: z.optional(z.object({ environment: z.string(), version: z.string() })),
 });
 export type VersionMove = z.infer<typeof VersionMove>;
+
+/** A chart's move, by its Chart.yaml. */
+export const ChartMove = z.object({
+  name: z.string(),
+  from: z.string(),
+  to: z.string(),
+  /** What the new release says of itself, in the annotation `artifacthub.io/changes`. */
+  notes: z.array(z.string()),
+  deprecated: z.optional(z.boolean()),
+  isDependency: z.optional(z.boolean()),
+});
+export type ChartMove = z.infer<typeof ChartMove>;
+
+/** What an Application's workloads and claims request in all: cores, or bytes. */
+export const RequestChange = z.object({
+  resource: z.enum(["cpu", "memory", "storage"]),
+  before: z.number(),
+  after: z.number(),
+});
+export type RequestChange = z.infer<typeof RequestChange>;
+
+/** An edited key of a values file that does not reach an Application. `by` is a later file, or a field of its source. */
+export const Override = z.object({ file: z.string(), key: z.string(), by: z.string() });
+export type Override = z.infer<typeof Override>;
+
+/** A field of a CRD's schema that accepts less than it did, or has another default. */
+export const Tightening = z.object({ field: z.string(), type: z.enum(["dropped", "required", "restricted", "default"]) });
+export type Tightening = z.infer<typeof Tightening>;
 
 /** One object's change, as a reviewer reads it. */
 export const ObjectChange = z.object({
@@ -80,6 +110,7 @@ export const ObjectChange = z.object({
   folds: z.array(Fold),
   effects: z.array(Effect),
   versions: z.array(VersionMove),
+  tightened: z.optional(z.array(Tightening)),
 });
 export type ObjectChange = z.infer<typeof ObjectChange>;
 
@@ -128,6 +159,16 @@ export const ApplicationChange = z.object({
   specChange: z.optional(ObjectChange),
   /** The edited files that made it change. */
   causes: z.optional(z.array(z.string())),
+  charts: z.optional(z.array(ChartMove)),
+  requests: z.optional(z.array(RequestChange)),
+  overrides: z.optional(z.array(Override)),
+  /** For a new Application, the existing one that it is a copy of, and the objects in which they differ. */
+  sameAs: z.optional(
+    z.object({
+      name: z.string(),
+      except: z.array(z.extend(z.pick(ObjectChange, { kind: true, name: true, change: true }), { fields: z.array(z.string()) })),
+    }),
+  ),
   /** Set when it has objects to sync. */
   sync: z.optional(Sync),
   /** What changes once the head reaches the branch that the Application follows. */

@@ -24,6 +24,10 @@ export const Finding = z.object({
   hidesChildren: z.optional(z.object({ severity: z.enum(SEVERITIES), folders: z.array(z.string()) })),
   instance: z.optional(z.string()),
   application: z.optional(z.string()),
+  /** The ApplicationSet that generates its Application. A `wetdiff-allow:` line may name that instead. */
+  set: z.optional(z.string()),
+  /** For a deleted Application, the parents that are deleted with it, the nearest first. Accepting one accepts this. */
+  deletedWith: z.optional(z.array(z.string())),
   environment: z.optional(z.string()),
   file: z.string(),
   line: z.number(),

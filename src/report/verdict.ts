@@ -7,6 +7,7 @@ import { counted } from "../support/wording.ts";
 import { type Block, type Line, plainText } from "./document/blocks.ts";
 import { FEW, joinLines, nameList } from "./document/phrases.ts";
 import { distinctFaults } from "./findings.ts";
+import { countObjects } from "./groups/counts.ts";
 
 const WORDS = { passed: "Passed", blocked: "Blocked", incomplete: "Incomplete" };
 const NOT_FULLY_CHECKED = ", not fully checked";
@@ -41,7 +42,6 @@ export function summaryOf(plan: Plan): Line {
   const count = (status: ApplicationChange["status"], affected = true): number =>
     applications.filter((app) => app.status === status && (app.affected ?? false) === affected).length;
   const { blockers, others } = findingTally(plan.findings);
-  const untouched = count("skipped", false) + count("failed", false);
   const staying = applications.filter(survives).length;
   const clauses = [
     blockers,
@@ -49,11 +49,11 @@ export function summaryOf(plan: Plan): Line {
     clause(count("removed") + count("removed", false) - staying, "Application", "is removed", "are removed"),
     clause(staying, "Application", "leaves git but is not deleted", "leave git but are not deleted"),
     changeClause(plan),
+    objectsClause(plan),
     ...promotionClauses(plan),
     clause(count("failed"), "Application", "does not render", "do not render"),
     clause(count("skipped"), "Application", "was not evaluated", "were not evaluated"),
     others,
-    clause(untouched, "untouched Application", "was not evaluated", "were not evaluated"),
     parentsClause(plan),
     clause(unreadFiles.length, "changed file", "is read by no Application", "are read by no Application"),
     plan.verdict === "blocked" && plan.failOn === "diff" ? ["this run blocks on any change"] : [],
@@ -83,17 +83,14 @@ export function findingTally(findings: readonly Finding[]): { blockers: Line; ot
   };
 }
 
-/** Counts the sets and roots whose Applications are not all known. */
+/** Counts the sets and roots that the change touches, and whose Applications are not all known. */
 function parentsClause({ applications, findings }: Plan): Line {
   const skipped = applications.filter(({ status }) => status === "skipped");
   const known = new Set(skipped.map(({ instance, name }) => `${instance}/${name}`));
   const subjectOf = ({ instance, application, file }: Finding): string => `${instance}/${application ?? file}`;
   const gaps = findings.filter((finding) => finding.rule === "not-evaluated" && !known.has(subjectOf(finding)));
-  const all = new Set(gaps.map(subjectOf)).size;
-  if (all === 0) return [];
-  const fresh = new Set(gaps.filter((finding) => finding.new).map(subjectOf)).size;
-  const note = fresh > 0 && fresh < all ? ` (${fresh} touched by this change)` : "";
-  return [`${all} ${all === 1 ? "set or root was" : "sets or roots were"} not fully evaluated${note}`];
+  const { size } = new Set(gaps.filter((finding) => finding.new).map(subjectOf));
+  return size > 0 ? [`${size} ${size === 1 ? "set or root was" : "sets or roots were"} not fully evaluated`] : [];
 }
 
 function clause(count: number, noun: string, singular: string, plural: string): Line {
@@ -116,6 +113,15 @@ function changeClause(plan: Plan): Line {
     ];
   }
   const added = changing.filter((app) => app.status === "added" || app.specChange?.change === "added").length;
+  const isRefactor =
+    added === 0 &&
+    Object.values(countObjects(applications)).every((count) => count === 0) &&
+    uncheckedFiles(plan).length === 0 &&
+    !applications.some(({ status, affected, reason }) => status === "removed" || (affected && reason !== undefined));
+  if (isRefactor) {
+    const edited = `no deployed object changes${onMerge}, only the Argo CD manifests of ${counted(changing.length, "Application")} in `;
+    return [edited, ...environmentPhrase(changing, plan)];
+  }
   const isOne = changing.length === 1;
   const [verb, note] =
     added === changing.length
@@ -130,6 +136,14 @@ function changeClause(plan: Plan): Line {
     onMerge,
     onlySpecs,
   ];
+}
+
+/** Counts as `terraform plan` does. */
+function objectsClause({ applications }: Plan): Line {
+  const { added, changed, deleted, relabelled, "left running": left } = countObjects(applications);
+  if (added + changed + deleted + left === 0) return relabelled > 0 ? ["only version labels change"] : [];
+  const [more, fewer] = [changed, deleted].map((count) => count.toLocaleString("en"));
+  return [`${counted(added, "object")} added, ${more} changed, ${fewer} deleted`, left > 0 ? `, ${left} left running` : ""];
 }
 
 function promotionClauses(plan: Plan): Line[] {

@@ -12,7 +12,7 @@ import { secretValuesInText } from "./text-values.ts";
 const IDENTIFIERS = new Set(
   `verdict failOn targetBranch base head environments unreadFiles changedConfig run instance namespace
    name previousName environment cluster status causes branch group kind change folds type trigger phase rule severity
-   application allowLine file path id roots clusters from to`.split(/\s+/),
+   application set deletedWith allowLine file path id roots clusters from to`.split(/\s+/),
 );
 /** A shorter text is searched faster than it is looked up. */
 const LONG_TEXT = 200;

@@ -1,27 +1,41 @@
+import type { ApplicationChange, ObjectChange } from "../../model/application-change.ts";
 import { counted } from "../../support/wording.ts";
 import type { ChangeGroup, SharedEdit } from "../groups/index.ts";
 import { OWN_NAME } from "../groups/own-names.ts";
+import { isRunning, riskOf } from "../groups/risk.ts";
 import type { ChangeTarget } from "../groups/targets.ts";
 import { type Block, details, type Line, type Room, section } from "./blocks.ts";
 import { diffLines } from "./diff-lines.ts";
-import { applicationList, appsByBranch, joinLines, kindAndName, nameList } from "./phrases.ts";
+import { applicationList, appsByBranch, FEW, joinLines, kindAndName, nameList } from "./phrases.ts";
 
 /** Diffs are open until they fill about two screens. */
 const OPEN_LINES = 70;
 /** What a group's heading and margins take, in lines. */
 const GROUP_LINES = 4;
+/** A new release of somebody else's chart can change thousands of lines, so its diffs get this much of a comment. */
+const RELEASE_BYTES = 3500;
+const ALL_RELEASES_BYTES = 10_000;
+const RELEASE_LINES = 40;
+const RELEASE_WIDTH = 200;
 
-/** The diffs. `kept` limits how many edits are shown: every group's first is chosen, then every group's second, and so on. */
+/** The diffs. `kept` limits how many edits are shown: what runs is chosen first, and within that every group's first edit. */
 export function changesSection(groups: readonly ChangeGroup[], room: Room, kept = Infinity): Block[] {
   const ranked = groups
-    .flatMap(({ edits }) => edits.map((edit, rank) => ({ edit, rank })))
-    .sort((a, b) => a.rank - b.rank);
-  const cut = new Set(ranked.slice(kept).map(({ edit }) => edit));
+    .flatMap(({ edits }) => edits.map((edit, rank) => ({ edit, rank, isLesser: !isRunning(objectOf(edit)) })))
+    .sort((a, b) => Number(a.isLesser) - Number(b.isLesser) || a.rank - b.rank);
+  // A terminal has room for everything.
+  const releases = room.lines === Infinity ? [] : groups.filter(isChartRelease);
+  const releaseRoom = { ...room, lines: Math.min(room.lines, RELEASE_LINES), width: Math.min(room.width, RELEASE_WIDTH) };
+  const share = Math.min(RELEASE_BYTES, ALL_RELEASES_BYTES / releases.length);
+  const cut = new Set([
+    ...ranked.slice(kept).map(({ edit }) => edit),
+    ...releases.flatMap((group) => editsBeyond(share, group, releaseRoom)),
+  ]);
   let linesLeft = OPEN_LINES;
   const blocks = groups.flatMap((group) => {
     const drawn: Placement = { inView: [], collapsed: [] };
     for (const edit of group.edits.filter((each) => !cut.has(each))) {
-      const lines = diffLines(edit, room);
+      const lines = diffLines(edit, releases.includes(group) ? releaseRoom : room);
       const isOpen = lines.length <= linesLeft;
       if (isOpen) linesLeft -= lines.length + (drawn.inView.length === 0 ? GROUP_LINES : 0);
       drawn[isOpen ? "inView" : "collapsed"].push({ edit, lines });
@@ -33,6 +47,28 @@ export function changesSection(groups: readonly ChangeGroup[], room: Room, kept 
 
 export function editCount(groups: readonly ChangeGroup[]): number {
   return groups.reduce((sum, { edits }) => sum + edits.length, 0);
+}
+
+function objectOf({ targets }: SharedEdit): ObjectChange {
+  return (targets[0] as ChangeTarget).object;
+}
+
+/** Whether each of its Applications takes another version of a chart that it only uses. */
+function isChartRelease({ applications, differsFrom }: ChangeGroup): boolean {
+  const takesRelease = ({ specChange, charts = [] }: ApplicationChange): boolean =>
+    charts.some(({ isDependency }) => isDependency) || (specChange?.versions.some(({ type }) => type === "chart") ?? false);
+  return !differsFrom && applications.every(takesRelease);
+}
+
+/** The edits for which so many bytes do not suffice. Those of workloads, Services and the Applications themselves always stay. */
+function editsBeyond(bytes: number, { edits }: ChangeGroup, room: Room): SharedEdit[] {
+  let left = bytes;
+  return edits.filter((edit) => {
+    const size = diffLines(edit, room).join("\n").length;
+    const isCut = size > left && !["traffic", "workload", "spec"].includes(riskOf(objectOf(edit)));
+    if (!isCut) left -= size;
+    return isCut;
+  });
 }
 
 interface Drawn {
@@ -88,7 +124,7 @@ function cutNote(cut: readonly SharedEdit[], room: Room): Block[] {
   const targets: ChangeTarget[] = [...new Set(cut.flatMap((edit) => edit.targets))];
   const names = nameList(
     targets.map(({ app }) => app.name),
-    room.names,
+    cut.length > room.items || room.lines <= RELEASE_LINES ? room.names : FEW,
   );
   const what = ` changes to ${counted(targets.length, "object")} (`;
   const objects = nameList(targets.map(({ object }) => kindAndName(object)));

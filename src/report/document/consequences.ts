@@ -25,6 +25,7 @@ export const EFFECT_WORDS: Readonly<Record<Effect["type"], string>> = {
   access: "RBAC widens",
   restart: "Pods restart",
   "unexplained-restart": "Pods restart for a checksum, though no ConfigMap or Secret here changes",
+  "no-restart": "No pod restarts",
   job: "A Job runs",
   "left-running": "Not pruned automatically",
 };
@@ -77,6 +78,7 @@ export function consequenceBlocks(
     ...recreationLines(targets, where),
     ...linesOf("zero-replicas"),
     ...access.slice(0, inView).map(labelled),
+    ...linesOf("no-restart"),
     ...linesOf("unexplained-restart"),
     ...linesOf("restart"),
     ...linesOf("job"),
@@ -116,7 +118,7 @@ function recreationLines(targets: readonly ChangeTarget[], where: Where): Line[]
 }
 
 function consequencesOf(targets: readonly ChangeTarget[], where: Where, room: Room): Consequence[] {
-  const uses = targets.flatMap((target) => target.object.effects.map((effect) => ({ effect, target })));
+  const uses = targets.flatMap((target) => (isCopy(target) ? [] : target.object.effects).map((effect) => ({ effect, target })));
   return [...groupBy(uses, ({ effect }) => `${effect.type} ${effect.detail}`).values()]
     .map((alike): Consequence => {
       const { effect } = alike[0] as { effect: Effect };
@@ -133,6 +135,11 @@ function consequencesOf(targets: readonly ChangeTarget[], where: Where, room: Ro
       };
     })
     .sort((a, b) => Number(isBroadAccess(b.effect)) - Number(isBroadAccess(a.effect)));
+}
+
+/** An object of a new Application, where an existing Application has the same. */
+function isCopy({ app: { sameAs }, object }: ChangeTarget): boolean {
+  return sameAs !== undefined && !sameAs.except.some(({ kind, name }) => kind === object.kind && name === object.name);
 }
 
 function isBroadAccess({ detail = "" }: Effect): boolean {

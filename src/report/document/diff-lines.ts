@@ -30,8 +30,9 @@ export function diffLines({ targets, hunks }: SharedEdit, room: Room): string[] 
 }
 
 function headings(subject: string, place: string, room: Room): string[] {
-  const parts = [subject, place].filter(Boolean);
-  const texts = subject.length + place.length > HEADING_WIDTH ? parts : [parts.join(" › ")];
+  // An RBAC rule is named by all its resources.
+  const parts = [subject, place.replace(/(\[[^\]]{40})[^\]]{20,}\]/g, "$1…]")].filter(Boolean);
+  const texts = parts.join("").length > HEADING_WIDTH ? parts : [parts.join(" › ")];
   return texts.map((text) => `@@ ${clipped(text, room.width)} @@`);
 }
 

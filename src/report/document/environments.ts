@@ -2,7 +2,7 @@ import type { ApplicationChange, Sync } from "../../model/application-change.ts"
 import type { Plan } from "../../model/plan.ts";
 import { changesOnMerge, survives } from "../../queries/plan.ts";
 import { groupBy } from "../../support/memo.ts";
-import { isSuperseded } from "../groups/targets.ts";
+import { countObjects } from "../groups/counts.ts";
 import { isPromoted } from "../verdict.ts";
 import type { Block, Line, Room } from "./blocks.ts";
 import { FEW, joinLines, nameList, overflowing } from "./phrases.ts";
@@ -79,16 +79,11 @@ function cellsOf(apps: readonly ApplicationChange[], { byName }: { byName: boole
 }
 
 function objectCounts(apps: readonly ApplicationChange[]): Line {
-  const counts = { removed: 0, "left running": 0, added: 0, changed: 0 };
-  for (const { resources, promotion, withheld } of apps) {
-    for (const object of [...resources, ...(promotion?.resources ?? [])])
-      if (!isSuperseded(object)) counts[survives(object) ? "left running" : object.change]++;
-    for (const change of ["removed", "added", "changed"] as const) counts[change] += withheld?.[change] ?? 0;
-    counts["left running"] += withheld?.leftRunning ?? 0;
-  }
+  const { relabelled, ...counts } = countObjects(apps, ({ resources, promotion }) => [...resources, ...(promotion?.resources ?? [])]);
   const parts = Object.entries(counts).filter(([, count]) => count > 0);
+  if (parts.length === 0 && relabelled > 0) return ["only version labels"];
   const specs = apps.filter(changesOnMerge);
-  if (parts.length === 0 && specs.length > 0 && specs.every(({ status }) => status === "unchanged"))
+  if (parts.length === 0 && specs.length > 0)
     return ["none (the spec only)"];
   return [parts.map(([change, count]) => `${count.toLocaleString("en")} ${change}`).join(", ")];
 }

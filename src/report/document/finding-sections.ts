@@ -3,11 +3,11 @@ import type { Finding } from "../../model/finding.ts";
 import { groupBy } from "../../support/memo.ts";
 import { counted } from "../../support/wording.ts";
 import { distinctFaults, type MergedFinding } from "../findings.ts";
-import { type Block, type Item, itemList, type Room, section } from "./blocks.ts";
+import { type Block, details, type Item, itemList, type Line, type Room, section } from "./blocks.ts";
 import { findingBlocks, splitMessage } from "./findings.ts";
-import { nameList, overflowing } from "./phrases.ts";
+import { joinLines, nameList, overflowing } from "./phrases.ts";
 
-const BACKGROUND_PER_RULE = 3;
+const NOTICES_PER_RULE = 3;
 
 export interface FindingsBySection {
   readonly blockers: readonly MergedFinding[];
@@ -32,17 +32,13 @@ export function sortFindings(findings: readonly Finding[]): FindingsBySection {
   };
 }
 
-/** What was not evaluated: in full where the change touches it, and in brief where it does not. */
+/** What the change touches, but was not evaluated. */
 export function unevaluatedSection(
   sections: FindingsBySection,
   applications: readonly ApplicationChange[],
   room: Room,
 ): Block[] {
-  const idOf = (instance: string | undefined, name: string | undefined): string => `${instance}/${name}`;
-  const affected = applications.filter((app) => app.affected && app.status !== "changed");
-  const touched = new Set(affected.map((app) => idOf(app.instance, app.name)));
-  const isTouched = ({ finding, all }: MergedFinding): boolean =>
-    finding.new || all.some((item) => touched.has(idOf(item.instance, item.application)));
+  const affected = applications.filter(isAffectedWithoutDiff);
   const namedBy = (merged: readonly MergedFinding[], ...rules: Finding["rule"][]): Set<string> =>
     new Set(
       merged
@@ -55,48 +51,53 @@ export function unevaluatedSection(
   const unexplained = affected.filter(
     (app) => app.reason !== undefined && !explained.has(idOf(app.instance, app.name)),
   );
-  const touchedFindings = unevaluated.filter(isTouched);
-  const told = namedBy([...blockers, ...touchedFindings], "not-evaluated");
-  return [
-    ...section("Not evaluated", [...findingBlocks(touchedFindings, room), ...reasonBlocks(unexplained, room)]),
-    ...untouchedBlocks(
-      unevaluated.filter((item) => !isTouched(item)),
-      applications.filter((app) => !told.has(idOf(app.instance, app.name))),
-      room,
-    ),
-  ];
+  return section("Not evaluated", [
+    ...findingBlocks(unevaluated.filter(touchedBy(applications)), room),
+    ...reasonBlocks(unexplained, room),
+  ]);
 }
 
-/** A fleet can have hundreds of these, on every pull request, so they get their names and one example. */
-function untouchedBlocks(
-  findings: readonly MergedFinding[],
+/** New notices, collapsed, and one line for all that the change does not touch. That would stand in every comment. */
+export function backgroundBlocks(
+  { background, unevaluated, blockers }: FindingsBySection,
   applications: readonly ApplicationChange[],
   room: Room,
 ): Block[] {
-  const apps = applications.filter((app) => !app.affected && app.reason !== undefined);
-  const names = [...apps.map(({ name }) => name), ...findings.flatMap((merged) => merged.applications)];
-  const [example] = findings;
-  if (names.length === 0 && !example) return [];
-  const blocks: Block[] = [
-    {
-      type: "paragraph",
-      line: names.length > 0 ? [...nameList(names, Math.min(room.names, 10)), ". For example:"] : ["For example:"],
-    },
-    ...(example ? findingBlocks([example], room) : reasonBlocks(apps.slice(0, 1), room)),
+  const notices = background.filter(({ finding }) => finding.new);
+  const old = background.filter(({ finding }) => !finding.new);
+  const isTouched = touchedBy(applications);
+  const subjectsOf = (merged: readonly MergedFinding[]): [string, string][] =>
+    merged.flatMap(({ all }) => all).map(({ instance, application, file }) => [idOf(instance, application ?? file), application ?? file]);
+  const told = new Map(subjectsOf([...blockers, ...unevaluated.filter(isTouched)]));
+  const skipped = applications.filter((app) => !app.affected && app.reason !== undefined);
+  const unknown = new Map([
+    ...skipped.map(({ instance, name }): [string, string] => [idOf(instance, name), name]),
+    ...subjectsOf(unevaluated.filter((item) => !isTouched(item))),
+  ]);
+  const names = [...unknown].filter(([id]) => !told.has(id)).map(([, name]) => name);
+  const parts: Line[] = [
+    old.length > 0 ? [`${counted(old.length, "finding")} that the base has too (`, ...nameList(old.map(({ finding }) => finding.rule)), ")"] : [],
+    names.length > 0 ? [`${names.length.toLocaleString("en")} not evaluated (`, ...nameList(names), ")"] : [],
   ];
-  return [{ type: "details", summary: ["Not evaluated, and not touched by this change"], blocks }];
+  const line = joinLines(parts, "; ");
+  const noticeBlocks = findingBlocks(notices, { ...room, items: Math.min(room.items, NOTICES_PER_RULE) });
+  return [
+    ...details([counted(notices.length, "notice")], noticeBlocks),
+    ...(line.length > 0 ? [{ type: "footer", line: ["Not from this change: ", ...line, ". The full report has them."] } as const] : []),
+  ];
 }
 
-export function backgroundBlocks({ background }: FindingsBySection, room: Room): Block[] {
-  if (background.length === 0) return [];
-  const old = background.filter(({ finding }) => !finding.new).length;
-  const parts = [
-    old < background.length && counted(background.length - old, "notice"),
-    old > 0 && `${counted(old, "finding")} that the base has too`,
-  ];
-  // These appear on every pull request that touches their Applications, so only a few are shown.
-  const blocks = findingBlocks(background, { ...room, items: Math.min(room.items, BACKGROUND_PER_RULE) });
-  return [{ type: "details", summary: [parts.filter(Boolean).join(", and ")], blocks }];
+function touchedBy(applications: readonly ApplicationChange[]): (merged: MergedFinding) => boolean {
+  const touched = new Set(applications.filter(isAffectedWithoutDiff).map((app) => idOf(app.instance, app.name)));
+  return ({ finding, all }) => finding.new || all.some((item) => touched.has(idOf(item.instance, item.application)));
+}
+
+function isAffectedWithoutDiff({ affected = false, status }: ApplicationChange): boolean {
+  return affected && status !== "changed";
+}
+
+function idOf(instance: string | undefined, name: string | undefined): string {
+  return `${instance}/${name}`;
 }
 
 export function reasonBlocks(apps: readonly ApplicationChange[], room: Room): Block[] {

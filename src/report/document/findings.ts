@@ -11,7 +11,11 @@ const MESSAGE_WIDTHS = 4;
 
 /** Lists findings by rule. Each rule has its own size limit, so that hundreds of one kind do not hide the others. */
 export function findingBlocks(findings: readonly MergedFinding[], room: Room): Block[] {
-  return [...groupBy(findings, ({ finding }) => finding.rule)].flatMap(([rule, own]) =>
+  // A line that accepts several faults is printed with the first.
+  const firsts = groupBy(findings, ({ allowLines }) => allowLines.join("\n"));
+  const withOwnLines = (entry: MergedFinding): MergedFinding =>
+    firsts.get(entry.allowLines.join("\n"))?.[0] === entry ? entry : { ...entry, allowLines: [] };
+  return [...groupBy(findings.map(withOwnLines), ({ finding }) => finding.rule)].flatMap(([rule, own]) =>
     overflowing(own, {
       inView: IN_VIEW_PER_RULE,
       room,

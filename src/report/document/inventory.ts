@@ -72,11 +72,33 @@ function objectLines(objects: readonly ChangeTarget[], room: Room): Line[] {
 
 /** New and repaired Applications, by what they hold. Their objects' bodies are in the full report. */
 export function additionsSection(applications: readonly ApplicationChange[], room: Room): Block[] {
+  const added = applications.filter(isNew);
   const repaired = applications.filter(({ status, reason }) => status === "changed" && reason !== undefined);
   return [
-    ...section("New", inventory(applicationLines(applications.filter(isNew), room), room)),
+    ...section("New", inventory([...applicationLines(added.filter(({ sameAs }) => !sameAs), room), ...copyLines(added, room)], room)),
     ...section("Repaired (the base does not render)", inventory(applicationLines(repaired, room), room)),
   ];
+}
+
+/** New Applications that are copies of existing ones, with what sets them apart. */
+function copyLines(apps: readonly ApplicationChange[], room: Room): Line[] {
+  const copies = apps.filter(({ sameAs }) => sameAs);
+  return [...groupBy(copies, ({ sameAs }) => JSON.stringify(sameAs)).values()].map((own) => {
+    const { name = "", except = [] } = own[0]?.sameAs ?? {};
+    const differences = except.map(({ change, fields, ...object }): Line => {
+      const places = fields.filter(Boolean);
+      const how = change === "changed" ? [] : [change === "added" ? " (only here)" : " (not here)"];
+      return [{ code: kindAndName(object) }, ...how, ...(places.length > 0 ? [" at ", ...nameList(places, 3)] : [])];
+    });
+    const but = except.length > 0 ? [", except ", ...enumerated(differences, Math.min(room.names, KINDS_NAMED))] : [];
+    return [...namedApplications(own, room), ": the same as ", { code: name }, ...but];
+  });
+}
+
+function namedApplications(apps: readonly ApplicationChange[], room: Room): Line {
+  const names = nameList(apps.map(({ name }) => name), Math.min(room.names, 10 * FEW));
+  const environments = nameList(apps.map(({ environment }) => environment));
+  return [{ strong: apps.length > 1 ? "Applications" : "Application" }, " ", ...names, " in ", ...environments];
 }
 
 function isNew({ status, reason, resources }: ApplicationChange): boolean {
@@ -98,17 +120,12 @@ function applicationLines(apps: readonly ApplicationChange[], room: Room): Line[
       .map((object) => `${object.kind} ${withoutEnvironment(object.name, app.environment).replaceAll(app.name, "")}`)
       .join();
   return [...groupBy(apps, contentOf).values()].map((own) => {
-    const names = nameList(
-      own.map(({ name }) => name),
-      Math.min(room.names, 10 * FEW),
-    );
-    const who = [...names, " in ", ...nameList(own.map(({ environment }) => environment))];
     const objects = (own[0] as ApplicationChange).resources;
     const isNamedAlike = own.every(({ resources }) =>
       resources.every(({ name }, index) => name === objects[index]?.name),
     );
     return joinLines(
-      [[{ strong: own.length > 1 ? "Applications" : "Application" }, " ", ...who], byKind(objects, isNamedAlike)],
+      [namedApplications(own, room), byKind(objects, isNamedAlike)],
       ": ",
     );
   });

@@ -69,7 +69,11 @@ export function notesSection(plan: Plan, room: Room): Block[] {
 }
 
 /** What was assumed because git and the config do not say, each with the config lines that would state it. */
-export function assumptionBlocks({ assumptions = [] }: Pick<Plan, "assumptions">, room: Room): Block[] {
+export function assumptionBlocks(plan: Pick<Plan, "assumptions" | "findings">, room: Room): Block[] {
+  // One that the change depends on is a finding already.
+  const assumptions = (plan.assumptions ?? []).filter(
+    ({ message }) => !plan.findings.some((finding) => finding.new && finding.message.includes(message)),
+  );
   const items = assumptions.map(({ message, config }): Item => {
     const { sentence, rest } = splitMessage(`${message}\n${config}`, room);
     return { lines: [[{ prose: sentence }]], verbatim: rest };
@@ -100,6 +104,7 @@ export function noteLines(plan: Plan, room: Room, namedFiles = room.names): Line
       ".",
     ],
     unreadFiles.length > 0 && ["No Application reads ", ...nameList(unreadFiles, namedFiles), "."],
+    ...overrideLines(plan, room),
     withheld.length > 0 && [
       "Only counts are given for ",
       ...appsAndEnvironments(withheld),
@@ -108,6 +113,25 @@ export function noteLines(plan: Plan, room: Room, namedFiles = room.names): Line
     ...plan.notes.slice(0, room.items).map((note) => [{ prose: clipped(note, 2 * room.width) }]),
   ];
   return lines.filter((line) => line !== false);
+}
+
+/** The Applications that an edit of a values file misses, and what overrides it there. */
+function overrideLines({ applications }: Plan, room: Room): Line[] {
+  const missed = applications.flatMap((app) => (app.overrides ?? []).map((override) => ({ app, ...override })));
+  return [...groupBy(missed, ({ file }) => file)].slice(0, Math.min(room.items, FEW)).map(([code, own]): Line => {
+    const layers = own.map(({ by }) => by);
+    return [
+      "The edit to ",
+      ...nameList(own.map(({ key }) => key)),
+      " in ",
+      { code },
+      " misses ",
+      ...appsAndEnvironments([...new Set(own.map(({ app }) => app))]),
+      ", where ",
+      ...nameList(layers),
+      new Set(layers).size > 1 ? " override it." : " overrides it.",
+    ];
+  });
 }
 
 export function provenanceLines(plan: Plan): Line[] {

@@ -1,16 +1,20 @@
 import type { Plan } from "../../model/plan.ts";
 import { groupChanges } from "../groups/index.ts";
+import { withoutRepeatsInSets } from "../groups/repeats.ts";
 import { targetsOf } from "../groups/targets.ts";
 import { summaryOf, verdictTitle } from "../verdict.ts";
 import { type Block, type Room, section } from "./blocks.ts";
 import { changesSection, editCount } from "./changes.ts";
+import { chartNoteBlocks } from "./charts.ts";
 import { consequenceBlocks } from "./consequences.ts";
+import { crdSection, withoutLongCrdDiffs } from "./crds.ts";
 import { environmentTable } from "./environments.ts";
 import { backgroundBlocks, sortFindings, unevaluatedSection } from "./finding-sections.ts";
 import { findingBlocks } from "./findings.ts";
 import { additionsSection, removalsSection } from "./inventory.ts";
 import { assumptionBlocks, foldedSection, footer, type Links, notesSection } from "./notes.ts";
 import { capitalised } from "./phrases.ts";
+import { requestBlocks } from "./requests.ts";
 import { versionTable } from "./versions.ts";
 
 /** A report that can be drawn at any size. */
@@ -24,15 +28,15 @@ export interface ReportLayout {
 }
 
 /** The report on a pull request, in the order in which a reviewer needs it. */
-export function planLayout(plan: Plan, links: Links = {}): ReportLayout {
+export function planLayout(plan: Plan, links: Links = {}, underVerdict: readonly Block[] = []): ReportLayout {
   const position = new Map(plan.environments.map((environment, index) => [environment, index]));
   const applications = plan.applications.toSorted(
     (a, b) => (position.get(a.environment) ?? 0) - (position.get(b.environment) ?? 0),
   );
-  const targets = targetsOf(applications);
-  const groups = groupChanges(targets);
+  const targets = withoutRepeatsInSets(targetsOf(applications));
+  const groups = groupChanges(withoutLongCrdDiffs(targets));
   const sections = sortFindings(plan.findings);
-  const opening: Block[] = [verdictTitle(plan), { type: "paragraph", line: capitalised(summaryOf(plan)) }];
+  const opening: Block[] = [verdictTitle(plan), { type: "paragraph", line: capitalised(summaryOf(plan)) }, ...underVerdict];
   return {
     edits: editCount(groups),
     above(room) {
@@ -46,7 +50,9 @@ export function planLayout(plan: Plan, links: Links = {}): ReportLayout {
       const overview = [
         ...environmentTable(plan, room),
         ...versionTable(targets, room),
+        ...chartNoteBlocks(applications, room),
         ...consequenceBlocks(applications, targets, room),
+        ...requestBlocks(applications, room),
       ];
       // Straight under the verdict, the tables need no heading.
       const isParted = alerts.some(({ type }) => type === "heading");
@@ -59,9 +65,10 @@ export function planLayout(plan: Plan, links: Links = {}): ReportLayout {
     },
     diffs: (room, kept) => changesSection(groups, room, kept),
     below: (room) => [
+      ...crdSection(targets, plan.findings, room),
       ...foldedSection(targets, room),
       ...assumptionBlocks(plan, room),
-      ...backgroundBlocks(sections, room),
+      ...backgroundBlocks(sections, applications, room),
       footer(plan, links),
     ],
   };

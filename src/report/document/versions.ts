@@ -17,7 +17,7 @@ interface VersionUse {
 /** Images and charts, old to new, each move once. Major ones come first, and images that are merely new last. */
 export function versionTable(targets: readonly ChangeTarget[], room: Room): Block[] {
   const uses = [...groupBy(targets, ({ app }) => app).values()].flatMap(distinctMoves);
-  const rank = ({ move }: VersionUse): number => (isMajor(move) ? 0 : move.from ? 10 : 20) + TYPES.indexOf(move.type);
+  const rank = ({ move }: VersionUse): number => (isMajor(move) || isDowngrade(move) ? 0 : move.from ? 10 : 20) + TYPES.indexOf(move.type);
   const moves = groupBy(uses, ({ move }) =>
     JSON.stringify([move.type, move.from, move.to, move.from ? "" : move.name]),
   );
@@ -37,9 +37,24 @@ export function isMajor({ from, to }: VersionMove): boolean {
   return was !== undefined && is !== undefined && was !== is;
 }
 
+/** Only versions of one form are compared: `1.2.3` with `1.10.0`, but neither with a build's number or a digest. */
+export function isDowngrade({ from, to }: VersionMove): boolean {
+  const [was, is] = [from, to].map((version) => /^([a-z-]*)(\d+(?:\.\d+)+|(?<=v)\d+|\d{1,2}(?=$|-[a-z]))(?![\da-z])(.*)/i.exec(version));
+  if (!was || !is || was[1]?.replace(/v$/, "") !== is[1]?.replace(/v$/, "")) return false;
+  const [old = [], current = []] = [was, is].map((match) => match[2]?.split(".").map(Number));
+  const step = old.map((number, index) => (current[index] ?? number) - number).find((difference) => difference !== 0);
+  const isPrerelease = (suffix = ""): boolean => /^-(?:alpha|beta|rc|pre)/i.test(suffix);
+  return step === undefined ? isPrerelease(is[3]) && !isPrerelease(was[3]) : step < 0;
+}
+
 /** A version label says nothing where an image or a chart already shows the same move. */
 function distinctMoves(targets: readonly ChangeTarget[]): VersionUse[] {
-  const all = targets.flatMap((target) => target.object.versions.map((move) => ({ move, target })));
+  const first = targets[0] as ChangeTarget;
+  const charts = (first.app.charts ?? []).filter(({ from, to }) => from !== to);
+  const all = [
+    ...targets.flatMap((target) => target.object.versions.map((move) => ({ move, target }))),
+    ...charts.map(({ name, from, to }): VersionUse => ({ move: { type: "chart", name, from, to }, target: first })),
+  ];
   const told = [...new Set(all.filter(({ move }) => move.type !== "app").map(({ move }) => move.to))].join(" ");
   return all.filter(({ move }) => move.type !== "app" || !told.includes(move.to.replace(/^v/, "")));
 }
@@ -48,12 +63,23 @@ function rowOf(uses: readonly VersionUse[]): Line[] {
   const { move } = uses[0] as VersionUse;
   const names = uses.map((use) => lastPart(use.move.name)).filter(Boolean);
   const targets = uses.map(({ target }) => target);
+  const mark = isDowngrade(move) ? "downgrade" : isMajor(move) && "major";
   return [
     [NOUNS[move.type], ...nameList(names, 3)],
     move.from ? [{ code: abridged(move.from) }] : ["new"],
-    [{ code: abridged(move.to) }, ...(isMajor(move) ? [" ", { strong: "major", tone: "doubtful" } as const] : [])],
+    [{ code: abridged(move.to) }, ...(mark ? [" ", { strong: mark, tone: "doubtful" } as const] : []), ...previousNote(uses)],
     appsByBranch(targets, 3),
   ];
+}
+
+/** What the environment before runs, unless this same move reaches it. */
+function previousNote(uses: readonly VersionUse[]): Line {
+  const moving = new Set(uses.map(({ target }) => target.app.environment));
+  const earlier = uses.flatMap(({ move }) => move.previous ?? []).filter(({ environment }) => !moving.has(environment));
+  const previous = earlier.find(({ version }) => version !== uses[0]?.move.to) ?? earlier[0];
+  if (!previous) return [];
+  const { environment, version } = previous;
+  return [" (", { code: environment }, " runs ", version === uses[0]?.move.to ? "it" : { code: abridged(version) }, ")"];
 }
 
 /** The registry and the full digests are in the diff. */

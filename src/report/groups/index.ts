@@ -1,8 +1,9 @@
 import type { ApplicationChange } from "../../model/application-change.ts";
 import { groupBy, memoize } from "../../support/memo.ts";
 import { causeFinder } from "./causes.ts";
+import { riskRank } from "./risk.ts";
 import { type SharedHunk, shareHunks } from "./shared-hunks.ts";
-import { applicationsOf, type ChangeTarget, isApplication } from "./targets.ts";
+import { applicationsOf, type ChangeTarget } from "./targets.ts";
 
 /** The hunks that exactly these objects share. A report that is too long drops these whole. */
 export interface SharedEdit {
@@ -23,7 +24,7 @@ export interface ChangeGroup {
 /** An outlier is alone against several, or at most this share of them. */
 const OUTLIER_SHARE = 0.1;
 
-/** Each edit once, the most important first: outliers, then serious effects, then what changes the most Applications. */
+/** Each edit once, the most important first: outliers, then by risk, then what changes the most Applications. */
 export function groupChanges(targets: readonly ChangeTarget[]): ChangeGroup[] {
   const order = new Map(targets.map((target, index) => [target, index]));
   const indexOf = (target: ChangeTarget): number => order.get(target) ?? 0;
@@ -81,13 +82,9 @@ function markOutliers(groups: readonly ChangeGroup[]): ChangeGroup[] {
 
 function groupRank({ edits, differsFrom }: ChangeGroup): number {
   const isPreview = edits[0]?.targets.every(({ branch }) => branch !== undefined);
-  return (isPreview ? 10 : 0) + (differsFrom ? -1 : editRank(edits[0] as SharedEdit));
+  return (isPreview ? 100 : 0) + (differsFrom ? -1 : editRank(edits[0] as SharedEdit));
 }
 
-/** The order: RBAC and scaling to zero, other edits, new objects, and last the Applications' own specs. */
 function editRank({ targets }: SharedEdit): number {
-  const { object } = targets[0] as ChangeTarget;
-  if (isApplication(object)) return 3;
-  if (object.effects.some(({ type }) => type === "access" || type === "zero-replicas")) return 0;
-  return object.change === "changed" ? 1 : 2;
+  return riskRank((targets[0] as ChangeTarget).object);
 }

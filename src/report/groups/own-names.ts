@@ -36,7 +36,8 @@ function namesOf({ app, object }: ChangeTarget): string[] {
   ];
 }
 
-function endsOf(name: string): string[] {
+/** The leading and trailing parts of a name with hyphens. */
+export function endsOf(name: string): string[] {
   const parts = name.split("-", MOST_PARTS);
   return parts.flatMap((_, index) => [parts.slice(0, index).join("-"), parts.slice(index).join("-")]);
 }

@@ -33,6 +33,10 @@ export function isApplication({ group, kind }: ObjectChange): boolean {
   return group === "argoproj.io" && kind === "Application";
 }
 
+export function isApplicationSet({ group, kind }: ObjectChange): boolean {
+  return group === "argoproj.io" && kind === "ApplicationSet";
+}
+
 /** True for a removed object whose name's hash suffix changed. It is shown as an edit of the new one. */
 export function isSuperseded({ change, folds }: ObjectChange): boolean {
   return change === "removed" && folds.some(({ reason }) => reason === "hash-suffix");
