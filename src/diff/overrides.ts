@@ -4,8 +4,7 @@ import type { App } from "../model/fleet.ts";
 import type { PreparedSource } from "../model/rendering.ts";
 import { metadataIn } from "../render/helm/chart.ts";
 import { type Input, inputAt, inputFrom } from "../render/inputs.ts";
-import { differingPaths } from "../support/fields.ts";
-import { type FieldPath, isEqual, toJsonText, valueAt } from "../support/json.ts";
+import { type FieldPath, isEqual, isObject, type Json, objectAt, toJsonText, valueAt } from "../support/json.ts";
 import { childOf } from "../support/paths.ts";
 
 const MOST_OVERRIDES = 20;
@@ -21,7 +20,7 @@ export async function overridesOf(base: App, head: App): Promise<Override[]> {
 
 async function overridesIn(base: PreparedSource, head: PreparedSource): Promise<Override[]> {
   const [before, after] = [layersOf(base), layersOf(head)];
-  const atBase = (layer: Input): Input | undefined => before.find(({ path }) => path === layer.path);
+  const atBase = (layer: Input): Input | undefined => before.find(({ path, fetched }) => path === layer.path && fetched?.local === layer.fetched?.local);
   const overrides: Override[] = [];
   for (const [index, layer] of after.entries()) {
     const old = atBase(layer);
@@ -33,8 +32,9 @@ async function overridesIn(base: PreparedSource, head: PreparedSource): Promise<
         is: await metadataIn(each),
       })),
     );
-    const edited = differingPaths(await metadataIn(old), await metadataIn(layer)).map(upToList);
-    for (const [key, path] of new Map(edited.map((each) => [formatPath(each), each]))) {
+    const edited = editedKeys(await metadataIn(old), await metadataIn(layer), []);
+    for (const path of edited) {
+      const key = formatPath(path);
       const winner = later.findLast(({ is }) => valueAt(is, ...path) !== undefined);
       const isParameter = head.spec.helm?.parameters?.some(({ name }) => name === key);
       // Where the change edits the later layer too, its author knows of it.
@@ -54,8 +54,10 @@ function layersOf({ fetched, directory, valueFiles, spec: { helm } }: PreparedSo
   return [...files.map((file) => inputAt(file.fetched, file.path)), inline];
 }
 
-/** Helm replaces a list whole. */
-function upToList(path: FieldPath): FieldPath {
-  const index = path.findIndex((step) => typeof step === "number");
-  return index < 0 ? path : path.slice(0, index);
+/** Helm merges maps key by key, and replaces anything else whole, lists too. */
+function editedKeys(before: Json | undefined, after: Json | undefined, path: FieldPath): FieldPath[] {
+  if (isEqual(before, after)) return [];
+  const keys = Object.keys({ ...objectAt(before), ...objectAt(after) });
+  if (keys.length === 0) return isObject(after) ? [] : [path];
+  return keys.flatMap((key) => editedKeys(valueAt(before, key), valueAt(after, key), [...path, key]));
 }

@@ -36,7 +36,7 @@ test("every Application ends with a stated outcome", async () => {
     ["added Deployment/new"],
   ]);
   expect(app("edited").causes).toEqual(["apps/edited/all.yaml"]);
-  expect(markdown).toMatch(/1 Application does not render;.* 1 untouched Application was not evaluated/);
+  expect(markdown).toMatch(/1 Application does not render;[^]*Not from this change: 1 not evaluated \(`remote`\)/);
 });
 
 test("a file of Applications that no longer parses removes none of them", async () => {

@@ -67,11 +67,11 @@ function crowded() {
       resources: [{ ...change, effects: [], hunks: [{ place: "data", lines }] }],
     };
   });
-  const faults = applications.map(({ name }) => ({
+  const faults = applications.map(({ name }, index) => ({
     ...plan.findings[0],
     rule: "invalid-object",
     application: name,
-    message: `Fault in ${name}.`,
+    message: `Fault in part${index}.`,
     file: `${name}.yaml`,
   }));
   return { ...plan, applications, findings: [...faults, ...plan.findings] };
@@ -96,7 +96,7 @@ test("one line's fault is one entry, though each Application names the object di
     .map((finding) => ({ ...finding, file: "shared.yaml" }));
   const markdown = renderMarkdown({ ...plan, findings });
   expect(markdown).toContain("1 blocker;");
-  expect(markdown.match(/Fault in.*?names\./g)).toEqual(["Fault in `tenant-0`. The others differ only in names."]);
+  expect(markdown.match(/Fault in.*?names\./g)).toEqual(["Fault in `part0`. The others differ only in names."]);
 });
 
 test("a larger budget holds everything", () => {

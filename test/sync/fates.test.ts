@@ -163,7 +163,7 @@ test("every report shows what survives as not deleted", async () => {
   expect(removed).not.toMatch(/orders|ConfigMap\/cart/);
   expect(surviving).toMatch(/ConfigMap\/cart/);
   expect(surviving).toMatch(/PersistentVolumeClaim\/orders/);
-  expect(markdown).toContain("1 removed, 2 left running");
+  expect(markdown).toContain("1 deleted, 2 left running");
   expect(
     pageOf(plan)
       .changes.map(({ change, kind, name }) => `${change} ${kind} ${name}`)

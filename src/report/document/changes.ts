@@ -1,4 +1,5 @@
 import type { ApplicationChange, ObjectChange } from "../../model/application-change.ts";
+import { groupBy } from "../../support/memo.ts";
 import { counted } from "../../support/wording.ts";
 import type { ChangeGroup, SharedEdit } from "../groups/index.ts";
 import { OWN_NAME } from "../groups/own-names.ts";
@@ -36,13 +37,14 @@ export function changesSection(groups: readonly ChangeGroup[], room: Room, kept 
     const drawn: Placement = { inView: [], collapsed: [] };
     for (const edit of group.edits.filter((each) => !cut.has(each))) {
       const lines = diffLines(edit, releases.includes(group) ? releaseRoom : room);
-      const isOpen = lines.length <= linesLeft;
+      const isLesser = releases.includes(group) && ["monitoring", "access", "crd"].includes(riskOf(objectOf(edit)));
+      const isOpen = lines.length <= linesLeft && !isLesser;
       if (isOpen) linesLeft -= lines.length + (drawn.inView.length === 0 ? GROUP_LINES : 0);
       drawn[isOpen ? "inView" : "collapsed"].push({ edit, lines });
     }
-    return drawn.inView.length + drawn.collapsed.length > 0 ? groupBlocks(group, drawn, room) : [];
+    return drawn.inView.length + drawn.collapsed.length > 0 ? groupBlocks(group, drawn, { room, isAlone: groups.length === 1 }) : [];
   });
-  return section("Changes", [...blocks, ...cutNote([...cut], room)]);
+  return section("Changes", [...blocks, ...cutNote([...cut], kept < ranked.length ? room.names : FEW)]);
 }
 
 export function editCount(groups: readonly ChangeGroup[]): number {
@@ -81,9 +83,12 @@ interface Placement {
   readonly collapsed: Drawn[];
 }
 
-function groupBlocks(group: ChangeGroup, { inView, collapsed }: Placement, room: Room): Block[] {
+function groupBlocks(group: ChangeGroup, { inView, collapsed }: Placement, { room, isAlone }: { room: Room; isAlone: boolean }): Block[] {
   const objects = nameList(collapsed.flatMap(({ edit }) => edit.targets.map(({ object }) => kindAndName(object))));
-  const line = applicationList(group.applications, room);
+  // The table of environments names a few Applications of each.
+  const byEnvironment = [...groupBy(group.applications, ({ environment }) => environment).values()];
+  const isInTable = isAlone && byEnvironment.length <= FEW && byEnvironment.every(({ length }) => length < FEW);
+  const line = isInTable ? undefined : applicationList(group.applications, room);
   const names: Block[] = line ? [{ type: "paragraph", line }] : [];
   if (inView.length === 0)
     return details(joinLines([headingOf(group), objects], " · "), [...diffBlocks(collapsed), ...names]);
@@ -119,12 +124,12 @@ function headingOf({ edits, causes, differsFrom }: ChangeGroup): Line {
   ];
 }
 
-function cutNote(cut: readonly SharedEdit[], room: Room): Block[] {
+function cutNote(cut: readonly SharedEdit[], mostNames: number): Block[] {
   if (cut.length === 0) return [];
   const targets: ChangeTarget[] = [...new Set(cut.flatMap((edit) => edit.targets))];
   const names = nameList(
     targets.map(({ app }) => app.name),
-    cut.length > room.items || room.lines <= RELEASE_LINES ? room.names : FEW,
+    mostNames,
   );
   const what = ` changes to ${counted(targets.length, "object")} (`;
   const objects = nameList(targets.map(({ object }) => kindAndName(object)));

@@ -3,7 +3,7 @@ import { groupBy } from "../../support/memo.ts";
 import { type Block, bullets, type Line, type Room } from "./blocks.ts";
 import { clipped, overflowing } from "./phrases.ts";
 
-const IN_VIEW = 5;
+const IN_VIEW = 4;
 const MOST_NOTES = 10;
 const NOTE_WIDTH = 200;
 /** Artifact Hub's kinds, and the words by which charts without kinds mark what needs care. */

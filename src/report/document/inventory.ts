@@ -156,6 +156,6 @@ function stayingNote(app: ApplicationChange): string {
   return survives(app) ? "" : " (the Application itself is deleted)";
 }
 
-function statefulRank({ kind }: ObjectChange): number {
+export function statefulRank({ kind }: ObjectChange): number {
   return STATEFUL.includes(kind) ? STATEFUL.indexOf(kind) : STATEFUL.length;
 }

@@ -1,7 +1,7 @@
 import type { Plan } from "../../model/plan.ts";
-import { groupChanges } from "../groups/index.ts";
+import { type ChangeGroup, groupChanges } from "../groups/index.ts";
 import { withoutRepeatsInSets } from "../groups/repeats.ts";
-import { targetsOf } from "../groups/targets.ts";
+import { type ChangeTarget, targetsOf } from "../groups/targets.ts";
 import { summaryOf, verdictTitle } from "../verdict.ts";
 import { type Block, type Room, section } from "./blocks.ts";
 import { changesSection, editCount } from "./changes.ts";
@@ -27,8 +27,15 @@ export interface ReportLayout {
   below(room: Room): Block[];
 }
 
+export interface PlanLayout extends ReportLayout {
+  readonly targets: readonly ChangeTarget[];
+  readonly groups: readonly ChangeGroup[];
+  /** The environments, the versions, and what the sync brings about. */
+  overview(room: Room): Block[];
+}
+
 /** The report on a pull request, in the order in which a reviewer needs it. */
-export function planLayout(plan: Plan, links: Links = {}, underVerdict: readonly Block[] = []): ReportLayout {
+export function planLayout(plan: Plan, links: Links = {}, underVerdict: readonly Block[] = []): PlanLayout {
   const position = new Map(plan.environments.map((environment, index) => [environment, index]));
   const applications = plan.applications.toSorted(
     (a, b) => (position.get(a.environment) ?? 0) - (position.get(b.environment) ?? 0),
@@ -37,7 +44,17 @@ export function planLayout(plan: Plan, links: Links = {}, underVerdict: readonly
   const groups = groupChanges(withoutLongCrdDiffs(targets));
   const sections = sortFindings(plan.findings);
   const opening: Block[] = [verdictTitle(plan), { type: "paragraph", line: capitalised(summaryOf(plan)) }, ...underVerdict];
+  const overview = (room: Room): Block[] => [
+        ...environmentTable(plan, room),
+        ...versionTable(targets, room),
+        ...chartNoteBlocks(applications, room),
+        ...consequenceBlocks(applications, targets, room),
+        ...requestBlocks(applications, room),
+      ];
   return {
+    targets,
+    groups,
+    overview,
     edits: editCount(groups),
     above(room) {
       const alerts = [
@@ -47,19 +64,12 @@ export function planLayout(plan: Plan, links: Links = {}, underVerdict: readonly
         ...unevaluatedSection(sections, applications, room),
         ...notesSection(plan, room),
       ];
-      const overview = [
-        ...environmentTable(plan, room),
-        ...versionTable(targets, room),
-        ...chartNoteBlocks(applications, room),
-        ...consequenceBlocks(applications, targets, room),
-        ...requestBlocks(applications, room),
-      ];
       // Straight under the verdict, the tables need no heading.
       const isParted = alerts.some(({ type }) => type === "heading");
       return [
         ...opening,
         ...alerts,
-        ...(isParted ? section("Overview", overview) : overview),
+        ...(isParted ? section("Overview", overview(room)) : overview(room)),
         ...additionsSection(applications, room),
       ];
     },

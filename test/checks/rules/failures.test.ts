@@ -125,7 +125,7 @@ describe("a change to files that no known Application reads", () => {
     const more = { offline: true, repoMap };
     const plan = await run(base, edit("shop"), more);
     expect(plan.verdict).toBe("incomplete");
-    expect(renderMarkdown(plan)).not.toContain("not touched by this change");
+    expect(renderMarkdown(plan)).not.toContain("Not from this change");
     const allow = [{ rule: "not-evaluated", glob: "parent" }];
     expect((await run(base, edit("shop"), { ...more, allow })).verdict).toBe("passed");
   });
