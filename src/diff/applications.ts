@@ -118,7 +118,10 @@ async function resultOf(pair: Pair, context: DiffContext): Promise<Result> {
     const type = old && fates?.get(old.id)?.type;
     return current ?? (old && (type === "orphaned" || type === "left-behind") ? old : []);
   });
-  const requests = requestChanges(pairs.flatMap(({ before: old }) => old ?? []), staying);
+  const requests = requestChanges(
+    pairs.flatMap(({ before: old }) => old ?? []),
+    staying,
+  );
   const result = { resources, ...sync, ...(requests.length > 0 && { requests }) };
   if (!base || !head) return { status: head ? "added" : "removed", ...result };
   return { status: resources.length > 0 ? "changed" : "unchanged", ...result };

@@ -72,9 +72,17 @@ function deployed(app: App): string {
 }
 
 /** Names and values that differ only by the environment, the cluster or `ownNames` count as equal. */
-export async function compareApplications(base: App, head: App, config: Config, ownNames?: ReadonlyMap<App, readonly string[]>): Promise<ComparedApplication> {
+export async function compareApplications(
+  base: App,
+  head: App,
+  config: Config,
+  ownNames?: ReadonlyMap<App, readonly string[]>,
+): Promise<ComparedApplication> {
   const bare = (text: string, app: App): string =>
-    (ownNames?.get(app) ?? []).reduce((rest, name) => (rest === name ? "" : withoutEnvironment(rest, name)), withoutOwnNames(text, app));
+    (ownNames?.get(app) ?? []).reduce(
+      (rest, name) => (rest === name ? "" : withoutEnvironment(rest, name)),
+      withoutOwnNames(text, app),
+    );
   const names = { from: base.name, to: head.name };
   const [before, after] = await Promise.all([base.outcome(), head.outcome()]);
   if (before.status !== "rendered") return { ...names, ...statusOf(before.fault), resources: [] };
@@ -87,8 +95,7 @@ export async function compareApplications(base: App, head: App, config: Config, 
   const foldOf = (edit: FieldEdit): Fold | undefined => {
     const [was, is] = [edit.before?.value, edit.after?.value];
     if (typeof was !== "string" || typeof is !== "string") return undefined;
-    const isOwnName =
-      (was === base.environment && is === head.environment) || bare(was, base) === bare(is, head);
+    const isOwnName = (was === base.environment && is === head.environment) || bare(was, base) === bare(is, head);
     return isOwnName ? { reason: "environment-name" } : undefined;
   };
   const [left, right] = await Promise.all([

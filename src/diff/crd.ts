@@ -102,7 +102,8 @@ function isNeeded({ schema, required }: Property): boolean {
 function tighteningOf(before: Property, after: Property): Tightening["type"] | undefined {
   if (isNeeded(after) && !isNeeded(before)) return "required";
   const keys = Object.keys({ ...before.schema, ...after.schema }).filter(
-    (key) => key === "type" || (key !== "default" && isConstraint(key, after.schema) && isConstraint(key, before.schema)),
+    (key) =>
+      key === "type" || (key !== "default" && isConstraint(key, after.schema) && isConstraint(key, before.schema)),
   );
   if (keys.some((key) => acceptsLess(key, before.schema[key], after.schema[key]))) return "restricted";
   return isEqual(before.schema.default, after.schema.default) ? undefined : "default";

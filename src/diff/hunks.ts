@@ -13,7 +13,8 @@ const LONG_JSON = 80;
 /** The path to a pod's spec, which is left out of headings to keep them short. */
 const POD_SPEC = /^spec\.(?:jobTemplate\.spec\.)?template\.spec\.(?=containers|initContainers|volumes)/;
 
-const STANDARD_LABEL = /^(?:app\.kubernetes\.io\/(?:component|instance|managed-by|name|part-of|version)|helm\.sh\/chart)$/;
+const STANDARD_LABEL =
+  /^(?:app\.kubernetes\.io\/(?:component|instance|managed-by|name|part-of|version)|helm\.sh\/chart)$/;
 
 const ABSENT: JsonObject = {};
 const unifiedDiffs = new WeakMap<JsonObject, WeakMap<JsonObject, string>>();

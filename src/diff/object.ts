@@ -29,11 +29,7 @@ export function diffObject(base: JsonObject | undefined, head: JsonObject | unde
   return { ...added, hunks: bodyHunks(after), folds };
 }
 
-function readEdits(
-  before: JsonObject,
-  after: JsonObject,
-  folding: Folding,
-): Omit<ObjectDiff, "change" | "diff"> {
+function readEdits(before: JsonObject, after: JsonObject, folding: Folding): Omit<ObjectDiff, "change" | "diff"> {
   if (folding.whole) return { hunks: [], folds: [folding.whole], versions: [] };
   const [was, is] = isCrdObject(after) ? [withoutSchemas(before), withoutSchemas(after)] : [before, after];
   const folds = new Map<string, Fold>();

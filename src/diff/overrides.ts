@@ -20,7 +20,8 @@ export async function overridesOf(base: App, head: App): Promise<Override[]> {
 
 async function overridesIn(base: PreparedSource, head: PreparedSource): Promise<Override[]> {
   const [before, after] = [layersOf(base), layersOf(head)];
-  const atBase = (layer: Input): Input | undefined => before.find(({ path, fetched }) => path === layer.path && fetched?.local === layer.fetched?.local);
+  const atBase = (layer: Input): Input | undefined =>
+    before.find(({ path, fetched }) => path === layer.path && fetched?.local === layer.fetched?.local);
   const overrides: Override[] = [];
   for (const [index, layer] of after.entries()) {
     const old = atBase(layer);

@@ -87,7 +87,10 @@ export const Override = z.object({ file: z.string(), key: z.string(), by: z.stri
 export type Override = z.infer<typeof Override>;
 
 /** A field of a CRD's schema that accepts less than it did, or has another default. */
-export const Tightening = z.object({ field: z.string(), type: z.enum(["dropped", "required", "restricted", "default"]) });
+export const Tightening = z.object({
+  field: z.string(),
+  type: z.enum(["dropped", "required", "restricted", "default"]),
+});
 export type Tightening = z.infer<typeof Tightening>;
 
 /** One object's change, as a reviewer reads it. */
@@ -166,7 +169,9 @@ export const ApplicationChange = z.object({
   sameAs: z.optional(
     z.object({
       name: z.string(),
-      except: z.array(z.extend(z.pick(ObjectChange, { kind: true, name: true, change: true }), { fields: z.array(z.string()) })),
+      except: z.array(
+        z.extend(z.pick(ObjectChange, { kind: true, name: true, change: true }), { fields: z.array(z.string()) }),
+      ),
     }),
   ),
   /** Set when it has objects to sync. */

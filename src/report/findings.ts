@@ -48,7 +48,12 @@ function joinAlike(groups: readonly Finding[][], most: number, keyOf: (group: Fi
 /** The message, cut at the names that all these findings' Applications share: their own, their environment's or their instance's. */
 function withoutOwnNames(group: readonly Finding[]): string[] {
   const names = group
-    .map(({ application = "", environment = "", instance = "" }) => [application, environment, instance, ...endsOf(application)])
+    .map(({ application = "", environment = "", instance = "" }) => [
+      application,
+      environment,
+      instance,
+      ...endsOf(application),
+    ])
     .reduce((shared, own) => shared.filter((name) => own.includes(name)))
     .filter((name) => /[a-z]./i.test(name));
   return splitAtNames(group[0]?.message ?? "", names).filter((_, index) => index % 2 === 0);

@@ -42,7 +42,8 @@ function differences(earlier: Digest, current: Digest, plan: Plan): Line {
   if (earlier.whole === current.whole) return ["the diffs and findings are the same"];
   const missing = (own: Digest["faults"], other: Digest["faults"]): string[] =>
     own && other ? own.filter((entry) => !other.includes(entry)) : [];
-  const idsOf = (entries: readonly string[] = []): Set<string> => new Set(entries.map((entry) => entry.slice(0, SHORT)));
+  const idsOf = (entries: readonly string[] = []): Set<string> =>
+    new Set(entries.map((entry) => entry.slice(0, SHORT)));
   const [came, went] = [
     idsOf(missing(current.applications, earlier.applications)),
     idsOf(missing(earlier.applications, current.applications)),
@@ -53,14 +54,24 @@ function differences(earlier: Digest, current: Digest, plan: Plan): Line {
     // An Application that only the earlier push added has no name here.
     return [words, ...(names.length === ids.length ? nameList(names) : [counted(ids.length, "Application")])];
   };
-  const tally = ({ length }: readonly string[], words: string): Line => (length > 0 ? [`${counted(length, "finding")} ${words}`] : []);
+  const tally = ({ length }: readonly string[], words: string): Line =>
+    length > 0 ? [`${counted(length, "finding")} ${words}`] : [];
   const line = joinLines(
     [
       tally(missing(current.faults, earlier.faults), "appeared"),
       tally(missing(earlier.faults, current.faults), "went away"),
-      named([...came].filter((id) => !went.has(id)), "the change now reaches "),
-      named([...came].filter((id) => went.has(id)), "the diff is different for "),
-      named([...went].filter((id) => !came.has(id)), "the change no longer reaches "),
+      named(
+        [...came].filter((id) => !went.has(id)),
+        "the change now reaches ",
+      ),
+      named(
+        [...came].filter((id) => went.has(id)),
+        "the diff is different for ",
+      ),
+      named(
+        [...went].filter((id) => !came.has(id)),
+        "the change no longer reaches ",
+      ),
     ],
     "; ",
   );
@@ -68,7 +79,9 @@ function differences(earlier: Digest, current: Digest, plan: Plan): Line {
 }
 
 function digestOf(plan: Plan): Digest {
-  const changing = plan.applications.filter((app) => changesOnMerge(app) || isPromoted(app) || (app.affected && app.reason));
+  const changing = plan.applications.filter(
+    (app) => changesOnMerge(app) || isPromoted(app) || (app.affected && app.reason),
+  );
   const contents = changing.map(contentOf);
   const applications = changing.map((app, index) => idOf(app) + hashOf(contents[index], SHORT));
   const faults = distinctFaults(plan.findings.filter((finding) => finding.new && finding.severity !== "notice")).map(
@@ -86,7 +99,13 @@ function digestOf(plan: Plan): Digest {
 /** Line numbers are left out, since a rebase moves them. */
 function contentOf({ status, resources, promotion, specDiff = "", withheld }: ApplicationChange): string {
   const bare = (diff: string): string => diff.replace(/^[@ ].*\n/gm, "");
-  const objectOf = ({ kind, namespace, name, fate, diff }: ResourceChange): unknown => [kind, namespace, name, fate?.type, bare(diff)];
+  const objectOf = ({ kind, namespace, name, fate, diff }: ResourceChange): unknown => [
+    kind,
+    namespace,
+    name,
+    fate?.type,
+    bare(diff),
+  ];
   return hashOf([status, resources.map(objectOf), promotion?.resources.map(objectOf), bare(specDiff), withheld], 22);
 }
 

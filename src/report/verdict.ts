@@ -143,7 +143,10 @@ function objectsClause({ applications }: Plan): Line {
   const { added, changed, deleted, relabelled, "left running": left } = countObjects(applications);
   if (added + changed + deleted + left === 0) return relabelled > 0 ? ["only version labels change"] : [];
   const [more, fewer] = [changed, deleted].map((count) => count.toLocaleString("en"));
-  return [`${counted(added, "object")} added, ${more} changed, ${fewer} deleted`, left > 0 ? `, ${left} left running` : ""];
+  return [
+    `${counted(added, "object")} added, ${more} changed, ${fewer} deleted`,
+    left > 0 ? `, ${left} left running` : "",
+  ];
 }
 
 function promotionClauses(plan: Plan): Line[] {

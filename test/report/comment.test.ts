@@ -102,7 +102,7 @@ test("one line's fault is one entry, though each Application names the object di
 test("a larger budget holds everything", () => {
   const summary = renderMarkdown(crowded(), { budget: 2 ** 20 });
   expect(summary.match(/^\+行/gm)).toHaveLength(8000);
-  expect(summary).toContain("`tenant-399`.");
+  expect(summary).toContain("Fault in `part399`.");
 });
 
 /** The Markdown outside fences and code, by CommonMark's rules. */

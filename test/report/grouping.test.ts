@@ -46,7 +46,9 @@ test("a change is shown once for those it reaches on merge and on promotion", as
   );
   git(repo, "branch", "release", "main");
   const markdown = renderMarkdown(await run());
-  expect(markdown).toContain("in `staging` on merge; 0 objects added, 1 changed, 0 deleted; 1 Application changes in `production` when promoted to `release`");
+  expect(markdown).toContain(
+    "in `staging` on merge; 0 objects added, 1 changed, 0 deleted; 1 Application changes in `production` when promoted to `release`",
+  );
   expect(occurrences(markdown, "+replicas: 7")).toBe(1);
 });
 

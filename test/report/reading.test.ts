@@ -17,7 +17,9 @@ import {
 const object = (apiVersion, kind, name, fields) => ({ apiVersion, kind, metadata: { name }, ...fields });
 const service = (port) => object("v1", "Service", "web", { spec: { ports: [{ name: "http", port }] } });
 const role = (...verbs) =>
-  object("rbac.authorization.k8s.io/v1", "Role", "reader", { rules: [{ apiGroups: [""], resources: ["pods"], verbs }] });
+  object("rbac.authorization.k8s.io/v1", "Role", "reader", {
+    rules: [{ apiGroups: [""], resources: ["pods"], verbs }],
+  });
 const claim = (name, storage = "1Gi") =>
   object("v1", "PersistentVolumeClaim", name, {
     spec: { accessModes: ["ReadWriteOnce"], resources: { requests: { storage } } },
@@ -164,7 +166,10 @@ describe("what a reviewer would look up", () => {
       },
       {
         "shop/Chart.yaml": "apiVersion: v2\nname: shop\nversion: 1.0.1\n",
-        "shop/charts/ferry/Chart.yaml": JSON.stringify({ ...release, annotations: { "artifacthub.io/changes": changes } }),
+        "shop/charts/ferry/Chart.yaml": JSON.stringify({
+          ...release,
+          annotations: { "artifacthub.io/changes": changes },
+        }),
         "prod.yaml": "size: 2\n",
       },
     );
@@ -183,7 +188,9 @@ describe("what a reviewer would look up", () => {
     const { markdown } = await review(
       {
         "argocd/apps.yaml": stream(...Object.keys(envs).map((env) => application(`web-${env}`, { env }))),
-        ...Object.fromEntries(Object.entries(envs).map(([env, tag]) => [`apps/web-${env}/all.yaml`, at(tag, 2, "1Gi")])),
+        ...Object.fromEntries(
+          Object.entries(envs).map(([env, tag]) => [`apps/web-${env}/all.yaml`, at(tag, 2, "1Gi")]),
+        ),
       },
       { "apps/web-production/all.yaml": at("1.2.7", 6, "5Gi") },
     );
@@ -219,7 +226,10 @@ describe("what a reviewer would look up", () => {
       deployment("all", { container: { envFrom } }),
       deployment("other-key", { container: keyed("other") }),
       deployment("restarted", { container: { envFrom }, pod: { annotations: { mode } } }),
-      deployment("reloaded", { container: { envFrom }, metadata: { annotations: { "reloader.stakater.com/auto": "true" } } }),
+      deployment("reloaded", {
+        container: { envFrom },
+        metadata: { annotations: { "reloader.stakater.com/auto": "true" } },
+      }),
       mounting("folder", {}),
       mounting("file", { subPath: "mode" }),
     ];
@@ -229,7 +239,8 @@ describe("what a reviewer would look up", () => {
   });
 
   test("a new site is the same as an old one, except where it differs", async () => {
-    const site = (name) => stream(web("1", { replicas: name === "rome" ? 5 : 2 }), role("get"), configMap("site", { name }));
+    const site = (name) =>
+      stream(web("1", { replicas: name === "rome" ? 5 : 2 }), role("get"), configMap("site", { name }));
     const { markdown } = await review(
       { "argocd/set.yaml": stream(set(["oslo"])), "apps/web/all.yaml": site("oslo") },
       { "argocd/set.yaml": stream(set(["oslo", "rome"])) },

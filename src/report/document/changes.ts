@@ -26,7 +26,11 @@ export function changesSection(groups: readonly ChangeGroup[], room: Room, kept 
     .sort((a, b) => Number(a.isLesser) - Number(b.isLesser) || a.rank - b.rank);
   // A terminal has room for everything.
   const releases = room.lines === Infinity ? [] : groups.filter(isChartRelease);
-  const releaseRoom = { ...room, lines: Math.min(room.lines, RELEASE_LINES), width: Math.min(room.width, RELEASE_WIDTH) };
+  const releaseRoom = {
+    ...room,
+    lines: Math.min(room.lines, RELEASE_LINES),
+    width: Math.min(room.width, RELEASE_WIDTH),
+  };
   const share = Math.min(RELEASE_BYTES, ALL_RELEASES_BYTES / releases.length);
   const cut = new Set([
     ...ranked.slice(kept).map(({ edit }) => edit),
@@ -42,7 +46,9 @@ export function changesSection(groups: readonly ChangeGroup[], room: Room, kept 
       if (isOpen) linesLeft -= lines.length + (drawn.inView.length === 0 ? GROUP_LINES : 0);
       drawn[isOpen ? "inView" : "collapsed"].push({ edit, lines });
     }
-    return drawn.inView.length + drawn.collapsed.length > 0 ? groupBlocks(group, drawn, { room, isAlone: groups.length === 1 }) : [];
+    return drawn.inView.length + drawn.collapsed.length > 0
+      ? groupBlocks(group, drawn, { room, isAlone: groups.length === 1 })
+      : [];
   });
   return section("Changes", [...blocks, ...cutNote([...cut], kept < ranked.length ? room.names : FEW)]);
 }
@@ -58,7 +64,8 @@ function objectOf({ targets }: SharedEdit): ObjectChange {
 /** Whether each of its Applications takes another version of a chart that it only uses. */
 function isChartRelease({ applications, differsFrom }: ChangeGroup): boolean {
   const takesRelease = ({ specChange, charts = [] }: ApplicationChange): boolean =>
-    charts.some(({ isDependency }) => isDependency) || (specChange?.versions.some(({ type }) => type === "chart") ?? false);
+    charts.some(({ isDependency }) => isDependency) ||
+    (specChange?.versions.some(({ type }) => type === "chart") ?? false);
   return !differsFrom && applications.every(takesRelease);
 }
 
@@ -83,7 +90,11 @@ interface Placement {
   readonly collapsed: Drawn[];
 }
 
-function groupBlocks(group: ChangeGroup, { inView, collapsed }: Placement, { room, isAlone }: { room: Room; isAlone: boolean }): Block[] {
+function groupBlocks(
+  group: ChangeGroup,
+  { inView, collapsed }: Placement,
+  { room, isAlone }: { room: Room; isAlone: boolean },
+): Block[] {
   const objects = nameList(collapsed.flatMap(({ edit }) => edit.targets.map(({ object }) => kindAndName(object))));
   // The table of environments names a few Applications of each.
   const byEnvironment = [...groupBy(group.applications, ({ environment }) => environment).values()];

@@ -18,14 +18,24 @@ export function chartNoteBlocks(applications: readonly ApplicationChange[], room
   const releases = [...byRelease].map(([code, [move]]) => ({ code, ...(move as ChartMove) }));
   const lines = releases.flatMap(({ code, deprecated, notes }) => {
     const ranked = notes.toSorted((a, b) => Number(NEEDS_CARE.test(b)) - Number(NEEDS_CARE.test(a)));
-    const shown = ranked.slice(0, MOST_NOTES).map((note): Line => [{ code }, ": ", { prose: clipped(note, NOTE_WIDTH) }]);
+    const shown = ranked
+      .slice(0, MOST_NOTES)
+      .map((note): Line => [{ code }, ": ", { prose: clipped(note, NOTE_WIDTH) }]);
     const more = notes.length > MOST_NOTES ? [[{ code }, `: ${notes.length - MOST_NOTES} more in its Chart.yaml`]] : [];
     const warning: Line = [{ strong: "The chart is deprecated:", tone: "doubtful" }, " ", { code }];
     // Every chart's first note is in view before any chart's second.
-    return [...(deprecated ? [{ line: warning, rank: -1 }] : []), ...[...shown, ...more].map((line, rank) => ({ line, rank }))];
+    return [
+      ...(deprecated ? [{ line: warning, rank: -1 }] : []),
+      ...[...shown, ...more].map((line, rank) => ({ line, rank })),
+    ];
   });
   return overflowing(
     lines.sort((a, b) => a.rank - b.rank).map(({ line }) => line),
-    { inView: IN_VIEW, room: { ...room, items: Math.min(room.items, 2 * MOST_NOTES) }, draw: bullets, sumUp: () => ["the charts' change notes"] },
+    {
+      inView: IN_VIEW,
+      room: { ...room, items: Math.min(room.items, 2 * MOST_NOTES) },
+      draw: bullets,
+      sumUp: () => ["the charts' change notes"],
+    },
   );
 }

@@ -118,7 +118,9 @@ function recreationLines(targets: readonly ChangeTarget[], where: Where): Line[]
 }
 
 function consequencesOf(targets: readonly ChangeTarget[], where: Where, room: Room): Consequence[] {
-  const uses = targets.flatMap((target) => (isCopy(target) ? [] : target.object.effects).map((effect) => ({ effect, target })));
+  const uses = targets.flatMap((target) =>
+    (isCopy(target) ? [] : target.object.effects).map((effect) => ({ effect, target })),
+  );
   return [...groupBy(uses, ({ effect }) => `${effect.type} ${effect.detail}`).values()]
     .map((alike): Consequence => {
       const { effect } = alike[0] as { effect: Effect };

@@ -27,7 +27,10 @@ export function withoutLongCrdDiffs(targets: readonly ChangeTarget[]): ChangeTar
   return targets.map((target) => {
     const { object } = target;
     if (!isCrd(object)) return target;
-    return { ...target, object: { ...object, hunks: object.change === "added" ? [] : object.hunks.filter(isAboutServing) } };
+    return {
+      ...target,
+      object: { ...object, hunks: object.change === "added" ? [] : object.hunks.filter(isAboutServing) },
+    };
   });
 }
 
@@ -41,22 +44,35 @@ function isAboutServing({ place, lines }: Hunk): boolean {
 
 /** One sentence for all CRDs, and a collapsed line for each that tightens. */
 export function crdSection(targets: readonly ChangeTarget[], findings: readonly Finding[], room: Room): Block[] {
-  const crds = targets.flatMap(({ object }) => (isCrd(object) && object.folds.some(({ reason }) => reason === "crd-body") ? object : []));
+  const crds = targets.flatMap(({ object }) =>
+    isCrd(object) && object.folds.some(({ reason }) => reason === "crd-body") ? object : [],
+  );
   const namesOf = (change: string): string[] => [
     ...new Set(crds.filter((crd) => crd.change === change).map(({ name }) => name)),
   ];
   const [added, changed] = [namesOf("added"), namesOf("changed")];
-  const tightening = [...groupBy(crds.filter(({ tightened }) => tightened), ({ name }) => name)];
-  const isHit = findings.some(({ rule, new: isNew }) => isNew && (rule === "invalid-object" || rule === "api-not-served"));
+  const tightening = [
+    ...groupBy(
+      crds.filter(({ tightened }) => tightened),
+      ({ name }) => name,
+    ),
+  ];
+  const isHit = findings.some(
+    ({ rule, new: isNew }) => isNew && (rule === "invalid-object" || rule === "api-not-served"),
+  );
   const hits = isHit ? "The findings above name any object that is hit." : "No object in git is found to break.";
   const sentences: Line[] = [
     added.length > 0 ? ["New: ", ...nameList(added), "."] : [],
     changed.length > 0 ? [`${counted(changed.length, "CRD")} ${changed.length === 1 ? "changes" : "change"}`] : [],
   ];
   if (added.length + changed.length === 0) return [];
-  const verdict = tightening.length > 0 ? `, of which ${tightening.length} may accept less. ${hits}` : ", and no schema tightens.";
+  const verdict =
+    tightening.length > 0 ? `, of which ${tightening.length} may accept less. ${hits}` : ", and no schema tightens.";
   const lines = tightening.slice(0, Math.min(room.items, MOST_CRDS)).map(([code, own]): Line => {
-    const byType = groupBy(own.flatMap(({ tightened = [] }) => tightened), ({ type }) => WORDS[type]);
+    const byType = groupBy(
+      own.flatMap(({ tightened = [] }) => tightened),
+      ({ type }) => WORDS[type],
+    );
     const parts = Object.values(WORDS).flatMap((words): Line[] => {
       const fields = byType.get(words)?.map(({ field }) => field);
       return fields ? [[words, ...nameList(fields, words === WORDS.restricted ? 2 : 3)]] : [];

@@ -79,12 +79,14 @@ function cellsOf(apps: readonly ApplicationChange[], { byName }: { byName: boole
 }
 
 function objectCounts(apps: readonly ApplicationChange[]): Line {
-  const { relabelled, ...counts } = countObjects(apps, ({ resources, promotion }) => [...resources, ...(promotion?.resources ?? [])]);
+  const { relabelled, ...counts } = countObjects(apps, ({ resources, promotion }) => [
+    ...resources,
+    ...(promotion?.resources ?? []),
+  ]);
   const parts = Object.entries(counts).filter(([, count]) => count > 0);
   if (parts.length === 0 && relabelled > 0) return ["only version labels"];
   const specs = apps.filter(changesOnMerge);
-  if (parts.length === 0 && specs.length > 0)
-    return ["none (the spec only)"];
+  if (parts.length === 0 && specs.length > 0) return ["none (the spec only)"];
   return [parts.map(([change, count]) => `${count.toLocaleString("en")} ${change}`).join(", ")];
 }
 

@@ -67,7 +67,9 @@ export function backgroundBlocks(
   const old = background.filter(({ finding }) => !finding.new);
   const isTouched = touchedBy(applications);
   const subjectsOf = (merged: readonly MergedFinding[]): [string, string][] =>
-    merged.flatMap(({ all }) => all).map(({ instance, application, file }) => [idOf(instance, application ?? file), application ?? file]);
+    merged
+      .flatMap(({ all }) => all)
+      .map(({ instance, application, file }) => [idOf(instance, application ?? file), application ?? file]);
   const told = new Map(subjectsOf([...blockers, ...unevaluated.filter(isTouched)]));
   const skipped = applications.filter((app) => !app.affected && app.reason !== undefined);
   const unknown = new Map([
@@ -76,14 +78,22 @@ export function backgroundBlocks(
   ]);
   const names = [...unknown].filter(([id]) => !told.has(id)).map(([, name]) => name);
   const parts: Line[] = [
-    old.length > 0 ? [`${counted(old.length, "finding")} that the base has too (`, ...nameList(old.map(({ finding }) => finding.rule)), ")"] : [],
+    old.length > 0
+      ? [
+          `${counted(old.length, "finding")} that the base has too (`,
+          ...nameList(old.map(({ finding }) => finding.rule)),
+          ")",
+        ]
+      : [],
     names.length > 0 ? [`${names.length.toLocaleString("en")} not evaluated (`, ...nameList(names), ")"] : [],
   ];
   const line = joinLines(parts, "; ");
   const noticeBlocks = findingBlocks(notices, { ...room, items: Math.min(room.items, NOTICES_PER_RULE) });
   return [
     ...details([counted(notices.length, "notice")], noticeBlocks),
-    ...(line.length > 0 ? [{ type: "footer", line: ["Not from this change: ", ...line, ". The full report has them."] } as const] : []),
+    ...(line.length > 0
+      ? [{ type: "footer", line: ["Not from this change: ", ...line, ". The full report has them."] } as const]
+      : []),
   ];
 }
 

@@ -75,7 +75,19 @@ export function additionsSection(applications: readonly ApplicationChange[], roo
   const added = applications.filter(isNew);
   const repaired = applications.filter(({ status, reason }) => status === "changed" && reason !== undefined);
   return [
-    ...section("New", inventory([...applicationLines(added.filter(({ sameAs }) => !sameAs), room), ...copyLines(added, room)], room)),
+    ...section(
+      "New",
+      inventory(
+        [
+          ...applicationLines(
+            added.filter(({ sameAs }) => !sameAs),
+            room,
+          ),
+          ...copyLines(added, room),
+        ],
+        room,
+      ),
+    ),
     ...section("Repaired (the base does not render)", inventory(applicationLines(repaired, room), room)),
   ];
 }
@@ -96,7 +108,10 @@ function copyLines(apps: readonly ApplicationChange[], room: Room): Line[] {
 }
 
 function namedApplications(apps: readonly ApplicationChange[], room: Room): Line {
-  const names = nameList(apps.map(({ name }) => name), Math.min(room.names, 10 * FEW));
+  const names = nameList(
+    apps.map(({ name }) => name),
+    Math.min(room.names, 10 * FEW),
+  );
   const environments = nameList(apps.map(({ environment }) => environment));
   return [{ strong: apps.length > 1 ? "Applications" : "Application" }, " ", ...names, " in ", ...environments];
 }
@@ -124,10 +139,7 @@ function applicationLines(apps: readonly ApplicationChange[], room: Room): Line[
     const isNamedAlike = own.every(({ resources }) =>
       resources.every(({ name }, index) => name === objects[index]?.name),
     );
-    return joinLines(
-      [namedApplications(own, room), byKind(objects, isNamedAlike)],
-      ": ",
-    );
+    return joinLines([namedApplications(own, room), byKind(objects, isNamedAlike)], ": ");
   });
 }
 

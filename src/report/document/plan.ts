@@ -43,14 +43,18 @@ export function planLayout(plan: Plan, links: Links = {}, underVerdict: readonly
   const targets = withoutRepeatsInSets(targetsOf(applications));
   const groups = groupChanges(withoutLongCrdDiffs(targets));
   const sections = sortFindings(plan.findings);
-  const opening: Block[] = [verdictTitle(plan), { type: "paragraph", line: capitalised(summaryOf(plan)) }, ...underVerdict];
+  const opening: Block[] = [
+    verdictTitle(plan),
+    { type: "paragraph", line: capitalised(summaryOf(plan)) },
+    ...underVerdict,
+  ];
   const overview = (room: Room): Block[] => [
-        ...environmentTable(plan, room),
-        ...versionTable(targets, room),
-        ...chartNoteBlocks(applications, room),
-        ...consequenceBlocks(applications, targets, room),
-        ...requestBlocks(applications, room),
-      ];
+    ...environmentTable(plan, room),
+    ...versionTable(targets, room),
+    ...chartNoteBlocks(applications, room),
+    ...consequenceBlocks(applications, targets, room),
+    ...requestBlocks(applications, room),
+  ];
   return {
     targets,
     groups,

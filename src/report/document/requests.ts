@@ -40,6 +40,9 @@ function cores(amount: number): string {
 }
 
 function bytes(amount: number): string {
-  const power = Math.max(0, UNITS.findLastIndex((_, index) => amount >= 1024 ** index));
+  const power = Math.max(
+    0,
+    UNITS.findLastIndex((_, index) => amount >= 1024 ** index),
+  );
   return `${Number((amount / 1024 ** power).toFixed(2))}${UNITS[power]}`;
 }

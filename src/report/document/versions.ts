@@ -17,7 +17,8 @@ interface VersionUse {
 /** Images and charts, old to new, each move once. Major ones come first, and images that are merely new last. */
 export function versionTable(targets: readonly ChangeTarget[], room: Room): Block[] {
   const uses = [...groupBy(targets, ({ app }) => app).values()].flatMap(distinctMoves);
-  const rank = ({ move }: VersionUse): number => (isMajor(move) || isDowngrade(move) ? 0 : move.from ? 10 : 20) + TYPES.indexOf(move.type);
+  const rank = ({ move }: VersionUse): number =>
+    (isMajor(move) || isDowngrade(move) ? 0 : move.from ? 10 : 20) + TYPES.indexOf(move.type);
   const moves = groupBy(uses, ({ move }) =>
     JSON.stringify([move.type, move.from, move.to, move.from ? "" : move.name]),
   );
@@ -39,7 +40,9 @@ export function isMajor({ from, to }: VersionMove): boolean {
 
 /** Only versions of one form are compared: `1.2.3` with `1.10.0`, but neither with a build's number or a digest. */
 export function isDowngrade({ from, to }: VersionMove): boolean {
-  const [was, is] = [from, to].map((version) => /^([a-z-]*)(\d+(?:\.\d+)+|(?<=v)\d+|\d{1,2}(?=$|-[a-z]))(?![\da-z])(.*)/i.exec(version));
+  const [was, is] = [from, to].map((version) =>
+    /^([a-z-]*)(\d+(?:\.\d+)+|(?<=v)\d+|\d{1,2}(?=$|-[a-z]))(?![\da-z])(.*)/i.exec(version),
+  );
   if (!was || !is || was[1]?.replace(/v$/, "") !== is[1]?.replace(/v$/, "")) return false;
   const [old = [], current = []] = [was, is].map((match) => match[2]?.split(".").map(Number));
   const step = old.map((number, index) => (current[index] ?? number) - number).find((difference) => difference !== 0);
@@ -67,7 +70,11 @@ function rowOf(uses: readonly VersionUse[]): Line[] {
   return [
     [NOUNS[move.type], ...nameList(names, 3)],
     move.from ? [{ code: abridged(move.from) }] : ["new"],
-    [{ code: abridged(move.to) }, ...(mark ? [" ", { strong: mark, tone: "doubtful" } as const] : []), ...previousNote(uses)],
+    [
+      { code: abridged(move.to) },
+      ...(mark ? [" ", { strong: mark, tone: "doubtful" } as const] : []),
+      ...previousNote(uses),
+    ],
     appsByBranch(targets, 3),
   ];
 }
@@ -79,7 +86,13 @@ function previousNote(uses: readonly VersionUse[]): Line {
   const previous = earlier.find(({ version }) => version !== uses[0]?.move.to) ?? earlier[0];
   if (!previous) return [];
   const { environment, version } = previous;
-  return [" (", { code: environment }, " runs ", version === uses[0]?.move.to ? "it" : { code: abridged(version) }, ")"];
+  return [
+    " (",
+    { code: environment },
+    " runs ",
+    version === uses[0]?.move.to ? "it" : { code: abridged(version) },
+    ")",
+  ];
 }
 
 /** The registry and the full digests are in the diff. */
