@@ -1,4 +1,4 @@
-import { statusOf } from "../diff/applications.ts";
+import { statusOf } from "../diff/status.ts";
 import { maskSecret } from "../diff/mask-secret.ts";
 import type { App } from "../model/fleet.ts";
 import type { RenderedApplication, Rendering, SecretHandling } from "../model/listing.ts";

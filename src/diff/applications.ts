@@ -2,7 +2,7 @@ import type { Config } from "../config/schema.ts";
 import type { ApplicationChange, ResourceChange } from "../model/application-change.ts";
 import type { App, Causes, Change, Outcome, Pair, Resource } from "../model/fleet.ts";
 import { survives } from "../queries/plan.ts";
-import { type Fault, RefusedError } from "../support/errors.ts";
+import { RefusedError } from "../support/errors.ts";
 import { isEqual } from "../support/json.ts";
 import { fatesOf, removalOf } from "../sync/fates/index.ts";
 import { chartMovesOf } from "./charts.ts";
@@ -15,6 +15,7 @@ import { differs, idWithoutHash, type ObjectPair, pairObjects } from "./pairing.
 import { markRandomValues } from "./random.ts";
 import { requestChanges } from "./requests.ts";
 import { diffResources, supersededIn } from "./resources.ts";
+import { statusOf } from "./status.ts";
 
 export interface DiffContext {
   readonly change: Change;
@@ -32,11 +33,6 @@ type Result = Pick<ApplicationChange, "status" | "reason" | "resources" | "sync"
 /** What the change does to each Application. Only affected ones are rendered, unless `all`. */
 export function diffApplications(pairs: readonly Pair[], context: DiffContext): Promise<ApplicationChange[]> {
   return Promise.all(pairs.map((pair) => diffApplication(pair, context)));
-}
-
-/** `failed` if Argo CD would refuse it too, `skipped` if wetdiff could not evaluate it. */
-export function statusOf(fault: Fault): { status: "failed" | "skipped"; reason: string } {
-  return { status: fault instanceof RefusedError ? "failed" : "skipped", reason: fault.message };
 }
 
 async function diffApplication(pair: Pair, context: DiffContext): Promise<ApplicationChange> {

@@ -6,7 +6,7 @@ import type { App, Resource } from "../model/fleet.ts";
 import { UsageError } from "../support/errors.ts";
 import { groupBy } from "../support/memo.ts";
 import { withoutEnvironment } from "../support/own-name.ts";
-import { statusOf } from "./applications.ts";
+import { statusOf } from "./status.ts";
 import type { FieldEdit } from "./fields.ts";
 import { idWithoutHash, pairObjects } from "./pairing.ts";
 import { markRandomValues } from "./random.ts";

@@ -11,7 +11,7 @@ const MOST_OVERRIDES = 20;
 
 /** The edited keys of Helm values files that never reach the chart, because a later layer sets them too. */
 export async function overridesOf(base: App, head: App): Promise<Override[]> {
-  const found = head.preparation.sources.map((source, index) => {
+  const found = head.preparation.sources.map(async (source, index) => {
     const earlier = base.preparation.sources[index];
     return source.tool === "helm" && earlier?.tool === "helm" ? overridesIn(earlier, source) : [];
   });

@@ -125,11 +125,25 @@ function diffBlocks(items: readonly Drawn[]): Block[] {
   ];
 }
 
-function headingOf({ edits, causes, differsFrom }: ChangeGroup): Line {
+function headingOf(group: ChangeGroup): Line {
+  const { applications, edits, causes, differsFrom } = group;
+  const charts = isChartRelease(group) ? applications.flatMap((app) => app.charts?.slice(0, 1) ?? []) : [];
   return [
     ...(differsFrom ? [{ strong: "Differs from the rest:", tone: "doubtful" } as const, " "] : []),
     ...joinLines(
-      [appsByBranch((edits[0] as SharedEdit).targets), causes.length > 0 ? ["from ", ...nameList(causes, 2)] : []],
+      [
+        charts.length > 0
+          ? [
+              "Chart ",
+              ...nameList(
+                charts.map(({ name }) => name),
+                2,
+              ),
+            ]
+          : [],
+        appsByBranch((edits[0] as SharedEdit).targets),
+        causes.length > 0 ? ["from ", ...nameList(causes, 2)] : [],
+      ],
       " · ",
     ),
   ];

@@ -8,6 +8,7 @@ const MOST_NOTES = 10;
 const NOTE_WIDTH = 200;
 /** Artifact Hub's kinds, and the words by which charts without kinds mark what needs care. */
 const NEEDS_CARE = /^(?:removed|deprecated|security):|breaking|\w\)?!:/i;
+const CHORE = /^(?:ci|chore|docs?|tests?|build|style)\b/i;
 
 /** What the charts say of their new releases: that they are deprecated, and their change notes. */
 export function chartNoteBlocks(applications: readonly ApplicationChange[], room: Room): Block[] {
@@ -17,7 +18,7 @@ export function chartNoteBlocks(applications: readonly ApplicationChange[], room
   );
   const releases = [...byRelease].map(([code, [move]]) => ({ code, ...(move as ChartMove) }));
   const lines = releases.flatMap(({ code, deprecated, notes }) => {
-    const ranked = notes.toSorted((a, b) => Number(NEEDS_CARE.test(b)) - Number(NEEDS_CARE.test(a)));
+    const ranked = notes.toSorted((a, b) => weightOf(b) - weightOf(a));
     const shown = ranked
       .slice(0, MOST_NOTES)
       .map((note): Line => [{ code }, ": ", { prose: clipped(note, NOTE_WIDTH) }]);
@@ -38,4 +39,8 @@ export function chartNoteBlocks(applications: readonly ApplicationChange[], room
       sumUp: () => ["the charts' change notes"],
     },
   );
+}
+
+function weightOf(note: string): number {
+  return NEEDS_CARE.test(note) ? 1 : -Number(CHORE.test(note));
 }

@@ -79,6 +79,7 @@ export function crdSection(targets: readonly ChangeTarget[], findings: readonly 
     });
     return [{ code }, " ", ...joinLines(parts, "; ")];
   });
+  if (lines.length < tightening.length) lines.push([`${tightening.length - lines.length} more in the full report`]);
   return section("CRDs", [
     { type: "paragraph", line: [...joinLines(sentences, " "), changed.length > 0 ? verdict : ""] },
     ...(tightening.length > 2 ? details(["What tightens"], bullets(lines)) : bullets(lines)),
