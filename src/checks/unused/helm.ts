@@ -3,11 +3,12 @@
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import { ANY_KEY, type HelmValues, type ValuePath } from "../../model/helm-values.ts";
 import type { Subject } from "../../model/subject.ts";
+import { valueAt } from "../../support/json.ts";
 import { changedInputs } from "../../trace/changed-inputs.ts";
 import { tracesToEdit } from "../../trace/index.ts";
 import { readSourceFile } from "../../trace/outline/file.ts";
 import { nearestTo } from "../../trace/outline/node.ts";
-import { renameKey } from "../fixes.ts";
+import { type FixFinder, renameKey } from "../fixes.ts";
 import type { ChangeContext, Observation } from "../rule.ts";
 import { sentences } from "../sentences.ts";
 import { type Suspect, suspectsIn } from "./helm-suspects.ts";
@@ -49,7 +50,7 @@ export async function unusedHelmValues(sources: SourceChange, context: ChangeCon
     identity: `${head.reader.type === "root" ? head.reader.path : ""} ${formatPath(head.source.specPath)} ${suspect.key.id}`,
     owner: head.reader.type === "root" ? undefined : head.reader,
     subject: await subjectOf(suspect, head, context),
-    fix: suspect.spelling === undefined ? undefined : renameKey(suspect.key.path.at(-1) ?? "", suspect.spelling),
+    fix: fixFor(suspect),
   });
   const found = unused.map(async (suspect) => {
     const name = formatPath(suspect.key.at);
@@ -133,6 +134,12 @@ async function subjectOf(
     definition: reader.definition,
     path: [...source.specPath, ...specPath, ...(type === "inline" ? key.at : [])],
   };
+}
+
+/** None if the map has the right key already, which the edit would repeat. */
+function fixFor({ key, layer, spelling }: Suspect): FixFinder | undefined {
+  const isFree = spelling !== undefined && valueAt(layer.values, ...key.at.slice(0, -1), spelling) === undefined;
+  return isFree ? renameKey(key.path.at(-1) ?? "", spelling) : undefined;
 }
 
 function adviceFor({ spelling, nearby }: Suspect): string | undefined {

@@ -1,7 +1,7 @@
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import type { LayerKey } from "../../model/helm-values.ts";
 import { differingPaths } from "../../support/fields.ts";
-import { isEqual, type JsonObject, stringAt, valueAt } from "../../support/json.ts";
+import { type FieldPath, isEqual, type JsonObject, stringAt, valueAt } from "../../support/json.ts";
 import { listed } from "../../support/wording.ts";
 import { objectsOf, type SourceChange, unlessFault } from "./reader.ts";
 
@@ -28,13 +28,20 @@ export async function lostEffectOf(key: LayerKey, { base, head }: SourceChange):
     return differingPaths(was, otherwise)
       .filter((path) => !/checksum|hash/i.test(String(path.at(-1))))
       .map((path) => ({
-        text: `set the ${kind}'s ${formatPath(path)}`,
+        text: `set the ${kind}'s ${formatPath(path)}${newSetting(now, path)}`,
         isKept: isEqual(valueAt(was, ...path), valueAt(now, ...path)),
       }));
   });
   if (effects.length === 0) return undefined;
   const lost = [...new Set(effects.filter(({ isKept }) => !isKept).map(({ text }) => text))];
   return { description: listed(lost, MOST_NAMED), isKept: lost.length === 0 };
+}
+
+/** Only a word of a spec, such as `LoadBalancer`, or a number. Other text may be a credential. */
+function newSetting(object: JsonObject | undefined, path: FieldPath): string {
+  const value = valueAt(object, ...path);
+  const isWord = typeof value === "string" && /^(?:[A-Z][a-z]+)+(?:IP)?$/.test(value) && path.at(-1) !== "value";
+  return path[0] === "spec" && (isWord || typeof value === "number") ? ` (now ${String(value)})` : "";
 }
 
 function byName(objects: readonly JsonObject[]): Map<string, JsonObject> {

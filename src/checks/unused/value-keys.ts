@@ -17,6 +17,9 @@ export interface ValueKey {
 /** `named`: a template asks for the key. `possibly`: it lies in a map that a template prints or ranges over. */
 export type Use = "named" | "possibly" | "never";
 
+/** So many maps have these that one at another level says nothing. */
+const COMMON_KEYS = new Set(["enabled", "create", "name"]);
+
 const keyLists = new WeakMap<JsonObject, ValueKey[]>();
 
 export function idOf(path: FieldPath): string {
@@ -65,13 +68,13 @@ export function nearbyPath(path: ValuePath, known: readonly ValuePath[]): ValueP
     .filter((other) => other.at(-1) === name && [1, 2].includes(levelsTo(other)))
     .filter((other) => isSubsequence(other, path) || isSubsequence(path, other))
     .sort((a, b) => levelsTo(a) - levelsTo(b));
-  const [renamed, another] = new Set(
-    siblingsOf(path, known).filter(
-      (other) =>
-        other !== name && Math.min(other.length, name.length) > 3 && (other.startsWith(name) || name.startsWith(other)),
-    ),
-  );
-  return renamed !== undefined && another === undefined ? [...path.slice(0, -1), renamed] : moved;
+  const differsByEnding = (other: string): boolean => {
+    const [short = "", long = ""] = [name, other].sort((a, b) => a.length - b.length);
+    return short.length > 3 && long.startsWith(short) && /^[A-Z_-]?[a-z]+$/.test(long.slice(short.length));
+  };
+  const [renamed, another] = new Set(siblingsOf(path, known).filter(differsByEnding));
+  if (renamed !== undefined && another === undefined) return [...path.slice(0, -1), renamed];
+  return COMMON_KEYS.has(name) ? undefined : moved;
 }
 
 function siblingsOf(path: ValuePath, known: readonly ValuePath[]): string[] {

@@ -89,9 +89,17 @@ spec:
 
   test("a bump that stops reading a key says what it used to do", async () => {
     expect(await located(shop, bump("LoadBalancer"))).toEqual([
-      "values/shop.yaml:2 warning The chart no longer reads the value service.type. It used to set the Service's spec.type. Did you mean `service.spec.type`?",
+      "values/shop.yaml:2 warning The chart no longer reads the value service.type. It used to set the Service's spec.type (now LoadBalancer). Did you mean `service.spec.type`?",
     ]);
     expect(await located(shop, bump("ClusterIP"))).toEqual(like(/notice .* stays as it was/));
+  });
+
+  test("a chart's new default is reported only where a template reads a similar key that has none", async () => {
+    const head = {
+      ...chart("shop", `${template()}# {{ .Values.fqdnUrl }}\n`),
+      "apps/shop/values.yaml": `${defaults({ type: "LoadBalancer", port: 80 })}fqdn: a\nspare: b\nport: 1\n`,
+    };
+    expect(await unused(shop, head)).toEqual(like(/value fqdn: .*`fqdnUrl`/));
   });
 
   test("a key that leaves the defaults and is still read is no finding", async () => {
