@@ -5,8 +5,9 @@ import { matchesGlob } from "../argocd/glob.ts";
 import type { EnvironmentConfig } from "../config/schema.ts";
 import type { App } from "../model/fleet.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import { isEnvironmentName, PRODUCTION, stageOf } from "../support/environment-names.ts";
+import { environmentSpellings, isEnvironmentName, PRODUCTION, stageOf } from "../support/environment-names.ts";
 import { stringAt } from "../support/json.ts";
+import { groupBy } from "../support/memo.ts";
 import { parentOf } from "../support/paths.ts";
 
 type Subject = Pick<App, "instance" | "name" | "manifest" | "definition" | "cluster">;
@@ -15,6 +16,8 @@ const MANIFEST_EXTENSION = /\.(ya?ml|json|jsonnet)$/;
 const SUBJECT = /^(dev|devel|develop|development|test|testing|integration)$/;
 /** What stands beside environments too. */
 const NO_SUBJECT = /^(\..*|bases?|common|shared|components|charts?|templates)$/;
+/** So many of a cluster's Applications, and this share of those that name an environment, show the cluster to be one. */
+const [ENOUGH_APPLICATIONS, NEARLY_ALL] = [5, 0.9];
 const KEYS = ["env", "environment", "stage"];
 
 export interface Grouping {
@@ -41,6 +44,24 @@ export function environmentOf(app: Subject, { configured, byInstance }: Grouping
       .find(Boolean) ??
     (app.cluster.name || app.instance.name)
   );
+}
+
+/**
+ * Where nearly all of a cluster's Applications that name an environment name the same one, the cluster is that
+ * environment. Maps its own name, and the environment's other spellings, to the commonest spelling.
+ */
+export function mergedEnvironments(
+  onCluster: readonly Pick<App, "environment" | "cluster">[],
+  { configured, byInstance }: Grouping,
+): Map<string, string> {
+  const isNamed = ({ environment, cluster }: (typeof onCluster)[number]): boolean => environment !== cluster.name;
+  const named = onCluster.filter(isNamed).map(({ environment }) => environment);
+  const [[commonest] = []] = [...groupBy(named, (name) => name).values()].sort((a, b) => b.length - a.length);
+  if (commonest === undefined || byInstance || configured.length > 0) return new Map();
+  const spellings = environmentSpellings(commonest);
+  const agreeing = named.filter((name) => spellings.includes(name)).length;
+  if (agreeing < Math.max(ENOUGH_APPLICATIONS, named.length * NEARLY_ALL, onCluster.length / 2)) return new Map();
+  return new Map([...spellings, ...onCluster.map(({ cluster }) => cluster.name)].map((name) => [name, commonest]));
 }
 
 /** The configured ones as listed; then development, testing, staging, those that name no stage, and production. */

@@ -8,7 +8,7 @@ import { groupBy, memoize, once } from "../support/memo.ts";
 import { hashOf } from "../system/hash.ts";
 import type { ControlPlaneState } from "./control-plane.ts";
 import { type ClusterCrds, openClusterCrds } from "./crds.ts";
-import { environmentOf } from "./environments.ts";
+import { environmentOf, mergedEnvironments } from "./environments.ts";
 import { settingsAssumptions } from "./inference.ts";
 import { outcomeOf, toAppResources, volatileOf } from "./outcome.ts";
 import type { Prepare } from "./preparations.ts";
@@ -156,6 +156,10 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
       if (!app.preparation.fault) Object.assign(app, { preparation: { ...app.preparation, fault } });
     },
     async complete() {
+      for (const apps of byCluster().values()) {
+        const merged = mergedEnvironments(apps, grouping);
+        for (const app of apps) app.environment = merged.get(app.environment) ?? app.environment;
+      }
       instance.otherSide = await inferredBy;
       if (instance.otherSide) instance.otherSide.otherSide = instance;
       instance.assumptions.push(...settingsAssumptions(controlPlane), ...(await apis.assumptionsOfParents()));

@@ -233,6 +233,19 @@ describe("environments", () => {
     expect(await environmentsOf([...subjects, "production"])).toEqual(["development", "in-cluster", "production"]);
   });
 
+  test("a cluster whose Applications nearly all name one environment is that environment", async () => {
+    const environmentsAt = async (overlays: string[]) => {
+      const apps = overlays.map((overlay, at) => ({
+        ...application("web", { path: `apps/web${at}/${overlay}` }),
+        metadata: { name: `web${at}` },
+      }));
+      return (await plan(createPullRequest({ "all.yaml": stream(...apps) }, {}))).environments;
+    };
+    const mostly = [...Array(4).fill("production"), "prod", "base"];
+    expect(await environmentsAt(mostly)).toEqual(["production"]);
+    expect(await environmentsAt([...mostly, "dev", "dev"])).toEqual(["dev", "in-cluster", "prod", "production"]);
+  });
+
   test("a parked folder deploys nothing, unless there is no app-of-apps to leave it out", async () => {
     const files = {
       "live/web.yaml": stream(application("web")),
