@@ -5,6 +5,9 @@ import { BROWSER_IMPORT, browserModule } from "./scripts/build/browser.mjs";
 /** These mock modules, the clock or the platform, so each file needs a process of its own. */
 const ISOLATED = ["test/limits/**/*.test.ts", "test/system/**/*.test.ts"];
 
+/** These start real servers and runners, so only `npm run test:services` runs them. */
+const SERVICES = ["test/services/**/*.test.ts"];
+
 /** Vitest starts with the largest files. The conformance tests are small but slow, and would end up running alone. */
 class ConformanceFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {
@@ -24,8 +27,12 @@ export default defineConfig({
   test: {
     projects: [
       // A worker loads the sources once, not once for each file.
-      { extends: true, test: { name: "shared", include: ["test/**/*.test.ts"], exclude: ISOLATED, isolate: false } },
+      {
+        extends: true,
+        test: { name: "shared", include: ["test/**/*.test.ts"], exclude: [...ISOLATED, ...SERVICES], isolate: false },
+      },
       { extends: true, test: { name: "isolated", include: ISOLATED } },
+      { extends: true, test: { name: "services", include: process.env.WETDIFF_SERVICES ? SERVICES : [] } },
     ],
     sequence: { sequencer: ConformanceFirst },
     setupFiles: ["test/support/clean-up.ts"],

@@ -88,3 +88,9 @@ export const TEST_PROGRAMS = [
   { name: "openssl", conda: "openssl", aptInstall: "openssl" },
   { name: "envsubst", conda: "gettext-tools", aptUnpack: "gettext-base" },
 ];
+
+/** The servers and runners of `npm run test:services`. */
+export const SERVICES = [
+  { name: "gitea", conda: "gitea=1.25" },
+  { name: "act", conda: "act=0.2.87" },
+];

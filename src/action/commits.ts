@@ -1,26 +1,23 @@
-import { commonAncestor, isAncestor, mergeCommit } from "../git/merge.ts";
+import { type Commits, mergeIntoBranch, mergeIntoTip, originRefs, RECENT_COMMITS } from "../forges/commits.ts";
+import { isAncestor } from "../git/merge.ts";
 import { openOrigin } from "../git/origin.ts";
 import type { Repository } from "../git/repository.ts";
 import { explainFailure } from "../github/failure.ts";
 import { readMergeBase } from "../github/pull-request.ts";
-import { parseRefs, type Refs, resolveRevision } from "../remote/git/revision.ts";
+import { parseRefs, resolveRevision } from "../remote/git/revision.ts";
 import { UsageError } from "../support/errors.ts";
 import type { Event } from "./event.ts";
+import { isOnGitea } from "./forge.ts";
 import type { Job } from "./job.ts";
 
-export interface Commits {
-  readonly base: string;
-  readonly head: string;
-}
-
-/** How far back a target branch is first searched for the test merge's base. */
-const RECENT_COMMITS = 100;
-
 /** The two commits between which lies this event's change, and no one else's. */
-export async function findCommits({ event, github }: Job, repository: Repository): Promise<Commits> {
+export async function findCommits(job: Job, repository: Repository): Promise<Commits> {
+  const { event, github } = job;
   const head = event.commit;
   if (event.kind === "merge-queue") return { base: event.base, head };
   if (event.kind === "pull-request") {
+    // Gitea makes no test merge.
+    if (isOnGitea(job)) return mergeIntoBranch(repository, event.targetBranch ?? "", head);
     // The event's own base may be older than the test merge's, which would blame others' merges on this pull request.
     const [base, merged] = await parentsOf(event.merge, repository);
     if (base !== undefined && merged === head) return mergeWithTarget(event, base, repository);
@@ -52,25 +49,12 @@ async function mergeWithTarget(
   if (firstParent === target) return testMerge;
   const tip = (await originRefs(repository)).get(`refs/heads/${targetBranch}`) ?? target;
   if (firstParent === tip) return testMerge;
-  const origin = openOrigin(repository);
-  await origin.deepen([tip], RECENT_COMMITS);
+  await openOrigin(repository).deepen([tip], RECENT_COMMITS);
   // The old base branch may be an ancestor of the new one, so the first parent must not be older than the event's base.
   if ((await isAncestor(repository, firstParent, tip)) && (await isAncestor(repository, target, firstParent))) {
     return testMerge;
   }
-  await origin.deepen([tip, commit], "all");
-  const merged = await mergeCommit(repository, tip, commit);
-  if (merged) return { base: tip, head: merged };
-  const base = await commonAncestor(repository, tip, commit);
-  if (base) return { base, head: commit };
-  throw new UsageError(`The pull request has no commit in common with ${targetBranch}. Rebase it.`);
-}
-
-/** Origin's branches and tags, as they stand now. */
-export async function originRefs(repository: Repository): Promise<Refs> {
-  const listing = await openOrigin(repository).listRefs();
-  if (listing !== undefined) return parseRefs(listing);
-  throw new UsageError("The target branch was not found, since origin did not list its branches. Re-run the job.");
+  return mergeIntoTip(repository, tip, commit);
 }
 
 /** A depth-1 checkout has no other branch or tag, so a name that it lacks becomes the id of origin's commit. */

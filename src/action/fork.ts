@@ -1,11 +1,12 @@
 import * as core from "@actions/core";
-import { publishComment } from "../github/comment.ts";
+import { type Comment, publishComment } from "../forges/comment.ts";
+import { deservesComment, failureMarkdown } from "../forges/report.ts";
 import { explainFailure } from "../github/failure.ts";
 import { findPullRequest } from "../github/pull-request.ts";
 import { renderMarkdown } from "../report/markdown/index.ts";
 import { messageOf, UsageError } from "../support/errors.ts";
-import { deservesComment, failureMarkdown } from "./comment.ts";
 import type { Event } from "./event.ts";
+import { forgeOf } from "./forge.ts";
 import type { Job } from "./job.ts";
 import { readStoredPlan } from "./stored-plans.ts";
 
@@ -30,13 +31,13 @@ export async function publishForkPlan(job: Job, run: ForkRun): Promise<void> {
   try {
     const pullRequest = await findPullRequest(job.github, run);
     if (pullRequest === undefined) return core.info("No open pull request stands at that commit any more.");
-    core.info(`The comment is ${await publishComment(job.github, { ...comment, pullRequest })}.`);
+    core.info(`The comment is ${await publishComment(forgeOf(job, pullRequest), comment)}.`);
   } catch (cause) {
     throw new UsageError(`The comment was not published: ${explainFailure(cause, "pull-requests: write")}`, { cause });
   }
 }
 
-async function textOf(job: Job, run: ForkRun, folder: string): Promise<{ text: string; create: boolean }> {
+async function textOf(job: Job, run: ForkRun, folder: string): Promise<Pick<Comment, "text" | "create">> {
   try {
     const plan = await readStoredPlan(folder, run.commit);
     const notes = [
@@ -44,11 +45,12 @@ async function textOf(job: Job, run: ForkRun, folder: string): Promise<{ text: s
       ...plan.notes,
     ];
     const links = { reportUrl: run.url, commitUrl: `${job.repositoryUrl}/commit/${run.commit}` };
-    return { text: renderMarkdown({ ...plan, notes }, links), create: deservesComment(plan) };
+    const text = (): string => renderMarkdown({ ...plan, notes }, links);
+    return { text, create: deservesComment(plan) };
   } catch (error) {
     const notRun = NOT_RUN.get(run.conclusion);
     if (notRun === undefined) core.warning(messageOf(error));
     const text = failureMarkdown(notRun ?? messageOf(error), { commit: run.commit, runUrl: run.url });
-    return { text, create: notRun === undefined };
+    return { text: () => text, create: notRun === undefined };
   }
 }

@@ -2,6 +2,7 @@ import os from "node:os";
 import * as core from "@actions/core";
 import { context } from "@actions/github";
 import { defaults } from "@actions/github/lib/utils";
+import { isGiteaApi } from "../forges/gitea.ts";
 import { type GitHub, openGitHub } from "../github/client.ts";
 import type { Environment } from "../model/host.ts";
 import { stringAt, valueAt } from "../support/json.ts";
@@ -48,7 +49,7 @@ export function openJob({ env, signal, started }: Pick<Job, "env" | "signal" | "
     repositoryUrl,
     defaultBranch: stringAt(payload, "repository", "default_branch"),
     isPublic: valueAt(payload, "repository", "private") !== true,
-    runUrl: `${repositoryUrl}/actions/runs/${context.runId}`,
+    runUrl: `${repositoryUrl}/actions/runs/${isGiteaApi(apiUrl) ? context.runNumber : context.runId}`,
     attempt: context.runAttempt,
     started,
     temporary: env.RUNNER_TEMP ?? os.tmpdir(),

@@ -1,4 +1,5 @@
 import { allowancesIn } from "../checks/allowances.ts";
+import { originRefs } from "../forges/commits.ts";
 import { commonAncestor, isAncestor } from "../git/merge.ts";
 import { openOrigin } from "../git/origin.ts";
 import type { Repository } from "../git/repository.ts";
@@ -7,7 +8,6 @@ import type { Plan } from "../model/plan.ts";
 import { planChange } from "../plan/plan-change.ts";
 import type { Refs } from "../remote/git/revision.ts";
 import { UsageError } from "../support/errors.ts";
-import { originRefs } from "./commits.ts";
 import { readDescription } from "./description.ts";
 import type { Job } from "./job.ts";
 

@@ -1,5 +1,7 @@
 import path from "node:path";
 import { allowancesIn } from "../checks/allowances.ts";
+import { toHeadLines } from "../forges/head-lines.ts";
+import { type Suggestion, suggestionsOf } from "../forges/suggestions.ts";
 import { prefetchFiles } from "../git/partial-clone.ts";
 import { openRepository } from "../git/repository.ts";
 import type { Finding } from "../model/finding.ts";
@@ -11,7 +13,6 @@ import { hasActionsCache, planRestoringIfWorthwhile, startWarming, warmsCache } 
 import { findCommits, resolveInput } from "./commits.ts";
 import { readDescription } from "./description.ts";
 import { environmentForGit } from "./git-environment.ts";
-import { toHeadLines } from "./head-lines.ts";
 import { readPlanInputs } from "./inputs.ts";
 import type { Job } from "./job.ts";
 import { checkMergeGroup } from "./merge-queue.ts";
@@ -21,6 +22,9 @@ export interface Planned {
   readonly plan: Plan;
   /** With the test merge's line numbers, which is where code scanning looks. */
   readonly testMergeFindings?: readonly Finding[];
+  /** The pull request's description, if the plan was made with it. */
+  readonly description?: string;
+  readonly suggestions?: readonly Suggestion[];
   /** Warms the cache. It runs after publishing, so that the reviewer does not wait for it. */
   readonly afterwards?: () => Promise<void>;
 }
@@ -67,11 +71,17 @@ export async function planJob(job: Job): Promise<Planned> {
     }
 
     const plan = { ...made, notes: note === undefined ? made.notes : [...made.notes, note] };
-    const isMerge =
-      event.kind === "pull-request" && plan.head !== event.commit && [event.merge, commits?.head].includes(plan.head);
-    if (!isMerge) return { plan, afterwards };
+    if (event.kind !== "pull-request" || ![event.commit, event.merge, commits?.head].includes(plan.head)) {
+      return { plan, afterwards };
+    }
     const findings = await toHeadLines(plan.findings, { repository, merge: plan.head, head: event.commit });
-    return { plan: { ...plan, head: event.commit, findings }, testMergeFindings: plan.findings };
+    const atHead = { ...plan, head: event.commit, findings };
+    return {
+      plan: atHead,
+      testMergeFindings: plan.findings,
+      description: note === undefined ? description : undefined,
+      suggestions: await suggestionsOf(atHead, repository),
+    };
   } finally {
     host.close();
   }

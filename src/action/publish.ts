@@ -1,14 +1,17 @@
 import * as core from "@actions/core";
+import { annotationsOf } from "../forges/annotations.ts";
+import { publishReview } from "../forges/publish.ts";
+import { deservesComment, failureMarkdown } from "../forges/report.ts";
+import type { Suggestion } from "../forges/suggestions.ts";
 import { type Annotation, publishCheckRun } from "../github/check-run.ts";
-import { publishComment } from "../github/comment.ts";
 import { explainFailure } from "../github/failure.ts";
-import { COMMENT_BUDGET, renderMarkdown } from "../report/markdown/index.ts";
+import { type MarkdownOptions, renderMarkdown } from "../report/markdown/index.ts";
 import { printMarkdown } from "../report/markdown/print.ts";
 import { renderText } from "../report/terminal.ts";
 import { verdictSentence } from "../report/verdict.ts";
 import { messageOf } from "../support/errors.ts";
-import { annotateByCommands, annotationsOf } from "./annotations.ts";
-import { deservesComment, failureMarkdown } from "./comment.ts";
+import { annotateByCommands } from "./annotations.ts";
+import { forgeOf, isOnGitea } from "./forge.ts";
 import type { Job } from "./job.ts";
 import { logUntrusted } from "./log.ts";
 import { writeOutputs } from "./outputs.ts";
@@ -21,25 +24,32 @@ interface Report {
   readonly fails: boolean;
   /** One sentence of plain text. */
   readonly title: string;
-  readonly markdown: (budget: number) => string;
+  readonly markdown: (options: MarkdownOptions) => string;
   readonly annotations: readonly Annotation[];
   readonly deservesComment: boolean;
+  /** The description that the plan was made with. */
+  readonly description?: string;
+  readonly suggestions?: readonly Suggestion[];
+  /** The HTML report, to upload. */
+  readonly htmlFile?: string;
 }
 
 /** Publishes a plan everywhere, and fails the step unless it passed. What cannot be published never changes that. */
 export async function publishPlan(job: Job, planned: Planned): Promise<void> {
-  const { plan } = planned;
+  const { plan, description, suggestions } = planned;
   logUntrusted(renderText(plan, { colour: true }));
   const htmlFile = await writeOutputs(job, planned);
   const isWorthReading = deservesComment(plan);
-  const reportUrl = isWorthReading ? await uploadReport(job, htmlFile) : undefined;
-  const links = { reportUrl: reportUrl ?? job.runUrl, commitUrl: `${job.repositoryUrl}/commit/${plan.head}` };
+  const links = { reportUrl: job.runUrl, commitUrl: `${job.repositoryUrl}/commit/${plan.head}` };
   await publish(job, {
     fails: plan.verdict !== "passed" && job.eventName !== "push",
     title: verdictSentence(plan),
-    markdown: (budget) => renderMarkdown(plan, { budget, ...links }),
+    markdown: (options) => renderMarkdown(plan, { ...links, ...options }),
     annotations: plan.shard ? [] : annotationsOf(plan.findings),
     deservesComment: isWorthReading,
+    description,
+    suggestions,
+    htmlFile: isWorthReading ? htmlFile : undefined,
   });
 }
 
@@ -59,55 +69,52 @@ export async function publishFailure(job: Job, message: string): Promise<void> {
 
 async function publish(job: Job, report: Report): Promise<void> {
   if (report.fails) core.setFailed(report.title);
-  const text = report.markdown(COMMENT_BUDGET);
-  const problems = (await Promise.all([comment(job, report, text), annotate(job, report, text)])).flatMap(
-    (problem) => problem ?? [],
-  );
+  const comment = openComment(job, report);
+  // The reviewer does not wait for the artifact service. The comment links to the run until the report is there.
+  const [first, annotated] = await Promise.all([comment({}), annotate(job, report)]);
+  const reportUrl = report.htmlFile && (await uploadReport(job, report.htmlFile));
+  const link = reportUrl ? { reportUrl } : {};
+  const commented = reportUrl && first === undefined ? await comment(link) : first;
+  const problems = [commented, annotated].flatMap((problem) => problem ?? []);
   for (const problem of problems) core.warning(problem);
   try {
     const warnings = printMarkdown(
       problems.map((prose) => ({ type: "paragraph", line: [{ mark: "doubtful" }, " ", { prose }] })),
     );
-    await core.summary.addRaw(`${report.markdown(SUMMARY_BUDGET)}\n${warnings}`).write();
+    await core.summary.addRaw(`${report.markdown({ ...link, budget: SUMMARY_BUDGET })}\n${warnings}`).write();
   } catch (error) {
     core.warning(`The job summary was not written: ${messageOf(error)}`);
   }
 }
 
-/** Publishes the comment. Gives a warning if that fails. */
-async function comment(
-  { github, event, inputs, started }: Job,
-  report: Report,
-  text: string,
-): Promise<string | undefined> {
-  if (!inputs.comment || event.kind !== "pull-request") return undefined;
-  const { pullRequest, commit } = event;
-  try {
-    const outcome = await publishComment(github, {
-      pullRequest,
-      commit,
-      id: inputs.commentId,
-      started,
-      text,
-      create: report.deservesComment,
-    });
-    if (outcome === "superseded") core.info("A later commit or run has taken over, so the comment is left alone.");
-    return undefined;
-  } catch (error) {
-    return `The comment was not published, and an earlier one may be out of date: ${explainFailure(error, "pull-requests: write")}`;
-  }
+/** A function that publishes the comment, and gives a warning if that fails. */
+function openComment(job: Job, report: Report): (link: MarkdownOptions) => Promise<string | undefined> {
+  const { event, inputs, started } = job;
+  if (!inputs.comment || event.kind !== "pull-request") return async () => undefined;
+  const forge = forgeOf(job, event.pullRequest);
+  const { description, deservesComment: create } = report;
+  const fields = { id: inputs.commentId, commit: event.commit, description, started, create };
+  return async (link) => {
+    const suggestions = link.reportUrl === undefined ? report.suggestions : undefined;
+    const text = (): string => report.markdown(link);
+    const { isSuperseded, warning } = await publishReview(forge, { ...fields, text }, suggestions);
+    if (isSuperseded) core.info("A later commit or run has taken over, so the comment is left alone.");
+    return warning;
+  };
 }
 
 /** Publishes the annotations. Gives a warning if the check run fails. */
-async function annotate({ github, event, inputs }: Job, report: Report, summary: string): Promise<string | undefined> {
+async function annotate(job: Job, report: Report): Promise<string | undefined> {
+  const { github, event, inputs } = job;
   const { title, annotations } = report;
-  if (!inputs.checkRun) {
+  if (!inputs.checkRun || isOnGitea(job)) {
     annotateByCommands(annotations);
     return undefined;
   }
   // The name differs from the job's, so that nobody takes it for the required check.
   const name = inputs.commentId ? `wetdiff findings (${inputs.commentId})` : "wetdiff findings";
   try {
+    const summary = report.markdown({});
     const conclusion = report.fails ? "failure" : "success";
     await publishCheckRun(github, { name, commit: event.commit, conclusion, title, summary, annotations });
     return undefined;
@@ -118,8 +125,8 @@ async function annotate({ github, event, inputs }: Job, report: Report, summary:
 }
 
 async function uploadReport(job: Job, file: string): Promise<string | undefined> {
-  // The toolkit's artifacts do not exist on Enterprise Server.
-  if (!job.inputs.uploadReport || job.isEnterpriseServer) return undefined;
+  // The toolkit's artifacts do not exist on Enterprise Server or Gitea.
+  if (!job.inputs.uploadReport || job.isEnterpriseServer || isOnGitea(job)) return undefined;
   try {
     const url = await (await import("./artifact.ts")).uploadFile(job, file);
     core.setOutput("report-url", url);

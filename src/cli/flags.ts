@@ -3,6 +3,9 @@ import { FAIL_ON, type FailOn } from "../model/rules.ts";
 
 export type Format = "text" | "markdown" | "json" | "html" | "sarif";
 
+export const FORGES = ["github", "gitlab", "gitea", "forgejo"] as const;
+export type ForgeName = (typeof FORGES)[number];
+
 /** As commander gives them. */
 export interface SharedFlags {
   readonly repo: string;

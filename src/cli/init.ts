@@ -8,33 +8,32 @@ import { readInventory } from "../fleet/inventory.ts";
 import { printable } from "../report/printable.ts";
 import { UsageError } from "../support/errors.ts";
 import { readTextFile } from "../system/files.ts";
-import type { RefFlags } from "./flags.ts";
+import type { ForgeName, RefFlags } from "./flags.ts";
 import { withOptions } from "./run-options.ts";
 import { LIVE_MANIFESTS_PATH, liveManifestsFile, starterConfig } from "./starter-files.ts";
-import { starterWorkflow } from "./starter-workflow.ts";
+import { starterPipeline } from "./starter-pipeline.ts";
 import { printAndSetStatus, type Terminal } from "./terminal.ts";
 
 interface InitFlags extends RefFlags {
   readonly clusters?: string;
   readonly from?: string;
+  readonly forge?: ForgeName;
   readonly force?: boolean;
   readonly stdout?: boolean;
 }
-
-const WORKFLOW_PATH = ".github/workflows/wetdiff.yaml";
 
 export async function run(flags: InitFlags, terminal: Terminal): Promise<void> {
   const { ref, clusters, from, force, stdout } = flags;
   const inventory = clusters === undefined ? [] : readInventory(await readTextFile(clusters), clusters);
   const exported = from === undefined ? undefined : readLiveExport(await readTextFile(from), from);
-  const { repository, config, configPath, workflow, live } = await withOptions(flags, terminal, (options) =>
+  const { repository, config, configPath, pipeline, live } = await withOptions(flags, terminal, (options) =>
     atRef({ ...options, ref }, { renders: false, mayBeEmpty: exported !== undefined }, async (loaded) => {
       const facts = exported && liveFactsOf(exported, loaded);
       return {
         repository: loaded.fleet.sides.run.repository,
         config: starterConfig(loaded, inventory, facts),
         configPath: flags.config === undefined ? loaded.fleet.sides.configs.path : DEFAULT_CONFIG_PATH,
-        workflow: starterWorkflow(loaded),
+        pipeline: starterPipeline(loaded, flags.forge),
         live: facts?.manifests.length ? { [LIVE_MANIFESTS_PATH]: liveManifestsFile(facts) } : undefined,
       };
     }),
@@ -45,7 +44,7 @@ export async function run(flags: InitFlags, terminal: Terminal): Promise<void> {
   if (!repository.hasWorkTree)
     throw new UsageError(`${repository.directory} has no working tree to write to. Pass --stdout.`);
 
-  const lines = Object.entries({ [WORKFLOW_PATH]: workflow, [configPath]: config, ...live }).map(([name, text]) => {
+  const lines = Object.entries({ ...pipeline.files, [configPath]: config, ...live }).map(([name, text]) => {
     const file = path.join(repository.directory, name);
     if (fs.lstatSync(file, { throwIfNoEntry: false }) && !force)
       return `Kept ${name}, which exists. Pass --force to overwrite it.`;
@@ -59,6 +58,7 @@ export async function run(flags: InitFlags, terminal: Terminal): Promise<void> {
     printable(
       [
         ...lines,
+        ...pipeline.steps,
         exported
           ? `\`wetdiff verify ${from}\` compares the result with the export.`
           : "`wetdiff apps` shows what was found.",

@@ -1,7 +1,7 @@
 import { Command, Option } from "commander";
 import { version } from "../../package.json";
 import { SECRET_HANDLINGS } from "../model/listing.ts";
-import { addGateFlags, addRefFlag, addSharedFlags, type Format } from "./flags.ts";
+import { addGateFlags, addRefFlag, addSharedFlags, FORGES, type Format } from "./flags.ts";
 import type { Terminal } from "./terminal.ts";
 
 const PLAN_FORMATS: Format[] = ["text", "markdown", "json", "html", "sarif"];
@@ -65,6 +65,11 @@ export function buildProgram(terminal: Terminal): Command {
   );
   addSharedFlags(merge, PLAN_FORMATS);
 
+  const ci = command("ci", "check a merge request in GitLab, Gitea or Forgejo's CI", () => import("./ci.ts"))
+    .option("--no-comment", "write nothing to the merge request")
+    .option("--comment-id <name>", "tells this job's comment from those of other jobs");
+  addSharedFlags(addGateFlags(ci), PLAN_FORMATS);
+
   const init = command(
     "init",
     "write the workflow, and a config holding what discovery found",
@@ -72,6 +77,7 @@ export function buildProgram(terminal: Terminal): Command {
   )
     .option("--clusters <file>", "the output of `argocd cluster list -o json` or `kubectl get secret -o yaml`")
     .option("--from <file>", "an export of a running Argo CD, for the clusters, settings and roots that git lacks")
+    .addOption(new Option("--forge <name>", "whose pipeline to write (default: the remote's)").choices(FORGES))
     .option("--force", "overwrite files that exist")
     .option("--stdout", "print the config, and write nothing");
   addSharedFlags(addRefFlag(init), ["text"]);

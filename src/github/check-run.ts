@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Severity } from "../model/rules.ts";
+import type { RuleName, Severity } from "../model/rules.ts";
 import type { GitHub } from "./client.ts";
 import { writeOnce } from "./retry.ts";
 
@@ -12,6 +12,7 @@ const LEVELS = { error: "failure", warning: "warning", notice: "notice" } as con
 export interface Annotation {
   readonly file: string;
   readonly line: number;
+  readonly rule: RuleName;
   readonly severity: Severity;
   readonly title: string;
   readonly message: string;

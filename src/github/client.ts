@@ -2,6 +2,8 @@ import { Octokit } from "@octokit/rest";
 import { MAX_SILENCE_MS } from "../support/limits.ts";
 import { withGitHubRetries } from "./retry.ts";
 
+type RequestHeaders = Readonly<Record<string, string | undefined>>;
+
 /** GitHub's API, for one repository. */
 export interface GitHub {
   readonly api: Octokit;
@@ -18,9 +20,17 @@ export interface GitHubOptions {
 }
 
 export function openGitHub({ apiUrl, token, repository, fetch }: GitHubOptions): GitHub {
+  return { api: openApi({ apiUrl, fetch, headers: { authorization: `token ${token}` } }), repository };
+}
+
+/** A JSON client with time limits, retries and pages by `Link` headers, which the other forges have too. */
+export function openApi({
+  apiUrl,
+  fetch,
+  headers,
+}: Pick<GitHubOptions, "apiUrl" | "fetch"> & { readonly headers: RequestHeaders }): Octokit {
   const silent = (): void => {};
   const api = new Octokit({
-    auth: token,
     baseUrl: apiUrl,
     userAgent: "wetdiff",
     request: { fetch },
@@ -30,11 +40,12 @@ export function openGitHub({ apiUrl, token, repository, fetch }: GitHubOptions):
   api.hook.wrap("request", (send, options) =>
     withGitHubRetries(
       async () => {
+        Object.assign(options.headers, headers);
         options.request = { ...options.request, signal: AbortSignal.timeout(MAX_SILENCE_MS) };
         return send(options);
       },
       { repeatable: options.request.repeatable !== false },
     ),
   );
-  return { api, repository };
+  return api;
 }

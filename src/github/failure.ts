@@ -21,18 +21,27 @@ export function headerOf(error: unknown, name: string): string | undefined {
   return stringAt(error, "response", "headers", name);
 }
 
+/** For a deletion, which another run may have made first. */
+export function ignoreMissing(error: unknown): void {
+  if (valueAt(error, "status") !== 404) throw error;
+}
+
 /** The cause of a failed request and its remedy, given the permission that the request needs. */
-export function explainFailure(error: unknown, permission: string): string {
+export function explainFailure(error: unknown, permission: string, forge = "GitHub"): string {
   // A gateway's error is a whole HTML page.
   const answer = messageOf(error).replace(/\s+/g, " ").slice(0, 200);
   switch (failureOf(error)) {
     case "permission":
-      return `the token lacks \`${permission}\`. Add that to the workflow's permissions; a fork's token is always read-only.`;
+      if (forge !== "GitHub") return `${forge} refused it (${answer}). The token needs \`${permission}\`.`;
+      // Only a job's or an app's token is refused in these words. No permission lets a personal token make a check run.
+      return /not accessible by integration/i.test(answer)
+        ? `the token lacks \`${permission}\`. Add that to the workflow's permissions; a fork's token is always read-only.`
+        : `GitHub refused it (${answer}).`;
     case "rate-limit":
-      return "GitHub's rate limit is used up. Re-run the job later.";
+      return `${forge}'s rate limit is used up. Re-run the job later.`;
     case "transient":
-      return `GitHub failed or could not be reached (${answer}). Re-run the job.`;
+      return `${forge} failed or could not be reached (${answer}). Re-run the job.`;
     case "refused":
-      return `GitHub refused it (${answer}).`;
+      return `${forge} refused it (${answer}).`;
   }
 }

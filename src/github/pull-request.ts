@@ -1,3 +1,4 @@
+import { stringAt } from "../support/json.ts";
 import type { GitHub } from "./client.ts";
 
 export interface PullRequest {
@@ -5,12 +6,18 @@ export interface PullRequest {
   readonly labels: readonly string[];
   /** Its head commit. */
   readonly commit: string;
+  readonly targetBranch?: string;
 }
 
 /** The pull request as it stands now. A re-run's event holds it as it once stood. */
 export async function readPullRequest({ api, repository }: GitHub, number: number): Promise<PullRequest> {
   const { data } = await api.pulls.get({ ...repository, pull_number: number });
-  return { description: data.body ?? "", labels: data.labels.map(({ name }) => name), commit: data.head.sha };
+  return {
+    description: data.body ?? "",
+    labels: data.labels.map(({ name }) => name),
+    commit: data.head.sha,
+    targetBranch: stringAt(data, "base", "ref"),
+  };
 }
 
 /** The number of the open pull request from that branch at that commit. A fork's `workflow_run` event names none. */

@@ -8,6 +8,9 @@ const ATTEMPTS = 4;
 const FIRST_PAUSE_MS = 250;
 const UNSTATED_RATE_LIMIT_MS = 60_000;
 
+/** The `request` option of a write that must not be repeated blindly. */
+export const SENT_ONCE = { repeatable: false } as const;
+
 /** Waits out rate limits, and tries a `repeatable` request again after a transient failure. */
 export async function withGitHubRetries<T>(
   send: () => Promise<T>,
@@ -28,7 +31,7 @@ export async function withGitHubRetries<T>(
 
 interface Write<T> {
   /** Sends the write, with these as its `request` option. */
-  readonly write: (request: { repeatable: false }) => Promise<T>;
+  readonly write: (request: typeof SENT_ONCE) => Promise<T>;
   /** What the write made, if it was stored. */
   readonly find: () => Promise<T | undefined>;
 }
@@ -37,7 +40,7 @@ interface Write<T> {
 export async function writeOnce<T>({ write, find }: Write<T>): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await write({ repeatable: false });
+      return await write(SENT_ONCE);
     } catch (error) {
       if (failureOf(error) !== "transient") throw error;
       await sleep(backOff(attempt));

@@ -58,6 +58,38 @@ describe.concurrent("the comment", () => {
     expect(hub.ownComments).toEqual([body]);
   });
 
+  test("is one again after two runs left two", async () => {
+    const hub = await openPullRequest(EDIT);
+    const blocked = (id: number) => ({
+      id,
+      body: "<!-- wetdiff id= started=1 -->\nBlocked",
+      user: { login: hub.login },
+    });
+    hub.comments.push(blocked(1), blocked(2));
+    await runAction(hub, pullRequest(hub));
+    expect(hub.comments).toMatchObject([{ id: 1, body: expect.stringContaining("second") }]);
+  });
+
+  test("is posted before the report is uploaded, and then links to it", async () => {
+    const hub = await openPullRequest(EDIT);
+    await runAction(hub, pullRequest(hub), { cloud: true });
+    const writes = hub.requests.flatMap((line) => /^POST(?=.*comments)|CreateArtifact|^PATCH/.exec(line) ?? []);
+    expect(writes).toEqual(["POST", "CreateArtifact", "PATCH"]);
+    expect(hub.ownComments).toEqual([expect.stringContaining("/artifacts/42")]);
+  });
+
+  test("comes with a suggested change, once, until it is applied", async () => {
+    const withValue = (value: string) => ({ "production/map.yaml": configMap("map", "x").replace('"x"', value) });
+    const hub = await openPullRequest(withValue("yes"));
+    for (let run = 0; run < 2; run++) await runAction(hub, pullRequest(hub));
+    const body = expect.stringContaining('```suggestion\n  value: "yes"\n```');
+    const place = { commit_id: hub.pullRequest.head.sha, path: "production/map.yaml", line: 8, side: "RIGHT" };
+    expect(hub.reviewComments).toMatchObject([{ body, ...place }]);
+    commit(hub.repository, withValue('"yes"'));
+    await runAction(hub, pullRequest(hub));
+    expect(hub.reviewComments).toEqual([]);
+  });
+
   test("fits GitHub's limit in bytes, while the summary holds more", async () => {
     const maps = Array.from({ length: 400 }, (_, index) => configMap(`map-${index}`, `${index} ${"é".repeat(100)}`));
     const hub = await openPullRequest({ "production/more.yaml": maps.join("---\n") });

@@ -2,7 +2,7 @@ import { git } from "../../support/repository.ts";
 import type { Annotation, Hub, Reply } from "./hub.ts";
 
 interface Body {
-  body: string;
+  body?: string;
   name: string;
   head_sha: string;
   conclusion: string;
@@ -36,6 +36,7 @@ export function answerApi(hub: Hub, method: string, url: URL, body: Body): Reply
     });
   }
   if (route === "GET /issues/7/comments") return page(hub.comments, url);
+  if (route === "GET /pulls/7/comments") return page(hub.reviewComments, url);
   if (route.includes("/comments")) return writeComment(hub, route, body);
   if (route.includes("/check-runs")) return answerChecks(hub, route, body);
   return refuse(404, "Not Found");
@@ -51,15 +52,20 @@ function page(items: unknown[], url: URL): Reply {
   return { ...ok(items.slice(size * (number - 1), size * number)), headers };
 }
 
-function writeComment(hub: Hub, route: string, { body }: Body): Reply {
+function writeComment(hub: Hub, route: string, { body = "", ...place }: Body): Reply {
   if (!hub.permissions.has("pull-requests")) return FORBIDDEN;
   if (Buffer.byteLength(body) > 65_536) return refuse(422, "Body is too long");
-  if (route === "POST /issues/7/comments") {
-    hub.comments.push({ id: hub.comments.length + 1, body, user: { login: hub.login } });
-    return { status: 201, body: hub.comments.at(-1) };
+  const comments = route.includes("/pulls/") ? hub.reviewComments : hub.comments;
+  if (/^POST .*\/7\/comments$/.test(route)) {
+    const id = Math.max(0, ...comments.map((comment) => comment.id)) + 1;
+    comments.push({ id, body, user: { login: hub.login }, ...place });
+    return { status: 201, body: comments.at(-1) };
   }
-  const comment = hub.comments.find(({ id }) => route === `PATCH /issues/comments/${id}`);
-  return comment ? ok(Object.assign(comment, { body })) : refuse(404, "Not Found");
+  const comment = comments.find(({ id }) => route.endsWith(`/comments/${id}`));
+  if (!comment) return refuse(404, "Not Found");
+  if (route.startsWith("PATCH")) return ok(Object.assign(comment, { body }));
+  comments.splice(comments.indexOf(comment), 1);
+  return { status: 204 };
 }
 
 function answerChecks(hub: Hub, route: string, { output, ...fields }: Body): Reply {

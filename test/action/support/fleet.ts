@@ -3,7 +3,7 @@ import { commit, createRepository, git } from "../../support/repository.ts";
 import type { Hub } from "./hub.ts";
 import { startHub } from "./server.ts";
 
-export const application = (hub: Hub, name: string, path: string, environment = name) => `---
+export const application = (hub: Pick<Hub, "url">, name: string, path: string, environment = name) => `---
 apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata:
@@ -49,7 +49,7 @@ export async function openPullRequest(edits: Files, moreAtBase: (hub: Hub) => Fi
 }
 
 /** Someone else's work lands on main. */
-export function commitToMain(hub: Hub, edits: Files) {
+export function commitToMain(hub: Pick<Hub, "repository">, edits: Files) {
   git(hub.repository, "checkout", "--quiet", "main");
   commit(hub.repository, edits);
   git(hub.repository, "checkout", "--quiet", "change");

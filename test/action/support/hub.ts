@@ -36,6 +36,7 @@ export class Hub {
   permissions = new Set(["actions", "checks", "pull-requests"]);
   pullRequest = { body: "", labels: [] as { name: string }[], head: { sha: "", repo: { full_name: "example/fleet" } } };
   comments: { id: number; body: string; user: { login: string } }[] = [];
+  reviewComments: Hub["comments"] = [];
   checkRuns: { id: number; name: string; head_sha: string; conclusion: string; annotations: Annotation[] }[] = [];
   caches: { key: string; version: string; ref: string }[] = [];
   /** The uploaded artifacts and caches, by name. */
@@ -44,6 +45,8 @@ export class Hub {
   runRef = "";
   faults: Fault[] = [];
   requests: string[] = [];
+  /** The API's requests other than GET. */
+  writes: { line: string; body: unknown }[] = [];
 
   /** The same server, by a name that is reserved for loopback. */
   get namedUrl() {

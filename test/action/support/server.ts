@@ -32,5 +32,8 @@ function answer(hub: Hub, request: http.IncomingMessage, url: URL, body: Buffer)
   }
   if (url.pathname.startsWith("/example/fleet")) return serveGit(hub.repository, request, url, body);
   if (url.pathname.startsWith("/example/other")) return serveGit(hub.otherRepository, request, url, body);
-  return answerApi(hub, request.method!, url, body.length > 0 ? JSON.parse(body.toString()) : {});
+  const sent = JSON.parse(body.toString() || "{}");
+  if (request.method !== "GET")
+    hub.writes.push({ line: `${request.method} ${url.pathname}`, body: structuredClone(sent) });
+  return answerApi(hub, request.method!, url, sent);
 }

@@ -8,11 +8,12 @@ import { memoize, once } from "../support/memo.ts";
 /** Past this many edits in one file the diff takes seconds, and its lines are left as they are. */
 const MOST_EDITS = 4000;
 
-/** Moves findings from the test merge's lines to the head commit's, which are the ones that GitHub shows. */
+/** Moves findings from the test merge's lines to the head commit's, which are the ones that the forge shows. */
 export async function toHeadLines(
   findings: readonly Finding[],
   { repository, merge, head }: { readonly repository: Repository; readonly merge: string; readonly head: string },
 ): Promise<Finding[]> {
+  if (merge === head) return [...findings];
   const snapshots = once(async () =>
     (await openOrigin(repository).fetch(head))
       ? Promise.all([repository.snapshot(merge), repository.snapshot(head)])

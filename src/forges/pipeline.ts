@@ -1,0 +1,95 @@
+// What a CI job's variables say about its forge, its repository and its change.
+
+import { openGitHub } from "../github/client.ts";
+import type { Environment } from "../model/host.ts";
+import { UsageError } from "../support/errors.ts";
+import { stringAt, valueAt } from "../support/json.ts";
+import { readTextFile } from "../system/files.ts";
+import type { Commits } from "./commits.ts";
+import type { Forge } from "./forge.ts";
+import { isGiteaApi, openGiteaForge } from "./gitea.ts";
+import { openGitLabForge } from "./gitlab.ts";
+
+export interface Pipeline {
+  /** The commit that results are about: for a pull request, its head. */
+  readonly commit: string;
+  /** Absent in a pipeline for a branch. */
+  readonly pullRequest?: Forge;
+  /** The branch that the change lands on, as it stood when the pipeline started. */
+  readonly targetBranch: string | undefined;
+  readonly defaultBranch: string | undefined;
+  /** The commits to compare, where the forge has chosen them. Otherwise wetdiff merges the head into its target. */
+  readonly commits?: Commits;
+  /** Lets git fetch from the forge, where the clone has no login of its own. */
+  readonly gitToken?: { readonly serverUrl: string; readonly token: string };
+  readonly isPublic: boolean;
+  readonly runUrl: string;
+  readonly commitUrl: string;
+  /** Where GitLab's Code Quality report goes. */
+  readonly codeQualityFile?: string;
+}
+
+/** `fetch` knows the job's proxy. */
+export async function readPipeline(env: Environment, fetch: unknown): Promise<Pipeline> {
+  if (env.GITLAB_CI) return readGitLabPipeline(env, fetch);
+  if (isGiteaApi(env.GITHUB_API_URL ?? "")) return readGiteaPipeline(env, fetch);
+  const remedy = env.GITHUB_ACTIONS ? "On GitHub, use the Action." : "Elsewhere, use `wetdiff diff`.";
+  throw new UsageError(`This is no job of GitLab CI, Gitea Actions or Forgejo Actions. ${remedy}`);
+}
+
+function readGitLabPipeline(env: Environment, fetch: unknown): Pipeline {
+  const head = required(env, "CI_COMMIT_SHA");
+  // Set only for merged results and merge trains, where the pipeline's commit is a test merge.
+  const source = env.CI_MERGE_REQUEST_SOURCE_BRANCH_SHA;
+  const commit = source || head;
+  const branch = {
+    commit,
+    targetBranch: env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME ?? env.CI_COMMIT_BRANCH,
+    defaultBranch: env.CI_DEFAULT_BRANCH,
+    isPublic: env.CI_PROJECT_VISIBILITY !== "private",
+    runUrl: required(env, "CI_JOB_URL"),
+    commitUrl: `${required(env, "CI_PROJECT_URL")}/-/commit/${commit}`,
+    codeQualityFile: `${required(env, "CI_PROJECT_DIR")}/gl-code-quality-report.json`,
+  };
+  if (!env.CI_MERGE_REQUEST_IID) return branch;
+  const project = required(env, "CI_MERGE_REQUEST_PROJECT_ID");
+  // A fork's clone has only its own copy of the target branch, which may be old.
+  const isFork = project !== env.CI_PROJECT_ID;
+  const baseVariable = source ? "CI_MERGE_REQUEST_TARGET_BRANCH_SHA" : "CI_MERGE_REQUEST_DIFF_BASE_SHA";
+  const tokens = { token: env.WETDIFF_TOKEN || undefined, jobToken: required(env, "CI_JOB_TOKEN") };
+  const options = { apiUrl: required(env, "CI_API_V4_URL"), project, ...tokens, fetch };
+  return {
+    ...branch,
+    pullRequest: openGitLabForge(options, Number(env.CI_MERGE_REQUEST_IID)),
+    commits: source || isFork ? { base: required(env, baseVariable), head } : undefined,
+  };
+}
+
+async function readGiteaPipeline(env: Environment, fetch: unknown): Promise<Pipeline> {
+  const event: unknown = JSON.parse(await readTextFile(required(env, "GITHUB_EVENT_PATH")));
+  const [serverUrl, slug] = [required(env, "GITHUB_SERVER_URL").replace(/\/$/, ""), required(env, "GITHUB_REPOSITORY")];
+  const [owner = "", repo = ""] = slug.split("/");
+  const token = required(env, "WETDIFF_TOKEN", "Set it to the job's token, as the workflow of `wetdiff init` does.");
+  const apiUrl = required(env, "GITHUB_API_URL").replace(/\/$/, "");
+  const api = openGitHub({ apiUrl, token, repository: { owner, repo }, fetch });
+  const number = valueAt(event, "pull_request", "number");
+  const commit = stringAt(event, "pull_request", "head", "sha") ?? required(env, "GITHUB_SHA");
+  return {
+    commit,
+    pullRequest: typeof number === "number" ? openGiteaForge(api, number) : undefined,
+    targetBranch:
+      stringAt(event, "pull_request", "base", "ref") ?? /^refs\/heads\/(.+)/.exec(env.GITHUB_REF ?? "")?.[1],
+    defaultBranch: stringAt(event, "repository", "default_branch"),
+    gitToken: { serverUrl, token },
+    isPublic: valueAt(event, "repository", "private") !== true,
+    // The pages of runs go by their number, not their id.
+    runUrl: `${serverUrl}/${slug}/actions/runs/${env.GITHUB_RUN_NUMBER ?? ""}`,
+    commitUrl: `${serverUrl}/${slug}/commit/${commit}`,
+  };
+}
+
+function required(env: Environment, name: string, remedy = "The CI system sets it: pass it on to wetdiff."): string {
+  const value = env[name];
+  if (!value) throw new UsageError(`The variable ${name} is not set. ${remedy}`);
+  return value;
+}
