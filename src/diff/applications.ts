@@ -10,6 +10,7 @@ import { originalOf, withPreviousVersions } from "./counterparts.ts";
 import { syncOf } from "./effects.ts";
 import { noiseOf } from "./noise.ts";
 import { diffObject } from "./object.ts";
+import { overlayOverridesOf } from "./overlays.ts";
 import { overridesOf } from "./overrides.ts";
 import { differs, idWithoutHash, type ObjectPair, pairObjects } from "./pairing.ts";
 import { markRandomValues } from "./random.ts";
@@ -71,7 +72,9 @@ async function withBackground(
   }
   const [charts, overrides, resources, specChange] = await Promise.all([
     chartMovesOf(base, head),
-    overridesOf(base, head),
+    change.resources.length === 0 && head.preparation.sources.every(({ tool }) => tool !== "helm")
+      ? overlayOverridesOf(head, context.change)
+      : overridesOf(base, head),
     Promise.all(change.resources.map((object) => withPreviousVersions(object, head, context))),
     change.specChange && withPreviousVersions(change.specChange, head, context),
   ]);

@@ -82,7 +82,7 @@ export const RequestChange = z.object({
 });
 export type RequestChange = z.infer<typeof RequestChange>;
 
-/** An edited key of a values file that does not reach an Application. `by` is a later file, or a field of its source. */
+/** An edited key of a values file or a kustomize base that does not reach an Application. `by` is a later file, or a field of its source. */
 export const Override = z.object({ file: z.string(), key: z.string(), by: z.string() });
 export type Override = z.infer<typeof Override>;
 

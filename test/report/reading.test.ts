@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { allowancesIn } from "../../src/checks/allowances.ts";
+import { dumpYaml } from "../../src/kubernetes/yaml/index.ts";
 import { isDowngrade } from "../../src/report/document/versions.ts";
 import { distinctFaults } from "../../src/report/findings.ts";
 import { renderMarkdown } from "../../src/report/markdown/index.ts";
@@ -178,6 +179,41 @@ describe("what a reviewer would look up", () => {
     expect(markdown).toContain("**The chart is deprecated:** `ferry 2.0.0`");
     expect(markdown).toContain("`ferry 2.0.0`: removed: No more night crossings");
     expect(markdown).toContain("`size` in `prod.yaml` misses `west` in `production`, where `west.yaml` overrides it.");
+  });
+
+  test("an edit of a kustomize base misses the overlay that sets the same field", async () => {
+    const overlay = "resources: [../../base]\n";
+    const base = (replicas) => dumpYaml(web("1", { replicas }));
+    const { markdown } = await review(
+      {
+        "argocd/apps.yaml": stream(application("east"), application("west")),
+        "base/kustomization.yaml": "resources: [web.yaml]\n",
+        "base/web.yaml": base(2),
+        "apps/east/kustomization.yaml": overlay,
+        "apps/west/kustomization.yaml": `${overlay}replicas: [{ name: web, count: 8 }]\n`,
+      },
+      { "base/web.yaml": base(3) },
+    );
+    expect(markdown).toContain(
+      "`replicas` in `base/web.yaml` misses `west` in `production`, where `apps/west/kustomization.yaml` overrides it.",
+    );
+  });
+
+  test("a release's long diffs are cut, and leave the workload in view", async () => {
+    const { plan } = await reviewObjects(
+      [web("1"), configMap("rules", {})],
+      [
+        web("2"),
+        configMap(
+          "rules",
+          Object.fromEntries(Array.from({ length: 99 }, (_, index) => [`key${index}`, "x".repeat(150)])),
+        ),
+      ],
+    );
+    const charts = [{ name: "ferry", from: "1.0.0", to: "1.1.0", notes: [], isDependency: true }];
+    const markdown = renderMarkdown({ ...plan, applications: plan.applications.map((app) => ({ ...app, charts })) });
+    expect(markdown).toMatch(/Chart `ferry` · [^]*\+image: web:2[^]*Cut for length.*`ConfigMap\/rules`/);
+    expect(markdown.length).toBeLessThan(2000);
   });
 
   test("a downgrade, what staging runs, and the requests", async () => {

@@ -115,7 +115,7 @@ export function noteLines(plan: Plan, room: Room, namedFiles = room.names): Line
   return lines.filter((line) => line !== false);
 }
 
-/** The Applications that an edit of a values file misses, and what overrides it there. */
+/** The Applications that an edit misses, and what overrides it there. */
 function overrideLines({ applications }: Plan, room: Room): Line[] {
   const missed = applications.flatMap((app) => (app.overrides ?? []).map((override) => ({ app, ...override })));
   return [...groupBy(missed, ({ file }) => file)].slice(0, Math.min(room.items, FEW)).map(([code, own]): Line => {
