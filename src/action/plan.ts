@@ -8,6 +8,7 @@ import type { Finding } from "../model/finding.ts";
 import type { DiffOptions } from "../model/options.ts";
 import type { Plan } from "../model/plan.ts";
 import { planChange } from "../plan/plan-change.ts";
+import { UsageError } from "../support/errors.ts";
 import { openHost } from "../system/host.ts";
 import { hasActionsCache, planRestoringIfWorthwhile, startWarming, warmsCache } from "./cache.ts";
 import { findCommits, resolveInput } from "./commits.ts";
@@ -39,10 +40,14 @@ export async function planJob(job: Job): Promise<Planned> {
   const host = openHost({ env, signal });
   try {
     const repository = await openRepository(given.repo, host, { token: gitToken });
-    const [commits, { description, labels, note }] = await Promise.all([
+    const [commits, { description, labels, note, targetBranch }] = await Promise.all([
       given.head === undefined ? findCommits(job, repository) : undefined,
       readDescription(job),
     ]);
+    // A re-run replays its old event, and would pass the pull request against the branch that it no longer goes into.
+    if (event.kind === "pull-request" && targetBranch !== undefined && targetBranch !== event.targetBranch) {
+      throw new UsageError(`The base branch is now ${targetBranch}. Re-run the newest run, or push a commit.`);
+    }
     const options = {
       ...given,
       base: (await resolveInput(given.base, repository)) ?? commits?.base,

@@ -60,3 +60,12 @@ test.concurrent("git-token reads another repository that the job's token cannot,
   expect(fs.readFileSync(run.outputs["json-report"], "utf8")).toContain("members-only");
   expect(run.commands).toContainEqual(expect.objectContaining({ name: "add-mask", message: "personal" }));
 });
+
+test.concurrent("a personal token that is refused the check run gets GitHub's own reason", async () => {
+  const hub = await openPullRequest(EDIT);
+  const message = "You must authenticate via a GitHub App.";
+  hub.faults.push({ on: /POST .*check-runs/, status: 403, body: { message } });
+  const { code, log } = await runAction(hub, pullRequest(hub));
+  expect([code, log]).toEqual([0, expect.stringContaining(message)]);
+  expect(log).not.toContain("checks: write");
+});

@@ -24,6 +24,14 @@ describe.concurrent("a pull request whose base branch was changed", () => {
     expect(hub.checkRuns).toMatchObject([{ head_sha: hub.pullRequest.head.sha, annotations: [{ start_line: 6 }] }]);
   });
 
+  test("does not pass by a re-run from before the change", async () => {
+    const hub = await openPullRequest(EDIT);
+    const trigger = pullRequest(hub);
+    Object.assign(hub.pullRequest, { base: { ref: "release" } });
+    const { code, summary } = await runAction(hub, trigger, { env: { GITHUB_RUN_ATTEMPT: "2" } });
+    expect([code, summary]).toEqual([1, expect.stringContaining("base branch is now release")]);
+  });
+
   test("is compared with where it left the new one, if the two conflict", async () => {
     const hub = await openPullRequest(FAULT);
     git(hub.repository, "branch", "earlier");
