@@ -35,6 +35,8 @@ export default defineConfig({
       { extends: true, test: { name: "services", include: process.env.WETDIFF_SERVICES ? SERVICES : [] } },
     ],
     sequence: { sequencer: ConformanceFirst },
+    // No test asks the public CRD catalog. Those that need schemas serve their own.
+    env: { WETDIFF_CRD_CATALOG: "off" },
     setupFiles: ["test/support/clean-up.ts"],
     // By default one core is spared, which on two is half the machine.
     maxWorkers: "100%",

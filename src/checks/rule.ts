@@ -4,6 +4,7 @@ import type { App, AppSet, Change, Instance, Pair, Resource } from "../model/fle
 import type { Host } from "../model/host.ts";
 import type { RuleName, Severity } from "../model/rules.ts";
 import type { Snapshot } from "../model/snapshot.ts";
+import type { CrdCatalog } from "../model/sources.ts";
 import type { Subject } from "../model/subject.ts";
 import type { FixFinder } from "./fixes.ts";
 
@@ -34,6 +35,8 @@ export interface RuleContext {
   readonly host: Host;
   /** The affected Applications of every instance. Only `ignored-change` looks beyond its own. */
   readonly affectedInFleet?: () => Promise<Pair[]>;
+  /** Undefined under `check`. */
+  readonly crdCatalog?: CrdCatalog;
   /** Counts an object that no schema covers. */
   unvalidated(resource: Resource): void;
 }

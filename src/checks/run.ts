@@ -20,6 +20,7 @@ export interface CheckOptions {
   /** The head, or the one side that `check` has. */
   readonly instance: Instance;
   readonly affectedInFleet?: RuleContext["affectedInFleet"];
+  readonly crdCatalog?: RuleContext["crdCatalog"];
   readonly change: Change | undefined;
   /** Picks the Applications to render and check. */
   readonly selected: (app: App) => boolean;
@@ -45,6 +46,7 @@ export async function runChecks(options: CheckOptions): Promise<{ findings: Find
     instance,
     change,
     affectedInFleet,
+    crdCatalog: options.crdCatalog,
     config,
     host,
     unvalidated: (resource) => unvalidated.add(resource),

@@ -1,3 +1,4 @@
+import { fieldsAt, type FoundField } from "../support/fields.ts";
 import { type FieldPath, isObject, type JsonObject, stringAt, valueAt } from "../support/json.ts";
 import { groupVersionOf } from "./identity.ts";
 
@@ -21,4 +22,11 @@ export function podTemplateOf(object: JsonObject): { path: FieldPath; template: 
   const path = TEMPLATE_PATHS.get(`${groupVersionOf(object).group}/${stringAt(object, "kind")}`);
   const template = path && valueAt(object, ...path);
   return path && isObject(template) ? { path, template } : undefined;
+}
+
+/** The containers and init containers of the pods that an object runs. */
+export function containersOf(object: JsonObject): FoundField[] {
+  const pod = podTemplateOf(object);
+  if (!pod) return [];
+  return ["containers", "initContainers"].flatMap((list) => fieldsAt(object, `spec.${list}.*`, pod.path));
 }

@@ -28,6 +28,9 @@ export const RULE_NAMES = [
   "hook-order",
   "never-in-sync",
   "generate-paths",
+  "suspect-value",
+  "exposure-widens",
+  "privilege-widens",
   "validator",
   "config",
 ] as const;

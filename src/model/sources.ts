@@ -1,4 +1,5 @@
 import type { Fault } from "../support/errors.ts";
+import type { JsonObject } from "../support/json.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 /** A source at one exact revision. */
@@ -41,6 +42,9 @@ export interface Sources {
   /** A values file or kustomize resource named by URL. */
   download(url: string): Promise<Buffer>;
 }
+
+/** A custom kind's schema in the public CRD catalog. Undefined if it has none, or cannot be reached. */
+export type CrdCatalog = (type: { group: string; kind: string; version: string }) => Promise<JsonObject | undefined>;
 
 export type ToolName = "helm" | "kustomize" | "jsonnet";
 

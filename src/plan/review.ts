@@ -31,6 +31,7 @@ export async function review(work: Work, { sides, options }: Scope): Promise<Rev
       instance: change.head,
       change,
       affectedInFleet,
+      crdCatalog: sides.run.remote.crdCatalog,
       selected: (app) => apps.has(app),
       instanceWide,
       config,

@@ -1,9 +1,10 @@
 import type { FetchLfs } from "../git/lfs.ts";
 import type { Host } from "../model/host.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import type { Fetched, Sources } from "../model/sources.ts";
+import type { CrdCatalog, Fetched, Sources } from "../model/sources.ts";
 import { RefusedError } from "../support/errors.ts";
 import { memoize, once } from "../support/memo.ts";
+import { CRD_CATALOG_URL, openCrdCatalog } from "./crd-catalog.ts";
 import type { GitReference } from "./git/commits.ts";
 import type { GitTrust } from "./git/logins.ts";
 import type { Archive, Network } from "./network.ts";
@@ -25,6 +26,7 @@ export interface RemoteSources extends Sources {
   withSubmodules(fetched: Fetched, repoURL: string): Promise<Fetched>;
   /** Downloads a file of this repository from Git LFS. */
   readonly ownLfsFile: FetchLfs;
+  readonly crdCatalog: CrdCatalog;
 }
 
 /** Everything but this repository. Most pull requests need little of it, so each kind of source loads on first use. */
@@ -62,8 +64,11 @@ export function openRemoteSources({ host, repoMap = [], identify, ...trust }: Re
     return { snapshot, revision, credentialed: download.credentialed };
   }
 
+  const catalogClone = (revision: string): Promise<Fetched> => commitOf({ repoURL: CRD_CATALOG_URL, revision });
+
   return {
     withSubmodules,
+    crdCatalog: openCrdCatalog(network, directories.has(identify(CRD_CATALOG_URL)) ? catalogClone : undefined),
     async ownLfsFile(pointer, path) {
       const { downloadLfsFile } = await import("./git/lfs.ts");
       return downloadLfsFile({ repoURL: trust.ownUrls?.[0] ?? "", path, pointer, token: trust.token }, network);

@@ -1,9 +1,10 @@
 import { isBuiltInClusterScoped } from "../../kubernetes/identity.ts";
-import { podTemplateOf } from "../../kubernetes/pod-spec.ts";
+import { containersOf } from "../../kubernetes/pod-spec.ts";
 import type { Problem } from "../../kubernetes/server/problem.ts";
-import { type FieldPath, listAt, stringAt } from "../../support/json.ts";
+import { type FieldPath, stringAt } from "../../support/json.ts";
 import { optionsOf } from "../../sync/options.ts";
 import type { Submission } from "../../sync/submissions.ts";
+import { NUMBER_AS_TAG } from "../suspect/images.ts";
 
 // Faults of an object that the API server's validation has no part in.
 
@@ -26,11 +27,9 @@ export function problemsBeforeServer({ app, resource, request }: Submission): Pr
 
 /** An unquoted tag of digits, such as a short commit id, is read as a float, which Helm prints as 1.234567e+06. */
 export function mangledImages({ resource }: Submission): Problem[] {
-  const pod = podTemplateOf(resource.object);
-  const pathsIn = (list: string): FieldPath[] =>
-    pod ? listAt(pod.template, "spec", list).map((_, index) => [...pod.path, "spec", list, index, "image"]) : [];
-  return [...pathsIn("containers"), ...pathsIn("initContainers")]
-    .filter((path) => /:\d(\.\d+)?e\+\d+$/.test(stringAt(resource.object, ...path) ?? ""))
+  return containersOf(resource.object)
+    .map(({ path }) => [...path, "image"])
+    .filter((path) => NUMBER_AS_TAG.test(stringAt(resource.object, ...path) ?? ""))
     .map((path) => ({
       path,
       requirement: "has a tag that was read as a number: put it in quotes",

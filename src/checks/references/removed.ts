@@ -6,7 +6,7 @@ import { toJsonText } from "../../support/json.ts";
 import { once } from "../../support/memo.ts";
 import { BY_PROVISION, provides, type Provision } from "../../sync/cluster/references/provisions.ts";
 import { describeUse, resolve } from "../../sync/cluster/references/resolve.ts";
-import { BY_REFERENT, isAutoscaling, type Use } from "../../sync/cluster/references/uses.ts";
+import { BY_REFERENT, isAutoscaling, isOfRolloutItself, type Use } from "../../sync/cluster/references/uses.ts";
 import { indexOfApp, searchApps, type SearchHit, searchTermsFor, wholeCluster } from "../../sync/cluster/search.ts";
 import { fatesOf } from "../../sync/fates/index.ts";
 import type { ChangeContext, Observation } from "../rule.ts";
@@ -22,6 +22,8 @@ const NAMED_KINDS = new Set([
   "Deployment",
   "StatefulSet",
   "Rollout",
+  "AnalysisTemplate",
+  "ClusterAnalysisTemplate",
 ]);
 
 /** The references, in any Application of the cluster, to what this one provided at base and no longer does. */
@@ -100,16 +102,17 @@ async function usersOf(
   return [...own, ...hits.filter(({ app }) => app !== head)];
 }
 
-/** Whether an object that leaves git was deliberately spared. */
+/** Whether an object that leaves git stays in the cluster: it is spared, or nothing prunes it. */
 async function staysLive({ id }: Resource, base: App, change: Change): Promise<boolean> {
   const pair = pairOf(base, change);
-  const type = pair && (await fatesOf(pair, change)).objects.get(id)?.type;
-  return type === "left-behind" || type === "moved";
+  const { type, cause } = (pair && (await fatesOf(pair, change)).objects.get(id)) ?? {};
+  return type === "left-behind" || type === "moved" || cause === "prune-off";
 }
 
 /** What goes wrong while the reference is broken. */
 export function harmOf(use: Use): string {
   if (use.weak) return "Its images may fail to pull";
+  if (isOfRolloutItself(use)) return "The Rollout will be invalid, and stop rolling out";
   if (use.referent.kind === "Service") return "Its traffic will stop";
   return isAutoscaling(use) ? "Autoscaling will stop" : "New pods will not start";
 }

@@ -16,7 +16,7 @@ type Labels = Record<string, string>;
 const RUNTIME_LABEL =
   /^(statefulset\.kubernetes\.io\/pod-name|apps\.kubernetes\.io\/pod-index|(rollouts-)?pod-template-hash|controller-revision-hash)$/;
 /** These change with every release, and no other Application's Service could keep up with them. */
-const RELEASE_LABEL = /version|chart|checksum|hash|revision|commit|sha|tag/i;
+export const RELEASE_LABEL = /version|chart|checksum|hash|revision|commit|sha|tag/i;
 
 const PODS_BY_LABEL: Indexer<Resource> = (resources) =>
   resources.flatMap((resource) => keysOf(resource, podLabelsOf(resource)).map((key) => [key, resource]));

@@ -14,6 +14,8 @@ import {
 } from "../../sync/submissions.ts";
 import { submissionsOf } from "../api-server/applying.ts";
 import { resourcesUnderChangedCrds, type UnchangedResource } from "../api-server/crd-changes.ts";
+import { oddVersions } from "../api-server/odd-version.ts";
+import { touchedIn } from "../hazards.ts";
 import type { ChangeContext, Observation, Rule } from "../rule.ts";
 import { sentences } from "../sentences.ts";
 
@@ -31,7 +33,8 @@ export const rule: Rule = {
       return isCustom(resource) ? racesItsCrd(head, resource, context) : [];
     });
     const others = resourcesUnderChangedCrds(pair, context).then((unchanged) => Promise.all(unchanged.map(recheck)));
-    return (await Promise.all([...own, others])).flat(2);
+    const odd = touchedIn(pair).then((app) => (app ? oddVersions(app, context) : []));
+    return (await Promise.all([...own, others, odd])).flat(2);
   },
 };
 

@@ -1,5 +1,5 @@
 import { withoutHashSuffix } from "../../kubernetes/hash-suffix.ts";
-import type { App, Resource } from "../../model/fleet.ts";
+import type { App, Pair, Resource } from "../../model/fleet.ts";
 import type { Severity } from "../../model/rules.ts";
 import { byId, renderedPair, type RenderedPair, resourcesOf } from "../../queries/change.ts";
 import { describe } from "../../queries/describe.ts";
@@ -9,9 +9,13 @@ import { describeUse, resolve } from "../../sync/cluster/references/resolve.ts";
 import { BY_REFERENT, type Use, usesOf } from "../../sync/cluster/references/uses.ts";
 import { indexOfApp } from "../../sync/cluster/search.ts";
 import { missingNamespaces, podsWithoutAccount } from "../../sync/problems/index.ts";
+import { touchedIn } from "../hazards.ts";
+import { addedToMissing } from "../references/added.ts";
+import { monitorsWithoutTargets } from "../references/monitors.ts";
 import { harmOf, identityOf, removedReferents } from "../references/removed.ts";
 import { servicesWithoutPods } from "../references/selectors.ts";
-import type { Observation, Rule } from "../rule.ts";
+import { undefinedVariables } from "../references/variables.ts";
+import type { ChangeContext, Observation, Rule } from "../rule.ts";
 import { sentences } from "../sentences.ts";
 import { observeProblems } from "../sync-problems.ts";
 
@@ -40,15 +44,24 @@ export const rule: Rule = {
       ? await Promise.all([missingNamespaces(head, context.change), podsWithoutAccount(base, head)])
       : [];
     const unmet = observeProblems("broken-reference", missing.flat());
-    if (!sides || sides.base.cluster.id !== sides.head.cluster.id) return unmet;
+    if (!sides || sides.base.cluster.id !== sides.head.cluster.id) return [...unmet, ...(await likelyBroken(pair, context))];
     const found = await Promise.all([
       editedToMissing(sides),
       removedReferents(sides.base, sides.head, context),
       servicesWithoutPods(sides, context),
+      likelyBroken(pair, context),
     ]);
     return [...unmet, ...found.flat()];
   },
 };
+
+/** What only warns. It comes last, so that a more certain finding about the same reference is the one that is kept. */
+async function likelyBroken(pair: Pair, context: ChangeContext): Promise<Observation[]> {
+  const app = await touchedIn(pair);
+  if (!app) return [];
+  const found = await Promise.all([addedToMissing(app), monitorsWithoutTargets(app, context)]);
+  return [...found.flat(), ...undefinedVariables(app)];
+}
 
 /** References that were edited from something which git has to something which it lacks. */
 async function editedToMissing(sides: RenderedPair): Promise<Observation[]> {

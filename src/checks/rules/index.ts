@@ -9,6 +9,7 @@ import { rule as duplicateApplication } from "./duplicate-application.ts";
 import { rule as duplicateKey } from "./duplicate-key.ts";
 import { rule as duplicateResource } from "./duplicate-resource.ts";
 import { rule as embeddedSyntax } from "./embedded-syntax.ts";
+import { rule as exposureWidens } from "./exposure-widens.ts";
 import { rule as generatePaths } from "./generate-paths.ts";
 import { rule as hookOrder } from "./hook-order.ts";
 import { rule as ignoredChange } from "./ignored-change.ts";
@@ -18,6 +19,7 @@ import { rule as neverInSync } from "./never-in-sync.ts";
 import { rule as nondeterministic } from "./nondeterministic.ts";
 import { rule as notEvaluated } from "./not-evaluated.ts";
 import { rule as objectTooLarge } from "./object-too-large.ts";
+import { rule as privilegeWidens } from "./privilege-widens.ts";
 import { rule as projectDestination } from "./project-destination.ts";
 import { rule as projectMissing } from "./project-missing.ts";
 import { rule as projectResource } from "./project-resource.ts";
@@ -25,6 +27,7 @@ import { rule as projectSource } from "./project-source.ts";
 import { rule as renderFailed } from "./render-failed.ts";
 import { rule as replicasWithAutoscaler } from "./replicas-with-autoscaler.ts";
 import { rule as sharedResource } from "./shared-resource.ts";
+import { rule as suspectValue } from "./suspect-value.ts";
 import { rule as trackingLabel } from "./tracking-label.ts";
 import { rule as unlistedFile } from "./unlisted-file.ts";
 import { rule as unresolvedPlaceholder } from "./unresolved-placeholder.ts";
@@ -42,6 +45,7 @@ export const RULES: Readonly<Record<Exclude<RuleName, "config">, Rule>> = {
   "duplicate-key": duplicateKey,
   "duplicate-resource": duplicateResource,
   "embedded-syntax": embeddedSyntax,
+  "exposure-widens": exposureWidens,
   "generate-paths": generatePaths,
   "hook-order": hookOrder,
   "ignored-change": ignoredChange,
@@ -51,6 +55,7 @@ export const RULES: Readonly<Record<Exclude<RuleName, "config">, Rule>> = {
   nondeterministic,
   "not-evaluated": notEvaluated,
   "object-too-large": objectTooLarge,
+  "privilege-widens": privilegeWidens,
   "project-destination": projectDestination,
   "project-missing": projectMissing,
   "project-resource": projectResource,
@@ -58,6 +63,7 @@ export const RULES: Readonly<Record<Exclude<RuleName, "config">, Rule>> = {
   "render-failed": renderFailed,
   "replicas-with-autoscaler": replicasWithAutoscaler,
   "shared-resource": sharedResource,
+  "suspect-value": suspectValue,
   "tracking-label": trackingLabel,
   "unlisted-file": unlistedFile,
   "unresolved-placeholder": unresolvedPlaceholder,

@@ -6,12 +6,15 @@ import { comparisonProblems, leftoverProblems, metadataProblems, takenNodePorts 
 import { isPlaceholderProblem } from "../../sync/problems/secret-placeholders.ts";
 import { counterpartOf, loadServer, type Submission, submissionOf } from "../../sync/submissions.ts";
 import { submissionsOf } from "../api-server/applying.ts";
+import { checkByCatalog } from "../api-server/catalog.ts";
 import { resourcesUnderChangedCrds, type UnchangedResource } from "../api-server/crd-changes.ts";
 import { inspectDefinition, inspectRootDefinitions } from "../api-server/definitions.ts";
 import { mangledImages, problemsBeforeServer } from "../api-server/other-problems.ts";
 import { withRepeatsJoined } from "../api-server/repeats.ts";
 import { isUndecodableField } from "../api-server/undecodable.ts";
+import { webhookRefusalsOf } from "../api-server/webhooks.ts";
 import { type ProblemReport, reportProblem, reportToleratedProblem, stablePath } from "../api-server/wording.ts";
+import { newHazards, touchedIn } from "../hazards.ts";
 import type { Observation, Rule, RuleContext } from "../rule.ts";
 import { observeProblems } from "../sync-problems.ts";
 
@@ -38,7 +41,9 @@ export const rule: Rule = {
     ]);
     const failures = problems.flat().filter(({ outcome }) => outcome === "fails");
     const rechecked = await Promise.all((await resourcesUnderChangedCrds(pair, context)).map(recheck));
-    return [...observeProblems("invalid-object", failures), ...rechecked.flat()];
+    const app = await touchedIn(pair);
+    const byWebhooks = app ? newHazards("invalid-object", app, webhookRefusalsOf) : [];
+    return [...observeProblems("invalid-object", failures), ...rechecked.flat(), ...byWebhooks];
   },
 };
 
@@ -46,7 +51,8 @@ async function inspectObject(submission: Submission, context: RuleContext): Prom
   const { app, resource } = submission;
   const other = await counterpartOf(app, resource, context);
   const problems = await problemsWith(submission, { isNew: context.change !== undefined && !other });
-  if (!problems) context.unvalidated(resource);
+  const byCatalog = problems ? [] : await checkByCatalog(submission, context);
+  if (!byCatalog) context.unvalidated(resource);
   const replacesLive = other && problems?.length && context.instance === context.change?.head;
   const live = replacesLive ? await submissionOf(other.app, other.resource) : undefined;
   const observe = (problem: Problem, report: ProblemReport): Observation => ({
@@ -69,6 +75,7 @@ async function inspectObject(submission: Submission, context: RuleContext): Prom
   const others = [...problemsBeforeServer(submission), ...mangledImages(submission)];
   return [
     ...fromServer,
+    ...(byCatalog ?? []),
     ...others.map((problem) => observe(problem, reportProblem(problem, resource))),
     ...observeProblems("invalid-object", await metadataProblems(app, resource)),
   ];

@@ -46,6 +46,7 @@ export async function runAction(hub: Hub, trigger: Trigger, options: RunOptions 
       Object.entries(inputs).map(([name, value]) => [name.toUpperCase(), value]),
     ),
     PATH: process.env.PATH,
+    WETDIFF_CRD_CATALOG: "off",
     HOME: at("home"),
     TMPDIR: at("tmp"),
     RUNNER_TEMP: temporary,

@@ -1,15 +1,8 @@
 import { groupVersionOf } from "../../../kubernetes/identity.ts";
 import { podTemplateOf } from "../../../kubernetes/pod-spec.ts";
 import type { Resource } from "../../../model/fleet.ts";
-import {
-  type FieldPath,
-  isObject,
-  type Json,
-  type JsonObject,
-  listAt,
-  stringAt,
-  valueAt,
-} from "../../../support/json.ts";
+import { fieldsAt } from "../../../support/fields.ts";
+import { type FieldPath, isObject, stringAt } from "../../../support/json.ts";
 import { memoize } from "../../../support/memo.ts";
 import type { Indexer } from "../search.ts";
 
@@ -33,6 +26,8 @@ interface Site {
   readonly at: string;
   /** Left out where the reference names its kind. */
   readonly kind?: string;
+  /** Left out for the core group, and where the reference names its own. */
+  readonly group?: string;
   readonly name: string;
   readonly keys?: readonly string[];
   readonly weak?: true;
@@ -58,6 +53,26 @@ const POD_SITES: readonly Site[] = [
 const PORTS = ["port.name", "port.number"];
 const ROUTE_SITES = [{ at: "rules.*.backendRefs.*", name: "name", keys: ["port"] }];
 const SCALER_SITES = [{ at: "scaleTargetRef", name: "name" }];
+const ANALYSES = [
+  "canary.analysis",
+  "canary.steps.*.analysis",
+  "blueGreen.prePromotionAnalysis",
+  "blueGreen.postPromotionAnalysis",
+];
+const ROLLOUT_SITES: readonly Site[] = [
+  ...["stableService", "canaryService"].map((name) => ({ at: "strategy.canary", kind: "Service", name })),
+  ...["pingService", "pongService"].map((name) => ({ at: "strategy.canary.pingPong", kind: "Service", name })),
+  ...["activeService", "previewService"].map((name) => ({ at: "strategy.blueGreen", kind: "Service", name })),
+  ...ANALYSES.map((at) => ({
+    at: `strategy.${at}.templates.*`,
+    group: "argoproj.io",
+    kind: "AnalysisTemplate",
+    name: "templateName",
+  })),
+  { at: "strategy.canary.trafficRouting.nginx", group: "networking.k8s.io", kind: "Ingress", name: "stableIngress" },
+  { at: "strategy.canary.trafficRouting.alb", group: "networking.k8s.io", kind: "Ingress", name: "ingress" },
+  { at: "workloadRef", name: "name" },
+];
 
 /** By group and kind, from the object's `spec`. */
 const OWN_SITES = new Map<string, { sites: readonly Site[]; defaults?: { group: string; kind: string } }>([
@@ -72,6 +87,7 @@ const OWN_SITES = new Map<string, { sites: readonly Site[]; defaults?: { group: 
   ],
   ["gateway.networking.k8s.io/HTTPRoute", { sites: ROUTE_SITES, defaults: { group: "", kind: "Service" } }],
   ["gateway.networking.k8s.io/GRPCRoute", { sites: ROUTE_SITES, defaults: { group: "", kind: "Service" } }],
+  ["argoproj.io/Rollout", { sites: ROLLOUT_SITES }],
   ["autoscaling/HorizontalPodAutoscaler", { sites: SCALER_SITES }],
   ["keda.sh/ScaledObject", { sites: SCALER_SITES, defaults: { group: "apps", kind: "Deployment" } }],
 ]);
@@ -87,14 +103,19 @@ export function usesOf(user: Resource): Use[] {
   return memoize(usesByResource, user, () => {
     if (user.hooks.includes("Skip")) return [];
     const pod = podTemplateOf(user.object);
-    if (pod) return POD_SITES.flatMap((site) => usesAt(site, user, { from: [...pod.path, "spec"] }));
+    const ofPod = pod ? POD_SITES.flatMap((site) => usesAt(site, user, { from: [...pod.path, "spec"] })) : [];
     const { sites = [], defaults } = OWN_SITES.get(`${user.group}/${user.kind}`) ?? {};
-    return sites.flatMap((site) => usesAt(site, user, { from: ["spec"], defaults }));
+    return [...ofPod, ...sites.flatMap((site) => usesAt(site, user, { from: ["spec"], defaults }))];
   });
 }
 
 export function isAutoscaling({ path }: Use): boolean {
   return path[1] === "scaleTargetRef";
+}
+
+/** Whether a Rollout's controller needs it, as opposed to its pods. */
+export function isOfRolloutItself({ user, path }: Use): boolean {
+  return user.kind === "Rollout" && path[1] !== "template";
 }
 
 export function referentOf(group: string, kind: string, namespace: string, name: string): Referent {
@@ -106,15 +127,16 @@ function usesAt(
   user: Resource,
   { from, defaults }: { from: FieldPath; defaults?: { group: string; kind: string } },
 ): Use[] {
-  return expand(user.object, from, site.at).flatMap(({ path, value }) => {
+  return fieldsAt(user.object, site.at, from).flatMap(({ path, value }) => {
     const name = stringAt(value, site.name);
     const kind = site.kind ?? stringAt(value, "kind") ?? defaults?.kind;
     if (!isObject(value) || !name || !kind || value.optional === true || EVER_PRESENT.has(`${kind}/${name}`)) return [];
     // The AWS load balancer controller reads such a backend's name as that of an annotation.
     if (stringAt(value, "port", "name") === "use-annotation") return [];
-    const group = value.apiVersion ? groupVersionOf(value).group : (stringAt(value, "group") ?? defaults?.group ?? "");
-    const referent = referentOf(group, kind, stringAt(value, "namespace") ?? user.namespace, name);
-    const keys = (site.keys ?? []).flatMap((at) => expand(user.object, path, at));
+    const group = value.apiVersion ? groupVersionOf(value).group : (stringAt(value, "group") ?? site.group ?? defaults?.group ?? "");
+    // With `clusterScope`, a Rollout names a ClusterAnalysisTemplate.
+    const referent = value.clusterScope === true ? referentOf(group, `Cluster${kind}`, "", name) : referentOf(group, kind, stringAt(value, "namespace") ?? user.namespace, name);
+    const keys = (site.keys ?? []).flatMap((at) => fieldsAt(user.object, at, path));
     const use = { user, referent, weak: site.weak === true };
     return [
       { ...use, path: [...path, site.name], key: undefined },
@@ -125,17 +147,4 @@ function usesAt(
       ),
     ];
   });
-}
-
-function expand(object: JsonObject, from: FieldPath, pattern: string): { path: FieldPath; value: Json | undefined }[] {
-  let found = [{ path: from, value: valueAt(object, ...from) }];
-  for (const token of pattern ? pattern.split(".") : []) {
-    found = found.flatMap(({ path, value }) => {
-      const steps = token === "*" ? [...listAt(value).keys()] : [token];
-      return steps
-        .filter((step) => valueAt(value, step) !== undefined)
-        .map((step) => ({ path: [...path, step], value: valueAt(value, step) }));
-    });
-  }
-  return found;
 }

@@ -1,0 +1,109 @@
+import { readableText } from "../../git/readable-text.ts";
+import { withoutHashSuffix } from "../../kubernetes/hash-suffix.ts";
+import type { App } from "../../model/fleet.ts";
+import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
+import { describe } from "../../queries/describe.ts";
+import { scalarsIn } from "../../support/fields.ts";
+import { toJsonText } from "../../support/json.ts";
+import { nearMissOf } from "../../support/near-miss.ts";
+import { escapeRegExp } from "../../support/regexp.ts";
+import { BY_PROVISION, type Provision } from "../../sync/cluster/references/provisions.ts";
+import { describeUse, resolve } from "../../sync/cluster/references/resolve.ts";
+import { type Use, usesOf } from "../../sync/cluster/references/uses.ts";
+import { indexOfApp } from "../../sync/cluster/search.ts";
+import { isCustom } from "../../sync/submissions.ts";
+import type { TouchedApp } from "../hazards.ts";
+import type { Observation } from "../rule.ts";
+import { sentences } from "../sentences.ts";
+import { harmOf, identityOf } from "./removed.ts";
+
+/** The kinds that charts make only if a value such as `serviceAccount.create` says so. */
+const OPTIONAL_KINDS = new Set(["ServiceAccount", "ConfigMap", "Secret"]);
+
+/**
+ * New references to something that git lacks. Most such things are made elsewhere, so it takes a further sign: the
+ * Application renders one of nearly that name, or its chart would have made it. Only then is the cluster searched.
+ */
+export async function addedToMissing(app: TouchedApp): Promise<Observation[]> {
+  const { head, before, touched } = app;
+  const own = await indexOfApp(head, BY_PROVISION);
+  const known = new Set(before.flatMap(usesOf).map(({ referent }) => referent.id));
+  const added = touched
+    .flatMap(({ resource }) => usesOf(resource))
+    .filter(({ key, referent }) => key === undefined && !known.has(referent.id) && !own.has(referent.id));
+  const observations = added.map(async (use): Promise<Observation[]> => {
+    const advice = adviceOnName(use, [...own.values()].flat()) ?? (await adviceOnChart(use, head));
+    if (!advice || mayBeMadeAtRunTime(use, app) || (await resolve(use, head))) return [];
+    return [
+      {
+        rule: "broken-reference",
+        severity: "warning",
+        message: sentences(`${describeUse(use)}, which nothing in git renders`, harmOf(use), advice),
+        identity: identityOf(use),
+        owner: head,
+        subject: { app: head, resource: use.user, path: use.path },
+      },
+    ];
+  });
+  return (await Promise.all(observations)).flat();
+}
+
+function adviceOnName({ referent }: Use, provisions: readonly Provision[]): string | undefined {
+  const ofKind = provisions.map((each) => each.referent).filter(({ kind }) => kind === referent.kind);
+  const near = ofKind.filter(({ namespace }) => namespace === referent.namespace).map(({ name }) => name);
+  const name = withoutHashSuffix(referent.name);
+  const meant = nearMissOf(name, near.map(withoutHashSuffix));
+  if (meant) return `Did you mean ${meant}?`;
+  const elsewhere = ofKind.find((each) => each.name === referent.name);
+  return elsewhere && `Only ${describe(elsewhere)} is rendered. Put both in one namespace`;
+}
+
+/** The chart computes the name, and has a template for that kind that rendered nothing. A name in the values is an existing object's. */
+async function adviceOnChart({ user, referent }: Use, app: App): Promise<string | undefined> {
+  const source = app.preparation.sources[user.source];
+  const chart = user.file?.replace(/(^|\/)templates\/.*/, "$1");
+  if (source?.tool !== "helm" || !source.fetched || chart === undefined || !OPTIONAL_KINDS.has(referent.kind)) return undefined;
+  const { snapshot } = source.fetched;
+  if (snapshot.entry(`${chart}templates`)?.kind !== "directory") return undefined;
+
+  const rendered = new Set((await app.preparation.render()).map(({ file }) => file));
+  const idle = snapshot.descendants(`${chart}templates`).filter(({ path }) => !rendered.has(path));
+  const texts = await Promise.all(idle.map((entry) => textOf(snapshot, entry)));
+  const userText = await textOf(snapshot, snapshot.entry(user.file ?? ""));
+  // Its name must be written as the reference is, or the template is for another object of the kind.
+  const template = idle.find((_, index) => {
+    const text = texts[index] ?? "";
+    const name = /^ {1,4}name: *(.*\S)/m.exec(text)?.[1];
+    const isOfKind = new RegExp(`^kind: *["']?${referent.kind}\\b`, "m").test(text);
+    return isOfKind && name && (referent.kind === "ServiceAccount" || userText.includes(`: ${name}\n`));
+  });
+  if (!template) return undefined;
+
+  const values = await Promise.all([
+    textOf(snapshot, snapshot.entry(`${chart}values.yaml`)),
+    ...source.valueFiles.map(({ fetched, path }) => textOf(fetched.snapshot, fetched.snapshot.resolve(path))),
+  ]);
+  const { releaseName: _, ...inline } = source.spec.helm ?? {};
+  const name = escapeRegExp(referent.name);
+  const spelt = new RegExp(String.raw`(?<!Override"?): *["']?${name}(?![\w.-])`);
+  if ([...values, userText, toJsonText(inline)].some((text) => spelt.test(text))) return undefined;
+  return `The values switch off ${template.path}, which would make it. Switch it on, or name one that exists`;
+}
+
+/** An operator or a Job may make a Secret that it names, as a certificate's is made. */
+function mayBeMadeAtRunTime({ referent }: Use, { after }: TouchedApp): boolean {
+  if (referent.kind !== "Secret") return false;
+  const isName = (value: unknown): boolean => typeof value === "string" && value.split("=").at(-1) === referent.name;
+  return after
+    .filter((resource) => isCustom(resource) || resource.kind === "Job")
+    .some((resource) => {
+      const references = new Set(usesOf(resource).map(({ path }) => path.join()));
+      return scalarsIn(resource.object.spec, ["spec"]).some(
+        ({ path, value }) => isName(value) && !references.has(path.join()),
+      );
+    });
+}
+
+async function textOf(snapshot: Snapshot, entry: TreeEntry | undefined): Promise<string> {
+  return ((entry?.kind === "file" && (await readableText(snapshot, entry))) || "").replaceAll("\r\n", "\n");
+}

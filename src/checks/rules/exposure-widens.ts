@@ -1,0 +1,23 @@
+import { entryPointsOf, publicHostsOf, withoutSourceRanges } from "../exposure/entry-points.ts";
+import { openedPolicies, removedPolicies } from "../exposure/network-policies.ts";
+import { newHazards, touchedIn, warnOf } from "../hazards.ts";
+import type { Rule } from "../rule.ts";
+
+/** An existing Application can be reached from more places than before. */
+export const rule: Rule = {
+  async compare(pair, { change }) {
+    const app = await touchedIn(pair);
+    if (!app || app.before.length === 0) return [];
+    const { head, before, touched } = app;
+    // A host that moves from one object to another, as from an Ingress to an HTTPRoute, was public already.
+    const served = new Set(before.flatMap(publicHostsOf).map(({ key }) => key));
+    const edits = touched.flatMap(({ resource, earlier }) =>
+      [
+        ...publicHostsOf(resource).filter(({ key }) => !served.has(key)),
+        ...(earlier ? [...withoutSourceRanges(earlier, resource), ...openedPolicies(earlier, resource)] : []),
+      ].map((hazard) => warnOf("exposure-widens", head, resource, hazard)),
+    );
+    const removed = await removedPolicies(pair, app, change);
+    return [...newHazards("exposure-widens", app, entryPointsOf), ...edits, ...removed];
+  },
+};
