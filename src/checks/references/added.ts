@@ -5,12 +5,12 @@ import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
 import { describe } from "../../queries/describe.ts";
 import { scalarsIn } from "../../support/fields.ts";
 import { toJsonText } from "../../support/json.ts";
-import { nearMissOf } from "../../support/near-miss.ts";
+import { nearMissOf, withinOneEdit } from "../../support/near-miss.ts";
 import { escapeRegExp } from "../../support/regexp.ts";
 import { BY_PROVISION, type Provision } from "../../sync/cluster/references/provisions.ts";
 import { describeUse, resolve } from "../../sync/cluster/references/resolve.ts";
 import { type Use, usesOf } from "../../sync/cluster/references/uses.ts";
-import { indexOfApp } from "../../sync/cluster/search.ts";
+import { type Indexer, indexOfApp, searchApps, wholeCluster } from "../../sync/cluster/search.ts";
 import { isCustom } from "../../sync/submissions.ts";
 import type { TouchedApp } from "../hazards.ts";
 import type { Observation } from "../rule.ts";
@@ -20,9 +20,12 @@ import { harmOf, identityOf } from "./removed.ts";
 /** The kinds that charts make only if a value such as `serviceAccount.create` says so. */
 const OPTIONAL_KINDS = new Set(["ServiceAccount", "ConfigMap", "Secret"]);
 
+const PROVISIONS_BY_KIND: Indexer<Provision> = (resources) =>
+  [...BY_PROVISION(resources)].map(([, provision]) => [provision.referent.kind, provision]);
+
 /**
  * New references to something that git lacks. Most such things are made elsewhere, so it takes a further sign: the
- * Application renders one of nearly that name, or its chart would have made it. Only then is the cluster searched.
+ * cluster has one of nearly that name, or the chart would have made it. Only such a sign costs a render.
  */
 export async function addedToMissing(app: TouchedApp): Promise<Observation[]> {
   const { head, before, touched } = app;
@@ -32,7 +35,7 @@ export async function addedToMissing(app: TouchedApp): Promise<Observation[]> {
     .flatMap(({ resource }) => usesOf(resource))
     .filter(({ key, referent }) => key === undefined && !known.has(referent.id) && !own.has(referent.id));
   const observations = added.map(async (use): Promise<Observation[]> => {
-    const advice = adviceOnName(use, [...own.values()].flat()) ?? (await adviceOnChart(use, head));
+    const advice = adviceOnName(use, [...own.values()].flat()) ?? (await adviceOnChart(use, head)) ?? adviceOnName(use, await spelledAlike(use, head));
     if (!advice || mayBeMadeAtRunTime(use, app) || (await resolve(use, head))) return [];
     return [
       {
@@ -56,6 +59,20 @@ function adviceOnName({ referent }: Use, provisions: readonly Provision[]): stri
   if (meant) return `Did you mean ${meant}?`;
   const elsewhere = ofKind.find((each) => each.name === referent.name);
   return elsewhere && `Only ${describe(elsewhere)} is rendered. Put both in one namespace`;
+}
+
+/** What other Applications provide from a file that spells out a name one edit away. A text search finds just those. */
+async function spelledAlike({ referent: { kind, name, namespace } }: Use, app: App): Promise<Provision[]> {
+  const pattern = new RegExp(`ame: *["']?(?!${escapeRegExp(name)}(?![\\w.-]))${withinOneEdit(name)}(?![\\w.-])`);
+  const query = { indexer: PROVISIONS_BY_KIND, key: kind, terms: [pattern] };
+  const hits = await searchApps(wholeCluster(app.instance, app.cluster.id), app, query);
+  const spelled = hits.map(async ({ app: other, value }) => {
+    const { source, file } = value.provider;
+    const snapshot = other.preparation.sources[source]?.fetched?.snapshot;
+    if (!snapshot || !file || value.referent.namespace !== namespace) return [];
+    return pattern.test(await textOf(snapshot, snapshot.entry(file))) ? [value] : [];
+  });
+  return (await Promise.all(spelled)).flat();
 }
 
 /** The chart computes the name, and has a template for that kind that rendered nothing. A name in the values is an existing object's. */

@@ -36,9 +36,10 @@ export async function secretsWrittenTwice(app: App, { change }: RuleContext): Pr
       const query = { indexer: BY_PROVISION, key: referent.id, terms: searchTermsFor({ ...referent, kind }) };
       all.push(...(await searchApps(wholeCluster(app.instance, app.cluster.id), app, query)).map(({ value }) => value));
     }
-    // One with no data is there for the controller to fill.
-    const secret = all.find((each) => each.provider === each.referent && each.keys && each.provider.hooks.length === 0);
     const maker = all.find(writesWholeSecret);
+    // cert-manager fills one that has no data and leaves the rest alone. External Secrets takes over the whole object.
+    const isContested = ({ keys }: Provision): boolean => keys !== undefined || maker?.provider.kind === "ExternalSecret";
+    const secret = all.find((each) => each.provider === each.referent && isContested(each) && each.provider.hooks.length === 0);
     const own = [maker, secret].find((each) => each && provisions.includes(each));
     if (secret && maker && own) observations.push(observe(app, own.provider, secret.provider, maker.provider));
   }

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../../src/support/json.ts";
-import { annotated, app, shop, SSA, syncing } from "../../sync/objects.ts";
+import { annotated, app, shop, SSA, syncing, withSpec } from "../../sync/objects.ts";
 import { REPO_URL } from "../../support/repository.ts";
 import {
   application,
@@ -242,6 +242,30 @@ export const OTHER_REMEDIES: Remedy[] = [
     faulty: shop(monitored(INSTANCE)),
     advice: /Select by another label/,
     fixed: [shop(monitored({ app: "web" }))],
+  },
+  {
+    rule: "suspect-value",
+    title: "an empty tag",
+    base: running("a:1"),
+    faulty: running("a:"),
+    advice: /Set the tag/,
+    fixed: [running("a:2")],
+  },
+  {
+    rule: "exposure-widens",
+    title: "a Service that goes public",
+    base: shop([service("web", {})]),
+    faulty: shop([withSpec(service("web", {}), { type: "LoadBalancer" })]),
+    advice: /keep it a plain ClusterIP Service/,
+    fixed: [shop([withSpec(service("web", {}), { type: "ClusterIP" })])],
+  },
+  {
+    rule: "privilege-widens",
+    title: "the node's network",
+    base: running("a:1"),
+    faulty: shop([deployment("web", { pod: { hostNetwork: true } })]),
+    advice: /Take that out/,
+    fixed: [shop([deployment("web")])],
   },
   {
     rule: "validator",
