@@ -5,7 +5,7 @@ import { pairOf, resourcesOf } from "../../queries/change.ts";
 import { describe } from "../../queries/describe.ts";
 import { type FieldPath, type JsonObject, objectAt, toJsonText, valueAt } from "../../support/json.ts";
 import { memoize } from "../../support/memo.ts";
-import { nearMissOf } from "../../support/near-miss.ts";
+import { likelyMeant } from "../../support/misspelling.ts";
 import { isPlaceholderProblem } from "../../sync/problems/secret-placeholders.ts";
 import { isCustom, kindKey, loadServer, type Submission } from "../../sync/submissions.ts";
 import { warnOf } from "../hazards.ts";
@@ -44,7 +44,7 @@ export async function checkByCatalog(submission: Submission, context: RuleContex
     .map((problem) => {
       const { path, sort } = problem;
       const siblings = Object.keys(objectAt(schemaAt(schema, path.slice(0, -1)), "properties"));
-      const meant = sort === "unknown-field" && nearMissOf(String(path.at(-1)), siblings);
+      const meant = sort === "unknown-field" && likelyMeant(String(path.at(-1)), siblings);
       const message = sentences(
         `In ${describe(resource)}, ${describeProblem(problem, resource.object)}`,
         meant && `Did you mean ${meant}?`,

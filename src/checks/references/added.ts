@@ -5,7 +5,7 @@ import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
 import { describe } from "../../queries/describe.ts";
 import { scalarsIn } from "../../support/fields.ts";
 import { toJsonText } from "../../support/json.ts";
-import { nearMissOf, withinOneEdit } from "../../support/near-miss.ts";
+import { likelyMeant } from "../../support/misspelling.ts";
 import { escapeRegExp } from "../../support/regexp.ts";
 import { BY_PROVISION, type Provision } from "../../sync/cluster/references/provisions.ts";
 import { describeUse, resolve } from "../../sync/cluster/references/resolve.ts";
@@ -55,7 +55,7 @@ function adviceOnName({ referent }: Use, provisions: readonly Provision[]): stri
   const ofKind = provisions.map((each) => each.referent).filter(({ kind }) => kind === referent.kind);
   const near = ofKind.filter(({ namespace }) => namespace === referent.namespace).map(({ name }) => name);
   const name = withoutHashSuffix(referent.name);
-  const meant = nearMissOf(name, near.map(withoutHashSuffix));
+  const meant = likelyMeant(name, near.map(withoutHashSuffix));
   if (meant) return `Did you mean ${meant}?`;
   const elsewhere = ofKind.find((each) => each.name === referent.name);
   return elsewhere && `Only ${describe(elsewhere)} is rendered. Put both in one namespace`;
@@ -123,4 +123,14 @@ function mayBeMadeAtRunTime({ referent }: Use, { after }: TouchedApp): boolean {
 
 async function textOf(snapshot: Snapshot, entry: TreeEntry | undefined): Promise<string> {
   return ((entry?.kind === "file" && (await readableText(snapshot, entry))) || "").replaceAll("\r\n", "\n");
+}
+
+/** The source of a pattern for the texts that are one edit away from a name, and for the name itself. */
+function withinOneEdit(name: string): string {
+  const variants = [...name].flatMap((character, index) => {
+    const [before, after] = [name.slice(0, index), name.slice(index + 1)].map(escapeRegExp);
+    const swapped = escapeRegExp(name.charAt(index + 1) + character + name.slice(index + 2));
+    return [`${before}\\S?${after}`, `${before}\\S${escapeRegExp(character)}${after}`, `${before}${swapped}`];
+  });
+  return `(?:${variants.join("|")}|${escapeRegExp(name)}\\S)`;
 }

@@ -4,7 +4,7 @@ import { describe } from "../../queries/describe.ts";
 import { fieldsAt, type FoundField, scalarsIn } from "../../support/fields.ts";
 import { listAt, objectAt, stringAt, stringsAt, stringsIn, toJsonText, valueAt } from "../../support/json.ts";
 import { once } from "../../support/memo.ts";
-import { nearMissOf } from "../../support/near-miss.ts";
+import { likelyMeant } from "../../support/misspelling.ts";
 import { kindKey } from "../../sync/submissions.ts";
 import { type Hazard, newHazards, type TouchedApp } from "../hazards.ts";
 import type { Observation } from "../rule.ts";
@@ -36,7 +36,7 @@ function unexpandedIn(container: FoundField, resource: Resource): Hazard[] {
     const defined = path.at(-1) === "value" ? names.slice(0, Number(path.at(-2))) : names;
     return namesIn(stringAt(value) ?? "", EXPANSION).flatMap((name) => {
       if (defined.includes(name) || SERVICE_VARIABLE.test(name)) return [];
-      const meant = nearMissOf(name, names);
+      const meant = likelyMeant(name, names);
       // `envFrom` may bring any name.
       if (hasOthers && !meant) return [];
       const isLate = names.indexOf(name) > defined.length;
@@ -62,7 +62,7 @@ function unfetchedKeysOf(resource: Resource): Hazard[] {
     return namesIn(actions.join(" "), /(?:^|[\s(|])\.([A-Za-z_]\w*)/g)
       .filter((key) => !fetched.includes(key))
       .map((key) => {
-        const meant = nearMissOf(key, fetched);
+        const meant = likelyMeant(key, fetched);
         const message = sentences(
           `The template of ${describe(resource)} reads .${key}, which is no secretKey of its data, so the Secret cannot be made`,
           meant ? `Did you mean ${meant}?` : "Fetch that key, or correct the name",
@@ -85,7 +85,7 @@ function misspeltVariablesOf(resource: Resource, variables: () => Variables): Ha
       if (defined.has(name) || new RegExp(String.raw`${name}=|(for|read|export)( -\w+)* ${name}\b`).test(text)) return [];
       // One that is read as well is a sibling, as DB_RO_HOST is of DB_RW_HOST.
       const read = new Set(namesIn(stringAt(value) ?? "", READ_VARIABLE));
-      const meant = nearMissOf(name, [...defined].filter((other) => !read.has(other)));
+      const meant = likelyMeant(name, [...defined].filter((other) => !read.has(other)));
       if (!meant) return [];
       const message = sentences(
         `${describe(resource)} reads the variable ${name}, which nothing in this Application defines`,
