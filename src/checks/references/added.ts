@@ -7,7 +7,7 @@ import { scalarsIn } from "../../support/fields.ts";
 import { toJsonText } from "../../support/json.ts";
 import { likelyMeant } from "../../support/misspelling.ts";
 import { escapeRegExp } from "../../support/regexp.ts";
-import { BY_PROVISION, type Provision } from "../../sync/cluster/references/provisions.ts";
+import { BY_PROVISION, provides, type Provision } from "../../sync/cluster/references/provisions.ts";
 import { describeUse, resolve } from "../../sync/cluster/references/resolve.ts";
 import { type Use, usesOf } from "../../sync/cluster/references/uses.ts";
 import { type Indexer, indexOfApp, searchApps, wholeCluster } from "../../sync/cluster/search.ts";
@@ -37,18 +37,29 @@ export async function addedToMissing(app: TouchedApp): Promise<Observation[]> {
   const observations = added.map(async (use): Promise<Observation[]> => {
     const advice = adviceOnName(use, [...own.values()].flat()) ?? (await adviceOnChart(use, head)) ?? adviceOnName(use, await spelledAlike(use, head));
     if (!advice || mayBeMadeAtRunTime(use, app) || (await resolve(use, head))) return [];
-    return [
-      {
-        rule: "broken-reference",
-        severity: "warning",
-        message: sentences(`${describeUse(use)}, which nothing in git renders`, harmOf(use), advice),
-        identity: identityOf(use),
-        owner: head,
-        subject: { app: head, resource: use.user, path: use.path },
-      },
-    ];
+    return [warning(use, head, sentences(`${describeUse(use)}, which nothing in git renders`, harmOf(use), advice))];
   });
-  return (await Promise.all(observations)).flat();
+  return [...(await Promise.all(observations)).flat(), ...missingKeys(app, own)];
+}
+
+/** The keys and ports that a new object names, in something that its own Application renders without them. */
+function missingKeys({ head, before, touched }: TouchedApp, own: ReadonlyMap<string, readonly Provision[]>): Observation[] {
+  const keyOf = ({ referent, key }: Use): string => `${withoutHashSuffix(referent.id)} ${key}`;
+  const known = new Set(before.flatMap(usesOf).map(keyOf));
+  return touched
+    .flatMap(({ resource, earlier }) => (earlier ? [] : usesOf(resource)))
+    .flatMap((use) => {
+      const provisions = own.get(use.referent.id);
+      if (!provisions || known.has(keyOf(use)) || provisions.some((each) => provides(each, use.key))) return [];
+      const meant = likelyMeant(use.key ?? "", provisions[0]?.keys?.keys() ?? []);
+      const advice = meant ? `Did you mean ${meant}?` : "Add it, or correct the reference";
+      return [warning(use, head, sentences(`${describeUse(use)}, which that object does not have`, harmOf(use), advice))];
+    });
+}
+
+function warning(use: Use, app: App, message: string): Observation {
+  const subject = { app, resource: use.user, path: use.path };
+  return { rule: "broken-reference", severity: "warning", message, identity: identityOf(use), owner: app, subject };
 }
 
 function adviceOnName({ referent }: Use, provisions: readonly Provision[]): string | undefined {

@@ -4,7 +4,7 @@ import type { App, Change, Resource } from "../../model/fleet.ts";
 import { byId, pairOf, resourcesOf } from "../../queries/change.ts";
 import { toJsonText } from "../../support/json.ts";
 import { once } from "../../support/memo.ts";
-import { BY_PROVISION, provides, type Provision } from "../../sync/cluster/references/provisions.ts";
+import { BY_PROVISION, isGenerated, provides, type Provision } from "../../sync/cluster/references/provisions.ts";
 import { describeUse, resolve } from "../../sync/cluster/references/resolve.ts";
 import { BY_REFERENT, isAutoscaling, isOfRolloutItself, type Use } from "../../sync/cluster/references/uses.ts";
 import { indexOfApp, searchApps, type SearchHit, searchTermsFor, wholeCluster } from "../../sync/cluster/search.ts";
@@ -22,6 +22,10 @@ const NAMED_KINDS = new Set([
   "Deployment",
   "StatefulSet",
   "Rollout",
+  "SecretStore",
+  "ClusterSecretStore",
+  "Issuer",
+  "ClusterIssuer",
   "AnalysisTemplate",
   "ClusterAnalysisTemplate",
 ]);
@@ -60,7 +64,7 @@ export async function removedReferents(
       .filter(({ value }) => !isWhollyGone || value.key === undefined)
       .map(({ app, value: use }) => ({
         rule: "broken-reference",
-        severity: use.weak || isLeftBehind || mayBeMade ? "warning" : "error",
+        severity: use.weak || isLeftBehind || mayBeMade || (successor && isGenerated(successor)) ? "warning" : "error",
         message: sentences(
           `${describeUse(use)}, which ${app.id === base.id ? "this change removes" : `${base.name} no longer renders`}`,
           isLeftBehind ? "It stays in the cluster for now, unmanaged" : harmOf(use),
@@ -111,7 +115,7 @@ async function staysLive({ id }: Resource, base: App, change: Change): Promise<b
 
 /** What goes wrong while the reference is broken. */
 export function harmOf(use: Use): string {
-  if (use.weak) return "Its images may fail to pull";
+  if (use.weak) return use.referent.kind === "Secret" ? "Its images may fail to pull" : "Its Secret will not be written";
   if (isOfRolloutItself(use)) return "The Rollout will be invalid, and stop rolling out";
   if (use.referent.kind === "Service") return "Its traffic will stop";
   return isAutoscaling(use) ? "Autoscaling will stop" : "New pods will not start";

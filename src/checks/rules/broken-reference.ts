@@ -4,7 +4,7 @@ import type { Severity } from "../../model/rules.ts";
 import { byId, renderedPair, type RenderedPair, resourcesOf } from "../../queries/change.ts";
 import { describe } from "../../queries/describe.ts";
 import { groupBy } from "../../support/memo.ts";
-import { BY_PROVISION } from "../../sync/cluster/references/provisions.ts";
+import { BY_PROVISION, isGenerated } from "../../sync/cluster/references/provisions.ts";
 import { describeUse, resolve } from "../../sync/cluster/references/resolve.ts";
 import { BY_REFERENT, type Use, usesOf } from "../../sync/cluster/references/uses.ts";
 import { indexOfApp } from "../../sync/cluster/search.ts";
@@ -83,13 +83,14 @@ async function judgeEdit(
   const isKeyOfOwn = use.key !== undefined && own.has(use.referent.id);
   if ((replaced.length === 0 && !isKeyOfOwn) || (await resolve(use, head))) return [];
   // The reference to the whole object speaks for its keys.
-  if (use.key !== undefined && !(await resolve({ ...use, key: undefined }, head))) return [];
+  const whole = await resolve({ ...use, key: undefined }, head);
+  if (use.key !== undefined && !whole) return [];
   const resolved = await Promise.all(replaced.map((earlier) => resolve(earlier, base)));
   const former = replaced.find((_, index) => resolved[index]);
   if (use.key !== undefined) {
     return [
       observe(use, head, {
-        severity: former ? "error" : "warning",
+        severity: former && whole && !isGenerated(whole) ? "error" : "warning",
         advice: "That object does not have it. Add it, or correct the reference",
       }),
     ];

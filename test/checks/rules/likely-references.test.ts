@@ -106,3 +106,19 @@ test("warns of an ExternalSecret that takes over an empty Secret of git", async 
   const maker = object("external-secrets.io/v1", "ExternalSecret", "keys");
   expect(await findingsOf("shared-resource")(shop([empty]), shop([empty, maker]))).toEqual(like(/^warning .*writes it too/));
 });
+
+test("warns of a key that an ExternalSecret does not write, and of a store that is a near miss", async () => {
+  const store = object("external-secrets.io/v1", "ClusterSecretStore", "central");
+  const maker = (name: string, secretKey: string) =>
+    object("external-secrets.io/v1", "ExternalSecret", "db", {
+      spec: { secretStoreRef: { kind: "ClusterSecretStore", name }, data: [{ secretKey, remoteRef: { key: "db" } }] },
+    });
+  const env = [{ name: "WORD", valueFrom: { secretKeyRef: { name: "db", key: "password" } } }];
+  const user = deployment("web", { container: { env } });
+  const good = shop([store, maker("central", "password"), user]);
+  const bad = shop([store, maker("centrl", "pasword"), user]);
+  const expected = like(/^warning .*needs the key password/, /^warning .*ClusterSecretStore centrl/);
+  expect(await check(shop([store]), good)).toEqual([]);
+  expect((await check(shop([store]), bad)).sort()).toEqual(expected);
+  expect((await check(good, bad)).sort()).toEqual(expected);
+});

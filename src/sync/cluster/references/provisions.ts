@@ -1,4 +1,5 @@
 import type { Resource } from "../../../model/fleet.ts";
+import { fieldsAt } from "../../../support/fields.ts";
 import { type FieldPath, listAt, objectAt, stringAt, toJsonText, valueAt } from "../../../support/json.ts";
 import type { Indexer } from "../search.ts";
 import { type Referent, referentOf } from "./uses.ts";
@@ -33,6 +34,11 @@ export function provides({ keys }: Provision, key: string | undefined): boolean 
   return key === undefined || keys === undefined || keys.has(key);
 }
 
+/** Whether a controller makes it. Something else may write further keys into such a Secret. */
+export function isGenerated({ provider, referent }: Provision): boolean {
+  return provider !== referent;
+}
+
 function provisionsOf(provider: Resource): Provision[] {
   if (provider.hooks.includes("Skip")) return [];
   const own = { provider, referent: provider, keys: keysOf(provider) };
@@ -40,8 +46,23 @@ function provisionsOf(provider: Resource): Provision[] {
     ?.map((path) => stringAt(provider.object, ...path))
     .find(Boolean);
   return secret
-    ? [own, { provider, referent: referentOf("", "Secret", provider.namespace, secret), keys: undefined }]
+    ? [own, { provider, referent: referentOf("", "Secret", provider.namespace, secret), keys: generatedKeysOf(provider) }]
     : [own];
+}
+
+/** The keys of an ExternalSecret's Secret, where it spells out all of them. */
+function generatedKeysOf({ group, object }: Resource): Map<string, FieldPath> | undefined {
+  const target = objectAt(object, "spec", "target");
+  const isShared = ["Merge", "None"].includes(stringAt(target, "creationPolicy") ?? "");
+  if (group !== "external-secrets.io" || isShared || valueAt(target, "template", "templateFrom", 0)) return undefined;
+  const templated = Object.keys(objectAt(target, "template", "data"));
+  const keys = new Map<string, FieldPath>(templated.map((key) => [key, ["spec", "target", "template", "data", key]]));
+  // A template's keys replace the fetched ones, unless its policy is to merge them.
+  if (templated.length === 0 || stringAt(target, "template", "mergePolicy") === "Merge") {
+    if (valueAt(object, "spec", "dataFrom", 0)) return undefined;
+    for (const { path, value } of fieldsAt(object, "spec.data.*.secretKey")) keys.set(stringAt(value) ?? "", path);
+  }
+  return keys.size === 0 || templated.some((key) => key.includes("{{")) ? undefined : keys;
 }
 
 function keysOf({ group, kind, object }: Resource): Map<string, FieldPath> | undefined {

@@ -1,3 +1,4 @@
+import { isUsuallyClusterScoped } from "../../../kubernetes/custom-scope.ts";
 import { groupVersionOf } from "../../../kubernetes/identity.ts";
 import { podTemplateOf } from "../../../kubernetes/pod-spec.ts";
 import type { Resource } from "../../../model/fleet.ts";
@@ -17,7 +18,7 @@ export interface Use {
   readonly referent: Referent;
   /** A key of a ConfigMap or Secret, or a port of a Service. */
   readonly key: string | undefined;
-  /** The user may work without it, as a Pod may without its image pull Secret. */
+  /** The user may work without it, as a Pod may without its image pull Secret, and a Secret outlasts its store. */
   readonly weak: boolean;
 }
 
@@ -88,6 +89,8 @@ const OWN_SITES = new Map<string, { sites: readonly Site[]; defaults?: { group: 
   ["gateway.networking.k8s.io/HTTPRoute", { sites: ROUTE_SITES, defaults: { group: "", kind: "Service" } }],
   ["gateway.networking.k8s.io/GRPCRoute", { sites: ROUTE_SITES, defaults: { group: "", kind: "Service" } }],
   ["argoproj.io/Rollout", { sites: ROLLOUT_SITES }],
+  ["external-secrets.io/ExternalSecret", { sites: [{ at: "secretStoreRef", name: "name", weak: true }], defaults: { group: "external-secrets.io", kind: "SecretStore" } }],
+  ["cert-manager.io/Certificate", { sites: [{ at: "issuerRef", name: "name", weak: true }], defaults: { group: "cert-manager.io", kind: "Issuer" } }],
   ["autoscaling/HorizontalPodAutoscaler", { sites: SCALER_SITES }],
   ["keda.sh/ScaledObject", { sites: SCALER_SITES, defaults: { group: "apps", kind: "Deployment" } }],
 ]);
@@ -135,7 +138,9 @@ function usesAt(
     if (stringAt(value, "port", "name") === "use-annotation") return [];
     const group = value.apiVersion ? groupVersionOf(value).group : (stringAt(value, "group") ?? site.group ?? defaults?.group ?? "");
     // With `clusterScope`, a Rollout names a ClusterAnalysisTemplate.
-    const referent = value.clusterScope === true ? referentOf(group, `Cluster${kind}`, "", name) : referentOf(group, kind, stringAt(value, "namespace") ?? user.namespace, name);
+    const fullKind = value.clusterScope === true ? `Cluster${kind}` : kind;
+    const namespace = isUsuallyClusterScoped(group, fullKind) ? "" : (stringAt(value, "namespace") ?? user.namespace);
+    const referent = referentOf(group, fullKind, namespace, name);
     const keys = (site.keys ?? []).flatMap((at) => fieldsAt(user.object, at, path));
     const use = { user, referent, weak: site.weak === true };
     return [
