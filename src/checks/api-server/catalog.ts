@@ -37,7 +37,9 @@ export async function checkByCatalog(submission: Submission, context: RuleContex
   const live = ((await resourcesOf(pairOf(app, context.change)?.base)) ?? []).filter(
     (other) => kindKey(other) === kindKey(resource) && other.version === resource.version,
   );
-  const known = await Promise.all(live.map(async (other) => (await problemsOf(other)).map((each) => keyOf(each, other))));
+  const known = await Promise.all(
+    live.map(async (other) => (await problemsOf(other)).map((each) => keyOf(each, other))),
+  );
   const accepted = new Set(known.flat());
   return problems
     .filter((problem) => !accepted.has(keyOf(problem, resource)))

@@ -49,7 +49,9 @@ function editedGenerateRules(earlier: Resource, resource: Resource): Hazard[] {
 function shrunkVolumes(earlier: Resource, resource: Resource): Hazard[] {
   const sizesOf = ({ object }: Resource): { key: string; path: Hazard["path"]; size: string }[] =>
     scalarsIn(object.spec, ["spec"]).flatMap(({ path, value: size }) =>
-      typeof size === "string" && VOLUME_SIZE.test(path.join(".")) ? [{ key: stablePath(object, path), path, size }] : [],
+      typeof size === "string" && VOLUME_SIZE.test(path.join("."))
+        ? [{ key: stablePath(object, path), path, size }]
+        : [],
     );
   // These make a new claim for each run.
   if (/^(argoproj\.io|(\w+\.)?tekton\.dev)$/.test(resource.group)) return [];

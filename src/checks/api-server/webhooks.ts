@@ -23,7 +23,15 @@ const CHECKS = new Map<string, readonly [operator: string, check: (resource: Res
   ["keda.sh/ScaledObject", ["KEDA", checkScaledObject]],
 ]);
 
-const CERTIFICATE_NAMES = ["commonName", "literalSubject", "dnsNames", "uris", "emailAddresses", "ipAddresses", "otherNames"];
+const CERTIFICATE_NAMES = [
+  "commonName",
+  "literalSubject",
+  "dnsNames",
+  "uris",
+  "emailAddresses",
+  "ipAddresses",
+  "otherNames",
+];
 const LONGEST_COMMON_NAME = 64;
 
 export function webhookRefusalsOf(resource: Resource): Hazard[] {
@@ -58,8 +66,11 @@ function checkExternalSecret({ object }: Resource): Refusal[] {
   const [creation, deletion] = ["creationPolicy", "deletionPolicy"].map((field) =>
     stringAt(object, "spec", "target", field),
   );
-  const clashes = deletion === "Delete" ? creation === "Merge" || creation === "None" : deletion === "Merge" && creation === "None";
-  return clashes ? [[["spec", "target", "deletionPolicy"], `cannot be ${deletion} with creationPolicy: ${creation}`]] : [];
+  const clashes =
+    deletion === "Delete" ? creation === "Merge" || creation === "None" : deletion === "Merge" && creation === "None";
+  return clashes
+    ? [[["spec", "target", "deletionPolicy"], `cannot be ${deletion} with creationPolicy: ${creation}`]]
+    : [];
 }
 
 function checkCertificate({ object }: Resource): Refusal[] {

@@ -23,7 +23,8 @@ const HOST_FIELDS = new Map([
 const PRIVATE_WORD = /\b(internal|private|intranet|local|localhost|lan|svc|vpn|tailscale)\b|\.home\.arpa$/i;
 /** The annotations with which the clouds make a load balancer internal, as `key=value`. */
 const INTERNAL_ANNOTATION = /[-/]internal(-load-balancer)?=(?!false)|[-/](scheme|load-balancer-type)=internal$/i;
-const SOURCE_RANGE_ANNOTATION = /\/((white|allow)list-source-range|inbound-cidrs|load-balancer-source-ranges|ip_(white|allow)list)$/;
+const SOURCE_RANGE_ANNOTATION =
+  /\/((white|allow)list-source-range|inbound-cidrs|load-balancer-source-ranges|ip_(white|allow)list)$/;
 
 /** How a Service can be reached from outside the cluster. */
 export function entryPointsOf(resource: Resource, side: "base" | "head"): Hazard[] {
@@ -82,7 +83,8 @@ function sourceRangesOf({ object }: Resource): { path: FieldPath; ranges: string
   const field = ["spec", "loadBalancerSourceRanges"];
   const annotations = Object.entries(stringsAt(object, "metadata", "annotations"));
   const [key, text] = annotations.find(([name]) => SOURCE_RANGE_ANNOTATION.test(name)) ?? [];
-  if (valueAt(object, ...field, 0) || !key || !text) return { path: field, ranges: stringsIn(listAt(object, ...field)) };
+  if (valueAt(object, ...field, 0) || !key || !text)
+    return { path: field, ranges: stringsIn(listAt(object, ...field)) };
   return { path: ["metadata", "annotations", key], ranges: text.split(/[\s,]+/).filter(Boolean) };
 }
 

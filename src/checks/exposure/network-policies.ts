@@ -27,11 +27,16 @@ export function openedPolicies(earlier: Resource, resource: Resource): Hazard[] 
       { key: rules, path, message: sentences(`${describe(resource)} ${fact}`, remedy) },
     ];
     if (!limits(resource, direction)) {
-      return hazard(["spec", "policyTypes"], `no longer limits ${rules}`, "Restore it in policyTypes, unless that is meant");
+      return hazard(
+        ["spec", "policyTypes"],
+        `no longer limits ${rules}`,
+        "Restore it in policyTypes, unless that is meant",
+      );
     }
     const [before = [], after = []] = [earlier, resource].map(({ object }) => fieldsAt(object, `spec.${rules}.*`));
     const opened = after.find(({ value }) => isNewlyOpen(value, before, direction));
-    if (opened) return hazard(opened.path, `now allows ${rules} ${peers} anywhere`, "Name the peers, unless that is meant");
+    if (opened)
+      return hazard(opened.path, `now allows ${rules} ${peers} anywhere`, "Name the peers, unless that is meant");
     const split = after.find(({ value }) => before.some((old) => splitsPeer(old.value, value, direction)));
     if (!split) return [];
     return hazard(

@@ -35,7 +35,10 @@ export async function addedToMissing(app: TouchedApp): Promise<Observation[]> {
     .flatMap(({ resource }) => usesOf(resource))
     .filter(({ key, referent }) => key === undefined && !known.has(referent.id) && !own.has(referent.id));
   const observations = added.map(async (use): Promise<Observation[]> => {
-    const advice = adviceOnName(use, [...own.values()].flat()) ?? (await adviceOnChart(use, head)) ?? adviceOnName(use, await spelledAlike(use, head));
+    const advice =
+      adviceOnName(use, [...own.values()].flat()) ??
+      (await adviceOnChart(use, head)) ??
+      adviceOnName(use, await spelledAlike(use, head));
     if (!advice || mayBeMadeAtRunTime(use, app) || (await resolve(use, head))) return [];
     return [warning(use, head, sentences(`${describeUse(use)}, which nothing in git renders`, harmOf(use), advice))];
   });
@@ -43,7 +46,10 @@ export async function addedToMissing(app: TouchedApp): Promise<Observation[]> {
 }
 
 /** The keys and ports that a new object names, in something that its own Application renders without them. */
-function missingKeys({ head, before, touched }: TouchedApp, own: ReadonlyMap<string, readonly Provision[]>): Observation[] {
+function missingKeys(
+  { head, before, touched }: TouchedApp,
+  own: ReadonlyMap<string, readonly Provision[]>,
+): Observation[] {
   const keyOf = ({ referent, key }: Use): string => `${withoutHashSuffix(referent.id)} ${key}`;
   const known = new Set(before.flatMap(usesOf).map(keyOf));
   return touched
@@ -53,7 +59,9 @@ function missingKeys({ head, before, touched }: TouchedApp, own: ReadonlyMap<str
       if (!provisions || known.has(keyOf(use)) || provisions.some((each) => provides(each, use.key))) return [];
       const meant = likelyMeant(use.key ?? "", provisions[0]?.keys?.keys() ?? []);
       const advice = meant ? `Did you mean ${meant}?` : "Add it, or correct the reference";
-      return [warning(use, head, sentences(`${describeUse(use)}, which that object does not have`, harmOf(use), advice))];
+      return [
+        warning(use, head, sentences(`${describeUse(use)}, which that object does not have`, harmOf(use), advice)),
+      ];
     });
 }
 
@@ -90,7 +98,8 @@ async function spelledAlike({ referent: { kind, name, namespace } }: Use, app: A
 async function adviceOnChart({ user, referent }: Use, app: App): Promise<string | undefined> {
   const source = app.preparation.sources[user.source];
   const chart = user.file?.replace(/(^|\/)templates\/.*/, "$1");
-  if (source?.tool !== "helm" || !source.fetched || chart === undefined || !OPTIONAL_KINDS.has(referent.kind)) return undefined;
+  if (source?.tool !== "helm" || !source.fetched || chart === undefined || !OPTIONAL_KINDS.has(referent.kind))
+    return undefined;
   const { snapshot } = source.fetched;
   if (snapshot.entry(`${chart}templates`)?.kind !== "directory") return undefined;
 

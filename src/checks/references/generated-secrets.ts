@@ -38,8 +38,11 @@ export async function secretsWrittenTwice(app: App, { change }: RuleContext): Pr
     }
     const maker = all.find(writesWholeSecret);
     // cert-manager fills one that has no data and leaves the rest alone. External Secrets takes over the whole object.
-    const isContested = ({ keys }: Provision): boolean => keys !== undefined || maker?.provider.kind === "ExternalSecret";
-    const secret = all.find((each) => each.provider === each.referent && isContested(each) && each.provider.hooks.length === 0);
+    const isContested = ({ keys }: Provision): boolean =>
+      keys !== undefined || maker?.provider.kind === "ExternalSecret";
+    const secret = all.find(
+      (each) => each.provider === each.referent && isContested(each) && each.provider.hooks.length === 0,
+    );
     const own = [maker, secret].find((each) => each && provisions.includes(each));
     if (secret && maker && own) observations.push(observe(app, own.provider, secret.provider, maker.provider));
   }

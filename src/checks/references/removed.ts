@@ -115,7 +115,8 @@ async function staysLive({ id }: Resource, base: App, change: Change): Promise<b
 
 /** What goes wrong while the reference is broken. */
 export function harmOf(use: Use): string {
-  if (use.weak) return use.referent.kind === "Secret" ? "Its images may fail to pull" : "Its Secret will not be written";
+  if (use.weak)
+    return use.referent.kind === "Secret" ? "Its images may fail to pull" : "Its Secret will not be written";
   if (isOfRolloutItself(use)) return "The Rollout will be invalid, and stop rolling out";
   if (use.referent.kind === "Service") return "Its traffic will stop";
   return isAutoscaling(use) ? "Autoscaling will stop" : "New pods will not start";

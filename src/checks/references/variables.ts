@@ -56,7 +56,9 @@ function unfetchedKeysOf(resource: Resource): Hazard[] {
   const fetched = fetchedKeysOf(resource);
   const at = ["spec", "target", "template", "data"];
   return Object.entries(stringsAt(object, ...at)).flatMap(([field, template]) => {
-    const actions = namesIn(template, /\{\{([^]*?)\}\}/g).map((action) => action.replace(/"(\\.|[^"\\])*"|`[^`]*`|\/\*[^]*\*\//g, '""'));
+    const actions = namesIn(template, /\{\{([^]*?)\}\}/g).map((action) =>
+      action.replace(/"(\\.|[^"\\])*"|`[^`]*`|\/\*[^]*\*\//g, '""'),
+    );
     // Inside these, the dot is something else.
     if (actions.some((action) => /^-?\s*(else\s+)?(range|with|define)\b/.test(action))) return [];
     return namesIn(actions.join(" "), /(?:^|[\s(|])\.([A-Za-z_]\w*)/g)
@@ -82,10 +84,14 @@ function misspeltVariablesOf(resource: Resource, variables: () => Variables): Ha
   return texts.flatMap(({ path, value }) =>
     namesIn(stringAt(value) ?? "", READ_VARIABLE).flatMap((name) => {
       const { defined, text } = variables();
-      if (defined.has(name) || new RegExp(String.raw`${name}=|(for|read|export)( -\w+)* ${name}\b`).test(text)) return [];
+      if (defined.has(name) || new RegExp(String.raw`${name}=|(for|read|export)( -\w+)* ${name}\b`).test(text))
+        return [];
       // One that is read as well is a sibling, as DB_RO_HOST is of DB_RW_HOST.
       const read = new Set(namesIn(stringAt(value) ?? "", READ_VARIABLE));
-      const meant = likelyMeant(name, [...defined].filter((other) => !read.has(other)));
+      const meant = likelyMeant(
+        name,
+        [...defined].filter((other) => !read.has(other)),
+      );
       if (!meant) return [];
       const message = sentences(
         `${describe(resource)} reads the variable ${name}, which nothing in this Application defines`,
@@ -105,7 +111,9 @@ interface Variables {
 
 function variablesIn(resources: readonly Resource[]): Variables {
   const names = resources.flatMap((resource) => [
-    ...containersOf(resource.object).flatMap(({ value }) => stringsIn(fieldsAt(value, "env.*.name").map((each) => each.value))),
+    ...containersOf(resource.object).flatMap(({ value }) =>
+      stringsIn(fieldsAt(value, "env.*.name").map((each) => each.value)),
+    ),
     ...[["data"], ["stringData"], ["spec", "encryptedData"], ["spec", "target", "template", "data"]].flatMap((path) =>
       Object.keys(objectAt(resource.object, ...path)),
     ),

@@ -44,7 +44,8 @@ export const rule: Rule = {
       ? await Promise.all([missingNamespaces(head, context.change), podsWithoutAccount(base, head)])
       : [];
     const unmet = observeProblems("broken-reference", missing.flat());
-    if (!sides || sides.base.cluster.id !== sides.head.cluster.id) return [...unmet, ...(await likelyBroken(pair, context))];
+    if (!sides || sides.base.cluster.id !== sides.head.cluster.id)
+      return [...unmet, ...(await likelyBroken(pair, context))];
     const found = await Promise.all([
       editedToMissing(sides),
       removedReferents(sides.base, sides.head, context),

@@ -70,7 +70,10 @@ function ofCluster({ group, kind, object }: Resource): Privilege[] {
     return [{ key: "pod security", path: POD_SECURITY_LEVEL, grant: "admits privileged pods" }];
   }
   if (group !== "rbac.authorization.k8s.io") return [];
-  if (stringAt(object, "roleRef", "kind") === "ClusterRole" && stringAt(object, "roleRef", "name") === "cluster-admin") {
+  if (
+    stringAt(object, "roleRef", "kind") === "ClusterRole" &&
+    stringAt(object, "roleRef", "name") === "cluster-admin"
+  ) {
     return fieldsAt(object, "subjects.*").map(({ path, value }) => {
       const [subjectKind = "", namespace = "", name = ""] = ["kind", "namespace", "name"].map((field) =>
         stringAt(value, field),

@@ -43,7 +43,8 @@ export function hostsOfOtherEnvironments({ head, before, after, touched }: Touch
 
   return suspects.flatMap(({ resource, host }) => {
     // An Application that already talks to that environment does so on purpose.
-    if (earlier.some(({ environment, domain }) => environment === host.environment && domain === host.domain)) return [];
+    if (earlier.some(({ environment, domain }) => environment === host.environment && domain === host.domain))
+      return [];
     const replaced = own.find(({ stem, name }) => stem === host.stem && !later.some((each) => each.name === name));
     const isAmongOwn = stage === PRODUCTION && own.some(({ domain }) => domain === host.domain);
     const hasBoth = later.some((each) => each.stem === host.stem && !isForeign(each));

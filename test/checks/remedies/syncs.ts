@@ -250,6 +250,7 @@ export const SYNC_REMEDIES: Remedy[] = [
   {
     rule: "invalid-object",
     title: "a node port that another Application has",
+    leaves: /is now a NodePort/,
     base: { ...shop(), ...app("cart", [onNodePort("cart", 30080)]) },
     faulty: shop([onNodePort("web", 30080)]),
     advice: /Service shop\/cart has it too\. Choose another port/,

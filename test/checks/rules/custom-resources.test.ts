@@ -16,7 +16,10 @@ const CATALOG = { "example.com/widget_v1.json": JSON.stringify({ type: "object",
 test("a catalog's schema warns of what is new, and not of what the base does", async () => {
   const repoMap = [{ url: CRD_CATALOG_URL, directory: createRepository(CATALOG, CRD_CATALOG_URL) }];
   const base = shop([widget("a", { newer: true })]);
-  const head = shop([widget("a", { newer: true, replicas: "two" }), widget("b", { newer: 1, replcias: 2, free: { a: 1 } })]);
+  const head = shop([
+    widget("a", { newer: true, replicas: "two" }),
+    widget("b", { newer: 1, replcias: 2, free: { a: 1 } }),
+  ]);
   expect((await invalid(base, head, { repoMap })).sort()).toEqual(
     like(/^warning shop: In Widget shop\/a, spec.replicas .*integer/, /^warning .*replcias.*Did you mean replicas/),
   );

@@ -9,14 +9,24 @@ const reading = (...names: string[]) =>
   deployment("web", { container: { envFrom: names.map((name) => ({ secretRef: { name } })) } });
 
 test("blocks a Rollout that loses its Service or its template", async () => {
-  const steps = [{ analysis: { templates: [{ templateName: "errors" }, { templateName: "slow", clusterScope: true }] } }];
+  const steps = [
+    { analysis: { templates: [{ templateName: "errors" }, { templateName: "slow", clusterScope: true }] } },
+  ];
   const rollout = object("argoproj.io/v1alpha1", "Rollout", "web", {
     spec: { strategy: { canary: { canaryService: "canary", steps } }, template: { spec: {} } },
   });
   const template = (kind: string, name: string) => object("argoproj.io/v1alpha1", kind, name);
-  const needed = [service("canary", {}), template("AnalysisTemplate", "errors"), template("ClusterAnalysisTemplate", "slow")];
+  const needed = [
+    service("canary", {}),
+    template("AnalysisTemplate", "errors"),
+    template("ClusterAnalysisTemplate", "slow"),
+  ];
   expect((await check(shop([rollout, ...needed]), shop([rollout]))).sort()).toEqual(
-    like(/^error .*AnalysisTemplate shop\/errors.*stop rolling out/, /^error .*ClusterAnalysisTemplate slow/, /^error .*Service shop\/canary/),
+    like(
+      /^error .*AnalysisTemplate shop\/errors.*stop rolling out/,
+      /^error .*ClusterAnalysisTemplate slow/,
+      /^error .*Service shop\/canary/,
+    ),
   );
 });
 
@@ -67,7 +77,9 @@ test("warns of a ServiceAccount that the chart's values switch off, unless they 
     "apps/cart/templates/account.yaml": account,
     "apps/cart/values.yaml": values,
   });
-  expect(await check(shop(), added("create: false"))).toEqual(like(/^warning cart: .*cart-runner.*switch off .*account.yaml/));
+  expect(await check(shop(), added("create: false"))).toEqual(
+    like(/^warning cart: .*cart-runner.*switch off .*account.yaml/),
+  );
   expect(await check(shop(), added("create: false\nname: existing"))).toEqual([]);
 });
 
@@ -104,7 +116,9 @@ test("warns of a template key or a script's variable that nothing defines", asyn
 test("warns of an ExternalSecret that takes over an empty Secret of git", async () => {
   const empty = object("v1", "Secret", "keys");
   const maker = object("external-secrets.io/v1", "ExternalSecret", "keys");
-  expect(await findingsOf("shared-resource")(shop([empty]), shop([empty, maker]))).toEqual(like(/^warning .*writes it too/));
+  expect(await findingsOf("shared-resource")(shop([empty]), shop([empty, maker]))).toEqual(
+    like(/^warning .*writes it too/),
+  );
 });
 
 test("warns of a key that an ExternalSecret does not write, and of a store that is a near miss", async () => {

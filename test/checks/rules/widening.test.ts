@@ -3,7 +3,8 @@ import type { JsonObject } from "../../../src/support/json.ts";
 import { shop } from "../../sync/objects.ts";
 import { config, configMap, deployment, findingsOf, like, object, planOf } from "../fleet.ts";
 
-const exposure = (before: JsonObject[], after: JsonObject[]) => findingsOf("exposure-widens")(shop(before), shop(after));
+const exposure = (before: JsonObject[], after: JsonObject[]) =>
+  findingsOf("exposure-widens")(shop(before), shop(after));
 const privilege = (before: JsonObject[], after: JsonObject[]) =>
   findingsOf("privilege-widens")(shop(before), shop(after));
 
@@ -12,7 +13,9 @@ const service = (name: string, spec: JsonObject = {}, annotations: JsonObject = 
 const ingress = (name: string, host: string, annotations: JsonObject = {}) =>
   object("networking.k8s.io/v1", "Ingress", name, { metadata: { annotations }, spec: { rules: [{ host }] } });
 const policy = (name: string, spec: JsonObject = {}) =>
-  object("networking.k8s.io/v1", "NetworkPolicy", name, { spec: { podSelector: { matchLabels: { app: name } }, ...spec } });
+  object("networking.k8s.io/v1", "NetworkPolicy", name, {
+    spec: { podSelector: { matchLabels: { app: name } }, ...spec },
+  });
 const BALANCER = { type: "LoadBalancer" };
 const INTERNAL = { "service.beta.kubernetes.io/aws-load-balancer-scheme": "internal" };
 const pods = { podSelector: { matchLabels: { app: "proxy" } } };
@@ -62,7 +65,11 @@ test("warns of a NetworkPolicy that is opened or removed", async () => {
   const before = [policy("a", from(pods)), policy("b", from({ ...pods, ...spaces })), policy("c"), deployment("c")];
   const after = [policy("a", from()), policy("b", from(pods, spaces)), deployment("c")];
   expect((await exposure(before, after)).sort()).toEqual(
-    like(/shop\/a now allows ingress from anywhere/, /shop\/b had a podSelector and a namespaceSelector/, /shop\/c is removed/),
+    like(
+      /shop\/a now allows ingress from anywhere/,
+      /shop\/b had a podSelector and a namespaceSelector/,
+      /shop\/c is removed/,
+    ),
   );
 });
 
@@ -84,7 +91,9 @@ test("warns of each new privilege, and of none that was there", async () => {
   const pod = { hostPID: true, volumes: [{ name: "root", hostPath: { path: "/etc" } }] };
   const capabilities = { add: ["NET_ADMIN", "SYS_ADMIN", "NET_BIND_SERVICE"] };
   const before = [secured({ capabilities: { add: ["NET_ADMIN"] } }), admin("old")];
-  expect((await privilege(before, [secured({ privileged: true, capabilities }, pod), admin("old", "ci")])).sort()).toEqual(
+  expect(
+    (await privilege(before, [secured({ privileged: true, capabilities }, pod), admin("old", "ci")])).sort(),
+  ).toEqual(
     like(/makes ServiceAccount shop\/ci cluster-admin/, /SYS_ADMIN/, /node's \/etc/, /as privileged/, /hostPID/),
   );
 });

@@ -46,7 +46,10 @@ function provisionsOf(provider: Resource): Provision[] {
     ?.map((path) => stringAt(provider.object, ...path))
     .find(Boolean);
   return secret
-    ? [own, { provider, referent: referentOf("", "Secret", provider.namespace, secret), keys: generatedKeysOf(provider) }]
+    ? [
+        own,
+        { provider, referent: referentOf("", "Secret", provider.namespace, secret), keys: generatedKeysOf(provider) },
+      ]
     : [own];
 }
 

@@ -89,8 +89,17 @@ const OWN_SITES = new Map<string, { sites: readonly Site[]; defaults?: { group: 
   ["gateway.networking.k8s.io/HTTPRoute", { sites: ROUTE_SITES, defaults: { group: "", kind: "Service" } }],
   ["gateway.networking.k8s.io/GRPCRoute", { sites: ROUTE_SITES, defaults: { group: "", kind: "Service" } }],
   ["argoproj.io/Rollout", { sites: ROLLOUT_SITES }],
-  ["external-secrets.io/ExternalSecret", { sites: [{ at: "secretStoreRef", name: "name", weak: true }], defaults: { group: "external-secrets.io", kind: "SecretStore" } }],
-  ["cert-manager.io/Certificate", { sites: [{ at: "issuerRef", name: "name", weak: true }], defaults: { group: "cert-manager.io", kind: "Issuer" } }],
+  [
+    "external-secrets.io/ExternalSecret",
+    {
+      sites: [{ at: "secretStoreRef", name: "name", weak: true }],
+      defaults: { group: "external-secrets.io", kind: "SecretStore" },
+    },
+  ],
+  [
+    "cert-manager.io/Certificate",
+    { sites: [{ at: "issuerRef", name: "name", weak: true }], defaults: { group: "cert-manager.io", kind: "Issuer" } },
+  ],
   ["autoscaling/HorizontalPodAutoscaler", { sites: SCALER_SITES }],
   ["keda.sh/ScaledObject", { sites: SCALER_SITES, defaults: { group: "apps", kind: "Deployment" } }],
 ]);
@@ -136,7 +145,9 @@ function usesAt(
     if (!isObject(value) || !name || !kind || value.optional === true || EVER_PRESENT.has(`${kind}/${name}`)) return [];
     // The AWS load balancer controller reads such a backend's name as that of an annotation.
     if (stringAt(value, "port", "name") === "use-annotation") return [];
-    const group = value.apiVersion ? groupVersionOf(value).group : (stringAt(value, "group") ?? site.group ?? defaults?.group ?? "");
+    const group = value.apiVersion
+      ? groupVersionOf(value).group
+      : (stringAt(value, "group") ?? site.group ?? defaults?.group ?? "");
     // With `clusterScope`, a Rollout names a ClusterAnalysisTemplate.
     const fullKind = value.clusterScope === true ? `Cluster${kind}` : kind;
     const namespace = isUsuallyClusterScoped(group, fullKind) ? "" : (stringAt(value, "namespace") ?? user.namespace);
