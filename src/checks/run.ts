@@ -3,6 +3,7 @@ import type { Finding } from "../model/finding.ts";
 import type { App, Change, Instance, Pair, Resource } from "../model/fleet.ts";
 import type { Host } from "../model/host.ts";
 import { type RuleName, SEVERITIES } from "../model/rules.ts";
+import type { Subject } from "../model/subject.ts";
 import { groupBy } from "../support/memo.ts";
 import { locate } from "../trace/index.ts";
 import { linkToOtherRepository } from "../trace/other-repository.ts";
@@ -145,12 +146,19 @@ async function toFinding(observation: Observation, { instance, change }: RuleCon
     application: owner?.name,
     ...acceptingParentsOf(observation, change),
     environment: owner?.type === "application" ? owner.environment : undefined,
+    object: objectOf(subject),
     file,
     line,
     url: linkToOtherRepository(subject),
     fix: observation.fix && (await fixAt({ file, line }, instance.snapshot, observation.fix)),
   };
   return instance.isOneOfSeveral ? { ...finding, allowLine: allowLineFor(finding, { qualified: true }) } : finding;
+}
+
+function objectOf(subject: Subject): Finding["object"] {
+  if (!("resource" in subject) || !subject.resource) return undefined;
+  const { group, kind, namespace, name } = subject.resource;
+  return { group, kind, namespace, name, field: "path" in subject ? [...subject.path] : [] };
 }
 
 function sortedWithoutDuplicates(findings: readonly Finding[]): Finding[] {

@@ -3,6 +3,7 @@ import { compareFindings } from "../checks/order.ts";
 import type { Plan } from "../model/plan.ts";
 import { joinFiles } from "../plan/account.ts";
 import { distinctAssumptions } from "../plan/assumptions.ts";
+import { joinFullDiffs } from "../plan/full-diffs.ts";
 import { inOrder, toolsOf } from "../plan/order.ts";
 import { joinPreviews, withoutRepeatedPreviews } from "../plan/promotion.ts";
 import { hasDiff } from "../queries/plan.ts";
@@ -30,6 +31,7 @@ export function mergePlans(plans: readonly Plan[]): Plan {
     verdict: verdictOf(findings, { failOn: first.failOn, hasDiff: hasDiff({ applications }) }),
     applications,
     findings,
+    fullDiffs: joinFullDiffs(plans),
     unvalidated: plans.reduce((sum, { unvalidated }) => sum + unvalidated, 0),
     tools: toolsOf(plans.flatMap(({ tools }) => tools)),
     shard: undefined,

@@ -105,7 +105,7 @@ export async function compareApplications(
   const pairs = pairObjects(left, right, [({ id }) => id, counterpart]);
   const changes = await diffResources(pairs, { base, head, ignore: config.ignore ?? [], foldOf });
   // A comparison syncs nothing, so it has no effects such as restarts.
-  const resources = changes.map((change) => ({ ...change, effects: [] }));
+  const resources = changes.map(({ fullDiff: _fullDiff, ...change }) => ({ ...change, effects: [] }));
   const isDifferent = resources.some(
     ({ change, hunks, versions }) => change !== "changed" || hunks.length + versions.length > 0,
   );

@@ -1,9 +1,9 @@
 import { dumpYaml } from "../kubernetes/yaml/index.ts";
-import type { Hunk } from "../model/application-change.ts";
+import type { Hunk, ResourceChange } from "../model/application-change.ts";
 import { fromJsonText, type Json, type JsonObject, objectAt, toJsonText } from "../support/json.ts";
 import { memoize } from "../support/memo.ts";
 import { childPlace, type FieldEdit, type FieldValue } from "./fields.ts";
-import { lineHunks } from "./lines.ts";
+import { hunksIn, lineHunks, signedLines } from "./lines.ts";
 
 const UNIFIED_CONTEXT = 3;
 const HUNK_CONTEXT = 2;
@@ -17,7 +17,9 @@ const STANDARD_LABEL =
   /^(?:app\.kubernetes\.io\/(?:component|instance|managed-by|name|part-of|version)|helm\.sh\/chart)$/;
 
 const ABSENT: JsonObject = {};
-const unifiedDiffs = new WeakMap<JsonObject, WeakMap<JsonObject, string>>();
+const printed = new WeakMap<JsonObject, WeakMap<JsonObject, UnifiedDiffs>>();
+
+type UnifiedDiffs = Pick<ResourceChange, "diff" | "fullDiff">;
 
 /** One edit as a reviewer reads it. An embedded file or a list shows only the lines around its changes. */
 export function hunksOf(edit: FieldEdit): Hunk[] {
@@ -46,13 +48,14 @@ export function bodyHunks(object: JsonObject): Hunk[] {
 }
 
 /** Many Applications render the very same pair of objects, and a CRD takes long to print. */
-export function unifiedDiff(before: JsonObject | undefined, after: JsonObject | undefined): string {
-  const byAfter = memoize(unifiedDiffs, before ?? ABSENT, () => new WeakMap<JsonObject, string>());
-  return memoize(byAfter, after ?? ABSENT, () =>
-    lineHunks(before ? yamlLines(before) : [], after ? yamlLines(after) : [], UNIFIED_CONTEXT)
-      .map(({ range, within, lines }) => `@@ ${range} @@${within && ` ${within}`}\n${lines.join("\n")}\n`)
-      .join(""),
-  );
+export function unifiedDiffs(before: JsonObject | undefined, after: JsonObject | undefined): UnifiedDiffs {
+  const byAfter = memoize(printed, before ?? ABSENT, () => new WeakMap<JsonObject, UnifiedDiffs>());
+  return memoize(byAfter, after ?? ABSENT, () => {
+    const all = signedLines(before ? yamlLines(before) : [], after ? yamlLines(after) : []);
+    const hunks = hunksIn(all, UNIFIED_CONTEXT);
+    const diff = hunks.map(({ range, within, lines }) => `@@ ${range} @@${within && ` ${within}`}\n${lines.join("\n")}\n`).join("");
+    return hunks.length === 0 || hunks[0]?.lines.length === all.length ? { diff } : { diff, fullDiff: `${all.join("\n")}\n` };
+  });
 }
 
 function comparableLines(before: Json, after: Json): [string[], string[]] | undefined {

@@ -12,7 +12,11 @@ export interface LineHunk {
 
 /** The stretches in which two texts differ, each with this many lines around it. */
 export function lineHunks(before: readonly string[], after: readonly string[], context: number): LineHunk[] {
-  const lines = signedLines(before, after);
+  return hunksIn(signedLines(before, after), context);
+}
+
+/** The same, for lines that are signed already. */
+export function hunksIn(lines: readonly string[], context: number): LineHunk[] {
   const outline = openOutline();
   const hunks: LineHunk[] = [];
   const passed = { lines: 0, before: 0, after: 0 };
@@ -49,7 +53,8 @@ function changedStretches(lines: readonly string[], context: number): { first: n
   return stretches;
 }
 
-function signedLines(before: readonly string[], after: readonly string[]): string[] {
+/** Every line of both texts, each after `-`, `+` or a space. */
+export function signedLines(before: readonly string[], after: readonly string[]): string[] {
   const lines: string[] = [];
   let [i, j] = [0, 0];
   for (const [nextI, nextJ] of [...commonLines(before, after), [before.length, after.length] as const]) {

@@ -3,11 +3,11 @@ import type { Fold, ResourceChange } from "../model/application-change.ts";
 import { isEqual, type JsonObject } from "../support/json.ts";
 import { schemaChanges, scopeAndVersionsOf, withoutSchemas } from "./crd.ts";
 import { type FieldEdit, fieldEdits } from "./fields.ts";
-import { bodyHunks, hunksOf, unifiedDiff } from "./hunks.ts";
+import { bodyHunks, hunksOf, unifiedDiffs } from "./hunks.ts";
 import { maskSecret } from "./mask-secret.ts";
 import { newImages, versionMoves } from "./versions.ts";
 
-export type ObjectDiff = Pick<ResourceChange, "change" | "diff" | "hunks" | "folds" | "versions" | "tightened">;
+export type ObjectDiff = Pick<ResourceChange, "change" | "diff" | "fullDiff" | "hunks" | "folds" | "versions" | "tightened">;
 
 export interface Folding {
   /** Set when none of the object is to be shown. */
@@ -18,8 +18,8 @@ export interface Folding {
 /** The full diff of one object, and what is left of it to read. At least one side is set. */
 export function diffObject(base: JsonObject | undefined, head: JsonObject | undefined, folding: Folding): ObjectDiff {
   const [before, after] = [base && maskSecret(base), head && maskSecret(head, base)];
-  const diff = unifiedDiff(before, after);
-  if (before && after) return { change: "changed", diff, ...readEdits(before, after, folding) };
+  const { diff, ...full } = unifiedDiffs(before, after);
+  if (before && after) return { change: "changed", diff, ...full, ...readEdits(before, after, folding) };
   const folds = folding.whole ? [folding.whole] : [];
   if (!after) return { change: "removed", diff, hunks: [], folds, versions: [] };
   const added = { change: "added", diff, versions: newImages(after) } as const;

@@ -106,6 +106,11 @@ export const ObjectChange = z.object({
   /** The edited files behind it, where they are known more closely than its Application's. */
   causes: z.optional(z.array(z.string())),
   change: z.enum(["added", "removed", "changed"]),
+  /**
+   * Its key in the plan's `fullDiffs`. Absent where its diff already has every line, and in plans of 1.0.0.
+   * Until the plan is masked, this is the text itself.
+   */
+  fullDiff: z.optional(z.string()),
   /** Absent where it is simply applied, or is not live. */
   fate: z.optional(Fate),
   /** What is left to read once noise is folded. A removed object has none. */

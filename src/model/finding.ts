@@ -29,6 +29,10 @@ export const Finding = z.object({
   /** For a deleted Application, the parents that are deleted with it, the nearest first. Accepting one accepts this. */
   deletedWith: z.optional(z.array(z.string())),
   environment: z.optional(z.string()),
+  /** The rendered object that it is about, and the path of the field in it. */
+  object: z.optional(
+    z.object({ group: z.string(), kind: z.string(), namespace: z.string(), name: z.string(), field: z.array(z.union([z.string(), z.number()])) }),
+  ),
   file: z.string(),
   line: z.number(),
   /** The address of the file that it is about, if that is in another repository. `file` is then the nearest one here. */

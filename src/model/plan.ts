@@ -33,6 +33,8 @@ export const Plan = z.object({
   environments: z.array(z.string()),
   applications: z.array(ApplicationChange),
   findings: z.array(Finding),
+  /** Diffs with every line of their object as context, masked, by digest. Equal objects share one. */
+  fullDiffs: z.optional(z.record(z.string(), z.string())),
   /** Every changed file. Plans of 1.0.0 lack it. */
   files: z.optional(z.array(ChangedFile)),
   assumptions: z.optional(z.array(Assumption)),

@@ -6,6 +6,7 @@ import { revisionsOfChange } from "../sides/revisions.ts";
 import { withRun } from "../sides/run.ts";
 import { openSides } from "../sides/sides.ts";
 import { assemblePlan } from "./assemble.ts";
+import { shareFullDiffs } from "./full-diffs.ts";
 import { openInstanceCache } from "./instance-cache.ts";
 import { planInstance } from "./plan-instance.ts";
 import { isNarrowed, openScope } from "./scope.ts";
@@ -26,6 +27,6 @@ export function planChange(options: DiffOptions): Promise<Plan> {
     await cache.save(fleet);
 
     const plan = await assemblePlan(parts, fleet, scope);
-    return maskSecrets(plan, await secretSourcesOfPlan(parts, fleet, scope));
+    return shareFullDiffs(await maskSecrets(plan, await secretSourcesOfPlan(parts, fleet, scope)));
   });
 }

@@ -2,9 +2,9 @@ import type { VersionMove } from "../model/application-change.ts";
 import { isObject, type Json, type JsonObject, listAt } from "../support/json.ts";
 import { memoize } from "../support/memo.ts";
 import { escapeRegExp } from "../support/regexp.ts";
-import { base64Forms, base64RunsIn, ESCAPINGS, unescape } from "./encodings.ts";
+import { base64Forms, base64RunsIn, ESCAPINGS, type TextSpan, unescape } from "./encodings.ts";
 import { type KeyRole, MAY_NAME_CREDENTIAL, roleAt, roleOfKey } from "./keys.ts";
-import { mapScalars } from "./redact.ts";
+import { hide, mapScalars } from "./redact.ts";
 import {
   hasRandomWord,
   isCommonWord,
@@ -81,6 +81,15 @@ export function openFragmentReader(): (part: unknown) => Fragments {
   };
 }
 
+/**
+ * Hides what looks like a credential on the unchanged lines of a diff. For a whole object this replaces the search of
+ * untouched Applications, which would otherwise render them for a one-line change.
+ */
+export function hideUnchangedCredentials(diff: string): string {
+  const lines = [...readLines(diff, [], fragmentsOfText)];
+  return hide(diff, lines.flatMap(({ sign, credentials, span }) => (sign === " " && credentials.length > 0 ? [span] : [])));
+}
+
 /** These find any of the fragments in an Application's inputs, plain or in base64. A word counts only as a credential. */
 export function patternsFor(fragments: readonly string[]): RegExp[] {
   const anyOf = (texts: readonly string[]): string => [...new Set(texts)].map(escapeRegExp).join("|") || "(?!)";
@@ -135,26 +144,50 @@ function fragmentsOfFinding(message: string, { rule, new: isNew }: JsonObject): 
 function fragmentsOfDiff(diff: string, tags: readonly string[], readText: typeof fragmentsOfText): Fragments {
   const found: Fragments = { all: new Set(), addsCredential: false };
   const [removed, added] = [new Set<string>(), new Set<string>()];
-  const unsigned = diff.replace(/^[-+]/gm, " ");
-  for (const { 0: line, index } of unsigned.matchAll(/^ .+/gm)) {
-    const [start = "", key = ""] = KEY.exec(line) ?? [];
-    const side = { "-": removed, "+": added }[diff.charAt(index)];
-    if (PUBLIC_KEY.test(key) || (!side && key !== "value" && !MAY_NAME_CREDENTIAL.test(line) && !/\d/.test(line)))
-      continue;
-    const role = (key === "value" ? roleAt(unsigned, index + start.length, "") : roleOfKey(key)) ?? "unknown";
-    const written = line.slice(start.length).replace(/["']$/, "");
-    const value = role === "credential" ? written : tags.reduce((rest, tag) => rest.replaceAll(tag, " "), written);
-    for (const fragment of [...readText(value, role), ...(hasRandomWord(key) ? [key] : [])]) {
-      side?.add(fragment);
-      const isMixed = /[A-Z]/.test(fragment) && /[a-z]/.test(fragment) && isUnmistakable(fragment);
-      if (role === "credential" || isMixed || line.includes(`:${fragment}@`)) found.all.add(fragment);
-    }
+  for (const { sign, role, value, fragments, credentials } of readLines(diff, tags, readText)) {
+    const side = { "-": removed, "+": added }[sign];
+    for (const fragment of fragments) side?.add(fragment);
+    for (const fragment of credentials) found.all.add(fragment);
     if (side === added && role.startsWith("credential") && hasRandomWord(value) && !isPlaceholder(value))
       found.addsCredential = true;
   }
   for (const fragment of [...removed, ...added])
     if (removed.has(fragment) !== added.has(fragment)) found.all.add(fragment);
   return found;
+}
+
+interface DiffLine {
+  readonly sign: string;
+  readonly role: KeyRole;
+  /** What follows the key, less the image tags in it. */
+  readonly value: string;
+  /** Where that stands in the diff. */
+  readonly span: TextSpan;
+  readonly fragments: readonly string[];
+  /** The fragments that look like credentials. */
+  readonly credentials: readonly string[];
+}
+
+/** The lines of a diff that change, and the others that may hold a credential. */
+function* readLines(diff: string, tags: readonly string[], readText: typeof fragmentsOfText): Generator<DiffLine> {
+  const unsigned = diff.replace(/^[-+]/gm, " ");
+  for (const { 0: line, index } of unsigned.matchAll(/^ .+/gm)) {
+    const [start = "", key = ""] = KEY.exec(line) ?? [];
+    const sign = diff.charAt(index);
+    if (PUBLIC_KEY.test(key) || (sign === " " && key !== "value" && !MAY_NAME_CREDENTIAL.test(line) && !/\d/.test(line)))
+      continue;
+    const offset = index + start.length;
+    const role = (key === "value" ? roleAt(unsigned, offset, "") : roleOfKey(key)) ?? "unknown";
+    const written = line.slice(start.length).replace(/["']$/, "");
+    const value = role === "credential" ? written : tags.reduce((rest, tag) => rest.replaceAll(tag, " "), written);
+    const fragments = [...readText(value, role), ...(hasRandomWord(key) ? [key] : [])];
+    const credentials = fragments.filter((fragment) => {
+      const isMixed = /[A-Z]/.test(fragment) && /[a-z]/.test(fragment) && isUnmistakable(fragment);
+      return role === "credential" || isMixed || line.includes(`:${fragment}@`);
+    });
+    const from = credentials.includes(key) ? index + line.indexOf(key) : offset;
+    yield { sign, role, value, span: { start: from, end: offset + written.length }, fragments, credentials };
+  }
 }
 
 function fragmentsOfText(text: string, role: KeyRole): string[] {

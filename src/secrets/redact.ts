@@ -84,7 +84,7 @@ export function openRedactor({ values, valuesInErrors = [], halfRendered }: Reda
       }
       if (typeof value !== "string") return value;
       if (IDENTIFIERS.has(key)) return hide(value, loginsIn(value));
-      if (key === "diff" || key === "specDiff") return redactDiff(value, "", owner);
+      if (key === "diff" || key === "specDiff" || key === "fullDiff") return redactDiff(value, "", owner);
       return key === "message" || key === "reason" ? redactMessage(value) : redactText(value, "name");
     }
     return redactField("", result as Json, {}, "") as T;
@@ -103,7 +103,7 @@ function credentialsQuotedIn(message: string): Match[] {
 }
 
 /** Overlapping spans go as one. */
-function hide(text: string, spans: readonly TextSpan[]): string {
+export function hide(text: string, spans: readonly TextSpan[]): string {
   let [result, done] = ["", 0];
   for (const { start, end } of spans.toSorted((a, b) => a.start - b.start)) {
     if (start >= done) result += text.slice(done, start) + HIDDEN;
