@@ -10,7 +10,9 @@ export function resource(
   diff: string,
   change: ResourceChange["change"] = "changed",
 ): ResourceChange {
-  return { group: "", kind, namespace: "shop", name, change, diff, hunks: [], folds: [], effects: [], versions: [] };
+  const lines = diff.replace(/^@@.*\n|\n$/g, "").split("\n");
+  const hunks = change === "removed" ? [] : [{ place: "", lines }];
+  return { group: "", kind, namespace: "shop", name, change, diff, hunks, folds: [], effects: [], versions: [] };
 }
 
 export function app(stem: string, environment: string, resources: ResourceChange[] = []): ApplicationChange {

@@ -1,90 +1,116 @@
 import { groupBy } from "../../../support/memo.ts";
 import { counted } from "../../../support/wording.ts";
 import type { Page, PageChange } from "../page.ts";
-import { parseDiff } from "./diff-rows.ts";
-import { diffTable } from "./diff-table.ts";
-import { element } from "./element.ts";
+import { editCard, objectCard, title } from "./cards.ts";
+import { type Child, element } from "./element.ts";
 import { drawInPages } from "./paging.ts";
 import { applicationOf } from "./selection.ts";
-import { targetList } from "./targets.ts";
-import { linkTo, NO_FILTERS, type PageView } from "./view.ts";
+import { changeLinks } from "./targets.ts";
+import { linkTo, type PageView } from "./view.ts";
 
 const CARDS_AT_FIRST = 20;
+const ROWS_AT_FIRST = 10;
 
-/** A card for each distinct change, naming every Application that has it. More are drawn as the reader nears the end. */
-export function changeCards(page: Page, changes: readonly PageChange[], view: PageView): HTMLElement {
-  // The same edit is one change, on whichever line each environment has it.
-  const unnumbered = (diff: number): string | undefined => page.diffs[diff]?.replace(/^@@ -\S+ \+\S+/gm, "@@");
-  const groups = [...groupBy(changes, ({ id, diff, remarks }) => [id, remarks, unnumbered(diff)].join("\n")).values()];
-  const into = element("div", "cards");
-  const more = drawInPages({ into, items: groups, size: CARDS_AT_FIRST, draw: (group) => card(page, group, view) });
-  new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && more.click(), { rootMargin: "800px" }).observe(
-    more,
-  );
-
-  const distinct = groups.length < changes.length ? `, ${groups.length.toLocaleString("en")} distinct` : "";
-  return element(
-    "section",
-    { id: "changes" },
-    element("h2", "", "Changes", element("small", { role: "status" }, counted(changes.length, "object") + distinct)),
-    view.app && openApplication(page, view),
-    changes.length === 0 && element("p", "empty", whyEmpty(page, view)),
-    into,
-    more,
+/** What leaves git, a row for each object and no diffs. */
+export function removalsSection(page: Page, changes: readonly PageChange[]): Child {
+  const leaving = changes.filter(leavesGit);
+  const count = (wanted: PageChange["change"], words: string): string[] => {
+    const { length } = leaving.filter(({ change }) => change === wanted);
+    return length > 0 ? [`${length.toLocaleString("en")} ${words}`] : [];
+  };
+  const tally = [...count("removed", "removed"), ...count("kept", "kept in the cluster")].join(", ");
+  return (
+    leaving.length > 0 &&
+    element("section", { id: "removed" }, element("h2", "", "Out of git", element("small", "", tally)), objectList(page, leaving))
   );
 }
 
-/** An Application that did not render, or whose source is private, has no objects to show. It must not look unchanged. */
-function whyEmpty(page: Page, view: PageView): string {
-  const shown = page.applications.filter(({ id }) => !view.app || id === view.app);
-  const withChanges = new Set(page.changes.map((change) => applicationOf(page, change)));
-  if (shown.some((app) => withChanges.has(app))) return "No change passes the filters.";
-  const unknown = shown.filter(({ status }) => status !== "unchanged").length;
-  return unknown > 0
-    ? `The objects of ${counted(unknown, "Application")} are unknown or private.`
-    : "No object changes.";
+/** The comment's edits in its order, and then a list of the objects whose changes it folds whole. */
+export function editsSection(page: Page, changes: readonly PageChange[], view: PageView): Child {
+  const staying = new Set(changes.filter((change) => !leavesGit(change)));
+  if (staying.size === 0 && changes.length > 0) return false;
+  const edits = page.groups
+    .flatMap((group) =>
+      group.edits.map((edit) => ({
+        group,
+        edit,
+        own: edit.changes.map((index) => page.changes[index] as PageChange).filter((change) => staying.has(change)),
+      })),
+    )
+    .filter(({ own }) => own.length > 0);
+  const edited = new Set(edits.flatMap(({ own }) => own));
+  const folded = [...staying].filter((change) => !edited.has(change));
+  const applications = new Set([...edited].map(({ application }) => application)).size;
+  const tally = [
+    ...(edits.length > 0 ? [`${counted(edits.length, "edit")} in ${counted(applications, "Application")}`] : []),
+    ...(folded.length > 0 ? [`${counted(folded.length, "object")} folded`] : []),
+  ];
+  return changesSection(tally.join(", "), [
+    changes.length === 0 && whyEmpty(page, view),
+    ...cardList(edits, ({ group, edit, own }) => editCard(page, group, edit, own)),
+    folded.length > 0 && element("section", { id: "folded" }, element("h2", "", "Folded"), objectList(page, folded)),
+  ]);
 }
 
-function openApplication(page: Page, view: PageView): HTMLElement {
+/** One Application, with each of its objects' own diffs. */
+export function applicationSection(page: Page, changes: readonly PageChange[], view: PageView): HTMLElement {
   const app = page.applications.find(({ id }) => id === view.app);
-  return element(
+  const panel = element(
     "div",
     "panel application",
     element("strong", "", app?.name ?? view.app),
     app ? element("span", `badge ${app.status}`, app.status) : "is not in this plan",
     app && element("span", "muted", `${app.environment} · ${app.id}`),
-    view.object && element("a", { href: linkTo({ object: "" }) }, "All its objects"),
-    element("a", { href: linkTo({ app: "", object: "" }) }, "All Applications"),
+    view.object && element("a", { href: linkTo({ object: "", line: "" }) }, "All its objects"),
+    element("a", { href: linkTo({ app: "", object: "", line: "" }) }, "All Applications"),
     app?.remarks.map((remark) => element("p", "", remark)),
   );
+  return changesSection(counted(changes.length, "object"), [
+    panel,
+    changes.length === 0 && whyEmpty(page, view),
+    ...cardList(changes, (change) => objectCard(page, change, view)),
+  ]);
 }
 
-function card(page: Page, group: readonly PageChange[], view: PageView): HTMLElement {
-  const change = group[0] as PageChange;
-  const blocks = parseDiff(page.diffs[change.diff] ?? "");
-  const count = (side: "before" | "after"): number =>
-    blocks.reduce((sum, block) => sum + (block.type === "edit" ? block[side].length : 0), 0);
-  const link = linkTo({ ...NO_FILTERS, app: applicationOf(page, change).id, object: change.id });
-  const isSplit = change.change === "changed" && !view.layout;
-  return element(
-    "details",
-    { className: "panel card", open: true },
-    element(
-      "summary",
+function changesSection(tally: string, children: readonly Child[]): HTMLElement {
+  return element("section", { id: "changes" }, element("h2", "", "Changes", element("small", { role: "status" }, tally)), children);
+}
+
+/** More cards are drawn as the reader nears the end. */
+function cardList<T>(items: readonly T[], draw: (item: T) => HTMLElement): HTMLElement[] {
+  const into = element("div", "cards");
+  const more = drawInPages({ into, items, size: CARDS_AT_FIRST, draw });
+  new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && more.click(), { rootMargin: "800px" }).observe(more);
+  return [into, more];
+}
+
+/** A row for each object, naming every Application that has it. */
+function objectList(page: Page, changes: readonly PageChange[]): HTMLElement {
+  const items = [...groupBy(changes, ({ kind, name, change, remarks }) => [kind, name, change, ...remarks].join("\n")).values()];
+  const into = element("ul", "objects");
+  function draw(alike: readonly PageChange[]): HTMLElement {
+    const { change, remarks } = alike[0] as PageChange;
+    return element(
+      "li",
       "",
-      element("span", "muted", change.kind),
-      element("strong", "", change.name),
-      element("span", `badge ${change.change}`, change.change),
-      element(
-        "span",
-        "tally",
-        element("span", "added", `+${count("after")}`),
-        element("span", "removed", `−${count("before")}`),
-      ),
-      element("a", { href: link, title: "Link to this object" }, "Link"),
-    ),
-    targetList(group.map((member) => applicationOf(page, member))),
-    change.remarks.length > 0 && element("p", "remarks", change.remarks.join(" · ")),
-    diffTable(blocks, isSplit ? "split" : "unified"),
-  );
+      element("span", `badge ${change}`, change),
+      title(alike),
+      changeLinks(page, alike),
+      remarks.length > 0 && element("small", "", remarks.join(" · ")),
+    );
+  }
+  return element("div", "panel", into, drawInPages({ into, items, size: ROWS_AT_FIRST, draw }));
+}
+
+function leavesGit({ change }: PageChange): boolean {
+  return change === "removed" || change === "kept";
+}
+
+/** An Application that did not render, or whose source is private, has no objects to show. It must not look unchanged. */
+function whyEmpty(page: Page, view: PageView): HTMLElement {
+  const shown = page.applications.filter(({ id }) => !view.app || id === view.app);
+  const withChanges = new Set(page.changes.map((change) => applicationOf(page, change)));
+  const unknown = shown.filter(({ status }) => status !== "unchanged").length;
+  const unfiltered = unknown > 0 ? `The objects of ${counted(unknown, "Application")} are unknown or private.` : "No object changes.";
+  return element("p", "empty", shown.some((app) => withChanges.has(app)) ? "No change passes the filters." : unfiltered);
 }

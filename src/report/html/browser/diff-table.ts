@@ -1,60 +1,53 @@
 import { compareWords, type DiffBlock, type DiffLine, type Word } from "./diff-rows.ts";
-import { element } from "./element.ts";
+import { type Child, element } from "./element.ts";
 import { drawInPages } from "./paging.ts";
 
-const ROWS_AT_FIRST = 120;
+const BLOCKS_AT_FIRST = 100;
+/** A longer edit is cut into blocks of one line a side, so that it can be drawn in pages. */
+const LONG_EDIT = 100;
 
-type Row = () => HTMLElement;
+type Edit = Extract<DiffBlock, { type: "edit" }>;
 type Side = "before" | "after";
 
-/** A diff side by side, or in one column. Rows are made only when shown: a CRD has thousands. */
-export function diffTable(blocks: readonly DiffBlock[], layout: "split" | "unified"): HTMLElement {
-  const rows = blocks.flatMap((block, index) => {
-    if (block.type === "hunk")
-      return index === 0 && !block.text ? [] : [() => element("div", "hunk", block.text || "⋯")];
-    return layout === "split" ? splitRows(block) : unifiedRows(block);
-  });
-  const into = element("div", `diff ${layout}`);
-  return element("div", "", into, drawInPages({ into, items: rows, size: ROWS_AT_FIRST, draw: (row) => row() }));
+export interface DiffStyle {
+  /** False for hunks that many objects share, each on other lines. */
+  readonly numbered: boolean;
+  /** Draws every line at once. Otherwise lines are made only when shown: a CRD has thousands. */
+  readonly complete?: boolean;
+  /** The line at head to mark. */
+  readonly marked?: number;
 }
 
-function splitRows(block: Exclude<DiffBlock, { type: "hunk" }>): Row[] {
-  if (block.type === "same") {
-    return [
-      () => row([block.before, block.after].flatMap((line) => [number(line), element("span", "code", line.text)])),
-    ];
+/** A diff whose elements serve both layouts, side by side and one column: diff.css places them. */
+export function diffTable(blocks: readonly DiffBlock[], { numbered, complete, marked }: DiffStyle): HTMLElement {
+  function line({ number }: DiffLine, side: Side, code: HTMLElement, isEdited = false): HTMLElement {
+    const classes = ["line", side === "before" ? "left" : "right", isEdited && side, side === "after" && number === marked && "marked"];
+    return element("div", classes.filter(Boolean).join(" "), numbered && element("span", "number", String(number)), code);
   }
-  return Array.from({ length: Math.max(block.before.length, block.after.length) }, (_, index) => () => {
-    const cells = (side: Side): HTMLElement[] => [number(block[side][index], side), edited(block, side, index)];
-    return row([...cells("before"), ...cells("after")]);
-  });
-}
-
-function unifiedRows(block: Exclude<DiffBlock, { type: "hunk" }>): Row[] {
-  if (block.type === "same") {
-    return [() => row([number(block.before), number(block.after), element("span", "code", block.after.text)])];
+  function draw(block: DiffBlock): HTMLElement {
+    if (block.type === "hunk") return element("div", "hunk", block.text || "⋯");
+    const lines = (["before", "after"] as const).flatMap((side) =>
+      block.type === "same"
+        ? line(block[side], side, element("span", "code", block[side].text))
+        : block[side].map((own, index) => line(own, side, element(side === "before" ? "del" : "ins", "code", words(block, side, index)), true)),
+    );
+    return element("div", block.type, lines);
   }
-  const numbers = (line: DiffLine, side: Side): HTMLElement[] =>
-    side === "before" ? [number(line, side), element("span", side)] : [element("span", side), number(line, side)];
-  return (["before", "after"] as const).flatMap((side) =>
-    block[side].map((line, index) => () => row([...numbers(line, side), edited(block, side, index)])),
-  );
+  const items = blocks.filter((block, index) => index > 0 || block.type !== "hunk" || block.text).flatMap(inPieces);
+  const isOneSided = (side: Side): boolean => blocks.every((block) => block.type === "hunk" || (block.type === "edit" && block[side].length === 0));
+  const into = element("div", isOneSided("before") || isOneSided("after") ? "diff unified" : "diff");
+  return element("div", "", into, drawInPages({ into, items, size: complete ? Infinity : BLOCKS_AT_FIRST, draw }));
 }
 
-function row(cells: readonly HTMLElement[]): HTMLElement {
-  return element("div", "line", cells);
+function inPieces(block: DiffBlock): DiffBlock[] {
+  if (block.type !== "edit") return [block];
+  const length = Math.max(block.before.length, block.after.length);
+  if (length <= LONG_EDIT) return [block];
+  return Array.from({ length }, (_, at) => ({ ...block, before: block.before.slice(at, at + 1), after: block.after.slice(at, at + 1) }));
 }
 
-function number(line: DiffLine | undefined, side = ""): HTMLElement {
-  return line ? element("span", `number ${side}`, String(line.number)) : element("span", "gap");
-}
-
-function edited(block: Extract<DiffBlock, { type: "edit" }>, side: Side, index: number): HTMLElement {
-  const [line, before, after] = [block[side][index], block.before[index], block.after[index]];
-  if (!line) return element("span", "gap");
-  const words: Word[] = (before && after && compareWords(before.text, after.text)?.[side]) ?? [
-    { text: line.text, differs: false },
-  ];
-  const content = words.map(({ text, differs }) => (differs ? element("mark", "", text) : text));
-  return element(side === "before" ? "del" : "ins", `code ${side}`, content);
+function words(block: Edit, side: Side, index: number): Child[] {
+  const [before, after] = [block.before[index], block.after[index]];
+  const compared: Word[] | undefined = before && after && compareWords(before.text, after.text)?.[side];
+  return compared?.map(({ text, differs }) => (differs ? element("mark", "", text) : text)) ?? [block[side][index]?.text];
 }

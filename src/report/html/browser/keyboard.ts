@@ -1,5 +1,6 @@
 import { element } from "./element.ts";
-import { adjustView, NO_FILTERS, toggleLayout, toggleTheme } from "./view.ts";
+import { toggleLayout } from "./screens.ts";
+import { adjustView, NO_FILTERS, toggleTheme } from "./view.ts";
 
 export interface Shortcut {
   readonly key: string;

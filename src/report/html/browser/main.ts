@@ -1,16 +1,19 @@
 import { counted } from "../../../support/wording.ts";
-import type { Page } from "../page.ts";
-import { changeCards } from "./changes.ts";
+import type { Page, PageFile } from "../page.ts";
+import { drawBlocks } from "./blocks.ts";
+import { applicationSection, editsSection, removalsSection } from "./changes.ts";
 import "./diff.css";
 import { element, foldedList } from "./element.ts";
 import { findingsSection } from "./findings.ts";
 import { helpDialog, listenForKeys, shortcutsFor } from "./keyboard.ts";
 import "./layout.css";
 import { matrixSection } from "./matrix.ts";
+import { focusInPlace } from "./paging.ts";
+import { followAddress } from "./screens.ts";
 import { filterPage } from "./selection.ts";
 import "./theme.css";
 import { createToolbar } from "./toolbar.ts";
-import { currentView } from "./view.ts";
+import { isFiltered, type PageView } from "./view.ts";
 
 const page = JSON.parse(document.getElementById("page")?.textContent ?? "") as Page;
 
@@ -36,26 +39,37 @@ const masthead = element(
       "muted",
       page.notes.map((note) => element("li", "", note)),
     ),
-  page.unreadFiles.length > 0 &&
-    foldedList(`${counted(page.unreadFiles.length, "changed file")} that no Application reads`, page.unreadFiles),
 );
 document.body.append(masthead, toolbar.bar, main, help);
 
-let opened = "";
-function draw(): void {
-  const view = currentView();
+function draw(view: PageView): Node[] {
   const selection = filterPage(page, view);
-  const changes = changeCards(page, selection.changes, view);
-  toolbar.show(view);
-  main.replaceChildren(findingsSection(page, selection.findings) || "", matrixSection(page, selection, view), changes);
-  if (view.app && view.app + view.object !== opened) {
-    // Redrawing removed the link that had the keyboard's focus.
-    Object.assign(changes, { tabIndex: -1 }).focus({ preventScroll: true });
-    changes.scrollIntoView();
-  }
-  opened = view.app + view.object;
+  const { changes, files } = selection;
+  const hasOverview = !isFiltered(view) && page.overview.length > 0;
+  const sections = view.app
+    ? [applicationSection(page, changes, view)]
+    : [
+        files.length > 0 && filesList(files, view),
+        removalsSection(page, changes),
+        hasOverview && element("section", { id: "overview" }, element("h2", "", "Overview"), drawBlocks(page.overview)),
+        matrixSection(page, selection, view),
+        editsSection(page, changes, view),
+      ];
+  return [findingsSection(page, selection.findings, view), ...sections].filter((section) => section instanceof Node);
 }
 
-addEventListener("hashchange", draw);
+function filesList(files: readonly PageFile[], view: PageView): HTMLElement {
+  const list = foldedList(counted(files.length, "changed file"), files.map(({ path, state }) => `${path}: ${state}`));
+  return Object.assign(list, { id: "files", className: "settled muted", open: view.q !== "" });
+}
+
+function onShown(view: PageView, isNew: boolean): void {
+  toolbar.show(view);
+  if (!isNew || !view.app || toolbar.bar.contains(document.activeElement)) return;
+  const marked = main.querySelector<HTMLElement>(".marked");
+  focusInPlace(marked ?? main);
+  (marked ?? main).scrollIntoView({ block: marked ? "center" : "start" });
+}
+
 listenForKeys(shortcuts);
-draw();
+followAddress({ into: main, draw, onShown });

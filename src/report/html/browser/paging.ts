@@ -4,7 +4,7 @@ interface Paging<T> {
   readonly into: HTMLElement;
   readonly items: readonly T[];
   readonly size: number;
-  readonly draw: (item: T) => Node;
+  readonly draw: (item: T) => HTMLElement;
 }
 
 /** Draws the first items of a long list, and gives the button that draws more. It hides once all are drawn. */
@@ -15,10 +15,19 @@ export function drawInPages<T>({ into, items, size, draw }: Paging<T>): HTMLButt
     onclick: () => drawPage(Math.max(size, Math.min(drawn, 10 * size))),
   });
   function drawPage(count: number): void {
-    into.append(...items.slice(drawn, (drawn += count)).map(draw));
+    const added = items.slice(drawn, (drawn += count)).map(draw);
+    for (const each of added) into.append(each);
+    // A hidden button would lose the focus, and the next Tab would start from the top of the page.
+    if (drawn >= items.length && document.activeElement === more && added[0]) focusInPlace(added[0]);
     more.hidden = drawn >= items.length;
     more.textContent = `Show more (${(items.length - drawn).toLocaleString("en")} left)`;
   }
   drawPage(size);
   return more;
+}
+
+/** Moves the keyboard's focus to any element, without scrolling. */
+export function focusInPlace(target: HTMLElement): void {
+  if (target.tabIndex < 0) target.tabIndex = -1;
+  target.focus({ preventScroll: true });
 }

@@ -1,6 +1,7 @@
 import type { Page } from "../page.ts";
 import { element } from "./element.ts";
-import { adjustView, NO_FILTERS, type PageView, toggleLayout, toggleTheme } from "./view.ts";
+import { toggleLayout } from "./screens.ts";
+import { adjustView, isFiltered, NO_FILTERS, type PageView, toggleTheme } from "./view.ts";
 
 const TYPING_PAUSE_MS = 120;
 
@@ -15,7 +16,7 @@ export function createToolbar(page: Page, showHelp: () => void): Toolbar {
   let typing: number | undefined;
   const search = element("input", {
     type: "search",
-    placeholder: "Search names and diffs",
+    placeholder: "Search names, files and diffs",
     ariaLabel: "Search",
     oninput() {
       clearTimeout(typing);
@@ -28,7 +29,7 @@ export function createToolbar(page: Page, showHelp: () => void): Toolbar {
     change: menu("change", "change", ["added", "changed", "removed", "kept"]),
   };
   const clear = element("button", { onclick: () => adjustView(NO_FILTERS) }, "Clear");
-  const layout = element("button", { onclick: toggleLayout }, "Side by side");
+  const layout = element("button", { className: "layout", onclick: toggleLayout }, "Side by side");
   const theme = element("button", { onclick: toggleTheme, ariaLabel: "Light or dark" }, "◐");
   const help = element("button", { onclick: showHelp, ariaLabel: "Keys" }, "?");
   return {
@@ -37,7 +38,7 @@ export function createToolbar(page: Page, showHelp: () => void): Toolbar {
     show(view) {
       if (document.activeElement !== search) search.value = view.q;
       for (const key of ["env", "kind", "change"] as const) menus[key].value = view[key];
-      clear.hidden = Object.keys(NO_FILTERS).every((key) => view[key as keyof PageView] === "");
+      clear.hidden = !isFiltered(view);
       layout.ariaPressed = String(!view.layout);
     },
   };
