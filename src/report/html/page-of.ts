@@ -4,6 +4,8 @@ import { changesOnMerge, environmentsOf, survives } from "../../queries/plan.ts"
 import { groupBy } from "../../support/memo.ts";
 import { withoutEnvironment } from "../../support/own-name.ts";
 import { AMPLE_ROOM, plainText } from "../document/blocks.ts";
+import { crdSection } from "../document/crds.ts";
+import { additionsSection } from "../document/inventory.ts";
 import { capitalised } from "../document/phrases.ts";
 import { planLayout } from "../document/plan.ts";
 import { applicationRemarks, fileRemark, planNotes } from "../remarks.ts";
@@ -24,7 +26,7 @@ export function pageOf(plan: Plan): Page {
     verdict: plan.verdict,
     headline: plainText(capitalised(summaryOf(plan))),
     subject: `${head} against ${plan.base.slice(0, 7)}, into ${plan.targetBranch}`,
-    overview: comment.overview(AMPLE_ROOM),
+    overview: [...comment.overview(AMPLE_ROOM), ...additionsSection(applications, AMPLE_ROOM), ...crdSection(comment.targets, plan.findings, AMPLE_ROOM)],
     environments,
     applications: applications.map(pageApplication),
     ...changes,
