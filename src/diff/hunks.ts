@@ -53,8 +53,12 @@ export function unifiedDiffs(before: JsonObject | undefined, after: JsonObject |
   return memoize(byAfter, after ?? ABSENT, () => {
     const all = signedLines(before ? yamlLines(before) : [], after ? yamlLines(after) : []);
     const hunks = hunksIn(all, UNIFIED_CONTEXT);
-    const diff = hunks.map(({ range, within, lines }) => `@@ ${range} @@${within && ` ${within}`}\n${lines.join("\n")}\n`).join("");
-    return hunks.length === 0 || hunks[0]?.lines.length === all.length ? { diff } : { diff, fullDiff: `${all.join("\n")}\n` };
+    const diff = hunks
+      .map(({ range, within, lines }) => `@@ ${range} @@${within && ` ${within}`}\n${lines.join("\n")}\n`)
+      .join("");
+    return hunks.length === 0 || hunks[0]?.lines.length === all.length
+      ? { diff }
+      : { diff, fullDiff: `${all.join("\n")}\n` };
   });
 }
 

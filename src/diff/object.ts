@@ -7,7 +7,10 @@ import { bodyHunks, hunksOf, unifiedDiffs } from "./hunks.ts";
 import { maskSecret } from "./mask-secret.ts";
 import { newImages, versionMoves } from "./versions.ts";
 
-export type ObjectDiff = Pick<ResourceChange, "change" | "diff" | "fullDiff" | "hunks" | "folds" | "versions" | "tightened">;
+export type ObjectDiff = Pick<
+  ResourceChange,
+  "change" | "diff" | "fullDiff" | "hunks" | "folds" | "versions" | "tightened"
+>;
 
 export interface Folding {
   /** Set when none of the object is to be shown. */

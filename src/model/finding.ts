@@ -31,7 +31,13 @@ export const Finding = z.object({
   environment: z.optional(z.string()),
   /** The rendered object that it is about, and the path of the field in it. */
   object: z.optional(
-    z.object({ group: z.string(), kind: z.string(), namespace: z.string(), name: z.string(), field: z.array(z.union([z.string(), z.number()])) }),
+    z.object({
+      group: z.string(),
+      kind: z.string(),
+      namespace: z.string(),
+      name: z.string(),
+      field: z.array(z.union([z.string(), z.number()])),
+    }),
   ),
   file: z.string(),
   line: z.number(),

@@ -87,7 +87,10 @@ export function openFragmentReader(): (part: unknown) => Fragments {
  */
 export function hideUnchangedCredentials(diff: string): string {
   const lines = [...readLines(diff, [], fragmentsOfText)];
-  return hide(diff, lines.flatMap(({ sign, credentials, span }) => (sign === " " && credentials.length > 0 ? [span] : [])));
+  return hide(
+    diff,
+    lines.flatMap(({ sign, credentials, span }) => (sign === " " && credentials.length > 0 ? [span] : [])),
+  );
 }
 
 /** These find any of the fragments in an Application's inputs, plain or in base64. A word counts only as a credential. */
@@ -174,7 +177,10 @@ function* readLines(diff: string, tags: readonly string[], readText: typeof frag
   for (const { 0: line, index } of unsigned.matchAll(/^ .+/gm)) {
     const [start = "", key = ""] = KEY.exec(line) ?? [];
     const sign = diff.charAt(index);
-    if (PUBLIC_KEY.test(key) || (sign === " " && key !== "value" && !MAY_NAME_CREDENTIAL.test(line) && !/\d/.test(line)))
+    if (
+      PUBLIC_KEY.test(key) ||
+      (sign === " " && key !== "value" && !MAY_NAME_CREDENTIAL.test(line) && !/\d/.test(line))
+    )
       continue;
     const offset = index + start.length;
     const role = (key === "value" ? roleAt(unsigned, offset, "") : roleOfKey(key)) ?? "unknown";

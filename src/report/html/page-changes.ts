@@ -83,8 +83,9 @@ function idOf({ app, object, branch }: ChangeTarget): string {
   return object === app.specChange ? "spec" : objectId(object, branch);
 }
 
-function keyOf({ app, object, branch }: ChangeTarget): string {
-  return `${applicationId(app)} ${objectId(object, branch)}`;
+/** The comment's targets may be copies, with fewer hunks. */
+function keyOf(target: ChangeTarget): string {
+  return `${applicationId(target.app)} ${idOf(target)}`;
 }
 
 function qualifiedName({ namespace, name }: Identity): string {

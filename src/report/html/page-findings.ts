@@ -44,7 +44,9 @@ export function pageFindings(
       status: statusOf(finding),
       section,
       isAccepted: finding.allowed !== undefined,
-      targets: [...groupBy(targets, ({ application, object }) => `${application} ${object}`).values()].flatMap((same) => same.slice(0, 1)),
+      targets: [...groupBy(targets, ({ application, object }) => `${application} ${object}`).values()].flatMap((same) =>
+        same.slice(0, 1),
+      ),
       otherOwners: [...new Set(others.flatMap(({ application }) => application ?? []))],
       allowLines,
     };

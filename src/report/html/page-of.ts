@@ -8,6 +8,7 @@ import { crdSection } from "../document/crds.ts";
 import { additionsSection } from "../document/inventory.ts";
 import { capitalised } from "../document/phrases.ts";
 import { planLayout } from "../document/plan.ts";
+import { countObjects } from "../groups/counts.ts";
 import { applicationRemarks, fileRemark, planNotes } from "../remarks.ts";
 import { isPromoted, summaryOf } from "../verdict.ts";
 import { applicationId, pageChanges } from "./page-changes.ts";
@@ -26,7 +27,11 @@ export function pageOf(plan: Plan): Page {
     verdict: plan.verdict,
     headline: plainText(capitalised(summaryOf(plan))),
     subject: `${head} against ${plan.base.slice(0, 7)}, into ${plan.targetBranch}`,
-    overview: [...comment.overview(AMPLE_ROOM), ...additionsSection(applications, AMPLE_ROOM), ...crdSection(comment.targets, plan.findings, AMPLE_ROOM)],
+    overview: [
+      ...comment.overview(AMPLE_ROOM),
+      ...additionsSection(applications, AMPLE_ROOM),
+      ...crdSection(comment.targets, plan.findings, AMPLE_ROOM),
+    ],
     environments,
     applications: applications.map(pageApplication),
     ...changes,
@@ -52,7 +57,16 @@ function pageApplication(app: ApplicationChange): PageApplication {
     environment: app.environment,
     status: survives(app) ? "kept" : changes && app.status === "unchanged" ? "changed" : app.status,
     impact: changes ? "changes" : isUnknown ? "unknown" : "none",
+    tally: tallyOf(app),
     causes: app.causes ?? [],
     remarks: applicationRemarks(app),
   };
+}
+
+function tallyOf(app: ApplicationChange): string {
+  const counts = countObjects([app], ({ resources, promotion }) => [...resources, ...(promotion?.resources ?? [])]);
+  const signs = { "+": counts.added, "~": counts.changed, "−": counts.deleted, "○": counts["left running"] };
+  return Object.entries(signs)
+    .flatMap(([sign, count]) => (count > 0 ? `${sign}${count}` : []))
+    .join(" ");
 }

@@ -39,6 +39,8 @@ export interface PageApplication {
   readonly status: "added" | "removed" | "kept" | "changed" | "unchanged" | "failed" | "skipped";
   /** `changes`: on merge or on promotion. `unknown`: the change touches it, and it has no result. */
   readonly impact: "changes" | "unknown" | "none";
+  /** Its objects, counted as the comment counts them: `+1 ~2 −3 ○4`. */
+  readonly tally: string;
   /** The edited files that made it change. */
   readonly causes: readonly string[];
   /** Why it has no result, or what follows from its change. */

@@ -71,13 +71,14 @@ test("one message from many files is one finding, and no place or unread file is
     unreadFiles: files,
   });
   expect(await page.locator(".finding pre").allTextContents()).toEqual([files.map((file) => `${file}:7`).join("\n")]);
-  expect(await page.locator("#files pre").textContent()).toBe(files.map((file) => `${file}: read by no Application`).join("\n"));
+  expect(await page.locator("#files pre").textContent()).toBe(
+    files.map((file) => `${file}: read by no Application`).join("\n"),
+  );
 });
 
 test("changed lines stand side by side with the changed words marked, or in one column", async () => {
   const page = await open(SHOP, "#app=main/argocd/web-staging");
-  const boxes = () =>
-    Promise.all(["del", "ins"].map(async (tag) => (await page.locator(tag).boundingBox())!));
+  const boxes = () => Promise.all(["del", "ins"].map(async (tag) => (await page.locator(tag).boundingBox())!));
   expect(await texts(page, "mark")).toEqual(["2.3.1", "2.4.0"]);
   expect(await texts(page, ".number")).toEqual(["9", "9", "10", "10"]);
   const [left, right] = await boxes();

@@ -21,7 +21,8 @@ let bump: Plan;
 let harm: Plan;
 
 beforeAll(async () => {
-  const files = (tag: string) => Object.fromEntries([...SHOPS, "trial"].map((name) => [`apps/${name}/web.yaml`, web(name, tag)]));
+  const files = (tag: string) =>
+    Object.fromEntries([...SHOPS, "trial"].map((name) => [`apps/${name}/web.yaml`, web(name, tag)]));
   const apps = [
     ...SHOPS.map((name) => application(name, {}, inEnvironment("production"))),
     ...["trial", "idle"].map((name) => application(name, {}, inEnvironment("staging"))),
@@ -53,22 +54,33 @@ beforeAll(async () => {
 const topOf = async (page: Page, selector: string) => (await page.locator(selector).first().boundingBox())!.y;
 const focusedText = (page: Page) => page.evaluate(() => document.activeElement?.textContent);
 const isInWindow = (page: Page, selector: string) =>
-  page.locator(selector).evaluateAll((all) =>
-    all.length > 0 &&
-    all.map((each) => each.getBoundingClientRect()).every((box) => box.top >= 0 && box.bottom <= innerHeight && box.right <= innerWidth),
-  );
+  page
+    .locator(selector)
+    .evaluateAll(
+      (all) =>
+        all.length > 0 &&
+        all
+          .map((each) => each.getBoundingClientRect())
+          .every((box) => box.top >= 0 && box.bottom <= innerHeight && box.right <= innerWidth),
+    );
 
 test("filtered to an environment, a shared edit stands once, after the Application that differs", async () => {
   const page = await open(bump, "#env=production");
   expect(await page.getByRole("status").innerText()).toBe("2 edits in 12 Applications");
   expect(await texts(page, ".card .reach")).toEqual(["1 Application", "12 Applications"]);
-  expect(await page.locator(".card > summary").first().innerText()).toMatch(/differs from the rest\s+Deployment shop\/shop-l/);
+  expect(await page.locator(".card > summary").first().innerText()).toMatch(
+    /differs from the rest\s+Deployment shop\/shop-l/,
+  );
   expect(await texts(page, "#matrix thead small")).toEqual(["12 changing"]);
 });
 
 test("among hundreds with no result, the Applications that change are on the first screen", async () => {
   const environments = Array.from({ length: 12 }, (_, n) => `region-${n}`);
-  const skipped = Array.from({ length: 300 }, (_, n) => ({ ...app(`app-${n}`, environments[n % 12]), status: "skipped" as const, reason: "Offline." }));
+  const skipped = Array.from({ length: 300 }, (_, n) => ({
+    ...app(`app-${n}`, environments[n % 12]),
+    status: "skipped" as const,
+    reason: "Offline.",
+  }));
   const changing = ["x", "y", "z"].map((name) => app(name, "region-11", [resource("ConfigMap", name, "+a: b\n")]));
   const page = await open({ ...plan([...skipped, ...changing]), environments });
   expect(await texts(page, "#matrix h2 small")).toEqual(["3 changing"]);
@@ -105,21 +117,36 @@ test("removals are a list: claims first, each Application once, and survivors ma
   expect(await page.locator(".card").count()).toBe(0);
 });
 
-test.each(["#env=staging", "#app=main/argocd/trial"])("at %s a diff expands to the whole object, and back", async (hash) => {
-  const page = await open(bump, hash);
-  const shown = async () => (await texts(page, ".right .code")).join("\n");
-  expect(await shown()).not.toContain("SETTING_7");
-  await page.getByText("Show the whole object").press("Enter");
-  expect(`${await shown()}\n`).toBe(web("trial", "1.1"));
-  await page.keyboard.press("Enter");
-  expect(await shown()).not.toContain("SETTING_7");
-});
+test.each(["#env=staging", "#app=main/argocd/trial"])(
+  "at %s a diff expands to the whole object, and back",
+  async (hash) => {
+    const page = await open(bump, hash);
+    const shown = async () => (await texts(page, ".right .code")).join("\n");
+    expect(await shown()).not.toContain("SETTING_7");
+    await page.getByText("Show the whole object").press("Enter");
+    expect(`${await shown()}\n`).toBe(web("trial", "1.1"));
+    await page.keyboard.press("Enter");
+    expect(await shown()).not.toContain("SETTING_7");
+  },
+);
 
 test("switching the layout keeps the focus, the folds and the position", async () => {
   const edit = (n: number) => resource("ConfigMap", `map-${n}`, `-a: ${n}\n-b: ${n}\n+a: new ${n}\n+b: new ${n}\n`);
-  const page = await open(plan([app("web", "staging", Array.from({ length: 15 }, (_, n) => edit(n)))]));
+  const page = await open(
+    plan([
+      app(
+        "web",
+        "staging",
+        Array.from({ length: 15 }, (_, n) => edit(n)),
+      ),
+    ]),
+  );
   for (const key of ["j", "Enter", ..."jjjjjj"]) await page.keyboard.press(key);
-  const state = async () => [await focusedText(page), await texts(page, ".card:not([open]) strong"), Math.round(await topOf(page, "summary:focus"))];
+  const state = async () => [
+    await focusedText(page),
+    await texts(page, ".card:not([open]) strong"),
+    Math.round(await topOf(page, "summary:focus")),
+  ];
   const before = await state();
   await page.keyboard.press("s");
   expect(await topOf(page, "ins:visible")).toBeGreaterThan(await topOf(page, "del:visible"));
@@ -135,7 +162,11 @@ test("Show more hands the focus to what it adds, and Back finds all as it was le
   expect(await focusedText(page)).toMatch(/^trial/);
 
   await page.locator(".card[open] .target").last().focus();
-  const state = async () => [await focusedText(page), await texts(page, ".card:not([open]) strong, #matrix tbody th:visible"), await page.evaluate(() => scrollY)];
+  const state = async () => [
+    await focusedText(page),
+    await texts(page, ".card:not([open]) strong, #matrix tbody th:visible"),
+    await page.evaluate(() => scrollY),
+  ];
   const before = await state();
   await page.keyboard.press("Enter");
   await page.locator(".application").waitFor();
@@ -146,9 +177,13 @@ test("Show more hands the focus to what it adds, and Back finds all as it was le
 
 test("at 390 px the diffs are in one column, and nothing lies outside the window", async () => {
   const page = await open(bump, "", 390);
-  const [removed, added] = await Promise.all(["del", "ins"].map((tag) => page.locator(`.card:last-child ${tag}`).boundingBox()));
+  const [removed, added] = await Promise.all(
+    ["del", "ins"].map((tag) => page.locator(`.card:last-child ${tag}`).boundingBox()),
+  );
   expect([added!.x, added!.y > removed!.y, added!.height]).toEqual([removed!.x, true, 20]);
-  const rights = await page.locator(".entry:visible, td:visible").evaluateAll((all) => all.map((each) => each.getBoundingClientRect().right));
+  const rights = await page
+    .locator(".entry:visible, td:visible")
+    .evaluateAll((all) => all.map((each) => each.getBoundingClientRect().right));
   expect(Math.max(...rights, await page.evaluate(() => document.documentElement.scrollWidth))).toBe(390);
   expect(await page.locator("#matrix tbody tr").first().innerText()).toMatch(/shop-a\s+production\s+changed/);
 });
@@ -170,21 +205,32 @@ test("the report has the comment's tables, and its own counts equal the comment'
     const rows = await page
       .locator("#overview tbody tr")
       .evaluateAll((all) => all.map((row) => [...row.children].map((cell) => cell.lastChild?.textContent ?? "")));
-    const inComment = comment.split("\n").filter((line) => line.startsWith("|") && !/^\|\s*(?:Environment|Version of|:?-)/.test(line));
-    expect(rows).toEqual(inComment.map((line) => line.split("|").slice(1, -1).map((cell) => cell.trim())));
+    const inComment = comment
+      .split("\n")
+      .filter((line) => line.startsWith("|") && !/^\|\s*(?:Environment|Version of|:?-)/.test(line));
+    expect(rows).toEqual(
+      inComment.map((line) =>
+        line
+          .split("|")
+          .slice(1, -1)
+          .map((cell) => cell.trim()),
+      ),
+    );
     expect(rows.flat()).toContain("syncs on merge");
 
     // These the page counts for itself.
-    const countOf = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].reduce((sum, [, n]) => sum + Number(n), 0);
+    const countOf = (text: string, pattern: RegExp) =>
+      [...text.matchAll(pattern)].reduce((sum, [, n]) => sum + Number(n), 0);
     const verdict = await page.locator("h1").innerText();
     const own = (await texts(page, "h2 small")).join("; ");
     expect(countOf(own, /(\d+) changing/g)).toBe(countOf(verdict, /(\d+) Applications? (?:changes?|are removed)/g));
-    for (const pattern of [/(\d+) blocker/g, /(\d+) warning/g]) expect(countOf(own, pattern)).toBe(countOf(verdict, pattern));
+    for (const pattern of [/(\d+) blocker/g, /(\d+) warning/g])
+      expect(countOf(own, pattern)).toBe(countOf(verdict, pattern));
     await page.locator("#matrix > .panel > .more").evaluate((more: HTMLElement) => [more.click(), more.click()]);
     const tallies = (await texts(page, ".entry .tally")).join(" ");
     const objects = rows.flatMap((cells) => (/sync|^$/.test(cells[3]) ? cells[2] : [])).join(" ");
     expect([/~(\d+)/g, /−(\d+)/g, /○(\d+)/g].map((sign) => countOf(tallies, sign))).toEqual(
-      [/(\d+) changed/g, /(\d+) removed/g, /(\d+) left running/g].map((words) => countOf(objects, words)),
+      [/(\d+) changed/g, /(\d+) deleted/g, /(\d+) left running/g].map((words) => countOf(objects, words)),
     );
   }
 });

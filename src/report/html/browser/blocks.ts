@@ -17,7 +17,12 @@ export function drawBlocks(blocks: readonly Block[]): HTMLElement[] {
         return element("details", "", element("summary", "", drawLine(block.summary)), drawBlocks(block.blocks));
       case "list": {
         const items = block.items.map(({ lines, verbatim }) =>
-          element("li", "", lines.map((line) => element("p", "", drawLine(line))), verbatim && element("pre", "", verbatim)),
+          element(
+            "li",
+            "",
+            lines.map((line) => element("p", "", drawLine(line))),
+            verbatim && element("pre", "", verbatim),
+          ),
         );
         return element("ul", "", items);
       }
@@ -31,9 +36,17 @@ export function drawBlocks(blocks: readonly Block[]): HTMLElement[] {
 function drawTable({ header, rows }: Extract<Block, { type: "table" }>): HTMLElement {
   const cell = (line: Line, column: number): HTMLElement => {
     const content = drawLine(line).filter(Boolean);
-    return element("td", "", content.length > 0 && [element("span", "label", header[column]), element("span", "", content)]);
+    return element(
+      "td",
+      "",
+      content.length > 0 && [element("span", "label", header[column]), element("span", "", content)],
+    );
   };
-  const head = element("tr", "", header.map((name) => element("th", { scope: "col" }, name)));
+  const head = element(
+    "tr",
+    "",
+    header.map((name) => element("th", { scope: "col" }, name)),
+  );
   const body = rows.map((cells) => element("tr", "", cells.map(cell)));
   return element("div", "panel scroller", element("table", "", element("thead", "", head), element("tbody", "", body)));
 }
@@ -45,7 +58,8 @@ function drawLine(line: Line): Child[] {
 function drawInline(part: Inline): Child | Child[] {
   if (typeof part === "string") return part;
   if ("code" in part) return element("code", "", part.code);
-  if ("prose" in part) return part.prose.split("`").map((text, index) => (index % 2 ? element("code", "", text) : text));
+  if ("prose" in part)
+    return part.prose.split("`").map((text, index) => (index % 2 ? element("code", "", text) : text));
   if ("strong" in part) return element("strong", part.tone ?? "", part.strong);
   return "link" in part && element("a", { href: part.url, rel: "noreferrer" }, part.link);
 }

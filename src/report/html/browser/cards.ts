@@ -26,7 +26,11 @@ export function editCard(page: Page, group: PageGroup, edit: PageEdit, changes: 
       element("span", "muted reach", counted(applications, "Application")),
       tally(edit.diff),
     ],
-    [remarkLine(remarks), expandable(page, first, diffTable(parseDiff(edit.diff), { numbered: false })), changeLinks(page, changes)],
+    [
+      remarkLine(remarks),
+      expandable(page, first, diffTable(parseDiff(edit.diff), { numbered: false })),
+      changeLinks(page, changes),
+    ],
   );
 }
 
@@ -49,8 +53,15 @@ export function objectCard(page: Page, change: PageChange, view: PageView): HTML
 
 /** The kinds and names of these objects. */
 export function title(changes: readonly PageChange[]): HTMLElement {
-  const distinct = (key: "kind" | "name"): string => listed([...new Set(changes.map((change) => change[key]))], NAMES_IN_TITLE);
-  return element("span", "title", element("span", "muted", distinct("kind")), " ", element("strong", "", distinct("name")));
+  const distinct = (key: "kind" | "name"): string =>
+    listed([...new Set(changes.map((change) => change[key]))], NAMES_IN_TITLE);
+  return element(
+    "span",
+    "title",
+    element("span", "muted", distinct("kind")),
+    " ",
+    element("strong", "", distinct("name")),
+  );
 }
 
 function card(summary: readonly Child[], body: readonly Child[]): HTMLElement {
@@ -63,7 +74,12 @@ function remarkLine(remarks: readonly string[]): Child {
 
 function tally(diff: string): HTMLElement {
   const count = (pattern: RegExp): number => diff.match(pattern)?.length ?? 0;
-  return element("span", "tally", element("span", "added", `+${count(/^\+/gm)}`), element("span", "removed", `−${count(/^-/gm)}`));
+  return element(
+    "span",
+    "tally",
+    element("span", "added", `+${count(/^\+/gm)}`),
+    element("span", "removed", `−${count(/^-/gm)}`),
+  );
 }
 
 /** A short diff, under a button that swaps it for the whole object. Plans of 1.0.0 have only the unfolded diff to give. */
@@ -71,13 +87,23 @@ function expandable(page: Page, change: PageChange, short: HTMLElement, marked?:
   const holder = element("div", "", short);
   let whole: HTMLElement | undefined;
   function toggle(): void {
-    whole ??= diffTable(parseDiff(page.diffs[change.fullDiff ?? change.diff] ?? ""), { numbered: true, complete: true, marked });
+    whole ??= diffTable(parseDiff(page.diffs[change.fullDiff ?? change.diff] ?? ""), {
+      numbered: true,
+      complete: true,
+      marked,
+    });
     const expands = holder.firstChild === short;
     holder.replaceChildren(expands ? whole : short);
     button.ariaExpanded = String(expands);
-    button.textContent = expands ? `Hide the rest of ${change.name} in ${applicationOf(page, change).name}` : "Show the whole object";
+    button.textContent = expands
+      ? `Hide the rest of ${change.name} in ${applicationOf(page, change).name}`
+      : "Show the whole object";
   }
-  const button = element("button", { className: "more expand", ariaExpanded: "false", onclick: toggle }, "Show the whole object");
+  const button = element(
+    "button",
+    { className: "more expand", ariaExpanded: "false", onclick: toggle },
+    "Show the whole object",
+  );
   if (marked !== undefined) toggle();
   return element("div", "", button, holder);
 }

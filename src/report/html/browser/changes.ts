@@ -14,14 +14,9 @@ const ROWS_AT_FIRST = 10;
 /** What leaves git, a row for each object and no diffs. */
 export function removalsSection(page: Page, changes: readonly PageChange[]): Child {
   const leaving = changes.filter(leavesGit);
-  const count = (wanted: PageChange["change"], words: string): string[] => {
-    const { length } = leaving.filter(({ change }) => change === wanted);
-    return length > 0 ? [`${length.toLocaleString("en")} ${words}`] : [];
-  };
-  const tally = [...count("removed", "removed"), ...count("kept", "kept in the cluster")].join(", ");
   return (
     leaving.length > 0 &&
-    element("section", { id: "removed" }, element("h2", "", "Out of git", element("small", "", tally)), objectList(page, leaving))
+    element("section", { id: "removed" }, element("h2", "", "Out of git"), objectList(page, leaving))
   );
 }
 
@@ -73,20 +68,29 @@ export function applicationSection(page: Page, changes: readonly PageChange[], v
 }
 
 function changesSection(tally: string, children: readonly Child[]): HTMLElement {
-  return element("section", { id: "changes" }, element("h2", "", "Changes", element("small", { role: "status" }, tally)), children);
+  return element(
+    "section",
+    { id: "changes" },
+    element("h2", "", "Changes", element("small", { role: "status" }, tally)),
+    children,
+  );
 }
 
 /** More cards are drawn as the reader nears the end. */
 function cardList<T>(items: readonly T[], draw: (item: T) => HTMLElement): HTMLElement[] {
   const into = element("div", "cards");
   const more = drawInPages({ into, items, size: CARDS_AT_FIRST, draw });
-  new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && more.click(), { rootMargin: "800px" }).observe(more);
+  new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && more.click(), { rootMargin: "800px" }).observe(
+    more,
+  );
   return [into, more];
 }
 
 /** A row for each object, naming every Application that has it. */
 function objectList(page: Page, changes: readonly PageChange[]): HTMLElement {
-  const items = [...groupBy(changes, ({ kind, name, change, remarks }) => [kind, name, change, ...remarks].join("\n")).values()];
+  const items = [
+    ...groupBy(changes, ({ kind, name, change, remarks }) => [kind, name, change, ...remarks].join("\n")).values(),
+  ];
   const into = element("ul", "objects");
   function draw(alike: readonly PageChange[]): HTMLElement {
     const { change, remarks } = alike[0] as PageChange;
@@ -111,6 +115,11 @@ function whyEmpty(page: Page, view: PageView): HTMLElement {
   const shown = page.applications.filter(({ id }) => !view.app || id === view.app);
   const withChanges = new Set(page.changes.map((change) => applicationOf(page, change)));
   const unknown = shown.filter(({ status }) => status !== "unchanged").length;
-  const unfiltered = unknown > 0 ? `The objects of ${counted(unknown, "Application")} are unknown or private.` : "No object changes.";
-  return element("p", "empty", shown.some((app) => withChanges.has(app)) ? "No change passes the filters." : unfiltered);
+  const unfiltered =
+    unknown > 0 ? `The objects of ${counted(unknown, "Application")} are unknown or private.` : "No object changes.";
+  return element(
+    "p",
+    "empty",
+    shown.some((app) => withChanges.has(app)) ? "No change passes the filters." : unfiltered,
+  );
 }

@@ -49,17 +49,20 @@ function draw(view: PageView): Node[] {
   const sections = view.app
     ? [applicationSection(page, changes, view)]
     : [
-        files.length > 0 && filesList(files, view),
         removalsSection(page, changes),
         hasOverview && element("section", { id: "overview" }, element("h2", "", "Overview"), drawBlocks(page.overview)),
         matrixSection(page, selection, view),
+        files.length > 0 && filesList(files, view),
         editsSection(page, changes, view),
       ];
   return [findingsSection(page, selection.findings, view), ...sections].filter((section) => section instanceof Node);
 }
 
 function filesList(files: readonly PageFile[], view: PageView): HTMLElement {
-  const list = foldedList(counted(files.length, "changed file"), files.map(({ path, state }) => `${path}: ${state}`));
+  const list = foldedList(
+    counted(files.length, "changed file"),
+    files.map(({ path, state }) => `${path}: ${state}`),
+  );
   return Object.assign(list, { id: "files", className: "settled muted", open: view.q !== "" });
 }
 

@@ -1,6 +1,6 @@
 import { groupBy } from "../../../support/memo.ts";
 import { counted } from "../../../support/wording.ts";
-import type { Page, PageApplication, PageChange } from "../page.ts";
+import type { Page, PageApplication } from "../page.ts";
 import { element } from "./element.ts";
 import { drawInPages } from "./paging.ts";
 import type { FilteredPage } from "./selection.ts";
@@ -10,31 +10,36 @@ const ROWS_AT_FIRST = 6;
 const ENTRIES_AT_FIRST = 4;
 /** So many columns fit the window. Beyond that, the environments in which nothing changes go last. */
 const COLUMNS_IN_VIEW = 4;
-const SIGNS = { added: "+", changed: "~", removed: "−", kept: "○" } as const;
 const IMPACTS = ["changes", "unknown", "none"];
 
 type Row = [name: string, apps: PageApplication[]];
 
 /** Applications by environment, those that change first. The rest are shown on request, or when a search finds them. */
 export function matrixSection(page: Page, { applications }: FilteredPage, view: PageView): HTMLElement {
-  const apps = [...applications.keys()];
-  const rankOf = (some: readonly PageApplication[]): number => some.reduce((best, { impact }) => Math.min(best, IMPACTS.indexOf(impact)), 2);
+  const apps = [...applications];
+  const rankOf = (some: readonly PageApplication[]): number =>
+    some.reduce((best, { impact }) => Math.min(best, IMPACTS.indexOf(impact)), 2);
   const byEnvironment = groupBy(apps, ({ environment }) => environment);
   const inEnvironment = (name: string): PageApplication[] => byEnvironment.get(name) ?? [];
   const environments = view.env ? [view.env] : [...page.environments];
-  if (environments.length > COLUMNS_IN_VIEW) environments.sort((a, b) => rankOf(inEnvironment(a)) - rankOf(inEnvironment(b)));
+  if (environments.length > COLUMNS_IN_VIEW)
+    environments.sort((a, b) => rankOf(inEnvironment(a)) - rankOf(inEnvironment(b)));
 
   function cell(environment: string, own: readonly PageApplication[] = []): HTMLElement {
     if (own.length === 0) return element("td", "");
     const into = element("span", "contents");
     const items = own.toSorted((a, b) => rankOf([a]) - rankOf([b]));
-    const draw = (app: PageApplication): HTMLElement => entry(app, applications.get(app) ?? []);
-    const more = drawInPages({ into, items, size: ENTRIES_AT_FIRST, draw });
+    const more = drawInPages({ into, items, size: ENTRIES_AT_FIRST, draw: entry });
     return element("td", "", element("span", "label", environment), element("span", "", into, more));
   }
   function row([name, own]: Row): HTMLElement {
     const cells = groupBy(own, ({ environment }) => environment);
-    return element("tr", "", element("th", { scope: "row" }, name), environments.map((environment) => cell(environment, cells.get(environment))));
+    return element(
+      "tr",
+      "",
+      element("th", { scope: "row" }, name),
+      environments.map((environment) => cell(environment, cells.get(environment))),
+    );
   }
   function heading(name: string): HTMLElement {
     const link = element("a", { href: linkTo({ env: view.env ? "" : name }) }, name);
@@ -44,7 +49,12 @@ export function matrixSection(page: Page, { applications }: FilteredPage, view: 
     const into = element("tbody", "");
     const more = drawInPages({ into, items, size: ROWS_AT_FIRST, draw: row });
     const head = element("tr", "", element("th", { scope: "col" }, "Application"), environments.map(heading));
-    return element("div", "panel", element("div", "scroller", element("table", "", element("thead", "", head), into)), more);
+    return element(
+      "div",
+      "panel",
+      element("div", "scroller", element("table", "", element("thead", "", head), into)),
+      more,
+    );
   }
 
   const rows = [...groupBy(apps, (app) => app.row)].sort(([a, x], [b, y]) => rankOf(x) - rankOf(y) || (a < b ? -1 : 1));
@@ -63,17 +73,15 @@ export function matrixSection(page: Page, { applications }: FilteredPage, view: 
 function tallyOf(apps: readonly PageApplication[], view: PageView): string {
   const byImpact = groupBy(apps, ({ impact }) => impact);
   const [changing, unknown] = [byImpact.get("changes")?.length, byImpact.get("unknown")?.length];
-  const parts = [changing && `${changing.toLocaleString("en")} changing`, unknown && `${unknown.toLocaleString("en")} with no result`];
+  const parts = [
+    changing && `${changing.toLocaleString("en")} changing`,
+    unknown && `${unknown.toLocaleString("en")} with no result`,
+  ];
   const isNarrowed = view.q || view.kind || view.change;
   return parts.filter(Boolean).join(", ") || (isNarrowed && apps.length === 0 ? "no match" : "no change");
 }
 
-function entry(app: PageApplication, changes: readonly PageChange[]): HTMLElement {
-  const byChange = groupBy(changes.filter(({ id }) => id !== "spec"), ({ change }) => change);
-  const tally = Object.entries(SIGNS).flatMap(([change, sign]) => {
-    const count = byChange.get(change as PageChange["change"])?.length;
-    return count ? [`${sign}${count}`] : [];
-  });
+function entry(app: PageApplication): HTMLElement {
   return element(
     "a",
     {
@@ -82,6 +90,6 @@ function entry(app: PageApplication, changes: readonly PageChange[]): HTMLElemen
       title: [app.id, ...app.remarks].join("\n"),
     },
     app.status,
-    tally.length > 0 && element("span", "tally", tally.join(" ")),
+    app.tally && element("span", "tally", app.tally),
   );
 }

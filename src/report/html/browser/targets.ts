@@ -15,7 +15,11 @@ export function targetLinks(page: Page, targets: readonly PageTarget[]): HTMLEle
     const { object = "", line = "" } = target;
     return element(
       "a",
-      { className: "target", href: linkTo({ ...NO_FILTERS, app: id, object, line: String(line) }), title: `${id} ${object}` },
+      {
+        className: "target",
+        href: linkTo({ ...NO_FILTERS, app: id, object, line: String(line) }),
+        title: `${id} ${object}`,
+      },
       element("span", "environment", environment),
       name,
       hasRepeats && object && element("span", "muted", ` › ${object.split("/").at(-1)}`),
@@ -25,5 +29,8 @@ export function targetLinks(page: Page, targets: readonly PageTarget[]): HTMLEle
 }
 
 export function changeLinks(page: Page, changes: readonly PageChange[]): HTMLElement {
-  return targetLinks(page, changes.map(({ application, id }) => ({ application, object: id })));
+  return targetLinks(
+    page,
+    changes.map(({ application, id }) => ({ application, object: id })),
+  );
 }
