@@ -13,7 +13,9 @@ function typeOf(schema, indent) {
   const values = "const" in schema ? [schema.const] : schema.enum;
   if (values) return values.map((value) => JSON.stringify(value)).join(" | ");
   if (["string", "number", "boolean"].includes(schema.type)) return schema.type;
+  if (Array.isArray(schema.type)) return schema.type.map((type) => typeOf({ type }, indent)).join(" | ");
   if (schema.type === "array") return `Array<${typeOf(schema.items, indent)}>`;
+  if (schema.propertyNames) return `Record<string, ${typeOf(schema.additionalProperties, indent)}>`;
   if (!schema.properties) throw new Error(`No type is known for the schema ${JSON.stringify(schema)}.`);
   const fields = Object.entries(schema.properties).map(
     ([name, field]) =>

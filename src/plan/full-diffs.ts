@@ -32,7 +32,7 @@ export function shareFullDiffs(plan: Plan): Plan {
 
 /** The tables of a plan's shards as one. Shards of 1.0.0 have none. */
 export function joinFullDiffs(shards: readonly Plan[]): Plan["fullDiffs"] {
-  const tables = shards.flatMap(({ fullDiffs }) => fullDiffs ?? []);
+  const tables = shards.map(({ fullDiffs }) => fullDiffs).filter((table) => table !== undefined);
   return tables.length > 0
     ? withSortedKeys(Object.fromEntries(tables.flatMap((table) => Object.entries(table))))
     : undefined;
