@@ -68,11 +68,14 @@ export function nearbyPath(path: ValuePath, known: readonly ValuePath[]): ValueP
     .filter((other) => other.at(-1) === name && [1, 2].includes(levelsTo(other)))
     .filter((other) => isSubsequence(other, path) || isSubsequence(path, other))
     .sort((a, b) => levelsTo(a) - levelsTo(b));
-  const differsByEnding = (other: string): boolean => {
+  const differsByWord = (other: string): boolean => {
     const [short = "", long = ""] = [name, other].sort((a, b) => a.length - b.length);
-    return short.length > 3 && long.startsWith(short) && /^[A-Z_-]?[a-z]+$/.test(long.slice(short.length));
+    const [before = "", after] = long.split(
+      long.startsWith(short) ? short : short.replace(/^./, (first) => first.toUpperCase()),
+    );
+    return short.length > 3 && after !== undefined && /^[A-Z_-]?[a-z]+$/.test(before && after ? "" : before + after);
   };
-  const [renamed, another] = new Set(siblingsOf(path, known).filter(differsByEnding));
+  const [renamed, another] = new Set(siblingsOf(path, known).filter(differsByWord));
   if (renamed !== undefined && another === undefined) return [...path.slice(0, -1), renamed];
   return COMMON_KEYS.has(name) ? undefined : moved;
 }
