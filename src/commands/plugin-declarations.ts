@@ -2,7 +2,7 @@ import { dumpYaml } from "../kubernetes/yaml/index.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { pluginsDefinedIn } from "../render/plugin/definitions.ts";
 import { pluginName } from "../render/plugin/discovery.ts";
-import { mayNeedNoDeclaration } from "../render/stand-ins/index.ts";
+import { mayNeedNoDeclaration } from "../render/stand-ins/definition.ts";
 
 /**
  * Lines for a new config: the plugins that git defines and that wetdiff has no stand-in for. Empty if there are none.

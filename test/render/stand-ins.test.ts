@@ -138,6 +138,21 @@ describe.concurrent("argocd-vault-plugin", () => {
   });
 });
 
+it("takes a plugin whose discovery command cannot be followed only if no other may accept the source", async () => {
+  const discover = { find: { command: ["sh", "-c", "find . -name '*.yaml' | xargs grep '<path'"] } };
+  const files = { ...KUSTOMIZATION, ...definition("kustomize build", { discover }) };
+  expect(await namesOf(prepare(files, {}, ""))).toEqual(["x-a"]);
+  const other = definition("cat a.yaml", { discover: { fileName: "a.yaml" } }, "plain")["plugin.yaml"];
+  expect(await faultOf(prepare({ ...files, "other.yaml": other }, {}, ""))).toMatchObject({ reason: "plugin" });
+});
+
+it("gives argo-cd-helmfile the Application's namespace and variables", async () => {
+  const generate = { command: ["argo-cd-helmfile.sh"], args: ["generate"] };
+  const helmfile = 'releases: [{ name: a, namespace: own, chart: ., values: [{ a: {{ requiredEnv "A" }} }] }]';
+  const files = { ...CHART, ...definition("", { generate }), "app/helmfile.yaml.gotmpl": helmfile };
+  expect(await objectsOf(prepare(files, { A: "given" }))).toMatchObject([{ data: { seen: "a shop given" } }]);
+});
+
 describe.concurrent("argocd-lovely-plugin", () => {
   it("renders each folder with Helm and then kustomize", async () => {
     const files = {

@@ -8,12 +8,16 @@ import { commandTask } from "./commands.ts";
 
 /** The first plugin, by name, whose discovery rule accepts the source. */
 export async function discoverPlugin(source: Source): Promise<Plugin | undefined> {
-  // Argo CD lists its plugins' sockets.
-  const socketOf = (plugin: Plugin): string => `${pluginName(plugin)}.sock`;
-  for (const plugin of source.services.plugins.toSorted((a, b) => (socketOf(a) < socketOf(b) ? -1 : 1))) {
+  for (const plugin of inDiscoveryOrder(source.services.plugins)) {
     if (await pluginAccepts(plugin, source)) return plugin;
   }
   return undefined;
+}
+
+/** Argo CD lists its plugins' sockets. */
+export function inDiscoveryOrder(plugins: readonly Plugin[]): Plugin[] {
+  const socketOf = (plugin: Plugin): string => `${pluginName(plugin)}.sock`;
+  return plugins.toSorted((a, b) => (socketOf(a) < socketOf(b) ? -1 : 1));
 }
 
 /** The name by which an Application asks for it. */

@@ -2,6 +2,7 @@
 
 import { posix } from "node:path";
 import type { Source } from "../contract.ts";
+import { helmfilesIn } from "../helmfile/files.ts";
 import { unsupported } from "./unsupported.ts";
 
 interface WellKnown {
@@ -12,6 +13,14 @@ interface WellKnown {
 }
 
 const VAULT = String.raw`(?:argocd-)?(?:vault-plugin|avp)`;
+
+/** The script of the plugin argo-cd-helmfile. */
+export const HELMFILE_SCRIPT = "argo-cd-helmfile.sh";
+const HELMFILE = `if [ -z "$ARGOCD_ENV_HELMFILE_USE_CONTEXT_NAMESPACE" ]; then NAMESPACE="$ARGOCD_APP_NAMESPACE"; else NAMESPACE=""; fi
+  helmfile -n "$NAMESPACE" -e "\${ARGOCD_ENV_HELMFILE_ENVIRONMENT:-default}" $ARGOCD_ENV_HELMFILE_GLOBAL_OPTIONS template \\
+    --args "--api-versions=$KUBE_API_VERSIONS $ARGOCD_ENV_HELM_TEMPLATE_OPTIONS" $ARGOCD_ENV_HELMFILE_TEMPLATE_OPTIONS`;
+const HELMFILE_VARIABLES =
+  "^HELM_TEMPLATE_OPTIONS$|^HELMFILE_(?:ENVIRONMENT|GLOBAL_OPTIONS|TEMPLATE_OPTIONS|USE_CONTEXT_NAMESPACE|CACHE_CLEANUP)$";
 
 const WELL_KNOWN: readonly WellKnown[] = [
   { name: /lovely/, script: "argocd-lovely-plugin", variables: /^/ },
@@ -28,16 +37,23 @@ const WELL_KNOWN: readonly WellKnown[] = [
   { name: new RegExp(`^${VAULT}$`), script: "argocd-vault-plugin generate .", variables: /^(?:AVP|VAULT)_/ },
   {
     name: /tanka/,
-    script: `if [ -d "environments/$ARGOCD_ENV_TK_ENV" ] && [ -n "$ARGOCD_ENV_TK_ENV" ]; then cd environments; fi
-      tk show "\${ARGOCD_ENV_TK_ENV:-.}" $ARGOCD_ENV_EXTRA_ARGS`,
-    variables: /^(?:TK_ENV|EXTRA_ARGS)$/,
+    script: `ENV="\${ARGOCD_ENV_TK_ENV:-\${ARGOCD_ENV_TANKA_ENV:-$ARGOCD_ENV_TANKA_PATH}}"
+      if [ -n "$ENV" ] && [ -d "environments/$ENV" ]; then cd environments; fi
+      tk show "\${ENV:-.}" $ARGOCD_ENV_EXTRA_ARGS`,
+    variables: /^(?:TK_ENV|TANKA_ENV|TANKA_PATH|EXTRA_ARGS)$/,
   },
-  {
-    name: /helmfile/,
-    script: `helmfile -e "\${ARGOCD_ENV_HELMFILE_ENVIRONMENT:-default}" $ARGOCD_ENV_HELMFILE_GLOBAL_OPTIONS template $ARGOCD_ENV_HELMFILE_TEMPLATE_OPTIONS`,
-    variables: /^HELMFILE_(?:ENVIRONMENT|GLOBAL_OPTIONS|TEMPLATE_OPTIONS)$/,
-  },
+  // This script passes any further variable on to the helmfile's `env`.
+  { name: /^argo-cd-helmfile\.sh$/, script: HELMFILE, variables: new RegExp(`${HELMFILE_VARIABLES}|^(?!HELM)`) },
+  { name: /helmfile/, script: HELMFILE, variables: new RegExp(HELMFILE_VARIABLES) },
 ];
+
+/** For a source that names no plugin, and that none in the base discovers. */
+export function likelyName({ spec, fetched, directory }: Source): string {
+  const names = [...(spec.plugin?.env ?? []), ...(spec.plugin?.parameters ?? [])].map(({ name = "" }) => name);
+  if (names.some((name) => /^lovely_/i.test(name))) return "argocd-lovely-plugin";
+  if (names.some((name) => /^(?:TK|TANKA)_/.test(name))) return "tanka";
+  return helmfilesIn(fetched, directory).length > 0 ? "helmfile" : "";
+}
 
 /** The command for the plugin of this name, if it is well known. */
 export function wellKnownCommand(name: string, { spec, file }: Source): string[] | undefined {

@@ -120,7 +120,7 @@ function partsAt(cursor: Cursor, plain: RegExp, isQuoted: boolean): Word | undef
   }
   if (take(cursor, /^\$\{/)) {
     const variable = expect(cursor, /^\w+/);
-    const operator = take(cursor, /^:?[-+=]/);
+    const operator = take(cursor, /^:?[-+=?]/);
     const operand = operator ? wordAt(cursor, /^[^}"'$\\`]+/) : undefined;
     expect(cursor, /^\}/);
     return [{ variable, operator, operand, isQuoted }];

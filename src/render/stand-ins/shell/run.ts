@@ -1,6 +1,7 @@
 // Follows a parsed script without running it. Each program that it names is a stand-in from ../programs.ts.
 
 import { posix } from "node:path";
+import { RefusedError } from "../../../support/errors.ts";
 import { isGlob, joinInside } from "../../../support/paths.ts";
 import { expandGlob } from "../../paths.ts";
 import { type Output, textOfOutput } from "../output.ts";
@@ -125,6 +126,7 @@ async function expandPart(part: WordPart, shell: Shell): Promise<string> {
   if (!operator || value?.includes(UNKNOWN)) return value ?? "";
   const isSet = operator.startsWith(":") ? Boolean(value) : value !== undefined;
   if (operator.endsWith("+")) return isSet ? expand(operand, shell) : "";
+  if (operator.endsWith("?") && !isSet) throw new RefusedError(`the plugin needs the variable ${variable}`);
   const result = isSet ? (value ?? "") : await expand(operand, shell);
   if (operator.endsWith("=")) shell.variables.set(variable, result);
   return result;
