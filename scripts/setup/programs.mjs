@@ -58,6 +58,18 @@ export const TEST_PROGRAMS = [
     },
   },
   {
+    // The tests compare wetdiff's stand-in for helmfile with it.
+    name: "helmfile",
+    probe: ["--version"],
+    fits: /version v?1\.5\./,
+    conda: "helmfile=1.5.2",
+    download: {
+      folder: release("helmfile/helmfile", "v1.5.2"),
+      archive: `helmfile_1.5.2_${os}_${arch}.tar.gz`,
+      checksums: "helmfile_1.5.2_checksums.txt",
+    },
+  },
+  {
     name: "kubeconform",
     go: "github.com/yannh/kubeconform/cmd/kubeconform@v0.7.0",
     download: {

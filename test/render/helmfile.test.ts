@@ -12,7 +12,10 @@ import { chart, chartRepository, configMap, faultOf, objectsOf, prepare, serve, 
 const CHART = chart("app/web", "{{ .Release.Name }}: {{ list .Release.Namespace .Values | toJson | quote }}");
 
 function prepareWith(files: Files, options = "") {
-  const env = [{ name: "HELMFILE_GLOBAL_OPTIONS", value: options }, { name: "HELMFILE_USE_CONTEXT_NAMESPACE", value: "true" }];
+  const env = [
+    { name: "HELMFILE_GLOBAL_OPTIONS", value: options },
+    { name: "HELMFILE_USE_CONTEXT_NAMESPACE", value: "true" },
+  ];
   return prepare({ ...CHART, ...files }, { path: "app", plugin: { name: "helmfile", env } });
 }
 
