@@ -45,7 +45,7 @@ async function textOf(job: Job, run: ForkRun, folder: string): Promise<Pick<Comm
       ...plan.notes,
     ];
     const links = { reportUrl: run.url, commitUrl: `${job.repositoryUrl}/commit/${run.commit}` };
-    const text = (): string => renderMarkdown({ ...plan, notes }, links);
+    const text = (previousComment: string): string => renderMarkdown({ ...plan, notes }, { ...links, previousComment });
     return { text, create: deservesComment(plan) };
   } catch (error) {
     const notRun = NOT_RUN.get(run.conclusion);

@@ -96,7 +96,7 @@ function openComment(job: Job, report: Report): (link: MarkdownOptions) => Promi
   const fields = { id: inputs.commentId, commit: event.commit, description, started, create };
   return async (link) => {
     const suggestions = link.reportUrl === undefined ? report.suggestions : undefined;
-    const text = (): string => report.markdown(link);
+    const text = (previousComment: string): string => report.markdown({ ...link, previousComment });
     const { isSuperseded, warning } = await publishReview(forge, { ...fields, text }, suggestions);
     if (isSuperseded) core.info("A later commit or run has taken over, so the comment is left alone.");
     return warning;

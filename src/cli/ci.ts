@@ -71,7 +71,8 @@ async function review(ci: CiRun): Promise<void> {
     const { plan, description, suggestions } = await planPullRequest(ci);
     if (codeQualityFile) await fs.writeFile(codeQualityFile, renderCodeQuality(plan.findings));
     await printPlan(plan, flags.format, terminal);
-    const text = (): string => renderMarkdown(plan, { reportUrl: runUrl, commitUrl });
+    const text = (previousComment: string): string =>
+      renderMarkdown(plan, { reportUrl: runUrl, commitUrl, previousComment });
     await publish(ci, { text, description, create: deservesComment(plan) }, suggestions);
   } catch (error) {
     // An earlier run's verdict must not stay standing.

@@ -18,6 +18,7 @@ describe.concurrent("the comment", () => {
     commit(hub.repository, { "production/map.yaml": configMap("map", "third") });
     await runAction(hub, pullRequest(hub));
     expect(hub.ownComments).toEqual([expect.stringContaining("third")]);
+    expect(hub.ownComments[0]).toContain("Since the last push");
     expect(others.filter(({ body }) => body !== copy)).toEqual([]);
   });
 

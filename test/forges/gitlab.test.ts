@@ -79,6 +79,7 @@ describe.concurrent("wetdiff ci on GitLab", () => {
     const fixed = await runJob(lab);
     expect([fixed.code, fixed.report()]).toEqual([0, []]);
     expect(lab.ownComments).toEqual([expect.stringContaining("second")]);
+    expect(lab.ownComments[0]).toContain("Since the last push");
   });
 
   test("a fix is suggested once, on the head's line, and removed when it is applied", async () => {
