@@ -246,7 +246,9 @@ describe("never-in-sync", () => {
 
 describe("a Secret in git", () => {
   const external = (creationPolicy?: string) =>
-    object("external-secrets.io/v1", "ExternalSecret", "login", { spec: { target: { creationPolicy } } });
+    object("external-secrets.io/v1", "ExternalSecret", "login", {
+      spec: { dataFrom: [{ extract: { key: "login" } }], target: { creationPolicy } },
+    });
   const base = shop([secret({ user: "some value" })]);
   expectEach([
     [
