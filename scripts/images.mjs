@@ -17,7 +17,7 @@ const [{ launchBrowser }, { default: MarkdownIt }] = await Promise.all([
 const browser = await launchBrowser();
 try {
   await photograph("comment.png", commentPage(report("markdown")), { width: 900, height: 100, fullPage: true });
-  await photograph("report.png", report("html"), { width: 1200, height: 1100, fullPage: false });
+  await photograph("report.png", report("html"), { width: 1200, height: 1560, fullPage: false });
 } finally {
   await browser.close();
 }
