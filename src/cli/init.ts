@@ -1,10 +1,11 @@
-import { liveFactsOf } from "../commands/live-facts.ts";
-import { readLiveExport } from "../fleet/live-export.ts";
 import fs from "node:fs";
 import path from "node:path";
 import { atRef } from "../commands/at-ref.ts";
+import { liveFactsOf } from "../commands/live-facts.ts";
+import { pluginDeclarations } from "../commands/plugin-declarations.ts";
 import { DEFAULT_CONFIG_PATH } from "../config/parse.ts";
 import { readInventory } from "../fleet/inventory.ts";
+import { readLiveExport } from "../fleet/live-export.ts";
 import { printable } from "../report/printable.ts";
 import { UsageError } from "../support/errors.ts";
 import { readTextFile } from "../system/files.ts";
@@ -31,7 +32,7 @@ export async function run(flags: InitFlags, terminal: Terminal): Promise<void> {
       const facts = exported && liveFactsOf(exported, loaded);
       return {
         repository: loaded.fleet.sides.run.repository,
-        config: starterConfig(loaded, inventory, facts),
+        config: starterConfig(loaded, inventory, facts) + (await pluginDeclarations(loaded.fleet.sides.head.snapshot)),
         configPath: flags.config === undefined ? loaded.fleet.sides.configs.path : DEFAULT_CONFIG_PATH,
         pipeline: starterPipeline(loaded, flags.forge),
         live: facts?.manifests.length ? { [LIVE_MANIFESTS_PATH]: liveManifestsFile(facts) } : undefined,

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { parse } from "yaml";
 import { DEFAULT_ARGOCD_VERSION } from "../../src/argocd/version.ts";
 import { kubeMinorOf } from "../../src/kubernetes/built-in-kinds.ts";
 import { nearestRelease } from "../../src/kubernetes/server/schema/types.ts";
@@ -40,14 +41,15 @@ test("the mirrored Argo CD is the default one, and the mirrored Kubernetes has s
 });
 
 test.each([
-  ["Argo CD", "expand.json", "Argo CD v"],
-  ["Argo CD", "project.json", "Argo CD v"],
-  ["Argo CD", "render.json", "Argo CD v"],
+  ["Argo CD", "expand.yaml", "Argo CD v"],
+  ["Argo CD", "project.yaml", "Argo CD v"],
+  ["Argo CD", "render.yaml", "Argo CD v"],
   ["Argo CD", "template.json", "Argo CD v"],
   ["Go", "template-generated.json", "Go "],
   ["sprig", "template-generated.json", "sprig "],
-  ["Kubernetes", "api.json", "kube-apiserver "],
+  ["Kubernetes", "api.yaml", "kube-apiserver "],
 ])("the mirrored %s is the one that %s was recorded from", (project, file, prefix) => {
-  const { source, origin } = JSON.parse(fs.readFileSync(path.join(import.meta.dirname, "fixtures", file), "utf8"));
+  const text = fs.readFileSync(path.join(import.meta.dirname, "fixtures", file), "utf8");
+  const { source, origin } = file.endsWith(".json") ? JSON.parse(text) : parse(text, { maxAliasCount: -1 });
   expect(source ?? origin).toContain(prefix + versionsOf(project)[0]);
 });

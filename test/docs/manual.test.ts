@@ -69,7 +69,10 @@ describe("the commands that are shown succeed on the example, in their order", (
   const cache = temporaryFolder();
   const scripts = PAGES.map((page) => ({
     page,
-    lines: blocksOf(page, /^(sh|bash)/).flatMap((block) => block.match(/^wetdiff .*/gm) ?? []),
+    // What reads a cluster's export is run by commands/live-argocd.test.ts.
+    lines: blocksOf(page, /^(sh|bash)/)
+      .filter((block) => !/^kubectl /m.test(block))
+      .flatMap((block) => block.match(/^wetdiff .*/gm) ?? []),
   }));
 
   test.concurrent.for(scripts.filter(({ lines }) => lines.length > 0))("$page", async ({ lines }, { expect }) => {

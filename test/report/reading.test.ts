@@ -216,6 +216,18 @@ describe("what a reviewer would look up", () => {
     expect(markdown.length).toBeLessThan(2000);
   });
 
+  test("a version that staging has left behind is not set against staging's", async () => {
+    const envs = { staging: "1.9.0", production: "1.7.2" };
+    const { markdown } = await review(
+      {
+        "argocd/apps.yaml": stream(...Object.keys(envs).map((env) => application(`web-${env}`, { env }))),
+        ...Object.fromEntries(Object.entries(envs).map(([env, tag]) => [`apps/web-${env}/all.yaml`, stream(web(tag))])),
+      },
+      { "apps/web-production/all.yaml": stream(web("1.8.3")) },
+    );
+    expect(markdown).toContain("| `1.7.2` | `1.8.3` (`staging` runs a later one) |");
+  });
+
   test("a downgrade, what staging runs, and the requests", async () => {
     const envs = { dev: "1.9.0", staging: "1.8.3", production: "1.7.2" };
     const resources = { requests: { cpu: "250m" }, limits: { memory: "3Gi" } };

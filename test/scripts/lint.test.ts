@@ -38,5 +38,6 @@ test("the linter lets imports point down only, and only the Action use its toolk
 
 test("every folder of src has its layer", () => {
   const covered = config.overrides.flatMap(({ files }) => files);
-  expect(fs.readdirSync("src").filter((folder) => !covered.includes(`src/${folder}/**`))).toEqual([]);
+  const folders = fs.readdirSync("src").filter((name) => !name.endsWith(".ts"));
+  expect(folders.filter((folder) => !covered.includes(`src/${folder}/**`))).toEqual([]);
 });

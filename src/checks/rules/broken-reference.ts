@@ -8,7 +8,7 @@ import { BY_PROVISION, isGenerated } from "../../sync/cluster/references/provisi
 import { describeUse, resolve } from "../../sync/cluster/references/resolve.ts";
 import { BY_REFERENT, type Use, usesOf } from "../../sync/cluster/references/uses.ts";
 import { indexOfApp } from "../../sync/cluster/search.ts";
-import { missingNamespaces, podsWithoutAccount } from "../../sync/problems/index.ts";
+import { podsWithoutAccount } from "../../sync/problems/index.ts";
 import { touchedIn } from "../hazards.ts";
 import { addedToMissing } from "../references/added.ts";
 import { monitorsWithoutTargets } from "../references/monitors.ts";
@@ -40,10 +40,7 @@ export const rule: Rule = {
     if (base && !head && !unknown) return removedReferents(base, undefined, context);
     const sides = await renderedPair(pair);
     const isComparable = head && !unknown && (sides || !base);
-    const missing = isComparable
-      ? await Promise.all([missingNamespaces(head, context.change), podsWithoutAccount(base, head)])
-      : [];
-    const unmet = observeProblems("broken-reference", missing.flat());
+    const unmet = observeProblems("broken-reference", isComparable ? await podsWithoutAccount(base, head) : []);
     if (!sides || sides.base.cluster.id !== sides.head.cluster.id)
       return [...unmet, ...(await likelyBroken(pair, context))];
     const found = await Promise.all([

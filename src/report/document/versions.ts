@@ -86,13 +86,11 @@ function previousNote(uses: readonly VersionUse[]): Line {
   const previous = earlier.find(({ version }) => version !== uses[0]?.move.to) ?? earlier[0];
   if (!previous) return [];
   const { environment, version } = previous;
-  return [
-    " (",
-    { code: environment },
-    " runs ",
-    version === uses[0]?.move.to ? "it" : { code: abridged(version) },
-    ")",
-  ];
+  const { move } = uses[0] as VersionUse;
+  // An earlier environment that is already further on is the usual order. Its version would only distract.
+  const isAhead = isDowngrade({ ...move, from: version }) && !isDowngrade(move);
+  const runs = version === move.to ? "it" : isAhead ? "a later one" : { code: abridged(version) };
+  return [" (", { code: environment }, " runs ", runs, ")"];
 }
 
 /** The registry and the full digests are in the diff. */
