@@ -1,4 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-import{UsageError,messageOf}from"./chunk-UCB3D7XC.js";import fs from"node:fs";var EXIT_STATUS={passed:0,blocked:1,incomplete:2};function wantsColour({env,stdout}){return env.FORCE_COLOR!==void 0?!["0","false"].includes(env.FORCE_COLOR):stdout.isTTY&&stdout.hasColors(env)}function conclude(terminal,report,verdict="passed"){terminal.exit(EXIT_STATUS[verdict]),report&&(print(terminal.stdout,report),report.endsWith(`
-`)||print(terminal.stdout,`
-`))}function unwrittenReport(cause){return new UsageError(`The report could not be written: ${messageOf(cause)}`,{cause})}function print(stdout,text){if(!fs.fstatSync(stdout.fd).isFile())return void stdout.write(text);try{fs.writeFileSync(stdout.fd,text)}catch(error){throw unwrittenReport(error)}}export{wantsColour,conclude,unwrittenReport};

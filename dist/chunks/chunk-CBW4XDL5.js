@@ -1,0 +1,2 @@
+import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
+var UNPRINTABLE=/[^\P{Cc}\t\n]|[\u2028\u2029\u202A-\u202E\u2066-\u2069]/gu;function printable(text){let escape=character=>character==="\r"?"\\r":`\\u{${character.charCodeAt(0).toString(16)}}`;return escapeWorkflowCommands(text.replace(UNPRINTABLE,escape))}function escapeWorkflowCommands(text){return text.replace(/^([^\S\n]*):(?=:)/gm,"$1:\\").replaceAll("##[","##\\[")}export{printable,escapeWorkflowCommands};

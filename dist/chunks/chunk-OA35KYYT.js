@@ -1,2 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-function escapeRegExp(text){return text.replace(/[\\^$.*+?()[\]{}|]/g,"\\$&")}function wholeWords(names){let choices=names.toSorted((a,b)=>b.length-a.length).map(escapeRegExp);return new RegExp(`(?<![A-Za-z0-9])(${choices.join("|")})(?![A-Za-z0-9])`,"g")}export{escapeRegExp,wholeWords};

@@ -1,3 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-function changesOnMerge(app){return app.status==="added"||app.status==="removed"||app.status==="changed"||app.specDiff!==void 0}function hasDiff({applications}){return applications.some(changesOnMerge)}function changedEnvironments(plan){return environmentsOf(plan.applications.filter(changesOnMerge),plan.environments)}function environmentsOf(applications,order){let held=new Set(applications.map(({environment})=>environment));
-return[...new Set([...order,...held])].filter(environment=>held.has(environment))}export{changesOnMerge,hasDiff,changedEnvironments,environmentsOf};

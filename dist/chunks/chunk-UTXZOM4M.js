@@ -1,3 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-import{compareBytes}from"./chunk-K4RN32M4.js";function changedFiles(base,head){let changed=[],visit=path=>{let[before,after]=[base.entry(path),head.entry(path)];before?.id===after?.id&&before?.kind===after?.kind&&before?.executable===after?.executable||([before,after].some(entry=>entry&&entry.kind!=="directory")&&changed.push(path),new Set([...base.children(path),...head.children(path)].map(child=>child.path)).forEach(visit))};return visit(""),
-changed.sort(compareBytes)}export{changedFiles};

@@ -1,3 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-import{toJsonText}from"./chunk-JDYO6RU6.js";import{conclude,wantsColour}from"./chunk-653DZO3E.js";async function printPlan(plan,format,terminal){conclude(terminal,await{json:()=>toJsonText(plan,2),text:async()=>(await import("./terminal-YQQTMWPR.js")).renderText(plan,{colour:wantsColour(terminal)}),markdown:async()=>(await import("./markdown-GJZPYMK4.js")).renderMarkdown(plan),html:async()=>(await import("./html-222QF7Q4.js")).renderHtml(plan),sarif:async()=>(await import("./sarif-2KLHKEKV.js")).
-renderSarif(plan)}[format](),plan.verdict)}export{printPlan};

@@ -1,2 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-import{NotEvaluatedError}from"./chunk-UCB3D7XC.js";var spent=new WeakMap;function spendBytes(bytes,host){let total=(spent.get(host)??0)+bytes;if(spent.set(host,total),!(total<=4294967296))throw new NotEvaluatedError(`What this run fetches passes the limit of ${4294967296/2**30} GiB in all`,{lack:"limit",remedy:"Let --repo-map stand in for large repositories, or exclude their Applications in the config."})}export{spendBytes};

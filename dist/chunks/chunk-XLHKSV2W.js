@@ -1,3 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-var RULE_NAMES=["application-deleted","destructive-prune","duplicate-application","render-failed","applicationset-failed","not-evaluated","immutable-field","shared-resource","duplicate-resource","invalid-object","api-not-served","project-missing","project-source","project-destination","project-resource","object-too-large","broken-reference","unresolved-placeholder","nondeterministic","tracking-lab\
-el","replicas-with-autoscaler","ignored-change","hook-order","generate-paths","validator","config"],SEVERITIES=["error","warning","notice"],FAIL_ON=["error","warning","diff","never"];export{RULE_NAMES,SEVERITIES,FAIL_ON};

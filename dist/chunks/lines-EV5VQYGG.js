@@ -1,3 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-import{require_dist}from"./chunk-P5PP7POX.js";import{__toESM}from"./chunk-EYB3TOXQ.js";var import_yaml=__toESM(require_dist(),1);function lineOf(text,path){let lineCounter=new import_yaml.LineCounter,document=(0,import_yaml.parseDocument)(text,{lineCounter});for(let depth=path.length-1;depth>=0;depth--){let parent=document.getIn(path.slice(0,depth),!0),node=(0,import_yaml.isMap)(parent)?parent.items.find(({key})=>(0,import_yaml.isScalar)(key)&&key.value===path[depth])?.key:(0,import_yaml.isSeq)(
-parent)&&parent.items[Number(path[depth])];if((0,import_yaml.isNode)(node)&&node.range)return lineCounter.linePos(node.range[0]).line}return 1}export{lineOf};
