@@ -2,6 +2,7 @@ import { firstParentHistory, type HistoryEntry } from "../git/history.ts";
 import type { DiffOptions } from "../model/options.ts";
 import type { Replay, ReplayedCommit, RuleCount } from "../model/replay.ts";
 import { planChange } from "../plan/plan-change.ts";
+import { uncheckedFiles } from "../queries/plan.ts";
 import { redactLogText } from "../secrets/index.ts";
 import { openRevision } from "../sides/revisions.ts";
 import { withRun } from "../sides/run.ts";
@@ -39,11 +40,16 @@ export function replayHistory(options: ReplayOptions): Promise<Replay> {
 async function replayCommit({ commit, parent, subject }: HistoryEntry, options: DiffOptions): Promise<ReplayedCommit> {
   const identity = { commit, subject: redactLogText(subject) };
   try {
-    const { verdict, findings } = await planChange({ ...options, base: parent, head: commit });
-    return { ...identity, verdict, findings: findings.filter((finding) => finding.new) };
+    const plan = await planChange({ ...options, base: parent, head: commit });
+    return {
+      ...identity,
+      verdict: plan.verdict,
+      uncheckedFiles: uncheckedFiles(plan).map(({ path }) => path),
+      findings: plan.findings.filter((finding) => finding.new),
+    };
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
-    return { ...identity, verdict: "incomplete", reason: error.message, findings: [] };
+    return { ...identity, verdict: "incomplete", reason: error.message, uncheckedFiles: [], findings: [] };
   }
 }
 

@@ -16,6 +16,8 @@ export interface ReplayedCommit {
   readonly verdict: Verdict;
   /** Why it has no plan, if it has none. */
   readonly reason?: string;
+  /** The changed files that something which was not evaluated may deploy. */
+  readonly uncheckedFiles: readonly string[];
   /** Only the new ones. */
   readonly findings: readonly Finding[];
 }

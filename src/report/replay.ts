@@ -13,6 +13,8 @@ export function replayLines({ commits, rules }: Replay): string[] {
   const tally = Verdict.options.map(
     (verdict) => `${commits.filter((each) => each.verdict === verdict).length} ${verdict}`,
   );
+  const partial = commits.filter(({ verdict, uncheckedFiles }) => verdict === "passed" && uncheckedFiles.length > 0);
+  const caveat = partial.length > 0 ? ` Not fully checked: ${partial.length} of those that passed.` : "";
   const counts = rules.map(({ rule, commits: count, errors, warnings }) => [
     rule,
     ...[count, errors, warnings].map(String),
@@ -20,19 +22,20 @@ export function replayLines({ commits, rules }: Replay): string[] {
   return [
     ...commits.flatMap(commitLines),
     "",
-    `${counted(commits.length, "commit")}: ${tally.join(", ")}.`,
+    `${counted(commits.length, "commit")}: ${tally.join(", ")}.${caveat}`,
     ...(counts.length > 0 ? ["", ...columns([["Rule", "Commits", "Errors", "Warnings"], ...counts])] : []),
   ];
 }
 
-function commitLines({ commit, verdict, subject, reason, findings }: ReplayedCommit): string[] {
+function commitLines({ commit, verdict, subject, reason, findings, uncheckedFiles }: ReplayedCommit): string[] {
   const faults = distinctFaults(findings.filter(({ severity }) => severity !== "notice"));
   const details = faults
     .slice(0, FAULTS_PER_COMMIT)
     .map(({ finding: { severity, rule, file, line, message } }) => `${severity} ${rule} ${file}:${line}: ${message}`);
   const more = faults.length > FAULTS_PER_COMMIT ? [`and ${faults.length - FAULTS_PER_COMMIT} more`] : [];
+  const unchecked = uncheckedFiles.length > 0 ? [`not fully checked: ${uncheckedFiles.join(", ")}`] : [];
   return [
     clipped(`${commit.slice(0, 10)}  ${verdict.padEnd("incomplete".length)}  ${subject}`, WIDTH),
-    ...[reason ?? [], details, more].flat().map((line) => `    ${clipped(line, 2 * WIDTH)}`),
+    ...[reason ?? [], details, more, unchecked].flat().map((line) => `    ${clipped(line, 2 * WIDTH)}`),
   ];
 }

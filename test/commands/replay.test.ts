@@ -31,6 +31,21 @@ it("prints the last N commits up to a ref", async () => {
   );
 });
 
+it("says so when a commit passed without being fully checked", async () => {
+  const remote = (targetRevision) => {
+    const source = { repoURL: "https://charts.example.com", chart: "web", path: undefined, targetRevision };
+    return { "argocd/web.yaml": stream(application("web", { source })) };
+  };
+  const repository = createRepository({
+    ...remote("1.0.0"),
+    "argocd/cart.yaml": stream(application("cart")),
+    "apps/cart/all.yaml": valueFile("1"),
+  });
+  commit(repository, remote("1.0.1"));
+  const { stdout } = await wetdiff(["replay", "--offline"], { cwd: repository });
+  expect(stdout).toMatch(/not fully checked: argocd\/web.yaml[^]*Not fully checked: 1 of those that passed/);
+});
+
 it("refuses a count that is no number", async () => {
   const { code, stderr } = await wetdiff(["replay", "--commits", "all"], { cwd });
   expect([code, stderr]).toEqual([2, expect.stringContaining('--commits "all"')]);

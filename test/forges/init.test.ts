@@ -35,3 +35,11 @@ describe.concurrent("init writes the pipeline for the forge", () => {
     expect(kept.stdout).toContain("under `include`");
   });
 });
+
+test("init offers a plugin that git defines, commented out", async () => {
+  const spec = { generate: { command: ["cue", "export"] } };
+  const plugin = stream({ kind: "ConfigManagementPlugin", metadata: { name: "cue" }, spec });
+  const { files } = await init("https://github.com/example/fleet.git", { "plugins/plugin.yaml": plugin });
+  expect(files[".wetdiff.yaml"]).toMatch(/^# plugins:\n[^]*^# +name: cue$/m);
+  expect(parse(files[".wetdiff.yaml"]).plugins).toBeUndefined();
+});
