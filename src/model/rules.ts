@@ -26,6 +26,7 @@ export const RULE_NAMES = [
   "duplicate-key",
   "embedded-syntax",
   "hook-order",
+  "missing-namespace",
   "never-in-sync",
   "generate-paths",
   "suspect-value",

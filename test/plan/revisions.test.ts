@@ -101,7 +101,7 @@ describe("with a branch for each environment", () => {
     expect(result.findings).toMatchObject([
       { rule: "render-failed", application: "cart", severity: "warning" },
       {
-        rule: "broken-reference",
+        rule: "missing-namespace",
         severity: "warning",
         promotion: "release",
         message: expect.stringContaining("needs the namespace cart"),

@@ -15,6 +15,7 @@ import { rule as hookOrder } from "./hook-order.ts";
 import { rule as ignoredChange } from "./ignored-change.ts";
 import { rule as immutableField } from "./immutable-field.ts";
 import { rule as invalidObject } from "./invalid-object.ts";
+import { rule as missingNamespace } from "./missing-namespace.ts";
 import { rule as neverInSync } from "./never-in-sync.ts";
 import { rule as nondeterministic } from "./nondeterministic.ts";
 import { rule as notEvaluated } from "./not-evaluated.ts";
@@ -51,6 +52,7 @@ export const RULES: Readonly<Record<Exclude<RuleName, "config">, Rule>> = {
   "ignored-change": ignoredChange,
   "immutable-field": immutableField,
   "invalid-object": invalidObject,
+  "missing-namespace": missingNamespace,
   "never-in-sync": neverInSync,
   nondeterministic,
   "not-evaluated": notEvaluated,

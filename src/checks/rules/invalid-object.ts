@@ -2,13 +2,7 @@ import { isRepeat, type Problem } from "../../kubernetes/server/problem.ts";
 import { renderedPair } from "../../queries/change.ts";
 import { isEqual, valueAt } from "../../support/json.ts";
 import { liveObjectOf } from "../../sync/cluster/live.ts";
-import {
-  comparisonProblems,
-  leftoverProblems,
-  metadataProblems,
-  missingNamespaces,
-  takenNodePorts,
-} from "../../sync/problems/index.ts";
+import { comparisonProblems, leftoverProblems, metadataProblems, takenNodePorts } from "../../sync/problems/index.ts";
 import { isPlaceholderProblem } from "../../sync/problems/secret-placeholders.ts";
 import { counterpartOf, loadServer, type Submission, submissionOf } from "../../sync/submissions.ts";
 import { submissionsOf } from "../api-server/applying.ts";
@@ -40,12 +34,10 @@ export const rule: Rule = {
 
   async compare(pair, context) {
     const sides = await renderedPair(pair);
-    const comparable = !pair.unknown && (sides || !pair.base) ? pair.head : undefined;
     const problems = await Promise.all([
       sides ? comparisonProblems(sides, context) : [],
       sides ? leftoverProblems(sides, context) : [],
-      comparable ? takenNodePorts(comparable, context) : [],
-      comparable ? missingNamespaces(comparable, context.change) : [],
+      pair.head && !pair.unknown && (sides || !pair.base) ? takenNodePorts(pair.head, context) : [],
     ]);
     const failures = problems.flat().filter(({ outcome }) => outcome === "fails");
     const rechecked = await Promise.all((await resourcesUnderChangedCrds(pair, context)).map(recheck));

@@ -297,7 +297,7 @@ export const SYNC_REMEDIES: Remedy[] = [
     fixed: [shop([ported("front", [TCP])])],
   },
   {
-    rule: "invalid-object",
+    rule: "missing-namespace",
     title: "a namespace that nothing creates",
     base: shop(),
     faulty: app("cart", [], fresh("createNamespace=true")),
@@ -305,7 +305,7 @@ export const SYNC_REMEDIES: Remedy[] = [
     fixed: [app("cart", [], fresh("CreateNamespace=true"))],
   },
   {
-    rule: "invalid-object",
+    rule: "missing-namespace",
     title: "a namespace that is not the destination's",
     base: shop([], syncing("CreateNamespace=true")),
     faulty: shop([configMap("far", {}, { namespace: "fresh" })], syncing("CreateNamespace=true")),
