@@ -282,7 +282,7 @@ export interface Plan {
     };
   }>;
   findings: Array<{
-    rule: "application-deleted" | "destructive-prune" | "duplicate-application" | "render-failed" | "applicationset-failed" | "not-evaluated" | "immutable-field" | "shared-resource" | "duplicate-resource" | "invalid-object" | "api-not-served" | "project-missing" | "project-source" | "project-destination" | "project-resource" | "object-too-large" | "broken-reference" | "unresolved-placeholder" | "nondeterministic" | "tracking-label" | "replicas-with-autoscaler" | "ignored-change" | "unused-value" | "unlisted-file" | "duplicate-key" | "embedded-syntax" | "hook-order" | "never-in-sync" | "generate-paths" | "suspect-value" | "exposure-widens" | "privilege-widens" | "validator" | "config";
+    rule: "application-deleted" | "destructive-prune" | "duplicate-application" | "render-failed" | "applicationset-failed" | "not-evaluated" | "immutable-field" | "shared-resource" | "duplicate-resource" | "invalid-object" | "api-not-served" | "project-missing" | "project-source" | "project-destination" | "project-resource" | "object-too-large" | "broken-reference" | "unresolved-placeholder" | "nondeterministic" | "tracking-label" | "replicas-with-autoscaler" | "ignored-change" | "unused-value" | "unlisted-file" | "duplicate-key" | "embedded-syntax" | "hook-order" | "missing-namespace" | "never-in-sync" | "generate-paths" | "suspect-value" | "exposure-widens" | "privilege-widens" | "validator" | "config";
     severity: "error" | "warning" | "notice";
     message: string;
     new: boolean;

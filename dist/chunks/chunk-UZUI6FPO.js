@@ -1,3 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-import{printAndSetStatus,wantsColour}from"./chunk-5BWAPCTT.js";import{toJsonText}from"./chunk-HJZYDRBG.js";async function printPlan(plan,format,terminal){printAndSetStatus(terminal,await{json:()=>toJsonText(plan,2),text:async()=>(await import("./terminal-SWHLYKPY.js")).renderText(plan,{colour:wantsColour(terminal)}),markdown:async()=>(await import("./markdown-B5N67FNR.js")).renderMarkdown(plan),html:async()=>(await import("./html-2PMAIRQQ.js")).renderHtml(plan),sarif:async()=>(await import("./sarif-HIJUIGQR.js")).
-renderSarif(plan)}[format](),plan.verdict)}export{printPlan};
