@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { pullRequest } from "../action/support/events.ts";
-import { startHub } from "../action/support/hub.ts";
+import { startHub } from "../action/support/server.ts";
 import { runAction } from "../action/support/runner.ts";
 import { DIST } from "../support/cli.ts";
 import { temporaryFolder } from "../support/files.ts";
