@@ -42,6 +42,9 @@ const { metafile, outputFiles } = await build({
   format: "esm",
   platform: "node",
   target: "node20.19",
+  // The same library, built for older JavaScript. Its main build makes the parser's state with an object spread, which
+  // Node 20 then reads at a third of the speed.
+  alias: { "js-yaml": "js-yaml/browser" },
   chunkNames: "chunks/[name]-[hash]",
   // Less to parse at each start. Names are kept for stack traces.
   minifyWhitespace: true,
