@@ -55,3 +55,9 @@ export async function renderedPair({ base, head }: Pair): Promise<RenderedPair |
   const [before, after] = await Promise.all([resourcesOf(base), resourcesOf(head)]);
   return before && after && { base, head, before, after };
 }
+
+/** The head, if what is new in it can be told: the Application is new, or both sides render. */
+export async function comparableHead(pair: Pair): Promise<App | undefined> {
+  const { base, head, unknown } = pair;
+  return !unknown && (!base || (await renderedPair(pair))) ? head : undefined;
+}

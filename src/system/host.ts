@@ -21,6 +21,7 @@ export function openHost(options: HostOptions): Host & { close(): void } {
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
   const close = (): void => {
+    options.signal?.removeEventListener("abort", close);
     controller.abort(options.signal?.reason);
     fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
   };

@@ -2,8 +2,8 @@ import { parseQuantity } from "../../kubernetes/quantity.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import type { Resource } from "../../model/fleet.ts";
 import { describe } from "../../queries/describe.ts";
-import { fieldsAt, scalarsIn } from "../../support/fields.ts";
-import { isEqual, listAt, stringAt, valueAt } from "../../support/json.ts";
+import { fieldsAt, type FoundField, scalarsIn } from "../../support/fields.ts";
+import { isEqual, type JsonObject, objectAt, stringAt, valueAt } from "../../support/json.ts";
 import { optionsOf } from "../../sync/options.ts";
 import { isCustom } from "../../sync/submissions.ts";
 import { type Hazard, type TouchedApp, warnOf } from "../hazards.ts";
@@ -11,11 +11,8 @@ import type { Observation } from "../rule.ts";
 import { sentences } from "../sentences.ts";
 import { stablePath } from "./wording.ts";
 
-/** The fields of a generate rule that Kyverno lets nobody edit. */
-const FIXED_IN_GENERATE_RULE = [
-  ...["match", "exclude", "preconditions"].map((field) => [field]),
-  ...["apiVersion", "kind", "namespace", "name", "clone", "cloneList"].map((field) => ["generate", field]),
-];
+/** The fields of `generate` that do not say which object a rule makes. */
+const NOT_OF_TARGET = new Set(["synchronize", "data", "foreach", "orphanDownstreamOnPolicyDelete", "generateExisting"]);
 /** Where operators keep the size of the volumes that they claim. */
 const VOLUME_SIZE = /(storage|volume|persistence)\.(size|capacity)$|\.requests\.storage$/i;
 
@@ -30,19 +27,35 @@ export function refusedByOperators({ head, touched }: TouchedApp): Observation[]
   });
 }
 
+// Mirrors Kyverno v1.19.0: pkg/validation/policy/generate.go.
 function editedGenerateRules(earlier: Resource, resource: Resource): Hazard[] {
   if (resource.group !== "kyverno.io") return [];
-  return fieldsAt(resource.object, "spec.rules.*").flatMap(({ path, value: rule }) => {
-    const name = stringAt(rule, "name");
-    const old = listAt(earlier.object, "spec", "rules").find((each) => stringAt(each, "name") === name);
-    if (!valueAt(old, "generate") || !valueAt(rule, "generate")) return [];
-    const edited = FIXED_IN_GENERATE_RULE.find((field) => !isEqual(valueAt(old, ...field), valueAt(rule, ...field)));
-    if (!edited) return [];
+  const [before = [], after = []] = [earlier, resource].map(({ object }) =>
+    fieldsAt(object, "spec.rules.*").filter(({ value }) => valueAt(value, "generate")),
+  );
+  const targetOf = ({ value }: FoundField): JsonObject =>
+    Object.fromEntries(Object.entries(objectAt(value, "generate")).filter(([field]) => !NOT_OF_TARGET.has(field)));
+  // Once a target changes or goes, Kyverno only warns that the old objects stay, and checks no further.
+  if (!before.every((old) => after.some((rule) => isEqual(targetOf(old), targetOf(rule))))) return [];
+
+  const isSynchronized = before.some(({ value }) => valueAt(value, "generate", "synchronize") === true);
+  const fixedFieldsOf = ({ value }: FoundField): JsonObject => {
+    const { generate: _, match = null, ...others } = objectAt(value);
+    return { skipBackgroundRequests: true, ...others, match: isSynchronized ? match : null };
+  };
+  return before.flatMap((old) => {
+    const name = stringAt(old.value, "name");
+    const rule =
+      after.find(({ value }) => stringAt(value, "name") === name) ??
+      after.find((each) => isEqual(targetOf(each), targetOf(old)));
+    const [was, is] = [fixedFieldsOf(old), rule && fixedFieldsOf(rule)];
+    const edited = Object.keys({ ...was, ...is }).find((field) => !isEqual(was[field], is?.[field]));
+    if (!rule || !edited) return [];
     const message = sentences(
-      `Kyverno will refuse the edit to ${describe(resource)}: ${formatPath(edited)} of the generate rule ${name} cannot change`,
+      `Kyverno will refuse the edit to ${describe(resource)}: ${edited} of the generate rule ${name} cannot change`,
       "Give the policy a new name, so that it is created anew",
     );
-    return [{ key: `generate ${name}`, path: [...path, ...edited], message }];
+    return [{ key: `generate ${name}`, path: [...rule.path, edited], message }];
   });
 }
 

@@ -23,6 +23,12 @@ const CHECKS = new Map<string, readonly [operator: string, check: (resource: Res
   ["keda.sh/ScaledObject", ["KEDA", checkScaledObject]],
 ]);
 
+/** By an ExternalSecret's `deletionPolicy`. */
+const CLASHING_CREATION_POLICIES = new Map([
+  ["Delete", ["Merge", "CreateOrMerge", "None"]],
+  ["Merge", ["None"]],
+]);
+
 const CERTIFICATE_NAMES = [
   "commonName",
   "literalSubject",
@@ -43,12 +49,13 @@ export function webhookRefusalsOf(resource: Resource): Hazard[] {
   }));
 }
 
+// Mirrors External Secrets v2.9.0: runtime/esutils/utils.go, runtime/esutils/k8s_connection_validate.go.
 function checkSecretStore({ object, namespace }: Resource): Refusal[] {
   return scalarsIn(valueAt(object, "spec", "provider"), ["spec", "provider"]).flatMap(({ path, value }): Refusal[] => {
     if (path.at(-1) !== "namespace" || !value) return [];
     if (path[2] === "kubernetes" && path.at(-2) === "caProvider") return [[path, "must be left out in a SecretStore"]];
     // A provider's own `namespace`, such as Vault's, is not one of Kubernetes.
-    const isReference = /^serviceAccount$|Ref$/.test(String(path.at(-2)));
+    const isReference = /^(serviceAccount|caProvider)$|Ref$/.test(String(path.at(-2)));
     return isReference && value !== namespace ? [[path, "must be the SecretStore's own, or be left out"]] : [];
   });
 }
@@ -59,18 +66,30 @@ function checkClusterSecretStore({ object }: Resource): Refusal[] {
     .map(({ path }) => [[...path, "namespace"], "is required in a ClusterSecretStore"]);
 }
 
+// Mirrors External Secrets v2.9.0: apis/externalsecrets/v1/externalsecret_validator.go.
 function checkExternalSecret({ object }: Resource): Refusal[] {
+  const refusals: Refusal[] = [];
   if (["data", "dataFrom"].every((field) => listAt(object, "spec", field).length === 0)) {
-    return [[["spec"], "must have data or dataFrom"]];
+    refusals.push([["spec"], "must have data or dataFrom"]);
   }
-  const [creation, deletion] = ["creationPolicy", "deletionPolicy"].map((field) =>
-    stringAt(object, "spec", "target", field),
-  );
-  const clashes =
-    deletion === "Delete" ? creation === "Merge" || creation === "None" : deletion === "Merge" && creation === "None";
-  return clashes
-    ? [[["spec", "target", "deletionPolicy"], `cannot be ${deletion} with creationPolicy: ${creation}`]]
-    : [];
+  const creation = stringAt(object, "spec", "target", "creationPolicy") ?? "Owner";
+  const deletion = stringAt(object, "spec", "target", "deletionPolicy") ?? "Retain";
+  if (CLASHING_CREATION_POLICIES.get(deletion)?.includes(creation)) {
+    refusals.push([["spec", "target", "deletionPolicy"], `cannot be ${deletion} with creationPolicy: ${creation}`]);
+  }
+  for (const { path, value } of fieldsAt(object, "spec.dataFrom.*")) {
+    const ways = [valueAt(value, "extract"), valueAt(value, "find"), valueAt(value, "sourceRef", "generatorRef")];
+    const count = ways.filter(Boolean).length;
+    if (count > 1 || (count === 0 && !valueAt(value, "sourceRef", "storeRef"))) {
+      refusals.push([path, "must have one of extract, find and sourceRef.generatorRef"]);
+    }
+  }
+  const keys = new Set<unknown>();
+  for (const { path, value } of deletion === "Retain" ? fieldsAt(object, "spec.data.*.secretKey") : []) {
+    if (keys.has(value)) refusals.push([path, `repeats ${stringAt(value)}`]);
+    keys.add(value);
+  }
+  return refusals;
 }
 
 function checkCertificate({ object }: Resource): Refusal[] {

@@ -1,7 +1,7 @@
 import { withoutHashSuffix } from "../../kubernetes/hash-suffix.ts";
 import type { App, Pair, Resource } from "../../model/fleet.ts";
 import type { Severity } from "../../model/rules.ts";
-import { byId, renderedPair, type RenderedPair, resourcesOf } from "../../queries/change.ts";
+import { byId, comparableHead, renderedPair, type RenderedPair, resourcesOf } from "../../queries/change.ts";
 import { describe } from "../../queries/describe.ts";
 import { groupBy } from "../../support/memo.ts";
 import { BY_PROVISION, isGenerated } from "../../sync/cluster/references/provisions.ts";
@@ -38,20 +38,24 @@ export const rule: Rule = {
   async compare(pair, context) {
     const { base, head, unknown } = pair;
     if (base && !head && !unknown) return removedReferents(base, undefined, context);
-    const sides = await renderedPair(pair);
-    const isComparable = head && !unknown && (sides || !base);
-    const unmet = observeProblems("broken-reference", isComparable ? await podsWithoutAccount(base, head) : []);
-    if (!sides || sides.base.cluster.id !== sides.head.cluster.id)
-      return [...unmet, ...(await likelyBroken(pair, context))];
-    const found = await Promise.all([
-      editedToMissing(sides),
-      removedReferents(sides.base, sides.head, context),
-      servicesWithoutPods(sides, context),
-      likelyBroken(pair, context),
-    ]);
+    const comparable = await comparableHead(pair);
+    const unmet = observeProblems("broken-reference", comparable ? await podsWithoutAccount(base, comparable) : []);
+    const found = await Promise.all([regressions(pair, context), likelyBroken(pair, context)]);
     return [...unmet, ...found.flat()];
   },
 };
+
+/** References that resolved at the base, and no longer do. */
+async function regressions(pair: Pair, context: ChangeContext): Promise<Observation[]> {
+  const sides = await renderedPair(pair);
+  if (!sides || sides.base.cluster.id !== sides.head.cluster.id) return [];
+  const found = await Promise.all([
+    editedToMissing(sides),
+    removedReferents(sides.base, sides.head, context),
+    servicesWithoutPods(sides, context),
+  ]);
+  return found.flat();
+}
 
 /** What only warns. It comes last, so that a more certain finding about the same reference is the one that is kept. */
 async function likelyBroken(pair: Pair, context: ChangeContext): Promise<Observation[]> {

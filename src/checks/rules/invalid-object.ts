@@ -1,5 +1,5 @@
 import { isRepeat, type Problem } from "../../kubernetes/server/problem.ts";
-import { renderedPair } from "../../queries/change.ts";
+import { comparableHead, renderedPair } from "../../queries/change.ts";
 import { isEqual, valueAt } from "../../support/json.ts";
 import { liveObjectOf } from "../../sync/cluster/live.ts";
 import { comparisonProblems, leftoverProblems, metadataProblems, takenNodePorts } from "../../sync/problems/index.ts";
@@ -33,11 +33,11 @@ export const rule: Rule = {
   inspectInstance: inspectRootDefinitions,
 
   async compare(pair, context) {
-    const sides = await renderedPair(pair);
+    const [sides, head] = await Promise.all([renderedPair(pair), comparableHead(pair)]);
     const problems = await Promise.all([
       sides ? comparisonProblems(sides, context) : [],
       sides ? leftoverProblems(sides, context) : [],
-      pair.head && !pair.unknown && (sides || !pair.base) ? takenNodePorts(pair.head, context) : [],
+      head ? takenNodePorts(head, context) : [],
     ]);
     const failures = problems.flat().filter(({ outcome }) => outcome === "fails");
     const rechecked = await Promise.all((await resourcesUnderChangedCrds(pair, context)).map(recheck));

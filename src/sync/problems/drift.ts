@@ -189,7 +189,8 @@ function aggregatedRules({ app, resource }: Submission): Drift[] {
 function expiringJob({ app, resource }: Submission, isHealed: boolean): SyncProblem[] {
   const path = ["spec", "ttlSecondsAfterFinished"];
   if (kindKey(resource) !== "batch/Job" || typeof valueAt(resource.object, ...path) !== "number") return [];
-  if (valueAt(resource.object, "spec", "suspend") === true) return [];
+  // Where people sync by hand, this is how they make a Job that each sync runs anew.
+  if (valueAt(resource.object, "spec", "suspend") === true || !isAutomated(app.manifest)) return [];
   const effect = isHealed
     ? "self-heal will create and run it again each time"
     : "the Application will stay OutOfSync until a sync runs it again";

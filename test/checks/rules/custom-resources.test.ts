@@ -65,7 +65,8 @@ test("warns of what well-known operators refuse", async () => {
     }),
     custom("cert-manager.io/v1", "Certificate", { secretName: "tls", dnsNames: isFaulty ? [] : ["a.example.com"] }),
     custom(secrets, "ExternalSecret", {
-      dataFrom: [{ extract: { key: "a" } }],
+      data: [{ secretKey: "user" }, { secretKey: isFaulty ? "user" : "password" }],
+      dataFrom: [{ extract: { key: "a" }, find: isFaulty ? { path: "b" } : undefined }],
       target: { creationPolicy: "Merge", deletionPolicy: isFaulty ? "Delete" : "Merge" },
     }),
     custom("monitoring.coreos.com/v1", "PrometheusRule", {
@@ -78,22 +79,34 @@ test("warns of what well-known operators refuse", async () => {
   ];
   expect(await invalid(shop([configMap("a")]), shop(objects(false)))).toEqual([]);
   expect((await invalid(shop(objects(false)), shop(objects(true)))).sort()).toEqual(
-    like(/deletionPolicy/, /tokenSecretRef.namespace/, /minReplicaCount/, /names pager/, /only for alerts/, /dnsNames/),
+    like(/repeats user/, /one of extract/, /deletionPolicy/, /tokenSecretRef.namespace/, /minReplicaCount/, /names pager/, /only for alerts/, /dnsNames/),
   );
 });
 
 test("warns of an edited generate rule and of a volume that shrinks", async () => {
   const check = findingsOf("immutable-field");
-  const objects = (kind: string, size: string, data: string) =>
-    shop([
-      object("kyverno.io/v1", "ClusterPolicy", "a", {
-        spec: { rules: [{ name: "copy", match: { resources: { kinds: [kind] } }, generate: { data } }] },
-      }),
-      widget("a", { storage: { size } }),
-    ]);
-  const base = objects("Namespace", "200Gi", "a");
-  expect((await check(base, objects("Group", "20Gi", "a"))).sort()).toEqual(
-    like(/^warning .*match of the generate rule copy/, /^warning .*from 200Gi to 20Gi/),
+  const policy = (name: string, rule: JsonObject = {}, generate: JsonObject = {}) =>
+    object("kyverno.io/v1", "ClusterPolicy", name, {
+      spec: { rules: [{ name: "copy", match: {}, ...rule, generate: { name: "a", synchronize: true, ...generate } }] },
+    });
+  const match = { resources: { kinds: ["Group"] } };
+  const once = { synchronize: false };
+  const base = shop([
+    ...["match", "context", "name", "data", "target"].map((name) => policy(name)),
+    policy("once", {}, once),
+    ...["a", "b"].map((name) => widget(name, { storage: { size: "200Gi" } })),
+  ]);
+  const head = shop([
+    policy("match", { match }),
+    policy("context", { context: [{ name: "a" }] }),
+    policy("name", { name: "clone" }),
+    policy("data", { skipBackgroundRequests: true }, { data: { a: 1 } }),
+    policy("target", { match }, { name: "b" }),
+    policy("once", { match }, once),
+    widget("a", { storage: { size: "20Gi" } }),
+    widget("b", { storage: { size: "1Ti" } }),
+  ]);
+  expect((await check(base, head)).sort()).toEqual(
+    like(/context of the generate rule copy/, /^warning .*: match of/, /: name of/, /^warning .*from 200Gi to 20Gi/),
   );
-  expect(await check(base, objects("Namespace", "1Ti", "b"))).toEqual([]);
 });
