@@ -20,6 +20,8 @@ export interface ValuesLayer {
   readonly values: JsonObject;
   /** Set for a file of the side under review. */
   readonly file?: string;
+  /** Where the values stand in that file, if they are not all of it, as with a kustomization's `valuesInline`. */
+  readonly within?: FieldPath;
   /** For inline values or a parameter: where they stand in the source, such as `["helm", "valuesObject"]`. */
   readonly specPath?: FieldPath;
 }
@@ -30,7 +32,7 @@ export interface LayerKey {
   readonly layer: ValuesLayer;
 }
 
-/** The values of one Helm source, and what its chart does with them. Nothing is worked out until it is asked for. */
+/** The values of one Helm source or entry of `helmCharts`, and what its chart does with them. Nothing is worked out until it is asked for. */
 export interface HelmValues {
   /** Equal for charts whose templates and subcharts are equal. */
   templatesDigest(): string;

@@ -33,6 +33,8 @@ export interface PreparedSource {
   readonly skippedValueFiles: readonly string[];
   /** Set for a chart that can be rendered. */
   readonly helmValues?: HelmValues;
+  /** For a kustomization that can be built: the entries of `helmCharts`, by kustomization, chart and release name. */
+  readonly helmCharts?: ReadonlyMap<string, HelmValues>;
   /** Set for a kustomization that can be built: its objects without one entry. Rejects with a Fault. */
   readonly renderWithoutEntry?: (entry: KustomizeEntry) => Promise<readonly JsonObject[]>;
 }

@@ -74,7 +74,7 @@ export interface SourceReads {
 export type Tool = (source: Source) => Promise<readonly RenderUnit[]>;
 
 /** The smallest thing that is rendered and cached: a chart, a kustomization, or one file of a directory. */
-export interface RenderUnit extends Pick<PreparedSource, "helmValues" | "renderWithoutEntry"> {
+export interface RenderUnit extends Pick<PreparedSource, "helmValues" | "helmCharts" | "renderWithoutEntry"> {
   /** Equal keys give equal objects, random values aside. */
   readonly key: string;
   /** A rough estimate, in milliseconds. */

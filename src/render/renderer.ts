@@ -112,8 +112,19 @@ function described(
 ): PreparedSource {
   const { valueFiles, skippedValueFiles } = reads;
   // A plugin may run several tools, and pass their output on to others.
-  const { helmValues, renderWithoutEntry } = (tool === "plugin" ? undefined : units[0]) ?? {};
-  return { tool, spec, specPath, fetched, directory, valueFiles, skippedValueFiles, helmValues, renderWithoutEntry };
+  const { helmValues, helmCharts, renderWithoutEntry } = (tool === "plugin" ? undefined : units[0]) ?? {};
+  return {
+    tool,
+    spec,
+    specPath,
+    fetched,
+    directory,
+    valueFiles,
+    skippedValueFiles,
+    helmValues,
+    helmCharts,
+    renderWithoutEntry,
+  };
 }
 
 function toolOptionsOf({ spec: { helm, kustomize, directory, plugin } }: ResolvedSource): string {

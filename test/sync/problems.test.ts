@@ -197,7 +197,13 @@ describe("never-in-sync", () => {
   };
   const ownerReferences = [{ apiVersion: "apps/v1", kind: "Deployment", name: "gone", uid: "0a0a0a0a" }];
   const owned = claim("data", { ownerReferences });
+  const byHand = { syncPolicy: {} };
   expectEach([
+    [
+      "a Job that expires, under manual sync",
+      shop([], byHand),
+      shop([job("a:1", {}, { ttlSecondsAfterFinished: 9 })], byHand),
+    ],
     [
       "sees ownerReferences in a new Application",
       shop(),

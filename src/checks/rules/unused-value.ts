@@ -2,7 +2,7 @@ import { isRootAffected } from "../affected.ts";
 import type { ChangeContext, Observation, Rule } from "../rule.ts";
 import { unusedHelmValues } from "../unused/helm.ts";
 import { unusedKustomizeEntries } from "../unused/kustomize.ts";
-import { type Reader, sourceChanges, unlessFault } from "../unused/reader.ts";
+import { chartChanges, type Reader, sourceChanges, unlessFault } from "../unused/reader.ts";
 
 // Helm values and kustomize entries that the change leaves without any effect.
 
@@ -25,9 +25,10 @@ export const rule: Rule = {
 
 async function unusedIn(base: Reader | undefined, head: Reader, context: ChangeContext): Promise<Observation[]> {
   if (head.preparation.fault || head.preparation.key === base?.preparation.key) return [];
-  const found = sourceChanges(base, head).flatMap((sources) =>
-    // A file that cannot be read fails the render too, which reports it.
-    [unusedHelmValues, unusedKustomizeEntries].map(async (find) => (await unlessFault(find(sources, context))) ?? []),
-  );
-  return (await Promise.all(found)).flat();
+  const found = sourceChanges(base, head).flatMap((sources) => [
+    ...chartChanges(sources).map((charts) => unusedHelmValues(charts, context)),
+    unusedKustomizeEntries(sources, context),
+  ]);
+  // A file that cannot be read fails the render too, which reports it.
+  return (await Promise.all(found.map(unlessFault))).flatMap((observations) => observations ?? []);
 }

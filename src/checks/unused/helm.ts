@@ -3,7 +3,7 @@
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import { ANY_KEY, type HelmValues, type ValuePath } from "../../model/helm-values.ts";
 import type { Subject } from "../../model/subject.ts";
-import { valueAt } from "../../support/json.ts";
+import { type FieldPath, valueAt } from "../../support/json.ts";
 import { changedInputs } from "../../trace/changed-inputs.ts";
 import { tracesToEdit } from "../../trace/index.ts";
 import { readSourceFile } from "../../trace/outline/file.ts";
@@ -15,10 +15,13 @@ import { type Suspect, suspectsIn } from "./helm-suspects.ts";
 import { lostEffectOf } from "./lost-effect.ts";
 import {
   affectedReaders,
+  type ChartChange,
+  chartsOf,
   objectsOf,
+  type Reader,
+  type ReaderChart,
   type ReaderSource,
   rendersTheSame,
-  type SourceChange,
   sourcesOfReader,
 } from "./reader.ts";
 import { idsIn, useOf } from "./value-keys.ts";
@@ -27,12 +30,12 @@ import { idsIn, useOf } from "./value-keys.ts";
 const MOST_RENDERS = 6;
 const ANCHOR = /(?:^|\s)&[\w-]+(?:\s|$)/;
 
-export async function unusedHelmValues(sources: SourceChange, context: ChangeContext): Promise<Observation[]> {
-  const { head, base } = sources;
-  const values = head.source.helmValues;
+export async function unusedHelmValues(charts: ChartChange, context: ChangeContext): Promise<Observation[]> {
+  const { head, base } = charts;
+  const { values } = head;
   if (!values) return [];
   const suspects: Suspect[] = [];
-  for (const suspect of await suspectsIn(values, base?.source.helmValues, context.change)) {
+  for (const suspect of await suspectsIn(values, base?.values, context.change)) {
     if (suspect.cause === "dropped" || (await isMeantForThisChart(suspect, head, context))) suspects.push(suspect);
   }
   if (suspects.length === 0 || !(await objectsOf(head))) return [];
@@ -47,7 +50,7 @@ export async function unusedHelmValues(sources: SourceChange, context: ChangeCon
     rule: "unused-value",
     severity,
     message,
-    identity: `${head.reader.type === "root" ? head.reader.path : ""} ${formatPath(head.source.specPath)} ${suspect.key.id}`,
+    identity: `${head.reader.type === "root" ? head.reader.path : ""} ${formatPath(head.source.specPath)} ${head.id} ${suspect.key.id}`,
     owner: head.reader.type === "root" ? undefined : head.reader,
     subject: await subjectOf(suspect, head, context),
     fix: fixFor(suspect),
@@ -59,7 +62,7 @@ export async function unusedHelmValues(sources: SourceChange, context: ChangeCon
       return observe(suspect, "warning", sentences(fact, adviceFor(suspect) ?? "Correct the key, or remove it"));
     }
     const effect = dropped.includes(suspect)
-      ? await lostEffectOf({ path: suspect.key.path, layer: suspect.layer }, sources)
+      ? await lostEffectOf({ path: suspect.key.path, layer: suspect.layer }, charts)
       : undefined;
     if (!effect) return [];
     const fact = `The chart no longer reads the value ${name}`;
@@ -81,15 +84,14 @@ async function withoutEffect(suspects: Suspect[], head: ReaderSource, values: He
 }
 
 /** False for a key that only holds a YAML anchor, or that several readers are given and another may use. */
-async function isMeantForThisChart(suspect: Suspect, own: ReaderSource, context: ChangeContext): Promise<boolean> {
+async function isMeantForThisChart(suspect: Suspect, own: ReaderChart, context: ChangeContext): Promise<boolean> {
   const { change } = context;
   const { key, layer } = suspect;
-  const { reader, source } = own;
+  const { reader } = own;
   const others = (await affectedReaders(context)).filter((other) => other !== reader);
-  const mayUse = async ({ source: { helmValues } }: ReaderSource): Promise<boolean> =>
-    !helmValues ||
-    (helmValues.templatesDigest() !== source.helmValues?.templatesDigest() &&
-      useOf(key.path, await helmValues.reads()) !== "never");
+  const mayUse = async ({ values }: ReaderChart): Promise<boolean> =>
+    !values ||
+    (values.templatesDigest() !== own.values?.templatesDigest() && useOf(key.path, await values.reads()) !== "never");
 
   const { file } = layer;
   if (file === undefined) {
@@ -97,36 +99,53 @@ async function isMeantForThisChart(suspect: Suspect, own: ReaderSource, context:
     if (reader.type === "root" || !(await tracesToEdit(subject, { instance: change.head, change }))) return false;
     const { parent } = reader.definition;
     const siblings = others.filter((other) => other.type !== "root" && other.definition.parent === parent);
-    for (const sibling of siblings.flatMap(sourcesOfReader)) {
-      const given = (await sibling.source.helmValues?.layers())?.filter(({ specPath }) => specPath) ?? [];
+    for (const sibling of siblings.flatMap(sourcesOfReader).flatMap(chartsOf)) {
+      const given = (await sibling.values?.layers())?.filter(({ specPath }) => specPath) ?? [];
       if (idsIn(given.map(({ values }) => values)).has(key.id) && (await mayUse(sibling))) return false;
     }
     return true;
   }
 
   const { lines = [], documents: [document] = [] } = (await readSourceFile(change.head.snapshot, file)) ?? {};
-  const node = document && nearestTo(document, key.at);
+  const node = document && nearestTo(document, placeInFile(suspect));
   if (node && lines.slice(node.line - 1, node.endLine).some((line) => ANCHOR.test(line))) return false;
   if (change.head.sets.some(({ inputs }) => inputs.includes(file))) return false;
   if (layer.type === "defaults") return true;
   for (const other of [reader, ...others].filter(({ preparation }) =>
     changedInputs(preparation, change).includes(file),
   )) {
-    const given = sourcesOfReader(other).filter((each) => each.source.valueFiles.some(({ path }) => path === file));
+    const given = await chartsGiven(file, other);
     if (given.length === 0 || (await Promise.all(given.map(mayUse))).includes(true)) return false;
   }
   return true;
 }
 
+async function chartsGiven(file: string, reader: Reader): Promise<ReaderChart[]> {
+  const charts = sourcesOfReader(reader).flatMap(chartsOf);
+  const areGiven = await Promise.all(
+    charts.map(
+      async ({ source, values }) =>
+        source.valueFiles.some(({ path }) => path === file) ||
+        (source.helmCharts && (await values?.layers())?.some((layer) => layer.file === file)),
+    ),
+  );
+  return charts.filter((_, index) => areGiven[index]);
+}
+
+function placeInFile({ key, layer: { within = [] } }: Suspect): FieldPath {
+  return [...within, ...key.at];
+}
+
 async function subjectOf(
-  { key, layer }: Suspect,
+  suspect: Suspect,
   { reader, source }: ReaderSource,
   { change }: ChangeContext,
 ): Promise<Subject> {
+  const { key, layer } = suspect;
   const { file, type, specPath = ["helm", "valueFiles"] } = layer;
   if (file !== undefined) {
     const [document] = (await readSourceFile(change.head.snapshot, file))?.documents ?? [];
-    return { location: { file, line: document ? nearestTo(document, key.at).line : 1 } };
+    return { location: { file, line: document ? nearestTo(document, placeInFile(suspect)).line : 1 } };
   }
   if (reader.type === "root")
     return { location: { file: `${source.directory}/Chart.yaml`.replace(/^\//, ""), line: 1 } };

@@ -3,7 +3,7 @@ import type { LayerKey } from "../../model/helm-values.ts";
 import { differingPaths } from "../../support/fields.ts";
 import { type FieldPath, isEqual, type JsonObject, stringAt, valueAt } from "../../support/json.ts";
 import { listed } from "../../support/wording.ts";
-import { objectsOf, type SourceChange, unlessFault } from "./reader.ts";
+import { type ChartChange, objectsOf, unlessFault } from "./reader.ts";
 
 const MOST_NAMED = 3;
 
@@ -15,9 +15,9 @@ export interface LostEffect {
 }
 
 /** What a value did at the base, by a render of the base without it. Undefined if it did nothing, or that is unknown. */
-export async function lostEffectOf(key: LayerKey, { base, head }: SourceChange): Promise<LostEffect | undefined> {
+export async function lostEffectOf(key: LayerKey, { base, head }: ChartChange): Promise<LostEffect | undefined> {
   const [before, after] = await Promise.all([base && objectsOf(base), objectsOf(head)]);
-  const without = before && (await unlessFault(base?.source.helmValues?.renderWithout([key])));
+  const without = before && (await unlessFault(base?.values?.renderWithout([key])));
   if (!before || !without || !after) return undefined;
 
   const [withKey, withoutKey, atHead] = [byName(before), byName(without), byName(after)];

@@ -1,4 +1,5 @@
 import type { App, Root } from "../../model/fleet.ts";
+import type { HelmValues } from "../../model/helm-values.ts";
 import type { PreparedSource } from "../../model/rendering.ts";
 import { asFault } from "../../support/errors.ts";
 import { isEqual, type JsonObject } from "../../support/json.ts";
@@ -18,6 +19,19 @@ export interface ReaderSource {
   readonly source: PreparedSource;
 }
 
+/** A source that is a chart, or one entry of a kustomization's `helmCharts`. */
+export interface ReaderChart extends ReaderSource {
+  /** Tells it from the source's other charts. */
+  readonly id: string;
+  /** Undefined unless it is a chart that can be rendered. */
+  readonly values: HelmValues | undefined;
+}
+
+export interface ChartChange {
+  readonly head: ReaderChart;
+  readonly base: ReaderChart | undefined;
+}
+
 export function sourcesOfReader(reader: Reader | undefined): ReaderSource[] {
   return reader?.preparation.sources.map((source) => ({ reader, source })) ?? [];
 }
@@ -30,6 +44,16 @@ export function sourceChanges(base: Reader | undefined, head: Reader): SourceCha
     const inPlace = earlier.slice(index, index + 1);
     return { head: each, base: [...inPlace, ...earlier].find((other) => nameOf(other) === nameOf(each)) ?? inPlace[0] };
   });
+}
+
+export function chartsOf(own: ReaderSource): ReaderChart[] {
+  const { helmValues, helmCharts } = own.source;
+  return [...(helmCharts ?? [["", helmValues] as const])].map(([id, values]) => ({ ...own, id, values }));
+}
+
+export function chartChanges({ base, head }: SourceChange): ChartChange[] {
+  const earlier = base ? chartsOf(base) : [];
+  return chartsOf(head).map((each) => ({ head: each, base: earlier.find(({ id }) => id === each.id) }));
 }
 
 /** The objects of one source. Undefined if its reader does not render. */

@@ -24,15 +24,12 @@ export function helmValuesOf(
   const { helm = {} } = source.spec;
   const defaults = chart.files.get(DEFAULTS);
   return {
-    templatesDigest: () => memoize(digests, chart, () => templatesDigestOf(chart)),
-    subcharts: subchartsByKey(chart).map(([key]) => key),
+    ...chartSideOf(chart),
     layers: once(async () => [
       ...(defaults ? [{ ...(await layerOf(defaults)), type: "defaults" as const }] : []),
       ...(await Promise.all(values.layers.map(layerOf))),
       ...parameterLayers(helm),
     ]),
-    defaults: once(() => defaultsOf(chart)),
-    reads: () => valueReadsOf(chart),
     async renderWithout(given) {
       const keys = given.map(({ path }) => path);
       const ownKeys = given.filter(({ layer }) => layer.type === "defaults").map(({ path }) => path);
@@ -48,6 +45,16 @@ export function helmValuesOf(
   };
 }
 
+/** The part of `HelmValues` that depends on the chart alone. */
+export function chartSideOf(chart: Chart): Omit<HelmValues, "layers" | "renderWithout"> {
+  return {
+    templatesDigest: () => memoize(digests, chart, () => templatesDigestOf(chart)),
+    subcharts: subchartsByKey(chart).map(([key]) => key),
+    defaults: once(() => defaultsOf(chart)),
+    reads: () => valueReadsOf(chart),
+  };
+}
+
 function templatesDigestOf(root: Chart): string {
   const files = withSubcharts(root).flatMap(({ chart, folder }) =>
     [...chart.files]
@@ -57,7 +64,7 @@ function templatesDigestOf(root: Chart): string {
   return digestOf(new Map(files));
 }
 
-async function layerOf(input: Input): Promise<ValuesLayer> {
+export async function layerOf(input: Input): Promise<ValuesLayer> {
   const values = await metadataIn(input);
   if (!input.fetched && input.path.startsWith("helm.")) {
     return { type: "inline", values, specPath: input.path.split(".") };
@@ -92,13 +99,13 @@ async function defaultsOf(chart: Chart): Promise<JsonObject[]> {
   return [await metadataIn(chart.files.get(DEFAULTS)), ...(await Promise.all(below)).flat()];
 }
 
-async function fileWithout(file: Input, keys: readonly ValuePath[]): Promise<Input> {
+export async function fileWithout(file: Input, keys: readonly ValuePath[]): Promise<Input> {
   const values = parseDocument(await textOf(file));
   const rest = keys.reduce(without, values);
   return isEqual(rest, values) ? file : valuesInput(file.path, rest);
 }
 
-function without(value: Json, [key, ...below]: ValuePath): Json {
+export function without(value: Json, [key, ...below]: ValuePath): Json {
   if (Array.isArray(value)) return key === ANY_KEY ? value.map((item) => without(item, below)) : value;
   if (!isObject(value) || key === undefined || !Object.hasOwn(value, key)) return value;
   return { ...value, [key]: below.length > 0 ? without(value[key] ?? null, below) : undefined };

@@ -7,7 +7,7 @@ import { type Json, type JsonObject, toJsonText } from "../../support/json.ts";
 import { childOf, isWithin } from "../../support/paths.ts";
 import { fetchChart } from "../fetch.ts";
 import { bundleOf } from "../helm/bundle.ts";
-import { linksIn, loadChart } from "../helm/chart.ts";
+import { type Chart, linksIn, loadChart } from "../helm/chart.ts";
 import { checkedNameTemplate } from "../helm/flags.ts";
 import { inputFrom } from "../inputs.ts";
 import { NO_LOAD_RESTRICTIONS } from "./build-options.ts";
@@ -58,7 +58,7 @@ export function inflationOf(entry: Json | undefined): Inflation {
 }
 
 /** Puts the chart where kustomize looks before it would pull. Kustomize builds no dependencies. */
-export async function addChart(scan: FolderScan, place: KustomizeFolder, inflation: Inflation): Promise<void> {
+export async function addChart(scan: FolderScan, place: KustomizeFolder, inflation: Inflation): Promise<Chart> {
   const { name, version, repo, chartHome, entry } = inflation;
   checkSafety(inflation, place);
   const path = posix.join(chartHome || "charts", version && repo ? `${name}-${version}` : "", name);
@@ -83,6 +83,7 @@ export async function addChart(scan: FolderScan, place: KustomizeFolder, inflati
   for (const input of bundle.inputs) scan.inputs.push(input);
   scan.watched.push(...linksIn(chart));
   scan.charts.push(bundle.features);
+  return chart;
 }
 
 /** Refuses unsafe names and paths, which kustomize would pass to Helm unchecked. */

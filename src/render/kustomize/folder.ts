@@ -74,7 +74,11 @@ export async function scanFolder(
     if (inflations.length > 0) scan.neededOptions.add(ENABLE_HELM);
     // Without the option, kustomize refuses charts before it looks for them.
     for (const inflation of options.enablesHelm ? inflations : []) {
-      await recordingFault(scan, { file, text: inflation.name }, () => addChart(scan, place, inflation));
+      const chart = await recordingFault(scan, { file, text: inflation.name }, () => addChart(scan, place, inflation));
+      const index = listAt(document, "helmCharts").findIndex((entry) => entry === inflation.entry);
+      if (chart && index >= 0 && place.fetched.local === "side") {
+        scan.helmCharts.push({ place, kustomization: original, index, chart });
+      }
     }
   } catch (error) {
     scan.faults.push(asFault(error));

@@ -16,7 +16,7 @@ import { memoAcrossSides, memoPerSide, type Reusable } from "../reuse.ts";
 import type { BuildOptions } from "./build-options.ts";
 import { additionsOf } from "./edits.ts";
 import { scanFolder } from "./folder.ts";
-import type { Clone, FolderScan, KustomizeFolder } from "./scan.ts";
+import type { Clone, FolderScan, HelmChartsEntry, KustomizeFolder } from "./scan.ts";
 
 /** Where the source's own repository is laid out. Remote bases stand beside it. */
 export const MOUNT = "wetdiff-source";
@@ -30,6 +30,7 @@ export interface KustomizeGraph extends Reusable {
   readonly inputs: InputGroups;
   /** Set when it inflates charts. */
   readonly charts: TemplateFeatures | undefined;
+  readonly helmCharts: readonly HelmChartsEntry[];
   readonly neededOptions: readonly string[];
   readonly standIns: readonly string[];
   /** Set when every file is one of this snapshot's, unchanged and at its own path. */
@@ -56,6 +57,13 @@ export function graphOf(source: Source, options: BuildOptions): Promise<Kustomiz
     const first = await (additions ? scanFolder(start, { request, options, additions }) : scan(start));
     return joined(await closure(start, first, scan), fetched.snapshot);
   });
+}
+
+/** The same build, with some of its files replaced. */
+export function graphWith(graph: KustomizeGraph, replaced: Layout): KustomizeGraph {
+  const layout = new Map([...graph.layout(), ...replaced]);
+  const digest = hashOf([graph.digest, digestOf(replaced)]);
+  return { ...graph, layout: () => layout, digest, verbatimFrom: () => undefined };
 }
 
 /** Scans every kustomization that the first includes, directly or not. A cycle is left for kustomize to report. */
@@ -88,6 +96,7 @@ function joined(all: readonly FolderScan[], snapshot: Snapshot): KustomizeGraph 
     digest: hashOf(all.map((scan) => memoize(digests, scan, () => digestOf(scan.layout)))),
     inputs: all.map((scan) => scan.inputs),
     charts: charts.length > 0 ? combineFeatures(charts) : undefined,
+    helmCharts: all.flatMap((scan) => scan.helmCharts),
     neededOptions: [...new Set(all.flatMap((scan) => [...scan.neededOptions]))],
     standIns: all.flatMap((scan) => [...scan.standIns]),
     verbatimFrom: () => (charts.length === 0 && [...layout()].every(isOwn) ? snapshot : undefined),

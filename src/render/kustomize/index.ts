@@ -1,12 +1,13 @@
 import path from "node:path";
 import { splitDocuments } from "../../kubernetes/yaml/index.ts";
-import type { KustomizeEntry } from "../../model/rendering.ts";
 import { asFault, certain, needing } from "../../support/errors.ts";
+import { type JsonObject, stringAt } from "../../support/json.ts";
 import { hashOf } from "../../system/hash.ts";
 import { isCertainInKustomize } from "../certainty.ts";
 import type { RenderUnit, Source, ToolObject } from "../contract.ts";
 import { capabilitiesOf, digestOfApiVersions } from "../environment.ts";
 import { type RenderVariant, withDeterministicFunctions } from "../helm/deterministic-functions.ts";
+import type { Layout } from "../inputs.ts";
 import type { Execute, ProgramResult } from "../run/program.ts";
 import type { Task } from "../run/runner.ts";
 import { objectsInDocument, parsingOutput, taskOf, unitOf } from "../task.ts";
@@ -18,10 +19,11 @@ import {
   resolveBuildOptions,
   untrustedOptionFault,
 } from "./build-options.ts";
+import { chartValuesOf } from "./chart-values.ts";
 import { editCommands } from "./edits.ts";
 import { kustomizeRefusal } from "./errors.ts";
-import { graphOf, type KustomizeGraph, MOUNT } from "./graph.ts";
-import { graphWithout, sourceWithout } from "./without-entry.ts";
+import { graphOf, graphWith, type KustomizeGraph, MOUNT } from "./graph.ts";
+import { filesWithout, sourceWithout } from "./without-entry.ts";
 
 interface Build {
   readonly program: string;
@@ -34,15 +36,30 @@ interface Build {
 const NO_OPTIONS: BuildOptions = { flags: [], enablesHelm: false };
 
 export async function prepareKustomize(source: Source): Promise<RenderUnit[]> {
+  const { unit, graph } = await buildUnit(source);
   const renderWithoutEntry: RenderUnit["renderWithoutEntry"] = async (entry) =>
-    (await (await buildUnit(sourceWithout(source, entry), entry)).render()).map(({ object }) => object);
-  return [{ ...(await buildUnit(source)), renderWithoutEntry }];
+    buildAgain(sourceWithout(source, entry), await filesWithout(graph, entry));
+  const helmCharts = graph.helmCharts.map((each) => {
+    const { file, document } = each.kustomization;
+    const names = ["name", "releaseName"].map((field) => stringAt(document, "helmCharts", each.index, field));
+    const values = chartValuesOf(each, graph, (replaced) => buildAgain(source, replaced));
+    return [[file.path, ...names].join(" "), values] as const;
+  });
+  return [{ ...unit, renderWithoutEntry, helmCharts: new Map(helmCharts) }];
 }
 
-async function buildUnit(source: Source, leftOut?: KustomizeEntry): Promise<RenderUnit> {
+/** A build for a rule to compare with the real one. What it reads is not recorded among the source's inputs. */
+async function buildAgain(source: Source, replaced: Layout): Promise<JsonObject[]> {
+  const reads = { ...source.reads, inputs: [...source.reads.inputs], neededSettings: [] };
+  const { unit } = await buildUnit({ ...source, reads }, replaced);
+  return (await unit.render()).map(({ object }) => object);
+}
+
+async function buildUnit(source: Source, replaced?: Layout): Promise<{ unit: RenderUnit; graph: KustomizeGraph }> {
   const { request, spec, services, directory } = source;
   const options = await resolveBuildOptions(source).catch(asFault);
-  const graph = await graphWithout(await graphOf(source, options instanceof Error ? NO_OPTIONS : options), leftOut);
+  const scanned = await graphOf(source, options instanceof Error ? NO_OPTIONS : options);
+  const graph = replaced?.size ? graphWith(scanned, replaced) : scanned;
   for (const inputs of graph.inputs) source.reads.inputs.push(inputs);
   const key = buildOptionsKey(source);
   for (const value of graph.neededOptions) source.reads.neededSettings.push({ key, value });
@@ -91,7 +108,7 @@ async function buildUnit(source: Source, leftOut?: KustomizeEntry): Promise<Rend
         : certain(refusal, graph.standIns.length === 0 && isCertainInKustomize(text));
     },
   });
-  return { ...unit, readsApiVersions: passedApis !== undefined && isFromCluster };
+  return { unit: { ...unit, readsApiVersions: passedApis !== undefined && isFromCluster }, graph };
 }
 
 function missingOptionIn(stderr: string): string | undefined {

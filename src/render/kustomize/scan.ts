@@ -13,6 +13,7 @@ import { certainly } from "../certainty.ts";
 import type { RenderRequest } from "../contract.ts";
 import { lineOf, parsing, refusalIn } from "../faults.ts";
 import type { TemplateFeatures } from "../helm/analysis/features.ts";
+import type { Chart } from "../helm/chart.ts";
 import { type Input, inputFrom, textOf } from "../inputs.ts";
 import { follow } from "../paths.ts";
 import { NO_LOAD_RESTRICTIONS } from "./build-options.ts";
@@ -33,6 +34,8 @@ export interface FolderScan {
   readonly folders: KustomizeFolder[];
   /** The features of each chart that it inflates. */
   readonly charts: TemplateFeatures[];
+  /** Set only in the side under review. */
+  readonly helmCharts: HelmChartsEntry[];
   /** The build options without which kustomize refuses it. */
   readonly neededOptions: Set<string>;
   readonly standIns: Set<string>;
@@ -40,6 +43,14 @@ export interface FolderScan {
   /** The folders and paths that decide all the above. */
   readonly watched: string[];
   readonly clones: Clone[];
+}
+
+/** An entry of a kustomization's `helmCharts`, with its chart. */
+export interface HelmChartsEntry {
+  readonly place: KustomizeFolder;
+  readonly kustomization: Kustomization;
+  readonly index: number;
+  readonly chart: Chart;
 }
 
 /** A remote base's repository, as it was found. */
@@ -63,7 +74,7 @@ export interface Kustomization {
 }
 
 export function startScan({ directory }: KustomizeFolder, request: RenderRequest): FolderScan {
-  const found = { inputs: [], folders: [], charts: [], faults: [], clones: [] };
+  const found = { inputs: [], folders: [], charts: [], helmCharts: [], faults: [], clones: [] };
   return { request, layout: new Map(), neededOptions: new Set(), standIns: new Set(), watched: [directory], ...found };
 }
 

@@ -65,9 +65,11 @@ test("warns of what well-known operators refuse", async () => {
     }),
     custom("cert-manager.io/v1", "Certificate", { secretName: "tls", dnsNames: isFaulty ? [] : ["a.example.com"] }),
     custom(secrets, "ExternalSecret", {
-      data: [{ secretKey: "user" }, { secretKey: isFaulty ? "user" : "password" }],
       dataFrom: [{ extract: { key: "a" }, find: isFaulty ? { path: "b" } : undefined }],
       target: { creationPolicy: "Merge", deletionPolicy: isFaulty ? "Delete" : "Merge" },
+    }),
+    object(secrets, "ExternalSecret", "b", {
+      spec: { data: [{ secretKey: "a" }, { secretKey: isFaulty ? "a" : "b" }] },
     }),
     custom("monitoring.coreos.com/v1", "PrometheusRule", {
       groups: [{ name: "a", rules: [{ [isFaulty ? "record" : "alert"]: "a", expr: "up", for: "5m" }] }],
@@ -79,7 +81,16 @@ test("warns of what well-known operators refuse", async () => {
   ];
   expect(await invalid(shop([configMap("a")]), shop(objects(false)))).toEqual([]);
   expect((await invalid(shop(objects(false)), shop(objects(true)))).sort()).toEqual(
-    like(/repeats user/, /one of extract/, /deletionPolicy/, /tokenSecretRef.namespace/, /minReplicaCount/, /names pager/, /only for alerts/, /dnsNames/),
+    like(
+      /one of extract/,
+      /deletionPolicy/,
+      /repeats a/,
+      /tokenSecretRef.namespace/,
+      /minReplicaCount/,
+      /names pager/,
+      /only for alerts/,
+      /dnsNames/,
+    ),
   );
 });
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import type { JsonObject } from "../../../src/support/json.ts";
 import type { Files } from "../../support/files.ts";
-import { application, chart, deployment, findingsOf, like, planOf, specOf, yaml } from "../fleet.ts";
+import { application, chart, config, deployment, findingsOf, like, planOf, specOf, yaml } from "../fleet.ts";
 
 const unused = findingsOf("unused-value");
 const app = (name: string, source: JsonObject): Files => ({
@@ -147,6 +147,25 @@ describe("kustomize", () => {
   test("names a patch whose object the change renames", async () => {
     const base = { ...shop, ...overlay(patch("storefront")) };
     expect(await unused(base, { "base/web.yaml": yaml(deployment("web")) })).toEqual(like(/name: storefront/));
+  });
+
+  test("names what helmCharts gives a chart in vain, in a file or inline", async () => {
+    const inflating = (values: string, valuesInline: JsonObject): Files => ({
+      ...overlay({ helmCharts: [{ name: "queue", releaseName: "queue", valuesFile: "values.yaml", valuesInline }] }),
+      "apps/shop/values.yaml": values,
+    });
+    const template =
+      "apiVersion: v1\nkind: ConfigMap\nmetadata: { name: a }\ndata: { a: '{{ .Values.level }}{{ .Values.colour }}' }";
+    const base = {
+      ...shop,
+      ...config({ settings: { "kustomize.buildOptions": "--enable-helm" } }),
+      "apps/shop/charts/queue/Chart.yaml": "apiVersion: v2\nname: queue\nversion: 1.0.0\n",
+      "apps/shop/charts/queue/templates/all.yaml": template,
+      ...inflating("level: a\nold: a\n", { level: "b" }),
+    };
+    expect(await located(base, inflating("level: a\nold: a\ncolor: red\n", { level: "c", levle: "c" }))).toEqual(
+      like(/kustomization.yaml:\d+ warning .*levle.*`level`/, /values.yaml:3 warning .*color.*`colour`/),
+    );
   });
 
   test("a target that matches by a pattern or before a prefix is no finding", async () => {
