@@ -7,7 +7,8 @@ import { fieldsAt, type FoundField, scalarsIn } from "../../support/fields.ts";
 import { isEqual, isObject, type Json, listAt, objectAt, stringAt, stringsAt, valueAt } from "../../support/json.ts";
 import { fatesOf } from "../../sync/fates/index.ts";
 import { kindKey } from "../../sync/submissions.ts";
-import type { Hazard, TouchedApp } from "../hazards.ts";
+import { type Hazard, type TouchedApp, warnOf } from "../hazards.ts";
+import { workloadOf } from "../references/selectors.ts";
 import type { Observation } from "../rule.ts";
 import { sentences } from "../sentences.ts";
 import { EVERY_ADDRESS } from "./entry-points.ts";
@@ -35,16 +36,41 @@ export function openedPolicies(earlier: Resource, resource: Resource): Hazard[] 
     }
     const [before = [], after = []] = [earlier, resource].map(({ object }) => fieldsAt(object, `spec.${rules}.*`));
     const opened = after.find(({ value }) => isNewlyOpen(value, before, direction));
-    if (opened)
-      return hazard(opened.path, `now allows ${rules} ${peers} anywhere`, "Name the peers, unless that is meant");
-    const split = after.find(({ value }) => before.some((old) => splitsPeer(old.value, value, direction)));
-    if (!split) return [];
-    return hazard(
-      [...split.path, peers],
-      "had a podSelector and a namespaceSelector in one peer, and now has them in two, so either one is enough",
-      "Take out the dash between them, unless that is meant",
-    );
+    if (!opened) return [];
+    return hazard(opened.path, `now allows ${rules} ${peers} anywhere`, "Name the peers, unless that is meant");
   });
+}
+
+/**
+ * New or edited rules in which a dash makes a podSelector and a namespaceSelector two peers. That is taken for a slip if
+ * they were one peer at the base, or if the podSelector alone, which looks in the policy's namespace, finds no pods.
+ */
+export async function splitPeers({ head, touched }: TouchedApp): Promise<Observation[]> {
+  const observations = touched.flatMap(({ resource, earlier }) =>
+    (isPolicy(resource) ? DIRECTIONS : []).flatMap(({ rules, peers }) => {
+      const pattern = `spec.${rules}.*.${peers}`;
+      const before = fieldsAt(earlier?.object ?? {}, pattern).map(({ value }) => listAt(value));
+      return fieldsAt(resource.object, pattern).map(async ({ path, value }) => {
+        const [pods, spaces] = ["podSelector", "namespaceSelector"].map((field) =>
+          listAt(value).filter((peer) => isEqual(Object.keys(objectAt(peer)), [field])),
+        );
+        if (!pods?.[0] || !spaces?.[0] || before.some((old) => isEqual(old, value))) return [];
+        const wasOne = (a: Json, b: Json): boolean =>
+          before.some((old) => old.some((peer) => isEqual(peer, { ...objectAt(a), ...objectAt(b) })));
+        const labels = stringsAt(pods[0], "podSelector", "matchLabels");
+        const isPair = listAt(value).length === 2 && Object.keys(labels).length > 0;
+        const isSlip =
+          pods.some((a) => spaces.some((b) => wasOne(a, b))) || (isPair && !(await workloadOf(resource, head, labels)));
+        if (!isSlip) return [];
+        const message = sentences(
+          `${describe(resource)} has a podSelector and a namespaceSelector as two peers, so every pod of those namespaces counts`,
+          "Take out the dash between them, unless that is meant",
+        );
+        return [warnOf("exposure-widens", head, resource, { key: `${rules} peers`, path, message })];
+      });
+    }),
+  );
+  return (await Promise.all(observations)).flat();
 }
 
 /** The NetworkPolicies that go, while their pods stay and no other policy of the Application limits them. */
@@ -121,13 +147,4 @@ function isNewlyOpen(rule: Json, before: readonly FoundField[], direction: Direc
   const wasLimited = (port: unknown): boolean =>
     !wereOpen.flat().includes(port) && before.some(({ value }) => portsOf(value).includes(port));
   return portsOf(rule).length === 0 || portsOf(rule).some(wasLimited);
-}
-
-/** Whether the two selectors of one of the earlier rule's peers now stand as peers of their own. */
-function splitsPeer(earlier: Json, rule: Json, { peers }: Direction): boolean {
-  const has = (within: Json, peer: Json): boolean => listAt(within, peers).some((each) => isEqual(each, peer));
-  return listAt(earlier, peers).some((peer) => {
-    const halves = Object.entries(objectAt(peer)).map(([key, selector]) => ({ [key]: selector }));
-    return halves.length === 2 && halves.every((half) => has(rule, half) && !has(earlier, half));
-  });
 }

@@ -1,5 +1,5 @@
 import { readableText } from "../../git/readable-text.ts";
-import { withoutHashSuffix } from "../../kubernetes/hash-suffix.ts";
+import { withHashMasked, withoutHashSuffix } from "../../kubernetes/hash-suffix.ts";
 import type { App } from "../../model/fleet.ts";
 import type { Snapshot, TreeEntry } from "../../model/snapshot.ts";
 import { describe } from "../../queries/describe.ts";
@@ -74,7 +74,8 @@ function adviceOnName({ referent }: Use, provisions: readonly Provision[]): stri
   const ofKind = provisions.map((each) => each.referent).filter(({ kind }) => kind === referent.kind);
   const near = ofKind.filter(({ namespace }) => namespace === referent.namespace).map(({ name }) => name);
   const name = withoutHashSuffix(referent.name);
-  const meant = likelyMeant(name, near.map(withoutHashSuffix));
+  const hashed = near.find((each) => each !== referent.name && withHashMasked(each) === `${name}-*`);
+  const meant = hashed ?? likelyMeant(name, near.map(withoutHashSuffix));
   if (meant) return `Did you mean ${meant}?`;
   const elsewhere = ofKind.find((each) => each.name === referent.name);
   return elsewhere && `Only ${describe(elsewhere)} is rendered. Put both in one namespace`;

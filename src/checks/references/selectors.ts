@@ -6,7 +6,10 @@ import type { Subject } from "../../model/subject.ts";
 import { byId, pairOf, type RenderedPair, resourcesOf } from "../../queries/change.ts";
 import { describe } from "../../queries/describe.ts";
 import { isEqual, stringAt, stringsAt } from "../../support/json.ts";
+import { likelyMeant } from "../../support/misspelling.ts";
 import { type Indexer, indexOfApp, searchApps, searchTermsFor, wholeCluster } from "../../sync/cluster/search.ts";
+import { kindKey } from "../../sync/submissions.ts";
+import { type TouchedApp, warnOf } from "../hazards.ts";
 import type { ChangeContext, Observation } from "../rule.ts";
 import { sentences } from "../sentences.ts";
 
@@ -17,6 +20,13 @@ const RUNTIME_LABEL =
   /^(statefulset\.kubernetes\.io\/pod-name|apps\.kubernetes\.io\/pod-index|(rollouts-)?pod-template-hash|controller-revision-hash)$/;
 /** These change with every release, and no other Application's Service could keep up with them. */
 export const RELEASE_LABEL = /version|chart|checksum|hash|revision|commit|sha|tag/i;
+
+/** Where a kind keeps the labels of the pods that it is for. */
+const SELECTOR_FIELDS = new Map([
+  ["/Service", ["spec", "selector"]],
+  ["networking.k8s.io/NetworkPolicy", ["spec", "podSelector", "matchLabels"]],
+  ["policy/PodDisruptionBudget", ["spec", "selector", "matchLabels"]],
+]);
 
 const PODS_BY_LABEL: Indexer<Resource> = (resources) =>
   resources.flatMap((resource) => keysOf(resource, podLabelsOf(resource)).map((key) => [key, resource]));
@@ -75,6 +85,45 @@ export async function servicesWithoutPods(sides: RenderedPair, context: ChangeCo
   return (await Promise.all(observations)).flat();
 }
 
+/** New selectors that match no pods, and miss a workload of their own Application by one label that is nearly right. */
+export async function selectorsThatJustMiss({ head, after, touched }: TouchedApp): Promise<Observation[]> {
+  const observations = touched.map(async ({ resource, earlier }) => {
+    const selector = podSelectorOf(resource);
+    if (isEqual(selector, earlier ? podSelectorOf(earlier) : {}) || Object.keys(selector).length === 0) return [];
+    const workloads = after.filter(({ namespace }) => namespace === resource.namespace);
+    const [miss] = workloads.flatMap((workload) => nearMissOf(selector, workload) ?? []);
+    if (!miss || (await workloadOf(resource, head, selector))) return [];
+    const message = sentences(
+      `${describe(resource)} selects no pods: it asks for ${miss.wanted}, and those of ${describe(miss.workload)} have ${miss.found}`,
+      "Make its selector and the pods' labels agree",
+    );
+    const path = SELECTOR_FIELDS.get(kindKey(resource)) ?? [];
+    return [warnOf("broken-reference", head, resource, { key: "selector", path, message })];
+  });
+  return (await Promise.all(observations)).flat();
+}
+
+function nearMissOf(
+  selector: Labels,
+  workload: Resource,
+): { workload: Resource; wanted: string; found: string } | undefined {
+  const labels = podLabelsOf(workload);
+  const [unmet, another] = Object.entries(selector).filter(([label, value]) => labels[label] !== value);
+  if (!unmet || another) return undefined;
+  const [label, value] = unmet;
+  const actual = labels[label];
+  // A longer name alone may be another workload's. Beside labels that do match, it is likely this one's.
+  const isLonger = Object.keys(selector).length > 1 && actual?.startsWith(`${value}-`);
+  const isNearValue = actual !== undefined && (isLonger || likelyMeant(value, [actual]));
+  const key = isNearValue
+    ? label
+    : likelyMeant(
+        label,
+        Object.keys(labels).filter((each) => labels[each] === value),
+      );
+  return key ? { workload, wanted: `${label}=${value}`, found: `${key}=${labels[key]}` } : undefined;
+}
+
 function causeOf(
   { service, earlier, former, app }: { service: Resource; earlier: Resource; former: Resource; app: App },
   { base, head, after }: RenderedPair,
@@ -92,14 +141,11 @@ function causeOf(
   };
 }
 
-/** A workload whose pods the Service selects: of its own Application if possible, which saves asking the others. */
-async function workloadOf(service: Resource, app: App): Promise<Resource | undefined> {
-  const selector = selectorOf(service);
+/** A workload whose pods an object selects: of its own Application if possible, which saves asking the others. */
+export async function workloadOf(near: Resource, app: App, selector = selectorOf(near)): Promise<Resource | undefined> {
   for (const ownOnly of [true, false]) {
     const byLabel = await Promise.all(
-      Object.entries(selector).map(([label, value]) =>
-        lookUp(PODS_BY_LABEL, app, { near: service, label, value, ownOnly }),
-      ),
+      Object.entries(selector).map(([label, value]) => lookUp(PODS_BY_LABEL, app, { near, label, value, ownOnly })),
     );
     const [fewest = []] = byLabel.sort((a, b) => a.length - b.length);
     const found = fewest.find(({ value }) => matchesSelector({ matchLabels: selector }, podLabelsOf(value)));
@@ -129,9 +175,13 @@ function podLabelsOf({ object, hooks }: Resource): Labels {
   return hooks.length > 0 ? {} : stringsAt(podTemplateOf(object)?.template, "metadata", "labels");
 }
 
-function selectorOf({ group, kind, object }: Resource): Labels {
-  if (group !== "" || kind !== "Service" || stringAt(object, "spec", "type") === "ExternalName") return {};
-  return Object.fromEntries(
-    Object.entries(stringsAt(object, "spec", "selector")).filter(([label]) => !RUNTIME_LABEL.test(label)),
-  );
+function selectorOf(resource: Resource): Labels {
+  return resource.kind === "Service" ? podSelectorOf(resource) : {};
+}
+
+function podSelectorOf(resource: Resource): Labels {
+  const { object } = resource;
+  const path = SELECTOR_FIELDS.get(kindKey(resource));
+  if (!path || stringAt(object, "spec", "type") === "ExternalName") return {};
+  return Object.fromEntries(Object.entries(stringsAt(object, ...path)).filter(([label]) => !RUNTIME_LABEL.test(label)));
 }

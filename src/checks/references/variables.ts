@@ -2,7 +2,16 @@ import { containersOf } from "../../kubernetes/pod-spec.ts";
 import type { Resource } from "../../model/fleet.ts";
 import { describe } from "../../queries/describe.ts";
 import { fieldsAt, type FoundField, scalarsIn } from "../../support/fields.ts";
-import { listAt, objectAt, stringAt, stringsAt, stringsIn, toJsonText, valueAt } from "../../support/json.ts";
+import {
+  type FieldPath,
+  listAt,
+  objectAt,
+  stringAt,
+  stringsAt,
+  stringsIn,
+  toJsonText,
+  valueAt,
+} from "../../support/json.ts";
 import { once } from "../../support/memo.ts";
 import { likelyMeant } from "../../support/misspelling.ts";
 import { kindKey } from "../../sync/submissions.ts";
@@ -16,6 +25,10 @@ const EXPANSION = /(?<!\$)\$\(([A-Z_][A-Z\d_]+)\)/g;
 const SERVICE_VARIABLE = /_SERVICE_(HOST|PORT)|_PORT_\d+_|^KUBERNETES_PORT$/;
 /** How shells, envsubst, gomplate and the OpenTelemetry Collector read a variable. */
 const READ_VARIABLE = /(?:\$\{?(?:env:)?|\.Env\.)([A-Z][A-Z\d]*(?:_[A-Z\d]+)+)\b(?!:?[-=+])/g;
+const ACTION = /\{\{([^]*?)\}\}/g;
+/** How Argo Workflows and Tekton read a parameter. */
+const READ_PARAMETER = /(?:\{\{\s*(?:workflow|inputs)\.parameters|\$\(params)\.([\w-]+)/g;
+const PIPELINE_GROUPS = new Set(["argoproj.io", "tekton.dev"]);
 
 /** The variables and template keys that a change starts to use, and that nothing defines. */
 export function undefinedVariables(app: TouchedApp): Observation[] {
@@ -23,6 +36,8 @@ export function undefinedVariables(app: TouchedApp): Observation[] {
   return newHazards("broken-reference", app, (resource, side) => [
     ...containersOf(resource.object).flatMap((container) => unexpandedIn(container, resource)),
     ...unfetchedKeysOf(resource),
+    ...keysInShellSyntax(resource),
+    ...misspeltParametersOf(resource),
     ...misspeltVariablesOf(resource, namesBySide[side]),
   ]);
 }
@@ -56,7 +71,7 @@ function unfetchedKeysOf(resource: Resource): Hazard[] {
   const fetched = fetchedKeysOf(resource);
   const at = ["spec", "target", "template", "data"];
   return Object.entries(stringsAt(object, ...at)).flatMap(([field, template]) => {
-    const actions = namesIn(template, /\{\{([^]*?)\}\}/g).map((action) =>
+    const actions = namesIn(template, ACTION).map((action) =>
       action.replace(/"(\\.|[^"\\])*"|`[^`]*`|\/\*[^]*\*\//g, '""'),
     );
     // Inside these, the dot is something else.
@@ -72,6 +87,45 @@ function unfetchedKeysOf(resource: Resource): Hazard[] {
         return { key: `.${key}`, path: [...at, field], message };
       });
   });
+}
+
+/** A `${KEY}` in an ExternalSecret's template, where the key is fetched and would otherwise not reach the Secret. */
+function keysInShellSyntax(resource: Resource): Hazard[] {
+  if (kindKey(resource) !== "external-secrets.io/ExternalSecret") return [];
+  const at = ["spec", "target", "template"];
+  const templates = stringsAt(resource.object, ...at, "data");
+  if (stringAt(resource.object, ...at, "mergePolicy") === "Merge") return [];
+  const actions = namesIn(Object.values(templates).join("\n"), ACTION).join(" ");
+  return Object.entries(templates).flatMap(([field, template]) =>
+    namesIn(template, /\$[{(](\w+)[})]/g)
+      .filter((key) => fetchedKeysOf(resource).includes(key) && !actions.includes(key))
+      .map((key) => {
+        const message = sentences(
+          `The template of ${describe(resource)} names ${key} as a shell would, so the Secret gets that text and not the value`,
+          `Write {{ .${key} }}`,
+        );
+        return { key: `$${key}`, path: [...at, "data", field], message };
+      }),
+  );
+}
+
+/** A caller may pass any parameter, so only a near miss of one that the object itself names counts. */
+function misspeltParametersOf(resource: Resource): Hazard[] {
+  if (!PIPELINE_GROUPS.has(resource.group)) return [];
+  const scalars = scalarsIn(resource.object.spec, ["spec"]);
+  const isName = (path: FieldPath): boolean => path.at(-1) === "name" && /^param(eter)?s$/.test(String(path.at(-3)));
+  const names = stringsIn(scalars.filter(({ path }) => isName(path)).map(({ value }) => value));
+  return scalars.flatMap(({ path, value }) =>
+    namesIn(stringAt(value) ?? "", READ_PARAMETER).flatMap((name) => {
+      const meant = !names.includes(name) && likelyMeant(name, names);
+      if (!meant) return [];
+      const message = sentences(
+        `${describe(resource)} reads the parameter ${name}, which it does not declare`,
+        `Did you mean ${meant}?`,
+      );
+      return [{ key: `parameter ${name}`, path, message }];
+    }),
+  );
 }
 
 /** A script or a config file may read any variable, so only a near miss of one that the Application defines counts. */

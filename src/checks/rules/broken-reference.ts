@@ -11,9 +11,10 @@ import { indexOfApp } from "../../sync/cluster/search.ts";
 import { podsWithoutAccount } from "../../sync/problems/index.ts";
 import { touchedIn } from "../hazards.ts";
 import { addedToMissing } from "../references/added.ts";
+import { misspeltServiceHosts } from "../references/hosts.ts";
 import { monitorsWithoutTargets } from "../references/monitors.ts";
 import { harmOf, identityOf, removedReferents } from "../references/removed.ts";
-import { servicesWithoutPods } from "../references/selectors.ts";
+import { selectorsThatJustMiss, servicesWithoutPods } from "../references/selectors.ts";
 import { undefinedVariables } from "../references/variables.ts";
 import type { ChangeContext, Observation, Rule } from "../rule.ts";
 import { sentences } from "../sentences.ts";
@@ -61,7 +62,12 @@ async function regressions(pair: Pair, context: ChangeContext): Promise<Observat
 async function likelyBroken(pair: Pair, context: ChangeContext): Promise<Observation[]> {
   const app = await touchedIn(pair);
   if (!app) return [];
-  const found = await Promise.all([addedToMissing(app), monitorsWithoutTargets(app, context)]);
+  const found = await Promise.all([
+    addedToMissing(app),
+    monitorsWithoutTargets(app, context),
+    selectorsThatJustMiss(app),
+    misspeltServiceHosts(app),
+  ]);
   return [...found.flat(), ...undefinedVariables(app)];
 }
 

@@ -1,5 +1,5 @@
 import { entryPointsOf, publicHostsOf, withoutSourceRanges } from "../exposure/entry-points.ts";
-import { openedPolicies, removedPolicies } from "../exposure/network-policies.ts";
+import { openedPolicies, removedPolicies, splitPeers } from "../exposure/network-policies.ts";
 import { newHazards, touchedIn, warnOf } from "../hazards.ts";
 import type { Rule } from "../rule.ts";
 
@@ -17,7 +17,7 @@ export const rule: Rule = {
         ...(earlier ? [...withoutSourceRanges(earlier, resource), ...openedPolicies(earlier, resource)] : []),
       ].map((hazard) => warnOf("exposure-widens", head, resource, hazard)),
     );
-    const removed = await removedPolicies(pair, app, change);
-    return [...newHazards("exposure-widens", app, entryPointsOf), ...edits, ...removed];
+    const ofPolicies = await Promise.all([removedPolicies(pair, app, change), splitPeers(app)]);
+    return [...newHazards("exposure-widens", app, entryPointsOf), ...edits, ...ofPolicies.flat()];
   },
 };

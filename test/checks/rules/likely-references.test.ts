@@ -136,3 +136,52 @@ test("warns of a key that an ExternalSecret does not write, and of a store that 
   expect((await check(shop([store]), bad)).sort()).toEqual(expected);
   expect((await check(good, bad)).sort()).toEqual(expected);
 });
+
+test("warns of a new selector, host or name that just misses its Application's own", async () => {
+  const cache = deployment("shop-cache", { labels: { role: "cache" } });
+  const policy = (name: string, matchLabels: JsonObject) =>
+    object("networking.k8s.io/v1", "NetworkPolicy", name, { spec: { podSelector: { matchLabels } } });
+  const own = [cache, service("shop-cache", { app: "shop-cache" }), secret("login-14681c")];
+  const head = shop([
+    ...own,
+    service("short", { app: "shop", role: "cache" }),
+    service("of-an-operator", { app: "shop" }),
+    policy("slip", { apps: "shop-cache" }),
+    policy("others", { app: "cart" }),
+    configMap("hosts", {
+      slips: "redis://user:word@shop-cahce:6379/0 shop-cach.shop.svc.cluster.local",
+      others:
+        "redis://shop-cache.shop:6379 http://shop-caches.example.com http://shop-cach.other http://made-elsewhere",
+    }),
+    reading("login"),
+  ]);
+  expect((await check(shop(own), head)).sort()).toEqual(
+    like(
+      /^warning .*Service shop\/shop-cach, .*Did you mean shop-cache/,
+      /^warning .*Service shop\/shop-cahce/,
+      /^warning .*Secret shop\/login, .*Did you mean login-14681c/,
+      /^warning .*shop\/slip selects no pods: it asks for apps=shop-cache/,
+      /^warning .*shop\/short selects no pods.* have app=shop-cache/,
+    ),
+  );
+});
+
+test("warns of a workflow's misspelt parameter, and of a template in a shell's syntax", async () => {
+  const objects = (parameter: string, template: string) =>
+    shop([
+      object("argoproj.io/v1alpha1", "WorkflowTemplate", "deploy", {
+        spec: {
+          arguments: { parameters: [{ name: "environment" }] },
+          templates: [{ script: { source: `{{workflow.parameters.${parameter}}} {{workflow.parameters.given}}` } }],
+        },
+      }),
+      object("external-secrets.io/v1", "ExternalSecret", "db", {
+        spec: { data: [{ secretKey: "TOKEN" }], target: { template: { data: { run: `${template} \${HOME}` } } } },
+      }),
+    ]);
+  const good = objects("environment", "{{ .TOKEN }}");
+  expect(await check(shop(), good)).toEqual([]);
+  expect((await check(good, objects("enviroment", "${TOKEN}"))).sort()).toEqual(
+    like(/Write \{\{ .TOKEN/, /enviroment.*Did you mean environment/),
+  );
+});

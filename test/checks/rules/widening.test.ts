@@ -67,7 +67,7 @@ test("warns of a NetworkPolicy that is opened or removed", async () => {
   expect((await exposure(before, after)).sort()).toEqual(
     like(
       /shop\/a now allows ingress from anywhere/,
-      /shop\/b had a podSelector and a namespaceSelector/,
+      /shop\/b has a podSelector and a namespaceSelector/,
       /shop\/c is removed/,
     ),
   );
@@ -76,7 +76,11 @@ test("warns of a NetworkPolicy that is opened or removed", async () => {
 test("is silent on a further peer, a renamed policy, and one that leaves with its pods", async () => {
   const renamed = { ...policy("b"), metadata: { name: "renamed" } };
   const before = [policy("a", from(pods)), policy("b"), policy("c"), deployment("c")];
-  expect(await exposure(before, [policy("a", from(pods, spaces)), renamed])).toEqual([]);
+  expect(await exposure(before, [policy("a", from(pods, spaces)), renamed, deployment("proxy")])).toEqual([]);
+});
+
+test("warns of a new policy's two peers, when the podSelector alone finds no pods", async () => {
+  expect(await exposure([], [policy("a", from(pods, spaces))])).toEqual(like(/namespaceSelector as two peers/));
 });
 
 const secured = (securityContext: JsonObject, pod: JsonObject = {}) =>
