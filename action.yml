@@ -67,7 +67,7 @@ inputs:
   shard:
     description: Plan only the part `I/N` of the change, and leave publishing to a job that has `plans`.
   plans:
-    description: A folder of JSON plans, from shards or from a fork's run, to publish instead of planning.
+    description: A folder of JSON plans, as from shards, to publish instead of planning. On `workflow_run`, empty means that run's artifact `wetdiff-plan`.
 
 outputs:
   verdict:

@@ -11,13 +11,4 @@ jobs:
     if: github.event.workflow_run.head_repository.full_name != github.repository
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/download-artifact@v7
-        with:
-          pattern: wetdiff-plan
-          path: ${{ runner.temp }}/plans
-          run-id: ${{ github.event.workflow_run.id }}
-          github-token: ${{ github.token }}
       - uses: wetdiff/wetdiff@v1
-        if: ${{ !cancelled() }}
-        with:
-          plans: ${{ runner.temp }}/plans

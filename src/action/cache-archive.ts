@@ -13,20 +13,26 @@ import { messageOf } from "../support/errors.ts";
 const SAVED = ["renders", "downloads"];
 
 /**
- * Adds the newest entry whose key starts so to the cache folder, which may be in use. `isTrusted` is asked once the
- * entry has arrived, before any of it is added. A failure only leaves the cache cold.
+ * Adds the newest entry whose key starts so to the cache folder, which may be in use, and gives the paths of its files.
+ * `isTrusted` is asked once the entry has arrived, before any of it is added. A failure only leaves the cache cold.
  */
-export async function restore(folder: string, keyPrefix: string, isTrusted?: () => Promise<boolean>): Promise<void> {
+export async function restore(
+  folder: string,
+  keyPrefix: string,
+  isTrusted?: () => Promise<boolean>,
+): Promise<string[]> {
   try {
     const staging = await fs.mkdtemp(`${folder}-restored-`);
     const key = await asWorkspace(staging, () => restoreCache(SAVED, keyPrefix, [keyPrefix]));
-    if (key === undefined) return core.info(`The cache has no entry for ${keyPrefix}.`);
-    if (isTrusted && !(await isTrusted())) return;
+    if (key === undefined) core.info(`The cache has no entry for ${keyPrefix}.`);
+    if (key === undefined || (isTrusted && !(await isTrusted()))) return [];
     for (const part of SAVED) await fs.mkdir(path.join(folder, part), { recursive: true });
     const names = await savedFiles(staging);
     await Promise.all(names.map((name) => fs.rename(path.join(staging, name), path.join(folder, name))));
+    return names;
   } catch (error) {
     core.warning(`The cache was not restored: ${messageOf(error)}`);
+    return [];
   }
 }
 

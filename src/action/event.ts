@@ -7,8 +7,8 @@ export type Event = Common &
     | {
         readonly kind: "pull-request";
         readonly pullRequest: number;
-        /** GitHub's test merge, except under `pull_request_target`. */
-        readonly merge: string;
+        /** GitHub's test merge, except under `pull_request_target`. Undefined if wetdiff is to make the merge. */
+        readonly merge: string | undefined;
         /** Some commit of the target branch, which may be older than the test merge's base. */
         readonly target: string;
         /** As they stood when the event fired. */
@@ -21,6 +21,7 @@ export type Event = Common &
     /** Another workflow's run has ended. A fork controls what that run made, but not what the event says of it. */
     | {
         readonly kind: "workflow-run";
+        readonly runId: number;
         readonly slug: string;
         readonly branch: string;
         readonly url: string;
@@ -66,6 +67,7 @@ export function readEvent({ payload, sha, ref }: Pick<typeof context, "payload" 
       kind: "workflow-run",
       commit: text("workflow_run", "head_sha"),
       targetBranch: undefined,
+      runId: Number(valueAt(payload, "workflow_run", "id")),
       slug: text("workflow_run", "head_repository", "full_name"),
       branch: text("workflow_run", "head_branch"),
       url: text("workflow_run", "html_url"),

@@ -1,10 +1,14 @@
+import fs from "node:fs/promises";
+import path from "node:path";
 import * as core from "@actions/core";
 import { type Comment, publishComment } from "../forges/comment.ts";
 import { deservesComment, failureMarkdown } from "../forges/report.ts";
+import { downloadArtifact } from "../github/artifacts.ts";
 import { explainFailure } from "../github/failure.ts";
 import { findPullRequest } from "../github/pull-request.ts";
 import { renderMarkdown } from "../report/markdown/index.ts";
 import { messageOf, UsageError } from "../support/errors.ts";
+import { MAX_PLAN_BYTES } from "../support/limits.ts";
 import type { Event } from "./event.ts";
 import { forgeOf } from "./forge.ts";
 import type { Job } from "./job.ts";
@@ -24,10 +28,8 @@ const NOT_RUN = new Map([
  * pull request it belongs to, and no check run comes of it, since one could stand in for a required check.
  */
 export async function publishForkPlan(job: Job, run: ForkRun): Promise<void> {
-  const { plans, commentId } = job.inputs;
-  if (plans === undefined)
-    throw new UsageError("On workflow_run, set the input plans to the downloaded plan's folder.");
-  const comment = { id: commentId, commit: run.commit, started: run.started, ...(await textOf(job, run, plans)) };
+  const { commentId } = job.inputs;
+  const comment = { id: commentId, commit: run.commit, started: run.started, ...(await textOf(job, run)) };
   try {
     const pullRequest = await findPullRequest(job.github, run);
     if (pullRequest === undefined) return core.info("No open pull request stands at that commit any more.");
@@ -37,9 +39,9 @@ export async function publishForkPlan(job: Job, run: ForkRun): Promise<void> {
   }
 }
 
-async function textOf(job: Job, run: ForkRun, folder: string): Promise<Pick<Comment, "text" | "create">> {
+async function textOf(job: Job, run: ForkRun): Promise<Pick<Comment, "text" | "create">> {
   try {
-    const plan = await readStoredPlan(folder, run.commit);
+    const plan = await readStoredPlan(job.inputs.plans ?? (await downloadPlans(job, run)), run.commit);
     const notes = [
       "The fork's own run made this plan. Trust it only as far as you trust its workflow files.",
       ...plan.notes,
@@ -53,4 +55,17 @@ async function textOf(job: Job, run: ForkRun, folder: string): Promise<Pick<Comm
     const text = failureMarkdown(notRun ?? messageOf(error), { commit: run.commit, runUrl: run.url });
     return { text: () => text, create: notRun === undefined };
   }
+}
+
+/** Gives a folder with the files of the run's artifact `wetdiff-plan`. The fork chose their names, so none is used. */
+async function downloadPlans(job: Job, { runId }: ForkRun): Promise<string> {
+  const artifact = { runId, name: "wetdiff-plan", maxBytes: MAX_PLAN_BYTES };
+  const files = await downloadArtifact(job.github, artifact).catch((cause: unknown) => {
+    if (cause instanceof UsageError) throw cause;
+    throw new UsageError(`The run's plan was not downloaded: ${explainFailure(cause, "actions: read")}`, { cause });
+  });
+  const folder = await fs.mkdtemp(path.join(job.temporary, "wetdiff-plans-"));
+  const plans = Object.entries(files).filter(([name]) => name.endsWith(".json"));
+  for (const [index, [, bytes]] of plans.entries()) await fs.writeFile(path.join(folder, `${index}.json`), bytes);
+  return folder;
 }

@@ -2,7 +2,7 @@ import os from "node:os";
 import * as core from "@actions/core";
 import { context } from "@actions/github";
 import { defaults } from "@actions/github/lib/utils";
-import { isGiteaApi } from "../forges/gitea.ts";
+import { giteaRunUrl, isGiteaApi } from "../forges/gitea.ts";
 import { type GitHub, openGitHub } from "../github/client.ts";
 import type { Environment } from "../model/host.ts";
 import { stringAt, valueAt } from "../support/json.ts";
@@ -33,23 +33,28 @@ export interface Job {
   readonly signal: AbortSignal;
 }
 
-export function openJob({ env, signal, started }: Pick<Job, "env" | "signal" | "started">): Job {
+export async function openJob({ env, signal, started }: Pick<Job, "env" | "signal" | "started">): Promise<Job> {
   const inputs = readPublishInputs();
   core.setSecret(inputs.token);
-  const { apiUrl, serverUrl, payload, repo } = context;
+  const { apiUrl, payload, repo } = context;
+  // Gitea's ends in a slash.
+  const serverUrl = context.serverUrl.replace(/\/$/, "");
+  const github = openGitHub({ apiUrl, token: inputs.token, repository: repo, fetch: defaults.request?.fetch });
   const repositoryUrl = `${serverUrl}/${repo.owner}/${repo.repo}`;
   return {
     inputs,
     event: readEvent(context),
     eventName: context.eventName,
     ref: context.ref,
-    github: openGitHub({ apiUrl, token: inputs.token, repository: repo, fetch: defaults.request?.fetch }),
+    github,
     serverUrl,
     isEnterpriseServer: apiUrl.endsWith("/api/v3"),
     repositoryUrl,
     defaultBranch: stringAt(payload, "repository", "default_branch"),
     isPublic: valueAt(payload, "repository", "private") !== true,
-    runUrl: `${repositoryUrl}/actions/runs/${isGiteaApi(apiUrl) ? context.runNumber : context.runId}`,
+    runUrl: isGiteaApi(apiUrl)
+      ? await giteaRunUrl(github, repositoryUrl, env)
+      : `${repositoryUrl}/actions/runs/${context.runId}`,
     attempt: context.runAttempt,
     started,
     temporary: env.RUNNER_TEMP ?? os.tmpdir(),

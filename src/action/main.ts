@@ -16,6 +16,6 @@ if (!core.getState("finished")) {
   } catch (error) {
     core.setFailed(messageOf(error));
   }
-  // The toolkit's clients can leave a connection open, which would hold the step for minutes.
-  setTimeout(() => process.exit(), 2000).unref();
+  // A restore that the plan did not wait for, or a connection of the toolkit's, would hold the step for minutes.
+  process.stdout.write("", () => process.exit());
 }

@@ -1,15 +1,19 @@
 import * as core from "@actions/core";
 import { annotationsOf } from "../forges/annotations.ts";
+import type { Comment, CommentContent } from "../forges/comment.ts";
 import { publishReview } from "../forges/publish.ts";
 import { deservesComment, failureMarkdown } from "../forges/report.ts";
 import type { Suggestion } from "../forges/suggestions.ts";
 import { type Annotation, publishCheckRun } from "../github/check-run.ts";
 import { explainFailure } from "../github/failure.ts";
+import type { Plan } from "../model/plan.ts";
 import { type MarkdownOptions, renderMarkdown } from "../report/markdown/index.ts";
 import { printMarkdown } from "../report/markdown/print.ts";
 import { renderText } from "../report/terminal.ts";
 import { verdictSentence } from "../report/verdict.ts";
 import { messageOf } from "../support/errors.ts";
+import { toJsonText } from "../support/json.ts";
+import { memoize } from "../support/memo.ts";
 import { annotateByCommands } from "./annotations.ts";
 import { forgeOf, isOnGitea } from "./forge.ts";
 import type { Job } from "./job.ts";
@@ -26,9 +30,8 @@ interface Report {
   readonly title: string;
   readonly markdown: (options: MarkdownOptions) => string;
   readonly annotations: readonly Annotation[];
-  readonly deservesComment: boolean;
-  /** The description that the plan was made with. */
-  readonly description?: string;
+  /** The comment, with this link to the full report. */
+  readonly comment: (link: MarkdownOptions) => Omit<Comment, "id" | "started">;
   readonly suggestions?: readonly Suggestion[];
   /** The HTML report, to upload. */
   readonly htmlFile?: string;
@@ -36,32 +39,48 @@ interface Report {
 
 /** Publishes a plan everywhere, and fails the step unless it passed. What cannot be published never changes that. */
 export async function publishPlan(job: Job, planned: Planned): Promise<void> {
-  const { plan, description, suggestions } = planned;
+  const { plan, planAgain, suggestions } = planned;
   logUntrusted(renderText(plan, { colour: true }));
   const htmlFile = await writeOutputs(job, planned);
-  const isWorthReading = deservesComment(plan);
-  const links = { reportUrl: job.runUrl, commitUrl: `${job.repositoryUrl}/commit/${plan.head}` };
+  // The comment is published twice, the second time with the report's link.
+  const laterPlans = new Map<string, Promise<Planned>>();
   await publish(job, {
     fails: plan.verdict !== "passed" && job.eventName !== "push",
     title: verdictSentence(plan),
-    markdown: (options) => renderMarkdown(plan, { ...links, ...options }),
+    markdown: (options) => markdownOf(job, plan, options),
     annotations: plan.shard ? [] : annotationsOf(plan.findings),
-    deservesComment: isWorthReading,
-    description,
+    comment: (link) => ({
+      ...commentOn(job, planned, link),
+      commit: job.event.commit,
+      planAgain:
+        planAgain &&
+        (async (now) => commentOn(job, await memoize(laterPlans, toJsonText(now), () => planAgain(now)), link)),
+    }),
     suggestions,
-    htmlFile: isWorthReading ? htmlFile : undefined,
+    htmlFile: deservesComment(plan) ? htmlFile : undefined,
   });
+}
+
+function commentOn(job: Job, { plan, plannedWith }: Planned, link: MarkdownOptions): CommentContent {
+  const text = (previousComment: string): string => markdownOf(job, plan, { ...link, previousComment });
+  return { commit: plan.head, plannedWith, text, create: deservesComment(plan) };
+}
+
+function markdownOf({ runUrl, repositoryUrl }: Job, plan: Plan, options: MarkdownOptions): string {
+  return renderMarkdown(plan, { reportUrl: runUrl, commitUrl: `${repositoryUrl}/commit/${plan.head}`, ...options });
 }
 
 /** Fails the step, and puts the cause wherever an earlier run may have left a verdict. */
 export async function publishFailure(job: Job, message: string): Promise<void> {
+  const { commit } = job.event;
+  const markdown = (): string => failureMarkdown(message, { commit, runUrl: job.runUrl });
   await publish(job, {
     fails: true,
     title: `wetdiff could not finish. ${message}`,
-    markdown: () => failureMarkdown(message, { commit: job.event.commit, runUrl: job.runUrl }),
+    markdown,
     annotations: [],
     // A run is often cancelled for a newer one. That is not worth a new comment.
-    deservesComment: !job.signal.aborted,
+    comment: () => ({ commit, text: markdown, create: !job.signal.aborted }),
   });
   // Last, since it throws on a full disk.
   core.setOutput("verdict", "incomplete");
@@ -71,8 +90,11 @@ async function publish(job: Job, report: Report): Promise<void> {
   if (report.fails) core.setFailed(report.title);
   const comment = openComment(job, report);
   // The reviewer does not wait for the artifact service. The comment links to the run until the report is there.
-  const [first, annotated] = await Promise.all([comment({}), annotate(job, report)]);
-  const reportUrl = report.htmlFile && (await uploadReport(job, report.htmlFile));
+  const [first, annotated, reportUrl] = await Promise.all([
+    comment({}),
+    annotate(job, report),
+    report.htmlFile && uploadReport(job, report.htmlFile),
+  ]);
   const link = reportUrl ? { reportUrl } : {};
   const commented = reportUrl && first === undefined ? await comment(link) : first;
   const problems = [commented, annotated].flatMap((problem) => problem ?? []);
@@ -92,12 +114,10 @@ function openComment(job: Job, report: Report): (link: MarkdownOptions) => Promi
   const { event, inputs, started } = job;
   if (!inputs.comment || event.kind !== "pull-request") return async () => undefined;
   const forge = forgeOf(job, event.pullRequest);
-  const { description, deservesComment: create } = report;
-  const fields = { id: inputs.commentId, commit: event.commit, description, started, create };
   return async (link) => {
     const suggestions = link.reportUrl === undefined ? report.suggestions : undefined;
-    const text = (previousComment: string): string => report.markdown({ ...link, previousComment });
-    const { isSuperseded, warning } = await publishReview(forge, { ...fields, text }, suggestions);
+    const comment = { ...report.comment(link), id: inputs.commentId, started };
+    const { isSuperseded, warning } = await publishReview(forge, comment, suggestions);
     if (isSuperseded) core.info("A later commit or run has taken over, so the comment is left alone.");
     return warning;
   };

@@ -10,7 +10,7 @@ import { readStoredPlan } from "./stored-plans.ts";
 /** One run of the Action's main step, or of its post step when the main one never finished. */
 export async function runAction(env: Environment, signal: AbortSignal): Promise<Planned | void> {
   const unfinished = Number(core.getState("started"));
-  const job = openJob({ env, signal, started: unfinished || Date.now() });
+  const job = await openJob({ env, signal, started: unfinished || Date.now() });
   if (job.event.kind === "workflow-run") return publishForkPlan(job, job.event);
   if (unfinished)
     return publishFailure(job, "The step was killed, perhaps for its memory or its time. Re-run the job.");

@@ -1,21 +1,21 @@
 import fs from "node:fs/promises";
-import { fetch, type RequestInit } from "undici";
 import { allowancesIn, parseAllowFlag } from "../checks/allowances.ts";
+import { parseRepoMap } from "../commands/option-values.ts";
 import { renderCodeQuality } from "../forges/code-quality.ts";
-import type { Comment } from "../forges/comment.ts";
+import type { Comment, CommentContent } from "../forges/comment.ts";
 import { type Commits, mergeIntoBranch } from "../forges/commits.ts";
 import type { Forge, PullRequest } from "../forges/forge.ts";
+import { trustingCheckouts } from "../forges/git-environment.ts";
 import { toHeadLines } from "../forges/head-lines.ts";
 import { type Pipeline, readPipeline } from "../forges/pipeline.ts";
 import { publishReview } from "../forges/publish.ts";
+import { prefetchRenderers } from "../forges/renderers.ts";
 import { deservesComment, failureMarkdown } from "../forges/report.ts";
 import { type Suggestion, suggestionsOf } from "../forges/suggestions.ts";
-import { openOrigin } from "../git/origin.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
 import type { Host } from "../model/host.ts";
 import type { Plan } from "../model/plan.ts";
 import { planChange } from "../plan/plan-change.ts";
-import { connectionsFor } from "../remote/transport/connections.ts";
 import { renderMarkdown } from "../report/markdown/index.ts";
 import { printable } from "../report/printable.ts";
 import { messageOf, UsageError } from "../support/errors.ts";
@@ -40,15 +40,29 @@ interface CiRun {
   readonly started: number;
 }
 
+interface Reviewed {
+  readonly plan: Plan;
+  readonly content: CommentContent;
+  readonly suggestions: readonly Suggestion[];
+}
+
 export async function run(flags: CiFlags, terminal: Terminal): Promise<void> {
-  const { env, signal } = terminal;
-  const host = openHost({ env, signal });
+  const { signal } = terminal;
+  const host = openHost({ env: terminal.env, signal });
   try {
-    const pipeline = await readPipeline(env, (url: string, init: RequestInit) =>
-      fetch(url, { ...init, dispatcher: connectionsFor(new URL(url), {}, host) }),
-    );
+    const pipeline = await readPipeline(host);
     const forge = pipeline.pullRequest;
-    await (forge ? review({ flags, terminal, host, pipeline, forge, started: Date.now() }) : skip(pipeline, terminal));
+    if (!forge) return await skip(pipeline, terminal);
+    const mapped = (flags.repoMap ?? []).map((text) => parseRepoMap(text).directory);
+    const env = trustingCheckouts([pipeline.checkout, flags.repo, ...mapped], host.env, host.scratch);
+    await review({
+      flags,
+      terminal: { ...terminal, env },
+      host: { ...host, env },
+      pipeline,
+      forge,
+      started: Date.now(),
+    });
   } finally {
     host.close();
   }
@@ -66,72 +80,75 @@ async function skip({ targetBranch, defaultBranch, codeQualityFile }: Pipeline, 
 
 async function review(ci: CiRun): Promise<void> {
   const { flags, terminal, pipeline } = ci;
-  const { commit, runUrl, commitUrl, codeQualityFile } = pipeline;
+  const { commit, runUrl, codeQualityFile } = pipeline;
   try {
-    const { plan, description, suggestions } = await planPullRequest(ci);
+    const { plan, content, suggestions } = await planPullRequest(ci, commit);
     if (codeQualityFile) await fs.writeFile(codeQualityFile, renderCodeQuality(plan.findings));
     await printPlan(plan, flags.format, terminal);
-    const text = (previousComment: string): string =>
-      renderMarkdown(plan, { reportUrl: runUrl, commitUrl, previousComment });
-    await publish(ci, { text, description, create: deservesComment(plan) }, suggestions);
+    const planAgain: Comment["planAgain"] = async (current) => (await planPullRequest(ci, current.commit)).content;
+    await publish(ci, { ...content, planAgain }, suggestions);
   } catch (error) {
     // An earlier run's verdict must not stay standing.
-    await publish(ci, { text: () => failureMarkdown(messageOf(error), { commit, runUrl }), create: true });
+    await publish(ci, { commit, text: () => failureMarkdown(messageOf(error), { commit, runUrl }), create: true });
     throw error;
   }
 }
 
-async function planPullRequest(ci: CiRun): Promise<{ plan: Plan; description?: string; suggestions: Suggestion[] }> {
+async function planPullRequest(ci: CiRun, commit: string): Promise<Reviewed> {
   const { flags, terminal, host, pipeline, forge } = ci;
-  const { commit, gitToken, defaultBranch } = pipeline;
+  const { gitToken, defaultBranch } = pipeline;
   const allow = flags.allow?.map(parseAllowFlag) ?? [];
   const notes: string[] = [];
   // A retried job has the variables of its first try, so the forge is asked how the pull request stands now.
-  const current = await forge.read().catch((error: unknown): Partial<PullRequest> => {
+  const current = await forge.read().catch((error: unknown): PullRequest | undefined => {
     notes.push(`The description and labels were not read, so they accept nothing: ${forge.explain(error)}`);
-    return {};
+    return undefined;
   });
-  const { description, labels } = current;
-  const targetBranch = flags.targetBranch ?? current.targetBranch ?? pipeline.targetBranch ?? "";
+  const targetBranch = flags.targetBranch ?? current?.targetBranch ?? pipeline.targetBranch ?? "";
   const repository = await openRepository(flags.repo, host, { token: gitToken });
-  const commits = await findCommits(pipeline, targetBranch, repository);
-  const made = await withOptions(flags, terminal, (options) =>
-    planChange({
+  const made = await withOptions(flags, terminal, async (options) => {
+    const [commits] = await Promise.all([
+      findCommits(pipeline, { commit, targetBranch }, repository),
+      prefetchRenderers(repository, options),
+    ]);
+    return planChange({
       ...options,
       ...commits,
       targetBranch,
       defaultBranch,
-      allow: [...allow, ...allowancesIn(description ?? "")],
-      labels,
+      allow: [...allow, ...allowancesIn(current?.description ?? "")],
+      labels: current?.labels,
       failOn: flags.failOn,
       publicReport: pipeline.isPublic,
       gitToken,
-    }),
-  );
-  const findings = await toHeadLines(made.findings, { repository, merge: commits.head, head: commit });
+    });
+  });
+  const findings = await toHeadLines(made.findings, { repository, merge: made.head, head: commit });
   const plan = { ...made, head: commit, findings, notes: [...made.notes, ...notes] };
-  return { plan, description, suggestions: await suggestionsOf(plan, repository) };
+  const links = { reportUrl: pipeline.runUrl, commitUrl: `${pipeline.commitsUrl}/${commit}` };
+  const text = (previousComment: string): string => renderMarkdown(plan, { ...links, previousComment });
+  const content = { commit, plannedWith: current, text, create: deservesComment(plan) };
+  return { plan, content, suggestions: await suggestionsOf(plan, repository) };
 }
 
-async function findCommits(pipeline: Pipeline, targetBranch: string, repository: Repository): Promise<Commits> {
-  const { commits, commit } = pipeline;
-  if (!commits) return mergeIntoBranch(repository, targetBranch, commit);
-  if (targetBranch !== pipeline.targetBranch) {
-    throw new UsageError(`This pipeline was made for ${pipeline.targetBranch}, not ${targetBranch}. Run a new one.`);
-  }
-  // `--offline` is about sources. A shallow clone lacks the base all the same.
-  await openOrigin(repository).fetch(commits.base);
-  return commits;
+async function findCommits(
+  pipeline: Pipeline,
+  { commit, targetBranch }: { readonly commit: string; readonly targetBranch: string },
+  repository: Repository,
+): Promise<Commits> {
+  if (!pipeline.commits) return mergeIntoBranch(repository, targetBranch, commit);
+  if (targetBranch === pipeline.targetBranch && commit === pipeline.commit) return pipeline.commits;
+  const made = `${pipeline.commit} into ${pipeline.targetBranch}`;
+  throw new UsageError(`This pipeline was made for ${made}, not ${commit} into ${targetBranch}. Run a new one.`);
 }
 
 /** What cannot be published never changes the exit status. */
 async function publish(
-  { flags, terminal, pipeline, forge, started }: CiRun,
-  content: Pick<Comment, "text" | "description" | "create">,
+  { flags, terminal, forge, started }: CiRun,
+  content: Omit<Comment, "id" | "started">,
   suggestions?: readonly Suggestion[],
 ): Promise<void> {
   if (!flags.comment) return;
-  const comment = { ...content, id: flags.commentId ?? "", commit: pipeline.commit, started };
-  const { warning } = await publishReview(forge, comment, suggestions);
+  const { warning } = await publishReview(forge, { ...content, id: flags.commentId ?? "", started }, suggestions);
   if (warning) terminal.stderr.write(`wetdiff: ${printable(warning)}\n`);
 }

@@ -35,7 +35,7 @@ export function starterPipeline(loaded: LoadedRef, chosen: ForgeName | undefined
   if (forge === "github") return { files: { ".github/workflows/wetdiff.yaml": starterWorkflow(loaded) }, steps: [] };
   if (forge !== "gitlab") {
     const folders = WORKFLOW_FOLDERS[forge];
-    return { files: { [`${folders.find(has) ?? folders[0]}/wetdiff.yaml`]: giteaWorkflow() }, steps: [] };
+    return { files: { [`${folders.find(has) ?? folders[0]}/wetdiff.yaml`]: giteaWorkflow(forge) }, steps: [] };
   }
   const token = "Set the masked CI/CD variable WETDIFF_TOKEN to an access token with the scope `api`, for the comment.";
   // The main file holds the user's other jobs, so not even --force replaces it.
@@ -70,12 +70,15 @@ function gitLabJob(): string {
 `;
 }
 
-function giteaWorkflow(): string {
+function giteaWorkflow(forge: "gitea" | "forgejo"): string {
+  // From 1.26, Gitea can be set to give a job only what it asks for. Forgejo does not support the key.
+  const permissions =
+    forge === "gitea" ? "permissions:\n  actions: read\n  contents: read\n  pull-requests: write\n" : "";
   return `name: wetdiff
 on:
   pull_request:
     types: [opened, synchronize, reopened, edited, labeled, unlabeled]
-jobs:
+${permissions}jobs:
   wetdiff:
     # Any of your runners' labels will do.
     runs-on: ubuntu-latest

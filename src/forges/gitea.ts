@@ -5,6 +5,7 @@ import type { GitHub } from "../github/client.ts";
 import { explainFailure, failureOf } from "../github/failure.ts";
 import { readPullRequest } from "../github/pull-request.ts";
 import { SENT_ONCE } from "../github/retry.ts";
+import type { Environment } from "../model/host.ts";
 import { once } from "../support/memo.ts";
 import type { Forge } from "./forge.ts";
 import { openGitHubForge } from "./github.ts";
@@ -15,6 +16,18 @@ const ACTIONS_USER_ID = -2;
 /** Their runners set GitHub's variables, so the API's address tells them apart: GitHub has never had a v1 there. */
 export function isGiteaApi(apiUrl: string): boolean {
   return /\/api\/v1\/?$/.test(apiUrl);
+}
+
+/** A run's page goes by its id from Gitea 1.26, and by its number before that and on Forgejo. So the server is asked. */
+export async function giteaRunUrl(
+  { api, repository }: GitHub,
+  repositoryUrl: string,
+  env: Environment,
+): Promise<string> {
+  const run = { ...repository, run_id: Number(env.GITHUB_RUN_ID), request: SENT_ONCE };
+  const found = await api.actions.getWorkflowRun(run).catch(() => undefined);
+  // Only older servers lack the route.
+  return found?.data.html_url ?? `${repositoryUrl}/actions/runs/${env.GITHUB_RUN_NUMBER ?? ""}`;
 }
 
 export function openGiteaForge(gitea: GitHub, number: number): Forge {

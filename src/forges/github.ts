@@ -16,23 +16,22 @@ export function openGitHubForge(github: GitHub, number: number): Forge {
     { ...repository, issue_number: number },
     { ...repository, pull_number: number },
   ];
-  async function ownAmong(listed: readonly Listed[], marker: string): Promise<StoredComment[]> {
-    const marked = listed.filter(({ body }) => body?.startsWith(marker));
-    const logins = marked.length > 0 ? [await login(), `${await login()}[bot]`] : [];
-    return marked.filter(({ user }) => user && logins.includes(user.login)).map(({ id, body = "" }) => ({ id, body }));
+  async function ownAmong(listing: Promise<readonly Listed[]>, marker: string): Promise<StoredComment[]> {
+    const [listed, own] = await Promise.all([listing, login()]);
+    return listed
+      .filter(({ body, user }) => body?.startsWith(marker) && [own, `${own}[bot]`].includes(user?.login ?? ""))
+      .map(({ id, body = "" }) => ({ id, body }));
   }
   return {
     read: () => readPullRequest(github, number),
     comments: {
-      list: async (marker) =>
-        ownAmong(await api.paginate(api.issues.listComments, { ...issue, per_page: 100 }), marker),
+      list: (marker) => ownAmong(api.paginate(api.issues.listComments, { ...issue, per_page: 100 }), marker),
       create: (body) => api.issues.createComment({ ...issue, body, request: SENT_ONCE }),
       update: (id, body) => api.issues.updateComment({ ...repository, comment_id: id, body }),
       delete: (id) => api.issues.deleteComment({ ...repository, comment_id: id }),
     },
     suggestions: {
-      list: async (marker) =>
-        ownAmong(await api.paginate(api.pulls.listReviewComments, { ...pull, per_page: 100 }), marker),
+      list: (marker) => ownAmong(api.paginate(api.pulls.listReviewComments, { ...pull, per_page: 100 }), marker),
       async create(body, { commit, file, line }) {
         const place = { commit_id: commit, path: file, line, side: "RIGHT" } as const;
         await api.pulls.createReviewComment({ ...pull, ...place, body, request: SENT_ONCE });

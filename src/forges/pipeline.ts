@@ -1,13 +1,16 @@
 // What a CI job's variables say about its forge, its repository and its change.
 
+import { fetch as send, type RequestInit } from "undici";
+import type { GitToken } from "../git/command.ts";
 import { openGitHub } from "../github/client.ts";
-import type { Environment } from "../model/host.ts";
+import type { Environment, Host } from "../model/host.ts";
+import { connectionsFor, type TlsFiles } from "../remote/transport/connections.ts";
 import { UsageError } from "../support/errors.ts";
 import { stringAt, valueAt } from "../support/json.ts";
 import { readTextFile } from "../system/files.ts";
 import type { Commits } from "./commits.ts";
 import type { Forge } from "./forge.ts";
-import { isGiteaApi, openGiteaForge } from "./gitea.ts";
+import { giteaRunUrl, isGiteaApi, openGiteaForge } from "./gitea.ts";
 import { openGitLabForge } from "./gitlab.ts";
 
 export interface Pipeline {
@@ -20,21 +23,37 @@ export interface Pipeline {
   readonly defaultBranch: string | undefined;
   /** The commits to compare, where the forge has chosen them. Otherwise wetdiff merges the head into its target. */
   readonly commits?: Commits;
-  /** Lets git fetch from the forge, where the clone has no login of its own. */
-  readonly gitToken?: { readonly serverUrl: string; readonly token: string };
+  /** The folder that the repository is checked out in. */
+  readonly checkout: string;
+  /** For this repository, and the last login tried for others on the forge. */
+  readonly gitToken: GitToken;
   readonly isPublic: boolean;
   readonly runUrl: string;
-  readonly commitUrl: string;
+  /** A commit's page is under this address. */
+  readonly commitsUrl: string;
   /** Where GitLab's Code Quality report goes. */
   readonly codeQualityFile?: string;
 }
 
-/** `fetch` knows the job's proxy. */
-export async function readPipeline(env: Environment, fetch: unknown): Promise<Pipeline> {
-  if (env.GITLAB_CI) return readGitLabPipeline(env, fetch);
-  if (isGiteaApi(env.GITHUB_API_URL ?? "")) return readGiteaPipeline(env, fetch);
+export async function readPipeline(host: Host): Promise<Pipeline> {
+  const { env } = host;
+  if (env.GITLAB_CI) return readGitLabPipeline(env, gitLabFetch(host));
+  if (isGiteaApi(env.GITHUB_API_URL ?? "")) return readGiteaPipeline(env, fetchWith({}, host));
   const remedy = env.GITHUB_ACTIONS ? "On GitHub, use the Action." : "Elsewhere, use `wetdiff diff`.";
   throw new UsageError(`This is no job of GitLab CI, Gitea Actions or Forgejo Actions. ${remedy}`);
+}
+
+/** A `fetch` that knows the job's proxy. */
+function fetchWith(tls: TlsFiles, host: Host): unknown {
+  return (url: string, init: RequestInit) =>
+    send(url, { ...init, dispatcher: connectionsFor(new URL(url), tls, host) });
+}
+
+/** GitLab's runner passes on the certificates with which it reaches the server. Its authority adds to the usual ones. */
+function gitLabFetch(host: Host): unknown {
+  const { SSL_CERT_FILE, CI_SERVER_TLS_CA_FILE, CI_SERVER_TLS_CERT_FILE, CI_SERVER_TLS_KEY_FILE } = host.env;
+  const env = { ...host.env, SSL_CERT_FILE: CI_SERVER_TLS_CA_FILE || SSL_CERT_FILE };
+  return fetchWith({ certFile: CI_SERVER_TLS_CERT_FILE, keyFile: CI_SERVER_TLS_KEY_FILE }, { ...host, env });
 }
 
 function readGitLabPipeline(env: Environment, fetch: unknown): Pipeline {
@@ -42,21 +61,24 @@ function readGitLabPipeline(env: Environment, fetch: unknown): Pipeline {
   // Set only for merged results and merge trains, where the pipeline's commit is a test merge.
   const source = env.CI_MERGE_REQUEST_SOURCE_BRANCH_SHA;
   const commit = source || head;
+  const [checkout, jobToken] = [required(env, "CI_PROJECT_DIR"), required(env, "CI_JOB_TOKEN")];
   const branch = {
     commit,
     targetBranch: env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME ?? env.CI_COMMIT_BRANCH,
     defaultBranch: env.CI_DEFAULT_BRANCH,
+    checkout,
+    gitToken: { serverUrl: required(env, "CI_SERVER_URL"), username: "gitlab-ci-token", token: jobToken },
     isPublic: env.CI_PROJECT_VISIBILITY !== "private",
     runUrl: required(env, "CI_JOB_URL"),
-    commitUrl: `${required(env, "CI_PROJECT_URL")}/-/commit/${commit}`,
-    codeQualityFile: `${required(env, "CI_PROJECT_DIR")}/gl-code-quality-report.json`,
+    commitsUrl: `${required(env, "CI_PROJECT_URL")}/-/commit`,
+    codeQualityFile: `${checkout}/gl-code-quality-report.json`,
   };
   if (!env.CI_MERGE_REQUEST_IID) return branch;
   const project = required(env, "CI_MERGE_REQUEST_PROJECT_ID");
   // A fork's clone has only its own copy of the target branch, which may be old.
   const isFork = project !== env.CI_PROJECT_ID;
   const baseVariable = source ? "CI_MERGE_REQUEST_TARGET_BRANCH_SHA" : "CI_MERGE_REQUEST_DIFF_BASE_SHA";
-  const tokens = { token: env.WETDIFF_TOKEN || undefined, jobToken: required(env, "CI_JOB_TOKEN") };
+  const tokens = { token: env.WETDIFF_TOKEN || undefined, jobToken };
   const options = { apiUrl: required(env, "CI_API_V4_URL"), project, ...tokens, fetch };
   return {
     ...branch,
@@ -80,11 +102,11 @@ async function readGiteaPipeline(env: Environment, fetch: unknown): Promise<Pipe
     targetBranch:
       stringAt(event, "pull_request", "base", "ref") ?? /^refs\/heads\/(.+)/.exec(env.GITHUB_REF ?? "")?.[1],
     defaultBranch: stringAt(event, "repository", "default_branch"),
+    checkout: env.GITHUB_WORKSPACE ?? ".",
     gitToken: { serverUrl, token },
     isPublic: valueAt(event, "repository", "private") !== true,
-    // The pages of runs go by their number, not their id.
-    runUrl: `${serverUrl}/${slug}/actions/runs/${env.GITHUB_RUN_NUMBER ?? ""}`,
-    commitUrl: `${serverUrl}/${slug}/commit/${commit}`,
+    runUrl: await giteaRunUrl(api, `${serverUrl}/${slug}`, env),
+    commitsUrl: `${serverUrl}/${slug}/commit`,
   };
 }
 

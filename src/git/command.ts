@@ -7,6 +7,8 @@ export interface GitToken {
   /** Git sends the token to URLs under this one, and to no other. */
   readonly serverUrl: string;
   readonly token: string;
+  /** Default: `x-access-token`, which GitHub asks for and Gitea accepts. */
+  readonly username?: string;
 }
 
 export interface GitOptions {
@@ -97,6 +99,6 @@ function scopeOf({ serverUrl }: GitToken): string {
   return serverUrl.replace(/\/*$/, "/");
 }
 
-function encoded({ token }: GitToken): string {
-  return Buffer.from(`x-access-token:${token}`).toString("base64");
+function encoded({ token, username = "x-access-token" }: GitToken): string {
+  return Buffer.from(`${username}:${token}`).toString("base64");
 }

@@ -28,7 +28,7 @@ export interface RunOptions {
   readonly concurrency?: number;
   readonly binaries?: Partial<Record<ToolName, string>>;
   /** A token for git, sent only to URLs under `serverUrl`. */
-  readonly gitToken?: { readonly serverUrl: string; readonly token: string };
+  readonly gitToken?: { readonly serverUrl: string; readonly token: string; readonly username?: string };
   /** The report will be public, so what took a credential to fetch is shown as counts only. */
   readonly publicReport?: boolean;
   /** Evaluates ApplicationSets for the clusters that git lacks, too. Commands that list or write manifests do not. */

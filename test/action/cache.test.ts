@@ -1,16 +1,21 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { temporaryFolder } from "../support/files.ts";
+import { beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
+import { readFiles, temporaryFolder } from "../support/files.ts";
 import { commit, git } from "../support/repository.ts";
 import { pullRequest, push, type Trigger } from "./support/events.ts";
 import { application, configMap, EDIT, openPullRequest, privateApplication } from "./support/fleet.ts";
 import { type Hub, TOKEN } from "./support/hub.ts";
+import { withoutJsonnet } from "./support/renderers.ts";
 import { runAction } from "./support/runner.ts";
 
 const NAMES = Array.from({ length: 14 }, (_, n) => `app-${n}`);
 const WIDE_EDIT = { "base/map.yaml": configMap("map", "second") };
+
+/** On a busy machine a restore could outlast the plan's wait for it. Holding an answer back until this rules that out. */
+const hasBeenRestored = (temporary: string) =>
+  vi.waitUntil(() => fs.existsSync(`${temporary}/wetdiff-cache/downloads`), 60_000);
 
 describe("the Actions cache", () => {
   let hub: Hub;
@@ -24,12 +29,12 @@ describe("the Actions cache", () => {
     return { archive, names: execFileSync("tar", ["-tPf", archive], { encoding: "utf8" }).trim().split("\n") };
   }
 
-  /** A kustomize whose builds wait for the shell command, and are counted. */
-  function slowKustomize(wait: string) {
+  /** A kustomize whose builds are counted. */
+  function countedKustomize() {
     const folder = temporaryFolder();
-    const script = `#!/bin/sh\nPATH='${process.env.PATH}'\nif [ "$1" = build ]; then echo >> ${folder}/builds; ${wait}; fi\nexec kustomize "$@"\n`;
-    fs.writeFileSync(`${folder}/slow`, script, { mode: 0o755 });
-    return { path: `${folder}/slow`, builds: () => fs.readFileSync(`${folder}/builds`, "utf8").length };
+    const script = `#!/bin/sh\nPATH='${process.env.PATH}'\nif [ "$1" = build ]; then echo >> ${folder}/builds; fi\nexec kustomize "$@"\n`;
+    fs.writeFileSync(`${folder}/counted`, script, { mode: 0o755 });
+    return { path: `${folder}/counted`, builds: () => fs.readFileSync(`${folder}/builds`, "utf8").length };
   }
 
   /** With the login of a runner that may read the hub's other repository. */
@@ -67,7 +72,7 @@ describe("the Actions cache", () => {
   });
 
   beforeEach(() => {
-    Object.assign(hub, { caches: [...saved], requests: [] }).permissions.add("actions");
+    Object.assign(hub, { caches: [...saved], requests: [], beforeRequest: undefined }).permissions.add("actions");
   });
 
   test("a push saves the renders of what it did not change, and nothing that took a credential", () => {
@@ -86,32 +91,39 @@ describe("the Actions cache", () => {
     expect([restores(), hub.caches]).toEqual([1, saved]);
   });
 
-  test("a small pull request does not restore it", async () => {
-    expect((await propose(EDIT)).outputs["has-diff"]).toBe("true");
-    expect(hub.requests.filter((line) => /twirp|blobs|caches/.test(line))).toEqual([]);
-  });
-
-  test("a slow one restores it while it plans, gets the plan of a run without it, and saves nothing", async () => {
+  test("a pull request takes the base's renders from it, gets the plan of a run without it, and saves nothing", async () => {
     const planOf = ({ outputs }) => JSON.parse(fs.readFileSync(outputs["json-report"], "utf8")).applications;
-    const RUNNER_TEMP = temporaryFolder();
-    const isRestored = `[ $(ls ${RUNNER_TEMP}/wetdiff-cache/renders | wc -l) -ge ${NAMES.length} ]`;
-    const kustomize = slowKustomize(`until ${isRestored}; do sleep 0.1; done`);
-    const warm = planOf(await propose(WIDE_EDIT, { kustomize: kustomize.path, concurrency: "1" }, { RUNNER_TEMP }));
-    expect([restores(), hub.caches]).toEqual([1, saved]);
-    // The head's renders, and at most the three of the base's that had begun.
-    expect(kustomize.builds()).toBeLessThanOrEqual(NAMES.length + 3);
+    const [RUNNER_TEMP, kustomize] = [temporaryFolder(), countedKustomize()];
+    hub.beforeRequest = (line) => line.endsWith("/pulls/7") && hasBeenRestored(RUNNER_TEMP);
+    const warm = planOf(await propose(WIDE_EDIT, { kustomize: kustomize.path }, { RUNNER_TEMP }));
+    expect([restores(), hub.caches, kustomize.builds()]).toEqual([1, saved, NAMES.length]);
 
     hub.permissions.delete("actions");
-    const cold = await run(pullRequest(hub), { kustomize: slowKustomize("sleep 0.1").path, concurrency: "1" });
+    const cold = await run(pullRequest(hub));
     expect(restores()).toBe(1);
     expect(cold.log).toContain("actions: read");
     expect(planOf(cold)).toEqual(warm);
     expect(warm.filter(({ status }) => status === "changed")).toHaveLength(NAMES.length);
   });
 
+  test("the cache, the base, the description and a renderer are asked for before any of them is answered", async () => {
+    const requests = [/GET \/blobs\//, /upload-pack/, /pulls\/7$/, /mirror/];
+    hub.beforeRequest = (line) =>
+      requests.some((each) => each.test(line)) && Promise.all(requests.map((each) => hub.hasBeenAsked(each)));
+    const map = "{ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'more' } }";
+    const { outputs } = await propose({ "staging/more.jsonnet": map }, {}, withoutJsonnet(hub));
+    expect(outputs).toMatchObject({ verdict: "passed", "changed-environments": '["staging"]' });
+    expect(hub.requests.filter((line) => line.endsWith(".tar.gz"))).toHaveLength(1);
+  });
+
+  test("a restore that never ends holds neither the plan nor the step", async () => {
+    hub.beforeRequest = (line) => line.startsWith("GET /blobs/") && new Promise(() => {});
+    expect((await propose(EDIT)).outputs["has-diff"]).toBe("true");
+  });
+
   test("an entry that the pull request has planted is never restored", async () => {
     hub.caches.push({ ...saved[0], ref: "refs/pull/7/merge" });
-    const { code, log } = await propose(WIDE_EDIT, { kustomize: slowKustomize("sleep 0.1").path, concurrency: "1" });
+    const { code, log } = await propose(EDIT);
     expect([code, restores()]).toEqual([0, 0]);
     expect(log).toContain("this pull request has saved an entry");
   });
@@ -126,4 +138,33 @@ describe("the Actions cache", () => {
     expect(after).toHaveLength(before.length);
     expect(after).not.toEqual(before);
   });
+});
+
+test("a pull request finds the instances that a push stored, with the clusters that it assumes", async () => {
+  const hub = await openPullRequest({ "README.md": "Notes\n" }, ({ url }) => ({
+    "argocd/set.yaml": `apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata: { name: agent, namespace: argocd }
+spec:
+  generators: [{ clusters: { selector: { matchLabels: { agent: "true" } } } }]
+  template:
+    metadata: { name: "agent-{{name}}" }
+    spec:
+      project: default
+      source: { repoURL: "${url}/example/fleet.git", path: "agents/{{name}}" }
+      destination: { server: "{{server}}", namespace: agent }
+`,
+    "agents/tokyo/map.yaml": configMap("map", "first"),
+  }));
+  async function cacheAfter(trigger: Trigger, RUNNER_TEMP: string) {
+    await runAction(hub, trigger, { cloud: true, inputs: { "upload-report": "false" }, env: { RUNNER_TEMP } });
+    return readFiles(`${RUNNER_TEMP}/wetdiff-cache/renders`);
+  }
+  const pushed = await cacheAfter(push(hub), temporaryFolder());
+  commit(hub.repository, { "README.md": "More notes\n" });
+  const temporary = temporaryFolder();
+  hub.beforeRequest = (line) => line.endsWith("/pulls/7") && hasBeenRestored(temporary);
+  // A run that loaded an instance would have stored it anew.
+  expect(await cacheAfter(pullRequest(hub), temporary)).toEqual(pushed);
+  expect(pushed).not.toEqual({});
 });

@@ -38,7 +38,7 @@ test.concurrent("a sparse checkout gets its missing files in one fetch", async (
   };
   const { outputs } = await runAction(hub, trigger, { checkout: false, prepare, env: { GIT_TRACE } });
   expect(outputs["changed-environments"]).toBe('["production"]');
-  // One for the base commit, and one for the files.
+  // One for the commits, and one for the files.
   expect(fs.readFileSync(GIT_TRACE, "utf8").match(/built-in: git fetch /g)).toHaveLength(2);
 });
 

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { OUTDATED_NOTICE } from "../../src/forges/comment.ts";
 import { commit } from "../support/repository.ts";
 import { pullRequest } from "./support/events.ts";
 import { configMap, EDIT, FAULT, openPullRequest } from "./support/fleet.ts";
@@ -71,12 +72,27 @@ describe.concurrent("the comment", () => {
     expect(hub.comments).toMatchObject([{ id: 1, body: expect.stringContaining("second") }]);
   });
 
-  test("is posted before the report is uploaded, and then links to it", async () => {
+  test("is posted while the report is uploaded, and then links to it", async () => {
     const hub = await openPullRequest(EDIT);
+    hub.beforeRequest = (line) =>
+      (/POST .*comments/.test(line) && hub.hasBeenAsked(/CreateArtifact/)) ||
+      (line.endsWith("CreateArtifact") && hub.hasBeenAsked(/POST .*comments/));
     await runAction(hub, pullRequest(hub), { cloud: true });
-    const writes = hub.requests.flatMap((line) => /^POST(?=.*comments)|CreateArtifact|^PATCH/.exec(line) ?? []);
-    expect(writes).toEqual(["POST", "CreateArtifact", "PATCH"]);
     expect(hub.ownComments).toEqual([expect.stringContaining("/artifacts/42")]);
+  });
+
+  test("is about the newest commit, though an earlier run's write lands after the newest run has ended", async () => {
+    const hub = await openPullRequest(FAULT);
+    hub.comments.push({ id: 1, body: "<!-- wetdiff id= started=1 -->\nOld", user: { login: hub.login } });
+    hub.beforeRequest = async (line) => {
+      if (!line.startsWith("PATCH")) return;
+      hub.beforeRequest = undefined;
+      commit(hub.repository, EDIT);
+      await runAction(hub, pullRequest(hub));
+    };
+    expect((await runAction(hub, pullRequest(hub))).outputs.verdict).toBe("blocked");
+    expect(hub.ownComments).toEqual([expect.stringMatching(/wetdiff: passed[^]*second/)]);
+    expect(hub.ownComments[0]).not.toContain(OUTDATED_NOTICE);
   });
 
   test("comes with a suggested change, once, until it is applied", async () => {

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
 import { type Files, temporaryFolder, writeFiles } from "../support/files.ts";
 import { commit } from "../support/repository.ts";
@@ -47,11 +48,13 @@ describe.concurrent("shards", () => {
 });
 
 describe.concurrent("a fork's plan", () => {
-  test("is posted on the pull request that the event names, with no checkout and no check run, until that moves on", async () => {
+  test("is downloaded, and posted on the pull request that the event names, with no check run, until that moves on", async () => {
     const hub = await openPullRequest(EDIT);
     const plan = await runFork(hub);
     const ended = workflowRun(hub);
-    expect((await runAction(hub, ended, publishing({ "wetdiff.json": plan }))).code).toBe(0);
+    // The runner is that of Enterprise Server, where no version of actions/download-artifact can read another run.
+    hub.blobs.set("wetdiff-plan", Buffer.from(zipSync({ "../wetdiff.json": Buffer.from(plan) })));
+    expect((await runAction(hub, ended, { checkout: false })).code).toBe(0);
     const posted = hub.ownComments;
     expect(posted).toEqual([expect.stringMatching(/second[^]*actions\/runs\/99/)]);
     expect(posted[0]).toContain("own run made this plan");
@@ -65,7 +68,7 @@ describe.concurrent("a fork's plan", () => {
   test.each(["cancelled", "action_required"])("gets no new comment from a run that ended as %s", async (conclusion) => {
     const hub = await openPullRequest(EDIT);
     pullRequest(hub);
-    expect((await runAction(hub, workflowRun(hub, conclusion), publishing({}))).code).toBe(0);
+    expect((await runAction(hub, workflowRun(hub, conclusion), { checkout: false })).code).toBe(0);
     expect(hub.comments).toEqual([]);
   });
 

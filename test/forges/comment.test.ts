@@ -1,30 +1,40 @@
 import { setImmediate as settle } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { type Comment, OUTDATED_NOTICE, publishComment } from "../../src/forges/comment.ts";
-import type { Forge, StoredComment } from "../../src/forges/forge.ts";
+import type { Forge, PullRequest, StoredComment } from "../../src/forges/forge.ts";
 
 interface Scenario {
   /** The pull request as each run saw it, in the order in which they started. The last is how it ends. */
-  runs: { commit: string; description: string }[];
+  runs: PullRequest[];
   stored?: StoredComment[];
+  /** As in a run that publishes stored plans. */
+  cannotPlan?: boolean;
 }
 
-const BLOCKED = { commit: "a", description: "" };
-const ACCEPTED = { commit: "a", description: "wetdiff-allow: invalid-object web" };
-const PUSHED = { commit: "b", description: "" };
+const BLOCKED: PullRequest = { commit: "a", description: "", labels: [], targetBranch: "main" };
+const ACCEPTED = { ...BLOCKED, description: "wetdiff-allow: invalid-object web" };
+const LABELLED = { ...BLOCKED, labels: ["known"] };
+const RETARGETED = { ...BLOCKED, targetBranch: "release" };
+const PUSHED = { ...BLOCKED, commit: "b" };
 const OLD = { id: 1, body: "<!-- wetdiff id= started=0 -->\nold" };
-const textOf = ({ commit, description }: typeof BLOCKED) => `about ${commit}, with [${description}]`;
+const textOf = (state: PullRequest) => `about ${JSON.stringify(state)}`;
+const contentOf = (state: PullRequest) => ({
+  commit: state.commit,
+  plannedWith: state,
+  text: () => textOf(state),
+  create: true,
+});
 const shown = ({ body }: StoredComment) => body.slice(body.indexOf("\n") + 1);
 
 /** Plays these moves: a run's index serves its next request, and "change" moves the pull request on. */
-async function play({ runs, stored = [] }: Scenario, moves: (number | "change")[]) {
+async function play({ runs, stored = [], cannotPlan }: Scenario, moves: (number | "change")[]) {
   const comments = structuredClone(stored);
   let [lastId, current] = [stored.length, runs[0]];
   const last = runs.at(-1)!;
   const waiting: (() => void)[][] = runs.map(() => []);
-  // What each run's next steps depend on: its last write, and the answers that it has had since it last listed.
-  const memories = runs.map(() => ({ written: "", answers: [] as string[] }));
-  const start = (run: typeof BLOCKED, index: number) => {
+  // What each run's next steps depend on: its last plan and write, and the answers that it has had since it last listed.
+  const memories = runs.map(() => ({ planned: "", written: "", answers: [] as string[] }));
+  const start = (run: PullRequest, index: number) => {
     const request = async <T>(serve: () => T, memory = {}) => {
       Object.assign(memories[index], memory);
       await new Promise<void>((resolve) => waiting[index].push(resolve));
@@ -39,7 +49,7 @@ async function play({ runs, stored = [] }: Scenario, moves: (number | "change")[
     };
     const forge: Forge = {
       // Once the pull request has stopped changing, it makes no difference when it is read.
-      read: async () => ({ ...(current === last ? last : await request(() => current)), labels: [] }),
+      read: async () => (current === last ? last : request(() => current)),
       comments: {
         list: () => request(() => comments, { answers: [] }),
         create: (body) =>
@@ -50,14 +60,18 @@ async function play({ runs, stored = [] }: Scenario, moves: (number | "change")[
       },
       explain: String,
     };
-    const comment: Comment = { ...run, id: "", started: index + 1, text: () => textOf(run), create: true };
+    const planAgain: Comment["planAgain"] = async (state) => {
+      memories[index].planned = textOf(state);
+      return contentOf(state);
+    };
+    const comment = { ...contentOf(run), id: "", started: index + 1, ...(!cannotPlan && { planAgain }) };
     return publishComment(forge, comment);
   };
-  const startFor = (state: typeof BLOCKED) => runs.flatMap((run, index) => (run === state ? start(run, index) : []));
+  const startFor = (state: PullRequest) => runs.flatMap((run, index) => (run === state ? start(run, index) : []));
   const started = startFor(current);
   for (const move of moves) {
     await settle();
-    if (move === "change") started.push(...startFor((current = last)));
+    if (move === "change") started.push(...startFor((current = runs[runs.lastIndexOf(current) + 1])));
     else waiting[move].shift()!();
   }
   await settle();
@@ -95,10 +109,18 @@ test.each<[string, Scenario]>([
 
 test.each<[string, Scenario]>([
   ["two, across an edited description", { runs: [BLOCKED, ACCEPTED] }],
+  ["two, across a new label", { runs: [BLOCKED, LABELLED] }],
+  ["two, across a changed target branch", { runs: [BLOCKED, RETARGETED], stored: [OLD] }],
   ["two, across a push", { runs: [BLOCKED, PUSHED], stored: [OLD] }],
   ["three, across an edited description", { runs: [BLOCKED, ACCEPTED, ACCEPTED], stored: [OLD] }],
-  ["three, across a push", { runs: [BLOCKED, PUSHED, PUSHED], stored: [OLD] }],
-])("the one comment has the newest result, or says that it has not, in every order: %s", async (_, scenario) => {
-  const endings = [[OUTDATED_NOTICE + textOf(BLOCKED)], [textOf(scenario.runs.at(-1)!)]];
-  expect(await everyEnding(scenario)).toEqual(endings.sort((a, b) => String(a).localeCompare(String(b))));
+  ["three, across a push", { runs: [BLOCKED, BLOCKED, PUSHED], stored: [OLD] }],
+  ["three, across an edited description and a push", { runs: [BLOCKED, ACCEPTED, PUSHED], stored: [OLD] }],
+  ["three, across a push, with no comment yet", { runs: [BLOCKED, PUSHED, PUSHED] }],
+])("the one comment has the newest run's result, in every order: %s", async (_, scenario) => {
+  expect(await everyEnding(scenario)).toEqual([[textOf(scenario.runs.at(-1)!)]]);
+});
+
+test("a run that cannot plan says that it is out of date, in every order in which it writes last", async () => {
+  const endings = await everyEnding({ runs: [BLOCKED, PUSHED], stored: [OLD], cannotPlan: true });
+  expect(endings).toEqual([[OUTDATED_NOTICE + textOf(BLOCKED)], [textOf(PUSHED)]]);
 });

@@ -1,12 +1,17 @@
-// A GitLab with one project and its merge request 7. The routes, attributes, page sizes and the job token's reach are
-// those of GitLab's REST reference: api/notes, api/discussions, api/merge_requests and ci/jobs/ci_job_token.
-import http from "node:http";
+// A GitLab with one project and its merge request 7. It refuses any route or attribute that is not listed here. They are
+// taken from GitLab's lib/api/notes.rb and lib/api/discussions.rb, from which its OpenAPI description is generated. The
+// job token's reach is that of doc/ci/jobs/ci_job_token.md.
+import type http from "node:http";
+import type https from "node:https";
 import * as z from "zod";
 import { serveGit } from "../action/support/git-server.ts";
-import { listen, type Reply } from "../action/support/hub.ts";
+import type { Reply } from "../action/support/hub.ts";
+import { serve } from "../remote/support/http.ts";
 import { git } from "../support/repository.ts";
 
 export const [ACCESS_TOKEN, JOB_TOKEN, BOT_ID] = ["glpat-loopback", "job-loopback", 42];
+
+export const JOB_LOGIN = `gitlab-ci-token:${JOB_TOKEN}`;
 
 const Sha = z.string().regex(/^[0-9a-f]{40}$/);
 const NewNote = z.strictObject({ body: z.string().min(1).max(1_000_000) });
@@ -31,6 +36,8 @@ export class GitLab {
   url = "";
   /** The folder that is served. Its branch `change` is the merge request's. */
   repository = "";
+  /** Another project, which only this git login may read. */
+  other = { repository: "", login: JOB_LOGIN };
   mergeRequest = { description: null as string | null, labels: [] as string[], target_branch: "main" };
   notes: { id: number; body: string; author: { id: number }; position?: { new_path: string; new_line: number } }[] = [];
   lastId = 1000;
@@ -40,19 +47,29 @@ export class GitLab {
   }
 }
 
-export async function startGitLab() {
+export async function startGitLab(tls?: https.ServerOptions) {
   const lab = new GitLab();
-  const serve = async (request: http.IncomingMessage, response: http.ServerResponse) => {
+  const respond = async (request: http.IncomingMessage, response: http.ServerResponse) => {
     const [url, bytes] = [new URL(request.url!, lab.url), Buffer.concat(await request.toArray())];
-    const isApi = url.pathname.startsWith("/api/v4/");
-    const { status, headers, body } = isApi
-      ? answer(lab, request, url, bytes)
-      : serveGit(lab.repository, request, url, bytes);
+    const { status, headers, body } = (url.pathname.startsWith("/api/v4/") ? answer : answerGit)(
+      lab,
+      request,
+      url,
+      bytes,
+    );
     response.writeHead(status, { "content-type": "application/json", ...headers });
     response.end(Buffer.isBuffer(body) ? body : JSON.stringify(body));
   };
-  lab.url = await listen(http.createServer((request, response) => void serve(request, response)));
+  lab.url = (await serve(respond, { tls })).url;
   return lab;
+}
+
+function answerGit(lab: GitLab, request: http.IncomingMessage, url: URL, bytes: Buffer): Reply {
+  const { repository, login } = url.pathname.startsWith("/example/other")
+    ? lab.other
+    : { repository: lab.repository, login: JOB_LOGIN };
+  if (request.headers.authorization?.endsWith(` ${btoa(login)}`)) return serveGit(repository, request, url, bytes);
+  return { status: 401, headers: { "www-authenticate": 'Basic realm="GitLab"' } };
 }
 
 function answer(lab: GitLab, { method, headers }: http.IncomingMessage, url: URL, bytes: Buffer): Reply {

@@ -1,14 +1,21 @@
+import { execFile } from "node:child_process";
 import fs from "node:fs";
+import type { ServerOptions } from "node:https";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
+import * as z from "zod";
 import { application, commitToMain, configMap, EDIT, FAULT } from "../action/support/fleet.ts";
+import { certificate } from "../remote/support/http.ts";
 import { wetdiff } from "../support/cli.ts";
-import { type Files, temporaryFolder } from "../support/files.ts";
+import { type Files, temporaryFolder, writeFiles } from "../support/files.ts";
+import { installingRelease } from "../support/release.ts";
 import { commit, createRepository, git } from "../support/repository.ts";
-import { ACCESS_TOKEN, type GitLab, JOB_TOKEN, startGitLab } from "./gitlab-server.ts";
+import { prepareJob } from "./gitlab-job.ts";
+import { type GitLab, JOB_TOKEN, startGitLab } from "./gitlab-server.ts";
 
-async function openMergeRequest(edits: Files, moreAtBase: Files = {}) {
-  const lab = await startGitLab();
+async function openMergeRequest(edits: Files, moreAtBase: Files = {}, tls?: ServerOptions) {
+  const lab = await startGitLab(tls);
   lab.repository = createRepository({
     "argocd/apps.yaml": application(lab, "staging", "staging") + application(lab, "production", "production"),
     "staging/map.yaml": configMap("map", "first"),
@@ -20,36 +27,23 @@ async function openMergeRequest(edits: Files, moreAtBase: Files = {}) {
   return lab;
 }
 
-/** Runs the job in a clone of depth 1, with the variables of a merge request pipeline. */
+/** GitLab's Code Quality format, as doc/ci/testing/code_quality.md gives it. */
+const CodeQuality = z.array(
+  z.strictObject({
+    description: z.string(),
+    check_name: z.string(),
+    fingerprint: z.string(),
+    severity: z.enum(["info", "minor", "major", "critical", "blocker"]),
+    location: z.strictObject({ path: z.string().regex(/^(?!\.?\/)/), lines: z.strictObject({ begin: z.int() }) }),
+  }),
+);
+
+const reportIn = (file: string) => CodeQuality.parse(JSON.parse(fs.readFileSync(file, "utf8")));
+
 async function runJob(lab: GitLab, variables: Record<string, string | undefined> = {}) {
-  const [cwd, project] = [temporaryFolder(), `${lab.url}/example/fleet`];
-  const sha = variables.CI_COMMIT_SHA ?? git(lab.repository, "rev-parse", "change");
-  git(cwd, "init", "--quiet");
-  git(cwd, "remote", "add", "origin", `${project}.git`);
-  git(cwd, "fetch", "--quiet", "--depth=1", `file://${lab.repository}`, `${sha}:refs/pipelines/1`);
-  git(cwd, "checkout", "--quiet", "--detach", sha);
-  const env = {
-    GITLAB_CI: "true",
-    CI_API_V4_URL: `${lab.url}/api/v4`,
-    CI_JOB_URL: `${project}/-/jobs/1`,
-    CI_PROJECT_ID: "5",
-    CI_PROJECT_URL: project,
-    CI_PROJECT_DIR: cwd,
-    CI_PROJECT_VISIBILITY: "private",
-    CI_MERGE_REQUEST_IID: "7",
-    CI_MERGE_REQUEST_PROJECT_ID: "5",
-    CI_MERGE_REQUEST_TARGET_BRANCH_NAME: "main",
-    CI_MERGE_REQUEST_SOURCE_BRANCH_SHA: "",
-    CI_MERGE_REQUEST_TARGET_BRANCH_SHA: "",
-    CI_DEFAULT_BRANCH: "main",
-    CI_COMMIT_SHA: sha,
-    CI_JOB_TOKEN: JOB_TOKEN,
-    WETDIFF_TOKEN: ACCESS_TOKEN,
-    ...variables,
-  };
-  const { code, stdout, stderr } = await wetdiff(["ci", "--offline"], { cwd, env });
-  const report = () => JSON.parse(fs.readFileSync(path.join(cwd, "gl-code-quality-report.json"), "utf8"));
-  return { code, stdout, stderr, report };
+  const { cwd, env } = prepareJob(lab, variables.CI_COMMIT_SHA);
+  const { code, stdout, stderr } = await wetdiff(["ci"], { cwd, env: { ...env, ...variables } });
+  return { code, stdout, stderr, report: () => reportIn(path.join(cwd, "gl-code-quality-report.json")) };
 }
 
 describe.concurrent("wetdiff ci on GitLab", () => {
@@ -131,6 +125,50 @@ describe.concurrent("wetdiff ci on GitLab", () => {
     const base = git(lab.repository, "rev-parse", "main");
     git(lab.repository, "branch", "--force", "main", "change");
     expect((await runJob(lab, { CI_PROJECT_ID: "6", CI_MERGE_REQUEST_DIFF_BASE_SHA: base })).code).toBe(1);
+  });
+
+  test("another project is read with the runner's own login, or else with the job's token", async () => {
+    const lab = await openMergeRequest(EDIT);
+    lab.other.repository = createRepository({ "hidden/map.yaml": configMap("members-only", "first") });
+    commit(lab.repository, {
+      "argocd/other.yaml": application(lab, "other", "hidden").replace("fleet.git", "other.git"),
+    });
+    const withToken = await runJob(lab);
+    lab.other.login = "deploy:secret";
+    const HOME = writeFiles(temporaryFolder(), { ".netrc": "machine 127.0.0.1 login deploy password secret\n" });
+    for (const { code, stdout } of [withToken, await runJob(lab, { HOME })]) {
+      expect([code, stdout]).toEqual([0, expect.stringContaining("members-only")]);
+      expect(stdout + lab.ownComments[0]).not.toContain(JOB_TOKEN);
+    }
+  });
+
+  test("a checkout that another user owns is read, and a server with its own authority is reached", async () => {
+    const { certFile, cert, key } = certificate();
+    const lab = await openMergeRequest(EDIT, {}, { cert, key });
+    // The first is git's own switch for testing its check of a repository's owner.
+    const variables = {
+      GIT_TEST_ASSUME_DIFFERENT_OWNER: "1",
+      GIT_SSL_CAINFO: certFile,
+      CI_SERVER_TLS_CA_FILE: certFile,
+    };
+    expect(await runJob(lab, variables)).toMatchObject({ code: 0, stderr: "" });
+    expect(lab.ownComments).toEqual([expect.stringContaining("second")]);
+  });
+
+  test("the script that init writes installs wetdiff, blocks, and leaves the report that the job names", async () => {
+    const lab = await openMergeRequest(FAULT);
+    await wetdiff(["init", "--offline", "--forge", "gitlab", "--repo-url", `${lab.url}/example/fleet`], {
+      cwd: lab.repository,
+    });
+    const { script, artifacts } = parse(fs.readFileSync(`${lab.repository}/.gitlab/wetdiff.yml`, "utf8")).wetdiff;
+    const [{ cwd, env }, release] = [prepareJob(lab), installingRelease()];
+    const options = { cwd, env: { ...process.env, ...env, ...release.env } };
+    const failure = await new Promise((resolve) =>
+      execFile("sh", ["-ec", release.redirect(script.join("\n"))], options, resolve),
+    );
+    expect(failure).toMatchObject({ code: 1 });
+    expect(lab.ownComments).toEqual([expect.stringContaining("wetdiff: blocked")]);
+    expect(reportIn(path.join(cwd, artifacts.reports.codequality))).toHaveLength(1);
   });
 
   test("the default branch gets an empty report, and no other branch passes unchecked", async () => {

@@ -6,7 +6,7 @@ import { createExampleRepository } from "../../scripts/demo/repository.mjs";
 import { run } from "../../scripts/setup/run.mjs";
 import { DIST } from "../support/cli.ts";
 import { temporaryFolder } from "../support/files.ts";
-import { commit, createRepository } from "../support/repository.ts";
+import { release } from "../support/release.ts";
 
 const npm = (cwd: string, ...args: string[]) =>
   run("npm", [...args, "--offline", "--cache", temporaryFolder()], { cwd });
@@ -14,16 +14,6 @@ const npm = (cwd: string, ...args: string[]) =>
 function bundleIn(folder: string) {
   const names = fs.readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => path.extname(name));
   return new Map(names.map((name) => [name, fs.readFileSync(path.join(folder, name), "utf8")]));
-}
-
-/** A repository that holds what a release does, with the bundle under test. */
-function release() {
-  const folder = createRepository({});
-  for (const name of ["package.json", "package-lock.json", "action.yml", "LICENSE", "schemas"])
-    fs.cpSync(name, path.join(folder, name), { recursive: true });
-  fs.cpSync(DIST, path.join(folder, "dist"), { recursive: true });
-  commit(folder, {});
-  return folder;
 }
 
 describe.concurrent("installing", () => {

@@ -35,6 +35,13 @@ export function answerApi(hub: Hub, method: string, url: URL, body: Body): Reply
       actions_caches: found.toReversed().map(({ key }) => ({ key, size_in_bytes: hub.blobs.get(key)?.length })),
     });
   }
+  if (route === "GET /actions/runs/99/artifacts") {
+    const size_in_bytes = hub.blobs.get(query("name"))?.length;
+    return ok({ artifacts: size_in_bytes ? [{ id: 43, size_in_bytes }] : [] });
+  }
+  if (route === "GET /actions/artifacts/43/zip") {
+    return { status: 302, headers: { location: `${hub.url}/blobs/store/wetdiff-plan` } };
+  }
   if (route === "GET /issues/7/comments") return page(hub.comments, url);
   if (route === "GET /pulls/7/comments") return page(hub.reviewComments, url);
   if (route.includes("/comments")) return writeComment(hub, route, body);

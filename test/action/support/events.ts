@@ -37,6 +37,7 @@ export function push(hub: Hub, fields = {}): Trigger {
 export function workflowRun(hub: Hub, conclusion = "success"): Trigger {
   const { sha, repo } = hub.pullRequest.head;
   const run = {
+    id: 99,
     head_sha: sha,
     head_branch: "change",
     head_repository: repo,

@@ -1,5 +1,6 @@
 import type http from "node:http";
 import type { AddressInfo } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 
 export const TOKEN = "ghs_loopback000000000000000000000000000";
 export const BOT = { login: "github-actions[bot]", type: "Bot" };
@@ -44,6 +45,11 @@ export class Hub {
   /** The ref of the run under way, which scopes its use of the cache. */
   runRef = "";
   faults: Fault[] = [];
+  /** Awaited before a request (`METHOD /path`) takes effect, and before its answer of so many bytes is sent. */
+  beforeRequest?: (line: string) => unknown;
+  beforeAnswer?: (bytes: number) => unknown;
+  /** What is served to anyone under /mirror, by path. */
+  mirror = new Map<string, Buffer>();
   requests: string[] = [];
   /** The API's requests other than GET. */
   writes: { line: string; body: unknown }[] = [];
@@ -51,6 +57,11 @@ export class Hub {
   /** The same server, by a name that is reserved for loopback. */
   get namedUrl() {
     return this.url.replace("127.0.0.1", "github.localhost");
+  }
+
+  /** Resolves once such a request has arrived. */
+  async hasBeenAsked(line: RegExp) {
+    while (!this.requests.some((each) => line.test(each))) await sleep(10);
   }
 
   /** The texts of the token's own comments. */

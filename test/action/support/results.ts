@@ -3,11 +3,13 @@ import type { Hub, Reply } from "./hub.ts";
 /** The runner's token for the results service. The toolkit reads the run's ids from it, and checks no signature. */
 export const RUNTIME_TOKEN = `e30.${Buffer.from('{"scp":"Actions.Results:run:job"}').toString("base64url")}.x`;
 
+const BINARY = { "content-type": "application/octet-stream" };
+
 /** The services behind artifacts and the Actions cache, with the blob store that both upload to. */
 export function answerResults(hub: Hub, method: string, url: URL, bytes: Buffer): Reply {
   const name = decodeURIComponent(url.pathname.split("/").at(-1)!);
   if (url.pathname.startsWith("/blobs/")) {
-    if (method !== "PUT") return { status: 200, body: hub.blobs.get(name) };
+    if (method !== "PUT") return { status: 200, headers: BINARY, body: hub.blobs.get(name) };
     if (url.searchParams.get("comp") !== "blocklist") hub.blobs.set(name, bytes);
     return { status: 201 };
   }
