@@ -76,6 +76,7 @@ function schemasOf(crd: JsonObject): Map<string, JsonObject> {
 }
 
 function compareSchemas(before: Property, after: Property, path: string, found: Found): void {
+  if (before.required === after.required && hasSameConstraints(before.schema, after.schema)) return;
   const [was, is] = [describe(path, before), describe(path, after)];
   if (was !== is) found.risky.push(`-${was}`, `+${is}`);
   const tightening = was === is ? undefined : tighteningOf(before, after);
@@ -92,6 +93,27 @@ function compareSchemas(before: Property, after: Property, path: string, found: 
     else found[property.required ? "risky" : "optional"].push(`+${describe(path + step, property)}`);
     if (!previous && isNeeded(property)) found.tightened.set(path + step, "required");
   }
+}
+
+/** A quick test for the fields that a release leaves alone, or only describes in other words. Those are most. */
+function hasSameConstraints(before: Json | undefined, after: Json | undefined): boolean {
+  if (!isObject(before) || !isObject(after)) return before === after;
+  return hasSameEntries(before, after, (key, was, is) => {
+    if (key === "items" || key === "additionalProperties") return hasSameConstraints(was, is);
+    if (key !== "properties" || !isObject(was) || !isObject(is))
+      return key === "description" || was === is || toJsonText(was) === toJsonText(is);
+    return hasSameEntries(was, is, (_, old, current) => hasSameConstraints(old, current));
+  });
+}
+
+function hasSameEntries(
+  before: JsonObject,
+  after: JsonObject,
+  isSame: (key: string, was: Json | undefined, is: Json | undefined) => boolean,
+): boolean {
+  const keys = Object.keys(after);
+  const hasSameKeys = keys.length === Object.keys(before).length && keys.every((key) => Object.hasOwn(before, key));
+  return hasSameKeys && keys.every((key) => isSame(key, before[key], after[key]));
 }
 
 /** The API server fills in a default before it checks what is required. */

@@ -1,12 +1,14 @@
-import { dumpYaml } from "../kubernetes/yaml/index.ts";
+import { yamlLines } from "../kubernetes/yaml/index.ts";
 import type { Hunk, ResourceChange } from "../model/application-change.ts";
 import { fromJsonText, type Json, type JsonObject, objectAt, toJsonText } from "../support/json.ts";
-import { memoize } from "../support/memo.ts";
+import { oncePerPair } from "../support/memo.ts";
 import { childPlace, type FieldEdit, type FieldValue } from "./fields.ts";
 import { hunksIn, lineHunks, signedLines } from "./lines.ts";
 
 const UNIFIED_CONTEXT = 3;
 const HUNK_CONTEXT = 2;
+/** A longer object, such as a large CRD, is never read whole, and would make up much of the plan. */
+const MAX_FULL_DIFF_LINES = 1000;
 /** JSON on one line is spread over several from this length on. */
 const LONG_JSON = 80;
 
@@ -17,7 +19,6 @@ const STANDARD_LABEL =
   /^(?:app\.kubernetes\.io\/(?:component|instance|managed-by|name|part-of|version)|helm\.sh\/chart)$/;
 
 const ABSENT: JsonObject = {};
-const printed = new WeakMap<JsonObject, WeakMap<JsonObject, UnifiedDiffs>>();
 
 type UnifiedDiffs = Pick<ResourceChange, "diff" | "fullDiff">;
 
@@ -47,20 +48,20 @@ export function bodyHunks(object: JsonObject): Hunk[] {
   return [{ place: "", lines: yamlLines(body).map((line) => `+${line}`) }];
 }
 
-/** Many Applications render the very same pair of objects, and a CRD takes long to print. */
 export function unifiedDiffs(before: JsonObject | undefined, after: JsonObject | undefined): UnifiedDiffs {
-  const byAfter = memoize(printed, before ?? ABSENT, () => new WeakMap<JsonObject, UnifiedDiffs>());
-  return memoize(byAfter, after ?? ABSENT, () => {
-    const all = signedLines(before ? yamlLines(before) : [], after ? yamlLines(after) : []);
-    const hunks = hunksIn(all, UNIFIED_CONTEXT);
-    const diff = hunks
-      .map(({ range, within, lines }) => `@@ ${range} @@${within && ` ${within}`}\n${lines.join("\n")}\n`)
-      .join("");
-    return hunks.length === 0 || hunks[0]?.lines.length === all.length
-      ? { diff }
-      : { diff, fullDiff: `${all.join("\n")}\n` };
-  });
+  return printedPair(before ?? ABSENT, after ?? ABSENT);
 }
+
+const printedPair = oncePerPair((before: JsonObject, after: JsonObject): UnifiedDiffs => {
+  const linesOf = (object: JsonObject): string[] => (object === ABSENT ? [] : yamlLines(object));
+  const all = signedLines(linesOf(before), linesOf(after));
+  const hunks = hunksIn(all, UNIFIED_CONTEXT);
+  const diff = hunks
+    .map(({ range, within, lines }) => `@@ ${range} @@${within && ` ${within}`}\n${lines.join("\n")}\n`)
+    .join("");
+  const leavesOutLines = hunks.length > 0 && hunks[0]?.lines.length !== all.length;
+  return leavesOutLines && all.length <= MAX_FULL_DIFF_LINES ? { diff, fullDiff: `${all.join("\n")}\n` } : { diff };
+});
 
 function comparableLines(before: Json, after: Json): [string[], string[]] | undefined {
   if (Array.isArray(before) && Array.isArray(after)) return [yamlLines(before), yamlLines(after)];
@@ -82,8 +83,4 @@ function whitespaceNote(lines: readonly string[]): string {
   const without = (sign: string): string =>
     lines.map((line) => (line.startsWith(sign) ? "" : line.slice(1).replace(/\s+/g, ""))).join("");
   return without("+") === without("-") ? " (whitespace only)" : "";
-}
-
-function yamlLines(value: Json): string[] {
-  return dumpYaml(value).replace(/\n$/, "").split("\n");
 }

@@ -56,55 +56,72 @@ function changedStretches(lines: readonly string[], context: number): { first: n
 /** Every line of both texts, each after `-`, `+` or a space. */
 export function signedLines(before: readonly string[], after: readonly string[]): string[] {
   const lines: string[] = [];
-  let [i, j] = [0, 0];
-  for (const [nextI, nextJ] of [...commonLines(before, after), [before.length, after.length] as const]) {
-    while (i < nextI) lines.push(`-${before[i++]}`);
-    while (j < nextJ) lines.push(`+${after[j++]}`);
-    if (i < before.length) lines.push(` ${before[i]}`);
-    i++;
-    j++;
-  }
+  let next = 0;
+  partnersOf(before, after).forEach((partner, index) => {
+    while (next < partner) lines.push(`+${after[next++]}`);
+    lines.push(`${partner === GONE ? "-" : " "}${before[index]}`);
+    if (partner !== GONE) next++;
+  });
+  while (next < after.length) lines.push(`+${after[next++]}`);
   return lines;
 }
 
-/** The indices of the lines that stay, in order. */
-function commonLines(before: readonly string[], after: readonly string[]): (readonly [number, number])[] {
+const GONE = -1;
+
+/** For each line before, its index after, or GONE. */
+function partnersOf(before: readonly string[], after: readonly string[]): Int32Array {
   const shorter = Math.min(before.length, after.length);
   let [head, tail] = [0, 0];
   while (head < shorter && before[head] === after[head]) head++;
   while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
   const middle = (lines: readonly string[]): string[] => lines.slice(head, lines.length - tail);
-  return [
-    ...Array.from({ length: head }, (_, n) => [n, n] as const),
-    ...align(middle(before), middle(after)).map(([i, j]) => [head + i, head + j] as const),
-    ...Array.from({ length: tail }, (_, n) => [before.length - tail + n, after.length - tail + n] as const),
-  ];
+  const inMiddle = align(middle(before), middle(after));
+  return new Int32Array(before.length).map((_, index) => {
+    if (index < head) return index;
+    const partner = inMiddle[index - head];
+    if (partner === undefined) return index + after.length - before.length;
+    return partner === GONE ? GONE : head + partner;
+  });
 }
 
 /** Myers' search is quadratic in the edits, so lines that only one side has are set aside first, and it is capped. */
-function align(before: readonly string[], after: readonly string[]): [number, number][] {
-  const shared = (own: readonly string[], other: ReadonlySet<string>): number[] =>
-    [...own.keys()].filter((index) => other.has(own[index] as string));
-  const [left, right] = [shared(before, new Set(after)), shared(after, new Set(before))];
-  const [leftLines, rightLines] = [left.map((i) => before[i] as string), right.map((j) => after[j] as string)];
+function align(before: readonly string[], after: readonly string[]): Int32Array {
+  // Numbers compare faster than lines with a long indentation in common.
+  const numbers = new Map<string, number>();
+  const numberOf = (line: string): number => numbers.get(line) ?? numbers.set(line, numbers.size).size - 1;
+  const [was, is] = [before.map(numberOf), after.map(numberOf)];
+  const shared = (own: readonly number[], other: ReadonlySet<number>): number[] =>
+    own.map((_, index) => index).filter((index) => other.has(own[index] as number));
+  const [left, right] = [shared(was, new Set(is)), shared(is, new Set(was))];
+  const [leftLines, rightLines] = [left.map((i) => was[i] as number), right.map((j) => is[j] as number)];
   const changes = lineChanges(leftLines, rightLines, MAX_LINE_EDITS);
   const positions = changes ? positionsAfter(changes, left.length, () => undefined) : [];
-  return positions.flatMap((j, i) => (j === undefined ? [] : [[left[i] as number, right[j] as number]]));
+  const partners = new Int32Array(before.length).fill(GONE);
+  positions.forEach((j, i) => {
+    if (j !== undefined) partners[left[i] as number] = right[j] as number;
+  });
+  return partners;
 }
 
 const OPENS_BLOCK = /^[ -]*"?([\w./-]{1,80})"?:(?: *| [|>{[][-+\d]*)$/;
+/** How such a line can end. */
+const MAY_OPEN_BLOCK = ": |>{[-+0123456789";
 const NAMES_ITEM = /^ *- (?:name|alert|record|job_name): "?([\w./:-]{1,80})"?$/;
 
 function openOutline(): { read(line: string): void; around(line: string): string } {
   const open: { depth: number; label: string }[] = [];
   // A list item lies half a level below its key, since YAML lets both start in one column.
-  const depthOf = (line: string): number => line.search(/\S/) + (/^ *- /.test(line) ? 0.5 : 0);
+  const depthOf = (line: string): number => {
+    const indent = line.search(/\S/);
+    return indent + (line[indent] === "-" && /^ *- /.test(line) ? 0.5 : 0);
+  };
   return {
     read(line) {
       const depth = depthOf(line);
       if (depth < 0) return;
       while ((open.at(-1)?.depth ?? -1) >= depth) open.pop();
-      const [item, key] = [NAMES_ITEM.exec(line)?.[1], OPENS_BLOCK.exec(line)?.[1]];
+      const item = Number.isInteger(depth) ? undefined : NAMES_ITEM.exec(line)?.[1];
+      const key = MAY_OPEN_BLOCK.includes(line.at(-1) ?? "") ? OPENS_BLOCK.exec(line)?.[1] : undefined;
       if (item) open.push({ depth, label: `[${item}]` });
       else if (key) open.push({ depth: line.search(/[^ -]/), label: `.${key}` });
     },

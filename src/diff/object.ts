@@ -1,6 +1,7 @@
 import { isCrdObject } from "../kubernetes/identity.ts";
-import type { Fold, ResourceChange } from "../model/application-change.ts";
+import type { Fold, Hunk, ResourceChange } from "../model/application-change.ts";
 import { isEqual, type JsonObject } from "../support/json.ts";
+import { memoize, oncePerPair } from "../support/memo.ts";
 import { schemaChanges, scopeAndVersionsOf, withoutSchemas } from "./crd.ts";
 import { type FieldEdit, fieldEdits } from "./fields.ts";
 import { bodyHunks, hunksOf, unifiedDiffs } from "./hunks.ts";
@@ -32,21 +33,34 @@ export function diffObject(base: JsonObject | undefined, head: JsonObject | unde
   return { ...added, hunks: bodyHunks(after), folds };
 }
 
+const hunksOfEdit = new WeakMap<FieldEdit, Hunk[]>();
+
+/** The part of the work that is the same for every Application. What is folded is not. */
+const compared = oncePerPair((before: JsonObject, after: JsonObject) => {
+  if (!isCrdObject(after)) return { edits: fieldEdits(before, after) };
+  const edits = fieldEdits(withoutSchemas(before), withoutSchemas(after));
+  return { edits, schema: isEqual(before.spec, after.spec) ? undefined : schemaChanges(before, after) };
+});
+
 function readEdits(before: JsonObject, after: JsonObject, folding: Folding): Omit<ObjectDiff, "change" | "diff"> {
   if (folding.whole) return { hunks: [], folds: [folding.whole], versions: [] };
-  const [was, is] = isCrdObject(after) ? [withoutSchemas(before), withoutSchemas(after)] : [before, after];
+  const { edits, schema } = compared(before, after);
   const folds = new Map<string, Fold>();
   const shown: FieldEdit[] = [];
   const versionEdits: FieldEdit[] = [];
-  for (const edit of fieldEdits(was, is)) {
+  for (const edit of edits) {
     const fold = folding.foldOf(edit);
     if (fold) folds.set(JSON.stringify(fold), fold);
     else shown.push(edit);
     if (!fold || fold.reason === "version-label") versionEdits.push(edit);
   }
-  const read = { hunks: shown.flatMap(hunksOf), folds: [...folds.values()], versions: versionMoves(versionEdits, is) };
-  if (!isCrdObject(after) || isEqual(before.spec, after.spec)) return read;
-  const { hunks, tightened } = schemaChanges(before, after);
+  const read = {
+    hunks: shown.flatMap((edit) => memoize(hunksOfEdit, edit, () => hunksOf(edit))),
+    folds: [...folds.values()],
+    versions: versionMoves(versionEdits, isCrdObject(after) ? withoutSchemas(after) : after),
+  };
+  if (!schema) return read;
+  const { hunks, tightened } = schema;
   return {
     ...read,
     ...(tightened.length > 0 && { tightened }),

@@ -66,19 +66,20 @@ export function tokenize(text: string): Token[] {
       const spaced = take(SPACE) !== "";
       const start = at;
       const close = take(spaced ? /-?\}\}/y : /\}\}/y);
-      tokens.push({ ...(close ? { type: "close", text: close } : readToken()), start, spaced });
+      const type = close ? "close" : readToken();
+      tokens.push({ type, text: text.slice(start, at), start, spaced });
       if (close) return close;
     }
   }
 
-  function readToken(): Pick<Token, "type" | "text"> {
+  function readToken(): TokenType {
     for (const [type, pattern] of ACTION_TOKENS) {
       const found = take(pattern);
       if (!found) continue;
       if (type === "number" && peek(AFTER_NUMBER) === undefined) fail(`bad number syntax: "${found}"`, "parse");
       const isName = type === "field" || type === "dot" || type === "variable" || type === "word";
       if (isName && peek(AFTER_NAME) === undefined) fail(`bad character '${text[at]}' after ${found}`, "parse");
-      return { type, text: found };
+      return type;
     }
     if (at === text.length) fail("unclosed action", "parse");
     const isQuote = "\"'`".includes(text.charAt(at));

@@ -86,7 +86,7 @@ export interface RenderUnit extends Pick<PreparedSource, "helmValues" | "helmCha
   render(only?: RegExp): Promise<readonly ToolObject[]>;
   /** Other results that the same inputs can give. Absent when there can be none. */
   variants?(): Promise<(readonly ToolObject[])[]>;
-  /** The result with `keys` and `values` in the opposite order. Absent when no template calls them. */
+  /** The result with `keys` and `values` in the opposite order. Absent or empty when no template calls them. */
   readonly reordered?: () => Promise<readonly ToolObject[]>;
 }
 

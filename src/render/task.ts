@@ -1,12 +1,16 @@
-import { type DocumentText, manifestIn } from "../kubernetes/yaml/index.ts";
+import { type DocumentText, manifestIn, splitDocuments } from "../kubernetes/yaml/index.ts";
 import { RefusedError } from "../support/errors.ts";
 import type { JsonObject } from "../support/json.ts";
+import { memoize } from "../support/memo.ts";
 import type { RenderUnit, Source, ToolObject } from "./contract.ts";
 import type { Volatility } from "./helm/analysis/features.ts";
 import type { RenderVariant } from "./helm/deterministic-functions.ts";
 import { type InputGroups, isCredentialed } from "./input-groups.ts";
+import type { Piece } from "./run/pieces.ts";
 import type { ProgramResult } from "./run/program.ts";
 import type { Task } from "./run/runner.ts";
+
+const documentsOfPiece = new WeakMap<Piece, DocumentText[]>();
 
 /** The fields that all tasks of a source share. Without `inputs`, call it only after the inputs are all recorded. */
 export function taskOf(
@@ -26,24 +30,42 @@ interface UnitOptions {
   readonly interpret: (outcome: ProgramResult, only?: RegExp) => readonly ToolObject[] | Promise<readonly ToolObject[]>;
   /** How the same inputs can give another output. */
   readonly volatility?: Partial<Volatility>;
+  /** The same render, made to fail if it reaches anything that can vary. If it succeeds, no other is needed. */
+  readonly guarded?: Task;
 }
 
 /** A unit that is rendered by running a task. A task that renders charts is built anew for each variant. */
 export function unitOf(
   { services: { runner } }: Source,
   task: Task | ((variant: RenderVariant) => Task),
-  { interpret, volatility }: UnitOptions,
+  { interpret, volatility, guarded }: UnitOptions,
 ): RenderUnit {
   const taskFor = typeof task === "function" ? task : (): Task => task;
   const first = taskFor("first");
-  const mayVary = volatility?.isRandom || volatility?.readsClock;
+  const variesByChance = volatility?.isRandom || volatility?.readsClock;
+  const onlyResult = async (): Promise<ProgramResult | undefined> => {
+    const result = guarded && (await runner.run(guarded));
+    return result?.ok ? result : undefined;
+  };
+  const variants: RenderUnit["variants"] = async () =>
+    (await onlyResult()) ? [] : [await interpret(await runner.runAgain(first, taskFor("greatest")))];
+  const reordered: RenderUnit["reordered"] = async () =>
+    (await onlyResult()) ? [] : interpret(await runner.run(taskFor("reversed")));
   return {
     key: first.key,
     cost: first.cost,
-    render: async (only) => interpret(await runner.run(first), only),
-    variants: mayVary ? async () => [await interpret(await runner.runAgain(first, taskFor("greatest")))] : undefined,
-    reordered: volatility?.isUnordered ? async () => interpret(await runner.run(taskFor("reversed"))) : undefined,
+    render: async (only) => interpret((await onlyResult()) ?? (await runner.run(first)), only),
+    variants: variesByChance ? variants : undefined,
+    reordered: volatility?.isUnordered ? reordered : undefined,
   };
+}
+
+/** The YAML documents that a program printed. Their line numbers mean nothing. */
+export function documentsOf({ text, pieces }: ProgramResult): DocumentText[] {
+  return (
+    pieces?.flatMap((piece) => memoize(documentsOfPiece, piece, () => splitDocuments(piece.text))) ??
+    splitDocuments(text)
+  );
 }
 
 /** Runs a parser on a program's output. Line numbers are dropped from errors, as they belong to no file. */

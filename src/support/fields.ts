@@ -1,13 +1,28 @@
-import { type FieldPath, isEqual, isObject, type Json, listAt, valueAt } from "./json.ts";
+import { type FieldPath, isObject, type Json, listAt, valueAt } from "./json.ts";
 
 /** The deepest places at which two values differ. Lists are compared by index. */
 export function differingPaths(a: Json | undefined, b: Json | undefined, path: FieldPath = []): FieldPath[] {
-  if (isEqual(a, b)) return [];
-  let steps: (string | number)[];
-  if (Array.isArray(a) && Array.isArray(b)) steps = [...(a.length > b.length ? a : b).keys()];
-  else if (isObject(a) && isObject(b)) steps = [...new Set([...Object.keys(b), ...Object.keys(a)])];
-  else return [path];
-  return steps.flatMap((step) => differingPaths(valueAt(a, step), valueAt(b, step), [...path, step]));
+  const found: FieldPath[] = [];
+  const steps = [...path];
+  const compare = (one: Json | undefined, other: Json | undefined): void => {
+    if (one === other) return;
+    const inner = stepsInto(one, other);
+    if (!inner) found.push(steps.slice());
+    for (const step of inner ?? []) {
+      steps.push(step);
+      compare(valueAt(one, step), valueAt(other, step));
+      steps.pop();
+    }
+  };
+  compare(a, b);
+  return found;
+}
+
+/** Undefined unless both are lists, or both are maps. */
+function stepsInto(a: Json | undefined, b: Json | undefined): FieldPath | undefined {
+  if (Array.isArray(a) && Array.isArray(b)) return [...(a.length > b.length ? a : b).keys()];
+  if (!isObject(a) || !isObject(b)) return undefined;
+  return [...Object.keys(b), ...Object.keys(a).filter((key) => !Object.hasOwn(b, key))];
 }
 
 /** Whether a path is the other one, or lies inside it. */
@@ -37,7 +52,18 @@ export function fieldsAt(object: Json, pattern: string, from: FieldPath = []): F
 
 /** Every string, number, boolean and null inside a value. */
 export function scalarsIn(value: Json | undefined, path: FieldPath = []): FoundField[] {
-  if (Array.isArray(value)) return value.flatMap((item, index) => scalarsIn(item, [...path, index]));
-  if (isObject(value)) return Object.entries(value).flatMap(([key, item]) => scalarsIn(item, [...path, key]));
-  return value === undefined ? [] : [{ path, value }];
+  const found: FoundField[] = [];
+  const steps = [...path];
+  const visitAt = (step: string | number, item: Json | undefined): void => {
+    steps.push(step);
+    visit(item);
+    steps.pop();
+  };
+  const visit = (item: Json | undefined): void => {
+    if (Array.isArray(item)) item.forEach((child, index) => visitAt(index, child));
+    else if (isObject(item)) for (const key of Object.keys(item)) visitAt(key, item[key]);
+    else if (item !== undefined) found.push({ path: steps.slice(), value: item });
+  };
+  visit(value);
+  return found;
 }

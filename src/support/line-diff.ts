@@ -9,9 +9,9 @@ export interface LineChange {
 }
 
 /** Myers' diff. Its time is quadratic in the edits, so it gives up past `maxEdits`, and returns undefined. */
-export function lineChanges(
-  before: readonly string[],
-  after: readonly string[],
+export function lineChanges<Line extends string | number>(
+  before: readonly Line[],
+  after: readonly Line[],
   maxEdits: number,
 ): LineChange[] | undefined {
   const runs = diffArrays([...before], [...after], { maxEditLength: maxEdits });

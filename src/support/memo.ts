@@ -10,6 +10,20 @@ export function memoize<K, V>(store: Store<K, V>, key: K, compute: () => V): V {
   return store.get(key) as V;
 }
 
+/**
+ * A pure function of two objects, computed once for each pair. Equal documents are the very same object, so many
+ * Applications bring the same pair.
+ */
+export function oncePerPair<A extends object, B extends object, V>(compute: (a: A, b: B) => V): (a: A, b: B) => V {
+  const results = new WeakMap<A, WeakMap<B, V>>();
+  return (a, b) =>
+    memoize(
+      memoize(results, a, () => new WeakMap<B, V>()),
+      b,
+      () => compute(a, b),
+    );
+}
+
 /** A function that computes its result on the first call only. */
 export function once<V>(compute: () => V): () => V {
   let held: { value: V } | undefined;

@@ -4,7 +4,7 @@ import type { App, Resource } from "../model/fleet.ts";
 import { byId, type RenderedPair } from "../queries/change.ts";
 import { differingPaths } from "../support/fields.ts";
 import { type FieldPath, isEqual, type JsonObject } from "../support/json.ts";
-import { memoize } from "../support/memo.ts";
+import { memoize, oncePerPair } from "../support/memo.ts";
 
 export interface ObjectEdit {
   readonly before: Resource;
@@ -19,6 +19,7 @@ export interface ObjectEdits {
 }
 
 const editsByHead = new WeakMap<App, Promise<ObjectEdits>>();
+const editedPaths = oncePerPair((before: JsonObject, after: JsonObject) => differingPaths(before, after));
 
 /** Compares the objects of both sides. Values that differ on every render do not count as edits. */
 export function objectEditsOf({ base, head, before, after }: RenderedPair): Promise<ObjectEdits> {
@@ -28,7 +29,7 @@ export function objectEditsOf({ base, head, before, after }: RenderedPair): Prom
     for (const resource of after) {
       const previous = earlier.get(resource.id);
       if (!previous || isEqual(previous.object, resource.object)) continue;
-      const paths = differingPaths(await markedObject(previous, base), await markedObject(resource, head));
+      const paths = editedPaths(await markedObject(previous, base), await markedObject(resource, head));
       if (paths.length > 0) edited.push({ before: previous, after: resource, paths });
     }
     return { edited, addsOrRemoves: before.length !== after.length || after.some(({ id }) => !earlier.has(id)) };

@@ -13,7 +13,7 @@ import { sentences } from "../sentences.ts";
 import { holdsData, isDataKind } from "./data-kinds.ts";
 import { describeDependants } from "./dependants.ts";
 import { UNDO_LIVE_FORCE, UNDO_RECREATION } from "./remedies.ts";
-import { shrinkagesBetween } from "./shrinking.ts";
+import { shrinkagesInSpec } from "./shrinking.ts";
 
 type SyncContext = RenderedPair & { readonly config: Config };
 
@@ -68,7 +68,7 @@ function neverKeepsData(target: Resource, syncContext: SyncContext): Observation
 /** The API server itself refuses to shrink the built-in kinds, which immutable-field reports. */
 function shrinkages(live: Resource, target: Resource, syncContext: SyncContext): Observation[] {
   if (!target.group.includes(".") || !(isDataKind(target) || holdsData(target, syncContext.config))) return [];
-  return shrinkagesBetween(live.object.spec, target.object.spec, ["spec"]).map(({ path, from, to }) =>
+  return shrinkagesInSpec(live.object, target.object).map(({ path, from, to }) =>
     observe("warning", { target, syncContext, path }, [
       `In ${describe(target)}, ${formatPath(path)} shrinks from ${from} to ${to}`,
       "A volume cannot shrink, so its operator may refuse the change, ignore it, or replace the volume",

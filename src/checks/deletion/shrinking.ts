@@ -1,5 +1,6 @@
 import { parseQuantity } from "../../kubernetes/quantity.ts";
-import { type FieldPath, isObject, type Json, stringAt, valueAt } from "../../support/json.ts";
+import { type FieldPath, isObject, type Json, type JsonObject, stringAt, valueAt } from "../../support/json.ts";
+import { oncePerPair } from "../../support/memo.ts";
 
 const SIZE_KEY = /^(storage|(allocated|max)?storage(size|mb|gb)?|(disk|volume)size(gb)?|sizegb|capacitygb)$/i;
 /** Elsewhere a `size` counts replicas. */
@@ -13,12 +14,12 @@ export interface Shrinkage {
 }
 
 /** The storage sizes that are smaller in the new version of a custom resource. */
-export function shrinkagesBetween(
-  before: Json | undefined,
-  after: Json | undefined,
-  path: FieldPath = [],
-): Shrinkage[] {
-  if (before === after) return [];
+export const shrinkagesInSpec = oncePerPair((before: JsonObject, after: JsonObject) =>
+  shrinkagesBetween(before.spec, after.spec, ["spec"]),
+);
+
+export function shrinkagesBetween(before: Json | undefined, after: Json | undefined, path: FieldPath = []): Shrinkage[] {
+  if (before === after || before === undefined) return [];
   if (Array.isArray(before) && Array.isArray(after)) {
     return after.flatMap((item, index) => {
       const name = nameOf(item);

@@ -1,9 +1,10 @@
 import { withHashMasked } from "../../kubernetes/hash-suffix.ts";
+import { groupVersionOf } from "../../kubernetes/identity.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import { parseJson } from "../../kubernetes/yaml/index.ts";
-import type { Resource } from "../../model/fleet.ts";
 import { renderedPair } from "../../queries/change.ts";
-import { type FieldPath, isObject, type Json, stringAt, valueAt } from "../../support/json.ts";
+import { type FieldPath, isObject, type Json, type JsonObject, stringAt, valueAt } from "../../support/json.ts";
+import { oncePerPair } from "../../support/memo.ts";
 import { parseYamlStream, refusalOf } from "../files/parsing.ts";
 import type { Observation, Rule } from "../rule.ts";
 
@@ -26,25 +27,31 @@ export const rule: Rule = {
     if (!sides) return [];
     // A generated ConfigMap gets a new name with each edit.
     const earlier = new Map(sides.before.map(({ id, object }) => [withHashMasked(id), object]));
-    return sides.after.flatMap((resource) =>
-      textEdits(earlier.get(withHashMasked(resource.id)), resource.object, []).flatMap((edit): Observation[] => {
-        const problem = problemIn(decoded(edit, resource));
-        if (!problem) return [];
-        const { path } = edit;
+    return sides.after.flatMap((resource) => {
+      const before = earlier.get(withHashMasked(resource.id));
+      return (before ? brokenTexts(before, resource.object) : []).map(({ path, problem }): Observation => {
         const message = `In ${resource.kind} ${resource.name}, ${formatPath(path)} held ${problem}. The sync succeeds, and the program that reads it fails. Correct the syntax.`;
         const [identity, subject] = [`${resource.id} ${formatPath(path)}`, { app: sides.head, resource, path }];
-        return [{ rule: "embedded-syntax", severity: "warning", message, identity, owner: sides.head, subject }];
-      }),
-    );
+        return { rule: "embedded-syntax", severity: "warning", message, identity, owner: sides.head, subject };
+      });
+    });
   },
 };
+
+const brokenTexts = oncePerPair((before: JsonObject, after: JsonObject) =>
+  textEdits(before, after, []).flatMap((edit) => {
+    const problem = problemIn(decoded(edit, after));
+    return problem ? [{ path: edit.path, problem }] : [];
+  }),
+);
 
 /** The strings that differ. List items are paired by name where they have one. */
 function textEdits(before: Json | undefined, after: Json | undefined, path: FieldPath): TextEdit[] {
   if (before === after) return [];
   if (typeof before === "string" && typeof after === "string") return [{ path, before, after }];
   if (isObject(before) && isObject(after)) {
-    return Object.keys(after).flatMap((key) => textEdits(valueAt(before, key), after[key], [...path, key]));
+    const keys = Object.keys(after).filter((key) => before[key] !== after[key]);
+    return keys.flatMap((key) => textEdits(valueAt(before, key), after[key], [...path, key]));
   }
   if (!Array.isArray(before) || !Array.isArray(after)) return [];
   return after.flatMap((item, index) => {
@@ -56,8 +63,8 @@ function textEdits(before: Json | undefined, after: Json | undefined, path: Fiel
   });
 }
 
-function decoded(edit: TextEdit, { group, kind }: Resource): TextEdit {
-  if (group !== "" || kind !== "Secret" || edit.path[0] !== "data") return edit;
+function decoded(edit: TextEdit, object: JsonObject): TextEdit {
+  if (groupVersionOf(object).group !== "" || object.kind !== "Secret" || edit.path[0] !== "data") return edit;
   const decode = (text: string): string => Buffer.from(text, "base64").toString();
   return { ...edit, before: decode(edit.before), after: decode(edit.after) };
 }

@@ -66,7 +66,7 @@ export class Field {
 
   at(key: string | number, ...further: FieldPath): Field {
     const child = new Field(valueAt(this.value, key), this.validation, this, key);
-    return further.reduce<Field>((field, step) => field.at(step), child);
+    return further.length === 0 ? child : further.reduce<Field>((field, step) => field.at(step), child);
   }
 
   /** The closest map around this field that has the key, else the whole object. */

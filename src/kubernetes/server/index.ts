@@ -20,6 +20,7 @@ export { servingOf } from "./serving.ts";
 
 type Verdicts = Map<string, Promise<readonly Problem[] | undefined>>;
 const verdicts = new WeakMap<JsonObject, WeakMap<JsonObject, Verdicts>>();
+const decodedObjects = new WeakMap<JsonObject, Map<number, Decoded | undefined>>();
 
 /** The problems that the API server finds in an object by itself; undefined when no schema covers it. */
 export function problemsOf(
@@ -54,7 +55,7 @@ export async function updateProblemsOf(
   const validation: Validation = { release, problems: [] };
   const check = updateCheckFor(stringAt(after, "kind") ?? "");
   if (check) {
-    const [old, current] = [before, after].map((object) => decodeObject(object, { release, serverSide: false }));
+    const [old, current] = [before, after].map((object) => decodedForUpdate(object, release));
     // An unreadable version was never applied, or never will be.
     if (!old?.isReadable || !current?.isReadable) return [];
     check({
@@ -95,6 +96,11 @@ function itemOf({ path }: Problem): string {
 function waivedIfMerged(problem: Problem): Problem {
   const list = problem.path.slice(0, -2);
   return { ...problem, isWaivedOver: (live, method) => method === "client-side" && listAt(live, ...list).length > 0 };
+}
+
+function decodedForUpdate(object: JsonObject, release: number): Decoded | undefined {
+  const byRelease = memoize(decodedObjects, object, () => new Map<number, Decoded | undefined>());
+  return memoize(byRelease, release, () => decodeObject(object, { release, serverSide: false }));
 }
 
 function decodeObject(object: JsonObject, options: { release: number; serverSide: boolean }): Decoded | undefined {

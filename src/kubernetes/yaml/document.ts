@@ -21,6 +21,7 @@ import { assertPlainTag, LINE_SEPARATOR, parseWithLineSeparators } from "./unsup
 // Mirrors sigs.k8s.io/yaml v1.6.0: yaml.go.
 
 const parsed = sharedCache<string, Json>();
+const firstOfLength = sharedCache<number, string>();
 
 /** V8 hashes a longer string by its length alone, so many of one length would make the map quadratic. */
 const LONGEST_KEY = 16_000;
@@ -35,7 +36,8 @@ const DOCUMENT_MARKER = /\n(?:---|\.\.\.)(?=\s|$)/g;
 
 /** Like `parseYaml`, but equal text gives the very same value, and is parsed once. */
 export function parseDocument(text: string): Json {
-  return memoize(parsed, text.length > LONGEST_KEY ? `\0${hash("sha256", text)}` : text, () => parseYaml(text));
+  const isOwnKey = text.length <= LONGEST_KEY || memoize(firstOfLength, text.length, () => text) === text;
+  return memoize(parsed, isOwnKey ? text : `\0${hash("sha256", text)}`, () => parseYaml(text));
 }
 
 /** The first document, as `sigs.k8s.io/yaml` reads it. Null when there is none. */

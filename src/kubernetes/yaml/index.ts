@@ -4,5 +4,6 @@
 export { parseDocument, parseYaml } from "./document.ts";
 export { dumpYaml } from "./dump.ts";
 export { parseJson } from "./json.ts";
+export { yamlLines } from "./lines.ts";
 export { type Manifest, manifestIn, parseManifests, readManifests } from "./manifests.ts";
 export { type DocumentText, splitDocuments } from "./split.ts";

@@ -1,5 +1,6 @@
 import type { Token } from "../../gotemplate/lexer.ts";
-import { type Input, inputFrom, type Layout } from "../inputs.ts";
+import { byContent, type Input, inputFrom, type Layout } from "../inputs.ts";
+import { mayVary, VARYING_FUNCTION, volatilityOfText } from "./analysis/features.ts";
 
 // `keys` and `values` give a map's entries in any order, and `randInt` has few results. Two renders would often agree by
 // chance, and equal commits would give different plans. So the templates are rewritten to take one result that Argo CD can
@@ -8,7 +9,6 @@ import { type Input, inputFrom, type Layout } from "../inputs.ts";
 /** `first`: sorted, and the least number. `reversed`: the opposite order. `greatest`: sorted, and the greatest number. */
 export type RenderVariant = "first" | "reversed" | "greatest";
 
-const NAMES_FUNCTION = /(?<![\w.$])(?:keys|values|randInt)\b/;
 const VALUES_TEMPLATE = "wetdiff.values";
 /** A template can return only text, so this one leaves its result in the dictionary that it is given. */
 const VALUES_DEFINITION =
@@ -17,13 +17,58 @@ const VALUES_DEFINITION =
 
 /** The layout with its templates rewritten. It is the very same layout if none calls such a function. */
 export async function withDeterministicFunctions(layout: Layout, variant: RenderVariant): Promise<Layout> {
-  const rewritten = await Promise.all(
-    [...layout].map(async ([path, file]): Promise<[string, Input][]> => {
-      const text = isTemplate(path, layout) ? await rewrite(await file.read(), variant) : undefined;
-      return text ? [[path, inputFrom(file.path, text)]] : [];
-    }),
-  );
-  return rewritten.flat().length === 0 ? layout : new Map([...layout, ...rewritten.flat()]);
+  const templates = await templatesThatMayVary(layout);
+  return withRewritten(layout, templates, (template) => withFixedResults(template, variant));
+}
+
+/**
+ * The layout with `fail` in place of each function whose result can vary. Most such calls stand in a branch that is not
+ * taken, and a render that still succeeds has proved it. Undefined where `tpl` could make such a call out of text.
+ */
+export async function withFailingFunctions(layout: Layout): Promise<Layout | undefined> {
+  const templates = await templatesThatMayVary(layout);
+  const mayHideCall = ({ type, text }: Token): boolean =>
+    (type === "text" || type === "string") && mayVary(volatilityOfText(text));
+  if (templates.some(({ tokens }) => tokens.length === 0 || tokens.some(mayHideCall))) return undefined;
+  return withRewritten(layout, templates, ({ text, tokens }) => {
+    const calls = tokens.filter(
+      (token, index) => token.type === "word" && VARYING_FUNCTION.test(token.text) && !isSorted(tokens, index),
+    );
+    return edited(text, new Map(calls.map((call) => [call, "fail"])));
+  });
+}
+
+interface Template {
+  readonly path: string;
+  readonly file: Input;
+  readonly text: string;
+  /** None if it does not parse, which Helm then reports in its own words, or if it is not UTF-8. */
+  readonly tokens: readonly Token[];
+}
+
+const tokenized = byContent(async (file): Promise<Pick<Template, "text" | "tokens"> | undefined> => {
+  const bytes = await file.read();
+  const text = bytes.toString();
+  if (!VARYING_FUNCTION.test(text)) return undefined;
+  return { text, tokens: bytes.equals(Buffer.from(text)) ? await tokensOf(text) : [] };
+});
+
+async function templatesThatMayVary(layout: Layout): Promise<Template[]> {
+  const found = [...layout]
+    .filter(([path]) => isTemplate(path, layout))
+    .map(async ([path, file]) => {
+      const content = await tokenized(file);
+      return content ? [{ path, file, ...content }] : [];
+    });
+  return (await Promise.all(found)).flat();
+}
+
+function withRewritten(layout: Layout, templates: readonly Template[], rewrite: (template: Template) => string): Layout {
+  const rewritten = templates.flatMap((template): [string, Input][] => {
+    const text = rewrite(template);
+    return text === template.text ? [] : [[template.path, inputFrom(template.file.path, text)]];
+  });
+  return rewritten.length === 0 ? layout : new Map([...layout, ...rewritten]);
 }
 
 /** A kustomization's own files may stand in a folder of that name too. */
@@ -33,10 +78,7 @@ function isTemplate(path: string, layout: Layout): boolean {
   );
 }
 
-async function rewrite(bytes: Buffer, variant: RenderVariant): Promise<string | undefined> {
-  const text = bytes.toString();
-  if (!NAMES_FUNCTION.test(text) || !bytes.equals(Buffer.from(text))) return undefined;
-  const tokens = await tokensOf(text);
+function withFixedResults({ text, tokens }: Template, variant: RenderVariant): string {
   const edits = new Map<Token, string>();
   let callsValues = false;
   tokens.forEach((token, index) => {
@@ -46,11 +88,27 @@ async function rewrite(bytes: Buffer, variant: RenderVariant): Promise<string | 
     callsValues ||= token.text === "values";
     edits.set(token, call.name).set(end, `${call.piped} ${end.text}`);
   });
-  if (edits.size === 0) return undefined;
+  return edited(text, edits) + (callsValues ? VALUES_DEFINITION : "");
+}
+
+function edited(text: string, edits: ReadonlyMap<Token, string>): string {
   let result = text;
   for (const [{ start, text: old }, replacement] of [...edits].sort(([a], [b]) => b.start - a.start))
     result = result.slice(0, start) + replacement + result.slice(start + old.length);
-  return callsValues ? result + VALUES_DEFINITION : result;
+  return result;
+}
+
+/** Whether this word starts `keys MAP | sortAlpha`, perhaps with `uniq` between, or stands in `sortAlpha (keys MAP)`. */
+function isSorted(tokens: readonly Token[], index: number): boolean {
+  const end = /^(?:keys|values)$/.test(tokens[index]?.text ?? "") && endOfCommand(tokens, index);
+  if (!end) return false;
+  const words = (start: number, count: number): string =>
+    tokens
+      .slice(start, start + count)
+      .map(({ text }) => text)
+      .join(" ");
+  const isPiped = /^\| (?:uniq \| )?sortAlpha\b/.test(words(tokens.indexOf(end, index), 4));
+  return isPiped || (end.text === ")" && words(index - 2, 2) === "sortAlpha (");
 }
 
 /** What to call in the function's place, with the same arguments, and what to pipe the result through. */
@@ -77,7 +135,6 @@ function endOfCommand(tokens: readonly Token[], start: number): Token | undefine
   });
 }
 
-/** None for a template that does not parse, which Helm then reports in its own words. */
 async function tokensOf(text: string): Promise<Token[]> {
   const { tokenize } = await import("../../gotemplate/lexer.ts");
   try {

@@ -6,20 +6,24 @@ import { certainly, isCertainInHelm } from "../certainty.ts";
 import type { RenderUnit, Source, ToolObject } from "../contract.ts";
 import { capabilitiesOf, digestOfApiVersions } from "../environment.ts";
 import { refusalIn } from "../faults.ts";
-import { inputFrom } from "../inputs.ts";
-import type { ProgramResult } from "../run/program.ts";
+import { inputFrom, type Layout } from "../inputs.ts";
+import type { Execute, ProgramResult } from "../run/program.ts";
 import type { Task } from "../run/runner.ts";
 import { taskOf, unitOf } from "../task.ts";
+import { mayVary } from "./analysis/features.ts";
 import { builtChartOf } from "./build.ts";
 import { bundleOf } from "./bundle.ts";
 import type { Chart } from "./chart.ts";
-import { type RenderVariant, withDeterministicFunctions } from "./deterministic-functions.ts";
+import { type RenderVariant, withDeterministicFunctions, withFailingFunctions } from "./deterministic-functions.ts";
 import { flagsOf, WORKSPACE_VALUES_FOLDER } from "./flags.ts";
 import { helmValuesOf } from "./layers.ts";
 import { helmRefusal, objectsInHelmOutput } from "./output.ts";
 import { checkRefRevisions } from "./refs.ts";
 import { hasSizeLimits, HELM_ARCHIVE_BYTES } from "./size-limits.ts";
 import { resolveValues, type Values } from "./values.ts";
+
+/** The charts, by their files, whose guarded render has failed. It would most likely fail for other values too. */
+const failedGuards = new WeakSet<Layout>();
 
 /** `given` takes the place of the values that the source names. */
 export async function prepareHelm(source: Source, given?: Values): Promise<RenderUnit[]> {
@@ -70,30 +74,48 @@ async function chartUnit(source: Source, chart: Chart, values: Values): Promise<
     throw refusalIn(oversizedArchive.packedIn, message);
   }
   const passedApis = features.readsApiVersions ? apiVersions : undefined;
-  const taskFor = (variant: RenderVariant): Task => ({
+  const template = async (files: Layout, variant: string, execute: Execute): Promise<ProgramResult> => {
+    const [cwd] = await Promise.all([
+      services.workspace.write(files === layout ? `chart-${digest}` : `chart-${digest}-${variant}`, files),
+      services.workspace.write(WORKSPACE_VALUES_FOLDER, new Map(valueFiles.map((file) => [file.id, file]))),
+    ]);
+    const args = ["template", ".", ...flags, ...(passedApis ?? []).map((version) => `--api-versions=${version}`)];
+    return execute({ program: binary.path, args, cwd });
+  };
+  const taskNamed = (variant: string, perform: Task["perform"]): Task => ({
     ...taskOf(source, "helm"),
     key: hashOf(["helm", binary.version, digest, variant, flags, passedApis && digestOfApiVersions(passedApis)]),
     cost: 30 + layout.size,
-    readsClock: features.readsClock,
-    async perform(execute) {
-      const files =
-        features.isRandom || features.isUnordered ? await withDeterministicFunctions(layout, variant) : layout;
-      const [cwd] = await Promise.all([
-        services.workspace.write(files === layout ? `chart-${digest}` : `chart-${digest}-${variant}`, files),
-        services.workspace.write(WORKSPACE_VALUES_FOLDER, new Map(valueFiles.map((file) => [file.id, file]))),
-      ]);
-      const args = ["template", ".", ...flags, ...(passedApis ?? []).map((version) => `--api-versions=${version}`)];
-      return execute({ program: binary.path, args, cwd });
-    },
+    perform,
   });
-  const interpret = async ({ ok, text }: ProgramResult, only?: RegExp): Promise<ToolObject[]> => {
-    if (ok) return objectsInHelmOutput(text, chart, only);
+  const taskFor = (variant: RenderVariant): Task => ({
+    ...taskNamed(variant, async (execute) => {
+      const isRewritten = features.isRandom || features.isUnordered;
+      return template(isRewritten ? await withDeterministicFunctions(layout, variant) : layout, variant, execute);
+    }),
+    readsClock: features.readsClock,
+  });
+  const renderGuarded: Task["perform"] = async (execute) => {
+    const files = failedGuards.has(layout) ? undefined : await withFailingFunctions(layout);
+    const result = files && (await template(files, "guarded", execute));
+    if (result?.ok) return result;
+    failedGuards.add(layout);
+    return { ok: false, text: "" };
+  };
+  const interpret = async (result: ProgramResult, only?: RegExp): Promise<ToolObject[]> => {
+    if (result.ok) return objectsInHelmOutput(result, chart, only);
+    const { text } = result;
     // A chart may refuse ciphertext or a placeholder, and accept the real value.
     const isCertain = reads.standIns.size === 0 && (await isCertainInHelm(text, [...inputs, ...valueFiles]));
     throw certain(helmRefusal(text, chart, valueFiles), isCertain);
   };
-  const isRandom = features.isRandom || (spec.helm?.releaseName ?? "").includes("{{");
-  const unit = unitOf(source, taskFor, { interpret, volatility: { ...features, isRandom } });
+  const isNameTemplate = (spec.helm?.releaseName ?? "").includes("{{");
+  const variesOnlyInTemplates = mayVary(features) && !features.variesInTpl && !isNameTemplate;
+  const unit = unitOf(source, taskFor, {
+    interpret,
+    volatility: { ...features, isRandom: features.isRandom || isNameTemplate },
+    guarded: variesOnlyInTemplates ? taskNamed("guarded", renderGuarded) : undefined,
+  });
   return {
     ...unit,
     readsApiVersions: features.readsApiVersions && isFromCluster,

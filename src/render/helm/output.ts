@@ -1,10 +1,10 @@
-import { splitDocuments } from "../../kubernetes/yaml/index.ts";
 import { RefusedError } from "../../support/errors.ts";
 import type { JsonObject } from "../../support/json.ts";
 import type { ToolObject } from "../contract.ts";
 import { parsing, refusalIn, shorten } from "../faults.ts";
 import type { Input } from "../inputs.ts";
-import { objectsInDocument, parsingOutput } from "../task.ts";
+import type { ProgramResult } from "../run/program.ts";
+import { documentsOf, objectsInDocument, parsingOutput } from "../task.ts";
 import type { Chart } from "./chart.ts";
 import { pathOf } from "./flags.ts";
 
@@ -13,11 +13,11 @@ const SOURCE_COMMENT = /^# Source: (.*)$/m;
 const TEMPLATE_NAME = /(?<![^\s:("'])([^\s:("']+\/templates\/[^\s:)"']+)(?::(\d+))?/g;
 
 /** The objects that Helm printed, each with the template that made it. */
-export function objectsInHelmOutput(output: string, chart: Chart, only?: RegExp): ToolObject[] {
+export function objectsInHelmOutput(output: ProgramResult, chart: Chart, only?: RegExp): ToolObject[] {
   let file: Input | undefined;
-  return parsingOutput("helm", () => splitDocuments(output)).flatMap((document) => {
+  return parsingOutput("helm", () => documentsOf(output)).flatMap((document) => {
     // The later documents of a file in crds/ have no comment of their own.
-    const name = SOURCE_COMMENT.exec(document.text)?.[1];
+    const name = document.text.includes("# Source: ") ? SOURCE_COMMENT.exec(document.text)?.[1] : undefined;
     if (name !== undefined) file = fileNamed(name, chart);
     const parse = (): JsonObject[] => parsingOutput("helm", () => objectsInDocument(document, only));
     return (file ? parsing(file, parse) : parse()).map((object) => ({ object, file: file?.path }));

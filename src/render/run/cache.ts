@@ -20,7 +20,7 @@ export interface Cache {
 }
 
 /** Raise it when an equal key could come to mean other output. */
-const FORMAT = 1;
+const FORMAT = 2;
 const CIPHER = "aes-256-gcm";
 const [NONCE_BYTES, TAG_BYTES] = [12, 16];
 

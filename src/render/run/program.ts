@@ -9,6 +9,7 @@ import { inheritedEnvironment } from "../../system/environment.ts";
 import { openLauncher } from "../../system/launcher.ts";
 import { type Finished, runProcess } from "../../system/process.ts";
 import { limitFault, shorten } from "../faults.ts";
+import { type Piece, piecesOf, type PieceStore, textOfPieces } from "./pieces.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface Command {
@@ -22,6 +23,8 @@ export interface Command {
 export interface ProgramResult {
   readonly ok: boolean;
   readonly text: string;
+  /** Set when stdout has a large document: the same text, in pieces. */
+  readonly pieces?: readonly Piece[];
 }
 
 export type Execute = (command: Command) => Promise<ProgramResult>;
@@ -38,7 +41,7 @@ const OUT_OF_RESOURCES =
   /no space left on device|disk quota exceeded|too many open files|cannot allocate memory|resource temporarily unavailable|out of memory|failed to create new OS thread|signal: (?:killed|terminated)/i;
 
 /** Runs renderers with an environment of their own, within the limits on time, output and memory. */
-export function createExecutor(host: Host, workspace: Workspace): Execute {
+export function createExecutor(host: Host, workspace: Workspace, store: PieceStore): Execute {
   const limits = { timeoutMs: MAX_RENDER_MS, maxBytes: MAX_RENDER_BYTES, maxMemory: MAX_RENDER_MEMORY };
   const options = once(() => ({
     ...limits,
@@ -54,7 +57,8 @@ export function createExecutor(host: Host, workspace: Workspace): Execute {
     const finished = await (variables
       ? runProcess(program, args, { ...options(), cwd, env: { ...options().env, ...variables } })
       : launcher()(program, args, cwd));
-    return resultOf(name, { ...finished, stderr: workspace.hide(finished.stderr) });
+    if (finished.code === 0) return outputOf(finished.stdout, store);
+    return failureOf(name, { ...finished, stderr: workspace.hide(finished.stderr) });
   };
 }
 
@@ -63,8 +67,12 @@ export function systemFault(message: string, cause?: unknown): NotEvaluatedError
   return new NotEvaluatedError(message, { reason: "system", remedy, cause });
 }
 
-function resultOf(name: string, { end, code, stdout, stderr }: Finished): ProgramResult {
-  if (code === 0) return { ok: true, text: stdout.toString() };
+function outputOf(stdout: Buffer, store: PieceStore): ProgramResult {
+  const pieces = piecesOf(stdout, store);
+  return pieces ? { ok: true, text: textOfPieces(pieces), pieces } : { ok: true, text: stdout.toString() };
+}
+
+function failureOf(name: string, { end, code, stderr }: Finished): ProgramResult {
   if (end === "timeout") throw limitFault(`${name} passed the limit of ${MAX_RENDER_MS / 1000} seconds`);
   if (end === "overflow") throw limitFault(`${name} passed the limit of ${MAX_RENDER_BYTES / 2 ** 20} MiB of output`);
   if (end === "memory") throw limitFault(`${name} passed the limit of ${MAX_RENDER_MEMORY / 2 ** 20} MiB of memory`);

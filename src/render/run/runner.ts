@@ -2,8 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Host } from "../../model/host.ts";
 import { memoize } from "../../support/memo.ts";
 import { openCache, type Visibility } from "./cache.ts";
+import type { PieceStore } from "./pieces.ts";
 import { createExecutor, type Execute, type ProgramResult, systemFault } from "./program.ts";
 import { createQueue } from "./queue.ts";
+import { storedResultsIn } from "./stored-results.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** Work that needs a process. */
@@ -35,7 +37,9 @@ const CLOCK_TICK_MS = 1010;
 
 export function openRunner(host: Host, workspace: Workspace): Runner {
   const cache = openCache(host);
-  const execute = createExecutor(host, workspace);
+  const pieces: PieceStore = new Map();
+  const stored = storedResultsIn(cache, pieces);
+  const execute = createExecutor(host, workspace, pieces);
   const [admit, onCore] = [createQueue(host.concurrency + LOOKAHEAD), createQueue(host.concurrency)];
   const outcomes = new Map<string, Promise<ProgramResult>>();
   const finishedAt = new Map<string, number>();
@@ -43,15 +47,12 @@ export function openRunner(host: Host, workspace: Workspace): Runner {
   async function obtain(task: Task): Promise<ProgramResult> {
     // Output that depends on the clock is not cached: an old timestamp would show as a change against the other side.
     const visibility = task.readsClock ? undefined : task.visibility;
-    const cached = (): ProgramResult | undefined => {
-      const text = visibility && cache.read(task.key, visibility);
-      return text ? { ok: text.startsWith("+"), text: text.slice(1) } : undefined;
-    };
+    const cached = (): ProgramResult | undefined => visibility && stored.read(task.key, visibility);
     const found = cached();
     if (found) return found;
     const outcome = await perform(task, cached).finally(host.observer.task(task.stage, task.subject));
     finishedAt.set(task.key, Date.now());
-    if (visibility) cache.write(task.key, visibility, (outcome.ok ? "+" : "-") + outcome.text);
+    if (visibility) stored.write(task.key, visibility, outcome);
     return outcome;
   }
 

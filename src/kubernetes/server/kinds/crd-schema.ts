@@ -70,7 +70,13 @@ export const rootSchema: Check = all(
   node,
 );
 
+/** Most nodes of a large schema have no keyword but these, and then only their type can be wrong. */
+const PLAIN_KEYWORDS = new Set(["description", "format", "properties", "required", "type"]);
+const PLAIN_TYPES = ["boolean", "integer", "number", "object", "string"];
+
 function node(schema: Field): void {
+  const isPlain = Object.keys(objectAt(schema.value)).every((keyword) => PLAIN_KEYWORDS.has(keyword));
+  if (isPlain && schema.at("type").is(...PLAIN_TYPES)) return schema.at("properties").items.forEach(node);
   keywords(schema);
   const [type, properties, additional] = [
     schema.at("type"),

@@ -27,7 +27,8 @@ export function decode(
   type: Type,
   options: { release: number; serverSide: boolean; path?: readonly (string | number)[] },
 ): Decoded {
-  const decoding: Decoding = { ...options, problems: [], path: [...(options.path ?? [])], isReadable: true };
+  const { release, serverSide, path = [] } = options;
+  const decoding: Decoding = { release, serverSide, problems: [], path: [...path], isReadable: true };
   return { value: read(value, type, decoding), problems: decoding.problems, isReadable: decoding.isReadable };
 }
 

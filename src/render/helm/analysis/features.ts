@@ -1,3 +1,4 @@
+import { actionsIn } from "../../../gotemplate/scanner.ts";
 import { byContent, type Input, textOf } from "../../inputs.ts";
 
 /** What, besides files and values, a chart's output may depend on. When in doubt, each is true. */
@@ -7,6 +8,8 @@ export interface TemplateFeatures {
   /** A template calls `keys` or `values` without sorting, and Go lists a map in random order. */
   readonly isUnordered: boolean;
   readonly readsClock: boolean;
+  /** One of the last three comes from a value or a file that `tpl` may run, and not only from templates/. */
+  readonly variesInTpl: boolean;
 }
 
 const RANDOM =
@@ -17,6 +20,9 @@ const CLOCK = new RegExp(String.raw`${IN_ACTION}(?:now|ago)(?=[\s).|}])`);
 /** Go's maps have no order. */
 const UNORDERED = new RegExp(String.raw`${IN_ACTION}(?:keys|values)(?=[\s)|}])(?![^{}]{0,1000}sortAlpha)`);
 
+/** The name of any of these functions. With a colon after it, `values` is a key of the YAML. */
+export const VARYING_FUNCTION = new RegExp(String.raw`${RANDOM.source}|(?<![\w.$])(?:now|ago|keys|values)\b(?!:)`);
+
 /** Whether the same inputs can give another output. */
 export type Volatility = Pick<TemplateFeatures, "isRandom" | "isUnordered" | "readsClock">;
 
@@ -24,6 +30,17 @@ const volatilityOfFile = byContent(async (file) => volatilityOfText(await textOf
 
 export async function volatilityOf(files: readonly Input[]): Promise<Volatility> {
   return combineFeatures(await Promise.all(files.map(volatilityOfFile)));
+}
+
+/** For a file that `tpl` may run. Outside its actions, as in a README or a CRD, `bcrypt` is only a word. */
+export const volatilityOfActions = byContent(async (file) => {
+  const text = await textOf(file);
+  const actions = [...actionsIn(text)].map(({ code }) => code);
+  return volatilityOfText(actions.includes(undefined) ? text : actions.map((code) => `{{ ${code} }}`).join(""));
+});
+
+export function mayVary({ isRandom, isUnordered, readsClock }: Volatility): boolean {
+  return isRandom || isUnordered || readsClock;
 }
 
 export function volatilityOfText(text: string): Volatility {
@@ -36,5 +53,6 @@ export function combineFeatures(all: readonly Partial<TemplateFeatures>[]): Temp
     isRandom: all.some((each) => each.isRandom),
     isUnordered: all.some((each) => each.isUnordered),
     readsClock: all.some((each) => each.readsClock),
+    variesInTpl: all.some((each) => each.variesInTpl),
   };
 }

@@ -1,9 +1,10 @@
 // Scans a chart's files and values for templates.
 
 import { parseDocument, splitDocuments } from "../../../kubernetes/yaml/index.ts";
-import { asFault } from "../../../support/errors.ts";
+import { asFault, unlessFault } from "../../../support/errors.ts";
 import type { Json } from "../../../support/json.ts";
 import { byContent, textOf } from "../../inputs.ts";
+import { combineFeatures, mayVary, type Volatility, volatilityOfText } from "./features.ts";
 import { onlyPrints, type ScannedTemplate, scanTemplate } from "./template.ts";
 
 /**
@@ -27,13 +28,24 @@ export const scanValuesFile = byContent(async (file): Promise<(ScannedTemplate |
   if (/^--set/m.test(text) && mayHaveEffect(text.replaceAll("\\", ""))) return [undefined];
   if (!mayHaveEffect(text) && !HIDES_BRACES.test(text)) return [];
   try {
-    const strings = splitDocuments(text).flatMap((document) => stringsOf(parseDocument(document.text)));
-    return [...new Set(strings)].filter(mayHaveEffect).map(scanTemplate);
+    return stringsInYaml(text).filter(mayHaveEffect).map(scanTemplate);
   } catch (error) {
     asFault(error);
     return [undefined];
   }
 });
+
+/** Of a values file's keys and strings. Its comments often name a function, such as `htpasswd`, and do not count. */
+export const volatilityOfValues = byContent(async (file): Promise<Volatility> => {
+  const text = await textOf(file);
+  const asWritten = volatilityOfText(text);
+  if (!mayVary(asWritten) || /^--set/m.test(text)) return asWritten;
+  return unlessFault(() => combineFeatures(stringsInYaml(text).map(volatilityOfText))) ?? asWritten;
+});
+
+function stringsInYaml(text: string): string[] {
+  return [...new Set(splitDocuments(text).flatMap((document) => stringsOf(parseDocument(document.text))))];
+}
 
 function mayHaveEffect(text: string): boolean {
   return text.replace(UNQUOTED_ACTION, (action, inside: string) => (onlyPrints(inside) ? " " : action)).includes("{{");

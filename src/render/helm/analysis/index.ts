@@ -4,8 +4,8 @@ import { memoize } from "../../../support/memo.ts";
 import type { Input } from "../../inputs.ts";
 import { type Chart, filesOf } from "../chart.ts";
 import { accessOf, type ChartAccess, FULL_ACCESS } from "./access.ts";
-import { combineFeatures, type TemplateFeatures, volatilityOf } from "./features.ts";
-import { scanTemplateFile, scanValuesFile } from "./files.ts";
+import { combineFeatures, mayVary, type TemplateFeatures, volatilityOf, volatilityOfActions } from "./features.ts";
+import { scanTemplateFile, scanValuesFile, volatilityOfValues } from "./files.ts";
 import type { ScannedTemplate } from "./template.ts";
 import { mayBeRead } from "./texts.ts";
 
@@ -30,6 +30,8 @@ interface TemplatesAnalysis extends ChartAnalysis {
 
 /** The chart's own sources of values. Chart.yaml is one, through `import-values`. */
 const GIVES_VALUES = /^(?:values|Chart|requirements)\.yaml$/;
+/** Helm keeps these out of `.Files`. */
+const NOT_IN_FILES = /^templates\/|^values\.yaml$/;
 
 const templateAnalyses = new WeakMap<Chart, Promise<TemplatesAnalysis>>();
 
@@ -40,11 +42,14 @@ export async function analyzeChart(chart: Chart, supplied: SuppliedValues): Prom
   const values = [...own.values, ...supplied.values];
   const access =
     supplied.hasFileParameters || own.hasActionInPath ? FULL_ACCESS : await withEvaluatedText(chart, own, values);
-  const files = filesOf(chart, (path) => mayBeRead(path, access.prefixes));
-  const evaluated = await volatilityOf([...values, ...files]);
+  const files = filesOf(chart, (path) => mayBeRead(path, access.prefixes) && !NOT_IN_FILES.test(path));
+  // A file parameter is no YAML.
+  const ofValues = supplied.hasFileParameters ? [volatilityOf(values)] : values.map(volatilityOfValues);
+  const evaluated = combineFeatures(await Promise.all([...ofValues, ...files.map(volatilityOfActions)]));
   // wetdiff fixes the order of `keys` only in templates/. In text that `tpl` runs it stays random.
   const isRandom = evaluated.isRandom || evaluated.isUnordered;
-  return { access, features: combineFeatures([own.features, access, { isRandom, readsClock: evaluated.readsClock }]) };
+  const inTpl = { isRandom, readsClock: evaluated.readsClock, variesInTpl: mayVary(evaluated) };
+  return { access, features: combineFeatures([own.features, access, inTpl]) };
 }
 
 async function analyzeTemplates(chart: Chart): Promise<TemplatesAnalysis> {

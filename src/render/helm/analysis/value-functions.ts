@@ -16,8 +16,8 @@ export interface CallSite {
   readonly flow: ValueFlow;
   /** The map or list that this call makes. */
   made(): Holder;
-  include(name: Traced, dot: readonly Holder[]): void;
-  tpl(dot: readonly Holder[]): void;
+  readonly include: (name: Traced, dot: readonly Holder[]) => void;
+  readonly tpl: (dot: readonly Holder[]) => void;
 }
 
 export const NO_VALUE: Traced = { holders: [] };
@@ -66,7 +66,7 @@ export function traceCall(name: string, args: readonly Traced[], site: CallSite)
     case "mustMerge":
     case "mergeOverwrite":
     case "mustMergeOverwrite":
-      for (const target of first.holders) flow.add(target.merged, all);
+      for (const target of first.holders) flow.merge(target, all);
       return { holders: all };
     case "include":
       site.include(first, second.holders);

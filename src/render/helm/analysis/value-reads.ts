@@ -62,16 +62,33 @@ async function analyze(root: Chart): Promise<ValueReads> {
     for (const template of called) flow.add(template.dot, dot);
   };
   const tplDot = new Set<Holder>();
-  const tpl = (dot: readonly Holder[]): void => flow.add(tplDot, dot);
+  const tpl = (dot: readonly Holder[]): void => void flow.add(tplDot, dot);
+  const traces = new Map<TracedTemplate, Trace>();
   for (let pass = 0; pass < MOST_PASSES && flow.size < MOST_FACTS; pass++) {
     const before = flow.size;
     for (const template of evaluated) flow.add(template.dot, tplDot);
     for (const template of templates) {
-      if (template.dot.size > 0 && flow.size < MOST_FACTS) traceTemplate(template, { flow, include, tpl });
+      if (template.dot.size === 0 || flow.size >= MOST_FACTS || isCurrent(traces.get(template), template)) continue;
+      const trace = { dotSize: template.dot.size, startedAt: flow.size, visited: (flow.visited = new Set<Holder>()) };
+      traceTemplate(template, { flow, include, tpl });
+      // A new fact may be about one of its own variables, which an earlier action reads.
+      if (flow.size === trace.startedAt) traces.set(template, trace);
     }
     if (flow.size === before) return values;
   }
   return { isWhole: true, keys: values.keys };
+}
+
+/** One pass over a template that found no new fact. */
+interface Trace {
+  readonly dotSize: number;
+  readonly startedAt: number;
+  readonly visited: ReadonlySet<Holder>;
+}
+
+/** Whether another pass over the template would see just what that one saw. */
+function isCurrent(trace: Trace | undefined, { dot }: TracedTemplate): boolean {
+  return trace?.dotSize === dot.size && [...trace.visited].every(({ grewAt }) => grewAt <= trace.startedAt);
 }
 
 /** Makes the top-level context of a chart and of its subcharts, and records what Helm itself reads of their values. */

@@ -113,7 +113,7 @@ function tracePipeline(action: Action, start: number, { calls, dot, variable }: 
       return args[0] ?? NO_VALUE;
     }
     const made = (): Holder => memoize((action.made ??= new Map<number, Holder>()), position, newHolder);
-    return traceCall(name, [...args, ...piped], { ...calls, made });
+    return traceCall(name, [...args, ...piped], { flow: calls.flow, include: calls.include, tpl: calls.tpl, made });
   }
 
   function operand(): Traced {
