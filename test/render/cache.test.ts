@@ -41,7 +41,7 @@ describe("the cache", () => {
   it.each([
     ["objects", files, 1],
     ["a refusal", chart("app", "a: {{ nope }}"), 1],
-    ["random values, with their paths", chart("app", "a: x{{ randAlpha 16 }}"), 2],
+    ["random values, with their paths", chart("app", "a: x{{ randAlpha 16 }}"), 3],
   ])("gives a second run %s", async (_, given, processes) => {
     const cacheDir = temporaryFolder();
     const first = await run(cacheDir, given);

@@ -18,7 +18,11 @@ export const shrinkagesInSpec = oncePerPair((before: JsonObject, after: JsonObje
   shrinkagesBetween(before.spec, after.spec, ["spec"]),
 );
 
-export function shrinkagesBetween(before: Json | undefined, after: Json | undefined, path: FieldPath = []): Shrinkage[] {
+export function shrinkagesBetween(
+  before: Json | undefined,
+  after: Json | undefined,
+  path: FieldPath = [],
+): Shrinkage[] {
   if (before === after || before === undefined) return [];
   if (Array.isArray(before) && Array.isArray(after)) {
     return after.flatMap((item, index) => {

@@ -63,7 +63,11 @@ async function templatesThatMayVary(layout: Layout): Promise<Template[]> {
   return (await Promise.all(found)).flat();
 }
 
-function withRewritten(layout: Layout, templates: readonly Template[], rewrite: (template: Template) => string): Layout {
+function withRewritten(
+  layout: Layout,
+  templates: readonly Template[],
+  rewrite: (template: Template) => string,
+): Layout {
   const rewritten = templates.flatMap((template): [string, Input][] => {
     const text = rewrite(template);
     return text === template.text ? [] : [[template.path, inputFrom(template.file.path, text)]];

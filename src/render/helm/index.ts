@@ -73,7 +73,8 @@ async function chartUnit(source: Source, chart: Chart, values: Values): Promise<
     const message = `error unpacking subchart ${oversizedArchive.name}: decompressed chart is larger than the maximum size ${HELM_ARCHIVE_BYTES}`;
     throw refusalIn(oversizedArchive.packedIn, message);
   }
-  const passedApis = features.readsApiVersions ? apiVersions : undefined;
+  const askedApis = features.apiNames?.filter((name) => apiVersions.includes(name)) ?? apiVersions;
+  const passedApis = features.readsApiVersions ? askedApis : undefined;
   const template = async (files: Layout, variant: string, execute: Execute): Promise<ProgramResult> => {
     const [cwd] = await Promise.all([
       services.workspace.write(files === layout ? `chart-${digest}` : `chart-${digest}-${variant}`, files),

@@ -22,7 +22,7 @@ const STARTS_DOCUMENT = /[#a-z]/;
 /** Undefined for output with no large document. Each piece splits into the same documents alone as in the whole. */
 export function piecesOf(output: Buffer, store: PieceStore): Piece[] | undefined {
   const cuts = new Set<number>();
-  for (let start = 0; start + LARGE_DOCUMENT_BYTES <= output.length; ) {
+  for (let start = 0; start + LARGE_DOCUMENT_BYTES <= output.length;) {
     const end = nextDocument(output, start);
     if (end - start >= LARGE_DOCUMENT_BYTES) cuts.add(start).add(end);
     start = end;

@@ -9,12 +9,13 @@ import { piecesOf, textOfPieces } from "../../../src/render/run/pieces.ts";
 import { type Files, temporaryFolder } from "../../support/files.ts";
 import { createPullRequest } from "../../support/repository.ts";
 import { application, rootConfig, stream } from "../../support/review.ts";
-import { chart, configMap, packed, serve, testRenderer } from "../support.ts";
+import { chart, configMap, objectsOf, packed, serve, testRenderer } from "../support.ts";
 
 function largeCrd(description: string) {
   const fields = Array.from(
     { length: 500 },
-    (_, index) => `          field${index}:\n            description: ${index ? "A field." : description}\n            type: string\n`,
+    (_, index) =>
+      `          field${index}:\n            description: ${index ? "A field." : description}\n            type: string\n`,
   );
   return `apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -43,6 +44,7 @@ test("a bump on five clusters runs Helm ten times, and keeps each release's CRD 
     "shop/crds/widgets.yaml": largeCrd(`As of ${version}.`),
     "shop/templates/settings.yaml": configMap("{{ .Release.Name }}", "{ version: {{ .Chart.Version }} }"),
     "shop/templates/unused.yaml": `{{ if .Values.extra }}{{ tpl (printf "%s" (values .Values.extra)) . }}{{ end }}
+{{ if .Capabilities.APIVersions.Has "autoscaling.k8s.io/v1" }}{{ end }}
 {{ if not .Values.password }}{{ randAlphaNum 8 }}{{ now }}{{ end }}`,
   });
   const entries = versions.map((version) => ({ name: "shop", version, urls: [`${version}.tgz`] }));
@@ -99,6 +101,27 @@ test.for<[string, string, Files?]>([
   const side = await testRenderer().side({ ...chart("app", `id: x${template}`), ...files });
   const volatile = await (await side.prepare({ path: "app" })).volatile();
   expect([...volatile.values()].map(({ paths }) => paths)).toEqual([[["data", "id"]]]);
+});
+
+test.for<[string, string, Files?]>([
+  ["by name", '{{ .Capabilities.APIVersions.Has "example.com/v1" }}'],
+  ["by a computed name", '{{ .Capabilities.APIVersions.Has (print "example.com" "/v1") }}'],
+  ["through a variable", '{{ $all := .Capabilities }}{{ $all.APIVersions.Has "example.com/v1" }}'],
+  ["in the whole context", '{{ toJson . | contains "example.com/v1" }}'],
+  [
+    "in a value",
+    '{{ tpl (printf "%s" .Values.a) . }}',
+    { "app/values.yaml": 'a: "{{ .Capabilities.APIVersions.Has `example.com/v1` }}"' },
+  ],
+  [
+    "in a value that prints the context",
+    '{{ tpl (printf "%s" .Values.a) . }}',
+    { "app/values.yaml": 'a: "{{ toJson . | contains (print `example.com` `/v1`) }}"' },
+  ],
+])("a chart that looks for an API version %s finds it", async ([, template, files]) => {
+  const side = await testRenderer().side({ ...chart("app", `served: ${template}`), ...files });
+  const [object] = await objectsOf(side.prepare({ path: "app" }, { apiVersions: ["example.com/v1", "other.com/v1"] }));
+  expect(object.data.served).toBe(true);
 });
 
 test("the pieces of an output hold the documents of the whole", () => {

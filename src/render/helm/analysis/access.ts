@@ -25,6 +25,8 @@ export interface ChartAccess {
   readonly evaluatesText: boolean;
   /** They may change a top-level key of `.Values`, as with `set` or `merge`. */
   readonly changesValues: boolean;
+  /** Why the analysis gave up, if it did: it lost track of the context, or `tpl` runs text that a template computed. */
+  readonly gaveUpOn?: "context" | "computed text";
 }
 
 export const FULL_ACCESS: ChartAccess = {
@@ -32,6 +34,7 @@ export const FULL_ACCESS: ChartAccess = {
   readsApiVersions: true,
   evaluatesText: true,
   changesValues: true,
+  gaveUpOn: "context",
 };
 
 /** After this many actions the analysis gives up, and assumes that the chart reads everything. */
@@ -112,7 +115,7 @@ function followContext(templates: readonly ScannedTemplate[], texts: readonly Sc
       followBody(body, { state, variables, dot });
     }
   }
-  if (givesContext && state.storesBuiltText) return FULL_ACCESS;
+  if (givesContext && state.storesBuiltText) return { ...FULL_ACCESS, gaveUpOn: "computed text" };
   const { readsApiVersions, changesValues } = state;
   return { prefixes: [...state.prefixes].sort(), readsApiVersions, evaluatesText, changesValues };
 }

@@ -4,6 +4,8 @@ import { byContent, type Input, textOf } from "../../inputs.ts";
 /** What, besides files and values, a chart's output may depend on. When in doubt, each is true. */
 export interface TemplateFeatures {
   readonly readsApiVersions: boolean;
+  /** Set when it asks about these API versions only. */
+  readonly apiNames?: readonly string[] | undefined;
   readonly isRandom: boolean;
   /** A template calls `keys` or `values` without sorting, and Go lists a map in random order. */
   readonly isUnordered: boolean;

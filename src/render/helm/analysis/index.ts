@@ -4,6 +4,7 @@ import { memoize } from "../../../support/memo.ts";
 import type { Input } from "../../inputs.ts";
 import { type Chart, filesOf } from "../chart.ts";
 import { accessOf, type ChartAccess, FULL_ACCESS } from "./access.ts";
+import { apiNamesIn } from "./api-names.ts";
 import { combineFeatures, mayVary, type TemplateFeatures, volatilityOf, volatilityOfActions } from "./features.ts";
 import { scanTemplateFile, scanValuesFile, volatilityOfValues } from "./files.ts";
 import type { ScannedTemplate } from "./template.ts";
@@ -49,7 +50,10 @@ export async function analyzeChart(chart: Chart, supplied: SuppliedValues): Prom
   // wetdiff fixes the order of `keys` only in templates/. In text that `tpl` runs it stays random.
   const isRandom = evaluated.isRandom || evaluated.isUnordered;
   const inTpl = { isRandom, readsClock: evaluated.readsClock, variesInTpl: mayVary(evaluated) };
-  return { access, features: combineFeatures([own.features, access, inTpl]) };
+  const features = combineFeatures([own.features, access, inTpl]);
+  const inTemplates = own.features.readsApiVersions ? own.features.apiNames : [];
+  const elsewhere = features.readsApiVersions && inTemplates && (await namesAskedBy(access, files, values));
+  return { access, features: { ...features, apiNames: elsewhere ? [...inTemplates, ...elsewhere] : undefined } };
 }
 
 async function analyzeTemplates(chart: Chart): Promise<TemplatesAnalysis> {
@@ -58,13 +62,24 @@ async function analyzeTemplates(chart: Chart): Promise<TemplatesAnalysis> {
   const access = accessOf(templates, []);
   const values = filesOf(chart, (path) => GIVES_VALUES.test(path));
   const hasActionInPath = filesOf(chart, (path) => path.includes("{{")).length > 0;
-  return { templates, values, hasActionInPath, access, features: combineFeatures([access, await volatilityOf(files)]) };
+  const apiNames = access.readsApiVersions ? await namesAskedBy(access, files, []) : undefined;
+  const features = { ...combineFeatures([access, await volatilityOf(files)]), apiNames };
+  return { templates, values, hasActionInPath, access, features };
+}
+
+/** Computed text is put together from a chart's files and values, so one of them has to spell `Capabilities`. */
+async function namesAskedBy(
+  { gaveUpOn }: ChartAccess,
+  files: readonly Input[],
+  evaluated: readonly Input[],
+): Promise<string[] | undefined> {
+  return gaveUpOn === "context" ? undefined : apiNamesIn(files, evaluated);
 }
 
 /** `tpl` can run a value or a file as a template, which may read more files. Repeats until no new file is found. */
 async function withEvaluatedText(chart: Chart, own: TemplatesAnalysis, values: readonly Input[]): Promise<ChartAccess> {
   let { access } = own;
-  while (access !== FULL_ACCESS) {
+  while (!access.gaveUpOn) {
     const { prefixes } = access;
     const files = filesOf(chart, (path) => mayBeRead(path, prefixes));
     const scanned = await Promise.all([...values.map(scanValuesFile), ...files.map(scanTemplateFile)]);
