@@ -7,6 +7,7 @@ const ISOLATED = ["test/limits/**/*.test.ts", "test/system/**/*.test.ts"];
 
 /** These start real servers and runners, so only `npm run test:services` runs them. */
 const SERVICES = ["test/services/**/*.test.ts"];
+const ALSO_IN_FIREFOX = ["test/report/html/reviewing.test.ts"];
 
 /** Vitest starts with the largest files. The conformance tests are small but slow, and would end up running alone. */
 class ConformanceFirst extends BaseSequencer {
@@ -32,7 +33,14 @@ export default defineConfig({
         test: { name: "shared", include: ["test/**/*.test.ts"], exclude: [...ISOLATED, ...SERVICES], isolate: false },
       },
       { extends: true, test: { name: "isolated", include: ISOLATED } },
-      { extends: true, test: { name: "services", include: process.env.WETDIFF_SERVICES ? SERVICES : [] } },
+      {
+        extends: true,
+        test: {
+          name: "services",
+          include: process.env.WETDIFF_SERVICES ? [...SERVICES, ...ALSO_IN_FIREFOX] : [],
+          env: { WETDIFF_BROWSER: "firefox" },
+        },
+      },
     ],
     sequence: { sequencer: ConformanceFirst },
     // No test asks the public CRD catalog. Those that need schemas serve their own.

@@ -101,8 +101,9 @@ export const TEST_PROGRAMS = [
   { name: "envsubst", conda: "gettext-tools", aptUnpack: "gettext-base" },
 ];
 
-/** The servers and runners of `npm run test:services`. */
+/** The servers, runners and second browser of `npm run test:services`. */
 export const SERVICES = [
   { name: "gitea", conda: "gitea=1.25" },
   { name: "act", conda: "act=0.2.87" },
+  { name: "firefox", aliases: ["firefox-esr"], aptInstall: "firefox-esr" },
 ];

@@ -14,7 +14,7 @@ import { temporaryFolder } from "../../support/files.ts";
  */
 export function useBrowser() {
   let browser: Browser;
-  beforeAll(async () => void (browser = await launchBrowser()));
+  beforeAll(async () => void (browser = await launchBrowser(process.env.WETDIFF_BROWSER)));
   afterAll(() => browser.close());
   return async (shown: Plan, hash = "", width = 1280) => {
     const file = path.join(temporaryFolder(), "report.html");

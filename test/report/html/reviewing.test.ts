@@ -170,7 +170,7 @@ test("Show more hands the focus to what it adds, and Back finds all as it was le
   const before = await state();
   await page.keyboard.press("Enter");
   await page.locator(".application").waitFor();
-  await page.goBack();
+  await page.evaluate(() => history.back());
   await expect.poll(state, { timeout: 30_000 }).toEqual(before);
   expect(before[2]).toBeGreaterThan(0);
 });
@@ -184,7 +184,11 @@ test("at 390 px the diffs are in one column, and nothing lies outside the window
   const rights = await page
     .locator(".entry:visible, td:visible")
     .evaluateAll((all) => all.map((each) => each.getBoundingClientRect().right));
-  expect(Math.max(...rights, await page.evaluate(() => document.documentElement.scrollWidth))).toBe(390);
+  // Firefox's scroll bar takes some of the width.
+  const [needed, given] = await page
+    .locator("html")
+    .evaluate(({ scrollWidth, clientWidth }) => [scrollWidth, clientWidth]);
+  expect(Math.max(...rights, needed)).toBe(given);
   expect(await page.locator("#matrix tbody tr").first().innerText()).toMatch(/shop-a\s+production\s+changed/);
 });
 
