@@ -8,7 +8,11 @@ export function launchBrowser(name = "chromium") {
   // This channel drives an ordinary Firefox, over WebDriver BiDi. The default needs Playwright's own build.
   // Playwright 1.65 sends a command that Firefox ESR 153 lacks, so package.json stays at 1.64.
   if (name === "firefox")
-    return firefox.launch({ executablePath, channel: "moz-firefox", firefoxUserPrefs: { "network.dns.disabled": true } });
+    return firefox.launch({
+      executablePath,
+      channel: "moz-firefox",
+      firefoxUserPrefs: { "network.dns.disabled": true },
+    });
   return chromium.launch({
     executablePath,
     args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"],

@@ -83,7 +83,7 @@ export function joinedAllowLines(findings: readonly Finding[]): string[] {
 }
 
 /** Such as `web-{dev,prod}`. */
-function inBraces(names: readonly string[]): string {
+export function inBraces(names: readonly string[]): string {
   const [first = "", ...others] = names;
   if (others.length === 0) return first;
   const prefixes = [...first.matchAll(/[-/]/g)].map(({ index }) => first.slice(0, index + 1));

@@ -1,4 +1,3 @@
-import type { Config } from "../config/schema.ts";
 import type { ApplicationChange, ResourceChange } from "../model/application-change.ts";
 import type { App, Causes, Change, Outcome, Pair, Resource } from "../model/fleet.ts";
 import { survives } from "../queries/plan.ts";
@@ -6,7 +5,7 @@ import { RefusedError } from "../support/errors.ts";
 import { isEqual } from "../support/json.ts";
 import { fatesOf, removalOf } from "../sync/fates/index.ts";
 import { chartMovesOf } from "./charts.ts";
-import { originalOf, withPreviousVersions } from "./counterparts.ts";
+import { type CounterpartContext, originalOf, withPreviousVersions } from "./counterparts.ts";
 import { syncOf } from "./effects.ts";
 import { noiseOf } from "./noise.ts";
 import { diffObject } from "./object.ts";
@@ -18,9 +17,7 @@ import { requestChanges } from "./requests.ts";
 import { diffResources, supersededIn } from "./resources.ts";
 import { statusOf } from "./status.ts";
 
-export interface DiffContext {
-  readonly change: Change;
-  readonly config: Config;
+export interface DiffContext extends CounterpartContext {
   /** The changed files that explain an Application's diff. */
   readonly causesOf: (pair: Pair) => Promise<Causes>;
   /** Render the unaffected Applications too. */

@@ -1,74 +1,65 @@
 import { parseDocument } from "../kubernetes/yaml/index.ts";
 import type { ChartMove } from "../model/application-change.ts";
 import type { App } from "../model/fleet.ts";
-import type { PreparedSource } from "../model/rendering.ts";
-import { loadChart, metadataIn, withSubcharts } from "../render/helm/chart.ts";
-import { dependenciesIn, textAt } from "../render/helm/metadata.ts";
+import type { ChartRelease } from "../model/helm-values.ts";
+import { textAt } from "../render/helm/metadata.ts";
 import { asFault } from "../support/errors.ts";
 import { type JsonObject, listAt, stringAt } from "../support/json.ts";
 
-const MOST_NOTES = 50;
+const MOST_NOTES = 30;
+/** Artifact Hub's kinds, and the words by which charts without kinds mark what needs care. */
+const NEEDS_CARE = /^(?:removed|deprecated|security):|breaking|\w\)?!:/i;
+const CHORE = /^(?:ci|chore|docs?|tests?|build|style)\b/i;
+const MAJOR_RELEASE = /^v?\d+\.0\.0(?:$|[-+])/;
 
-interface Release {
-  readonly version: string;
-  readonly isDependency: boolean;
-  /** Its Chart.yaml. Empty for a dependency that is fetched during the render. */
-  readonly metadata: JsonObject;
-}
+type Note = ChartMove["notes"][number];
 
 /** The charts and subcharts of an Application that move to another version or become deprecated. Both sides must render. */
 export async function chartMovesOf(base: App, head: App): Promise<ChartMove[]> {
-  const [before, after] = [chartSourcesOf(base), chartSourcesOf(head)];
-  if (before.map(treeIdOf).join() === after.map(treeIdOf).join()) return [];
-  const [old, current] = await Promise.all([releasesIn(before), releasesIn(after)]);
-  return [...current].flatMap(([name, { version, isDependency, metadata }]): ChartMove[] => {
+  const [old, current] = await Promise.all([releasesOf(base), releasesOf(head)]);
+  const moves = [...current].map(async ([name, release]): Promise<ChartMove[]> => {
     const previous = old.get(name);
-    const deprecated = metadata.deprecated === true;
-    if (!previous || (previous.version === version && (!deprecated || previous.metadata.deprecated === true)))
-      return [];
-    // Some charts leave one release's notes in place for the next.
-    const known = new Set(notesIn(previous.metadata));
-    const notes = notesIn(metadata).filter((note) => !known.has(note));
+    if (!previous) return [];
+    const [from, to] = [textAt(previous.metadata, "version"), textAt(release.metadata, "version")];
+    const deprecated = release.metadata.deprecated === true;
+    if (from === to && (!deprecated || previous.metadata.deprecated === true)) return [];
+    const between = (from !== to && (await release.releasesSince?.(from))) || [];
+    const notes = newNotes(previous.metadata, [...between, release.metadata]);
     return [
-      {
-        name,
-        from: previous.version,
-        to: version,
-        notes: notes.slice(0, MOST_NOTES),
-        ...(deprecated && { deprecated }),
-        ...(isDependency && { isDependency }),
-      },
+      { name, from, to, notes, ...(deprecated && { deprecated }), ...(release.isDependency && { isDependency: true }) },
     ];
   });
+  return (await Promise.all(moves)).flat();
 }
 
-function chartSourcesOf({ preparation }: App): PreparedSource[] {
-  return preparation.sources.filter(({ tool }) => tool === "helm");
+/** By chart name. An umbrella chart is often named after its one dependency, which then is the one that matters. */
+async function releasesOf({ preparation }: App): Promise<Map<string, ChartRelease>> {
+  const charts = preparation.sources.flatMap(
+    ({ helmValues, helmCharts }) => helmValues ?? [...(helmCharts?.values() ?? [])],
+  );
+  const releases = await Promise.all(charts.map((chart) => chart.releases()));
+  return new Map(releases.flat().map((release) => [textAt(release.metadata, "name"), release]));
 }
 
-function treeIdOf({ fetched, directory }: PreparedSource): string | undefined {
-  return fetched?.snapshot.resolve(directory)?.id;
+/** The notes of these releases, which are in rising order. Some charts leave one release's notes in place for the next. */
+function newNotes(previous: JsonObject, releases: readonly JsonObject[]): Note[] {
+  const known = new Set(notesIn(previous));
+  const byRelease = releases.map((metadata) => {
+    const texts = notesIn(metadata).filter((text) => !known.has(text));
+    for (const text of texts) known.add(text);
+    return texts.map((text) => ({ version: textAt(metadata, "version"), text }));
+  });
+  return byRelease
+    .reverse()
+    .flat()
+    .sort((a, b) => rankOf(a) - rankOf(b))
+    .slice(0, MOST_NOTES);
 }
 
-/** By chart name. A subchart that is present tells its version better than the lock file, and that better than a range. */
-async function releasesIn(sources: readonly PreparedSource[]): Promise<Map<string, Release>> {
-  const releases = new Map<string, Release>();
-  for (const { fetched, directory } of sources) {
-    if (!fetched) continue;
-    const root = await loadChart(fetched, directory);
-    const locked = dependenciesIn(await metadataIn(root.files.get("Chart.lock")));
-    const present = await Promise.all(
-      withSubcharts(root).map(({ chart }) => metadataIn(chart.files.get("Chart.yaml"))),
-    );
-    const [own = {}, ...subcharts] = present;
-    releases.set(root.name, { version: root.version, isDependency: false, metadata: own });
-    // An umbrella chart is often named after its one dependency, which then is the one that matters.
-    for (const { name, version = "" } of [...root.dependencies, ...locked])
-      if (version) releases.set(name, { version, isDependency: true, metadata: {} });
-    for (const metadata of subcharts)
-      releases.set(textAt(metadata, "name"), { version: textAt(metadata, "version"), isDependency: true, metadata });
-  }
-  return releases;
+/** What needs care, then what a major release says, then the rest, and chores last. */
+function rankOf({ version, text }: Note): number {
+  const rank = NEEDS_CARE.test(text) ? 0 : CHORE.test(text) ? 4 : 2;
+  return rank + Number(!MAJOR_RELEASE.test(version));
 }
 
 /** Artifact Hub's annotation is a YAML list, of sentences or of `{kind, description}`. */

@@ -1,14 +1,26 @@
 import { sourcesOf } from "../argocd/application.ts";
 import type { Config } from "../config/schema.ts";
 import type { ApplicationChange, ObjectChange, VersionMove } from "../model/application-change.ts";
-import type { App, Change } from "../model/fleet.ts";
+import type { App, Change, Instance } from "../model/fleet.ts";
 import { resourcesOf } from "../queries/change.ts";
 import { stageOf } from "../support/environment-names.ts";
 import { groupBy, memoize } from "../support/memo.ts";
 import { compareApplications, COUNTERPART_KEYS } from "./compare.ts";
 import { newImages, pinOf } from "./versions.ts";
 
-// What the same Application looks like in another environment, or on another cluster, of the same instance.
+// What the same Application looks like in another environment, or on another cluster.
+
+export interface OtherInstances {
+  readonly nearestFirst: readonly (() => Promise<Instance>)[];
+  /** The one from which changes are promoted to this one. */
+  readonly previous: (() => Promise<Instance>) | undefined;
+}
+
+export interface CounterpartContext {
+  readonly change: Change;
+  readonly config: Config;
+  readonly otherInstances: OtherInstances;
+}
 
 const indexes = new WeakMap<readonly App[], Map<string, App[]>[]>();
 
@@ -16,10 +28,10 @@ const indexes = new WeakMap<readonly App[], Map<string, App[]>[]>();
 export async function withPreviousVersions<T extends ObjectChange>(
   object: T,
   app: App,
-  { change, config }: { change: Change; config: Config },
+  context: CounterpartContext,
 ): Promise<T> {
   const isMoved = ({ type, from }: VersionMove): boolean => from !== "" && type !== "app";
-  const earlier = object.versions.some(isMoved) ? previousOf(app, change, config) : undefined;
+  const earlier = object.versions.some(isMoved) ? await previousOf(app, context) : undefined;
   if (!earlier) return object;
   const versions = object.versions.map(async (move): Promise<VersionMove> => {
     if (!isMoved(move)) return move;
@@ -37,9 +49,14 @@ export async function withPreviousVersions<T extends ObjectChange>(
 /** The existing Application that a new one is a copy of, if at most half of their objects differ. */
 export async function originalOf(
   app: App,
-  { change, config }: { change: Change; config: Config },
+  { change, config, otherInstances }: CounterpartContext,
 ): Promise<ApplicationChange["sameAs"]> {
-  const candidates = counterpartsOf(app, change);
+  let candidates = counterpartsIn(change.base, app, "name");
+  for (const load of otherInstances.nearestFirst) {
+    if (candidates.length > 0) break;
+    candidates = counterpartsIn(await load(), app, "name");
+  }
+  if (candidates.length === 0) candidates = counterpartsIn(change.base, app, "sources");
   const original = candidates.find(({ environment }) => environment === app.environment) ?? candidates[0];
   if (!original) return undefined;
   const { status, resources } = await compareApplications(original, app, config, ownNamesOf(original, app));
@@ -54,7 +71,8 @@ export async function originalOf(
       fields: how === "changed" ? [...new Set(hunks.map(({ place }) => place.split(" › ")[0] ?? ""))] : [],
     }));
   const size = (await resourcesOf(app))?.length ?? 0;
-  return size > 0 && except.length <= Math.ceil(size / 2) ? { name: original.name, except } : undefined;
+  const { name, environment } = original;
+  return size > 0 && except.length <= Math.ceil(size / 2) ? { name, environment, except } : undefined;
 }
 
 /** For each of two Applications, the parts of its name that the other lacks: `oslo` for `web-oslo` beside `web-rome`. */
@@ -66,23 +84,30 @@ function ownNamesOf(first: App, second: App): Map<App, string[]> {
   return new Map([partsOf(first, second), partsOf(second, first)]);
 }
 
-function previousOf(app: App, change: Change, { environments = [] }: Config): App | undefined {
+async function previousOf(app: App, { change, config, otherInstances }: CounterpartContext): Promise<App | undefined> {
+  const named = counterpartsIn(change.base, app, "name");
+  const here = nearestBefore(app, named.length > 0 ? named : counterpartsIn(change.base, app, "sources"), config);
+  if (here || !otherInstances.previous) return here;
+  const there = counterpartsIn(await otherInstances.previous(), app, "name");
+  return there.find(({ environment }) => environment !== app.environment);
+}
+
+function nearestBefore(app: App, counterparts: readonly App[], { environments = [] }: Config): App | undefined {
   const configured = environments.map(({ name }) => name);
   const isBefore = ({ environment: a }: App, { environment: b }: App): boolean =>
     configured.includes(a) && configured.includes(b)
       ? configured.indexOf(a) < configured.indexOf(b)
       : (stageOf(a) ?? Infinity) < (stageOf(b) ?? -1);
-  const earlier = counterpartsOf(app, change).filter((other) => isBefore(other, app));
+  const earlier = counterparts.filter((other) => isBefore(other, app));
   const nearest = earlier.filter((one) => !earlier.some((other) => isBefore(one, other)));
   // Several on one cluster are unrelated Applications that share a chart.
   return new Set(nearest.map(({ cluster }) => cluster.id)).size === nearest.length ? nearest[0] : undefined;
 }
 
-/** The base's Applications with the same name, else with the same sources. None has a private source. */
-function counterpartsOf(app: App, { base: { applications } }: Change): App[] {
+/** The other Applications with the same name, less their environment's and cluster's, or the same sources. None is private. */
+function counterpartsIn({ applications }: Instance, app: App, by: "name" | "sources"): App[] {
+  const index = by === "name" ? 0 : 1;
   const byKey = memoize(indexes, applications, () => COUNTERPART_KEYS.map((keyOf) => groupBy(applications, keyOf)));
-  const found = COUNTERPART_KEYS.map((keyOf, index) =>
-    (byKey[index]?.get(keyOf(app)) ?? []).filter(({ id, preparation }) => id !== app.id && !preparation.credentialed),
-  );
-  return found.find(({ length }) => length > 0) ?? [];
+  const found = byKey[index]?.get(COUNTERPART_KEYS[index]?.(app) ?? "") ?? [];
+  return found.filter(({ id, preparation }) => id !== app.id && !preparation.credentialed);
 }

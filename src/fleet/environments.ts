@@ -18,6 +18,7 @@ const SUBJECT = /^(dev|devel|develop|development|test|testing|integration)$/;
 const NO_SUBJECT = /^(\..*|bases?|common|shared|components|charts?|templates)$/;
 /** So many of a cluster's Applications, and this share of those that name an environment, show the cluster to be one. */
 const [ENOUGH_APPLICATIONS, NEARLY_ALL] = [5, 0.9];
+const STAGE_AT_END = /(dev|int|test|stage|prod)\b/;
 const KEYS = ["env", "environment", "stage"];
 
 export interface Grouping {
@@ -75,6 +76,35 @@ export function inPromotionOrder(names: Iterable<string>, configured: readonly E
 }
 
 /**
+ * The other Argo CD instances, the most alike first, and the one from which changes are promoted to this one. Names that
+ * differ only in their stage, as `eu-staging` and `eu-prod` do, are the most alike.
+ */
+export function relatedInstances(
+  name: string,
+  all: readonly string[],
+  configured: readonly EnvironmentConfig[] = [],
+): { nearestFirst: string[]; previous: string | undefined } {
+  const listed = configured.map((environment) => environment.name);
+  const isListed = listed.includes(name);
+  const rank = (other: string): number | undefined =>
+    isListed ? (listed.includes(other) ? listed.indexOf(other) : undefined) : (stageOf(other) ?? stageAtEndOf(other));
+  /** How many stages the other one is before this one. NaN if that is unknown. */
+  const lead = (other: string): number => (rank(name) ?? NaN) - (rank(other) ?? NaN);
+  const distance = (other: string): number =>
+    Number.isNaN(lead(other)) ? all.length + PRODUCTION : Math.abs(lead(other));
+  const isKin = (other: string): boolean => !isListed && withoutStage(other) === withoutStage(name);
+  const nearestFirst = all
+    .filter((other) => other !== name)
+    .sort((a, b) => distance(a) - distance(b) || Number(isKin(b)) - Number(isKin(a)) || (a < b ? -1 : 1));
+  const earlier = nearestFirst.filter((other) => lead(other) > 0);
+  return { nearestFirst, previous: earlier.find(isKin) ?? earlier[0] };
+}
+
+function withoutStage(name: string): string {
+  return name.replace(/[a-z]+/g, (word) => (stageOf(word) === undefined ? word.replace(STAGE_AT_END, "") : ""));
+}
+
+/**
  * The environment that a path names: `overlays/prod-eu`, `envs/blue`, `values-prod.yaml`, or a folder called `prod`
  * anywhere. With the `snapshot`, a folder that names a subject is left out.
  */
@@ -106,7 +136,7 @@ export function valuesStem(fileName: string): string {
 
 /** For names run together, such as `idfprod`. */
 function stageAtEndOf(name: string): number | undefined {
-  return stageOf(/(dev|int|test|stage|prod)\b/.exec(name)?.[1] ?? "");
+  return stageOf(STAGE_AT_END.exec(name)?.[1] ?? "");
 }
 
 function holds({ applications, clusters, paths, labels }: EnvironmentConfig, app: Subject): boolean {

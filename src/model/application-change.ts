@@ -67,8 +67,8 @@ export const ChartMove = z.object({
   name: z.string(),
   from: z.string(),
   to: z.string(),
-  /** What the new release says of itself, in the annotation `artifacthub.io/changes`. */
-  notes: z.array(z.string()),
+  /** What the new release and those in between say in the annotation `artifacthub.io/changes`, the most important first. */
+  notes: z.array(z.object({ version: z.string(), text: z.string() })),
   deprecated: z.optional(z.boolean()),
   isDependency: z.optional(z.boolean()),
 });
@@ -174,6 +174,7 @@ export const ApplicationChange = z.object({
   sameAs: z.optional(
     z.object({
       name: z.string(),
+      environment: z.optional(z.string()),
       except: z.array(
         z.extend(z.pick(ObjectChange, { kind: true, name: true, change: true }), { fields: z.array(z.string()) }),
       ),

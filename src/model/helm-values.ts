@@ -1,4 +1,5 @@
 import type { FieldPath, JsonObject } from "../support/json.ts";
+import type { Fetched } from "./sources.ts";
 
 /** In the path of a Helm value: any item of a list, or any key of a map. */
 export const ANY_KEY = "*";
@@ -32,6 +33,14 @@ export interface LayerKey {
   readonly layer: ValuesLayer;
 }
 
+/** One version of a chart. */
+export interface ChartRelease extends Pick<Fetched, "releasesSince"> {
+  /** Its Chart.yaml. */
+  readonly metadata: JsonObject;
+  /** It is a subchart, or somebody else publishes it. */
+  readonly isDependency: boolean;
+}
+
 /** The values of one Helm source or entry of `helmCharts`, and what its chart does with them. Nothing is worked out until it is asked for. */
 export interface HelmValues {
   /** Equal for charts whose templates and subcharts are equal. */
@@ -42,6 +51,8 @@ export interface HelmValues {
   layers(): Promise<readonly ValuesLayer[]>;
   /** The values.yaml of the chart, then that of each subchart, under its key. */
   defaults(): Promise<readonly JsonObject[]>;
+  /** The chart, then its dependencies. */
+  releases(): Promise<readonly ChartRelease[]>;
   reads(): Promise<ValueReads>;
   /** The source's objects if these keys were not set. It runs Helm, and rejects with a Fault. */
   renderWithout(keys: readonly LayerKey[]): Promise<readonly JsonObject[]>;

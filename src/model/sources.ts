@@ -15,6 +15,11 @@ export interface Fetched {
   readonly credentialed: boolean;
   /** The submodules that could not be fetched, by path. A source that can read one has that fault. */
   readonly missingSubmodules?: ReadonlyMap<string, Fault>;
+  /**
+   * For a chart of a Helm repository: the version and annotations of each release after that one and before this one,
+   * in rising order. Undefined if the repository's index cannot be read.
+   */
+  readonly releasesSince?: (version: string) => Promise<readonly JsonObject[] | undefined>;
 }
 
 export interface ChartReference {

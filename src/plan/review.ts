@@ -19,14 +19,23 @@ export interface Review {
 }
 
 /** Diffs and checks the Applications of one instance that this run reports on. */
-export async function review(work: Work, { sides, options }: Scope): Promise<Review> {
+export async function review(work: Work, scope: Scope): Promise<Review> {
+  const { sides, options } = scope;
   const { change, pairs, all, instanceWide, affectedInFleet } = work;
   const [config, { host }] = [sides.configs.base, sides.run];
   const hidePrivate = hidesPrivate(sides.run, config);
   const done = host.observer.task("review", "diffs and checks");
   const apps = new Set<App>(appsOf(pairs));
+  const otherInstances = scope.instancesBeside(change.head.name);
   const [applications, checked] = await Promise.all([
-    diffApplications(pairs, { change, config, all, hidePrivate, causesOf: (pair) => causesOf(pair, change) }),
+    diffApplications(pairs, {
+      change,
+      config,
+      otherInstances,
+      all,
+      hidePrivate,
+      causesOf: (pair) => causesOf(pair, change),
+    }),
     runChecks({
       instance: change.head,
       change,

@@ -1,9 +1,11 @@
 import { namesApplication } from "../argocd/application-glob.ts";
 import { matchesGlob } from "../argocd/glob.ts";
+import type { OtherInstances } from "../diff/counterparts.ts";
 import type { Fleet } from "../discovery/find-instances.ts";
+import { relatedInstances } from "../fleet/environments.ts";
 import type { InstancePair } from "../fleet/instance-pair.ts";
 import type { Finding } from "../model/finding.ts";
-import type { App, Change, Pair } from "../model/fleet.ts";
+import type { App, Change, Instance, Pair } from "../model/fleet.ts";
 import type { DiffOptions, RunOptions } from "../model/options.ts";
 import { appsOf, branchOf } from "../queries/change.ts";
 import type { Sides } from "../sides/sides.ts";
@@ -20,6 +22,8 @@ export interface Scope {
   workOn(instance: InstancePair): Promise<{ merge: Work; promotion?: Work }>;
   /** Those of the selected Applications, whichever shard has them. */
   environmentsOf(change: Change): string[];
+  /** The other instances' bases, selected or not. Each is loaded only when it is asked for. */
+  instancesBeside(name: string): OtherInstances;
 }
 
 /** What is to be diffed and checked of one instance, on merge or on promotion. */
@@ -69,11 +73,20 @@ export async function openScope(
     return { merge, promotion: { change: preview, pairs: waiting, ...rest } };
   }
 
+  function instancesBeside(name: string): OtherInstances {
+    const byName = new Map(instances.map((instance) => [instance.name, instance]));
+    const { nearestFirst, previous } = relatedInstances(name, [...byName.keys()], sides.configs.base.environments);
+    const loader = (other: string) => async (): Promise<Instance> =>
+      (await (byName.get(other) as InstancePair).onMerge()).base;
+    return { nearestFirst: nearestFirst.map(loader), previous: previous === undefined ? undefined : loader(previous) };
+  }
+
   const work = new Map<InstancePair, ReturnType<Scope["workOn"]>>();
   return {
     options,
     sides,
     isFirstShard,
+    instancesBeside,
     workOn: (instance) => memoize(work, instance, () => workOn(instance)),
     environmentsOf: ({ pairs }) => [
       ...new Set(selected(pairs).flatMap(({ base, head }) => (head ?? base)?.environment ?? [])),

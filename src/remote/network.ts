@@ -1,5 +1,6 @@
 import type { Packed } from "../git/unpack.ts";
 import type { Host } from "../model/host.ts";
+import type { Fetched } from "../model/sources.ts";
 import type { Download, Store } from "./transport/store.ts";
 
 /** What every kind of remote source works with. */
@@ -12,4 +13,5 @@ export interface Network {
 export interface Archive extends Omit<Packed, "bytes"> {
   readonly download: Download;
   readonly revision: string;
+  readonly releasesSince?: Fetched["releasesSince"];
 }

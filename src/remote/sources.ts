@@ -56,12 +56,12 @@ export function openRemoteSources({ host, repoMap = [], identify, ...trust }: Re
 
   async function unpack(archive: Archive): Promise<Fetched> {
     const { unpackArchive } = await import("../git/unpack.ts");
-    const { download, revision, subject, layout } = archive;
+    const { download, revision, subject, layout, releasesSince } = archive;
     const packed = { bytes: download.bytes, subject, layout };
     const snapshot = await memoize(unpacked, download, () =>
       unpackArchive(packed, host, (size) => spendBytes(size, host)),
     );
-    return { snapshot, revision, credentialed: download.credentialed };
+    return { snapshot, revision, credentialed: download.credentialed, ...(releasesSince && { releasesSince }) };
   }
 
   const catalogClone = (revision: string): Promise<Fetched> => commitOf({ repoURL: CRD_CATALOG_URL, revision });

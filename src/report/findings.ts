@@ -75,7 +75,7 @@ function statusOf(finding: Finding): unknown[] {
 }
 
 /** A message without its names. Any word with a digit or a sign in it is taken for a name. */
-function wordingOf(message: string): string[] {
+export function wordingOf(message: string): string[] {
   return message.split(/\s+/).filter((word) => /^[a-z]+[.,:;]?$/i.test(word));
 }
 

@@ -4,6 +4,9 @@ import { dumpYaml } from "../../src/kubernetes/yaml/index.ts";
 import { isDowngrade } from "../../src/report/document/versions.ts";
 import { distinctFaults } from "../../src/report/findings.ts";
 import { renderMarkdown } from "../../src/report/markdown/index.ts";
+import { chartRepository } from "../remote/support/archives.ts";
+import { files, serve } from "../remote/support/http.ts";
+import { temporaryFolder } from "../support/files.ts";
 import {
   application,
   chart,
@@ -115,6 +118,22 @@ describe("one fault once", () => {
     expect((await run({ allow: allowancesIn("wetdiff-allow: destructive-prune we?") })).verdict).toBe("blocked");
   });
 
+  test("many faults of one line are told by the first, and a set's long names once", async () => {
+    const sites = [..."abcde"].map((letter) => `northern-${letter}`);
+    const claims = [1, 2, 3, 4].map((number) => claim(`data-${number}`));
+    const { markdown } = await review(
+      { "argocd/set.yaml": stream(set(sites)), "apps/web/all.yaml": stream(web("1"), ...claims) },
+      { "apps/web/all.yaml": stream(web("2")) },
+    );
+    expect(markdown).toContain("4 blockers");
+    expect(markdown.match(/\[destructive-prune\].*/g)).toEqual([
+      expect.stringMatching(
+        /`web-northern-\{a,b,c,d,e\}`.*data-1.*Likewise for .*data-2.*data-3.*data-4.*wetdiff-allow/,
+      ),
+    ]);
+    expect(markdown).toContain("| Version of | From | To |\n");
+  });
+
   test("accepting a parent's deletion accepts its cascade, and no other deletion", async () => {
     const [site, ash, fir, other] = ["site", "ash", "fir", "other"].map((name) =>
       withFinalizer(application(name, { path: name === "site" ? "site" : "apps/web" })),
@@ -199,11 +218,13 @@ describe("what a reviewer would look up", () => {
     );
   });
 
-  test("a release's long diffs are cut, and leave the workload in view", async () => {
+  test("a release shows its workload and new objects, shortens its configuration, and cuts RBAC", async () => {
     const { plan } = await reviewObjects(
-      [web("1"), configMap("rules", {})],
+      [web("1"), configMap("rules", {}), role("get")],
       [
         web("2"),
+        service(80),
+        role(...Array.from({ length: 30 }, (_, index) => `verb${index}`.repeat(20))),
         configMap(
           "rules",
           Object.fromEntries(Array.from({ length: 99 }, (_, index) => [`key${index}`, "x".repeat(150)])),
@@ -212,8 +233,9 @@ describe("what a reviewer would look up", () => {
     );
     const charts = [{ name: "ferry", from: "1.0.0", to: "1.1.0", notes: [], isDependency: true }];
     const markdown = renderMarkdown({ ...plan, applications: plan.applications.map((app) => ({ ...app, charts })) });
-    expect(markdown).toMatch(/Chart `ferry` · [^]*\+image: web:2[^]*Cut for length.*`ConfigMap\/rules`/);
-    expect(markdown.length).toBeLessThan(2000);
+    expect(markdown).toContain("**New** in `ferry`: `Service/web`");
+    expect(markdown).toMatch(/Chart `ferry` · [^]*\+image: web:2[^]*key1: x[^]*Cut for length.*`Role\/reader`/);
+    expect(markdown.length).toBeLessThan(4500);
   });
 
   test("a version that staging has left behind is not set against staging's", async () => {
@@ -226,6 +248,75 @@ describe("what a reviewer would look up", () => {
       { "apps/web-production/all.yaml": stream(web("1.8.3")) },
     );
     expect(markdown).toContain("| `1.7.2` | `1.8.3` (`staging` runs a later one) |");
+  });
+
+  test("an image that moves to another registry shows both names", async () => {
+    const at = (image) => [deployment("web", { container: { image } })];
+    expect((await reviewObjects(at("old.example.com/web:1.9"), at("new.example.com/web:2.0"))).markdown).toContain(
+      "| `old.example.com/web:1.9` | `new.example.com/web:2.0` **major** |",
+    );
+  });
+
+  test("with an Argo CD for each environment, the previous version and a new Application's original are found", async () => {
+    const tags = { eudev: "1.9.0", euint: "1.2.0", usint: "1.3.0", usprod: "1.1.0" };
+    const apps = (name, ...more) => stream(application("web", { path: `web/${name}` }), ...more);
+    const mail = application("mail");
+    const { markdown, plan, run } = await review(
+      {
+        ...Object.fromEntries(Object.keys(tags).map((name) => [`${name}/apps.yaml`, apps(name)])),
+        ...Object.fromEntries(Object.entries(tags).map(([name, tag]) => [`web/${name}/all.yaml`, stream(web(tag))])),
+        "eudev/apps.yaml": apps("eudev", mail),
+        "apps/mail/all.yaml": stream(configMap("mail", {})),
+      },
+      { "web/usprod/all.yaml": stream(web("1.4.0")), "usprod/apps.yaml": apps("usprod", mail) },
+      { instances: Object.keys(tags).map((name) => ({ name, roots: [{ path: name }] })) },
+    );
+    expect(markdown).toContain("| `1.1.0` | `1.4.0` (`usint` runs `1.3.0`) |");
+    expect(markdown).toContain("`mail` in `usprod`: the same as in `eudev`\n");
+    const cacheDir = temporaryFolder();
+    await run({ cacheDir });
+    expect((await run({ cacheDir })).applications).toEqual(plan.applications);
+  });
+
+  test("notes of the releases in between are shown, also for a downloaded dependency, and are kept for a run offline", async () => {
+    const notes = {
+      "1.0.0": "- Old news",
+      "1.1.0": "- Faster boarding\n- 'chore: tidy up'",
+      "2.0.0": "- 'feat!: :boom: Tickets are required'",
+      "2.0.1": "- Faster boarding",
+      "2.1.0": "",
+      "3.0.0": "- Not yet",
+    };
+    const ferry = Object.entries(notes).map(([version, changes]) => ({
+      version,
+      urls: [`ferry-${version}.tgz`],
+      annotations: { "artifacthub.io/changes": changes },
+    }));
+    const { url } = await serve(
+      files({
+        ...chartRepository("ferry", Object.keys(notes)),
+        "/index.yaml": JSON.stringify({ apiVersion: "v1", entries: { ferry } }),
+      }),
+    );
+    const umbrella = (version) =>
+      JSON.stringify({
+        apiVersion: "v2",
+        name: "shop",
+        version: "1.0.0",
+        dependencies: [{ name: "ferry", version, repository: url }],
+      });
+    const { run } = await review(
+      { "argocd/apps.yaml": stream(application("shop")), "apps/shop/Chart.yaml": umbrella("1.0.0") },
+      { "apps/shop/Chart.yaml": umbrella("2.1.0") },
+    );
+    const cacheDir = temporaryFolder();
+    for (const offline of [false, true]) {
+      expect(renderMarkdown(await run({ offline, cacheDir })).match(/^- `ferry .*/gm)).toEqual([
+        "- `ferry 2.0.0`: `feat!`: Tickets are required",
+        "- `ferry 1.1.0`: Faster boarding",
+        "- `ferry 1.1.0`: chore: tidy up",
+      ]);
+    }
   });
 
   test("a downgrade, what staging runs, and the requests", async () => {

@@ -1,6 +1,7 @@
+import { compareVersions, parseVersion } from "../../gotemplate/semver.ts";
 import { parseJson, parseYaml } from "../../kubernetes/yaml/index.ts";
 import { messageOf } from "../../support/errors.ts";
-import { type Json, listAt, stringAt, valueAt } from "../../support/json.ts";
+import { type Json, type JsonObject, listAt, objectAt, stringAt, valueAt } from "../../support/json.ts";
 import { MAX_DOCUMENT_SIZE } from "../../support/limits.ts";
 import { networkFailure } from "../transport/failures.ts";
 
@@ -45,4 +46,19 @@ export function versionsIn(index: ChartIndex, chart: string): Map<string, string
     if (typeof spelt === "string" && address && !versions.has(spelt)) versions.set(spelt, address);
   }
   return versions;
+}
+
+/** The version and annotations of each entry that lies strictly between two versions, in rising order. */
+export function entriesBetween(entries: readonly Json[], from: string, to: string): JsonObject[] {
+  const [low, high] = [parseVersion(from), parseVersion(to)];
+  if (!low || !high) return [];
+  return entries
+    .flatMap((entry) => {
+      const version = parseVersion(stringAt(entry, "version") ?? "");
+      return version && compareVersions(low, version) < 0 && compareVersions(version, high) < 0
+        ? { entry, version }
+        : [];
+    })
+    .sort((a, b) => compareVersions(a.version, b.version))
+    .map(({ entry, version }) => ({ version: version.original, annotations: objectAt(entry, "annotations") }));
 }

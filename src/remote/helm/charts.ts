@@ -3,7 +3,8 @@
 import { isGzip } from "../../git/tar.ts";
 import { parseVersion } from "../../gotemplate/semver.ts";
 import type { ChartReference } from "../../model/sources.ts";
-import { NotEvaluatedError, RefusedError } from "../../support/errors.ts";
+import { asFault, NotEvaluatedError, RefusedError } from "../../support/errors.ts";
+import { type JsonObject, toJsonText } from "../../support/json.ts";
 import { memoize } from "../../support/memo.ts";
 import type { Archive, Network } from "../network.ts";
 import { parseAddress } from "../oci/address.ts";
@@ -13,7 +14,7 @@ import { bodyOf, httpUrl, send } from "../transport/http.ts";
 import { revalidate } from "../transport/revalidate.ts";
 import type { Download } from "../transport/store.ts";
 import { highestMatch, isRange } from "../versions.ts";
-import { type ChartIndex, parseIndex, versionsIn } from "./chart-index.ts";
+import { type ChartIndex, entriesBetween, parseIndex, versionsIn } from "./chart-index.ts";
 import { repositoryLogin, withoutEndSlash } from "./logins.ts";
 
 const FULL_VERSION = /^v?\d+\.\d+\.\d+/;
@@ -42,7 +43,28 @@ export async function downloadChart(reference: ChartReference, network: Network)
   const download = await network.store.fixed(wanted, () => fetchChart({ ...reference, version }, network));
   // Argo CD hands `1.2` to Helm unresolved, and reports it as the revision.
   const revision = isRange(reference.version) ? version : reference.version;
-  return { download, revision, subject: wanted.subject, layout: "chart" };
+  const releasesSince: Archive["releasesSince"] = (from) => releasesBetween(from, { ...reference, version }, network);
+  return { download, revision, subject: wanted.subject, layout: "chart", releasesSince };
+}
+
+/** Past releases do not change, so the answer is kept, and the index is not asked for again. */
+async function releasesBetween(
+  from: string,
+  reference: ChartReference,
+  network: Network,
+): Promise<JsonObject[] | undefined> {
+  const { repoURL, chart, version } = reference;
+  const wanted = {
+    key: ["releases", baseOf(repoURL).href, chart, from, version],
+    subject: `The releases of ${chart} in ${shownUrl(repoURL)}`,
+  };
+  const download = await network.store
+    .fixed(wanted, async () => {
+      const { index, credentialed } = await indexOf(repoURL, network);
+      return { bytes: Buffer.from(toJsonText(entriesBetween(index(chart), from, version))), credentialed };
+    })
+    .catch(asFault);
+  return download instanceof Error ? undefined : (JSON.parse(download.bytes.toString()) as JsonObject[]);
 }
 
 async function fetchChart(reference: ChartReference, network: Network): Promise<Download> {
@@ -67,8 +89,21 @@ async function fetchChart(reference: ChartReference, network: Network): Promise<
 
 async function lookUp(
   { repoURL, chart, version: wanted }: ChartReference,
-  { host, store }: Network,
+  network: Network,
 ): Promise<{ version: string; address: string; credentialed: boolean }> {
+  const { index, credentialed } = await indexOf(repoURL, network);
+  const versions = versionsIn(index, chart);
+  if (versions.size === 0) throw new RefusedError(`chart "${chart}" not found in ${shownUrl(repoURL)}`);
+  const version = versions.has(wanted) ? wanted : highestMatch(wanted, versions.keys());
+  const address = version && versions.get(version);
+  if (!address) throw new RefusedError(`chart "${chart}" version "${wanted}" not found in ${shownUrl(repoURL)}`);
+  return { version, address, credentialed };
+}
+
+async function indexOf(
+  repoURL: string,
+  { host, store }: Network,
+): Promise<{ index: ChartIndex; credentialed: boolean }> {
   const url = inRepository("index.yaml", baseOf(repoURL));
   const subject = `The index of ${shownUrl(repoURL)}`;
   const download = await store.current({ key: ["index", url.href], subject }, async (cached) => {
@@ -77,13 +112,10 @@ async function lookUp(
     const missing = `${shownUrl(repoURL)} is not a chart repository: it has no index.yaml`;
     return revalidate(url, { cached, access, missing, loginRemedy: loginRemedy(repoURL) }, host);
   });
-  const index = memoize(indexes, download, () => parseIndex(download.bytes, url));
-  const versions = versionsIn(index, chart);
-  if (versions.size === 0) throw new RefusedError(`chart "${chart}" not found in ${shownUrl(repoURL)}`);
-  const version = versions.has(wanted) ? wanted : highestMatch(wanted, versions.keys());
-  const address = version && versions.get(version);
-  if (!address) throw new RefusedError(`chart "${chart}" version "${wanted}" not found in ${shownUrl(repoURL)}`);
-  return { version, address, credentialed: download.credentialed };
+  return {
+    index: memoize(indexes, download, () => parseIndex(download.bytes, url)),
+    credentialed: download.credentialed,
+  };
 }
 
 function baseOf(repoURL: string): URL {

@@ -9,6 +9,7 @@ import type { RenderUnit, Source } from "../contract.ts";
 import { digestOf, type Input, textOf } from "../inputs.ts";
 import { subchartsByKey, valueReadsOf } from "./analysis/value-reads.ts";
 import { type Chart, metadataIn, withSubcharts } from "./chart.ts";
+import { releasesIn } from "./releases.ts";
 import { type Values, valuesInput } from "./values.ts";
 
 type UnitOf = (source: Source, chart: Chart, values: Values) => Promise<RenderUnit>;
@@ -51,6 +52,7 @@ export function chartSideOf(chart: Chart): Omit<HelmValues, "layers" | "renderWi
     templatesDigest: () => memoize(digests, chart, () => templatesDigestOf(chart)),
     subcharts: subchartsByKey(chart).map(([key]) => key),
     defaults: once(() => defaultsOf(chart)),
+    releases: once(() => releasesIn(chart)),
     reads: () => valueReadsOf(chart),
   };
 }

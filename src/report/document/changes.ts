@@ -1,13 +1,13 @@
-import type { ApplicationChange, ObjectChange } from "../../model/application-change.ts";
+import type { ObjectChange } from "../../model/application-change.ts";
 import { groupBy } from "../../support/memo.ts";
 import { counted } from "../../support/wording.ts";
 import type { ChangeGroup, SharedEdit } from "../groups/index.ts";
 import { OWN_NAME } from "../groups/own-names.ts";
 import { isRunning, riskOf } from "../groups/risk.ts";
-import type { ChangeTarget } from "../groups/targets.ts";
+import { type ChangeTarget, takesChartRelease } from "../groups/targets.ts";
 import { type Block, details, type Line, type Room, section } from "./blocks.ts";
 import { diffLines } from "./diff-lines.ts";
-import { applicationList, appsByBranch, FEW, joinLines, kindAndName, nameList } from "./phrases.ts";
+import { applicationList, appsByBranch, FEW, joinLines, kindAndName, nameList, namesInBraces } from "./phrases.ts";
 
 /** Diffs are open until they fill about two screens. */
 const OPEN_LINES = 70;
@@ -18,6 +18,9 @@ const RELEASE_BYTES = 3500;
 const ALL_RELEASES_BYTES = 10_000;
 const RELEASE_LINES = 40;
 const RELEASE_WIDTH = 200;
+/** Lines of an edit to a release's configuration that does not fit whole. */
+const EXCERPT_LINES = 12;
+const EXCERPTS = 2;
 
 /** The diffs. `kept` limits how many edits are shown: what runs is chosen first, and within that every group's first edit. */
 export function changesSection(groups: readonly ChangeGroup[], room: Room, kept = Infinity): Block[] {
@@ -32,17 +35,24 @@ export function changesSection(groups: readonly ChangeGroup[], room: Room, kept 
     width: Math.min(room.width, RELEASE_WIDTH),
   };
   const share = Math.min(RELEASE_BYTES, ALL_RELEASES_BYTES / releases.length);
+  const releaseLines = new Map(releases.map((group) => [group, linesWithin(share, group, releaseRoom)]));
   const cut = new Set([
     ...ranked.slice(kept).map(({ edit }) => edit),
-    ...releases.flatMap((group) => editsBeyond(share, group, releaseRoom)),
+    ...[...releaseLines].flatMap(([{ edits }, lines]) => edits.filter((edit) => !lines.has(edit))),
   ]);
   let linesLeft = OPEN_LINES;
   const blocks = groups.flatMap((group) => {
     const drawn: Placement = { inView: [], collapsed: [] };
-    for (const edit of group.edits.filter((each) => !cut.has(each))) {
-      const lines = diffLines(edit, releases.includes(group) ? releaseRoom : room);
+    const shown = group.edits.filter((each) => !cut.has(each));
+    // The table of versions has a release's own version.
+    const rest = releases.includes(group) ? shown.filter((edit) => !isOnlyRevision(edit)) : [];
+    // Each of several releases gets its share of the open lines.
+    let ownLeft = releases.includes(group) ? Math.max(EXCERPT_LINES, OPEN_LINES / releases.length) : Infinity;
+    for (const edit of rest.length > 0 ? rest : shown) {
+      const lines = releaseLines.get(group)?.get(edit) ?? diffLines(edit, room);
       const isLesser = releases.includes(group) && ["monitoring", "access", "crd"].includes(riskOf(objectOf(edit)));
-      const isOpen = lines.length <= linesLeft && !isLesser;
+      const isOpen = lines.length <= Math.min(linesLeft, ownLeft) && !isLesser;
+      if (isOpen) ownLeft -= lines.length;
       if (isOpen) linesLeft -= lines.length + (drawn.inView.length === 0 ? GROUP_LINES : 0);
       drawn[isOpen ? "inView" : "collapsed"].push({ edit, lines });
     }
@@ -61,23 +71,38 @@ function objectOf({ targets }: SharedEdit): ObjectChange {
   return (targets[0] as ChangeTarget).object;
 }
 
-/** Whether each of its Applications takes another version of a chart that it only uses. */
 function isChartRelease({ applications, differsFrom }: ChangeGroup): boolean {
-  const takesRelease = ({ specChange, charts = [] }: ApplicationChange): boolean =>
-    charts.some(({ isDependency }) => isDependency) ||
-    (specChange?.versions.some(({ type }) => type === "chart") ?? false);
-  return !differsFrom && applications.every(takesRelease);
+  return !differsFrom && applications.every(takesChartRelease);
 }
 
-/** The edits for which so many bytes do not suffice. Those of workloads, Services and the Applications themselves always stay. */
-function editsBeyond(bytes: number, { edits }: ChangeGroup, room: Room): SharedEdit[] {
+function isOnlyRevision(edit: SharedEdit): boolean {
+  return (
+    riskOf(objectOf(edit)) === "spec" &&
+    edit.hunks.every(({ hunk }) => hunk.lines.every((line) => /^ |^[-+]targetRevision: /.test(line)))
+  );
+}
+
+/**
+ * The lines of the edits that fit in so many bytes. Those of workloads, Services and the Applications themselves always
+ * stay. So do the first to its configuration, shortened if need be.
+ */
+function linesWithin(bytes: number, { edits }: ChangeGroup, room: Room): Map<SharedEdit, string[]> {
+  const drawn = new Map<SharedEdit, string[]>();
+  const sizeOf = (lines: readonly string[]): number => lines.join("\n").length;
+  const firstConfiguration = edits.filter((edit) => riskOf(objectOf(edit)) === "configuration").slice(0, EXCERPTS);
   let left = bytes;
-  return edits.filter((edit) => {
-    const size = diffLines(edit, room).join("\n").length;
-    const isCut = size > left && !["traffic", "workload", "spec"].includes(riskOf(objectOf(edit)));
-    if (!isCut) left -= size;
-    return isCut;
-  });
+  for (const edit of edits) {
+    const risk = riskOf(objectOf(edit));
+    const whole = diffLines(edit, room);
+    const isShortened = risk === "configuration" && sizeOf(whole) > left;
+    const lines = isShortened ? diffLines(edit, { ...room, lines: Math.min(room.lines, EXCERPT_LINES) }) : whole;
+    const fits = sizeOf(lines) <= left || firstConfiguration.includes(edit);
+    if (fits || ["traffic", "workload", "spec"].includes(risk)) {
+      drawn.set(edit, lines);
+      left -= sizeOf(lines);
+    }
+  }
+  return drawn;
 }
 
 interface Drawn {
@@ -99,7 +124,7 @@ function groupBlocks(
   // The table of environments names a few Applications of each.
   const byEnvironment = [...groupBy(group.applications, ({ environment }) => environment).values()];
   const isInTable = isAlone && byEnvironment.length <= FEW && byEnvironment.every(({ length }) => length < FEW);
-  const line = isInTable ? undefined : applicationList(group.applications, room);
+  const line = isInTable || releaseNames(group) ? undefined : applicationList(group.applications, room);
   const names: Block[] = line ? [{ type: "paragraph", line }] : [];
   if (inView.length === 0)
     return details(joinLines([headingOf(group), objects], " · "), [...diffBlocks(collapsed), ...names]);
@@ -141,12 +166,18 @@ function headingOf(group: ChangeGroup): Line {
               ),
             ]
           : [],
-        appsByBranch((edits[0] as SharedEdit).targets),
+        releaseNames(group) ?? appsByBranch((edits[0] as SharedEdit).targets),
         causes.length > 0 ? ["from ", ...nameList(causes, 2)] : [],
       ],
       " · ",
     ),
   ];
+}
+
+/** The Applications that take a release on merge, if one pattern names them all. */
+function releaseNames(group: ChangeGroup): Line | undefined {
+  const isOnMerge = group.edits.every(({ targets }) => targets.every(({ branch }) => branch === undefined));
+  return isChartRelease(group) && isOnMerge ? namesInBraces(group.applications.map(({ name }) => name)) : undefined;
 }
 
 function cutNote(cut: readonly SharedEdit[], mostNames: number): Block[] {

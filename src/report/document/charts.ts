@@ -6,28 +6,26 @@ import { clipped, overflowing } from "./phrases.ts";
 const IN_VIEW = 4;
 const MOST_NOTES = 10;
 const NOTE_WIDTH = 200;
-/** Artifact Hub's kinds, and the words by which charts without kinds mark what needs care. */
-const NEEDS_CARE = /^(?:removed|deprecated|security):|breaking|\w\)?!:/i;
-const CHORE = /^(?:ci|chore|docs?|tests?|build|style)\b/i;
+/** As a character, or as GitHub's `:bug:`. The comment could show either only as code. */
+const EMOJI = /(?<=^|\s)(?:\p{Extended_Pictographic}\uFE0F?|:[a-z_]+:)\s+/gu;
 
 /** What the charts say of their new releases: that they are deprecated, and their change notes. */
 export function chartNoteBlocks(applications: readonly ApplicationChange[], room: Room): Block[] {
-  const byRelease = groupBy(
+  const byChart = groupBy(
     applications.flatMap(({ charts = [] }) => charts),
-    ({ name, to }) => `${name} ${to}`,
+    ({ name }) => name,
   );
-  const releases = [...byRelease].map(([code, [move]]) => ({ code, ...(move as ChartMove) }));
-  const lines = releases.flatMap(({ code, deprecated, notes }) => {
-    const ranked = notes.toSorted((a, b) => weightOf(b) - weightOf(a));
-    const shown = ranked
-      .slice(0, MOST_NOTES)
-      .map((note): Line => [{ code }, ": ", { prose: clipped(note, NOTE_WIDTH) }]);
-    const more = notes.length > MOST_NOTES ? [[{ code }, `: ${notes.length - MOST_NOTES} more in its Chart.yaml`]] : [];
-    const warning: Line = [{ strong: "The chart is deprecated:", tone: "doubtful" }, " ", { code }];
+  const lines = [...byChart].flatMap(([name, moves]) => {
+    const deprecated = moves.find((move) => move.deprecated);
+    const warning: Line = [
+      { strong: "The chart is deprecated:", tone: "doubtful" },
+      " ",
+      { code: `${name} ${deprecated?.to}` },
+    ];
     // Every chart's first note is in view before any chart's second.
     return [
       ...(deprecated ? [{ line: warning, rank: -1 }] : []),
-      ...[...shown, ...more].map((line, rank) => ({ line, rank })),
+      ...noteLines(name, moves).map((line, rank) => ({ line, rank })),
     ];
   });
   return overflowing(
@@ -41,6 +39,15 @@ export function chartNoteBlocks(applications: readonly ApplicationChange[], room
   );
 }
 
-function weightOf(note: string): number {
-  return NEEDS_CARE.test(note) ? 1 : -Number(CHORE.test(note));
+/** Applications may move one chart from different versions, and so have different notes. */
+function noteLines(name: string, moves: readonly ChartMove[]): Line[] {
+  const notes = [...new Map(moves.flatMap((move) => move.notes).map((note) => [note.text, note])).values()];
+  const lines = notes
+    .slice(0, MOST_NOTES)
+    .map(({ version, text }): Line => [
+      { code: `${name} ${version}` },
+      ": ",
+      { prose: clipped(text, NOTE_WIDTH).replace(EMOJI, "") },
+    ]);
+  return notes.length > MOST_NOTES ? [...lines, [{ code: name }, " has more notes than these"]] : lines;
 }

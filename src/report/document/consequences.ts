@@ -175,16 +175,19 @@ function hookLines(syncs: readonly Syncing[], where: Where): Line[] {
   const hooks = syncs.flatMap(({ app, sync }) => sync.hooks.map((hook) => ({ app, hook })));
   // The other hooks are what those need: accounts, roles, config.
   const running = hooks.filter(({ hook }) => /^(?:Job|Pod|Workflow|PipelineRun|TaskRun)$/.test(hook.kind));
-  return [...groupBy(running, ({ hook }) => hook.phase)].map(([code, own]) => [
-    { strong: new Set(own.map(({ hook }) => kindAndName(hook))).size > 1 ? "Hooks run:" : "A hook runs:" },
+  const phases = [...groupBy(running, ({ hook }) => hook.phase)].map(([code, own]) => ({
+    code,
+    names: new Set(own.map(({ hook }) => kindAndName(hook))),
+    place: where([...new Set(own.map(({ app }) => app))]),
+  }));
+  return [...groupBy(phases, ({ place }) => plainText(place)).values()].map((own) => [
+    { strong: new Set(own.flatMap(({ names }) => [...names])).size > 1 ? "Hooks run:" : "A hook runs:" },
     " ",
-    ...nameList(
-      own.map(({ hook }) => kindAndName(hook)),
-      NAMED,
+    ...joinLines(
+      own.map(({ code, names }) => [...nameList(names, NAMED), " at ", { code }]),
+      "; ",
     ),
-    " at ",
-    { code },
-    ...where([...new Set(own.map(({ app }) => app))]),
+    ...(own[0]?.place ?? []),
   ]);
 }
 

@@ -5,12 +5,13 @@ import type { Finding } from "../../model/finding.ts";
 import { groupBy } from "../../support/memo.ts";
 import { counted } from "../../support/wording.ts";
 import type { ChangeTarget } from "../groups/targets.ts";
-import { type Block, bullets, details, type Line, type Room, section } from "./blocks.ts";
-import { joinLines, nameList } from "./phrases.ts";
+import { type Block, bullets, details, type Line, plainText, type Room, section } from "./blocks.ts";
+import { enumerated, joinLines, nameList } from "./phrases.ts";
 
 /** Up to so many lines of CRD diffs are shown as diffs. That is an edit by hand, where a release brings hundreds. */
 const FEW_LINES = 12;
 const MOST_CRDS = 12;
+const LONG_FIELD = 50;
 const WORDS: Readonly<Record<Tightening["type"], string>> = {
   dropped: "drops ",
   required: "requires ",
@@ -68,20 +69,41 @@ export function crdSection(targets: readonly ChangeTarget[], findings: readonly 
   if (added.length + changed.length === 0) return [];
   const verdict =
     tightening.length > 0 ? `, of which ${tightening.length} may accept less. ${hits}` : ", and no schema tightens.";
-  const lines = tightening.slice(0, Math.min(room.items, MOST_CRDS)).map(([code, own]): Line => {
-    const byType = groupBy(
-      own.flatMap(({ tightened = [] }) => tightened),
-      ({ type }) => WORDS[type],
-    );
-    const parts = Object.values(WORDS).flatMap((words): Line[] => {
-      const fields = byType.get(words)?.map(({ field }) => field);
-      return fields ? [[words, ...nameList(fields, words === WORDS.restricted ? 2 : 3)]] : [];
-    });
-    return [{ code }, " ", ...joinLines(parts, "; ")];
-  });
-  if (lines.length < tightening.length) lines.push([`${tightening.length - lines.length} more in the full report`]);
+  const described = tightening.map(([name, own]) => ({
+    name,
+    line: tighteningLine(own.flatMap(({ tightened = [] }) => tightened)),
+  }));
+  const alike = [...groupBy(described, ({ line }) => plainText(line)).values()];
+  const lines = alike
+    .slice(0, Math.min(room.items, MOST_CRDS))
+    .map((own): Line => [
+      ...nameList(own.map(({ name }) => name)),
+      own.length > 1 ? ": each " : " ",
+      ...(own[0]?.line ?? []),
+    ]);
+  const unnamed = alike.slice(lines.length).flat().length;
+  if (unnamed > 0) lines.push([`${unnamed} more in the full report`]);
   return section("CRDs", [
     { type: "paragraph", line: [...joinLines(sentences, " "), changed.length > 0 ? verdict : ""] },
     ...(tightening.length > 2 ? details(["What tightens"], bullets(lines)) : bullets(lines)),
   ]);
+}
+
+function tighteningLine(tightened: readonly Tightening[]): Line {
+  const byType = groupBy(tightened, ({ type }) => WORDS[type]);
+  const parts = Object.values(WORDS).flatMap((words): Line[] => {
+    const fields = [...new Set(byType.get(words)?.map(({ field }) => field))].map((field) => [
+      { code: abridged(field) },
+    ]);
+    return fields.length > 0
+      ? [[words, ...enumerated(fields, words === WORDS.dropped || words === WORDS.required ? 3 : 2)]]
+      : [];
+  });
+  return joinLines(parts, "; ");
+}
+
+/** A deep field by its first step and its last two. A CRD that embeds a pod's schema has dozens. */
+function abridged(field: string): string {
+  const steps = field.split(".");
+  return field.length > LONG_FIELD && steps.length > 5 ? `.${steps[1]}…${steps.slice(-2).join(".")}` : field;
 }

@@ -1,8 +1,8 @@
 import type { Finding } from "../../model/finding.ts";
 import { groupBy } from "../../support/memo.ts";
-import { type MergedFinding, ruleUrl } from "../findings.ts";
+import { type MergedFinding, ruleUrl, wordingOf } from "../findings.ts";
 import { type Block, type Item, itemList, type Line, type Room } from "./blocks.ts";
-import { clipped, FEW, joinLines, nameList, overflowing } from "./phrases.ts";
+import { clipped, enumerated, FEW, joinLines, nameList, namesInBraces, overflowing } from "./phrases.ts";
 
 const IN_VIEW_PER_RULE = 3;
 const TONES = { error: "bad", warning: "doubtful", notice: "quiet" } as const;
@@ -16,7 +16,7 @@ export function findingBlocks(findings: readonly MergedFinding[], room: Room): B
   const withOwnLines = (entry: MergedFinding): MergedFinding =>
     firsts.get(entry.allowLines.join("\n"))?.[0] === entry ? entry : { ...entry, allowLines: [] };
   return [...groupBy(findings.map(withOwnLines), ({ finding }) => finding.rule)].flatMap(([rule, own]) =>
-    overflowing(own, {
+    overflowing(withSiblings(own), {
       inView: IN_VIEW_PER_RULE,
       room,
       draw: (entries) => itemList(entries.map((entry) => findingItem(entry, room))),
@@ -31,9 +31,28 @@ export function findingBlocks(findings: readonly MergedFinding[], room: Room): B
   );
 }
 
-function findingItem({ finding, all, applications, allowLines }: MergedFinding, room: Room): Item {
+/** A fault, and the names in which its siblings differ from it. */
+interface Entry extends MergedFinding {
+  readonly siblings?: readonly string[];
+}
+
+/** Many faults that one line causes in the same Applications, in the same words, are told by the first. */
+function withSiblings(findings: readonly MergedFinding[]): Entry[] {
+  const keyOf = ({ finding: { file, line, message, severity, allowed }, applications }: MergedFinding): string =>
+    JSON.stringify([file, line, severity, allowed, applications, wordingOf(message)]);
+  return [...groupBy(findings, keyOf).values()].flatMap((own): Entry[] => {
+    const [first, ...others] = own as [MergedFinding, ...MergedFinding[]];
+    const words = new Set(first.finding.message.split(/\s+/));
+    const siblings = others.map(({ finding }) => finding.message.split(/\s+/).filter((word) => !words.has(word)));
+    if (own.length <= IN_VIEW_PER_RULE || siblings.some(({ length }) => length !== 1)) return own;
+    return [{ ...first, allowLines: own.flatMap(({ allowLines }) => allowLines), siblings: siblings.flat() }];
+  });
+}
+
+function findingItem({ finding, all, applications, allowLines, siblings = [] }: Entry, room: Room): Item {
   const environments = nameList(all.flatMap(({ environment }) => environment ?? []));
-  const where = joinLines([nameList(applications, Math.min(room.names, 2 * FEW)), environments], " in ");
+  const names = namesInBraces(applications) ?? nameList(applications, Math.min(room.names, 2 * FEW));
+  const where = joinLines([names, environments], " in ");
   const place = nameList(
     all.flatMap(({ file, line }) => (file ? `${file}:${line}` : [])),
     2,
@@ -46,9 +65,21 @@ function findingItem({ finding, all, applications, allowLines }: MergedFinding, 
   const elsewhere: Line = finding.url === undefined ? [] : [{ link: "its source", url: finding.url }];
   const likewise = all.some(({ message }) => message !== finding.message) ? " The others differ only in names." : "";
   const { sentence, rest } = splitMessage(finding.message, room);
-  const lines = [
+  const lines: Line[] = [
     joinLines([title, where, place, elsewhere, statusOf(finding, room)], " · "),
     [{ prose: sentence }, likewise],
+    ...(siblings.length > 0
+      ? [
+          [
+            "Likewise for ",
+            ...enumerated(
+              siblings.map((prose) => [{ prose }]),
+              room.names,
+            ),
+            ".",
+          ],
+        ]
+      : []),
   ];
   if (!finding.blocking || allowLines.length === 0) return { lines, verbatim: rest };
 

@@ -1,8 +1,9 @@
+import { isCrd } from "../../kubernetes/identity.ts";
 import type { ApplicationChange, ObjectChange } from "../../model/application-change.ts";
 import { survives } from "../../queries/plan.ts";
 import { groupBy } from "../../support/memo.ts";
 import { withoutEnvironment } from "../../support/own-name.ts";
-import { applicationsOf, type ChangeTarget } from "../groups/targets.ts";
+import { applicationsOf, type ChangeTarget, takesChartRelease } from "../groups/targets.ts";
 import { type Block, bullets, type Line, type Room, section } from "./blocks.ts";
 import { fateWords } from "./consequences.ts";
 import { appsAndEnvironments, enumerated, FEW, joinLines, kindAndName, nameList, overflowing } from "./phrases.ts";
@@ -92,18 +93,40 @@ export function additionsSection(applications: readonly ApplicationChange[], roo
   ];
 }
 
+/** The objects that a chart's new release brings. Nobody wrote them here, and their diffs may be collapsed or cut. */
+export function newObjectBlocks(targets: readonly ChangeTarget[], room: Room): Block[] {
+  const added = targets.filter(
+    ({ app, object, branch }) =>
+      object.change === "added" &&
+      object.hunks.length > 0 &&
+      !isCrd(object) &&
+      branch === undefined &&
+      takesChartRelease(app),
+  );
+  const lines = [...groupBy(added, ({ app }) => app.charts?.[0]?.name)].map(([code, own]): Line => {
+    const objects = new Map(own.map(({ object }) => [kindAndName(object), object]));
+    return [{ strong: "New" }, ...(code ? [" in ", { code }] : []), ": ", ...byKind([...objects.values()], true)];
+  });
+  return inventory(lines, room);
+}
+
 /** New Applications that are copies of existing ones, with what sets them apart. */
 function copyLines(apps: readonly ApplicationChange[], room: Room): Line[] {
   const copies = apps.filter(({ sameAs }) => sameAs);
-  return [...groupBy(copies, ({ sameAs }) => JSON.stringify(sameAs)).values()].map((own) => {
-    const { name = "", except = [] } = own[0]?.sameAs ?? {};
+  // A new Argo CD instance has many copies, each with the name of its original.
+  const originalOf = ({ name, sameAs }: ApplicationChange): string =>
+    JSON.stringify({ ...sameAs, name: sameAs?.name === name ? "" : sameAs?.name });
+  return [...groupBy(copies, originalOf).values()].map((own) => {
+    const { name = "", environment, except = [] } = own[0]?.sameAs ?? {};
+    const original =
+      name === own[0]?.name && environment !== undefined ? ["in ", { code: environment }] : [{ code: name }];
     const differences = except.map(({ change, fields, ...object }): Line => {
       const places = fields.filter(Boolean);
       const how = change === "changed" ? [] : [change === "added" ? " (only here)" : " (not here)"];
       return [{ code: kindAndName(object) }, ...how, ...(places.length > 0 ? [" at ", ...nameList(places, 3)] : [])];
     });
     const but = except.length > 0 ? [", except ", ...enumerated(differences, Math.min(room.names, KINDS_NAMED))] : [];
-    return [...namedApplications(own, room), ": the same as ", { code: name }, ...but];
+    return [...namedApplications(own, room), ": the same as ", ...original, ...but];
   });
 }
 

@@ -15,6 +15,7 @@ import {
   kindAndName,
   nameList,
   overflowing,
+  spanningAll,
 } from "./phrases.ts";
 
 export interface Links {
@@ -41,16 +42,20 @@ export function foldWords({ reason, rule }: Fold): string {
   return FOLD_WORDS[reason] + (rule === undefined ? "" : ` (rule ${rule})`);
 }
 
-/** What the diffs leave out, counted. */
-export function foldedSection(targets: readonly ChangeTarget[], room: Room): Block[] {
-  const folds = targets.flatMap((target) => target.object.folds.map((fold) => ({ fold, target })));
+/** What the diffs leave out, counted. `told` is a reason that has a section of its own. */
+export function foldedSection(targets: readonly ChangeTarget[], room: Room, told?: Fold["reason"]): Block[] {
+  const folds = targets.flatMap((target) =>
+    target.object.folds.filter(({ reason }) => reason !== told).map((fold) => ({ fold, target })),
+  );
+  const spansAll = spanningAll(targets);
   const lines = [...groupBy(folds, ({ fold }) => foldWords(fold))]
     .slice(0, room.items + 10)
     .map(([words, own]): Line => {
       const folded = own.map(({ target }) => target);
       const names = new Set(folded.map(({ object }) => kindAndName(object)));
       const objects = names.size > 2 ? [counted(folded.length, "object")] : nameList(names);
-      return [...capitalised([`${words}: `]), ...objects, " of ", ...appsAndEnvironments(applicationsOf(folded), 2)];
+      const where = spansAll(folded) ? [] : [" of ", ...appsAndEnvironments(applicationsOf(folded), 2)];
+      return [...capitalised([`${words}: `]), ...objects, ...where];
     });
   return section("Folded", bullets(lines));
 }

@@ -1,11 +1,14 @@
+import { inBraces } from "../../checks/allowances.ts";
 import type { ApplicationChange, ObjectChange } from "../../model/application-change.ts";
 import { groupBy } from "../../support/memo.ts";
 import { counted } from "../../support/wording.ts";
-import { applicationsOf, type ChangeTarget } from "../groups/targets.ts";
+import { applicationsOf, type ChangeTarget, isApplicationSet } from "../groups/targets.ts";
 import type { Block, Line, Room } from "./blocks.ts";
 
 /** How many names a sentence lists before it counts the rest. */
 export const FEW = 4;
+/** A shared start of names that is worth writing only once. */
+const LONG_PREFIX = 8;
 
 export function joinLines(lines: readonly Line[], separator: string): Line {
   return lines.filter(({ length }) => length > 0).flatMap((line, index) => (index > 0 ? [separator, ...line] : line));
@@ -22,6 +25,12 @@ export function nameList(names: Iterable<string>, most = FEW): Line {
     [...new Set(names)].map((code) => [{ code }]),
     Math.max(most, 2),
   );
+}
+
+/** Several names with the same long start, as `cert-manager-{dev,prod-eu,…}`. Undefined for any others. */
+export function namesInBraces(names: readonly string[]): Line | undefined {
+  const code = names.length > FEW && names.length <= 2 * FEW ? inBraces(names) : "";
+  return code.indexOf("{") >= LONG_PREFIX ? [{ code }] : undefined;
 }
 
 export function kindAndName({ kind, name }: Pick<ObjectChange, "kind" | "name">): string {
@@ -51,6 +60,14 @@ export function appsByBranch(targets: readonly ChangeTarget[], most = FEW): Line
       ...(code === undefined ? [] : [" when promoted to ", { code }]),
     ]);
   return joinLines(parts, "; ");
+}
+
+/** Gives a test of whether some targets span all of many Applications, on merge. The verdict has then said where. */
+export function spanningAll(all: readonly ChangeTarget[]): (some: readonly ChangeTarget[]) => boolean {
+  const countOf = (targets: readonly ChangeTarget[]): number =>
+    applicationsOf(targets.filter(({ object }) => !isApplicationSet(object))).length;
+  const count = all.some(({ branch }) => branch !== undefined) ? 0 : countOf(all);
+  return (some) => count > FEW && countOf(some) === count;
 }
 
 /** Every name once, with the environments that have it. Undefined where `appsAndEnvironments` says as much. */

@@ -11,7 +11,7 @@ import { crdSection, withoutLongCrdDiffs } from "./crds.ts";
 import { environmentTable } from "./environments.ts";
 import { backgroundBlocks, sortFindings, unevaluatedSection } from "./finding-sections.ts";
 import { findingBlocks } from "./findings.ts";
-import { additionsSection, removalsSection } from "./inventory.ts";
+import { additionsSection, newObjectBlocks, removalsSection } from "./inventory.ts";
 import { assumptionBlocks, foldedSection, footer, type Links, notesSection } from "./notes.ts";
 import { capitalised } from "./phrases.ts";
 import { requestBlocks } from "./requests.ts";
@@ -53,6 +53,7 @@ export function planLayout(plan: Plan, links: Links = {}, underVerdict: readonly
     ...versionTable(targets, room),
     ...chartNoteBlocks(applications, room),
     ...consequenceBlocks(applications, targets, room),
+    ...newObjectBlocks(targets, room),
     ...requestBlocks(applications, room),
   ];
   return {
@@ -80,7 +81,7 @@ export function planLayout(plan: Plan, links: Links = {}, underVerdict: readonly
     diffs: (room, kept) => changesSection(groups, room, kept),
     below: (room) => [
       ...crdSection(targets, plan.findings, room),
-      ...foldedSection(targets, room),
+      ...foldedSection(targets, room, "crd-body"),
       ...assumptionBlocks(plan, room),
       ...backgroundBlocks(sections, applications, room),
       footer(plan, links),

@@ -1,8 +1,9 @@
 import type { VersionMove } from "../../model/application-change.ts";
 import { groupBy } from "../../support/memo.ts";
-import type { ChangeTarget } from "../groups/targets.ts";
+import { counted } from "../../support/wording.ts";
+import { applicationsOf, type ChangeTarget } from "../groups/targets.ts";
 import type { Block, Line, Room } from "./blocks.ts";
-import { appsByBranch, nameList, overflowing } from "./phrases.ts";
+import { appsByBranch, FEW, nameList, overflowing, spanningAll } from "./phrases.ts";
 
 const HEADER = ["Version of", "From", "To", "Where"];
 const IN_VIEW = 6;
@@ -23,18 +24,30 @@ export function versionTable(targets: readonly ChangeTarget[], room: Room): Bloc
     JSON.stringify([move.type, move.from, move.to, move.from ? "" : move.name]),
   );
   const rows = [...moves.values()].sort((a, b) => rank(a[0] as VersionUse) - rank(b[0] as VersionUse));
+  const environments = environmentCount(targets);
+  const spansAll = spanningAll(targets);
+  const columns = rows.every((own) => spansAll(own.map(({ target }) => target))) ? -1 : undefined;
   return overflowing(rows, {
     inView: IN_VIEW,
     room,
-    draw: (shown) => [{ type: "table", header: HEADER, rows: shown.map(rowOf) }],
+    draw: (shown) => [
+      {
+        type: "table",
+        header: HEADER.slice(0, columns),
+        rows: shown.map((own) => rowOf(own, environments).slice(0, columns)),
+      },
+    ],
   });
 }
 
-export function isMajor({ from, to }: VersionMove): boolean {
+export function isMajor({ name, from, to }: VersionMove): boolean {
+  // An image that moves to another registry is still the same program.
+  const old = /^(?:.*\/)?([^/:@]+):(.*)/.exec(from);
+  const isSameProgram = old && old[1] === name.split("/").at(-1);
   // Four digits are a year, and a lone number is a build's, unless it is as bare and small as in `postgres:16`.
   const majorOf = (version: string): string | undefined =>
     (/^\D{0,12}?(\d{1,3})\.\d/.exec(version) ?? /^(\d{1,2})(?:$|-[a-z])/.exec(version))?.[1];
-  const [was, is] = [majorOf(from), majorOf(to)];
+  const [was, is] = [majorOf(isSameProgram ? (old[2] ?? "") : from), majorOf(to)];
   return was !== undefined && is !== undefined && was !== is;
 }
 
@@ -62,7 +75,7 @@ function distinctMoves(targets: readonly ChangeTarget[]): VersionUse[] {
   return all.filter(({ move }) => move.type !== "app" || !told.includes(move.to.replace(/^v/, "")));
 }
 
-function rowOf(uses: readonly VersionUse[]): Line[] {
+function rowOf(uses: readonly VersionUse[], environments: number): Line[] {
   const { move } = uses[0] as VersionUse;
   const names = uses.map((use) => lastPart(use.move.name)).filter(Boolean);
   const targets = uses.map(({ target }) => target);
@@ -71,12 +84,29 @@ function rowOf(uses: readonly VersionUse[]): Line[] {
     [NOUNS[move.type], ...nameList(names, 3)],
     move.from ? [{ code: abridged(move.from) }] : ["new"],
     [
-      { code: abridged(move.to) },
+      { code: abridged(isRenamed(move) ? `${move.name}${move.to.startsWith("@") ? "" : ":"}${move.to}` : move.to) },
       ...(mark ? [" ", { strong: mark, tone: "doubtful" } as const] : []),
       ...previousNote(uses),
     ],
-    appsByBranch(targets, 3),
+    whereOf(targets, environments),
   ];
+}
+
+/** Many Applications in every environment that changes are only counted. */
+function whereOf(targets: readonly ChangeTarget[], environments: number): Line {
+  const apps = applicationsOf(targets);
+  const isEverywhere =
+    environmentCount(targets) === environments && targets.every(({ branch }) => branch === undefined);
+  return isEverywhere && apps.length > FEW ? [counted(apps.length, "Application")] : appsByBranch(targets, 3);
+}
+
+function environmentCount(targets: readonly ChangeTarget[]): number {
+  return new Set(targets.map(({ app }) => app.environment)).size;
+}
+
+/** For an image that gets another name, `from` is the whole old reference. */
+function isRenamed({ type, from }: VersionMove): boolean {
+  return type === "image" && /^[^@]*[/:]/.test(from);
 }
 
 /** What the environment before runs, unless this same move reaches it. */

@@ -29,6 +29,14 @@ export function applicationsOf(targets: readonly ChangeTarget[]): ApplicationCha
   return [...new Set(targets.map(({ app }) => app))];
 }
 
+/** Whether it takes another version of a chart that it only uses. */
+export function takesChartRelease({ specChange, charts = [] }: ApplicationChange): boolean {
+  return (
+    charts.some(({ isDependency }) => isDependency) ||
+    (specChange?.versions.some(({ type }) => type === "chart") ?? false)
+  );
+}
+
 export function isApplication({ group, kind }: ObjectChange): boolean {
   return group === "argoproj.io" && kind === "Application";
 }

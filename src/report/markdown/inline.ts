@@ -56,7 +56,7 @@ function prose(text: string, context: MarkdownContext): string {
 
 function wordAsCode(word: string, context: MarkdownContext): string {
   const opening = /^\(?/.exec(word)?.[0] ?? "";
-  const closing = /[)]?[.,;:]?$/.exec(word.slice(-2))?.[0] ?? "";
+  const closing = /[)]?[.,;:?]?$/.exec(word.slice(-2))?.[0] ?? "";
   const core = word.slice(opening.length, word.length - closing.length);
   const isBalanced = !/[()]/.test(core);
   if (!isBalanced) return code(word, context);

@@ -1,9 +1,12 @@
 import type { Block, Item } from "../document/blocks.ts";
 import { fenced, inlineMarkdown } from "./inline.ts";
 
-/** Blocks as GitHub's Markdown, each followed by a blank line. */
+/** Blocks as GitHub's Markdown, each followed by a blank line. One between two lists would space out all their items. */
 export function printMarkdown(blocks: readonly Block[]): string {
-  return blocks.map((block) => `${printBlock(block)}\n\n`).join("");
+  const isList = (index: number): boolean => blocks[index]?.type === "list";
+  return blocks
+    .map((block, index) => printBlock(block) + (isList(index) && isList(index + 1) ? "\n" : "\n\n"))
+    .join("");
 }
 
 function printBlock(block: Block): string {
