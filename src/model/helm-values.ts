@@ -11,6 +11,8 @@ export type ValuePath = readonly string[];
 export interface ValueReads {
   /** All that is under it may be read, as by `toYaml`. */
   readonly isWhole: boolean;
+  /** The keys that `omit` takes out each time before it is read whole. */
+  readonly omitted?: ReadonlySet<string>;
   /** The keys that templates ask it for. `ANY_KEY` stands for a `range`, or for a key that a template computes. */
   readonly keys: ReadonlyMap<string, ValueReads>;
 }
@@ -41,7 +43,10 @@ export interface ChartRelease extends Pick<Fetched, "releasesSince"> {
   readonly isDependency: boolean;
 }
 
-/** The values of one Helm source or entry of `helmCharts`, and what its chart does with them. Nothing is worked out until it is asked for. */
+/**
+ * The values of one Helm source or entry of `helmCharts`, and what its chart does with them. Nothing is worked out until
+ * it is asked for.
+ */
 export interface HelmValues {
   /** Equal for charts whose templates and subcharts are equal. */
   templatesDigest(): string;

@@ -3,9 +3,9 @@
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import { ANY_KEY, type HelmValues, type ValuePath } from "../../model/helm-values.ts";
 import type { Subject } from "../../model/subject.ts";
-import { type FieldPath, valueAt } from "../../support/json.ts";
+import { type FieldPath, isEqual, valueAt } from "../../support/json.ts";
 import { changedInputs } from "../../trace/changed-inputs.ts";
-import { tracesToEdit } from "../../trace/index.ts";
+import { locate, tracesToEdit } from "../../trace/index.ts";
 import { readSourceFile } from "../../trace/outline/file.ts";
 import { nearestTo } from "../../trace/outline/node.ts";
 import { type FixFinder, renameKey } from "../fixes.ts";
@@ -96,12 +96,18 @@ async function isMeantForThisChart(suspect: Suspect, own: ReaderChart, context: 
   const { file } = layer;
   if (file === undefined) {
     const subject = await subjectOf(suspect, own, context);
-    if (reader.type === "root" || !(await tracesToEdit(subject, { instance: change.head, change }))) return false;
+    const side = { instance: change.head, change };
+    if (reader.type === "root" || !(await tracesToEdit(subject, side))) return false;
+    const place = await locate(subject, side);
     const { parent } = reader.definition;
     const siblings = others.filter((other) => other.type !== "root" && other.definition.parent === parent);
     for (const sibling of siblings.flatMap(sourcesOfReader).flatMap(chartsOf)) {
       const given = (await sibling.values?.layers())?.filter(({ specPath }) => specPath) ?? [];
-      if (idsIn(given.map(({ values }) => values)).has(key.id) && (await mayUse(sibling))) return false;
+      const shared = given.find(({ values }) => idsIn([values]).has(key.id));
+      if (!shared || !(await mayUse(sibling))) continue;
+      // A sibling that has the key from a line of its own is no reason for this one.
+      const theirs = await subjectOf({ ...suspect, layer: shared }, sibling, context);
+      if (isEqual(await locate(theirs, side), place)) return false;
     }
     return true;
   }

@@ -39,7 +39,7 @@ export function useOf(path: ValuePath, reads: ValueReads): Use {
   let [reached, isInWhole] = [[reads], false];
   let isNamed = false;
   for (const step of path) {
-    isInWhole ||= reached.some(({ isWhole }) => isWhole);
+    isInWhole ||= reached.some(({ isWhole, omitted }) => isWhole && !omitted?.has(step));
     isNamed = reached.some(({ keys }) => keys.has(step));
     reached = reached.flatMap(({ keys }) => [...new Set([step, ANY_KEY])].flatMap((key) => keys.get(key) ?? []));
   }

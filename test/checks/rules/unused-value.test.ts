@@ -72,6 +72,10 @@ spec:
     };
     const head = { "values/shop.yaml": "service:\n  type: ClusterIP\nsize: big\ncolour: red\n" };
     expect(await unused({ ...shop, ...cart }, head)).toEqual(like(/cart: .* colour:/, /shop: .* colour:/));
+
+    const inline = { helm: { valuesObject: { size: "big" } } };
+    const apart = { ...app("shop", inline), ...app("cart", inline) };
+    expect(await unused({ ...shop, ...cart }, apart)).toEqual(like(/shop: .* size:/));
   });
 
   test("a wrapper chart's own values must stand under the subchart's name", async () => {
@@ -100,6 +104,13 @@ spec:
       "apps/shop/values.yaml": `${defaults({ type: "LoadBalancer", port: 80 })}fqdn: a\nspare: b\nport: 1\n`,
     };
     expect(await unused(shop, head)).toEqual(like(/value fqdn: .*`fqdnUrl`/));
+  });
+
+  test("a key under one that omit takes out is not read with the rest", async () => {
+    const data = `{ rest: {{ omit .Values "apps" | toJson | quote }}, apps: "{{ range .Values.apps }}{{ .name }}{{ end }}" }`;
+    const base = { ...shop, ...chart("shop", `apiVersion: v1\nkind: ConfigMap\nmetadata: { name: a }\ndata: ${data}`) };
+    const head = { "values/shop.yaml": "free: 1\napps:\n  - name: a\n    volumes: [a]\n" };
+    expect(await located(base, head)).toEqual(like(/^values.shop.yaml:4 warning .*apps\[0\].volumes/));
   });
 
   test("a key that leaves the defaults and is still read is no finding", async () => {

@@ -7,6 +7,7 @@ import { memoize } from "../../../support/memo.ts";
 /** A Helm value, the top-level context, or what one call of `dict` or `list` makes. */
 export interface Holder extends ValueReads {
   isWhole: boolean;
+  omitted?: ReadonlySet<string>;
   readonly keys: Map<string, Holder>;
   /** How deep a Helm value lies. Undefined for what a template made. */
   readonly depth: number | undefined;
@@ -14,7 +15,9 @@ export interface Holder extends ValueReads {
   readonly stored: Map<string, Set<Holder>>;
   /** What templates merged into it. */
   readonly merged: Set<Holder>;
-  /** How many facts were known when either of those last grew. */
+  /** Set for what `omit` makes: a copy of `from`, less `keys`. */
+  copy?: { readonly from: Set<Holder>; readonly keys: ReadonlySet<string> };
+  /** How many facts were known when any of those three last grew. */
   grewAt: number;
 }
 
@@ -48,6 +51,11 @@ export class ValueFlow {
     if (this.add(target.merged, holders)) target.grewAt = this.size;
   }
 
+  omit(target: Holder, holders: readonly Holder[], keys: readonly string[]): void {
+    target.copy ??= { from: new Set(), keys: new Set(keys) };
+    if (this.add(target.copy.from, holders)) target.grewAt = this.size;
+  }
+
   /** What a key of any of these may hold. Asking a Helm value for a key records that it is read. */
   field(holders: readonly Holder[], key: string): Holder[] {
     const found = new Set<Holder>();
@@ -55,12 +63,13 @@ export class ValueFlow {
     for (const holder of all) {
       this.visited.add(holder);
       for (const other of holder.merged) all.add(other);
+      for (const original of holder.copy?.from ?? []) all.add(original);
       for (const [name, stored] of holder.stored) {
         if (name === key || name === ANY_KEY || key === ANY_KEY) for (const each of stored) found.add(each);
       }
       const { depth } = holder;
       if (depth === undefined) continue;
-      if (depth >= DEEPEST) holder.isWhole = true;
+      if (depth >= DEEPEST) markWhole(holder);
       else found.add(memoize(holder.keys, /^\d+$/.test(key) ? ANY_KEY : key, () => newHolder(depth + 1)));
     }
     return [...found];
@@ -68,10 +77,22 @@ export class ValueFlow {
 
   readWhole(holders: readonly Holder[]): void {
     const all = new Set(holders);
-    for (const holder of all) {
+    const read = (holder: Holder, omitted?: ReadonlySet<string>): void => {
       this.visited.add(holder);
-      holder.isWhole = true;
+      markWhole(holder, omitted);
       for (const inner of [holder.merged, ...holder.stored.values()]) for (const each of inner) all.add(each);
+    };
+    for (const holder of all) {
+      read(holder);
+      for (const original of holder.copy?.from ?? []) {
+        if (original.depth === undefined) all.add(original);
+        else read(original, holder.copy?.keys);
+      }
     }
   }
+}
+
+function markWhole(holder: Holder, omitted?: ReadonlySet<string>): void {
+  holder.omitted = omitted && new Set([...omitted].filter((key) => !holder.isWhole || holder.omitted?.has(key)));
+  holder.isWhole = true;
 }

@@ -24,7 +24,7 @@ export const NO_VALUE: Traced = { holders: [] };
 
 const ONLY_TESTS = new Set("not empty eq ne lt le gt ge kindIs kindOf typeIs typeOf typeIsLike all any".split(" "));
 const RETURNS_AN_ARGUMENT = new Set(
-  "and or default coalesce ternary required deepCopy mustDeepCopy omit unset concat compact".split(" "),
+  "and or default coalesce ternary required deepCopy mustDeepCopy unset concat compact".split(" "),
 );
 
 export function traceCall(name: string, args: readonly Traced[], site: CallSite): Traced {
@@ -62,6 +62,13 @@ export function traceCall(name: string, args: readonly Traced[], site: CallSite)
     case "set":
       for (const target of [site.made(), ...first.holders]) flow.store(target, keyOf(second), third.holders);
       return { holders: [site.made(), ...first.holders] };
+    case "omit":
+      flow.omit(
+        site.made(),
+        first.holders,
+        args.slice(1).flatMap(({ literal }) => literal ?? []),
+      );
+      return { holders: [site.made()] };
     case "merge":
     case "mustMerge":
     case "mergeOverwrite":
