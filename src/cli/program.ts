@@ -1,6 +1,7 @@
 import { Command, Option } from "commander";
 import { version } from "../../package.json";
 import { SECRET_HANDLINGS } from "../model/listing.ts";
+import { tuneEngine } from "../system/engine.ts";
 import { addGateFlags, addRefFlag, addSharedFlags, FORGES, type Format } from "./flags.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -22,6 +23,7 @@ export function buildProgram(terminal: Terminal): Command {
     const added = program.command(name).description(description);
     return added.action(async () => {
       const loaded = await load();
+      tuneEngine();
       return loaded.run(added.opts<never>(), terminal, added.args);
     });
   };

@@ -14,8 +14,9 @@ const ARGO_GROUP = new RegExp(
   [
     // Not in an annotation's key, an image or a link.
     String.raw`(?<![\w./@-])argoproj(?:\.io(?![\w.]|/(?!v1|["'{%$]))|(?=\.?["']))`,
-    // Not in an RBAC rule.
-    String.raw`(?<!apiGroups["']?:[^:]{0,200}argoproj\.io(?!/))`,
+    // Not in an RBAC rule, or an example in a CRD's description.
+    String.raw`(?<!apiGroups?["']?:[^:]{0,200}argoproj\.io(?!/))`,
+    String.raw`(?<!\(e\.g\.[^\n)]{0,200})`,
     // Not right before or after one of the other kinds.
     String.raw`(?!(?:/v1alpha1)?["']?,?\s+(?:version: *v1alpha1\s+)?["']?${OTHER_ARGO_KIND})`,
     String.raw`(?<!${OTHER_ARGO_KIND}["']?,?\s+["']?(?:apiVersion|group)["']?: *["']?argoproj\.io)`,

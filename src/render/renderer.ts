@@ -6,7 +6,7 @@ import type { Snapshot } from "../model/snapshot.ts";
 import type { Binaries } from "../model/sources.ts";
 import { asFault, certain, NotEvaluatedError, RefusedError } from "../support/errors.ts";
 import { toJsonText } from "../support/json.ts";
-import { once } from "../support/memo.ts";
+import { memoize, once } from "../support/memo.ts";
 import { hashOf } from "../system/hash.ts";
 import type { RenderRequest, Services } from "./contract.ts";
 import { askedApisIn } from "./helm/asked-apis.ts";
@@ -72,6 +72,15 @@ async function prepare(
   const renderAll = once(render);
   const inputs = once(() => pathsUnderReview(groups));
   const readsApiVersions = units.some((unit) => unit.readsApiVersions);
+  const toolOptions = once(() => resolved.map(toolOptionsOf));
+  const mentioned = new WeakMap<RegExp, Promise<boolean>>();
+  const mentions: Preparation["mentions"] = async (pattern) =>
+    !search ||
+    fault instanceof NotEvaluatedError ||
+    units.some((unit) => unit.isOpaque) ||
+    toolOptions().some((text) => text.search(pattern) !== -1) ||
+    // A file that cannot be read may mention anything. The render then reports it.
+    search(groups, pattern).catch((error: unknown) => Boolean(asFault(error)));
   return {
     key: hashOf([problem, resolved.map(keyOf)]),
     sources: resolved.map((source, index) => described(source, listed[index]?.specPath ?? [])),
@@ -89,13 +98,7 @@ async function prepare(
     ),
     cost: fault ? 0 : units.reduce((sum, unit) => sum + unit.cost, 0),
     skipsNothing: !search,
-    mentions: async (pattern) =>
-      !search ||
-      fault instanceof NotEvaluatedError ||
-      units.some((unit) => unit.isOpaque) ||
-      resolved.some((source) => toolOptionsOf(source).search(pattern) !== -1) ||
-      // A file that cannot be read may mention anything. The render then reports it.
-      search(groups, pattern).catch((error: unknown) => Boolean(asFault(error))),
+    mentions: (pattern) => memoize(mentioned, pattern, () => mentions(pattern)),
     render: (only) => (only ? render(only) : renderAll()),
     volatile: once(() => variationsOf(fault ? [] : units)),
   };
