@@ -4,6 +4,7 @@ import { readableText } from "../git/readable-text.ts";
 import type { App, AppSet, Instance, Root } from "../model/fleet.ts";
 import type { Host } from "../model/host.ts";
 import type { Severity } from "../model/rules.ts";
+import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import { anyOf, namingKind } from "../queries/prefilters.ts";
 import { NotEvaluatedError } from "../support/errors.ts";
 import { type Json, listAt, objectAt, stringAt, toJsonText, valueAt } from "../support/json.ts";
@@ -15,6 +16,7 @@ const NAMES_CHILD = anyOf(namingKind("Application|ApplicationSet"), /argocd-apps
 /** The glob of every path. */
 const ANYWHERE = ["**"];
 
+const namingChildren = new WeakMap<Snapshot, Map<string, Promise<boolean>>>();
 const usedUrls = new WeakMap<Instance, Set<string>>();
 
 /** A parent that fails hides its child Applications. Adds to its observation the folders that they may read. */
@@ -90,9 +92,14 @@ async function mayBeParent({ manifest, instance, preparation }: App): Promise<bo
   const { snapshot } = instance;
   if (manifest.spec.destination.namespace === instance.settings.namespace) return true;
   const files = preparation.inputs.flatMap((path) => snapshot.entry(path) ?? []).filter(({ kind }) => kind === "file");
-  const texts = await Promise.all(files.map((file) => readableText(snapshot, file)));
+  const known = memoize(namingChildren, snapshot, () => new Map<string, Promise<boolean>>());
+  const namesChild = async (file: TreeEntry): Promise<boolean> => {
+    const text = await readableText(snapshot, file);
+    return text === undefined || NAMES_CHILD.test(text);
+  };
+  const inFiles = await Promise.all(files.map((file) => memoize(known, file.id, () => namesChild(file))));
   const options = preparation.sources.map(({ spec }) => toJsonText([spec.chart ?? "", spec.helm ?? {}]));
-  return [...options, ...texts].some((text) => text === undefined || NAMES_CHILD.test(text));
+  return inFiles.includes(true) || options.some((text) => NAMES_CHILD.test(text));
 }
 
 /** The URLs by which the instance's sources name this repository. Git's first remote may be a fork's. */

@@ -63,9 +63,11 @@ async function pairUp(given: Sides, ownUrls: OwnUrls, { cached, loadsEveryHead }
   const urls = urlsIn(ownUrls, given.urls);
   const sides = urls.length > given.urls.length ? given.withUrls(urls) : given;
   const { pairs, discovery, areRootsUnchanged } = await findRoots(sides, cached);
-  const editedPaths =
-    areRootsUnchanged && !loadsEveryHead && sides.editedFiles ? withFolders(sides.editedFiles) : undefined;
-  const common = { sides, editedPaths, isOneOfSeveral: pairs.length > 1 };
+  const changedPaths =
+    areRootsUnchanged && !loadsEveryHead
+      ? { all: withFolders(sides.changedFiles), addedOrDeleted: withFolders(sides.addedOrDeleted) }
+      : undefined;
+  const common = { sides, changedPaths, isOneOfSeveral: pairs.length > 1 };
   const instances = pairs.map(({ specs, trust }) => openInstancePair(specs, { ...common, trust }));
   return { sides, instances, discovery, areRootsUnchanged, ownUrls };
 }

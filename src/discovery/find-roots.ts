@@ -3,18 +3,12 @@ import type { Config, InstanceConfig, RootConfig } from "../config/schema.ts";
 import { loadInstance } from "../fleet/load-instance.ts";
 import { type InstanceSpec, missingPartOf, rootId, withDefaults } from "../fleet/spec.ts";
 import { buildOptionsInSettings, type Trust, type TrustedSettings, trustedSettingsOf } from "../fleet/trust.ts";
-import { readableText } from "../git/readable-text.ts";
-import { RESOURCE_FIELDS } from "../kubernetes/kustomization.ts";
-import { parseDocument } from "../kubernetes/yaml/index.ts";
-import { isAmong, PACKAGE_FILE } from "../queries/inputs.ts";
-import { MAY_CHANGE_ROOTS, NAMES_SOURCE } from "../queries/prefilters.ts";
 import type { Both } from "../sides/revisions.ts";
 import type { Sides } from "../sides/sides.ts";
-import { asFault } from "../support/errors.ts";
-import { isEqual, valueAt } from "../support/json.ts";
 import { once } from "../support/memo.ts";
 import type { Discovery } from "./discover.ts";
 import { pairInstances } from "./instances/pair-instances.ts";
+import { keepsRoots } from "./keeps-roots.ts";
 
 /** The roots of each instance on both sides. Nothing under them is loaded yet. */
 export interface Roots {
@@ -91,40 +85,6 @@ async function trustedSettingsAtBase(
     ],
     assumed: all.flatMap((each) => each.assumed),
   };
-}
-
-/**
- * Whether the head must have the same roots as the base. An edit can add or remove a root only if the file names one of
- * Argo CD's objects, changes what it includes, gains or loses every `repoURL`, or is read by a passed-over candidate.
- */
-async function keepsRoots(
-  { base, head, editedFiles: edited, configs }: Sides,
-  found: () => Promise<Discovery>,
-): Promise<boolean> {
-  if (!edited) return false;
-  if (configs.base.instances) return true;
-  const areHarmless = edited.map(async (path) => {
-    const texts = [base, head].flatMap(({ snapshot }) =>
-      [snapshot.entry(path) ?? []].flat().map((entry) => readableText(snapshot, entry)),
-    );
-    const [before, after] = await Promise.all(texts);
-    if (before === undefined || after === undefined || MAY_CHANGE_ROOTS.test(before + after)) return false;
-    if (NAMES_SOURCE.test(before) !== NAMES_SOURCE.test(after)) return false;
-    return !PACKAGE_FILE.test(path) || isEqual(partsNamedIn(before), partsNamedIn(after));
-  });
-  if ((await Promise.all(areHarmless)).includes(false)) return false;
-  const watched = new Set((await found()).watched);
-  return !edited.some((path) => isAmong(path, watched));
-}
-
-/** What a kustomization or a chart includes. */
-function partsNamedIn(text: string): unknown {
-  try {
-    const content = parseDocument(text);
-    return [...RESOURCE_FIELDS, "helmCharts", "dependencies"].map((key) => valueAt(content, key));
-  } catch (error) {
-    return asFault(error).message;
-  }
 }
 
 function configured(

@@ -102,6 +102,9 @@ export const ENOUGH_KEYS_INSIDE = 0.5;
 /** A file elsewhere needs a larger share, since it may be another chart's. */
 export const ENOUGH_KEYS_OUTSIDE = 0.75;
 
+/** A top-level value such as `argoNamespace` names the namespace of the control plane. */
+export const NAMESPACE_VALUE = /^argo(?:cd)?_?namespace: *["']?([a-z\d][a-z\d-]*)["']? *(?:#|\r?$)/im;
+
 /** A path such as `values-.yaml` or `envs//app` shows that a chart was rendered without a value that it needs. */
 export const BLANK_IN_PATH = /[-_/]\.ya?ml\b|\w\/\//;
 

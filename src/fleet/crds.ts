@@ -55,7 +55,9 @@ export function openClusterCrds(members: () => readonly CrdSource[]): ClusterCrd
         const named = String.raw`\bkind["']?\s*:\s*["']?${escapeRegExp(kind)}\b`;
         const near = new RegExp(`${named}[^]{0,1000}?${MAY_BE_CLUSTER}|${MAY_BE_CLUSTER}[^]{0,1000}?${named}`);
         const isUsually = isUsuallyClusterScoped(group, kind);
-        if (!isUsually && (await mentioning(await providers(), near)).length === 0) return false;
+        // The plain word is far quicker to search for.
+        const naming = await mentioning(await providers(), new RegExp(escapeRegExp(kind)));
+        if (!isUsually && (await mentioning(naming, near)).length === 0) return false;
         const crd = await find(group, kind);
         return crd ? isForCluster(crd.rendered.object) : isUsually;
       }),

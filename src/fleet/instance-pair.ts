@@ -8,7 +8,7 @@ import { asFault, NotEvaluatedError, type NotEvaluatedReason } from "../support/
 import { toJsonText } from "../support/json.ts";
 import { once } from "../support/memo.ts";
 import { noteUnknownChildren } from "./assumed-clusters/children.ts";
-import { assumesMore } from "./assumed-clusters/index.ts";
+import { assumesMore, lacksClusters } from "./assumed-clusters/index.ts";
 import { changeBetween } from "./change.ts";
 import { branchFollowedBy, type FindLive } from "./definitions.ts";
 import { loadInstance, type LoadOptions } from "./load-instance.ts";
@@ -25,26 +25,35 @@ export interface InstancePair {
   onPromotion(): Promise<Change | undefined>;
   /** The base, and if anything in it follows another branch, the base as it would be once promoted there. */
   baseOnEveryBranch(): Promise<Instance[]>;
-  /** The files and folders that the base reads, on any branch. Undefined if it cannot be cached: see `dependsOnInputsAlone`. */
-  inputs(): Promise<string[] | undefined>;
+  /** What the base reads, on any branch. Undefined if it cannot be cached: see `dependsOnInputsAlone`. */
+  inputs(): Promise<InstanceInputs | undefined>;
   /** Whether an instance with these inputs is the same on both sides. */
-  isUntouchedWith(inputs: readonly string[]): boolean;
+  isUntouchedWith(inputs: InstanceInputs): boolean;
+}
+
+export interface InstanceInputs {
+  /** The files and folders that it reads. */
+  readonly read: readonly string[];
+  /** The further paths at or below which it would notice a file that is added or deleted. */
+  readonly watched: readonly string[];
 }
 
 export interface PairOptions {
   readonly sides: Sides;
   readonly trust: Both<Trust>;
   readonly isOneOfSeveral: boolean;
-  /** The edited files and the folders above them. Undefined if the head must be loaded whatever the base reads. */
-  readonly editedPaths: ReadonlySet<string> | undefined;
+  /** The changed files and the folders above them. Undefined if the head must be loaded whatever the base reads. */
+  readonly changedPaths: Record<"all" | "addedOrDeleted", ReadonlySet<string>> | undefined;
 }
 
 const TRANSIENT: readonly NotEvaluatedReason[] = ["limit", "system", "network"];
 
 export function openInstancePair(specs: Both<InstanceSpec>, options: PairOptions): InstancePair {
-  const { sides, trust, isOneOfSeveral, editedPaths } = options;
-  const isUntouchedWith = (paths: readonly string[]): boolean =>
-    editedPaths !== undefined && !paths.some((path) => editedPaths.has(path));
+  const { sides, trust, isOneOfSeveral, changedPaths } = options;
+  const isUntouchedWith = ({ read, watched }: InstanceInputs): boolean =>
+    changedPaths !== undefined &&
+    !read.some((path) => changedPaths.all.has(path)) &&
+    !watched.some((path) => changedPaths.addedOrDeleted.has(path));
 
   async function load(
     end: "base" | "head",
@@ -64,11 +73,11 @@ export function openInstancePair(specs: Both<InstanceSpec>, options: PairOptions
     return changeBetween({ base, head }, sides, abandonedRoots(specs, sides));
   }
 
-  // The head starts to load as soon as anything at base is seen to read an edited file, so that the two overlap.
+  // The head starts to load as soon as anything at base is seen to read a changed file, so that the two overlap.
   let sawEdit: (none: undefined) => void;
   const firstEdit = new Promise<undefined>((resolve) => (sawEdit = resolve));
   const onPrepared = (each: Preparation): void =>
-    editedPaths && !isUntouchedWith(each.inputs) ? sawEdit(undefined) : undefined;
+    changedPaths && !isUntouchedWith({ read: each.inputs, watched: [] }) ? sawEdit(undefined) : undefined;
   const loadBase = once(() => load("base", sides, { onPrepared }));
 
   const baseOnEveryBranch = once(async () => {
@@ -78,13 +87,15 @@ export function openInstancePair(specs: Both<InstanceSpec>, options: PairOptions
   const inputs = once(async () => {
     const bases = await loadBase().then(() => baseOnEveryBranch().catch(asFault));
     if (bases instanceof Error || !bases.every(dependsOnInputsAlone)) return undefined;
-    return [...new Set(bases.flatMap((base) => [...inputsOf(base)]))];
+    const read = new Set(bases.flatMap((base) => [...inputsOf(base)]));
+    const watched = new Set(bases.flatMap((base) => watchedBy(base, specs.base)));
+    return { read: [...read], watched: [...watched].filter((path) => !read.has(path)) };
   });
 
   async function isUntouched(): Promise<boolean> {
     if (sides.head === sides.base) return true;
-    const base = editedPaths && (await Promise.race([firstEdit, loadBase()]));
-    if (!base || !base.sets.every((set) => isUntouchedWith(set.inputs))) return false;
+    const base = changedPaths && (await Promise.race([firstEdit, loadBase()]));
+    if (!base || !base.sets.every((set) => isUntouchedWith({ read: set.inputs, watched: set.watched }))) return false;
     const read = await inputs();
     return read !== undefined && isUntouchedWith(read);
   }
@@ -116,6 +127,16 @@ function followsBranch({ roots, applications, sets }: Instance): boolean {
     applications.some(({ builtFor }) => builtFor) ||
     roots.some(({ preparation }) => branchFollowedBy(preparation))
   );
+}
+
+function watchedBy(instance: Instance, spec: InstanceSpec): string[] {
+  const { roots, applications, sets, isOneOfSeveral } = instance;
+  // Any new folder may be a missing root, show a cluster, or decide what names a lone instance's environments.
+  if (roots.length < spec.roots.length || lacksClusters(instance) || !isOneOfSeveral) return [""];
+  return [
+    ...sets.flatMap(({ watched }) => watched),
+    ...[...roots, ...applications].flatMap(({ preparation }) => preparation.watched()),
+  ];
 }
 
 /** False if a source reads the commit id or runs a plugin, or if something failed in a way that may be temporary. */

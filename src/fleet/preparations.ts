@@ -1,3 +1,4 @@
+import { sourcesOf } from "../argocd/application.ts";
 import { settingsMeeting } from "../argocd/needed-settings.ts";
 import { ARGO_CD_APIS, builtInApiVersions } from "../kubernetes/api-versions.ts";
 import type { Application, Settings } from "../model/argocd.ts";
@@ -10,6 +11,7 @@ import { memoize } from "../support/memo.ts";
 import { sharedCache } from "../support/shared-cache.ts";
 import type { ControlPlaneState } from "./control-plane.ts";
 import { mayBeInCluster } from "./destination.ts";
+import { followsTarget } from "./promoters/index.ts";
 import type { InstanceSpec } from "./spec.ts";
 import { buildOptionsInSettings, type Trust } from "./trust.ts";
 
@@ -46,7 +48,7 @@ export function preparer(side: Side, spec: InstanceSpec, controlPlane: ControlPl
     () => new WeakMap(),
   ) as WeakMap<Application, Map<string, Promise<Preparation>>>;
 
-  return (application, cluster, { apiVersions: extra = [], ...ofRoot } = {}) => {
+  const prepare: Prepare = (application, cluster, { apiVersions: extra = [], ...ofRoot } = {}) => {
     const { id, kubeVersion, known } = cluster;
     const added = [
       ...(known?.apiVersions ?? spec.apiVersions ?? []),
@@ -72,5 +74,17 @@ export function preparer(side: Side, spec: InstanceSpec, controlPlane: ControlPl
         ...ofRoot,
       });
     });
+  };
+  return side.onMerge ? sharingWith(preparer(side.onMerge, spec, controlPlane, trust), prepare, side) : prepare;
+}
+
+/** A promotion changes nothing for an Application that reads no other revision of this repository. */
+function sharingWith(onMerge: Prepare, onPromotion: Prepare, side: Side): Prepare {
+  return async (...request) => {
+    const namesOtherRevision = sourcesOf(request[0]).some(
+      ({ source }) => side.isOwnUrl(source.repoURL ?? "") && !followsTarget(source, side),
+    );
+    const shared = namesOtherRevision ? undefined : await onMerge(...request);
+    return shared && !shared.readsOtherRevision ? shared : onPromotion(...request);
   };
 }

@@ -1,9 +1,11 @@
+import { posix } from "node:path";
 import { expandSet, type Expansion } from "../applicationset/expand.ts";
 import type { AppSet, Definition, Instance } from "../model/fleet.ts";
 import type { Sources } from "../model/sources.ts";
 import type { Side } from "../sides/side.ts";
 import { type JsonObject, stringAt, toJsonText } from "../support/json.ts";
 import { memoize } from "../support/memo.ts";
+import { fixedPartOf } from "../support/paths.ts";
 import { assumptionOf } from "./assumed-clusters/gaps.ts";
 import { type Assuming, noteClusters, withUnknownClusters } from "./assumed-clusters/index.ts";
 import type { ExpandWith } from "./assumed-clusters/probe.ts";
@@ -76,7 +78,7 @@ export function expander(
       return expanded;
     };
     const areListed = (spec.clusters ?? []).length > 0;
-    const { applications, fault, gaps, inputs, clusters } = await withUnknownClusters(object, {
+    const { applications, fault, gaps, inputs, requests, clusters } = await withUnknownClusters(object, {
       id,
       side,
       namespace: settings.namespace,
@@ -100,6 +102,7 @@ export function expander(
       gaps,
       assumptions: assumed && !assumed.hasFailed ? [assumptionOf(assumed.clusters, assumed.toList)] : undefined,
       inputs,
+      watched: requests.searches.flatMap(({ patterns }) => patterns).map((glob) => fixedPartOf(posix.join("/", glob).slice(1))),
       branch,
     };
     noteClusters(set, clusters);

@@ -58,8 +58,9 @@ function tidyPath(path: string): string {
  * The chart and kustomization roots whose folder or values file the change deletes, with no new root in their place.
  * What becomes of their Applications is unknown, while deleting a plain file deletes its Applications.
  */
-export function abandonedRoots(pair: Both<InstanceSpec>, { base, head, editedFiles }: Sides): RootConfig[] {
-  if (editedFiles) return [];
+export function abandonedRoots(pair: Both<InstanceSpec>, sides: Sides): RootConfig[] {
+  const { base, head } = sides;
+  if (sides.reachesOnlyReaders && sides.addedOrDeleted.length === 0) return [];
   const isOnlyIn = (root: RootConfig, own: Snapshot, other: Snapshot): boolean =>
     missingPartOf(root, other) !== undefined && !missingPartOf(root, own) && isRendered(root, own);
   const isReplaced = pair.head.roots.some((root) => isOnlyIn(root, head.snapshot, base.snapshot));

@@ -61,8 +61,12 @@ export interface Preparation {
   readonly sources: readonly PreparedSource[];
   /** The files and whole directories that it can read in the side under review. Known even with a `fault`. */
   readonly inputs: readonly string[];
+  /** A file that is added or deleted can change the render only if it is an input, or is at or below one of these paths. */
+  watched(): string[];
   /** Set when it is already known that there will be no objects. */
   readonly fault: Fault | undefined;
+  /** Whether an input is of another branch, tag or commit of this repository, as a remote base may be. */
+  readonly readsOtherRevision: boolean;
   /** Whether the output can depend on the cluster's API versions. If not, the key does not either. */
   readonly readsApiVersions: boolean;
   /** Those that its templates name. Unset unless `readsApiVersions`. */

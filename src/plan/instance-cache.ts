@@ -1,6 +1,6 @@
 import type { FindOptions, Fleet } from "../discovery/find-instances.ts";
 import { lacksClusters } from "../fleet/assumed-clusters/index.ts";
-import type { InstancePair } from "../fleet/instance-pair.ts";
+import type { InstanceInputs, InstancePair } from "../fleet/instance-pair.ts";
 import { type TrustedSettings, trustedSettingsOf } from "../fleet/trust.ts";
 import { openCache, type Visibility } from "../render/run/cache.ts";
 import { secretDigestsOf } from "../secrets/index.ts";
@@ -14,7 +14,7 @@ import type { InstancePlan } from "./plan-instance.ts";
 import { untouchedAppsWithSecrets } from "./secret-sources.ts";
 
 // Most pull requests edit a file or two, which most instances do not read. Such an instance's part of the plan is the same
-// for every pull request from that base. So it is stored, and used again by any change that edits none of its inputs.
+// for every pull request from that base. So it is stored, and used again by any change that leaves its inputs alone.
 
 export interface InstanceCache {
   /** What an earlier run found at this base. */
@@ -28,7 +28,7 @@ export interface InstanceCache {
 
 interface Entry {
   readonly plan: InstancePlan;
-  readonly inputs: readonly string[];
+  readonly inputs: InstanceInputs;
   readonly trusted: TrustedSettings;
 }
 
@@ -52,7 +52,7 @@ export async function openInstanceCache(
 ): Promise<InstanceCache> {
   const { run } = sides;
   const { host, options } = run;
-  const isOn = mode !== "off" && options.cacheDir !== undefined && sides.editedFiles !== undefined;
+  const isOn = mode !== "off" && options.cacheDir !== undefined && sides.reachesOnlyReaders;
   const [files, key] = [openCache(host), keyOf(sides)];
   const read = (visibility: Visibility): string | undefined =>
     isOn && mode === "use" ? files.read(key, visibility) : undefined;

@@ -63,6 +63,8 @@ export interface Source {
 export interface SourceReads {
   /** Grouped by chart or kustomization. Applications that use the same one share its group. */
   readonly inputs: (readonly Input[])[];
+  /** See `Preparation.watched`. Grouped like `inputs`. */
+  readonly watched: (readonly string[])[];
   readonly valueFiles: PreparedSource["valueFiles"][number][];
   readonly skippedValueFiles: string[];
   readonly neededSettings: NeededSetting[];

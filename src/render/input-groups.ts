@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import type { Fetched } from "../model/sources.ts";
 import { memoize } from "../support/memo.ts";
 import type { Input } from "./inputs.ts";
 
@@ -7,7 +8,6 @@ export type InputGroups = readonly (readonly Input[])[];
 
 const sidePaths = new WeakMap<readonly Input[], string[]>();
 const digests = new WeakMap<readonly Input[], string>();
-const credentialed = new WeakMap<readonly Input[], boolean>();
 
 /** The sorted paths of the inputs that a pull request can change. */
 export function pathsUnderReview(groups: InputGroups): string[] {
@@ -34,8 +34,13 @@ export function digestsOf(groups: InputGroups): string[] {
   return groups.map((inputs) => memoize(digests, inputs, () => digestOf(inputs))).sort();
 }
 
-export function isCredentialed(groups: InputGroups): boolean {
-  return groups.some((inputs) =>
-    memoize(credentialed, inputs, () => inputs.some(({ fetched }) => fetched?.credentialed)),
-  );
+export const isCredentialed = anyInputIs((fetched) => fetched.credentialed);
+
+/** Whether any input is of this repository, at a revision other than the side under review. */
+export const readsOtherRevision = anyInputIs((fetched) => fetched.local === "pinned");
+
+function anyInputIs(test: (fetched: Fetched) => boolean): (groups: InputGroups) => boolean {
+  const results = new WeakMap<readonly Input[], boolean>();
+  return (groups) =>
+    groups.some((inputs) => memoize(results, inputs, () => inputs.some(({ fetched }) => fetched && test(fetched))));
 }

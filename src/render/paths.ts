@@ -3,7 +3,7 @@ import { compareBytes } from "../git/snapshot.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
 import type { Fetched } from "../model/sources.ts";
 import { MAX_SOURCE_FILES } from "../support/limits.ts";
-import { childOf, joinInside, parentOf } from "../support/paths.ts";
+import { childOf, fixedPartOf, joinInside, parentOf } from "../support/paths.ts";
 import { limitFault } from "./faults.ts";
 import { type Input, inputAt, inputOf } from "./inputs.ts";
 
@@ -65,7 +65,7 @@ export function listRecursively(fetched: Fetched, directory: string, enters: (na
 
 /** The paths that a doublestar pattern matches, in its order: a folder's own entries before its subfolders'. */
 export function expandGlob(fetched: Fetched, pattern: string): string[] {
-  const base = parentOf(/^[^*?[{\\]*/.exec(pattern)?.[0] ?? "");
+  const base = fixedPartOf(pattern);
   const start = fetched.snapshot.resolve(base);
   if (start?.kind !== "directory") return [];
   const depth = pattern.includes("**") ? Infinity : pattern.split("/").length;

@@ -10,7 +10,7 @@ import { memoize, once } from "../support/memo.ts";
 import { hashOf } from "../system/hash.ts";
 import type { RenderRequest, Services } from "./contract.ts";
 import { askedApisIn } from "./helm/asked-apis.ts";
-import { digestsOf, isCredentialed, pathsUnderReview } from "./input-groups.ts";
+import { digestsOf, isCredentialed, pathsUnderReview, readsOtherRevision } from "./input-groups.ts";
 import { renderUnits, variationsOf } from "./results.ts";
 import { openRunner } from "./run/runner.ts";
 import { openWorkspace } from "./run/workspace.ts";
@@ -87,8 +87,10 @@ async function prepare(
     get inputs() {
       return inputs();
     },
+    watched: () => resolved.flatMap(watchedBy),
     fault,
     credentialed: isCredentialed(groups),
+    readsOtherRevision: readsOtherRevision(groups),
     readsApiVersions,
     askedApis: readsApiVersions ? once(() => askedApisIn(groups)) : undefined,
     standIns: [...new Set(resolved.flatMap(({ reads }) => [...reads.standIns]))],
@@ -107,6 +109,12 @@ async function prepare(
 /** A source that cannot be rendered is keyed by its inputs, so that an edit to any of them counts as a change. */
 function keyOf({ fault, spec, reads, units }: ResolvedSource): unknown {
   return fault ? [fault.message, spec, digestsOf(reads.inputs)] : units.map((unit) => unit.key);
+}
+
+/** Only Helm, kustomize and plain manifests say where they look for files. Any other tool may look anywhere. */
+function watchedBy({ tool, spec, fetched, directory, reads }: ResolvedSource): string[] {
+  if (tool === "plugin" || tool === "stand-in" || spec.plugin || reads.standIns.size > 0) return [""];
+  return [...(fetched?.local === "side" && tool !== "none" ? [directory] : []), ...reads.watched.flat()];
 }
 
 function described(

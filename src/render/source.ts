@@ -41,6 +41,7 @@ export async function resolveSource(
 ): Promise<ResolvedSource> {
   const reads: SourceReads = {
     inputs: [],
+    watched: [],
     valueFiles: [],
     skippedValueFiles: [],
     neededSettings: [],

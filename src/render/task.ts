@@ -10,7 +10,8 @@ import type { Piece } from "./run/pieces.ts";
 import type { ProgramResult } from "./run/program.ts";
 import type { Task } from "./run/runner.ts";
 
-const documentsOfPiece = new WeakMap<Piece, DocumentText[]>();
+const documents = new WeakMap<Piece | ProgramResult, DocumentText[]>();
+const objects = new WeakMap<DocumentText, JsonObject[]>();
 
 /** The fields that all tasks of a source share. Without `inputs`, call it only after the inputs are all recorded. */
 export function taskOf(
@@ -61,11 +62,8 @@ export function unitOf(
 }
 
 /** The YAML documents that a program printed. Their line numbers mean nothing. */
-export function documentsOf({ text, pieces }: ProgramResult): DocumentText[] {
-  return (
-    pieces?.flatMap((piece) => memoize(documentsOfPiece, piece, () => splitDocuments(piece.text))) ??
-    splitDocuments(text)
-  );
+export function documentsOf(result: ProgramResult): DocumentText[] {
+  return (result.pieces ?? [result]).flatMap((part) => memoize(documents, part, () => splitDocuments(part.text)));
 }
 
 /** Runs a parser on a program's output. Line numbers are dropped from errors, as they belong to no file. */
@@ -80,5 +78,6 @@ export function parsingOutput<T>(program: string, parse: () => T): T {
 
 /** The object of one document in a YAML stream, unless it is empty or is not wanted. */
 export function objectsInDocument(document: DocumentText, only: RegExp | undefined): JsonObject[] {
-  return only && document.text.search(only) === -1 ? [] : manifestIn(document).map(({ object }) => object);
+  if (only && document.text.search(only) === -1) return [];
+  return memoize(objects, document, () => manifestIn(document).map(({ object }) => object));
 }

@@ -21,6 +21,8 @@ export interface Side extends Revision {
   readonly defaultBranch: string;
   /** It is read as it will be once promoted. */
   readonly isPromoted: boolean;
+  /** With `isPromoted`: the side as it will be on merge. */
+  readonly onMerge?: Side;
   readonly renderer: Renderer;
   readonly observer: Observer;
   /** Instances, clusters and versions as this side's config gives them, and all else as the base's does. */
@@ -37,6 +39,7 @@ export interface SideOptions {
   /** Every URL of this repository. */
   readonly urls: readonly string[];
   readonly isPromotedTo?: IsPromotedTo;
+  readonly onMerge?: Side;
   /** See `Sides.isRenderedBranch`. Such a branch is never promoted to another. */
   readonly isRenderedBranch?: boolean;
 }
@@ -76,6 +79,7 @@ export function openSide(run: Run, options: SideOptions): Side {
     renderer: run.renderer(config, end === "base" ? snapshot : undefined),
     defaultBranch,
     isPromoted: isPromotedTo !== undefined,
+    onMerge: options.onMerge,
     observer: run.host.observer,
     config,
   };

@@ -17,8 +17,10 @@ export interface Sides extends Both<Side> {
   readonly urls: readonly string[];
   /** Added, edited and deleted, in byte order. */
   readonly changedFiles: readonly string[];
-  /** The same files, if the change does no more than edit their content. Undefined otherwise: see `onlyEdits`. */
-  readonly editedFiles: readonly string[] | undefined;
+  /** Those of them that only one side has. */
+  readonly addedOrDeleted: readonly string[];
+  /** The change can reach only what reads one of its files at base, or would read a new one. See `reachesOnlyReaders`. */
+  readonly reachesOnlyReaders: boolean;
   /** The target branch holds no Application, so the default branch gives them, and the config too if it has none. */
   readonly isRenderedBranch: boolean;
   /** Both sides, as if every branch that an Application follows were equal to that side. */
@@ -29,6 +31,8 @@ export interface Sides extends Both<Side> {
   withUrls(urls: readonly string[]): Sides;
 }
 
+const KARGO_API = "kargo.akuity.io/v1";
+
 export async function openSides(run: Run, revisions: Both<Revision>): Promise<Sides> {
   const snapshots = { base: revisions.base.snapshot, head: revisions.head.snapshot };
   const defaults = await defaultBranchInPlaceOf(snapshots.base, run);
@@ -36,22 +40,26 @@ export async function openSides(run: Run, revisions: Both<Revision>): Promise<Si
   const withConfig = defaults && !hasConfig(snapshots.base, run) ? { base: defaults, head: defaults } : snapshots;
   const configs = await loadConfigs(run.options, withConfig);
   const changed = changedFiles(snapshots.base, snapshots.head);
-  const editedFiles = (await onlyEdits(changed, snapshots, configs)) ? changed : undefined;
+  const addedOrDeleted = changed.filter((path) => !snapshots.base.entry(path) || !snapshots.head.entry(path));
+  const files = { changedFiles: changed, addedOrDeleted };
+  const reach = { ...files, reachesOnlyReaders: await reachesOnlyReaders(files, snapshots, configs) };
 
   function withUrls(urls: readonly string[]): Sides {
     const open = (isPromotedTo?: IsPromotedTo): Both<Side> => {
-      const at = (end: "base" | "head"): Side =>
-        openSide(run, { end, revision: revisions[end], config: configs[end], urls, isPromotedTo, isRenderedBranch });
+      const at = (end: "base" | "head"): Side => {
+        const promotion = isPromotedTo && { isPromotedTo, onMerge: onMerge[end] };
+        return openSide(run, { end, revision: revisions[end], config: configs[end], urls, isRenderedBranch, ...promotion });
+      };
       const base = at("base");
       return { base, head: revisions.head === revisions.base ? base : at("head") };
     };
+    const onMerge: Both<Side> = open();
     return {
-      ...open(),
+      ...onMerge,
       run,
       configs,
       urls,
-      changedFiles: changed,
-      editedFiles,
+      ...reach,
       isRenderedBranch,
       onEveryBranch: once(() => open(() => true)),
       promoted: once(() => open(({ commit }) => revisions.head.workingTree || commit !== revisions.head.commit)),
@@ -62,21 +70,25 @@ export async function openSides(run: Run, revisions: Both<Revision>): Promise<Si
 }
 
 /**
- * Whether the change can only reach what reads one of its files at base. It can reach more if it adds or deletes a file
- * (which may match a glob), edits the config, or makes a file too large for the chart that holds it.
+ * A change can reach further if it touches a symlink, a submodule, the config or a Kargo Stage, or makes a file too
+ * large for the chart that holds it.
  */
-async function onlyEdits(
-  changed: readonly string[],
+async function reachesOnlyReaders(
+  { changedFiles: changed, addedOrDeleted }: Pick<Sides, "changedFiles" | "addedOrDeleted">,
   { base, head }: Both<Snapshot>,
   configs: Configs,
 ): Promise<boolean> {
-  const isEdit = (path: string): boolean =>
-    path !== ".gitmodules" && [base, head].every((side) => side.entry(path)?.kind === "file");
-  const editsConfig = changed.includes(head.resolve(configs.path)?.path ?? configs.path);
+  const entries = [base, head].flatMap((side) =>
+    changed.flatMap((path) => side.entry(path) ?? []).map((entry) => ({ side, entry })),
+  );
+  const changesConfig = [base, head].some((side) => changed.includes(side.resolve(configs.path)?.path ?? configs.path));
   // A plugin's discovery command can read any file, so any edit may change which tool renders a source.
   const hasDiscoveryCommand = configs.base.plugins?.some(({ spec }) => spec.discover?.find?.command?.length);
-  if (editsConfig || hasDiscoveryCommand || !changed.every(isEdit)) return false;
-  const entries = changed.flatMap((path) => head.entry(path) ?? []);
-  const sizes = await Promise.all(entries.map((entry) => head.size(entry).catch(asFault)));
-  return sizes.every((size) => typeof size === "number" && size <= HELM_FILE_BYTES);
+  if (changesConfig || hasDiscoveryCommand) return false;
+  if (entries.some(({ entry: { kind, path } }) => kind !== "file" || path === ".gitmodules")) return false;
+  // Through a symlink to a folder, a new file has a second path.
+  const leadsToFile = (link: string): boolean => [base, head].every((side) => side.resolve(link)?.kind === "file");
+  if (addedOrDeleted.length > 0 && ![...base.links.keys()].every(leadsToFile)) return false;
+  const contents = await Promise.all(entries.map(({ side, entry }) => side.read(entry).catch(asFault)));
+  return contents.every((bytes) => Buffer.isBuffer(bytes) && bytes.length <= HELM_FILE_BYTES && !bytes.includes(KARGO_API));
 }

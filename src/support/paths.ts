@@ -35,3 +35,8 @@ export function isWithin(path: string, directory: string): boolean {
 export function isGlob(path: string): boolean {
   return /[*?[]/.test(path);
 }
+
+/** The folder under which all that a glob matches lies. */
+export function fixedPartOf(glob: string): string {
+  return parentOf(/^[^*?[{\\]*/.exec(glob)?.[0] ?? "");
+}

@@ -1,5 +1,6 @@
+import { posix } from "node:path";
 import { loadInstance, type LoadOptions } from "../../fleet/load-instance.ts";
-import { DEFAULT_NAMESPACE, withDefaults } from "../../fleet/spec.ts";
+import { DEFAULT_NAMESPACE, valueFilesOf, withDefaults } from "../../fleet/spec.ts";
 import type { App, AppSet, Definition, Instance } from "../../model/fleet.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
 import { type Fault, NotEvaluatedError } from "../../support/errors.ts";
@@ -7,6 +8,8 @@ import { stringAt, toJsonText } from "../../support/json.ts";
 import { groupBy } from "../../support/memo.ts";
 import { parentOf } from "../../support/paths.ts";
 import { ANY_VALUES, folderKey, type RootCandidate, type SourceKey, sourceKeyOf } from "../candidates/candidate.ts";
+import { textOrEmpty } from "../candidates/scan.ts";
+import { NAMESPACE_VALUE } from "../heuristics.ts";
 
 /** A candidate, loaded as if it were the only root of an instance. */
 export interface RenderedCandidate extends RootCandidate {
@@ -53,10 +56,11 @@ async function renderCandidate(candidate: RootCandidate, options: LoadOptions): 
   const { config, snapshot } = options.side;
   const load = (namespace?: string): Promise<Instance> =>
     loadInstance(withDefaults({ name: "", namespace, roots: [candidate.root] }, config), options);
-  const first = await load();
+  const expected = (await namespaceInValues(candidate, snapshot)) ?? DEFAULT_NAMESPACE;
+  const first = await load(expected);
   const namespace = mostCommon(ownOf(first).map(({ object }) => stringAt(object, "metadata", "namespace")));
   // Cluster Secrets and settings count only in the control plane's namespace.
-  const instance = (namespace ?? DEFAULT_NAMESPACE) === DEFAULT_NAMESPACE ? first : await load(namespace);
+  const instance = (namespace ?? DEFAULT_NAMESPACE) === expected ? first : await load(namespace);
   const { roots, applications, sets } = instance;
   const [fault, inputs] = [roots[0]?.fault, roots[0]?.preparation.inputs ?? []];
   const isUnevaluated = ({ preparation }: App): boolean => preparation.fault instanceof NotEvaluatedError;
@@ -77,6 +81,14 @@ async function renderCandidate(candidate: RootCandidate, options: LoadOptions): 
     wouldRender: new Set(applications.filter(isUnevaluated).flatMap(keysOf)),
     mayRender: sets.filter(isIncomplete).flatMap((set) => foldersNamedBy(set, snapshot)),
   };
+}
+
+/** The control plane's namespace, if a chart's values give it. That spares a first load in the wrong one. */
+async function namespaceInValues({ kind, root }: RootCandidate, snapshot: Snapshot): Promise<string | undefined> {
+  const paths = kind === "chart" ? [posix.join(root.path, "values.yaml"), ...valueFilesOf(root)] : [];
+  const files = paths.flatMap((path) => snapshot.resolve(path) ?? []).filter((entry) => entry.kind === "file");
+  const texts = await Promise.all(files.map((file) => textOrEmpty(file, snapshot)));
+  return texts.map((text) => NAMESPACE_VALUE.exec(text)?.[1]).findLast(Boolean);
 }
 
 /** It holds only projects, clusters or settings, so it joins an instance but does not make one. */

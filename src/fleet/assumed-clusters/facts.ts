@@ -2,6 +2,7 @@ import type { ClusterToList } from "../../applicationset/cluster-lines.ts";
 import type { Selector } from "../../applicationset/selector.ts";
 import { SECRET_TYPE_LABEL } from "../../argocd/secrets.ts";
 import { isObject, type Json, type JsonObject } from "../../support/json.ts";
+import { memoize } from "../../support/memo.ts";
 
 /** What is known of a cluster, by the cluster generator's parameter: `name`, `server`, `metadata.labels.env`. */
 export type ClusterFacts = Readonly<Record<string, string>>;
@@ -30,13 +31,17 @@ const REFERENCES = [
   String.raw`dig +${QUOTED} +(?:"[^"]*"|\S+) +\S*metadata\.${FIELD}`,
 ].map((source) => new RegExp(source, "g"));
 
+const parametersRead = new WeakMap<JsonObject, readonly string[]>();
+
 /** The labels and annotations that a set reads, other than through a cluster selector. */
-export function parametersReadBy(spec: JsonObject): string[] {
-  const found = textsIn(spec)
-    .filter((text) => text.includes("metadata"))
-    .flatMap((text) => REFERENCES.flatMap((reference) => [...text.matchAll(reference)]))
-    .map(({ groups }) => `metadata.${groups?.field}.${groups?.key}`);
-  return [...new Set(found)];
+export function parametersReadBy(spec: JsonObject): readonly string[] {
+  return memoize(parametersRead, spec, () => {
+    const found = textsIn(spec)
+      .filter((text) => text.includes("metadata"))
+      .flatMap((text) => REFERENCES.flatMap((reference) => [...text.matchAll(reference)]))
+      .map(({ groups }) => `metadata.${groups?.field}.${groups?.key}`);
+    return [...new Set(found)];
+  });
 }
 
 /** Every string and key, at any depth. */

@@ -96,7 +96,7 @@ function isReadBy(source: ApplicationSource, { output }: StageBuild, side: Side)
   );
 }
 
-function followsTarget(source: ApplicationSource, side: Side): boolean {
+export function followsTarget(source: ApplicationSource, side: Side): boolean {
   return side.isOwnUrl(source.repoURL ?? "") && branchNamed(source, side) === side.self.targetRevision;
 }
 

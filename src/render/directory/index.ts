@@ -23,6 +23,8 @@ export async function prepareDirectory(source: Source): Promise<RenderUnit[]> {
   for (const each of matched.filter(isJsonnet)) {
     if (isEnabled("jsonnet", source.request.settings) && !(await isSkipped(each.file, source))) programs.push(each);
   }
+  // An import is looked for in every library folder.
+  if (programs.length > 0) source.reads.watched.push([""]);
   const jsonnet = await prepareJsonnet(source, programs);
   const plain = matched.filter((each) => !isJsonnet(each));
   // Argo CD refuses the whole directory if its files are too large together, so that check is a unit of its own.

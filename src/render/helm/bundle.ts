@@ -16,6 +16,8 @@ export interface Bundle {
   readonly digest: string;
   readonly inputs: readonly Input[];
   readonly features: TemplateFeatures;
+  /** Whether a template can read `.Files`. */
+  readonly readsFiles: boolean;
   readonly oversizedArchive: Oversized["archive"];
 }
 
@@ -79,5 +81,5 @@ async function assemble(
     inputs.push(file);
     if (!layout.has(path)) layout.set(path, file);
   }
-  return { layout, digest: digestOf(layout), inputs, oversizedArchive: oversized.archive };
+  return { layout, digest: digestOf(layout), inputs, readsFiles: prefixes.length > 0, oversizedArchive: oversized.archive };
 }

@@ -1,6 +1,7 @@
 import type { Token } from "../../gotemplate/lexer.ts";
-import { byContent, type Input, inputFrom, type Layout } from "../inputs.ts";
+import type { Layout } from "../inputs.ts";
 import { mayVary, VARYING_FUNCTION, volatilityOfText } from "./analysis/features.ts";
+import { edited, type Template, templateFinder, withRewritten } from "./template-edits.ts";
 
 // `keys` and `values` give a map's entries in any order, and `randInt` has few results. Two renders would often agree by
 // chance, and equal commits would give different plans. So the templates are rewritten to take one result that Argo CD can
@@ -14,6 +15,8 @@ const VALUES_TEMPLATE = "wetdiff.values";
 const VALUES_DEFINITION =
   `{{ define "${VALUES_TEMPLATE}" }}{{ $_ := set . "list" list }}{{ range keys .map | sortAlpha }}` +
   `{{ $_ := set $ "list" (append $.list (index $.map .)) }}{{ end }}{{ end }}`;
+
+const templatesThatMayVary = templateFinder(VARYING_FUNCTION);
 
 /** The layout with its templates rewritten. It is the very same layout if none calls such a function. */
 export async function withDeterministicFunctions(layout: Layout, variant: RenderVariant): Promise<Layout> {
@@ -38,50 +41,6 @@ export async function withFailingFunctions(layout: Layout): Promise<Layout | und
   });
 }
 
-interface Template {
-  readonly path: string;
-  readonly file: Input;
-  readonly text: string;
-  /** None if it does not parse, which Helm then reports in its own words, or if it is not UTF-8. */
-  readonly tokens: readonly Token[];
-}
-
-const tokenized = byContent(async (file): Promise<Pick<Template, "text" | "tokens"> | undefined> => {
-  const bytes = await file.read();
-  const text = bytes.toString();
-  if (!VARYING_FUNCTION.test(text)) return undefined;
-  return { text, tokens: bytes.equals(Buffer.from(text)) ? await tokensOf(text) : [] };
-});
-
-async function templatesThatMayVary(layout: Layout): Promise<Template[]> {
-  const found = [...layout]
-    .filter(([path]) => isTemplate(path, layout))
-    .map(async ([path, file]) => {
-      const content = await tokenized(file);
-      return content ? [{ path, file, ...content }] : [];
-    });
-  return (await Promise.all(found)).flat();
-}
-
-function withRewritten(
-  layout: Layout,
-  templates: readonly Template[],
-  rewrite: (template: Template) => string,
-): Layout {
-  const rewritten = templates.flatMap((template): [string, Input][] => {
-    const text = rewrite(template);
-    return text === template.text ? [] : [[template.path, inputFrom(template.file.path, text)]];
-  });
-  return rewritten.length === 0 ? layout : new Map([...layout, ...rewritten]);
-}
-
-/** A kustomization's own files may stand in a folder of that name too. */
-function isTemplate(path: string, layout: Layout): boolean {
-  return [...path.matchAll(/(?<=^|\/)templates\//g)].some(({ index }) =>
-    layout.has(`${path.slice(0, index)}Chart.yaml`),
-  );
-}
-
 function withFixedResults({ text, tokens }: Template, variant: RenderVariant): string {
   const edits = new Map<Token, string>();
   let callsValues = false;
@@ -93,13 +52,6 @@ function withFixedResults({ text, tokens }: Template, variant: RenderVariant): s
     edits.set(token, call.name).set(end, `${call.piped} ${end.text}`);
   });
   return edited(text, edits) + (callsValues ? VALUES_DEFINITION : "");
-}
-
-function edited(text: string, edits: ReadonlyMap<Token, string>): string {
-  let result = text;
-  for (const [{ start, text: old }, replacement] of [...edits].sort(([a], [b]) => b.start - a.start))
-    result = result.slice(0, start) + replacement + result.slice(start + old.length);
-  return result;
 }
 
 /** Whether this word starts `keys MAP | sortAlpha`, perhaps with `uniq` between, or stands in `sortAlpha (keys MAP)`. */
@@ -137,13 +89,4 @@ function endOfCommand(tokens: readonly Token[], start: number): Token | undefine
     if (type === "symbol" && text === ")") depth--;
     return type === "close" || depth < 0 || (depth === 0 && text === "|");
   });
-}
-
-async function tokensOf(text: string): Promise<Token[]> {
-  const { tokenize } = await import("../../gotemplate/lexer.ts");
-  try {
-    return tokenize(text);
-  } catch {
-    return [];
-  }
 }

@@ -19,6 +19,7 @@ import { flagsOf, WORKSPACE_VALUES_FOLDER } from "./flags.ts";
 import { helmValuesOf } from "./layers.ts";
 import { helmRefusal, objectsInHelmOutput } from "./output.ts";
 import { checkRefRevisions } from "./refs.ts";
+import { withFilesShared } from "./shared-files.ts";
 import { hasSizeLimits, HELM_ARCHIVE_BYTES } from "./size-limits.ts";
 import { resolveValues, type Values } from "./values.ts";
 
@@ -29,6 +30,7 @@ const failedGuards = new WeakSet<Layout>();
 export async function prepareHelm(source: Source, given?: Values): Promise<RenderUnit[]> {
   const { request, reads, spec } = source;
   const [built, values] = await Promise.all([builtChartOf(source), given ?? resolveValues(source).catch(asFault)]);
+  if (source.fetched.local === "side") reads.watched.push(built.watched);
   if ("fault" in built) {
     reads.inputs.push(built.inputs);
     throw values instanceof RefusedError ? values : built.fault;
@@ -61,7 +63,7 @@ async function chartUnit(source: Source, chart: Chart, values: Values): Promise<
   const { kubeVersion, apiVersions, isFromCluster } = capabilitiesOf(request, spec.helm);
   const flags = flagsOf(source, values, kubeVersion);
   const valueFiles = [...values.layers, ...values.fileParameters.values()];
-  const { layout, digest, inputs, features, oversizedArchive } = await bundleOf(chart, {
+  const { layout, digest, inputs, features, readsFiles, oversizedArchive } = await bundleOf(chart, {
     values: spec.helm?.parameters ? [...valueFiles, inputFrom("helm.parameters", flags.join("\n"))] : valueFiles,
     isComplete: values.fileParameters.size === 0,
     sources: request.sources,
@@ -75,13 +77,19 @@ async function chartUnit(source: Source, chart: Chart, values: Values): Promise<
   }
   const askedApis = features.apiNames?.filter((name) => apiVersions.includes(name)) ?? apiVersions;
   const passedApis = features.readsApiVersions ? askedApis : undefined;
-  const template = async (files: Layout, variant: string, execute: Execute): Promise<ProgramResult> => {
+  const runHelm = async (files: Layout, variant: string, execute: Execute): Promise<ProgramResult> => {
     const [cwd] = await Promise.all([
       services.workspace.write(files === layout ? `chart-${digest}` : `chart-${digest}-${variant}`, files),
       services.workspace.write(WORKSPACE_VALUES_FOLDER, new Map(valueFiles.map((file) => [file.id, file]))),
     ]);
     const args = ["template", ".", ...flags, ...(passedApis ?? []).map((version) => `--api-versions=${version}`)];
     return execute({ program: binary.path, args, cwd });
+  };
+  const template: typeof runHelm = async (files, variant, execute) => {
+    const quicker = readsFiles ? await withFilesShared(files) : files;
+    const result = quicker === files ? undefined : await runHelm(quicker, `${variant}-shared`, execute);
+    // An error must quote the templates as they are written.
+    return result?.ok ? result : runHelm(files, variant, execute);
   };
   const taskNamed = (variant: string, perform: Task["perform"]): Task => ({
     ...taskOf(source, "helm"),

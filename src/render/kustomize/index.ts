@@ -1,5 +1,4 @@
 import path from "node:path";
-import { splitDocuments } from "../../kubernetes/yaml/index.ts";
 import { asFault, certain, needing } from "../../support/errors.ts";
 import { type JsonObject, stringAt } from "../../support/json.ts";
 import { hashOf } from "../../system/hash.ts";
@@ -10,7 +9,7 @@ import { type RenderVariant, withDeterministicFunctions } from "../helm/determin
 import type { Layout } from "../inputs.ts";
 import type { Execute, ProgramResult } from "../run/program.ts";
 import type { Task } from "../run/runner.ts";
-import { objectsInDocument, parsingOutput, taskOf, unitOf } from "../task.ts";
+import { documentsOf, objectsInDocument, parsingOutput, taskOf, unitOf } from "../task.ts";
 import {
   type BuildOptions,
   buildOptionsKey,
@@ -61,6 +60,7 @@ async function buildUnit(source: Source, replaced?: Layout): Promise<{ unit: Ren
   const scanned = await graphOf(source, options instanceof Error ? NO_OPTIONS : options);
   const graph = replaced?.size ? graphWith(scanned, replaced) : scanned;
   for (const inputs of graph.inputs) source.reads.inputs.push(inputs);
+  if (source.fetched.local === "side" || graph.holdsFor) source.reads.watched.push(graph.watched);
   const key = buildOptionsKey(source);
   for (const value of graph.neededOptions) source.reads.neededSettings.push({ key, value });
   for (const note of graph.standIns) source.reads.standIns.add(note);
@@ -97,8 +97,9 @@ async function buildUnit(source: Source, replaced?: Layout): Promise<{ unit: Ren
   });
   const unit = unitOf(source, taskFor, {
     volatility: charts,
-    interpret: ({ ok, text }, only) => {
-      if (ok) return parsingOutput("kustomize", () => objectsIn(text, only));
+    interpret: (result, only) => {
+      if (result.ok) return parsingOutput("kustomize", () => objectsIn(result, only));
+      const { text } = result;
       const value = missingOptionIn(text);
       if (options.untrustedOption && value === NO_LOAD_RESTRICTIONS)
         throw untrustedOptionFault(options.untrustedOption);
@@ -116,8 +117,8 @@ function missingOptionIn(stderr: string): string | undefined {
   return stderr.includes("security; file") ? NO_LOAD_RESTRICTIONS : undefined;
 }
 
-function objectsIn(output: string, only: RegExp | undefined): ToolObject[] {
-  return splitDocuments(output).flatMap((document) => objectsInDocument(document, only).map((object) => ({ object })));
+function objectsIn(result: ProgramResult, only: RegExp | undefined): ToolObject[] {
+  return documentsOf(result).flatMap((document) => objectsInDocument(document, only).map((object) => ({ object })));
 }
 
 /** Builds that change no file share one copy of their snapshot. Any other gets a copy of its own. */

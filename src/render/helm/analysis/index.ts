@@ -1,6 +1,8 @@
 // Works out from a chart's text, without running Helm, what its output can depend on. The render key leaves out the rest.
 
 import { memoize } from "../../../support/memo.ts";
+import { sharedCache } from "../../../support/shared-cache.ts";
+import { hashOf } from "../../../system/hash.ts";
 import type { Input } from "../../inputs.ts";
 import { type Chart, filesOf } from "../chart.ts";
 import { accessOf, type ChartAccess, FULL_ACCESS } from "./access.ts";
@@ -34,6 +36,8 @@ const GIVES_VALUES = /^(?:values|Chart|requirements)\.yaml$/;
 /** Helm keeps these out of `.Files`. */
 const NOT_IN_FILES = /^templates\/|^values\.yaml$/;
 
+/** By the templates' content, since repositories often hold a copy of one chart for each environment. */
+const accesses = sharedCache<string, ChartAccess>();
 const templateAnalyses = new WeakMap<Chart, Promise<TemplatesAnalysis>>();
 
 /** Covers the chart and its subcharts together, because a library chart's templates read the files of their caller. */
@@ -59,7 +63,7 @@ export async function analyzeChart(chart: Chart, supplied: SuppliedValues): Prom
 async function analyzeTemplates(chart: Chart): Promise<TemplatesAnalysis> {
   const files = filesOf(chart, (path) => path.startsWith("templates/"));
   const templates = await Promise.all(files.map(scanTemplateFile));
-  const access = accessOf(templates, []);
+  const access = memoize(accesses, hashOf(files.map(({ id }) => id)), () => accessOf(templates, []));
   const values = filesOf(chart, (path) => GIVES_VALUES.test(path));
   const hasActionInPath = filesOf(chart, (path) => path.includes("{{")).length > 0;
   const apiNames = access.readsApiVersions ? await namesAskedBy(access, files, []) : undefined;
