@@ -11,7 +11,7 @@ import type { Discovery } from "./discover.ts";
 import { SEARCHED_FILE } from "./heuristics.ts";
 
 const YAML_FILE = /\.ya?ml$/;
-const STATES_KIND = /^kind:/m;
+const STATES_KIND = /^(?:kind|\s*"kind"):/m;
 
 /** Whether the head must have the same roots as the base, so that it need not be searched. */
 export async function keepsRoots(sides: Sides, found: () => Promise<Discovery>): Promise<boolean> {

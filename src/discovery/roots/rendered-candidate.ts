@@ -60,7 +60,8 @@ async function renderCandidate(candidate: RootCandidate, options: LoadOptions): 
   const first = await load(expected);
   const namespace = mostCommon(ownOf(first).map(({ object }) => stringAt(object, "metadata", "namespace")));
   // Cluster Secrets and settings count only in the control plane's namespace.
-  const instance = (namespace ?? DEFAULT_NAMESPACE) === expected ? first : await load(namespace);
+  const isSettled = ownOf(first).length === 0 || (namespace ?? DEFAULT_NAMESPACE) === expected;
+  const instance = isSettled ? first : await load(namespace);
   const { roots, applications, sets } = instance;
   const [fault, inputs] = [roots[0]?.fault, roots[0]?.preparation.inputs ?? []];
   const isUnevaluated = ({ preparation }: App): boolean => preparation.fault instanceof NotEvaluatedError;
