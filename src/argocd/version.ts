@@ -1,3 +1,6 @@
+import { memoize } from "../support/memo.ts";
+import { sharedCache } from "../support/shared-cache.ts";
+
 export const DEFAULT_ARGOCD_VERSION = "3.5";
 
 /** The newest Kubernetes that each release was tested with. */
@@ -11,6 +14,8 @@ const NEWEST_KUBERNETES = new Map([
 ]);
 const NEWEST_KUBERNETES_BY_DEFAULT = "1.36";
 
+const numbers = sharedCache<string, [number, number]>();
+
 /** Compares the major and minor numbers only. */
 export function isAtLeast(version: string, minimum: string): boolean {
   const [major, minor] = numbersOf(version);
@@ -23,6 +28,8 @@ export function defaultKubeVersion(argocdVersion: string): string {
 }
 
 function numbersOf(version: string): [number, number] {
-  const found = /(\d+)\.(\d+)/.exec(version);
-  return [Number(found?.[1] ?? 0), Number(found?.[2] ?? 0)];
+  return memoize(numbers, version, () => {
+    const found = /(\d+)\.(\d+)/.exec(version);
+    return [Number(found?.[1] ?? 0), Number(found?.[2] ?? 0)];
+  });
 }

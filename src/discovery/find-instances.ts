@@ -1,6 +1,5 @@
 import { type InstancePair, openInstancePair } from "../fleet/instance-pair.ts";
 import type { Change, Instance } from "../model/fleet.ts";
-import { withFolders } from "../queries/inputs.ts";
 import type { Sides } from "../sides/sides.ts";
 import { UsageError } from "../support/errors.ts";
 import type { Discovery } from "./discover.ts";
@@ -63,11 +62,7 @@ async function pairUp(given: Sides, ownUrls: OwnUrls, { cached, loadsEveryHead }
   const urls = urlsIn(ownUrls, given.urls);
   const sides = urls.length > given.urls.length ? given.withUrls(urls) : given;
   const { pairs, discovery, areRootsUnchanged } = await findRoots(sides, cached);
-  const changedPaths =
-    areRootsUnchanged && !loadsEveryHead
-      ? { all: withFolders(sides.changedFiles), addedOrDeleted: withFolders(sides.addedOrDeleted) }
-      : undefined;
-  const common = { sides, changedPaths, isOneOfSeveral: pairs.length > 1 };
+  const common = { sides, loadsHead: loadsEveryHead || !areRootsUnchanged, isOneOfSeveral: pairs.length > 1 };
   const instances = pairs.map(({ specs, trust }) => openInstancePair(specs, { ...common, trust }));
   return { sides, instances, discovery, areRootsUnchanged, ownUrls };
 }

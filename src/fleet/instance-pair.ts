@@ -1,11 +1,10 @@
 import type { Change, Instance } from "../model/fleet.ts";
 import type { Preparation } from "../model/rendering.ts";
-import { inputsOf } from "../queries/inputs.ts";
+import { dependsOnFilesAlone, inputsOf, type ReadPaths } from "../queries/inputs.ts";
 import type { Both } from "../sides/revisions.ts";
 import type { Side } from "../sides/side.ts";
 import type { Sides } from "../sides/sides.ts";
 import { asFault, NotEvaluatedError, type NotEvaluatedReason } from "../support/errors.ts";
-import { toJsonText } from "../support/json.ts";
 import { once } from "../support/memo.ts";
 import { noteUnknownChildren } from "./assumed-clusters/children.ts";
 import { assumesMore, lacksClusters } from "./assumed-clusters/index.ts";
@@ -31,10 +30,8 @@ export interface InstancePair {
   isUntouchedWith(inputs: InstanceInputs): boolean;
 }
 
-export interface InstanceInputs {
-  /** The files and folders that it reads. */
-  readonly read: readonly string[];
-  /** The further paths at or below which it would notice a file that is added or deleted. */
+/** As plain data, which can be cached. */
+export interface InstanceInputs extends Pick<ReadPaths, "inputs"> {
   readonly watched: readonly string[];
 }
 
@@ -42,18 +39,16 @@ export interface PairOptions {
   readonly sides: Sides;
   readonly trust: Both<Trust>;
   readonly isOneOfSeveral: boolean;
-  /** The changed files and the folders above them. Undefined if the head must be loaded whatever the base reads. */
-  readonly changedPaths: Record<"all" | "addedOrDeleted", ReadonlySet<string>> | undefined;
+  /** Load the head whatever the base reads. */
+  readonly loadsHead: boolean;
 }
 
 const TRANSIENT: readonly NotEvaluatedReason[] = ["limit", "system", "network"];
 
 export function openInstancePair(specs: Both<InstanceSpec>, options: PairOptions): InstancePair {
-  const { sides, trust, isOneOfSeveral, changedPaths } = options;
-  const isUntouchedWith = ({ read, watched }: InstanceInputs): boolean =>
-    changedPaths !== undefined &&
-    !read.some((path) => changedPaths.all.has(path)) &&
-    !watched.some((path) => changedPaths.addedOrDeleted.has(path));
+  const { sides, trust, isOneOfSeveral, loadsHead } = options;
+  const isUntouchedWith = ({ inputs, watched }: InstanceInputs): boolean =>
+    !loadsHead && sides.leavesAlone({ inputs, watched: () => watched });
 
   async function load(
     end: "base" | "head",
@@ -77,7 +72,7 @@ export function openInstancePair(specs: Both<InstanceSpec>, options: PairOptions
   let sawEdit: (none: undefined) => void;
   const firstEdit = new Promise<undefined>((resolve) => (sawEdit = resolve));
   const onPrepared = (each: Preparation): void =>
-    changedPaths && !isUntouchedWith({ read: each.inputs, watched: [] }) ? sawEdit(undefined) : undefined;
+    loadsHead || sides.leavesAlone(each) ? undefined : sawEdit(undefined);
   const loadBase = once(() => load("base", sides, { onPrepared }));
 
   const baseOnEveryBranch = once(async () => {
@@ -89,13 +84,13 @@ export function openInstancePair(specs: Both<InstanceSpec>, options: PairOptions
     if (bases instanceof Error || !bases.every(dependsOnInputsAlone)) return undefined;
     const read = new Set(bases.flatMap((base) => [...inputsOf(base)]));
     const watched = new Set(bases.flatMap((base) => watchedBy(base, specs.base)));
-    return { read: [...read], watched: [...watched].filter((path) => !read.has(path)) };
+    return { inputs: [...read], watched: [...watched].filter((path) => !read.has(path)) };
   });
 
   async function isUntouched(): Promise<boolean> {
     if (sides.head === sides.base) return true;
-    const base = changedPaths && (await Promise.race([firstEdit, loadBase()]));
-    if (!base || !base.sets.every((set) => isUntouchedWith({ read: set.inputs, watched: set.watched }))) return false;
+    const base = !loadsHead && (await Promise.race([firstEdit, loadBase()]));
+    if (!base || !base.sets.every((set) => sides.leavesAlone(set))) return false;
     const read = await inputs();
     return read !== undefined && isUntouchedWith(read);
   }
@@ -134,7 +129,7 @@ function watchedBy(instance: Instance, spec: InstanceSpec): string[] {
   // Any new folder may be a missing root, show a cluster, or decide what names a lone instance's environments.
   if (roots.length < spec.roots.length || lacksClusters(instance) || !isOneOfSeveral) return [""];
   return [
-    ...sets.flatMap(({ watched }) => watched),
+    ...sets.flatMap((set) => set.watched()),
     ...[...roots, ...applications].flatMap(({ preparation }) => preparation.watched()),
   ];
 }
@@ -142,10 +137,9 @@ function watchedBy(instance: Instance, spec: InstanceSpec): string[] {
 /** False if a source reads the commit id or runs a plugin, or if something failed in a way that may be temporary. */
 function dependsOnInputsAlone({ roots, applications, sets }: Instance): boolean {
   const preparations = [...roots, ...applications].map(({ preparation }) => preparation);
-  const sources = preparations.flatMap((preparation) => preparation.sources);
   const faults = [...roots, ...sets, ...preparations].map(({ fault }) => fault);
   return (
     !faults.some((fault) => fault instanceof NotEvaluatedError && TRANSIENT.includes(fault.reason)) &&
-    !sources.some(({ tool, spec }) => tool === "plugin" || toJsonText(spec).includes("ARGOCD_APP_REVISION"))
+    preparations.every(dependsOnFilesAlone)
   );
 }

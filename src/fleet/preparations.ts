@@ -4,6 +4,8 @@ import { ARGO_CD_APIS, builtInApiVersions } from "../kubernetes/api-versions.ts"
 import type { Application, Settings } from "../model/argocd.ts";
 import type { DestinationCluster } from "../model/fleet.ts";
 import type { Preparation } from "../model/rendering.ts";
+import { dependsOnFilesAlone } from "../queries/inputs.ts";
+import { areHarmless } from "../render/kustomize/build-options.ts";
 import type { RenderRequest } from "../render/renderer.ts";
 import type { Side } from "../sides/side.ts";
 import { toJsonText } from "../support/json.ts";
@@ -24,12 +26,16 @@ export type Prepare = (
 /** The keys of argocd-cm that a renderer reads. */
 const RENDER_SETTING = /^(kustomize|helm|jsonnet)\./;
 
-const prepared = new WeakMap<Side, Map<string, WeakMap<Application, Map<string, Promise<Preparation>>>>>();
+/** By Application, and then by what its cluster serves. */
+type Store = WeakMap<Application, Map<string, Promise<Preparation>>>;
+
+const prepared = new WeakMap<Side, Map<string, Store>>();
 const servedVersions = sharedCache<string, string[]>();
 
 /**
  * Gives a function that works out an Application's inputs and render key. Results are kept for the side, so a later
- * pass reuses them unless a setting that renderers read has changed.
+ * pass reuses them unless a setting that renderers read has changed. The head reuses the base's, where
+ * the change touches none of their inputs.
  */
 export function preparer(side: Side, spec: InstanceSpec, controlPlane: ControlPlaneState, trust: Trust): Prepare {
   const { repositories } = controlPlane;
@@ -41,12 +47,12 @@ export function preparer(side: Side, spec: InstanceSpec, controlPlane: ControlPl
   const isOwnTrusted = trust === "own" || (assumed.length > 0 && assumed.length === own.length);
   const trustedBuildOptions = async (): Promise<readonly string[]> =>
     isOwnTrusted ? own : (await trust()).buildOptions;
-  const context = toJsonText([settings, repositories, isOwnTrusted]);
-  const byApplication = memoize(
-    memoize(prepared, side, () => new Map()),
-    context,
-    () => new WeakMap(),
-  ) as WeakMap<Application, Map<string, Promise<Preparation>>>;
+  const storeOf = (owner: Side, isTrusted: boolean): Store => {
+    const byContext = memoize(prepared, owner, () => new Map<string, Store>());
+    return memoize(byContext, toJsonText([settings, repositories, isTrusted]), () => new WeakMap());
+  };
+  const byApplication = storeOf(side, isOwnTrusted);
+  const atBase = side.before && areHarmless(own) ? storeOf(side.before.side, true) : undefined;
 
   const prepare: Prepare = (application, cluster, { apiVersions: extra = [], ...ofRoot } = {}) => {
     const { id, kubeVersion, known } = cluster;
@@ -58,7 +64,9 @@ export function preparer(side: Side, spec: InstanceSpec, controlPlane: ControlPl
     ];
     const key = [kubeVersion, ...added].join(" ");
     const byCluster = memoize(byApplication, application, () => new Map<string, Promise<Preparation>>());
-    return memoize(byCluster, key, () => {
+    return memoize(byCluster, key, async () => {
+      const earlier = await atBase?.get(application)?.get(key);
+      if (earlier && side.before?.leavesAlone(earlier) && holdsAtAnyCommit(earlier)) return earlier;
       const apiVersions = memoize(servedVersions, key, () =>
         [...new Set([...builtInApiVersions(kubeVersion), ...added])].sort(),
       );
@@ -76,6 +84,11 @@ export function preparer(side: Side, spec: InstanceSpec, controlPlane: ControlPl
     });
   };
   return side.onMerge ? sharingWith(preparer(side.onMerge, spec, controlPlane, trust), prepare, side) : prepare;
+}
+
+/** The script that a stand-in reads may use the commit id. */
+function holdsAtAnyCommit(preparation: Preparation): boolean {
+  return dependsOnFilesAlone(preparation) && preparation.sources.every(({ tool }) => tool !== "stand-in");
 }
 
 /** A promotion changes nothing for an Application that reads no other revision of this repository. */

@@ -7,6 +7,7 @@ import type { RenderedObject } from "../model/rendering.ts";
 import type { Side } from "../sides/side.ts";
 import { asFault, messageOf, UsageError } from "../support/errors.ts";
 import { type JsonObject, listAt, stringsIn } from "../support/json.ts";
+import { memoize } from "../support/memo.ts";
 import type { Prepare } from "./preparations.ts";
 import { placeOfRoot } from "./spec.ts";
 
@@ -17,12 +18,19 @@ export interface RootContext {
   readonly prepare: Prepare;
 }
 
+/** Preparations are kept by Application, so a root has the very same one in every pass and on both sides. */
+const applications = new WeakMap<RootConfig, Map<string, Application>>();
+
 /** Renders a root as the Application that would sync it. */
 export async function renderRoot(
   config: RootConfig,
   { side, namespace, inCluster, prepare }: RootContext,
 ): Promise<{ root: Root; objects: readonly RenderedObject[] }> {
-  const preparation = await prepare(applicationFor(config, side, namespace), inCluster, { root: true });
+  const byPlace = memoize(applications, config, () => new Map<string, Application>());
+  const application = memoize(byPlace, `${namespace} ${side.self.repoURL} ${side.self.targetRevision}`, () =>
+    applicationFor(config, side, namespace),
+  );
+  const preparation = await prepare(application, inCluster, { root: true });
   const root = { type: "root", path: placeOfRoot(config), preparation } as const;
   try {
     return { root: { ...root, fault: undefined }, objects: await preparation.render() };

@@ -103,7 +103,7 @@ export interface AppSet {
   /** The files and folders of the side under review that its git generators matched. */
   readonly inputs: readonly string[];
   /** The folders in which its git generators search. */
-  readonly watched: readonly string[];
+  watched(): readonly string[];
   /** The branch of this repository, other than the target branch, that its git generators read. */
   readonly branch?: string;
 }

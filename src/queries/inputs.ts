@@ -1,4 +1,6 @@
 import type { Instance } from "../model/fleet.ts";
+import type { Preparation } from "../model/rendering.ts";
+import { toJsonText } from "../support/json.ts";
 import { KUSTOMIZATION_NAMES } from "../support/kustomization-names.ts";
 import { parentOf } from "../support/paths.ts";
 
@@ -28,4 +30,27 @@ export function withFolders(files: readonly string[]): Set<string> {
 
 export function isAmong(path: string, inputs: ReadonlySet<string>): boolean {
   return [...withFolders([path])].some((each) => inputs.has(each));
+}
+
+/** What a render, or a whole instance, depends on in the side under review. */
+export interface ReadPaths {
+  /** The files and folders that it reads. */
+  readonly inputs: readonly string[];
+  /** See `Preparation.watched`. */
+  watched(): readonly string[];
+}
+
+/** Gives a function that tells whether a change leaves alone all that something depends on. */
+export function untouchedTest(changed: readonly string[], addedOrDeleted: readonly string[]): (paths: ReadPaths) => boolean {
+  const [changedPaths, newPaths] = [withFolders(changed), withFolders(addedOrDeleted)];
+  return (paths) =>
+    !paths.inputs.some((path) => changedPaths.has(path)) &&
+    (newPaths.size === 0 || !paths.watched().some((path) => newPaths.has(path)));
+}
+
+/** False if a source reads the commit id or runs a plugin. */
+export function dependsOnFilesAlone({ sources }: Preparation): boolean {
+  return !sources.some(
+    ({ tool, spec }) => tool === "plugin" || toJsonText(spec).includes("ARGOCD_APP_REVISION"),
+  );
 }

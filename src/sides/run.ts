@@ -20,7 +20,7 @@ import { type FindPin, pinFinder } from "./pins.ts";
 
 /** What one run of a command shares between its two sides. */
 export interface Run {
-  readonly options: RunOptions;
+  readonly options: RunOptions & Pick<DiffOptions, "all">;
   readonly host: Host;
   readonly repository: Repository;
   readonly origin: OriginRemote;

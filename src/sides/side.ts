@@ -2,6 +2,7 @@ import { repositoryIdentity } from "../argocd/repository-url.ts";
 import type { Config } from "../config/schema.ts";
 import type { Observer } from "../model/host.ts";
 import type { Fetched, Sources } from "../model/sources.ts";
+import type { ReadPaths } from "../queries/inputs.ts";
 import type { Renderer } from "../render/renderer.ts";
 import { memoize } from "../support/memo.ts";
 import type { Revision } from "./revisions.ts";
@@ -23,6 +24,8 @@ export interface Side extends Revision {
   readonly isPromoted: boolean;
   /** With `isPromoted`: the side as it will be on merge. */
   readonly onMerge?: Side;
+  /** At the head: the base, whose render keys hold here too for what the change leaves alone. */
+  readonly before?: { readonly side: Side; leavesAlone(paths: ReadPaths): boolean };
   readonly renderer: Renderer;
   readonly observer: Observer;
   /** Instances, clusters and versions as this side's config gives them, and all else as the base's does. */
@@ -32,14 +35,13 @@ export interface Side extends Revision {
 /** Whether to read the side in place of another branch, as if it had been promoted to that branch. */
 export type IsPromotedTo = (tip: { branch: string; commit: string }) => boolean;
 
-export interface SideOptions {
+export interface SideOptions extends Pick<Side, "onMerge" | "before"> {
   readonly end: "base" | "head";
   readonly revision: Revision;
   readonly config: Config;
   /** Every URL of this repository. */
   readonly urls: readonly string[];
   readonly isPromotedTo?: IsPromotedTo;
-  readonly onMerge?: Side;
   /** See `Sides.isRenderedBranch`. Such a branch is never promoted to another. */
   readonly isRenderedBranch?: boolean;
 }
@@ -80,6 +82,7 @@ export function openSide(run: Run, options: SideOptions): Side {
     defaultBranch,
     isPromoted: isPromotedTo !== undefined,
     onMerge: options.onMerge,
+    before: options.before,
     observer: run.host.observer,
     config,
   };

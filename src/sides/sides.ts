@@ -1,5 +1,6 @@
 import { changedFiles } from "../git/changed-files.ts";
 import type { Snapshot } from "../model/snapshot.ts";
+import { type ReadPaths, untouchedTest } from "../queries/inputs.ts";
 import { HELM_FILE_BYTES } from "../render/helm/size-limits.ts";
 import { asFault } from "../support/errors.ts";
 import { once } from "../support/memo.ts";
@@ -21,6 +22,8 @@ export interface Sides extends Both<Side> {
   readonly addedOrDeleted: readonly string[];
   /** The change can reach only what reads one of its files at base, or would read a new one. See `reachesOnlyReaders`. */
   readonly reachesOnlyReaders: boolean;
+  /** Whether the change leaves alone all that something at base depends on. Never, unless it `reachesOnlyReaders`. */
+  leavesAlone(paths: ReadPaths): boolean;
   /** The target branch holds no Application, so the default branch gives them, and the config too if it has none. */
   readonly isRenderedBranch: boolean;
   /** Both sides, as if every branch that an Application follows were equal to that side. */
@@ -42,16 +45,18 @@ export async function openSides(run: Run, revisions: Both<Revision>): Promise<Si
   const changed = changedFiles(snapshots.base, snapshots.head);
   const addedOrDeleted = changed.filter((path) => !snapshots.base.entry(path) || !snapshots.head.entry(path));
   const files = { changedFiles: changed, addedOrDeleted };
-  const reach = { ...files, reachesOnlyReaders: await reachesOnlyReaders(files, snapshots, configs) };
+  const isLocal = await reachesOnlyReaders(files, snapshots, configs);
+  const leavesAlone = isLocal ? untouchedTest(changed, addedOrDeleted) : (): boolean => false;
 
   function withUrls(urls: readonly string[]): Sides {
     const open = (isPromotedTo?: IsPromotedTo): Both<Side> => {
-      const at = (end: "base" | "head"): Side => {
-        const promotion = isPromotedTo && { isPromotedTo, onMerge: onMerge[end] };
-        return openSide(run, { end, revision: revisions[end], config: configs[end], urls, isRenderedBranch, ...promotion });
+      const at = (end: "base" | "head", before?: Side["before"]): Side => {
+        const related = isPromotedTo ? { isPromotedTo, onMerge: onMerge[end] } : { before };
+        return openSide(run, { end, revision: revisions[end], config: configs[end], urls, isRenderedBranch, ...related });
       };
       const base = at("base");
-      return { base, head: revisions.head === revisions.base ? base : at("head") };
+      const before = isLocal && !run.options.all ? { side: base, leavesAlone } : undefined;
+      return { base, head: revisions.head === revisions.base ? base : at("head", before) };
     };
     const onMerge: Both<Side> = open();
     return {
@@ -59,7 +64,9 @@ export async function openSides(run: Run, revisions: Both<Revision>): Promise<Si
       run,
       configs,
       urls,
-      ...reach,
+      ...files,
+      reachesOnlyReaders: isLocal,
+      leavesAlone,
       isRenderedBranch,
       onEveryBranch: once(() => open(() => true)),
       promoted: once(() => open(({ commit }) => revisions.head.workingTree || commit !== revisions.head.commit)),

@@ -8,6 +8,7 @@ const STAGES = [
   ["production prod prd", "live"],
 ].map((environments) => environments.map((spellings) => spellings.split(" ")));
 
+const ENVIRONMENTS = STAGES.flat();
 const STAGE_BY_WORD = new Map(STAGES.flatMap((names, stage) => names.flat().map((word) => [word, stage] as const)));
 
 /** These name other things too often to be taken for an environment wherever they stand. */
@@ -33,5 +34,5 @@ export function isEnvironmentName(name: string): boolean {
 
 /** `production`, `prod` and `prd`, for any of the three. */
 export function environmentSpellings(environment: string): string[] {
-  return STAGES.flat().find((spellings) => spellings.includes(environment)) ?? [environment];
+  return ENVIRONMENTS.find((spellings) => spellings.includes(environment)) ?? [environment];
 }

@@ -41,6 +41,11 @@ export async function resolveBuildOptions(source: Source): Promise<BuildOptions>
   };
 }
 
+/** Whether these options count the same in a pull request as on the target branch. */
+export function areHarmless(options: readonly string[]): boolean {
+  return splitOptions(options.join(" ")).every((option) => HARMLESS.test(option));
+}
+
 export function untrustedOptionFault(option: string): NotEvaluatedError {
   return new NotEvaluatedError(`kustomize.buildOptions has ${option.split("=")[0]}, which wetdiff does not obey here`, {
     reason: "plugin",
