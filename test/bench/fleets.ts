@@ -74,6 +74,33 @@ export function oneLarge(megabytes: number): Generated {
   return { base, edit: { "chart/values.yaml": "replicas: 1\ntag: 1.1.0\n" } };
 }
 
+/** Release 1.MINOR.0 of an operator's chart, with this many megabytes of CRDs. Each release rewords some of their fields. */
+export function largeChart(megabytes: number, minor: number): Files {
+  const files: Files = {
+    "Chart.yaml": `apiVersion: v2\nname: operator\nversion: 1.${minor}.0\n`,
+    "templates/secret.yaml":
+      "apiVersion: v1\nkind: Secret\nmetadata:\n  name: {{ .Release.Name }}\nstringData:\n  password: {{ sha1sum .Release.Name }}\n",
+  };
+  for (let part = 0; part < 20; part++)
+    files[`templates/part-${part}.yaml`] = workload(`{{ .Release.Name }}-${part}`, "1", `1.${minor}.0`);
+  for (let crd = 0; crd < Math.ceil(megabytes * 4); crd++) {
+    const fields = Array.from({ length: 1500 }, (_, field) => {
+      const description = `Sets option ${field} of kind ${crd}, as of release ${field % 20 ? 0 : minor}. It takes effect at the next restart.`;
+      return [`field${field}`, { type: "string", description }];
+    });
+    const spec = { type: "object", properties: Object.fromEntries(fields) };
+    const schema = { openAPIV3Schema: { type: "object", properties: { spec } } };
+    const [group, names] = ["example.com", { kind: `Kind${crd}`, plural: `kind${crd}s` }];
+    files[`crds/${crd}.yaml`] = stringify({
+      apiVersion: "apiextensions.k8s.io/v1",
+      kind: "CustomResourceDefinition",
+      metadata: { name: `${names.plural}.${group}` },
+      spec: { group, names, scope: "Namespaced", versions: [{ name: "v1", served: true, storage: true, schema }] },
+    });
+  }
+  return files;
+}
+
 function helm({ service, environment, replicas, tag }: Deployed): { source: object; files: Files } {
   const values = `services/${service}/values-${environment}.yaml`;
   return {
@@ -158,6 +185,6 @@ function application(name: string, env: string, source: object) {
   };
 }
 
-function argoObject(kind: string, fields: object) {
+export function argoObject(kind: string, fields: object) {
   return stringify({ apiVersion: "argoproj.io/v1alpha1", kind, ...fields });
 }

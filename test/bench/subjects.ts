@@ -19,11 +19,15 @@ export function stageGenerated({ base, edit }: Generated): Subject {
   return { repo, url: REPO_URL };
 }
 
+export interface Clone {
+  base?: string;
+  head: string;
+  url?: string;
+  config?: string;
+}
+
 /** Copies two commits' trees from a clone, which is only read. The config is committed, since the Action takes no other. */
-export function stageClone(
-  source: string,
-  given: { base?: string; head: string; url?: string; config?: string },
-): Subject {
+export function stageClone(source: string, given: Clone): Subject {
   const { head, base = `${head}^`, url = git(source, "remote", "get-url", "origin") } = given;
   const repo = createRepository({}, url);
   const objects = path.resolve(source, git(source, "rev-parse", "--git-path", "objects"));

@@ -20,7 +20,7 @@ export function renderTable(loop: Measure[], rows: Row[]): string {
       [...new Set(measures.map(({ status }) => status))].join(", "),
     ];
   };
-  const all: Row[] = loop.length > 0 ? [{ name: "bare loop, one side", loops: 0, measures: loop }, ...rows] : rows;
+  const all: Row[] = loop.length > 0 ? [{ name: "bare loop", loops: 0, measures: loop }, ...rows] : rows;
   const heading = ["Run", "Seconds", "Times as fast as the loop", "Peak MiB", "Processes", "Exit"];
   const rule = heading.map((_, column) => (column === 0 ? "---" : "--:"));
   return [heading, rule, ...all.map(line)].map((cells) => `| ${cells.join(" | ")} |`).join("\n");

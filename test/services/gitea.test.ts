@@ -1,4 +1,4 @@
-// The jobs are started here, with the variables of Gitea's runner. The API and the git server are Gitea's own.
+// The API and the git server are Gitea's own. So are the events and the job's token in the test of init's workflow.
 import path from "node:path";
 import { beforeAll, expect, test, vi } from "vitest";
 import { application, commitToMain, configMap, EDIT, FAULT } from "../action/support/fleet.ts";
@@ -7,6 +7,7 @@ import { runAction } from "../action/support/runner.ts";
 import { wetdiff } from "../support/cli.ts";
 import { temporaryFolder, writeFiles } from "../support/files.ts";
 import { commit, createRepository, git } from "../support/repository.ts";
+import { registerRunner } from "./gitea-runner.ts";
 import { startGitea } from "./gitea-server.ts";
 
 const REPO = "/repos/example/fleet";
@@ -17,7 +18,7 @@ beforeAll(async () => {
 }, 300_000);
 
 /** A new private repository, with a pull request that the API server would refuse, and a main that has moved on. */
-async function openPullRequest() {
+async function openPullRequest(prepareMain?: (repository: string) => Promise<unknown>) {
   const { api, url, tokens } = gitea;
   await api("DELETE", REPO).catch(() => {});
   await api("POST", "/user/repos", { name: "fleet", private: true, default_branch: "main" });
@@ -27,6 +28,7 @@ async function openPullRequest() {
     "staging/map.yaml": configMap("map", "first"),
     "production/map.yaml": configMap("map", "first"),
   });
+  await prepareMain?.(repository);
   const hub = Object.assign(new Hub(), { url, repository });
   const push = () =>
     git(
@@ -120,5 +122,37 @@ test.each([
     expect(await run(hub, tokens[token])).toEqual({ code: 0, warnings: "" });
     expect(await robotComments()).toMatchObject([{ id, body: expect.stringMatching(/wetdiff: passed[^]*second/) }]);
     expect(await api("GET", `${REPO}/issues/1/comments`)).toContainEqual(expect.objectContaining({ body }));
+  },
+);
+
+test(
+  "init's workflow blocks a pull request, and passes it once accepted and once fixed",
+  { timeout: 600_000 },
+  async () => {
+    const { api, url } = gitea;
+    const { hub, push } = await openPullRequest(async (cwd) => {
+      await wetdiff(["init", "--offline", "--forge", "gitea", "--repo-url", `${url}/example/fleet`], { cwd });
+      commit(cwd, {});
+    });
+    const runNextJob = await registerRunner(gitea, hub);
+    const comments = () => api("GET", `${REPO}/issues/1/comments`);
+    const blocked = await runNextJob();
+    const [comment] = await comments();
+    expect(comment, blocked.log).toMatchObject({
+      user: { login: "gitea-actions" },
+      body: expect.stringContaining("wetdiff: blocked"),
+    });
+    expect(blocked.failed).toBe(true);
+    const { workflow_runs: runs } = await api("GET", `${REPO}/actions/runs`);
+    expect(comment.body).toContain(`(${runs[0].html_url})`);
+
+    await api("PATCH", `${REPO}/pulls/1`, { body: /wetdiff-allow: [\w -]+/.exec(comment.body)![0] });
+    expect(await runNextJob()).toMatchObject({ failed: false });
+    expect(await comments()).toMatchObject([{ id: comment.id, body: expect.stringContaining("wetdiff: passed") }]);
+
+    commit(hub.repository, EDIT);
+    push();
+    expect(await runNextJob()).toMatchObject({ failed: false });
+    expect(await comments()).toMatchObject([{ id: comment.id, body: expect.stringContaining("second") }]);
   },
 );
