@@ -4,6 +4,7 @@ import type { App, Change, Instance, Pair, Resource } from "../model/fleet.ts";
 import type { Host } from "../model/host.ts";
 import { type RuleName, SEVERITIES } from "../model/rules.ts";
 import type { Subject } from "../model/subject.ts";
+import { mapInTurns } from "../support/in-turns.ts";
 import { groupBy } from "../support/memo.ts";
 import { locate } from "../trace/index.ts";
 import { linkToOtherRepository } from "../trace/other-repository.ts";
@@ -56,7 +57,7 @@ export async function runChecks(options: CheckOptions): Promise<{ findings: Find
   const observed = await runRules(options, context);
   const adjusted = await Promise.all(observed.map((each) => adjustForAssumedClusters(each, context)));
   const observations = [...adjusted.flat(), ...unforeseenIn(change ? [instance, change.base] : [instance])];
-  const findings = await Promise.all(mostSevereOfEach(observations).map((each) => toFinding(each, context)));
+  const findings = await mapInTurns(mostSevereOfEach(observations), (each) => toFinding(each, context));
   return { findings: sortedWithoutDuplicates(findings), unvalidated: unvalidated.size };
 }
 
@@ -65,15 +66,20 @@ async function runRules({ only, selected, instanceWide }: CheckOptions, context:
   const rules = Object.entries(RULES)
     .filter(([name]) => only?.some((wanted) => wanted === name) ?? true)
     .map(([, rule]) => rule);
+  const byAllRules = async (check: (rule: Rule) => Promise<Observation[]>): Promise<Observation[]> =>
+    (await Promise.all(rules.map(check))).flat();
+  const ofPairs = (changeContext: ChangeContext): Promise<Observation[][]> =>
+    mapInTurns(
+      changeContext.change.pairs.filter(({ affected, base, head }) => affected && selected((head ?? base) as App)),
+      (pair) => byAllRules((rule) => checkPair(rule, pair, changeContext)),
+    );
   const ofApplications = change
-    ? change.pairs
-        .filter(({ affected, base, head }) => affected && selected((head ?? base) as App))
-        .flatMap((pair) => rules.map((rule) => checkPair(rule, pair, { ...context, change })))
-    : instance.applications
-        .filter(selected)
-        .flatMap((app) => rules.map(async (rule) => (await rule.inspect?.(app, context)) ?? []));
-  const ofInstance = instanceWide ? rules.map((rule) => checkInstance(rule, context)) : [];
-  return (await Promise.all([...ofApplications, ...ofInstance])).flat();
+    ? ofPairs({ ...context, change })
+    : mapInTurns(instance.applications.filter(selected), (app) =>
+        byAllRules(async (rule) => (await rule.inspect?.(app, context)) ?? []),
+      );
+  const ofInstance = instanceWide ? byAllRules((rule) => checkInstance(rule, context)) : [];
+  return (await Promise.all([ofApplications, ofInstance])).flat(2);
 }
 
 /** One rule on one Application: inspects its head, and compares that with its base. */

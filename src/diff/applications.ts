@@ -2,6 +2,7 @@ import type { ApplicationChange, ResourceChange } from "../model/application-cha
 import type { App, Causes, Change, Outcome, Pair, Resource } from "../model/fleet.ts";
 import { survives } from "../queries/plan.ts";
 import { RefusedError } from "../support/errors.ts";
+import { mapInTurns } from "../support/in-turns.ts";
 import { isEqual } from "../support/json.ts";
 import { fatesOf, removalOf } from "../sync/fates/index.ts";
 import { chartMovesOf } from "./charts.ts";
@@ -30,7 +31,7 @@ type Result = Pick<ApplicationChange, "status" | "reason" | "resources" | "sync"
 
 /** What the change does to each Application. Only affected ones are rendered, unless `all`. */
 export function diffApplications(pairs: readonly Pair[], context: DiffContext): Promise<ApplicationChange[]> {
-  return Promise.all(pairs.map((pair) => diffApplication(pair, context)));
+  return mapInTurns(pairs, (pair) => diffApplication(pair, context));
 }
 
 async function diffApplication(pair: Pair, context: DiffContext): Promise<ApplicationChange> {
