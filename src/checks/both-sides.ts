@@ -1,6 +1,7 @@
 import { settingsMeeting } from "../argocd/needed-settings.ts";
 import type { App, Instance, Root } from "../model/fleet.ts";
 import { describeParent } from "../queries/describe.ts";
+import { shippedVersion, shippedVersions } from "../remote/renderers/releases.ts";
 import { type Fault, RefusedError } from "../support/errors.ts";
 import type { Observation } from "./rule.ts";
 import { sentences } from "./sentences.ts";
@@ -40,7 +41,7 @@ export function refusedOnBothSides(
     `The edit was not evaluated: wetdiff cannot render ${what} on either side, though Argo CD may`,
     head.fault.message,
     doubtful.fault.message !== head.fault.message && `At the base: ${doubtful.fault.message}`,
-    remedyFor(doubtful.fault, failed),
+    remedyFor(doubtful, failed),
   );
   return [{ ...common, rule: "not-evaluated", severity: "error", message, new: true }];
 }
@@ -52,7 +53,7 @@ export function isCertainRefusal(fault: Fault, { settings, hasWholeSettings }: I
   return hasWholeSettings === true || settings.values[fault.needs.key] !== undefined;
 }
 
-function remedyFor(fault: Fault, { preparation }: App | Root): string {
+function remedyFor({ fault, instance }: Failure, { preparation }: App | Root): string {
   if (fault instanceof RefusedError && fault.needs) {
     const [key, value] = Object.entries(settingsMeeting([fault.needs])).flat();
     return `If Argo CD has that setting, add \`settings: { ${key}: "${value}" }\` to .wetdiff.yaml`;
@@ -60,8 +61,23 @@ function remedyFor(fault: Fault, { preparation }: App | Root): string {
   if (preparation.sources.some(({ tool }) => tool === "plugin")) {
     return "Make the plugin's commands under `plugins` work for this source, in the target branch's .wetdiff.yaml";
   }
+  if (preparation.sources.every(({ tool }) => tool === "kustomize") && !preparation.readsApiVersions)
+    return otherKustomizeRemedy(instance.settings.version);
   const facts = preparation.readsApiVersions
     ? "apiVersions, kubeVersion or argocdVersion"
     : "argocdVersion, kubeVersion or parameters";
   return `If Argo CD renders it, give the ${facts} that it has in .wetdiff.yaml. If not, repair it in this change`;
+}
+
+/** A kustomization has no parameters, so what can differ is kustomize itself. */
+function otherKustomizeRemedy(argocdVersion: string): string {
+  const shipped = shippedVersion("kustomize", argocdVersion);
+  const others = [...shippedVersions("kustomize")]
+    .filter(([version]) => version !== shipped)
+    .map(([version, since]) => `"${since}" for ${version}`);
+  return sentences(
+    `Argo CD ${argocdVersion} ships kustomize ${shipped}`,
+    `If another version builds it, set argocdVersion in .wetdiff.yaml (${others.join(", ")}), or give that binary with --kustomize or the Action's input of that name`,
+    "If none does, repair it in this change",
+  );
 }

@@ -91,6 +91,6 @@ function nothingFound(fleet: Fleet): UsageError {
     .join(" ");
   const remedy = config.instances
     ? missing || `Check the roots in ${path}.`
-    : `If this repository has some, list their roots under instances in ${path}. If another has them, give that root a repoURL, or pass --repo-map.`;
+    : `If this repository has some, list their roots under instances in ${path}. If another has them, give that root a repoURL, or pass --repo-map. If Terraform or Argo CD's UI made them, run \`wetdiff init --from\` with an export.`;
   return new UsageError(`No Argo CD Application or ApplicationSet was found. ${remedy}${passedOver.join("")}`);
 }

@@ -1,7 +1,7 @@
 import { clusterFromSecret } from "../argocd/clusters.ts";
 import type { ClusterConfig } from "../config/schema.ts";
-import { parseDocument, splitDocuments } from "../kubernetes/yaml/index.ts";
-import { messageOf, UsageError } from "../support/errors.ts";
+import { parseDocument, parseJson, splitDocuments } from "../kubernetes/yaml/index.ts";
+import { messageOf, unlessFault, UsageError } from "../support/errors.ts";
 import { isObject, type Json, type JsonObject, stringAt, stringsAt } from "../support/json.ts";
 
 /** kubectl's annotation repeats the whole Secret; the others are named like credentials. */
@@ -19,10 +19,11 @@ export function readInventory(text: string, file: string): ClusterConfig[] {
 export function kubectlItemsIn(text: string, file: string): JsonObject[] {
   const unwrapped = (value: Json): Json[] =>
     Array.isArray(value) ? value : isObject(value) && Array.isArray(value.items) ? value.items : [value];
+  // Kubernetes' YAML lacks some of JSON's escapes.
+  const json = unlessFault(() => parseJson(text));
   try {
-    return splitDocuments(text)
-      .flatMap((document) => unwrapped(parseDocument(document.text)))
-      .filter(isObject);
+    const documents = json ? [json] : splitDocuments(text).map((document) => parseDocument(document.text));
+    return documents.flatMap(unwrapped).filter(isObject);
   } catch (cause) {
     throw new UsageError(`${file} is not valid YAML or JSON: ${messageOf(cause)}`, { cause });
   }

@@ -102,7 +102,10 @@ export function expander(
       gaps,
       assumptions: assumed && !assumed.hasFailed ? [assumptionOf(assumed.clusters, assumed.toList)] : undefined,
       inputs,
-      watched: () => requests.searches.flatMap(({ patterns }) => patterns).map((glob) => fixedPartOf(posix.join("/", glob).slice(1))),
+      watched: () =>
+        requests.searches
+          .flatMap(({ patterns }) => patterns)
+          .map((glob) => fixedPartOf(posix.join("/", glob).slice(1))),
       branch,
     };
     noteClusters(set, clusters);

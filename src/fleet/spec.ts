@@ -16,7 +16,9 @@ export function withDefaults(instance: InstanceConfig, config: Config): Instance
   return {
     ...instance,
     namespace: instance.namespace ?? DEFAULT_NAMESPACE,
-    roots: instance.roots.map((root) => (tidyPath(root.path) === root.path ? root : { ...root, path: tidyPath(root.path) })),
+    roots: instance.roots.map((root) =>
+      tidyPath(root.path) === root.path ? root : { ...root, path: tidyPath(root.path) },
+    ),
     argocdVersion: instance.argocdVersion ?? config.argocdVersion,
     kubeVersion: instance.kubeVersion ?? config.kubeVersion,
     apiVersions: instance.apiVersions ?? config.apiVersions,

@@ -160,13 +160,16 @@ function asAffectedBy(finding: Finding, [file, ...others]: readonly string[]): F
   const { severity } = finding.hidesChildren;
   if (finding.new && SEVERITIES.indexOf(finding.severity) <= SEVERITIES.indexOf(severity)) return [finding];
   const files = others.length > 0 ? `${file} or ${others.length} more of the changed files` : file;
+  // An offline run may lack dozens of parents. With one message, the report gives them one line.
+  const isShared = severity === "notice";
+  const cause = isShared ? ", which this offline run could not evaluate." : `. ${finding.message}`;
   const affected: Finding = {
     ...finding,
     rule: "not-evaluated",
     severity,
-    message: `No evaluated Application reads ${files}, but it may be deployed from here. ${finding.message}`,
+    message: `No evaluated Application reads ${files}, but it may be deployed from here${cause}`,
     new: true,
   };
   const allowLine = finding.allowLine && allowLineFor(affected, { qualified: true });
-  return [...(finding.rule === "not-evaluated" ? [] : [finding]), { ...affected, allowLine }];
+  return [...(finding.rule === "not-evaluated" && !isShared ? [] : [finding]), { ...affected, allowLine }];
 }

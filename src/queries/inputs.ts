@@ -41,7 +41,10 @@ export interface ReadPaths {
 }
 
 /** Gives a function that tells whether a change leaves alone all that something depends on. */
-export function untouchedTest(changed: readonly string[], addedOrDeleted: readonly string[]): (paths: ReadPaths) => boolean {
+export function untouchedTest(
+  changed: readonly string[],
+  addedOrDeleted: readonly string[],
+): (paths: ReadPaths) => boolean {
   const [changedPaths, newPaths] = [withFolders(changed), withFolders(addedOrDeleted)];
   return (paths) =>
     !paths.inputs.some((path) => changedPaths.has(path)) &&
@@ -50,7 +53,5 @@ export function untouchedTest(changed: readonly string[], addedOrDeleted: readon
 
 /** False if a source reads the commit id or runs a plugin. */
 export function dependsOnFilesAlone({ sources }: Preparation): boolean {
-  return !sources.some(
-    ({ tool, spec }) => tool === "plugin" || toJsonText(spec).includes("ARGOCD_APP_REVISION"),
-  );
+  return !sources.some(({ tool, spec }) => tool === "plugin" || toJsonText(spec).includes("ARGOCD_APP_REVISION"));
 }

@@ -32,6 +32,8 @@ export interface Services {
   readonly plugins: readonly Plugin[];
   /** The plugins that the base commit defines for Argo CD. Their commands are read, and never run. */
   readonly pluginsInBase: () => Promise<readonly Plugin[]>;
+  /** The variables that the base commit gives the plugins' sidecars. A value that git does not tell is undefined. */
+  readonly sidecarVariables: () => Promise<ReadonlyMap<string, string | undefined>>;
   readonly runner: Runner;
   readonly workspace: Workspace;
 }

@@ -52,7 +52,14 @@ export async function openSides(run: Run, revisions: Both<Revision>): Promise<Si
     const open = (isPromotedTo?: IsPromotedTo): Both<Side> => {
       const at = (end: "base" | "head", before?: Side["before"]): Side => {
         const related = isPromotedTo ? { isPromotedTo, onMerge: onMerge[end] } : { before };
-        return openSide(run, { end, revision: revisions[end], config: configs[end], urls, isRenderedBranch, ...related });
+        return openSide(run, {
+          end,
+          revision: revisions[end],
+          config: configs[end],
+          urls,
+          isRenderedBranch,
+          ...related,
+        });
       };
       const base = at("base");
       const before = isLocal && !run.options.all ? { side: base, leavesAlone } : undefined;
@@ -97,5 +104,7 @@ async function reachesOnlyReaders(
   const leadsToFile = (link: string): boolean => [base, head].every((side) => side.resolve(link)?.kind === "file");
   if (addedOrDeleted.length > 0 && ![...base.links.keys()].every(leadsToFile)) return false;
   const contents = await Promise.all(entries.map(({ side, entry }) => side.read(entry).catch(asFault)));
-  return contents.every((bytes) => Buffer.isBuffer(bytes) && bytes.length <= HELM_FILE_BYTES && !bytes.includes(KARGO_API));
+  return contents.every(
+    (bytes) => Buffer.isBuffer(bytes) && bytes.length <= HELM_FILE_BYTES && !bytes.includes(KARGO_API),
+  );
 }

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { parse, stringify } from "yaml";
+import { kubectlItemsIn } from "../../src/fleet/inventory.ts";
 import { wetdiff } from "../support/cli.ts";
 import { temporaryFolder, writeFiles } from "../support/files.ts";
 import { createRepository, REPO_URL } from "../support/repository.ts";
@@ -31,6 +32,11 @@ describe("verify", () => {
   it("says that all match, for the repository that Argo CD synced", async () => {
     const { code, stdout } = await run(createRepository(FILES), "verify", exportWith());
     expect([code, stdout]).toEqual([0, "2 of 2 Applications match your Argo CD.\n"]);
+  });
+
+  it("reads an export in JSON that escapes all but ASCII", () => {
+    const text = JSON.stringify(parse(fixture("export.yaml"))).replaceAll('"env":"prod"', '"env":"\\ud83d\\ude80"');
+    expect(kubectlItemsIn(text, "export.json").map((item) => item.metadata.labels?.env)).toContain("🚀");
   });
 
   it("names the fields and objects that differ, and no value", async () => {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { wetdiff } from "../support/cli.ts";
 import { createPullRequest, REPO_URL } from "../support/repository.ts";
-import { application, configMap, review, stream } from "../support/review.ts";
+import { application, configMap, occurrences, review, stream } from "../support/review.ts";
 import { plan, planInShards, valueFile, warmCache } from "./support.ts";
 
 const WEB = { "argocd/web.yaml": stream(application("web")), "apps/web/all.yaml": valueFile("1") };
@@ -116,6 +116,37 @@ describe("the state of each changed file", () => {
     const base = { ...WEB, "argocd/shops.yaml": stream(set), "shops/a/all.yaml": valueFile("1") };
     const { plan: result } = await review(base, { "shops/a/more.yaml": valueFile("2") });
     expect(result.unreadFiles).toEqual(["shops/a/more.yaml"]);
+  });
+
+  it("says once that parents which are offline may deploy a file", async () => {
+    const destination = { server: "https://kubernetes.default.svc", namespace: "argocd" };
+    const parents = ["a", "b"].map((name) =>
+      application(name, { source: { repoURL: `https://git.example.com/${name}.git` }, spec: { destination } }),
+    );
+    const base = { ...WEB, "argocd/parents.yaml": stream(...parents) };
+    const { plan: result, markdown } = await review(base, { "other/all.yaml": valueFile("1") });
+    expect(result.files).toEqual([{ path: "other/all.yaml", state: "unknown", by: ["a", "b"] }]);
+    expect(occurrences(markdown, "No evaluated Application reads")).toBe(1);
+    expect(JSON.stringify(result.findings)).toContain("https://git.example.com/b.git is not in the cache");
+  });
+
+  it("names the versions of kustomize to try for a build that fails on both sides", async () => {
+    const kustomization = JSON.stringify({
+      resources: ["all.yaml", "policy.yaml"],
+      images: [{ name: "a", newTag: "b" }],
+    });
+    const policy = {
+      apiVersion: "policy/v1beta1",
+      kind: "PodSecurityPolicy",
+      metadata: { name: "a" },
+      spec: { volumes: ["secret"] },
+    };
+    const base = { ...WEB, "apps/web/kustomization.yaml": kustomization, "apps/web/policy.yaml": stream(policy) };
+    const { plan: result } = await review(base, { "apps/web/all.yaml": valueFile("2") });
+    expect([result.verdict, result.findings[0]?.message]).toEqual([
+      "incomplete",
+      expect.stringMatching(/ships kustomize 5\.8\.1\..*"2\.14" for 5\.4\.3.*--kustomize/),
+    ]);
   });
 
   it("exits 2 when a plugin that is not declared may read the file, until that is accepted", async () => {

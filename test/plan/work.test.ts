@@ -114,7 +114,11 @@ test("an operator whose CRD gives Argo CD as an example is no parent, and no nei
     { "apps/web/map.yaml": valueFile("2") },
   );
   const { processes, observer } = watchWork();
-  expect(outcomes(await plan(repo, { observer }))).toEqual({ web: "changed", operator: "unchanged", other: "unchanged" });
+  expect(outcomes(await plan(repo, { observer }))).toEqual({
+    web: "changed",
+    operator: "unchanged",
+    other: "unchanged",
+  });
   expect(processes).toEqual(["web", "web"]);
 });
 

@@ -103,6 +103,41 @@ describe.concurrent("helm-secrets", () => {
     expect(preparation.inputs).toContain("private.yaml");
   });
 
+  /** SOPS' ciphertext has the length of the value. */
+  const hidden = (value: string, type = "str") =>
+    `ENC[AES256_GCM,data:${Buffer.from(value).reverse().toString("base64")},iv:AAAA,tag:AAAA,type:${type}]`;
+  const checked = (data: string, values: string, more = {}) =>
+    prepare(
+      { ...chart("app", data), "app/private.yaml": `${values}\n${SOPS}`, ...more },
+      { path: "app", helm: { valueFiles: ["secrets://private.yaml"] } },
+      { settings },
+    );
+
+  it("does not take an encrypted false for true", async () => {
+    const values = `a: ${hidden("False", "bool")}\nb: ${hidden("True", "bool")}`;
+    const [{ data }] = await objectsOf(
+      checked("set: x{{ if .Values.a }}a{{ end }}{{ if .Values.b }}b{{ end }}", values),
+    );
+    expect(data.set).toBe("xb");
+  });
+
+  it("renders a chart that checks the form of an encrypted string, and shows its change", async () => {
+    const data = 'id: {{ required "bad id" (regexFind "^[0-9a-z]{20}$" .Values.id) }}';
+    const idOf = async (id: string) => (await objectsOf(checked(data, `id: ${hidden(id)}`)))[0].data.id;
+    expect(await idOf("a".repeat(20))).not.toBe(await idOf("b".repeat(20)));
+    expect((await faultOf(checked(data, `id: ${hidden("a".repeat(19))}`))).message).toContain("bad id");
+  });
+
+  it("sets a chart's schema aside only if it complains of nothing but ciphertext", async () => {
+    const properties = { db: { properties: { port: { type: "integer" } } }, count: { type: "integer" } };
+    const schema = { "app/values.schema.json": JSON.stringify({ properties }) };
+    const port = hidden("5432", "int");
+    const withCount = (count: string) =>
+      checked("port: {{ .Values.db.port | quote }}", `db:\n  port: ${port}\ncount: ${count}`, schema);
+    expect(await objectsOf(withCount("1"))).toMatchObject([{ data: { port } }]);
+    expect((await faultOf(withCount("many"))).message).toContain("count");
+  });
+
   it("passes over a missing file only if it is optional, and reads nothing outside", async () => {
     expect(await objectsOf(withFile("secrets://?absent.yaml"))).toHaveLength(1);
     expect((await faultOf(withFile("secrets://absent.yaml"))).message).toContain("does not exist");

@@ -43,8 +43,41 @@ describe.concurrent("a plugin that the base defines", () => {
     ],
     ['helm template a . $( [ -n "$ARGOCD_ENV_F" ] && echo "-f $ARGOCD_ENV_F" )', { F: "prod.yaml" }, "a default prod"],
     ["helm template a . --set 'a=${ARGOCD_ENV_A}$DOMAIN' | envsubst", { A: "1." }, "a default 1.$DOMAIN"],
+    ["helm init --client-only; helm plugin install x; helm template a . --set a=${COLOUR:-none}", {}, "a default none"],
+    [
+      'if [[ -v A ]] || [ -n "$B" ]; then exit 1; elif [[ -v ARGOCD_ENV_A ]]; then helm template $ARGOCD_ENV_A .; fi',
+      { A: "given" },
+      "given default default",
+    ],
   ])("follows %j", async (script, env, seen) => {
     expect(await objectsOf(prepare({ ...CHART, ...definition(script) }, env))).toMatchObject([{ data: { seen } }]);
+  });
+
+  it("sees a sidecar's variable only if git tells its value", async () => {
+    const sidecar = (...env: object[]) =>
+      JSON.stringify({
+        repoServer: { extraContainers: [{ name: "own", command: ["/var/run/argocd/argocd-cmp-server"], env }] },
+      });
+    const using = (name: string, ...sidecars: string[]) =>
+      prepare({
+        ...CHART,
+        ...definition(`helm template a . --set a=\${${name}:-none}`),
+        "values.yaml": sidecars.join("\n---\n"),
+      });
+    const blue = sidecar(
+      { name: "A", value: "blue" },
+      { name: "TOKEN", value: "hidden" },
+      { name: "B", valueFrom: {} },
+    );
+    expect(await objectsOf(using("A", blue))).toMatchObject([{ data: { seen: "a default blue" } }]);
+    expect((await using("C", blue)).standIns).toContain("The variable C, which a plugin reads, was taken to be unset.");
+    const unknown = [
+      using("B", blue),
+      using("TOKEN", blue),
+      using("A", blue, sidecar()),
+      using("A", blue, blue.replace("blue", "red")),
+    ];
+    for (const each of unknown) expect((await faultOf(each)).message).toContain("which only its container has");
   });
 
   it("passes Helm's output to kustomize, and the key follows the chart", async () => {
@@ -165,6 +198,17 @@ describe.concurrent("argocd-lovely-plugin", () => {
       { metadata: { name: "x-one-y" }, data: { a: "merged" } },
       { metadata: { name: "plain" } },
     ]);
+  });
+
+  it("takes its settings from its sidecar too, where the Application gives none", async () => {
+    const env = [
+      { name: "LOVELY_HELM_VALUES", value: "prod.yaml" },
+      { name: "LOVELY_HELM_NAME", value: "shared" },
+      { name: "LOVELY_PLUGINS", value: "argocd-vault-plugin generate -s vault -" },
+    ];
+    const sidecar = JSON.stringify({ containers: [{ name: "a", image: "ghcr.io/crumbhole/lovely:1.0.0", env }] });
+    const preparation = prepare({ ...CHART, "patch.yaml": sidecar }, { LOVELY_HELM_NAME: "own" }, "lovely");
+    expect(await objectsOf(preparation)).toMatchObject([{ data: { seen: "own shop prod" } }]);
   });
 
   it("runs no preprocessor", async () => {

@@ -23,10 +23,15 @@ const SHIPPED: readonly (Versions & { readonly since: string })[] = [
   { since: "3.1", helm: "3.18.4", kustomize: "5.7.0", jsonnet: "0.21.0" },
   { since: "3.0", helm: "3.17.1", kustomize: "5.6.0", jsonnet: "0.20.0" },
 ];
-const OLDEST: Versions = { helm: "3.16.3", kustomize: "5.4.3", jsonnet: "0.20.0" };
+const OLDEST = { since: "2.14", helm: "3.16.3", kustomize: "5.4.3", jsonnet: "0.20.0" };
 
 export function shippedVersion(name: ToolName, argocdVersion: string): string {
   return (SHIPPED.find(({ since }) => isAtLeast(argocdVersion, since)) ?? OLDEST)[name];
+}
+
+/** Each version of a tool that an Argo CD ships, newest first, with the first Argo CD that ships it. */
+export function shippedVersions(name: ToolName): Map<string, string> {
+  return new Map([...SHIPPED, OLDEST].map((versions) => [versions[name], versions.since]));
 }
 
 export function releaseOf(name: ToolName, version: string, platform: Platform): Release {

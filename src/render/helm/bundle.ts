@@ -81,5 +81,11 @@ async function assemble(
     inputs.push(file);
     if (!layout.has(path)) layout.set(path, file);
   }
-  return { layout, digest: digestOf(layout), inputs, readsFiles: prefixes.length > 0, oversizedArchive: oversized.archive };
+  return {
+    layout,
+    digest: digestOf(layout),
+    inputs,
+    readsFiles: prefixes.length > 0,
+    oversizedArchive: oversized.archive,
+  };
 }

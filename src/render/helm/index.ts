@@ -13,6 +13,7 @@ import { taskOf, unitOf } from "../task.ts";
 import { mayVary } from "./analysis/features.ts";
 import { builtChartOf } from "./build.ts";
 import { bundleOf } from "./bundle.ts";
+import { acceptingCiphertext } from "./ciphertext.ts";
 import type { Chart } from "./chart.ts";
 import { type RenderVariant, withDeterministicFunctions, withFailingFunctions } from "./deterministic-functions.ts";
 import { flagsOf, WORKSPACE_VALUES_FOLDER } from "./flags.ts";
@@ -42,7 +43,10 @@ export async function prepareHelm(source: Source, given?: Values): Promise<Rende
     throw values;
   }
   const helmValues = helmValuesOf(source, { chart: built.chart, values, unitOf: chartUnit });
-  const unit = { ...(await chartUnit(source, built.chart, values)), helmValues };
+  const unit = {
+    ...(await acceptingCiphertext(source, values, (each, given) => chartUnit(each, built.chart, given))),
+    helmValues,
+  };
   await certainly(() => checkRefRevisions(source));
   const versions = ["", "v3", ...(isAtLeast(request.settings.version, "3.5") ? ["v4"] : [])];
   if (!versions.includes(spec.helm?.version ?? "")) {

@@ -77,7 +77,7 @@ async function valueFilesOf(
   const chosen: Address[] = [];
   for (const [index, address] of addresses.entries()) {
     if (!address) continue;
-    if ("path" in address && address.fetched.local === "side") 
+    if ("path" in address && address.fetched.local === "side")
       context.reads.watched.push([isGlob(address.path) ? fixedPartOf(address.path) : address.path]);
     const found = existing(address, isPattern(address));
     if (found.length === 0 && "path" in address && address.isOptional) continue;

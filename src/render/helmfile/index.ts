@@ -12,7 +12,7 @@ import { apiVersionsIn, parametersOf, prepareRelease } from "../stand-ins/helm.t
 import { mergeMaps } from "../stand-ins/merge.ts";
 import type { Output } from "../stand-ins/output.ts";
 import { asString } from "../stand-ins/scalar.ts";
-import { fileIn, type Shell } from "../stand-ins/state.ts";
+import { checkKnown, fileIn, type Shell } from "../stand-ins/state.ts";
 import { unsupported } from "../stand-ins/unsupported.ts";
 import { helmfilesIn, statesIn } from "./files.ts";
 import { checkHooks, type Helmfile, helmReleaseOf, isSelected, resolveRelease } from "./releases.ts";
@@ -49,9 +49,11 @@ export async function prepareHelmfile(args: readonly string[], shell: Shell): Pr
   const [command] = flags.positional;
   if (command === "repos" || command === "deps") return [];
   if (command !== "template") throw unsupported(`helmfile ${command}`);
+  const environment = flags.last("--environment") || shell.variables.get("HELMFILE_ENVIRONMENT") || "default";
+  checkKnown([environment]);
   const invocation: Invocation = {
     shell,
-    environment: flags.last("--environment") || shell.variables.get("HELMFILE_ENVIRONMENT") || "default",
+    environment,
     namespace: flags.last("--namespace"),
     overrides: await overridesIn(flags, shell),
     loaded: { count: 0 },

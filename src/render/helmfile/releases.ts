@@ -16,6 +16,7 @@ import {
   valueAt,
 } from "../../support/json.ts";
 import { childOf } from "../../support/paths.ts";
+import { certainly } from "../certainty.ts";
 import { parsing, refusalIn } from "../faults.ts";
 import { type Input, inputAt, textOf } from "../inputs.ts";
 import { follow } from "../paths.ts";
@@ -152,7 +153,9 @@ async function chartOf(release: JsonObject, helmfile: Helmfile): Promise<Release
   const remote = remoteChartOf(name, asString(release.version), new Map(repositories));
   if (remote) return { ...remote, version: (await lockedVersion(remote, helmfile)) ?? remote.version };
   if (/:\/\/|::/.test(name)) throw unsupported("a chart by URL in a helmfile");
-  const folder = folderIn(shell, name);
+  const find = (): string => parsing(helmfile.file, () => folderIn(shell, name));
+  // Any other name may be that of a repository which only the plugin's container knows.
+  const folder = name.startsWith(".") ? await certainly(find) : find();
   const manifest = inputAt(shell.source.fetched, childOf(folder, "Chart.yaml"));
   shell.source.reads.inputs.push([manifest]);
   if (manifest.id === "absent") throw unsupported(`${folder} as a helmfile's chart, though it has no Chart.yaml`);

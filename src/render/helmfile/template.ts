@@ -11,7 +11,7 @@ import { parentOf } from "../../support/paths.ts";
 import { limitFault, refusalIn, shorten } from "../faults.ts";
 import { type Input, textOf } from "../inputs.ts";
 import { follow } from "../paths.ts";
-import { fileIn, pathIn, type Shell } from "../stand-ins/state.ts";
+import { checkKnown, fileIn, pathIn, type Shell } from "../stand-ins/state.ts";
 import { unsupported } from "../stand-ins/unsupported.ts";
 
 /** Ends an execution that needs a file which has not been read yet. Templates run synchronously. */
@@ -68,7 +68,11 @@ function functionsFor(shell: Shell, files: ReadonlyMap<string, string>): Functio
     return entry?.kind;
   };
   const lookUp = (path: string, map: Value): Value => valueAt(map, ...path.split(".")) as Value;
-  const variable = (name: string): string | undefined => variables.get(name) ?? variables.get(`ARGOCD_ENV_${name}`);
+  const variable = (name: string): string | undefined => {
+    const value = variables.get(name) ?? variables.get(`ARGOCD_ENV_${name}`);
+    checkKnown([value ?? ""]);
+    return value;
+  };
   const refuse = (what: string): never => {
     throw unsupported(`${what} in a helmfile`);
   };

@@ -7,7 +7,7 @@ import { certain, RefusedError } from "../../support/errors.ts";
 import { stringAt, toJsonText } from "../../support/json.ts";
 import { joinFromRoot, joinInside, parentOf } from "../../support/paths.ts";
 import { hashOf } from "../../system/hash.ts";
-import { isCertainInJsonnet } from "../certainty.ts";
+import { certainly, isCertainInJsonnet } from "../certainty.ts";
 import type { MatchedFile, RenderUnit, Source, ToolObject } from "../contract.ts";
 import { substitute } from "../environment.ts";
 import { parsing, refusalIn, shorten } from "../faults.ts";
@@ -46,7 +46,7 @@ async function prepareProgram(
   variables: readonly Variable[],
 ): Promise<RenderUnit> {
   const { fetched, directory, services, request } = source;
-  const libraries = librariesOf(source);
+  const libraries = await certainly(() => librariesOf(source));
   const inputs: Input[] = [];
   source.reads.inputs.push(inputs);
   const snippets = variables
@@ -80,7 +80,7 @@ async function prepareProgram(
         const refusal = jsonnetRefusal(text, (name) => layout.get(joinInside(directory, name) ?? ""), program.file);
         throw certain(refusal, isCertainInJsonnet(text));
       }
-      return parsing(program.file, () => objectsIn(text, program.file));
+      return certainly(() => parsing(program.file, () => objectsIn(text, program.file)));
     },
   });
 }

@@ -30,7 +30,7 @@ export async function prepareUndeclaredPlugin(source: Source): Promise<StandIn> 
   try {
     const standIn = await (await import("../stand-ins/index.ts")).prepareStandIn(source);
     if (standIn) return standIn;
-    throw pluginFault(wanted ? `the plugin ${wanted} is not declared` : "no declared plugin accepts this source");
+    throw pluginFault(wanted ? `The plugin ${wanted} is not declared` : "No declared plugin accepts this source");
   } catch (error) {
     if (isPluginFault(error)) await noteLikelyInputs(source);
     throw error;

@@ -22,7 +22,7 @@ export async function definitionFor(source: Source): Promise<Plugin | undefined>
   // Some plugin accepts a source that is live, so a rule that cannot be followed matters only among several.
   const rivals = found.filter(({ plugin }) => !first.isCertain || pluginName(plugin) === name);
   if (new Set(rivals.map(({ plugin }) => toJsonText(commandsOf(plugin)))).size > 1)
-    throw pluginFault(`the base has several definitions that may be this source's plugin, such as one of ${name}`);
+    throw pluginFault(`The base has several definitions that may be this source's plugin, such as one of ${name}`);
   return first.plugin;
 }
 

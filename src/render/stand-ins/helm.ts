@@ -78,8 +78,8 @@ export async function helmCommand(args: readonly string[], shell: Shell, input: 
   if (command === "template") return template(parseFlags("helm", rest, TEMPLATE_FLAGS), shell, input);
   const [verb, name = "", url = ""] = rest.filter((arg) => !arg.startsWith("-"));
   if (command === "repo" && verb === "add") shell.repositories.set(name, url);
-  // The renderer fetches a chart's dependencies itself.
-  if (/^(?:repo|registry|dep|dependency|dependencies)$/.test(command)) return [];
+  // These only prepare the container. The renderer fetches a chart's dependencies itself.
+  if (/^(?:init|plugin|repo|registry|dep|dependency|dependencies)$/.test(command)) return [];
   throw unsupported(`helm ${command}`);
 }
 

@@ -10,22 +10,24 @@ import { kustomizeCommand } from "./kustomize.ts";
 import { mergeMaps } from "./merge.ts";
 import { type Output, textOfOutput } from "./output.ts";
 import { manifestsBelow } from "./plain-files.ts";
-import { readFile, type Shell } from "./state.ts";
+import { checkKnown, readFile, type Shell } from "./state.ts";
 import { unsupported } from "./unsupported.ts";
 
 const YAML_NAME = /^[^.].*\.ya?ml$/;
 const RENDERED = "_lovely_resource.yaml";
+const FILLS_PLACEHOLDERS = /^\s*argocd-vault-(?:replacer|plugin generate)[\w\s./:=-]*$/;
 const NEEDS_THE_PLUGIN = [
-  ..."PLUGINS_YAML PREPROCESSORS PREPROCESSORS_YAML DETECTION_REGEX".split(" "),
+  ..."PLUGINS_YAML PREPROCESSORS_YAML DETECTION_REGEX".split(" "),
   ..."HELM_PATCH KUSTOMIZE_PATCH HELMFILE_MERGE HELMFILE_PATCH".split(" "),
 ];
 
 export async function lovelyCommand(_: readonly string[], shell: Shell): Promise<Output> {
   const needed = NEEDS_THE_PLUGIN.find((name) => settingOf(shell, name));
   if (needed) throw unsupported(`LOVELY_${needed}`);
-  const others = settingOf(shell, "PLUGINS")?.split(",") ?? [];
-  if (!others.every((command) => /^\s*argocd-vault-(?:replacer|plugin generate -)\s*$/.test(command)))
-    throw unsupported("LOVELY_PLUGINS");
+  for (const name of ["PLUGINS", "PREPROCESSORS"]) {
+    const commands = settingOf(shell, name)?.split(",").filter(Boolean) ?? [];
+    if (!commands.every((command) => FILLS_PLACEHOLDERS.test(command))) throw unsupported(`LOVELY_${name}`);
+  }
   const output: Output[] = [];
   for (const directory of packagesBelow(shell, shell.directory))
     output.push(await renderPackage({ ...shell, directory, written: new Map() }));
@@ -33,7 +35,9 @@ export async function lovelyCommand(_: readonly string[], shell: Shell): Promise
 }
 
 function settingOf({ variables }: Shell, name: string): string | undefined {
-  return variables.get(`PARAM_LOVELY_${name}`) ?? variables.get(`ARGOCD_ENV_LOVELY_${name}`);
+  const [value] = ["PARAM_", "ARGOCD_ENV_", ""].flatMap((prefix) => variables.get(`${prefix}LOVELY_${name}`) ?? []);
+  checkKnown([value ?? ""]);
+  return value;
 }
 
 /** A setting that holds further arguments. */

@@ -12,7 +12,7 @@ import { kustomizeCommand } from "./kustomize.ts";
 import { lovelyCommand } from "./lovely.ts";
 import type { Output } from "./output.ts";
 import { manifestsBelow } from "./plain-files.ts";
-import { checkKnown, fileIn, folderIn, pathIn, readFile, type Shell } from "./state.ts";
+import { checkKnown, fileIn, folderIn, pathIn, readFile, type Shell, UNKNOWN, valueIfSet } from "./state.ts";
 import { unsupported } from "./unsupported.ts";
 
 /** Gives what the program prints, or for a test, whether it holds. */
@@ -99,16 +99,23 @@ function unescaped(args: readonly string[]): string[] {
 }
 
 function test(given: readonly string[], shell: Shell): boolean {
-  checkKnown(given);
-  const args = given.filter((arg) => arg !== "]" && arg !== "]]");
+  const args = given.filter((arg) => arg !== "]" && arg !== "]]").map((arg) => testedValue(arg, shell));
+  checkKnown(args);
   const [first = "", second = "", third] = args;
   if (first === "!") return !test(args.slice(1), shell);
   if (args.length === 3 && /^(?:==?|!=)$/.test(second)) return (first === third) !== (second === "!=");
   if (args.length <= 2 && /^-[nz]$/.test(first)) return (second === "") === (first === "-z");
+  if (args.length === 2 && first === "-v") return valueIfSet(shell, second) !== undefined;
   if (args.length <= 1) return first !== "";
   if (args.length > 2 || !/^-[efd]$/.test(first) || second.startsWith("/")) throw unsupported(`the test ${first}`);
   const { entry, inputs } = follow(shell.source.fetched, pathIn(shell, second));
   shell.source.reads.inputs.push(inputs);
   const kind = shell.written.has(pathIn(shell, second)) ? "file" : entry?.kind;
   return first === "-e" ? kind !== undefined : kind === (first === "-f" ? "file" : "directory");
+}
+
+/** An argument that is nothing but a variable of the container is empty if that variable is unset. */
+function testedValue(arg: string, shell: Shell): string {
+  const [before, variable, ...after] = arg.split(UNKNOWN);
+  return variable && !before && !after.join("") ? (valueIfSet(shell, variable.slice(1)) ?? "") : arg;
 }

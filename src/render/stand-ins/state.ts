@@ -28,18 +28,40 @@ export const UNKNOWN = "\0";
 /** Argo CD alone sets these, so one that it does not set is known to be unset. */
 const FROM_ARGO_CD = /^(?:ARGOCD_(?:ENV|APP)_|PARAM_)/;
 
-export function openShell(source: Source, trustedText: string): Shell {
+export async function openShell(source: Source, trustedText: string): Promise<Shell> {
+  const ofSidecar = [...(await source.services.sidecarVariables())]
+    // A root that names its file is not pointed elsewhere by a default such as ARGOCD_ENV_TK_ENV.
+    .filter(([name]) => !source.file || !FROM_ARGO_CD.test(name))
+    .map(([name, value]): [string, string] => [name, value ?? unknownValue(name)]);
   // The commit's id differs on the two sides of every change, so it stays a placeholder.
   const variables = Object.entries(pluginEnvironment(source)).map(([name, value]): [string, string] => [
     name,
     name.startsWith("ARGOCD_APP_REVISION") ? name : value,
   ]);
   const { directory } = source;
-  return { source, trustedText, directory, variables: new Map(variables), written: new Map(), repositories: new Map() };
+  return {
+    source,
+    trustedText,
+    directory,
+    variables: new Map([...ofSidecar, ...variables]),
+    written: new Map(),
+    repositories: new Map(),
+  };
 }
 
 export function valueOf({ variables }: Shell, name: string): string | undefined {
-  return variables.get(name) ?? (FROM_ARGO_CD.test(name) ? undefined : `${UNKNOWN}$${name}${UNKNOWN}`);
+  return variables.get(name) ?? (FROM_ARGO_CD.test(name) ? undefined : unknownValue(name));
+}
+
+/** For a command that provides for the variable being unset. If git does not show that it is set, it is taken not to be. */
+export function valueIfSet({ variables, source }: Shell, name: string): string | undefined {
+  if (!variables.has(name) && !FROM_ARGO_CD.test(name))
+    source.reads.standIns.add(`The variable ${name}, which a plugin reads, was taken to be unset.`);
+  return variables.get(name);
+}
+
+function unknownValue(name: string): string {
+  return `${UNKNOWN}$${name}${UNKNOWN}`;
 }
 
 export function checkKnown(texts: readonly string[]): void {

@@ -3,5 +3,5 @@ import { pluginFault } from "../faults.ts";
 
 /** For what only the real plugin could do. `what` completes "uses ...". */
 export function unsupported(what: string): NotEvaluatedError {
-  return pluginFault(`its plugin is not declared, and uses ${what}`);
+  return pluginFault(`Its plugin is not declared, and uses ${what}`);
 }

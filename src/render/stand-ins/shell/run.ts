@@ -6,7 +6,7 @@ import { isGlob, joinInside } from "../../../support/paths.ts";
 import { expandGlob } from "../../paths.ts";
 import { type Output, textOfOutput } from "../output.ts";
 import { PROGRAMS } from "../programs.ts";
-import { pathIn, readFile, type Shell, UNKNOWN, valueOf } from "../state.ts";
+import { pathIn, readFile, type Shell, UNKNOWN, valueIfSet, valueOf } from "../state.ts";
 import { unsupported } from "../unsupported.ts";
 import { parseScript, type Script, type ShellCommand, type SimpleCommand, type Word, type WordPart } from "./parse.ts";
 
@@ -122,7 +122,8 @@ async function expandPart(part: WordPart, shell: Shell): Promise<string> {
     return name;
   }
   const { variable, operator, operand = [] } = part;
-  const value = valueOf(shell, variable);
+  // `${NAME:?}` expects the variable to be set, and the other operators do not.
+  const value = operator && !operator.endsWith("?") ? valueIfSet(shell, variable) : valueOf(shell, variable);
   if (!operator || value?.includes(UNKNOWN)) return value ?? "";
   const isSet = operator.startsWith(":") ? Boolean(value) : value !== undefined;
   if (operator.endsWith("+")) return isSet ? expand(operand, shell) : "";
