@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { configMap, stream } from "../support/review.ts";
 import { app, appsChart, change, kustomization, set } from "./support.ts";
 
 const APP_OF_APPS = {
@@ -216,34 +215,4 @@ test("a chart that the change repairs becomes a root", async () => {
   const base = { "apps/api.yaml": app("api"), ...appsChart("fleet", BROKEN) };
   const { statuses } = await change(base, { "fleet/values.yaml": "apps: [web]\n" });
   expect(statuses).toEqual({ "argocd/api": "unchanged", "argocd/web": "added" });
-});
-
-describe("a root kustomization that is broken at the base", () => {
-  const base = {
-    "boot/kustomization.yaml": kustomization("web.yaml", "gone.yaml"),
-    "boot/web.yaml": app("web"),
-  };
-
-  test("still has its Applications checked", async () => {
-    const { statuses, rules } = await change(base, { "workload/map.yaml": stream(configMap("settings", {})) });
-    expect([statuses, rules]).toEqual([{ "argocd/web": "changed" }, []]);
-  });
-
-  test("does so too if it holds the Application that syncs it", async () => {
-    const selfManaged = {
-      ...base,
-      "boot/kustomization.yaml": kustomization("boot.yaml", "web.yaml", "gone.yaml"),
-      "boot/boot.yaml": app("boot", { path: "boot" }),
-    };
-    const { statuses, rules } = await change(selfManaged, { "workload/map.yaml": stream(configMap("settings", {})) });
-    expect([statuses, rules]).toEqual([{ "argocd/boot": "failed", "argocd/web": "changed" }, []]);
-    const repair = await change(selfManaged, { "boot/kustomization.yaml": kustomization("boot.yaml", "web.yaml") });
-    expect([repair.statuses["argocd/web"], repair.rules]).toEqual(["unchanged", []]);
-  });
-
-  test.each([{}, { commonAnnotations: { team: "shop" } }])("can be repaired, with %j", async (more) => {
-    const repaired = JSON.stringify({ resources: ["web.yaml"], ...more });
-    const { statuses, rules } = await change(base, { "boot/kustomization.yaml": repaired });
-    expect([statuses, rules]).toEqual([{ "argocd/web": "unchanged" }, []]);
-  });
 });

@@ -7,17 +7,14 @@ import type { RenderedCandidate } from "./rendered-candidate.ts";
 
 /**
  * The files and bases to try in place of kustomizations that could not be evaluated. Not for a root that the base has,
- * since its parts without their patches would show as changes. One that is broken counts only at the base, where
- * Argo CD goes on syncing the Applications that it gave before it broke.
+ * since its parts without their patches would show as changes.
  */
 export function partsOfUnevaluated(
   kept: readonly RenderedCandidate[],
   { tried, baseRoots }: { tried: readonly RenderedCandidate[]; baseRoots: ReadonlySet<SourceKey> },
 ): RootCandidate[] {
   const parts = kept
-    .filter(({ fault, key }) =>
-      fault instanceof NotEvaluatedError ? !baseRoots.has(key) : fault && baseRoots.size === 0,
-    )
+    .filter(({ fault, key }) => fault instanceof NotEvaluatedError && !baseRoots.has(key))
     .flatMap((candidate) => candidate.parts?.() ?? []);
   if (parts.length === 0) return [];
   const read = kept.flatMap(({ renders }) => [...renders]);

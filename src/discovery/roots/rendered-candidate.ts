@@ -64,6 +64,7 @@ async function renderCandidate(candidate: RootCandidate, options: LoadOptions): 
   const instance = isSettled ? first : await load(namespace);
   const { roots, applications, sets } = instance;
   const [fault, inputs] = [roots[0]?.fault, roots[0]?.preparation.inputs ?? []];
+  const isUnevaluated = ({ preparation }: App): boolean => preparation.fault instanceof NotEvaluatedError;
   return {
     ...candidate,
     key: sourceKeyOf(candidate),
@@ -75,9 +76,7 @@ async function renderCandidate(candidate: RootCandidate, options: LoadOptions): 
     own: ownOf(instance),
     namespace,
     renders: new Set([
-      ...(fault instanceof NotEvaluatedError || (fault && candidate.kind === "kustomization")
-        ? []
-        : keysOfInputs(inputs, candidate.root.path)),
+      ...(fault instanceof NotEvaluatedError ? [] : keysOfInputs(inputs, candidate.root.path)),
       ...applications.filter((each) => !isUnevaluated(each)).flatMap(keysOf),
     ]),
     wouldRender: new Set(applications.filter(isUnevaluated).flatMap(keysOf)),
@@ -91,13 +90,6 @@ async function namespaceInValues({ kind, root }: RootCandidate, snapshot: Snapsh
   const files = paths.flatMap((path) => snapshot.resolve(path) ?? []).filter((entry) => entry.kind === "file");
   const texts = await Promise.all(files.map((file) => textOrEmpty(file, snapshot)));
   return texts.map((text) => NAMESPACE_VALUE.exec(text)?.[1]).findLast(Boolean);
-}
-
-/** A kustomization that is broken counts too, so that what it lists can take its place. */
-function isUnevaluated({ preparation: { fault, sources } }: Pick<App, "preparation">): boolean {
-  return (
-    fault instanceof NotEvaluatedError || (fault !== undefined && sources.every(({ tool }) => tool === "kustomize"))
-  );
 }
 
 /** It holds only projects, clusters or settings, so it joins an instance but does not make one. */
