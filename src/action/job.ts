@@ -40,7 +40,8 @@ export async function openJob({ env, signal, started }: Pick<Job, "env" | "signa
   // Gitea's ends in a slash.
   const serverUrl = context.serverUrl.replace(/\/$/, "");
   const github = openGitHub({ apiUrl, token: inputs.token, repository: repo, fetch: defaults.request?.fetch });
-  const repositoryUrl = `${serverUrl}/${repo.owner}/${repo.repo}`;
+  // A runner of Gitea's may know the server by an address that only it can reach.
+  const repositoryUrl = stringAt(payload, "repository", "html_url") ?? `${serverUrl}/${repo.owner}/${repo.repo}`;
   return {
     inputs,
     event: readEvent(context),

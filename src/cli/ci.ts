@@ -3,7 +3,7 @@ import { allowancesIn, parseAllowFlag } from "../checks/allowances.ts";
 import { parseRepoMap } from "../commands/option-values.ts";
 import { renderCodeQuality } from "../forges/code-quality.ts";
 import type { Comment, CommentContent } from "../forges/comment.ts";
-import { type Commits, mergeIntoBranch } from "../forges/commits.ts";
+import { type Commits, mergeIntoBranch, originRefs } from "../forges/commits.ts";
 import type { Forge, PullRequest } from "../forges/forge.ts";
 import { trustingCheckouts } from "../forges/git-environment.ts";
 import { toHeadLines } from "../forges/head-lines.ts";
@@ -108,7 +108,11 @@ async function planPullRequest(ci: CiRun, commit: string): Promise<Reviewed> {
   const repository = await openRepository(flags.repo, host, { token: gitToken });
   const made = await withOptions(flags, terminal, async (options) => {
     const [commits] = await Promise.all([
-      findCommits(pipeline, { commit, targetBranch }, repository),
+      findCommits(
+        pipeline,
+        { commit, targetBranch, mergeBase: current?.commit === commit ? current.mergeBase : undefined },
+        repository,
+      ),
       prefetchRenderers(repository, options),
     ]);
     return planChange({
@@ -131,15 +135,19 @@ async function planPullRequest(ci: CiRun, commit: string): Promise<Reviewed> {
   return { plan, content, suggestions: await suggestionsOf(plan, repository) };
 }
 
+/** A job can be retried after the target branch was changed, so what the pipeline was made with may be out of date. */
 async function findCommits(
   pipeline: Pipeline,
-  { commit, targetBranch }: { readonly commit: string; readonly targetBranch: string },
+  { commit, targetBranch, mergeBase }: Pick<PullRequest, "commit" | "mergeBase"> & { readonly targetBranch: string },
   repository: Repository,
 ): Promise<Commits> {
-  if (!pipeline.commits) return mergeIntoBranch(repository, targetBranch, commit);
-  if (targetBranch === pipeline.targetBranch && commit === pipeline.commit) return pipeline.commits;
-  const made = `${pipeline.commit} into ${pipeline.targetBranch}`;
-  throw new UsageError(`This pipeline was made for ${made}, not ${commit} into ${targetBranch}. Run a new one.`);
+  const { testMerge, baseInFork } = pipeline;
+  if (baseInFork) return { base: mergeBase ?? baseInFork, head: commit };
+  if (testMerge && commit === pipeline.commit) {
+    const { base, head, isInTrain } = testMerge;
+    if (isInTrain || base === (await originRefs(repository)).get(`refs/heads/${targetBranch}`)) return { base, head };
+  }
+  return mergeIntoBranch(repository, targetBranch, commit);
 }
 
 /** What cannot be published never changes the exit status. */

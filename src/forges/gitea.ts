@@ -50,7 +50,9 @@ export function openGiteaForge(gitea: GitHub, number: number): Forge {
         author = (await api.issues.createComment({ ...issue, body, request: SENT_ONCE })).data.user?.id;
       },
     },
-    explain: (error) => explainFailure(error, "write:issue", "Gitea"),
+    explain: (error) =>
+      explainFailure(error, "write:issue", "Gitea") +
+      (failureOf(error) === "permission" ? " For a job's own token that is `pull-requests: write`." : ""),
   };
 }
 

@@ -48,8 +48,14 @@ export function openGitLabForge({ apiUrl, project, token, jobToken, fetch }: Git
   };
   return {
     async read() {
-      const { description, labels, sha, target_branch } = await mergeRequest();
-      return { description: description ?? "", labels, commit: sha, targetBranch: target_branch };
+      const { description, labels, sha, target_branch, diff_refs } = await mergeRequest();
+      return {
+        description: description ?? "",
+        labels,
+        commit: sha,
+        targetBranch: target_branch,
+        mergeBase: diff_refs?.base_sha ?? undefined,
+      };
     },
     comments,
     suggestions: {

@@ -18,11 +18,13 @@ export interface Pipeline {
   readonly commit: string;
   /** Absent in a pipeline for a branch. */
   readonly pullRequest?: Forge;
-  /** The branch that the change lands on, as it stood when the pipeline started. */
+  /** The branch that the change lands on. */
   readonly targetBranch: string | undefined;
   readonly defaultBranch: string | undefined;
-  /** The commits to compare, where the forge has chosen them. Otherwise wetdiff merges the head into its target. */
-  readonly commits?: Commits;
+  /** The forge's merge of the change. In a merge train its base is the change ahead, and otherwise a branch's commit. */
+  readonly testMerge?: Commits & { readonly isInTrain: boolean };
+  /** The job runs in a fork, whose copy of the target branch may be old. This was the base of the forge's diff. */
+  readonly baseInFork?: string;
   /** The folder that the repository is checked out in. */
   readonly checkout: string;
   /** For this repository, and the last login tried for others on the forge. */
@@ -75,15 +77,15 @@ function readGitLabPipeline(env: Environment, fetch: unknown): Pipeline {
   };
   if (!env.CI_MERGE_REQUEST_IID) return branch;
   const project = required(env, "CI_MERGE_REQUEST_PROJECT_ID");
-  // A fork's clone has only its own copy of the target branch, which may be old.
   const isFork = project !== env.CI_PROJECT_ID;
-  const baseVariable = source ? "CI_MERGE_REQUEST_TARGET_BRANCH_SHA" : "CI_MERGE_REQUEST_DIFF_BASE_SHA";
+  const isInTrain = env.CI_MERGE_REQUEST_EVENT_TYPE === "merge_train";
   const tokens = { token: env.WETDIFF_TOKEN || undefined, jobToken };
   const options = { apiUrl: required(env, "CI_API_V4_URL"), project, ...tokens, fetch };
   return {
     ...branch,
     pullRequest: openGitLabForge(options, Number(env.CI_MERGE_REQUEST_IID)),
-    commits: source || isFork ? { base: required(env, baseVariable), head } : undefined,
+    testMerge: source ? { base: required(env, "CI_MERGE_REQUEST_TARGET_BRANCH_SHA"), head, isInTrain } : undefined,
+    baseInFork: isFork ? required(env, "CI_MERGE_REQUEST_DIFF_BASE_SHA") : undefined,
   };
 }
 
@@ -94,6 +96,8 @@ async function readGiteaPipeline(env: Environment, fetch: unknown): Promise<Pipe
   const token = required(env, "WETDIFF_TOKEN", "Set it to the job's token, as the workflow of `wetdiff init` does.");
   const apiUrl = required(env, "GITHUB_API_URL").replace(/\/$/, "");
   const api = openGitHub({ apiUrl, token, repository: { owner, repo }, fetch });
+  // The runner may know the server by an address that only it can reach.
+  const repositoryUrl = stringAt(event, "repository", "html_url") ?? `${serverUrl}/${slug}`;
   const number = valueAt(event, "pull_request", "number");
   const commit = stringAt(event, "pull_request", "head", "sha") ?? required(env, "GITHUB_SHA");
   return {
@@ -105,8 +109,8 @@ async function readGiteaPipeline(env: Environment, fetch: unknown): Promise<Pipe
     checkout: env.GITHUB_WORKSPACE ?? ".",
     gitToken: { serverUrl, token },
     isPublic: valueAt(event, "repository", "private") !== true,
-    runUrl: await giteaRunUrl(api, `${serverUrl}/${slug}`, env),
-    commitsUrl: `${serverUrl}/${slug}/commit`,
+    runUrl: await giteaRunUrl(api, repositoryUrl, env),
+    commitsUrl: `${repositoryUrl}/commit`,
   };
 }
 

@@ -45,6 +45,8 @@ export async function suggestionsOf({ findings, head }: Plan, repository: Reposi
 function fixedLine(line: string, { fix }: Finding): string | undefined {
   // The comment would escape an unprintable character, and applying it would then change more than the fix.
   if (!fix || !line.startsWith(fix.from, fix.column - 1) || printable(line) !== line) return undefined;
+  // On GitLab, a line that starts with a slash gains a space.
+  if (line.startsWith("/")) return undefined;
   return line.slice(0, fix.column - 1) + fix.to + line.slice(fix.column - 1 + fix.from.length);
 }
 

@@ -49,7 +49,13 @@ export async function publishCheckRun({ api, repository }: GitHub, run: CheckRun
     write: async (request) =>
       (await api.checks.create({ ...repository, ...fields, output: outputFrom(0), request })).data.id,
     find: async () => {
-      const { data } = await api.checks.listForRef({ ...repository, ref: run.commit, check_name: run.name });
+      const { data } = await api.checks.listForRef({
+        ...repository,
+        ref: run.commit,
+        check_name: run.name,
+        filter: "all",
+        per_page: 100,
+      });
       return data.check_runs.find((found) => found.external_id === externalId)?.id;
     },
   });

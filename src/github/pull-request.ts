@@ -7,6 +7,8 @@ export interface PullRequest {
   /** Its head commit. */
   readonly commit: string;
   readonly targetBranch?: string;
+  /** Where its head parted from that branch, if the forge says so. */
+  readonly mergeBase?: string;
 }
 
 /** The pull request as it stands now. A re-run's event holds it as it once stood. */

@@ -99,32 +99,35 @@ describe.concurrent("wetdiff ci on GitLab", () => {
     expect(stderr).toMatch(/comment was not published.*WETDIFF_TOKEN/);
   });
 
-  test("a changed target is followed, and a test merge for the old one is refused", async () => {
+  test("a retried job follows a changed target, also if its test merge is for the old one", async () => {
     const lab = await openMergeRequest(FAULT);
     git(lab.repository, "branch", "staging");
     commit(lab.repository, { "README.md": "Notes\n" });
-    const old = { CI_MERGE_REQUEST_TARGET_BRANCH_NAME: "staging" };
-    expect((await runJob(lab, old)).code).toBe(1);
+    expect((await runJob(lab, { CI_MERGE_REQUEST_TARGET_BRANCH_NAME: "staging" })).code).toBe(1);
 
     const [base, head] = git(lab.repository, "rev-parse", "staging", "change").split("\n");
     const merge = git(lab.repository, "commit-tree", "-m", "Merge", "-p", base, "-p", head, "change^{tree}");
     git(lab.repository, "update-ref", "refs/merge-requests/7/merge", merge);
+    // GitLab gives a retried job the new target's name, and the old one's commit.
     const shas = {
       CI_COMMIT_SHA: merge,
       CI_MERGE_REQUEST_SOURCE_BRANCH_SHA: head,
       CI_MERGE_REQUEST_TARGET_BRANCH_SHA: base,
     };
-    expect((await runJob(lab, { ...old, ...shas })).code).toBe(2);
-    expect(lab.ownComments).toEqual([expect.stringMatching(/could not finish[^]*Run a new one/)]);
+    expect((await runJob(lab, shas)).code).toBe(1);
+    expect((await runJob(lab, { ...shas, CI_MERGE_REQUEST_EVENT_TYPE: "merge_train" })).code).toBe(0);
     lab.mergeRequest.target_branch = "staging";
-    expect((await runJob(lab, { ...old, ...shas })).code).toBe(0);
+    expect((await runJob(lab, shas)).code).toBe(0);
   });
 
-  test("a fork's pipeline uses the forge's merge base, not the fork's own main", async () => {
+  test("a fork's pipeline uses the forge's present merge base, not the fork's own main", async () => {
     const lab = await openMergeRequest(FAULT);
-    const base = git(lab.repository, "rev-parse", "main");
+    git(lab.repository, "branch", "upstream", "main");
     git(lab.repository, "branch", "--force", "main", "change");
-    expect((await runJob(lab, { CI_PROJECT_ID: "6", CI_MERGE_REQUEST_DIFF_BASE_SHA: base })).code).toBe(1);
+    lab.mergeRequest.target_branch = "upstream";
+    const fork = { CI_PROJECT_ID: "6", CI_MERGE_REQUEST_DIFF_BASE_SHA: git(lab.repository, "rev-parse", "change") };
+    const { cwd, env } = prepareJob(lab);
+    expect((await wetdiff(["ci", "--target-branch", "main"], { cwd, env: { ...env, ...fork } })).code).toBe(1);
   });
 
   test("another project is read with the runner's own login, or else with the job's token", async () => {

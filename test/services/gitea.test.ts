@@ -150,6 +150,8 @@ test(
     expect(await runNextJob()).toMatchObject({ failed: false });
     expect(await comments()).toMatchObject([{ id: comment.id, body: expect.stringContaining("wetdiff: passed") }]);
 
+    await api("PATCH", `${REPO}/pulls/1`, { body: "Fixed." });
+    expect(await runNextJob()).toMatchObject({ failed: true });
     commit(hub.repository, EDIT);
     push();
     expect(await runNextJob()).toMatchObject({ failed: false });
