@@ -69,10 +69,10 @@ export function openInstancePair(specs: Both<InstanceSpec>, options: PairOptions
   }
 
   // The head starts to load as soon as anything at base is seen to read a changed file, so that the two overlap.
-  let sawEdit: (none: undefined) => void;
-  const firstEdit = new Promise<undefined>((resolve) => (sawEdit = resolve));
+  let sawChange: (none: undefined) => void;
+  const firstChange = new Promise<undefined>((resolve) => (sawChange = resolve));
   const onPrepared = (each: Preparation): void =>
-    loadsHead || sides.leavesAlone(each) ? undefined : sawEdit(undefined);
+    loadsHead || sides.leavesAlone(each) ? undefined : sawChange(undefined);
   const loadBase = once(() => load("base", sides, { onPrepared }));
 
   const baseOnEveryBranch = once(async () => {
@@ -89,7 +89,7 @@ export function openInstancePair(specs: Both<InstanceSpec>, options: PairOptions
 
   async function isUntouched(): Promise<boolean> {
     if (sides.head === sides.base) return true;
-    const base = !loadsHead && (await Promise.race([firstEdit, loadBase()]));
+    const base = !loadsHead && (await Promise.race([firstChange, loadBase()]));
     if (!base || !base.sets.every((set) => sides.leavesAlone(set))) return false;
     const read = await inputs();
     return read !== undefined && isUntouchedWith(read);

@@ -7,6 +7,7 @@ import type { PreparedSource, RenderedObject } from "../model/rendering.ts";
 import type { TreeEntry } from "../model/snapshot.ts";
 import type { Binaries, Fetched, Sources } from "../model/sources.ts";
 import type { NeededSetting } from "../support/errors.ts";
+import type { Json } from "../support/json.ts";
 import type { Input } from "./inputs.ts";
 import type { Runner } from "./run/runner.ts";
 import type { Workspace } from "./run/workspace.ts";
@@ -32,8 +33,8 @@ export interface Services {
   readonly plugins: readonly Plugin[];
   /** The plugins that the base commit defines for Argo CD. Their commands are read, and never run. */
   readonly pluginsInBase: () => Promise<readonly Plugin[]>;
-  /** The variables that the base commit gives the plugins' sidecars. A value that git does not tell is undefined. */
-  readonly sidecarVariables: () => Promise<ReadonlyMap<string, string | undefined>>;
+  /** The containers in which the base commit runs them. */
+  readonly sidecarsInBase: () => Promise<readonly Json[]>;
   readonly runner: Runner;
   readonly workspace: Workspace;
 }

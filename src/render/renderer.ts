@@ -47,9 +47,7 @@ export function openRenderer({ host, binaries, plugins, base, skipsNothing }: Re
     binaries,
     plugins,
     pluginsInBase: once(async () => (base ? (await import("./plugin/definitions.ts")).pluginsDefinedIn(base) : [])),
-    sidecarVariables: once(async () =>
-      base ? (await import("./plugin/definitions.ts")).sidecarVariablesIn(base) : new Map(),
-    ),
+    sidecarsInBase: once(async () => (base ? (await import("./plugin/definitions.ts")).sidecarsDefinedIn(base) : [])),
     workspace,
     runner,
   };

@@ -36,7 +36,13 @@ describe.each(["a config", "no config"])("a file that is added or deleted, with 
     "parents/east/web.yaml": stream(
       application("web", { path: "chart", source: { helm: { valueFiles, ignoreMissingValueFiles: true } } }),
     ),
-    "parents/west/all.yaml": stream(teams, application("web", { path: "overlay" })),
+    "parents/west/all.yaml": stream(
+      teams,
+      application("web", {
+        path: "overlay",
+        source: { kustomize: { components: ["../extra"], ignoreMissingComponents: true } },
+      }),
+    ),
     ...chart("chart", { "map.yaml": valueFile("{{ .Values.own }} {{ len (.Files.Glob `conf/**`) }}") }, { own: "1" }),
     "chart/Chart.yaml": `{ apiVersion: v2, name: shop, version: 1.0.0, dependencies: [{ name: shop, version: 1.0.0, repository: "file://../library" }] }`,
     ...chart("library", { "map.yaml": stream(configMap("library", {})) }),
@@ -62,6 +68,14 @@ describe.each(["a config", "no config"])("a file that is added or deleted, with 
     ["an optional values file", { "overrides/optional.yaml": "own: 2" }, ["east"], false],
     ["a values file that a glob matches", { "layers/b.yaml": "own: 2" }, ["east"], false],
     ["a second kustomization in a base", { "base/kustomization.yml": "resources: []" }, ["west"], false],
+    [
+      "an optional component",
+      {
+        "extra/kustomization.yaml": "{ apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, namePrefix: x- }",
+      },
+      ["west"],
+      false,
+    ],
     ["a base's resource, deleted", { "base/map.yaml": null }, ["west"], true],
     ["a generator's file", { "teams/blue/team.json": '{ "team": "blue" }' }, ["west"], false],
     ["a plain manifest", { "plain/more.yaml": more }, ["west"], true],
@@ -147,6 +161,16 @@ data:
     const [own] = parseManifests(execFileSync("helm", ["template", "apps/web"], { cwd: folder, encoding: "utf8" }));
     expect(own.object.data).toMatchObject({ values: "2 1 1 ", files: "content content" });
     expect((await render(files)).objects[0].data).toEqual(own.object.data);
+  });
+
+  test("can merge a subchart's files into the copy alone", async () => {
+    const actions =
+      '{{ $_ := mergeOverwrite (deepCopy .) .Subcharts.sub }}\ndata: { files: "{{ len (.Files.Glob `*.txt`) }}" }';
+    const subchart = {
+      "apps/web/charts/sub/Chart.yaml": "{ apiVersion: v2, name: sub, version: 1.0.0 }",
+      "apps/web/charts/sub/other.txt": "",
+    };
+    expect((await render({ ...chartWith(actions), ...subchart })).objects[0].data).toEqual({ files: "1" });
   });
 
   test("fails in the words of its own template", async () => {

@@ -129,13 +129,20 @@ describe.concurrent("helm-secrets", () => {
   });
 
   it("sets a chart's schema aside only if it complains of nothing but ciphertext", async () => {
-    const properties = { db: { properties: { port: { type: "integer" } } }, count: { type: "integer" } };
-    const schema = { "app/values.schema.json": JSON.stringify({ properties }) };
+    const properties = {
+      db: { properties: { port: { type: "integer" } } },
+      count: { type: "integer" },
+      port: { type: "integer" },
+    };
+    const schema = { "app/values.schema.json": JSON.stringify({ properties, required: ["count"] }) };
     const port = hidden("5432", "int");
     const withCount = (count: string) =>
       checked("port: {{ .Values.db.port | quote }}", `db:\n  port: ${port}\ncount: ${count}`, schema);
     expect(await objectsOf(withCount("1"))).toMatchObject([{ data: { port } }]);
     expect((await faultOf(withCount("many"))).message).toContain("count");
+    expect((await faultOf(withCount("null"))).message).toContain("count");
+    expect((await faultOf(checked("a: b", `db:\n  port: ${port}`, schema))).message).toContain("count");
+    expect((await faultOf(withCount("1\nport: any"))).message).toContain("'/port'");
   });
 
   it("passes over a missing file only if it is optional, and reads nothing outside", async () => {

@@ -71,7 +71,12 @@ describe.concurrent("a plugin that the base defines", () => {
     );
     expect(await objectsOf(using("A", blue))).toMatchObject([{ data: { seen: "a default blue" } }]);
     expect((await using("C", blue)).standIns).toContain("The variable C, which a plugin reads, was taken to be unset.");
+    const nameless = (text: string, name: string) => text.replace('"own"', JSON.stringify(name));
+    expect(await objectsOf(using("A", sidecar(), nameless(blue, "other")))).toMatchObject([
+      { data: { seen: "a default none" } },
+    ]);
     const unknown = [
+      using("A", nameless(blue, "one"), nameless(sidecar(), "two")),
       using("B", blue),
       using("TOKEN", blue),
       using("A", blue, sidecar()),

@@ -16,7 +16,7 @@ type UnitOf = (source: Source, values: Values) => Promise<RenderUnit>;
 const MIN_MADE_UP_LENGTH = 8;
 const SCHEMA_ERROR = "values don't meet the spec";
 /** The field of each of a schema's complaints: `- at '/a/b':`, or before Helm 3.18.5, `- a.b:`. */
-const FIELD_IN_SCHEMA_ERROR = / - (?:at '\/([^']*)'|([^\s:]+)): (?!validation failed|'\w+Of' failed)/g;
+const FIELD_IN_SCHEMA_ERROR = / - (?:at '\/?([^']*)'|([^\s:]+)): (?!validation failed|'\w+Of' failed)/g;
 
 /**
  * The chart's render. If the chart refuses it, it is tried without the chart's schema, provided that this complains only
@@ -73,7 +73,12 @@ function blamesOnly({ message }: RefusedError, fields: readonly FieldPath[]): bo
   const blamed = [...message.matchAll(FIELD_IN_SCHEMA_ERROR)].map(
     ([, pointer, dotted]) => pointer?.replaceAll("/", ".") ?? dotted,
   );
-  const isEncrypted = (name = ""): boolean => fields.some((field) => `.${field.join(".")}`.endsWith(`.${name}`));
+  const namesOf = (field: FieldPath): FieldPath[] => [
+    field,
+    ...field.flatMap((chart, at) => (message.includes(` ${chart}: - `) ? [field.slice(at + 1)] : [])),
+  ];
+  const encrypted = new Set(fields.flatMap(namesOf).map((field) => field.join(".")));
+  const isEncrypted = (name: string | undefined): boolean => Boolean(name && encrypted.has(name));
   return message.includes(SCHEMA_ERROR) && !message.endsWith("…") && blamed.length > 0 && blamed.every(isEncrypted);
 }
 

@@ -24,7 +24,7 @@ import { withFilesShared } from "./shared-files.ts";
 import { hasSizeLimits, HELM_ARCHIVE_BYTES } from "./size-limits.ts";
 import { resolveValues, type Values } from "./values.ts";
 
-/** The charts, by their files, whose guarded render has failed. It would most likely fail for other values too. */
+/** The charts, by their files, that failed to render with `fail` in place of their random functions. That would most likely fail for other values too. */
 const failedGuards = new WeakSet<Layout>();
 
 /** `given` takes the place of the values that the source names. */

@@ -3,7 +3,7 @@ import type { Layout } from "../inputs.ts";
 import { edited, templateFinder, withRewritten } from "./template-edits.ts";
 
 // Charts often write `merge (deepCopy .) ...`. That copies the chart's files too, a byte at a time, which takes Helm a
-// second for each few hundred kB. No template can change a file, so the copy may as well share them.
+// second for each few hundred kB. No template can change a file's bytes, so the copy gets a list of its own that shares them.
 
 const templatesThatCopy = templateFinder(/\(\s*deepCopy\s+[.$]\s*\)/);
 const COPY_TEMPLATE = "wetdiff.deepCopy";
@@ -17,7 +17,7 @@ const COPY_DEFINITION = [
   `if typeIs "engine.files" $files`,
   `$_ := unset .value "Files"`,
   `$_ := set . "copy" (deepCopy .value)`,
-  `$_ := list (set .value "Files" $files) (set .copy "Files" $files)`,
+  `$_ := list (set .value "Files" $files) (set .copy "Files" ($files.Glob "**"))`,
   `else`,
   `$_ := set . "copy" (deepCopy .value)`,
   `end`,

@@ -5,7 +5,7 @@ import { isAtLeast } from "../../argocd/version.ts";
 import type { KustomizeOptions } from "../../model/argocd.ts";
 import { RefusedError } from "../../support/errors.ts";
 import type { JsonObject } from "../../support/json.ts";
-import { isGlob, joinInside } from "../../support/paths.ts";
+import { fixedPartOf, isGlob, joinInside } from "../../support/paths.ts";
 import type { Source, Variables } from "../contract.ts";
 import { substitute } from "../environment.ts";
 import { expandGlob } from "../paths.ts";
@@ -47,10 +47,13 @@ export function editCommands(options: KustomizeOptions, variables: Variables): s
 }
 
 /** Components are not left to `kustomize edit add`, which would clone a remote one. */
-export function additionsOf({ spec, fetched, directory, request }: Source): Additions | undefined {
+export function additionsOf({ spec, fetched, directory, request, reads }: Source): Additions | undefined {
   const { patches = [], components = [], ignoreMissingComponents } = spec.kustomize ?? {};
+  const pathOf = (component: string): string | undefined => joinInside(directory, component.replace(/^\/+/, ""));
+  const paths = fetched.local === "side" ? components.flatMap((component) => pathOf(component) ?? []) : [];
+  reads.watched.push(paths.map((path) => (isGlob(path) ? fixedPartOf(path) : path)));
   const exists = (component: string): boolean => {
-    const path = joinInside(directory, component.replace(/^\/+/, ""));
+    const path = pathOf(component);
     return path !== undefined && fetched.snapshot.resolve(path) !== undefined;
   };
   const ignoresMissing = ignoreMissingComponents && isAtLeast(request.settings.version, "3.0");

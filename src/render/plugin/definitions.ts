@@ -5,38 +5,19 @@ import { readableText } from "../../git/readable-text.ts";
 import { parseDocument, splitDocuments } from "../../kubernetes/yaml/index.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
 import { unlessFault } from "../../support/errors.ts";
-import { isObject, type Json, listAt, objectAt, stringAt, toJsonText } from "../../support/json.ts";
-import { groupBy } from "../../support/memo.ts";
+import { isObject, type Json, objectAt, stringAt, toJsonText } from "../../support/json.ts";
 
 const MAY_DEFINE = /ConfigManagementPlugin|^\s*cmp:/im;
 const SIDECAR = /argocd-cmp-server|\/(?:argocd-)?lovely/;
-/** By Kubernetes, a chart or another tool. */
-const FILLED_IN_LATER = /^templated$|\$[({]|\{\{|<path:|^ENC\[/;
-const CREDENTIAL = /token|passw|secret|credential|key/i;
 
 /** In a `plugin.yaml`, a ConfigMap that holds one, the `configs.cmp` values of Argo CD's chart, or an old argocd-cm. */
 export async function pluginsDefinedIn(snapshot: Snapshot): Promise<Plugin[]> {
   return (await textsMatching(MAY_DEFINE, snapshot)).flatMap(pluginsInText);
 }
 
-/**
- * The variables that the plugins' sidecars are given. The value is undefined unless git holds it, and it is the same in
- * each sidecar of that name: several clusters may each have their own. A credential's value is never taken.
- */
-export async function sidecarVariablesIn(snapshot: Snapshot): Promise<Map<string, string | undefined>> {
-  const sidecars = (await textsMatching(SIDECAR, snapshot)).flatMap(documentsIn).flatMap(sidecarsIn);
-  const variables = new Map<string, string | undefined>();
-  for (const namesakes of groupBy(sidecars, (sidecar) => stringAt(sidecar, "name")).values()) {
-    const entries = namesakes.flatMap((sidecar) => listAt(sidecar, "env"));
-    for (const [name, given] of groupBy(entries, (entry) => stringAt(entry, "name") ?? "")) {
-      const values = new Set(given.map((entry) => stringAt(entry, "value")));
-      if (variables.has(name)) values.add(variables.get(name));
-      const [value] = values;
-      const isKnown = values.size === 1 && given.length === namesakes.length && !FILLED_IN_LATER.test(value ?? "");
-      variables.set(name, isKnown && !CREDENTIAL.test(name) ? value : undefined);
-    }
-  }
-  return variables;
+/** The containers that run a plugin, in manifests or in the values of Argo CD's chart. */
+export async function sidecarsDefinedIn(snapshot: Snapshot): Promise<Json[]> {
+  return (await textsMatching(SIDECAR, snapshot)).flatMap(documentsIn).flatMap(sidecarsIn);
 }
 
 function sidecarsIn(value: Json | undefined): Json[] {

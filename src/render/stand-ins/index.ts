@@ -28,7 +28,7 @@ export async function prepareStandIn(source: Source): Promise<StandIn | undefine
     const basis = usual ? "its usual command" : "its definition in the base";
     source.reads.standIns.add(`The plugin ${name} was not run. wetdiff's own renderers followed ${basis}.`);
   }
-  const shell = await openShell(source, toJsonText(commands));
+  const shell = await openShell(source, name, toJsonText(commands));
   let result;
   // Only the files that `init` writes reach `generate`.
   for (const command of commands)

@@ -8,6 +8,7 @@ import { follow } from "../paths.ts";
 import { pluginEnvironment } from "../plugin/environment.ts";
 import { asIfDecrypted } from "../sops.ts";
 import { type Output, textOfOutput } from "./output.ts";
+import { sidecarVariablesOf } from "./sidecar.ts";
 import { unsupported } from "./unsupported.ts";
 
 export interface Shell {
@@ -28,8 +29,8 @@ export const UNKNOWN = "\0";
 /** Argo CD alone sets these, so one that it does not set is known to be unset. */
 const FROM_ARGO_CD = /^(?:ARGOCD_(?:ENV|APP)_|PARAM_)/;
 
-export async function openShell(source: Source, trustedText: string): Promise<Shell> {
-  const ofSidecar = [...(await source.services.sidecarVariables())]
+export async function openShell(source: Source, plugin: string, trustedText: string): Promise<Shell> {
+  const ofSidecar = [...sidecarVariablesOf(plugin, await source.services.sidecarsInBase())]
     // A root that names its file is not pointed elsewhere by a default such as ARGOCD_ENV_TK_ENV.
     .filter(([name]) => !source.file || !FROM_ARGO_CD.test(name))
     .map(([name, value]): [string, string] => [name, value ?? unknownValue(name)]);

@@ -114,6 +114,14 @@ test.for<[string, string, Files?]>([
     { "app/values.yaml": 'a: "{{ .Capabilities.APIVersions.Has `example.com/v1` }}"' },
   ],
   [
+    "in a named template that only a value includes",
+    "{{ tpl .Values.a . }}",
+    {
+      "app/values.yaml": `a: '{{ include "has" . }}'`,
+      "app/templates/_has.tpl": '{{ define "has" }}{{ .Capabilities.APIVersions.Has "example.com/v1" }}{{ end }}',
+    },
+  ],
+  [
     "in a value that prints the context",
     '{{ tpl (printf "%s" .Values.a) . }}',
     { "app/values.yaml": 'a: "{{ toJson . | contains (print `example.com` `/v1`) }}"' },

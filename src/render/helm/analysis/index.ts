@@ -55,7 +55,7 @@ export async function analyzeChart(chart: Chart, supplied: SuppliedValues): Prom
   const isRandom = evaluated.isRandom || evaluated.isUnordered;
   const inTpl = { isRandom, readsClock: evaluated.readsClock, variesInTpl: mayVary(evaluated) };
   const features = combineFeatures([own.features, access, inTpl]);
-  const inTemplates = own.features.readsApiVersions ? own.features.apiNames : [];
+  const inTemplates = own.features.apiNames;
   const elsewhere = features.readsApiVersions && inTemplates && (await namesAskedBy(access, files, values));
   return { access, features: { ...features, apiNames: elsewhere ? [...inTemplates, ...elsewhere] : undefined } };
 }
@@ -66,7 +66,8 @@ async function analyzeTemplates(chart: Chart): Promise<TemplatesAnalysis> {
   const access = memoize(accesses, hashOf(files.map(({ id }) => id)), () => accessOf(templates, []));
   const values = filesOf(chart, (path) => GIVES_VALUES.test(path));
   const hasActionInPath = filesOf(chart, (path) => path.includes("{{")).length > 0;
-  const apiNames = access.readsApiVersions ? await namesAskedBy(access, files, []) : undefined;
+  // Text that `tpl` runs can include a named template that nothing else does.
+  const apiNames = access.readsApiVersions || access.evaluatesText ? await namesAskedBy(access, files, []) : undefined;
   const features = { ...combineFeatures([access, await volatilityOf(files)]), apiNames };
   return { templates, values, hasActionInPath, access, features };
 }
