@@ -33,7 +33,10 @@ test("a root that cannot be fetched may read any changed file", async () => {
   const root = { repoURL: "https://charts.example.com", chart: "argocd-apps", targetRevision: "2.0.2" };
   const { files, findings } = await plan(editOfWeb(config(root)));
   expect(files).toMatchObject([{ path: "apps/web/all.yaml", state: "unknown" }]);
-  expect(findings).toMatchObject([{ rule: "not-evaluated", message: expect.stringContaining("argocd-apps 2.0.2") }]);
+  expect(findings).toMatchObject([
+    { rule: "not-evaluated", new: true, message: expect.stringContaining("apps/web/all.yaml") },
+    { rule: "not-evaluated", new: false, message: expect.stringContaining("argocd-apps 2.0.2") },
+  ]);
 });
 
 test("a root may be a chart of a Helm repository", async () => {

@@ -77,7 +77,7 @@ describe.each(["a config", "no config"])("a file that is added or deleted, with 
       false,
     ],
     ["a base's resource, deleted", { "base/map.yaml": null }, ["west"], true],
-    ["a generator's file", { "teams/blue/team.json": '{ "team": "blue" }' }, ["west"], false],
+    ["a generator's file that does not parse", { "teams/blue/team.json": "{" }, ["west"], false],
     ["a plain manifest", { "plain/more.yaml": more }, ["west"], true],
   ])("%s reaches only the instances that would read it", async (_, files, touched, keepsRoots) => {
     git(repo, "checkout", "--quiet", "--detach", "main");

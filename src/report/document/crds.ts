@@ -62,9 +62,11 @@ export function crdSection(targets: readonly ChangeTarget[], findings: readonly 
     ({ rule, new: isNew }) => isNew && (rule === "invalid-object" || rule === "api-not-served"),
   );
   const hits = isHit ? "The findings above name any object that is hit." : "No object in git is found to break.";
+  // Those that tighten are named below.
+  const named = tightening.length === 0 ? [" (", ...nameList(changed), ")"] : [];
   const sentences: Line[] = [
     added.length > 0 ? ["New: ", ...nameList(added), "."] : [],
-    changed.length > 0 ? [`${counted(changed.length, "CRD")} ${changed.length === 1 ? "changes" : "change"}`] : [],
+    changed.length > 0 ? [counted(changed.length, "CRD"), ...named, changed.length === 1 ? " changes" : " change"] : [],
   ];
   if (added.length + changed.length === 0) return [];
   const verdict =
