@@ -26,7 +26,7 @@ export function commit(directory: string, files: Files) {
 /** A real repository with these files on main. */
 export function createRepository(files: Files, url = REPO_URL) {
   const directory = temporaryFolder();
-  git(directory, "init", "--quiet", "--initial-branch=main");
+  git(directory, "init", "--quiet", "--template=", "--initial-branch=main");
   git(directory, "remote", "add", "origin", url);
   commit(directory, files);
   return directory;

@@ -152,6 +152,11 @@ describe("a new namespace", () => {
   const cart = app("cart", [], fresh());
   expectEach([
     ["may be rendered by another Application", shop(), { ...cart, ...shop([object("v1", "Namespace", "fresh")]) }],
+    [
+      "may be rendered by a root",
+      shop(),
+      { ...cart, "argocd/namespace.yaml": JSON.stringify(object("v1", "Namespace", "fresh")) },
+    ],
     ["may be created by another", shop(), { ...cart, ...app("till", [], fresh("CreateNamespace=true")) }],
     ["exists if the base has an object in it", shop([configMap("far", {}, { namespace: "fresh" })]), cart],
   ]);

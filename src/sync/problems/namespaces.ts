@@ -4,7 +4,7 @@ import type { App, Change, Instance, Resource } from "../../model/fleet.ts";
 import { pairOf, resourcesOf } from "../../queries/change.ts";
 import { describe } from "../../queries/describe.ts";
 import { stringAt } from "../../support/json.ts";
-import { groupBy } from "../../support/memo.ts";
+import { groupBy, memoize } from "../../support/memo.ts";
 import { isSynced } from "../cluster/live.ts";
 import { type Indexer, indexOfApp, searchApps, searchTermsFor, wholeCluster } from "../cluster/search.ts";
 import { kindKey, ownDefinition } from "../submissions.ts";
@@ -29,13 +29,28 @@ const MADE_OR_USED: Indexer<Resource> = (resources) => [
   ...resources.map((resource) => [resource.namespace, resource] as const),
 ];
 
+const rootNamespaces = new WeakMap<Instance, Promise<Set<string | undefined>>>();
+
 export function createsNamespace(app: App): boolean {
   return syncOption("CreateNamespace", app.manifest) === "true";
 }
 
-/** Whether every cluster has it, or some Application of this side renders it. */
+/** Whether every cluster has it, or a root or some Application of this side renders it. */
 export async function isNamespaceProvided(name: string, app: App): Promise<boolean> {
-  return BUILT_IN.test(name) || (await indexOfApp(app, MADE)).has(name) || anyRenders(app.instance, app, MADE, name);
+  const { instance } = app;
+  if (BUILT_IN.test(name) || (await indexOfApp(app, MADE)).has(name)) return true;
+  return (await namespacesOfRoots(instance)).has(name) || anyRenders(instance, app, MADE, name);
+}
+
+/** A root often has each Application's Namespace beside it. */
+function namespacesOfRoots(instance: Instance): Promise<Set<string | undefined>> {
+  return memoize(rootNamespaces, instance, async () => {
+    const rendered = await Promise.all(
+      instance.roots.map(async (root) => (root.fault ? [] : root.preparation.render())),
+    );
+    const namespaces = rendered.flat().filter(({ object }) => object.kind === "Namespace");
+    return new Set(namespaces.map(({ object }) => stringAt(object, "metadata", "name")));
+  });
 }
 
 /** Objects that go to a namespace which the base does not use, and which nothing in git creates. One for each namespace. */
