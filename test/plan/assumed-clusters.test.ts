@@ -214,6 +214,17 @@ describe("a merge", () => {
     expect(apps).toEqual({ "web-any-cluster": "unchanged", "web-tokyo": "changed" });
   });
 
+  it("with listed clusters, warns only of a file that another element's cluster would read", async () => {
+    const clusters = [{ name: "paris", server: "https://paris.example.com", labels: { role: "spoke" } }];
+    const warnings = async (file: string) => {
+      const listed = { ...base, ".wetdiff.yaml": JSON.stringify({ clusters }) };
+      const { result } = await review(listed, { [file]: valueFile("2") });
+      return result.findings.filter((each) => each.new && each.severity === "warning").map(({ message }) => message);
+    };
+    expect(await warnings("web/tokyo/a.yaml")).toEqual([expect.stringContaining('name "tokyo"')]);
+    expect(await warnings("web/parked/a.yaml")).toEqual([]);
+  });
+
   it("does not block a prune on a cluster that only the head names", async () => {
     const namespace = stream({ apiVersion: "v1", kind: "Namespace", metadata: { name: "shop" } });
     const head = { ...merged("tokyo", "elsewhere", "osaka"), "web/osaka/a.yaml": valueFile("1") };

@@ -8,6 +8,7 @@ import { isEqual, type JsonObject, objectAt } from "../../support/json.ts";
 import { assumeClusters, type AssumedForSet, type AssumeOptions } from "./assume.ts";
 import { parametersReadBy } from "./facts.ts";
 import { elementGaps, toList, unknownClustersGap } from "./gaps.ts";
+import { readsOnUnmatchedClusters } from "./unmatched.ts";
 
 // Clusters are often registered outside git. A set that selects such clusters is evaluated for inferred ones.
 
@@ -58,9 +59,11 @@ export async function withUnknownClusters(
 
   const hasNone = options.known.length === 0;
   const read = hasNone || requests.unmatched.length > 0 ? parametersReadBy(objectAt(set, "spec")) : [];
+  const elements = elementGaps(requests, read);
+  const reads = elements.length > 0 && !hasNone ? await readsOnUnmatchedClusters(requests, read, options) : undefined;
   const gaps = [
     ...(hasNone ? [unknownClustersGap(toList([], requests, read), undefined)] : []),
-    ...elementGaps(requests, read).map((gap) => ({ ...gap, isUnlikely: areKnown })),
+    ...elements.map((gap) => ({ ...gap, reads, isUnlikely: areKnown })),
     ...ownGaps,
   ];
   return { ...plain, gaps, clusters: { areKnown } };
