@@ -20,7 +20,7 @@ import { flagsOf, WORKSPACE_VALUES_FOLDER } from "./flags.ts";
 import { helmValuesOf } from "./layers.ts";
 import { helmRefusal, objectsInHelmOutput } from "./output.ts";
 import { checkRefRevisions } from "./refs.ts";
-import { withFilesShared } from "./shared-files.ts";
+import { withFilesShared, withOwnCallsRestored } from "./shared-files.ts";
 import { hasSizeLimits, HELM_ARCHIVE_BYTES } from "./size-limits.ts";
 import { resolveValues, type Values } from "./values.ts";
 
@@ -91,9 +91,8 @@ async function chartUnit(source: Source, chart: Chart, values: Values): Promise<
   };
   const template: typeof runHelm = async (files, variant, execute) => {
     const quicker = readsFiles ? await withFilesShared(files) : files;
-    const result = quicker === files ? undefined : await runHelm(quicker, `${variant}-shared`, execute);
-    // An error must quote the templates as they are written.
-    return result?.ok ? result : runHelm(files, variant, execute);
+    const result = await runHelm(quicker, quicker === files ? variant : `${variant}-shared`, execute);
+    return result.ok ? result : { ...result, text: withOwnCallsRestored(result.text) };
   };
   const taskNamed = (variant: string, perform: Task["perform"]): Task => ({
     ...taskOf(source, "helm"),

@@ -7,6 +7,7 @@ import { edited, templateFinder, withRewritten } from "./template-edits.ts";
 
 const templatesThatCopy = templateFinder(/\(\s*deepCopy\s+[.$]\s*\)/);
 const COPY_TEMPLATE = "wetdiff.deepCopy";
+const REWRITTEN_CALL = /\(set \(\$wetdiff := dict\) "value" ([.$]) \| include [^)]*\)/g;
 /** A template can return only text, so this one leaves its result in the dictionary that it is given. */
 const COPY_DEFINITION = [
   `define "${COPY_TEMPLATE}"`,
@@ -39,4 +40,9 @@ export async function withFilesShared(layout: Layout): Promise<Layout> {
     });
     return edits.size === 0 ? text : edited(text, edits) + COPY_DEFINITION;
   });
+}
+
+/** Helm's error, quoting the templates as they are written. */
+export function withOwnCallsRestored(error: string): string {
+  return error.replace(REWRITTEN_CALL, "(deepCopy $1)");
 }
