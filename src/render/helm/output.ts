@@ -9,6 +9,8 @@ import type { Chart } from "./chart.ts";
 import { pathOf } from "./flags.ts";
 
 const SOURCE_COMMENT = /^# Source: (.*)$/m;
+/** Helm puts that comment first, so a large CRD need not be searched to its end. */
+const LONGEST_HEADER = 4096;
 /** A template as Helm names it, perhaps with a line. */
 const TEMPLATE_NAME = /(?<![^\s:("'])([^\s:("']+\/templates\/[^\s:)"']+)(?::(\d+))?/g;
 
@@ -17,7 +19,7 @@ export function objectsInHelmOutput(output: ProgramResult, chart: Chart, only?: 
   let file: Input | undefined;
   return parsingOutput("helm", () => documentsOf(output)).flatMap((document) => {
     // The later documents of a file in crds/ have no comment of their own.
-    const name = document.text.includes("# Source: ") ? SOURCE_COMMENT.exec(document.text)?.[1] : undefined;
+    const name = SOURCE_COMMENT.exec(document.text.slice(0, LONGEST_HEADER))?.[1];
     if (name !== undefined) file = fileNamed(name, chart);
     const parse = (): JsonObject[] => parsingOutput("helm", () => objectsInDocument(document, only));
     return (file ? parsing(file, parse) : parse()).map((object) => ({ object, file: file?.path }));
