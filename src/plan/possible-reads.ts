@@ -38,6 +38,7 @@ export type PossibleReads = (
 
 export function openPossibleReads(snapshots: readonly Snapshot[]): PossibleReads {
   const references = new Map<TreeEntry["id"], Promise<string[]>>();
+  const foldersByFile = new Map<string, string[]>();
   const usedByGlob = new Map<string, Promise<Set<string>>>();
 
   /** The paths outside its own folder that a file leads to. */
@@ -75,7 +76,7 @@ export function openPossibleReads(snapshots: readonly Snapshot[]): PossibleReads
     const mayRead = async (file: string): Promise<boolean> => {
       if (isUsed(file)) return true;
       const isInUsedFolder =
-        mayBeAnywhere || [...withFolders([file])].some(isUsed) || (JSONNET_FILE.test(file) && isUsed(ANY_JSONNET));
+        mayBeAnywhere || memoize(foldersByFile, file, () => [...withFolders([file])]).some(isUsed) || (JSONNET_FILE.test(file) && isUsed(ANY_JSONNET));
       return (
         isInUsedFolder && (await Promise.all(snapshots.map((snapshot) => mayBeDeployed(file, snapshot)))).includes(true)
       );
