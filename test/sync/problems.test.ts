@@ -157,6 +157,17 @@ describe("a new namespace", () => {
       shop(),
       { ...cart, "argocd/namespace.yaml": JSON.stringify(object("v1", "Namespace", "fresh")) },
     ],
+    [
+      "may be rendered by one that is not evaluated",
+      shop(),
+      {
+        ...cart,
+        ...app("till", [], {
+          ...fresh(),
+          source: { repoURL: "https://charts.example.com", chart: "till", targetRevision: "1.0.0" },
+        }),
+      },
+    ],
     ["may be created by another", shop(), { ...cart, ...app("till", [], fresh("CreateNamespace=true")) }],
     ["exists if the base has an object in it", shop([configMap("far", {}, { namespace: "fresh" })]), cart],
   ]);

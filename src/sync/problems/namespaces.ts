@@ -69,7 +69,9 @@ export async function missingNamespaces(app: App, change: Change): Promise<SyncP
       if ((isDestination && createsNamespace(app)) || name === app.instance.settings.namespace) return [];
       const resource = await firstNamespaced(resources, app);
       if (!resource || (await isNamespaceProvided(name, app))) return [];
-      if (app.instance.applicationsOn(app.cluster.id, name).some(createsNamespace)) return [];
+      // One that has no result may render the Namespace.
+      const mayCreate = (other: App): boolean => createsNamespace(other) || other.preparation.fault !== undefined;
+      if (app.instance.applicationsOn(app.cluster.id, name).some(mayCreate)) return [];
       // A cluster that is new to git has been set up in some other way.
       if (base.applicationsOn(app.cluster.id, name).length > 0 || base.applicationsOn(app.cluster.id).length === 0)
         return [];
