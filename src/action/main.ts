@@ -1,5 +1,6 @@
 import * as core from "@actions/core";
 import { messageOf, UsageError } from "../support/errors.ts";
+import { tuneEngine } from "../system/engine.ts";
 
 const cancellation = new AbortController();
 // The runner cancels a step with SIGINT, then SIGTERM, and kills it some ten seconds after the first.
@@ -10,6 +11,7 @@ for (const name of ["SIGINT", "SIGTERM"]) {
 // The post step runs this file again, with the state that the main step saved.
 if (!core.getState("finished")) {
   const { runAction } = await import("./run.ts");
+  tuneEngine();
   try {
     const planned = await runAction(process.env, cancellation.signal).finally(() => core.saveState("finished", true));
     await planned?.afterwards?.();
