@@ -1,6 +1,6 @@
 import type { Plan } from "../../src/model/plan.ts";
 import { type Files, temporaryFolder, writeFiles } from "../support/files.ts";
-import { commit, createRepository, git } from "../support/repository.ts";
+import { addCommit, commit, createRepository, git } from "../support/repository.ts";
 import { readFixture } from "./fixture.ts";
 
 type Choice<T> = T | T[];
@@ -72,7 +72,7 @@ export function stage(template: PullRequestCase) {
   }
   for (const [name, files] of Object.entries({ ...staged.branches, "pull-request": staged.head })) {
     git(repo, "checkout", "--quiet", "-b", name, "main");
-    commit(repo, files);
+    addCommit(repo, files);
   }
   const repoMap = Object.entries(staged.others ?? {}).map(([url, files]) => ({
     url,

@@ -1,4 +1,6 @@
 import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
 import { type Files, temporaryFolder, writeFiles } from "./files.ts";
 
 export const REPO_URL = "https://github.com/example/fleet.git";
@@ -17,18 +19,24 @@ export function git(directory: string, ...args: string[]) {
 
 /** Commits these edits on the current branch, and gives the commit's id. */
 export function commit(directory: string, files: Files) {
+  addCommit(directory, files);
+  return git(directory, "rev-parse", "HEAD");
+}
+
+/** Without the id, which costs a process. The tests make thousands of repositories. */
+export function addCommit(directory: string, files: Files) {
   writeFiles(directory, files);
   git(directory, "add", "--all", "--force");
   git(directory, "commit", "--quiet", "--allow-empty", "--message", "Edit");
-  return git(directory, "rev-parse", "HEAD");
 }
 
 /** A real repository with these files on main. */
 export function createRepository(files: Files, url = REPO_URL) {
   const directory = temporaryFolder();
   git(directory, "init", "--quiet", "--template=", "--initial-branch=main");
-  git(directory, "remote", "add", "origin", url);
-  commit(directory, files);
+  const remote = `[remote "origin"]\nurl = ${JSON.stringify(url)}\nfetch = +refs/heads/*:refs/remotes/origin/*\n`;
+  fs.appendFileSync(path.join(directory, ".git/config"), remote);
+  addCommit(directory, files);
   return directory;
 }
 
@@ -36,6 +44,6 @@ export function createRepository(files: Files, url = REPO_URL) {
 export function createPullRequest(base: Files, head: Files) {
   const directory = createRepository(base);
   git(directory, "checkout", "--quiet", "-b", "pull-request");
-  commit(directory, head);
+  addCommit(directory, head);
   return directory;
 }
