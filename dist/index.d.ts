@@ -46,7 +46,7 @@ export interface PlanOptions {
   /** The paths of the renderers to use. */
   readonly binaries?: { helm?: string; kustomize?: string; jsonnet?: string };
   /** A token for git, sent only to URLs under `serverUrl`. */
-  readonly gitToken?: { readonly serverUrl: string; readonly token: string };
+  readonly gitToken?: { readonly serverUrl: string; readonly token: string; readonly username?: string };
   /** The report will be public, so what took a credential to fetch is shown as counts only. */
   readonly publicReport?: boolean;
   /** Default: `process.env`. */
@@ -193,7 +193,10 @@ export interface Plan {
       name: string;
       from: string;
       to: string;
-      notes: Array<string>;
+      notes: Array<{
+        version: string;
+        text: string;
+      }>;
       deprecated?: boolean;
       isDependency?: boolean;
     }>;
@@ -209,6 +212,7 @@ export interface Plan {
     }>;
     sameAs?: {
       name: string;
+      environment?: string;
       except: Array<{
         kind: string;
         name: string;

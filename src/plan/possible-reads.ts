@@ -76,7 +76,9 @@ export function openPossibleReads(snapshots: readonly Snapshot[]): PossibleReads
     const mayRead = async (file: string): Promise<boolean> => {
       if (isUsed(file)) return true;
       const isInUsedFolder =
-        mayBeAnywhere || memoize(foldersByFile, file, () => [...withFolders([file])]).some(isUsed) || (JSONNET_FILE.test(file) && isUsed(ANY_JSONNET));
+        mayBeAnywhere ||
+        memoize(foldersByFile, file, () => [...withFolders([file])]).some(isUsed) ||
+        (JSONNET_FILE.test(file) && isUsed(ANY_JSONNET));
       return (
         isInUsedFolder && (await Promise.all(snapshots.map((snapshot) => mayBeDeployed(file, snapshot)))).includes(true)
       );

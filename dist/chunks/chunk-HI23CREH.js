@@ -1,2 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-function memoize(store,key,compute){return store.has(key)||store.set(key,compute()),store.get(key)}function once(compute){let held;return()=>(held??={value:compute()}).value}function groupBy(items,keyOf){let groups=new Map;for(let item of items)memoize(groups,keyOf(item),()=>[]).push(item);return groups}export{memoize,once,groupBy};

@@ -1,0 +1,2 @@
+import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
+import v8 from"node:v8";var LARGE_HEAP_BYTES=160*1024*1024,HEAP_CHECK_MS=200;function tuneEngine(){process.versions.node.startsWith("20.")&&v8.setFlagsFromString("--no-turbo-inlining --interrupt-budget=1000000");let heapCheck=setInterval(()=>{v8.getHeapStatistics().used_heap_size<LARGE_HEAP_BYTES||(v8.setFlagsFromString("--heap-growing-percent=35"),clearInterval(heapCheck))},HEAP_CHECK_MS).unref()}export{tuneEngine};

@@ -1,3 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-import{printAndSetStatus,wantsColour}from"./chunk-5BWAPCTT.js";import{toJsonText}from"./chunk-HJZYDRBG.js";async function printPlan(plan,format,terminal){printAndSetStatus(terminal,await{json:()=>toJsonText(plan,2),text:async()=>(await import("./terminal-KC3KKD6D.js")).renderText(plan,{colour:wantsColour(terminal)}),markdown:async()=>(await import("./markdown-V7N7BVP6.js")).renderMarkdown(plan),html:async()=>(await import("./html-XYPJ6GHR.js")).renderHtml(plan),sarif:async()=>(await import("./sarif-7XH74X4U.js")).
-renderSarif(plan)}[format](),plan.verdict)}export{printPlan};

@@ -1,4 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-import{renderHtml}from"./chunk-EW4VLS4R.js";import"./chunk-V3NPMU4V.js";import"./chunk-4QEQTK3X.js";import"./chunk-FUDTR6D7.js";import"./chunk-T7L4V2S5.js";import"./chunk-OSOMYTUK.js";import"./chunk-2JPZKHFW.js";import"./chunk-IUF5MSUB.js";import"./chunk-RM3OBZKO.js";import"./chunk-AXQQA6MM.js";import"./chunk-HRWJ4GAY.js";import"./chunk-SD7TX27Z.js";
-import"./chunk-LBZAY5UW.js";import"./chunk-NLXOFJJ4.js";import"./chunk-STCJZE32.js";import"./chunk-66JMNKJ3.js";import"./chunk-JVBPLM4T.js";import"./chunk-LRWSZ5YA.js";import"./chunk-HJZYDRBG.js";import"./chunk-HI23CREH.js";import"./chunk-NL4JOOAH.js";import"./chunk-POPLGUGU.js";import"./chunk-ILOLYRET.js";import"./chunk-SKSZNDVI.js";
-import"./chunk-EYB3TOXQ.js";export{renderHtml};

@@ -1,2 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-import{tokenize}from"./chunk-GOIYSRWV.js";import"./chunk-V2T3OXBR.js";import"./chunk-EYB3TOXQ.js";export{tokenize};

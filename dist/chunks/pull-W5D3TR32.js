@@ -1,3 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-import{pullArtifact,pullChart,pullChartAt}from"./chunk-XJ3VQSSP.js";import"./chunk-JMD4CSN6.js";import"./chunk-K3YLCYGD.js";import"./chunk-U5PNXTRP.js";import"./chunk-Z4A7WUKD.js";import"./chunk-OE3IA2YL.js";import"./chunk-6S5WGPTX.js";import"./chunk-STCJZE32.js";import"./chunk-D7YOT77D.js";import"./chunk-LRWSZ5YA.js";import"./chunk-HJZYDRBG.js";
-import"./chunk-G67WUJF3.js";import"./chunk-CLSKNYTU.js";import"./chunk-HI23CREH.js";import"./chunk-NL4JOOAH.js";import"./chunk-SKSZNDVI.js";import"./chunk-EYB3TOXQ.js";export{pullArtifact,pullChart,pullChartAt};

@@ -1,3 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-import{findArgoFiles,searchedFiles,textOrEmpty}from"./chunk-3S23BA4V.js";import"./chunk-SFUNLPRQ.js";import"./chunk-6B6YODUX.js";import"./chunk-2ILY5KKQ.js";import"./chunk-O6GX37AM.js";import"./chunk-RXWSOI5L.js";import"./chunk-66JMNKJ3.js";import"./chunk-JVBPLM4T.js";import"./chunk-LRWSZ5YA.js";import"./chunk-HJZYDRBG.js";import"./chunk-HI23CREH.js";
-import"./chunk-NL4JOOAH.js";import"./chunk-SKSZNDVI.js";import"./chunk-EYB3TOXQ.js";export{findArgoFiles,searchedFiles,textOrEmpty};
