@@ -4,6 +4,7 @@ import type { JsonObject } from "../../src/support/json.ts";
 import type { DiffOptions } from "../../src/model/options.ts";
 import { planChange } from "../../src/plan/plan-change.ts";
 import type { Files } from "../support/files.ts";
+import { OFFLINE_RUN } from "../support/options.ts";
 import { createPullRequest, REPO_URL } from "../support/repository.ts";
 
 // Small manifests for the rules' tests. What each test expects is what Argo CD v3.5.1's controllers do with them.
@@ -93,7 +94,7 @@ export const config = (keys: JsonObject = {}): Files => ({
 
 export function planOf(base: Files, head: Files, more: Partial<DiffOptions> = {}) {
   const repo = createPullRequest({ ...config(), ...base }, head);
-  return planChange({ repo, targetBranch: "main", head: "pull-request", offline: true, env: process.env, ...more });
+  return planChange({ repo, targetBranch: "main", head: "pull-request", ...OFFLINE_RUN, ...more });
 }
 
 /** A function from a pull request to one rule's findings, each as "severity application: message". */

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { explainField } from "../../src/commands/explain-field.ts";
 import { wetdiff } from "../support/cli.ts";
+import { OFFLINE_RUN } from "../support/options.ts";
 import { createRepository, REPO_URL } from "../support/repository.ts";
 import { application, stream } from "../support/review.ts";
 
@@ -51,7 +52,7 @@ spec:
 
 async function sources(name: string, field: string) {
   const question = { application: name, object: "Deployment/web", field };
-  const result = await explainField({ repo, offline: true, env: process.env, ...question });
+  const result = await explainField({ repo, ...OFFLINE_RUN, ...question });
   return result.sources.map(({ file, line, role }) => `${file}:${line} ${role}`);
 }
 

@@ -1,10 +1,11 @@
 import { listApplications } from "../../src/commands/apps.ts";
 import { planChange } from "../../src/plan/plan-change.ts";
 import type { Files } from "../support/files.ts";
+import { OFFLINE_RUN } from "../support/options.ts";
 import { createPullRequest, createRepository, REPO_URL } from "../support/repository.ts";
 import { configMap, stream } from "../support/review.ts";
 
-export const OFFLINE = { targetBranch: "main", offline: true, env: process.env };
+export const OFFLINE = { targetBranch: "main", ...OFFLINE_RUN };
 export const WORKLOAD = { "workload/map.yaml": stream(configMap("settings", { colour: "blue" })) };
 
 /** What `apps` finds with no config. `instances` has each one's Application names, and `roots` its roots. */

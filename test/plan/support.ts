@@ -5,6 +5,7 @@ import { planChange } from "../../src/plan/plan-change.ts";
 import { renderApplications } from "../../src/commands/render.ts";
 import { parsePlan } from "../../src/report/plan-file.ts";
 import { temporaryFolder } from "../support/files.ts";
+import { OFFLINE_RUN } from "../support/options.ts";
 import { configMap, stream } from "../support/review.ts";
 
 /** Raise WETDIFF_TEST_RUNS, or set WETDIFF_TEST_SEED, to search further. */
@@ -17,12 +18,12 @@ export const essence = (result: Plan) => ({ ...result, tools: [] });
 /** The cache that a render of main leaves. */
 export async function warmCache(repo: string, options: Partial<DiffOptions> = {}) {
   const cacheDir = temporaryFolder();
-  await renderApplications({ repo, ref: "main", cacheDir, offline: true, env: process.env, ...options });
+  await renderApplications({ repo, ref: "main", cacheDir, ...OFFLINE_RUN, ...options });
   return cacheDir;
 }
 
 export function plan(repo: string, options: Partial<DiffOptions> = {}) {
-  return planChange({ repo, base: "main", head: "HEAD", offline: true, env: process.env, ...options });
+  return planChange({ repo, base: "main", head: "HEAD", ...OFFLINE_RUN, ...options });
 }
 
 /** Each shard's plan goes through its file's text, as it does between jobs. */

@@ -6,6 +6,7 @@ import { renderApplications } from "../../src/commands/render.ts";
 import { openFragmentReader } from "../../src/secrets/fragments.ts";
 import { planInShards } from "../plan/support.ts";
 import { temporaryFolder } from "../support/files.ts";
+import { OFFLINE_RUN } from "../support/options.ts";
 import { createRepository } from "../support/repository.ts";
 import {
   application,
@@ -198,7 +199,7 @@ describe("a value that only an untouched Application's Secret holds", () => {
       "apps/web/all.yaml": stream(configMap("web", { url: copies.url, shown: copies.shown })),
       "apps/other/all.yaml": stream(configMap("web", {})),
     });
-    const options = { repo, offline: true, env: process.env };
+    const options = { repo, ...OFFLINE_RUN };
     const results = [
       renderApplications({ ...options, apps: ["shop-web"] }),
       compareAtRef({ ...options, from: "web", to: "other" }),

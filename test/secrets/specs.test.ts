@@ -4,10 +4,11 @@ import { listApplications } from "../../src/commands/apps.ts";
 import { mergePlans } from "../../src/commands/merge.ts";
 import { renderApplications } from "../../src/commands/render.ts";
 import { temporaryFolder } from "../support/files.ts";
+import { OFFLINE_RUN } from "../support/options.ts";
 import { REPO_URL } from "../support/repository.ts";
 import { application, chart, configMap, review, secret, stream } from "../support/review.ts";
 
-const atHead = (repo) => ({ repo, targetBranch: "main", offline: true, env: process.env });
+const atHead = (repo) => ({ repo, targetBranch: "main", ...OFFLINE_RUN });
 
 test("a credential is hidden in each part of a spec, though nothing renders, in `diff` and in `apps`", async () => {
   const at = (n) => {

@@ -2,12 +2,13 @@ import { planChange } from "../../src/plan/plan-change.ts";
 import { renderMarkdown } from "../../src/report/markdown/index.ts";
 import { renderText } from "../../src/report/terminal.ts";
 import type { Files } from "./files.ts";
+import { OFFLINE_RUN } from "./options.ts";
 import { createPullRequest, REPO_URL } from "./repository.ts";
 
 /** The plan of a real pull request, with both its reports. Its one root is the folder `argocd`. */
 export async function review(base: Files, head: Files, config = {}) {
   const repo = createPullRequest({ ".wetdiff.yaml": rootConfig(config), ...base }, head);
-  const run = (options = {}) => planChange({ repo, targetBranch: "main", offline: true, env: process.env, ...options });
+  const run = (options = {}) => planChange({ repo, targetBranch: "main", ...OFFLINE_RUN, ...options });
   const plan = await run();
   return {
     repo,
