@@ -140,7 +140,11 @@ function overrideLines({ applications }: Plan, room: Room): Line[] {
 }
 
 export function provenanceLines(plan: Plan): Line[] {
+  // One binary may stand in for several versions of Argo CD.
   const tools = plan.tools
+    .filter(
+      ({ name, version }, at, all) => all.findIndex((other) => other.name === name && other.version === version) === at,
+    )
     .slice(0, 10)
     .map(({ name, version, expected }): Line => [
       { code: `${name} ${version}` },
