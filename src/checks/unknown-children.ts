@@ -5,8 +5,8 @@ import type { App, AppSet, Instance, Root } from "../model/fleet.ts";
 import type { Host } from "../model/host.ts";
 import type { Severity } from "../model/rules.ts";
 import type { Snapshot, TreeEntry } from "../model/snapshot.ts";
-import { anyOf, namingKind } from "../queries/prefilters.ts";
-import { NotEvaluatedError } from "../support/errors.ts";
+import { anyOf, MAY_CONCERN_ARGO_CD, namingKind } from "../queries/prefilters.ts";
+import { NotEvaluatedError, RefusedError } from "../support/errors.ts";
 import { type Json, listAt, objectAt, stringAt, toJsonText, valueAt } from "../support/json.ts";
 import { memoize } from "../support/memo.ts";
 import { isCertainRefusal } from "./both-sides.ts";
@@ -26,6 +26,9 @@ export function withHiddenChildren(observations: readonly Observation[], context
     const { subject } = observation;
     if (!change || !("failed" in subject)) return observation;
     const { fault, failed } = subject;
+    // Without --all, such an Application is not even rendered to look for children.
+    const isRefusedApp = failed.type === "application" && fault instanceof RefusedError;
+    if (isRefusedApp && !(await failed.preparation.mayHold(MAY_CONCERN_ARGO_CD))) return observation;
     // Argo CD goes on syncing the children of a parent that it refuses, but that is no fault of this change, nor ours.
     const isRefused = failed.type === "set" || isCertainRefusal(fault, instance);
     const severity = fault instanceof NotEvaluatedError ? severityOf(fault, host) : isRefused ? "warning" : "error";

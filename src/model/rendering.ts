@@ -83,6 +83,8 @@ export interface Preparation {
   readonly skipsNothing?: boolean;
   /** Whether any input matches: files, inline values, fetched charts. True where the inputs cannot be searched. */
   mentions(pattern: RegExp): Promise<boolean>;
+  /** Like `mentions`, for when there is no render to look at. It searches under `diff --all` too, and is true if an input may be missing. */
+  mayHold(pattern: RegExp): Promise<boolean>;
   /**
    * The objects in order, from the cache or the renderers. Rejects with a Fault. With `only`, a document whose text does
    * not match may be left out unparsed; the rest hold the very same objects as without it.

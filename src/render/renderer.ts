@@ -51,14 +51,14 @@ export function openRenderer({ host, binaries, plugins, base, skipsNothing }: Re
     workspace,
     runner,
   };
-  const search = skipsNothing ? undefined : openSearch();
-  return { prepare: (request) => prepare(request, services, search), close: () => runner.close() };
+  const search = openSearch();
+  return { prepare: (request) => prepare(request, services, { search, skipsNothing }), close: () => runner.close() };
 }
 
 async function prepare(
   request: RenderRequest,
   services: Services,
-  search: InputSearch | undefined,
+  { search, skipsNothing = false }: { search: InputSearch; skipsNothing: boolean | undefined },
 ): Promise<Preparation> {
   const problem = request.root ? undefined : specProblem(request.application);
   const listed = problem ? [] : sourcesOf(request.application);
@@ -75,13 +75,13 @@ async function prepare(
   const readsApiVersions = units.some((unit) => unit.readsApiVersions);
   const toolOptions = once(() => resolved.map(toolOptionsOf));
   const mentioned = new WeakMap<RegExp, Promise<boolean>>();
-  const mentions: Preparation["mentions"] = async (pattern) =>
-    !search ||
+  const searchInputs: Preparation["mentions"] = async (pattern) =>
     fault instanceof NotEvaluatedError ||
     units.some((unit) => unit.isOpaque) ||
     toolOptions().some((text) => text.search(pattern) !== -1) ||
     // A file that cannot be read may mention anything. The render then reports it.
     search(groups, pattern).catch((error: unknown) => Boolean(asFault(error)));
+  const mentions: Preparation["mentions"] = (pattern) => memoize(mentioned, pattern, () => searchInputs(pattern));
   return {
     key: hashOf([problem, resolved.map(keyOf)]),
     sources: resolved.map((source, index) => described(source, listed[index]?.specPath ?? [])),
@@ -100,8 +100,9 @@ async function prepare(
       tool === "plugin" || spec.plugin ? [] : reads.neededSettings,
     ),
     cost: fault ? 0 : units.reduce((sum, unit) => sum + unit.cost, 0),
-    skipsNothing: !search,
-    mentions: (pattern) => memoize(mentioned, pattern, () => mentions(pattern)),
+    skipsNothing,
+    mentions: skipsNothing ? async () => true : mentions,
+    mayHold: async (pattern) => fault !== undefined || mentions(pattern),
     render: (only) => (only ? render(only) : renderAll()),
     volatile: once(() => variationsOf(fault ? [] : units)),
   };

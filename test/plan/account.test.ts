@@ -204,3 +204,14 @@ describe("an Application whose kustomization is empty on both sides", () => {
     expect(result.findings).toMatchObject([{ rule: "render-failed", severity: "warning" }]);
   });
 });
+
+it("a broken Application that cannot be a parent hides no file, with or without --all", async () => {
+  const ingress = application("ingress");
+  const destination = { ...ingress.spec.destination, namespace: "argocd" };
+  const broken = {
+    "argocd/ingress.yaml": stream({ ...ingress, spec: { ...ingress.spec, destination } }),
+    "apps/ingress/kustomization.yaml": "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n",
+  };
+  const repo = createPullRequest({ ...WEB, ...broken }, { "spare/map.yaml": valueFile("1") });
+  for (const all of [false, true]) expect(statesOf(await plan(repo, { all }))).toEqual({ "spare/map.yaml": "unread" });
+});
