@@ -216,13 +216,22 @@ describe("a merge", () => {
 
   it("with listed clusters, warns only of a file that another element's cluster would read", async () => {
     const clusters = [{ name: "paris", server: "https://paris.example.com", labels: { role: "spoke" } }];
-    const warnings = async (file: string) => {
-      const listed = { ...base, ".wetdiff.yaml": JSON.stringify({ clusters }) };
+    const warnings = async (file: string, config: object = { clusters }) => {
+      const listed = { ...base, ".wetdiff.yaml": JSON.stringify(config) };
       const { result } = await review(listed, { [file]: valueFile("2") });
       return result.findings.filter((each) => each.new && each.severity === "warning").map(({ message }) => message);
     };
     expect(await warnings("web/tokyo/a.yaml")).toEqual([expect.stringContaining('name "tokyo"')]);
     expect(await warnings("web/parked/a.yaml")).toEqual([]);
+    const instances = [
+      { name: "west", roots: [{ path: "argocd" }], clusters },
+      {
+        name: "east",
+        roots: [{ path: "argocd/tools.yaml" }],
+        clusters: [{ name: "tokyo", server: "https://tokyo.example.com" }],
+      },
+    ];
+    expect(await warnings("web/tokyo/a.yaml", { instances })).toEqual([]);
   });
 
   it("does not block a prune on a cluster that only the head names", async () => {

@@ -19,6 +19,9 @@ const NOT_FOR_APPLYING = /(?:^|[-._])(?:example|sample|test|dist|disabled|bak)s?
 const TOOL_GROUP =
   /^(?:builtin$|kustomize\.config\.k8s\.io|(?:cli|chainsaw)\.kyverno\.io|skaffold|backstage\.io|kind\.x-k8s\.io)/;
 
+/** A file of more objects is likely the saved output of its build. The author would have missed so many at once. */
+const MOST_BESIDE_NEW_KUSTOMIZATION = 20;
+
 export const rule: Rule = {
   async compareFiles(change) {
     const { base, head, changedFiles, readFiles } = change;
@@ -29,17 +32,19 @@ export const rule: Rule = {
       return isCandidate && !base.entry(file) && !moved.has(name) && !readFiles.has(file);
     });
     const others = once(() => otherChangedText(change));
-    return (await Promise.all(added.map((file) => unlisted(file, head, others)))).flat();
+    return (await Promise.all(added.map((file) => unlisted(file, change, others)))).flat();
   },
 };
 
 async function unlisted(
   file: string,
-  head: Snapshot,
+  { base, head }: FileChange,
   others: () => Promise<Map<string, string>>,
 ): Promise<FileObservation[]> {
   const kustomization = await kustomizationFor(file, head);
-  if (!kustomization || !(await isManifest(file, head))) return [];
+  if (!kustomization) return [];
+  const count = await manifestCountOf(file, head);
+  if (count === 0 || (count > MOST_BESIDE_NEW_KUSTOMIZATION && !base.entry(kustomization))) return [];
   // A name in a comment, a script or an overlay shows that the author knows of the file, and applies it some other way.
   const mention = new RegExp(String.raw`(?<![\w.-])${escapeRegExp(posix.basename(file))}\b`);
   if (mention.test(await textAt(head, kustomization))) return [];
@@ -69,12 +74,12 @@ async function filesListedIn(kustomization: string, snapshot: Snapshot): Promise
   return references.flatMap(({ value }) => joinInside(parentOf(kustomization), value.replace(/^[^=]*=/, "")) ?? []);
 }
 
-async function isManifest(file: string, snapshot: Snapshot): Promise<boolean> {
+async function manifestCountOf(file: string, snapshot: Snapshot): Promise<number> {
   const text = await textAt(snapshot, file);
-  return (unlessRefused(() => parseManifests(text)) ?? []).some(({ object }) => {
+  return (unlessRefused(() => parseManifests(text)) ?? []).filter(({ object }) => {
     const apiVersion = stringAt(object, "apiVersion");
     return apiVersion !== undefined && object.kind !== undefined && !TOOL_GROUP.test(apiVersion);
-  });
+  }).length;
 }
 
 /** Whatever names a new file must have changed with it. */

@@ -8,7 +8,7 @@ import { isEqual, type JsonObject, objectAt } from "../../support/json.ts";
 import { assumeClusters, type AssumedForSet, type AssumeOptions } from "./assume.ts";
 import { parametersReadBy } from "./facts.ts";
 import { elementGaps, toList, unknownClustersGap } from "./gaps.ts";
-import { readsOnUnmatchedClusters } from "./unmatched.ts";
+import { readsOnUnmatchedClusters, withoutOthersClusters } from "./unmatched.ts";
 
 // Clusters are often registered outside git. A set that selects such clusters is evaluated for inferred ones.
 
@@ -59,8 +59,9 @@ export async function withUnknownClusters(
 
   const hasNone = options.known.length === 0;
   const read = hasNone || requests.unmatched.length > 0 ? parametersReadBy(objectAt(set, "spec")) : [];
-  const elements = elementGaps(requests, read);
-  const reads = elements.length > 0 && !hasNone ? await readsOnUnmatchedClusters(requests, read, options) : undefined;
+  const lacking = withoutOthersClusters(requests, options.side.config);
+  const elements = elementGaps(lacking, read);
+  const reads = elements.length > 0 && !hasNone ? await readsOnUnmatchedClusters(lacking, read, options) : undefined;
   const gaps = [
     ...(hasNone ? [unknownClustersGap(toList([], requests, read), undefined)] : []),
     ...elements.map((gap) => ({ ...gap, reads, isUnlikely: areKnown })),

@@ -1,9 +1,19 @@
 import type { Requests } from "../../applicationset/generators/generator.ts";
+import type { Config } from "../../config/schema.ts";
 import { pathsNamedBy } from "../../render/named-paths.ts";
 import { stringAt } from "../../support/json.ts";
 import type { AssumeOptions } from "./assume.ts";
-import { clusterWith, factsOf, labelsMatching, parametersNeeded } from "./facts.ts";
+import { type ClusterFacts, clusterWith, factsOf, labelsMatching, parametersNeeded } from "./facts.ts";
 import { globOf, hasMarker, markerFor, sourcesIn } from "./paths.ts";
+
+/** Several Argo CDs often share a set. An element that names a cluster which the config gives to one of them is meant for that one. */
+export function withoutOthersClusters(requests: Requests, { instances = [] }: Config): Requests {
+  const listed = new Set(
+    instances.flatMap(({ clusters = [] }) => clusters.flatMap(({ name, server }) => [name, server])),
+  );
+  const isListed = ({ name, server }: ClusterFacts): boolean => listed.has(name ?? server ?? "");
+  return { ...requests, unmatched: requests.unmatched.filter(({ keys }) => !isListed(factsOf(keys))) };
+}
 
 /**
  * Globs of what a set's Applications would read on the clusters that only its merge elements name. Undefined if that

@@ -69,7 +69,8 @@ export async function missingNamespaces(app: App, change: Change): Promise<SyncP
       if ((isDestination && createsNamespace(app)) || name === app.instance.settings.namespace) return [];
       const resource = await firstNamespaced(resources, app);
       if (!resource || (await isNamespaceProvided(name, app))) return [];
-      // One that has no result may render the Namespace.
+      // An Application that is unknown, or has no result, may render the Namespace.
+      if (app.instance.sets.some(({ gaps }) => gaps.length > 0)) return [];
       const mayCreate = (other: App): boolean => createsNamespace(other) || other.preparation.fault !== undefined;
       if (app.instance.applicationsOn(app.cluster.id, name).some(mayCreate)) return [];
       // A cluster that is new to git has been set up in some other way.

@@ -17,6 +17,12 @@ describe("unlisted-file", () => {
     );
   });
 
+  test("takes a long file for saved output only beside a new kustomization", async () => {
+    const long = yaml(...Array.from({ length: 21 }, (_, index) => configMap(`map-${index}`)));
+    const overlay = { "apps/prod/kustomization.yaml": "resources: [../shop]\n", "apps/prod/deploy.yaml": long };
+    expect(await unlisted(base, { ...overlay, "apps/shop/all.yaml": long })).toEqual(like(/the new file all.yaml/));
+  });
+
   test("also where the kustomization cannot be rendered", async () => {
     const remote = listing("- https://git.example.com/team/base//web?ref=v1\n");
     expect(await unlisted({ ...base, ...remote }, added)).toHaveLength(1);
