@@ -10,7 +10,7 @@ import { maskSecrets } from "../secrets/index.ts";
 import { isSecret } from "../secrets/secret-object.ts";
 import { openSide } from "../sides/side.ts";
 import { type Location, UsageError } from "../support/errors.ts";
-import { isEqual, type Json, valueAt } from "../support/json.ts";
+import { type FieldPath, isEqual, type Json, objectAt, valueAt } from "../support/json.ts";
 import { listed } from "../support/wording.ts";
 import { findField } from "../trace/field-path.ts";
 import { editsToTry, type LineEdit, overriddenBy, type RenderedField, tracedLinesOf } from "../trace/value-origin.ts";
@@ -94,9 +94,22 @@ async function changesField(
 }
 
 async function maskedValueOf({ app, resource: { object }, path }: RenderedField, loaded: LoadedRef): Promise<Json> {
-  const result = { applications: [{ objects: [isSecret(object) ? maskSecret(object) : object] }], findings: [] };
+  const shown = onlyAlong(path, isSecret(object) ? maskSecret(object) : object);
+  const result = { applications: [{ objects: [shown] }], findings: [] };
   const masked = await maskSecrets(result, secretSourcesAtRef(loaded.instances, [app]));
   return valueAt(masked.applications[0]?.objects[0], ...path) ?? null;
+}
+
+/**
+ * One field, with what tells whether it is a credential: the names above it, and the list that it stands in. Any other
+ * field could have masking render Applications to see whether it holds one of their secrets.
+ */
+function onlyAlong([step, ...rest]: FieldPath, value: Json): Json {
+  if (step === undefined) return value;
+  if (Array.isArray(value))
+    return rest.length === 0 ? value : value.map((item, index) => (index === step ? onlyAlong(rest, item) : null));
+  const { apiVersion, kind, name, [step]: below = null } = objectAt(value);
+  return { apiVersion, kind, name, [step]: onlyAlong(rest, below) };
 }
 
 function applicationNamed(name: string, all: readonly App[]): App {

@@ -3,7 +3,7 @@ import { explainField } from "../../src/commands/explain-field.ts";
 import { wetdiff } from "../support/cli.ts";
 import { OFFLINE_RUN } from "../support/options.ts";
 import { createRepository, REPO_URL } from "../support/repository.ts";
-import { application, stream } from "../support/review.ts";
+import { application, secret, stream } from "../support/review.ts";
 
 const DEPLOYMENT = (replicas: string, image: string) => `apiVersion: apps/v1
 kind: Deployment
@@ -73,6 +73,22 @@ describe("explain APP KIND/NAME FIELD", () => {
     const args = ["explain", "shop", "Secret/db", "stringData.password", "--offline", "--format", "json"];
     const { json } = await wetdiff(args, { cwd: repo });
     expect([json.value, json.sources[0]]).toEqual(["(hidden)", { file: "shop/values.yaml", line: 3, role: "sets" }]);
+  });
+
+  it.each(["env[0].value", "args[1]"])("hides a copy of another Application's secret in %s", async (field) => {
+    const copies =
+      "example.com/web:v1\n          args: [--password, hunter2hunter2]\n          env: [{ name: PASSWORD, value: hunter2hunter2 }]";
+    const files = {
+      "argocd.yaml": stream(application("web"), application("db")),
+      "apps/web/web.yaml": DEPLOYMENT("1", copies),
+      "apps/db/db.yaml": stream(secret("db", { stringData: { password: "hunter2hunter2" } })),
+    };
+    const question = {
+      application: "web",
+      object: "Deployment/web",
+      field: `spec.template.spec.containers[0].${field}`,
+    };
+    expect((await explainField({ repo: createRepository(files), ...OFFLINE_RUN, ...question })).value).toBe("(hidden)");
   });
 
   it.each([
