@@ -26,7 +26,7 @@ export function withHiddenChildren(observations: readonly Observation[], context
     const { subject } = observation;
     if (!change || !("failed" in subject)) return observation;
     const { fault, failed } = subject;
-    // Without --all, such an Application is not even rendered to look for children.
+    // An Application whose files never mention Argo CD has no children to hide. Only --all renders it and sees it fail.
     const isRefusedApp = failed.type === "application" && fault instanceof RefusedError;
     if (isRefusedApp && !(await failed.preparation.mayHold(MAY_CONCERN_ARGO_CD))) return observation;
     // Argo CD goes on syncing the children of a parent that it refuses, but that is no fault of this change, nor ours.

@@ -16,6 +16,7 @@ export function withDefaults(instance: InstanceConfig, config: Config): Instance
   return {
     ...instance,
     namespace: instance.namespace ?? DEFAULT_NAMESPACE,
+    // A root whose path is already tidy stays the same object, by which its render key is reused.
     roots: instance.roots.map((root) =>
       tidyPath(root.path) === root.path ? root : { ...root, path: tidyPath(root.path) },
     ),

@@ -61,7 +61,10 @@ export interface Preparation {
   readonly sources: readonly PreparedSource[];
   /** The files and whole directories that it can read in the side under review. Known even with a `fault`. */
   readonly inputs: readonly string[];
-  /** A file that is added or deleted can change the render only if it is an input, or is at or below one of these paths. */
+  /**
+   * A file that is added or deleted can change the render only if it is an input, or is at or below one of these paths.
+   * The path "" is the whole repository.
+   */
   watched(): string[];
   /** Set when it is already known that there will be no objects. */
   readonly fault: Fault | undefined;

@@ -20,7 +20,7 @@ export interface Sides extends Both<Side> {
   readonly changedFiles: readonly string[];
   /** Those of them that only one side has. */
   readonly addedOrDeleted: readonly string[];
-  /** The change can reach only what reads one of its files at base, or would read a new one. See `reachesOnlyReaders`. */
+  /** The change affects only what reads a changed file, or would read a new one. An edit to the config, say, affects more. */
   readonly reachesOnlyReaders: boolean;
   /** Whether the change leaves alone all that something at base depends on. Never, unless it `reachesOnlyReaders`. */
   leavesAlone(paths: ReadPaths): boolean;

@@ -19,7 +19,7 @@ const NOT_FOR_APPLYING = /(?:^|[-._])(?:example|sample|test|dist|disabled|bak)s?
 const TOOL_GROUP =
   /^(?:builtin$|kustomize\.config\.k8s\.io|(?:cli|chainsaw)\.kyverno\.io|skaffold|backstage\.io|kind\.x-k8s\.io)/;
 
-/** A file of more objects is likely the saved output of its build. The author would have missed so many at once. */
+/** A file with more objects, beside a new kustomization, is likely its saved output: nobody forgets to list that many. */
 const MOST_BESIDE_NEW_KUSTOMIZATION = 20;
 
 export const rule: Rule = {

@@ -36,6 +36,7 @@ const DOCUMENT_MARKER = /\n(?:---|\.\.\.)(?=\s|$)/g;
 
 /** Like `parseYaml`, but equal text gives the very same value, and is parsed once. */
 export function parseDocument(text: string): Json {
+  // Only long texts of equal length collide in the map, so the first of each length needs no digest.
   const isOwnKey = text.length <= LONGEST_KEY || memoize(firstOfLength, text.length, () => text) === text;
   return memoize(parsed, isOwnKey ? text : `\0${hash("sha256", text)}`, () => parseYaml(text));
 }

@@ -24,7 +24,10 @@ import { withFilesShared, withOwnCallsRestored } from "./shared-files.ts";
 import { hasSizeLimits, HELM_ARCHIVE_BYTES } from "./size-limits.ts";
 import { resolveValues, type Values } from "./values.ts";
 
-/** The charts, by their files, that failed to render with `fail` in place of their random functions. That would most likely fail for other values too. */
+/**
+ * A guarded render has `fail` in place of each random function, so its success proves that the output never varies.
+ * These charts' guarded render has failed, and is not tried again with other values.
+ */
 const failedGuards = new WeakSet<Layout>();
 
 /** `given` takes the place of the values that the source names. */

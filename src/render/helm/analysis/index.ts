@@ -72,7 +72,10 @@ async function analyzeTemplates(chart: Chart): Promise<TemplatesAnalysis> {
   return { templates, values, hasActionInPath, access, features };
 }
 
-/** Computed text is put together from a chart's files and values, so one of them has to spell `Capabilities`. */
+/**
+ * The API versions that a chart asks for by name, or undefined if it may ask for any. Text that a template builds for
+ * `tpl` comes from the chart's files and values, so searching those finds its names too.
+ */
 async function namesAskedBy(
   { gaveUpOn }: ChartAccess,
   files: readonly Input[],
