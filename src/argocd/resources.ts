@@ -53,5 +53,5 @@ function identify(item: RenderedObject, context: ApplicationContext): Resource {
     ? ""
     : stringAt(object, "metadata", "namespace") || (context.application.spec.destination.namespace ?? "");
   const id = `${group}/${kind}/${namespace}/${name}`;
-  return { ...item, id, group, version, kind, namespace, name, hooks: hookPhases(object, context.settings) };
+  return { id, ...item, group, version, kind, namespace, name, hooks: hookPhases(object, context.settings) };
 }

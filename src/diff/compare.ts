@@ -13,7 +13,7 @@ import { markRandomValues } from "./random.ts";
 import { diffResources } from "./resources.ts";
 
 /** What counterparts in two environments have in common, the surest first. */
-export const COUNTERPART_KEYS = [(app: App): string => withoutOwnNames(app.name, app), deployed];
+export const COUNTERPART_KEYS = [(app: App): string => withoutOwnNames(app.name, app), deployed] as const;
 
 /** How the Applications of one environment differ from their counterparts in another. Copies of Secrets' values are not masked yet. */
 export async function compareEnvironments(

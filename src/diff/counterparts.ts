@@ -22,7 +22,7 @@ export interface CounterpartContext {
   readonly otherInstances: OtherInstances;
 }
 
-const indexes = new WeakMap<readonly App[], Map<string, App[]>[]>();
+const indexes = new WeakMap<readonly App[], Map<"name" | "sources", Map<string, App[]>>>();
 
 /** Adds to each moved image, chart and pin the version that the previous environment runs. It renders that for images only. */
 export async function withPreviousVersions<T extends ObjectChange>(
@@ -106,8 +106,8 @@ function nearestBefore(app: App, counterparts: readonly App[], { environments = 
 
 /** The other Applications with the same name, less their environment's and cluster's, or the same sources. None is private. */
 function counterpartsIn({ applications }: Instance, app: App, by: "name" | "sources"): App[] {
-  const index = by === "name" ? 0 : 1;
-  const byKey = memoize(indexes, applications, () => COUNTERPART_KEYS.map((keyOf) => groupBy(applications, keyOf)));
-  const found = byKey[index]?.get(COUNTERPART_KEYS[index]?.(app) ?? "") ?? [];
+  const keyOf = COUNTERPART_KEYS[by === "name" ? 0 : 1];
+  const own = memoize(indexes, applications, () => new Map<typeof by, Map<string, App[]>>());
+  const found = memoize(own, by, () => groupBy(applications, keyOf)).get(keyOf(app)) ?? [];
   return found.filter(({ id, preparation }) => id !== app.id && !preparation.credentialed);
 }

@@ -132,14 +132,14 @@ export function draftInstance(spec: InstanceSpec, context: DraftContext): Instan
     add({ rendered, ...parts }) {
       const { name: appName, namespace } = parts.manifest.metadata;
       const app: Draft<App> = {
+        type: "application",
         ...parts,
         duplicates: parts.duplicates as Definition[],
-        type: "application",
         id: `${name}/${namespace}/${appName}`,
         instance,
         namespace,
         name: appName,
-        environment: environmentOf({ ...parts, instance, name: appName }, grouping),
+        environment: environmentOf({ instance, name: appName, ...parts }, grouping),
         outcome: once(() => {
           side.observer.rendered?.(app.id, "the command or a check needs its objects");
           return outcomeOf(app, withScopesOfOtherSide(crdsOn(app.cluster.id), app));

@@ -98,7 +98,7 @@ function startPass(spec: InstanceSpec, controlPlane: ControlPlaneState, options:
   const infers = !isDescribedWhole(spec, side);
   const draft = draftInstance(spec, { infers, inferredBy, controlPlane, prepare, side, isOneOfSeveral });
   const expand = expander(options, spec, controlPlane);
-  return { ...options, spec, controlPlane, draft, prepare, expand, claims: new Map() };
+  return { spec, controlPlane, draft, prepare, expand, claims: new Map(), ...options };
 }
 
 function withListener(prepare: Prepare, onPrepared: LoadOptions["onPrepared"]): Prepare {
@@ -196,10 +196,10 @@ async function addDefinitions(definitions: readonly Definition[], depth: number,
     return [];
   }
   const prepared = await Promise.all(added.map(({ definition }) => prepareApp(definition, pass).catch(asFault)));
-  return added.flatMap((claim, index) => {
+  return added.flatMap(({ definition, duplicates }, index) => {
     const parts = prepared[index];
-    if (parts && !(parts instanceof Error)) return pass.draft.add({ ...claim, ...parts });
-    if (parts) instance.rejects.push({ definition: claim.definition, fault: parts });
+    if (parts && !(parts instanceof Error)) return pass.draft.add({ definition, duplicates, ...parts });
+    if (parts) instance.rejects.push({ definition, fault: parts });
     return [];
   });
 }

@@ -33,14 +33,14 @@ export async function renderRoot(
   const preparation = await prepare(application, inCluster, { root: true });
   const root = { type: "root", path: placeOfRoot(config), preparation } as const;
   try {
-    return { root: { ...root, fault: undefined }, objects: await preparation.render() };
+    return { root: { fault: undefined, ...root }, objects: await preparation.render() };
   } catch (error) {
     return { root: { ...root, fault: asFault(error) }, objects: [] };
   }
 }
 
 function applicationFor(config: RootConfig, side: Side, namespace: string): Application {
-  const spec = { ...sourceFieldsOf(config, side), destination: { server: IN_CLUSTER.server, namespace } };
+  const spec = { destination: { server: IN_CLUSTER.server, namespace }, ...sourceFieldsOf(config, side) };
   try {
     return decodeApplication({ metadata: { name: releaseNameFor(config.chart ?? config.path) }, spec }, namespace);
   } catch (cause) {

@@ -20,5 +20,5 @@ export function isCrd({ group, kind }: { readonly group: string; readonly kind: 
 }
 
 export function isCrdObject(object: JsonObject): boolean {
-  return isCrd({ group: groupVersionOf(object).group, kind: stringAt(object, "kind") ?? "" });
+  return object.kind === "CustomResourceDefinition" && groupVersionOf(object).group === "apiextensions.k8s.io";
 }

@@ -101,7 +101,8 @@ export function withReplaced(document: JsonObject, replacements: ReadonlyMap<Ref
 }
 
 function referencesIn(document: JsonObject, fields: Fields): Reference[] {
-  return Object.entries(fields).flatMap(([path, role]) =>
+  const present = Object.entries(fields).filter(([path]) => keysOf(document, path.replace(/\..*/, "")).length > 0);
+  return present.flatMap(([path, role]) =>
     kustomizeFieldsAt(document, path).flatMap(({ value, at }) =>
       typeof value === "string" && value ? [{ role, value, at }] : [],
     ),

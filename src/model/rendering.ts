@@ -85,7 +85,7 @@ export interface Preparation {
   /** Set under `diff --all`: `mentions` is always true, so no prefilter spares it a render. */
   readonly skipsNothing?: boolean;
   /** Whether any input matches: files, inline values, fetched charts. True where the inputs cannot be searched. */
-  mentions(pattern: RegExp): Promise<boolean>;
+  mentions(test: TextTest): Promise<boolean>;
   /** Like `mentions`, for when there is no render to look at. It searches under `diff --all` too, and is true if an input may be missing. */
   mayHold(pattern: RegExp): Promise<boolean>;
   /**
@@ -106,3 +106,6 @@ export interface Variation {
   /** The object with a mark for each random value. It is the same in every render. */
   readonly marked: JsonObject;
 }
+
+/** What a file is searched for: a pattern, or a function of its text. */
+export type TextTest = RegExp | ((text: string) => boolean);

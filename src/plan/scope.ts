@@ -53,8 +53,8 @@ export async function openScope(
   if (isNarrowed(options))
     assertSelectsAny(options, appsOf((await Promise.all([pairsIn("onMerge"), pairsIn("onPromotion")])).flat()));
 
-  const selected = (pairs: readonly Pair[]): Pair[] =>
-    pairs.filter((pair) => appsOf([pair]).some((app) => selectsApp(options, app)));
+  const selected = (pairs: readonly Pair[]): readonly Pair[] =>
+    isNarrowed(options) ? pairs.filter((pair) => appsOf([pair]).some((app) => selectsApp(options, app))) : pairs;
   const affectedIn = (when: "onMerge" | "onPromotion"): Work["affectedInFleet"] =>
     once(async () => (await pairsIn(when)).filter(({ affected }) => affected));
   const affected = { onMerge: affectedIn("onMerge"), onPromotion: affectedIn("onPromotion") };

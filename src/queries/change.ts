@@ -24,7 +24,7 @@ export function branchOf({ base, head }: Pair): string | undefined {
 }
 
 export function appsOf(pairs: readonly Pair[]): App[] {
-  return pairs.flatMap(({ base, head }) => [base ?? [], head ?? []].flat());
+  return pairs.flatMap(({ base, head }) => [base, head]).filter((app) => app !== undefined);
 }
 
 /** What an Application renders; undefined if there is no such Application, or that is unknown. */

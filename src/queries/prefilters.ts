@@ -1,4 +1,4 @@
-import type { Preparation } from "../model/rendering.ts";
+import type { Preparation, TextTest } from "../model/rendering.ts";
 
 // Prefilters: what an Application's inputs are searched for, to tell without a render what it may hold. A template or a
 // program can build an object in any way, but it has to spell the API group somewhere, so they look for that.
@@ -77,15 +77,14 @@ export const NAMES_SECRET = anyOf(namingKind("Secret"), /secretGenerator/);
 /** Values that may have a chart make Applications. */
 export const NAMES_SOURCE = /^[ -]*repo_?url:/im;
 
-/** The Applications that can be rendered, and whose inputs match any of the patterns. */
+/** The Applications that can be rendered, and whose inputs pass the test. */
 export async function mentioning<T extends { readonly preparation: Preparation }>(
   owners: readonly T[],
-  ...patterns: readonly RegExp[]
+  test: TextTest,
 ): Promise<T[]> {
-  const isMatch = async ({ preparation }: T): Promise<boolean> =>
-    !preparation.fault && (await Promise.all(patterns.map((pattern) => preparation.mentions(pattern)))).includes(true);
-  const matches = await Promise.all(owners.map(isMatch));
-  return owners.filter((_, index) => matches[index]);
+  const usable = owners.filter(({ preparation }) => !preparation.fault);
+  const matches = await Promise.all(usable.map(({ preparation }) => preparation.mentions(test)));
+  return usable.filter((_, index) => matches[index]);
 }
 
 /** Finds one of these kinds as the value of `kind`, in YAML or in a template's `dict`, or of an anchor that `kind` could refer to. */

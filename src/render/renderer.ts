@@ -4,9 +4,9 @@ import type { Host } from "../model/host.ts";
 import type { Preparation, PreparedSource } from "../model/rendering.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { Binaries } from "../model/sources.ts";
-import { asFault, certain, NotEvaluatedError, RefusedError } from "../support/errors.ts";
+import { certain, NotEvaluatedError, RefusedError } from "../support/errors.ts";
 import { toJsonText } from "../support/json.ts";
-import { memoize, once } from "../support/memo.ts";
+import { once } from "../support/memo.ts";
 import { hashOf } from "../system/hash.ts";
 import type { RenderRequest, Services } from "./contract.ts";
 import { askedApisIn } from "./helm/asked-apis.ts";
@@ -14,7 +14,7 @@ import { digestsOf, isCredentialed, pathsUnderReview, readsOtherRevision } from 
 import { renderUnits, variationsOf } from "./results.ts";
 import { openRunner } from "./run/runner.ts";
 import { openWorkspace } from "./run/workspace.ts";
-import { type InputSearch, openSearch } from "./search.ts";
+import { type InputSearch, openSearch, passes } from "./search.ts";
 import { type ResolvedSource, resolveSource } from "./source.ts";
 import { specProblem } from "./validation.ts";
 
@@ -74,14 +74,11 @@ async function prepare(
   const inputs = once(() => pathsUnderReview(groups));
   const readsApiVersions = units.some((unit) => unit.readsApiVersions);
   const toolOptions = once(() => resolved.map(toolOptionsOf));
-  const mentioned = new WeakMap<RegExp, Promise<boolean>>();
-  const searchInputs: Preparation["mentions"] = async (pattern) =>
-    fault instanceof NotEvaluatedError ||
-    units.some((unit) => unit.isOpaque) ||
-    toolOptions().some((text) => text.search(pattern) !== -1) ||
-    // A file that cannot be read may mention anything. The render then reports it.
-    search(groups, pattern).catch((error: unknown) => Boolean(asFault(error)));
-  const mentions: Preparation["mentions"] = (pattern) => memoize(mentioned, pattern, () => searchInputs(pattern));
+  const searcher = once(() => search(groups));
+  const isUnsearchable = fault instanceof NotEvaluatedError || units.some((unit) => unit.isOpaque);
+  const mentions: Preparation["mentions"] = async (test) =>
+    isUnsearchable || toolOptions().some((text) => passes(text, test)) || (await searcher())(test);
+
   return {
     key: hashOf([problem, resolved.map(keyOf)]),
     sources: resolved.map((source, index) => described(source, listed[index]?.specPath ?? [])),

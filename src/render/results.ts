@@ -13,7 +13,7 @@ export async function renderUnits(
   only?: RegExp,
 ): Promise<RenderedObject[]> {
   const renders = sources.flatMap((units, source) =>
-    units.map(async (unit) => unwrapLists(await unit.render(only)).map((each) => ({ ...each, source }))),
+    units.map(async (unit) => unwrapLists(await unit.render(only)).map((each) => ({ source, ...each }))),
   );
   return (await Promise.allSettled(renders)).flatMap((result) => {
     if (result.status === "rejected") throw result.reason;

@@ -1,28 +1,48 @@
 // Searches a render's input files, so that a prefilter can skip Applications without rendering them.
 
+import type { TextTest } from "../model/rendering.ts";
 import { asFault } from "../support/errors.ts";
 import { memoize } from "../support/memo.ts";
 import type { InputGroups } from "./input-groups.ts";
 import { type Input, textOf } from "./inputs.ts";
 
-export type InputSearch = (groups: InputGroups, pattern: RegExp) => Promise<boolean>;
+/** Reads one render's inputs, and gives a function that searches them. A file that cannot be read matches. */
+export type InputSearch = (groups: InputGroups) => Promise<(test: TextTest) => boolean>;
 
-/** Searches each file, and each group of files, at most once for a pattern. One that cannot be read matches. */
+/** Undefined for a file that cannot be read. The render then reports it. */
+type FileText = { readonly text: string | undefined };
+
+/** Reads each file once, and searches each file and each group of files at most once for a test. */
 export function openSearch(): InputSearch {
-  const searches = new Map<string, (inputs: readonly Input[]) => Promise<boolean>>();
-  return async (groups, pattern) => {
-    const search = memoize(searches, String(pattern), () => searchFor(pattern));
-    return (await Promise.all(groups.map(search))).includes(true);
+  const files = new Map<Input["id"], Promise<FileText>>();
+  const groupTexts = new WeakMap<readonly Input[], Promise<FileText[]>>();
+  const answers = new Map<string | TextTest, Map<FileText | FileText[], boolean>>();
+  const answersByTest = new WeakMap<TextTest, Map<FileText | FileText[], boolean>>();
+
+  const read = (input: Input): Promise<FileText> =>
+    memoize(files, input.id, () =>
+      textOf(input).then(
+        (text) => ({ text }),
+        (error: unknown) => ({ text: void asFault(error) }),
+      ),
+    );
+  /** Two equal patterns share their answers. */
+  const answersTo = (test: TextTest): Map<FileText | FileText[], boolean> =>
+    memoize(answersByTest, test, () => memoize(answers, test instanceof RegExp ? String(test) : test, () => new Map()));
+
+  return async (groups) => {
+    const texts = await Promise.all(
+      groups.map((inputs) => memoize(groupTexts, inputs, () => Promise.all(inputs.map(read)))),
+    );
+    return (test) => {
+      const known = answersTo(test);
+      const matches = (file: FileText): boolean =>
+        memoize(known, file, () => file.text === undefined || passes(file.text, test));
+      return texts.some((group) => memoize(known, group, () => group.some(matches)));
+    };
   };
 }
 
-function searchFor(pattern: RegExp): (inputs: readonly Input[]) => Promise<boolean> {
-  const byId = new Map<string, Promise<boolean>>();
-  const matches = (input: Input): Promise<boolean> =>
-    memoize(byId, input.id, async () => {
-      const text = await textOf(input).catch(asFault);
-      return text instanceof Error || text.search(pattern) !== -1;
-    });
-  const results = new WeakMap<readonly Input[], Promise<boolean>>();
-  return (inputs) => memoize(results, inputs, async () => (await Promise.all(inputs.map(matches))).includes(true));
+export function passes(text: string, test: TextTest): boolean {
+  return test instanceof RegExp ? text.search(test) !== -1 : test(text);
 }

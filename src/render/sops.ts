@@ -2,7 +2,7 @@
 
 import { dumpYaml, parseYaml } from "../kubernetes/yaml/index.ts";
 import { unlessFault } from "../support/errors.ts";
-import { type FieldPath, isObject, type Json, type JsonObject } from "../support/json.ts";
+import { isObject, type Json, type JsonObject } from "../support/json.ts";
 import { type Input, inputFrom, textOf } from "./inputs.ts";
 
 const CIPHERTEXT = /^ENC\[AES256_GCM,data:([^,]*),.*,type:(\w+)\]$/;
@@ -23,12 +23,10 @@ export function plaintextShapeOf(value: Json): { readonly type: string; readonly
 }
 
 /** A copy in which `replace` gives each value that is no map or list. */
-export function mapScalars(value: Json, replace: (scalar: Json, path: FieldPath) => Json, path: FieldPath = []): Json {
-  if (Array.isArray(value)) return value.map((item, index) => mapScalars(item, replace, [...path, index]));
-  if (!isObject(value)) return replace(value, path);
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [key, mapScalars(item ?? null, replace, [...path, key])]),
-  );
+export function replacingScalars(value: Json, replace: (scalar: Json) => Json): Json {
+  if (Array.isArray(value)) return value.map((item) => replacingScalars(item, replace));
+  if (!isObject(value)) return replace(value);
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, replacingScalars(item ?? null, replace)]));
 }
 
 /** The length of a boolean tells its value. As ciphertext, it would always count as true. */
@@ -43,7 +41,7 @@ export async function asIfDecrypted(file: Input): Promise<Input> {
   const document = unlessFault(() => parseYaml(text));
   if (!isObject(document) || !isObject(document.sops)) return file;
   return {
-    ...inputFrom(file.path, dumpYaml(mapScalars(withoutSopsKey(document), withPlainBoolean))),
+    ...inputFrom(file.path, dumpYaml(replacingScalars(withoutSopsKey(document), withPlainBoolean))),
     fetched: file.fetched,
   };
 }

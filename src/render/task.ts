@@ -26,6 +26,11 @@ export function taskOf(
   };
 }
 
+/** The source, for a further render of it. What that reads is not recorded among the source's own inputs. */
+export function forFurtherRender(source: Source): Source {
+  return { ...source, reads: { ...source.reads, inputs: [...source.reads.inputs], neededSettings: [] } };
+}
+
 interface UnitOptions {
   /** Parses the program's output into objects. Throws a Fault if the program failed. */
   readonly interpret: (outcome: ProgramResult, only?: RegExp) => readonly ToolObject[] | Promise<readonly ToolObject[]>;

@@ -1,6 +1,6 @@
 import type { VersionMove } from "../model/application-change.ts";
 import { isObject, type Json, type JsonObject, listAt } from "../support/json.ts";
-import { memoize } from "../support/memo.ts";
+import { groupBy, memoize } from "../support/memo.ts";
 import { escapeRegExp } from "../support/regexp.ts";
 import { base64Forms, base64RunsIn, ESCAPINGS, type TextSpan, unescape } from "./encodings.ts";
 import { type KeyRole, MAY_NAME_CREDENTIAL, roleAt, roleOfKey } from "./keys.ts";
@@ -30,8 +30,8 @@ const KEY = /^[-\s]*(?:["']?([\w./-]{1,80})["']?(?::(?:\s+|$)|=(?!=|$)))?["']?/;
 /** From the longest runs that may be one value, down to single words. */
 const RUNS = [/[^\s"'\\]{4,}/g, /[^\s"'\\:@/,;&?=<>()]{4,}/g, /[A-Za-z\d]{8,}/g];
 const TAG = /^(?:(?:release|main|master|sha|sha256)[-_:])?(?:v?\d+(?:[-+._]\w+)*|[\da-f]{7,64})$/;
-/** Such a line holds a type, or a digest of other lines. */
-const PUBLIC_KEY = /^(?:apiVersion|kind)$|checksum/i;
+/** Such a line holds a type, Argo CD's sync options, or a digest of other lines. */
+const PUBLIC_KEY = /^(?:apiVersion|kind|argocd\.argoproj\.io\/(?:sync|compare)-options)$|checksum/i;
 const VERSION_KEY = /(?:image|tag|version|revision|digest)$/i;
 const LONGEST_FRAGMENT = 200;
 /** A value that is run together with other letters is found by slices of this length, taken at every fourth offset. */
@@ -93,14 +93,19 @@ export function hideUnchangedCredentials(diff: string): string {
   );
 }
 
-/** These find any of the fragments in an Application's inputs, plain or in base64. A word counts only as a credential. */
+/**
+ * These find any of the fragments in an Application's inputs, plain or in base64. As in a result, a name counts only
+ * where it is no part of a longer one, and a word only as a credential.
+ */
 export function patternsFor(fragments: readonly string[]): RegExp[] {
-  const anyOf = (texts: readonly string[]): string => [...new Set(texts)].map(escapeRegExp).join("|") || "(?!)";
-  const literals = [...fragments.filter((fragment) => !isWord(fragment)), ...fragments.flatMap(base64Forms)];
+  const anyOf = (texts: readonly string[] = []): string => [...new Set(texts)].map(escapeRegExp).join("|") || "(?!)";
+  const byShape = groupBy(fragments, (fragment) => (isWord(fragment) ? "word" : isName(fragment) ? "name" : "other"));
+  const [words, names, others = []] = (["word", "name", "other"] as const).map((shape) => byShape.get(shape));
+  const literals = anyOf([...others, ...fragments.flatMap(base64Forms)]);
+  const asName = String.raw`(?<![A-Za-z\d][-_./])(?:${anyOf(names)})(?![-_./]?[A-Za-z\d])`;
   const key = String.raw`(?:${MAY_NAME_CREDENTIAL.source})[\w.-]{0,80}["']?(?:,?\s*["']?value["']?)?\s*[:=]\s*["']?`;
-  const words = fragments.filter(isWord);
-  const asCredential = String.raw`(?:${key})(?:${anyOf(words)})(?![\w./-])|:(?:${anyOf(words)})@`;
-  return [new RegExp(anyOf(literals)), ...(words.length > 0 ? [new RegExp(asCredential, "i")] : [])];
+  const asCredential = String.raw`(?:${key})(?:${anyOf(words)})(?![\w./-]|["']?:\s)|:(?:${anyOf(words)})@`;
+  return [new RegExp(literals), ...(names ? [new RegExp(asName)] : []), ...(words ? [new RegExp(asCredential, "i")] : [])];
 }
 
 /** Visits the fields of our own records, but not those of the manifests in them. */

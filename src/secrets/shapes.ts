@@ -12,7 +12,7 @@ const TECHNICAL_WORD = /k[038]s|s3|ec2|x509|oauth2|auth0|base64|sha\d+|log4j|neo
 const API_VERSION = /\bv\d+(?:(?:alpha|beta)\d+)?\b/g;
 const CAMEL_CASE = /^[a-z]{0,24}(?:[A-Z]+[a-z]{2,24})*[A-Z]*$/;
 
-const HOST = String.raw`(?:[a-z\d-]+\.)+[a-z]{2,}\.?(?::\d+)?|[a-z\d.-]+:\d{2,5}|\d+(?:\.\d+){3}(?:/\d+)?`;
+const HOST = String.raw`(?:[a-z\d-]+\.)+[a-z]{2,}\.?(?::\d+)?|[a-z\d.-]*:\d{2,5}|\d+(?:\.\d+){3}(?:/\d+)?`;
 const HOSTS = new RegExp(`^(?:[a-z.]+@)?(?:${HOST})(?:,(?:${HOST}))*$`);
 const NUMBER_OR_VERSION = /^(?:\d{1,7}|(?:\d+(?:[a-z]{1,2}|[KMGT]i?B?|%))+|v?\d+(?:\.\d+)+(?:-[a-z]+[.\d]*)?)$/;
 const URL_OR_PATH = /^(?:[a-z][a-z\d+:]*:\/\/[\w.:,-]+|\.{0,2}(?=\/))([/?].*)?$/;

@@ -45,8 +45,8 @@ export async function openSides(run: Run, revisions: Both<Revision>): Promise<Si
   const changed = changedFiles(snapshots.base, snapshots.head);
   const addedOrDeleted = changed.filter((path) => !snapshots.base.entry(path) || !snapshots.head.entry(path));
   const files = { changedFiles: changed, addedOrDeleted };
-  const isLocal = await reachesOnlyReaders(files, snapshots, configs);
-  const leavesAlone = isLocal ? untouchedTest(changed, addedOrDeleted) : (): boolean => false;
+  const reachesOnlyReaders = await isOnlyForReaders(files, snapshots, configs);
+  const leavesAlone = reachesOnlyReaders ? untouchedTest(changed, addedOrDeleted) : (): boolean => false;
 
   function withUrls(urls: readonly string[]): Sides {
     const open = (isPromotedTo?: IsPromotedTo): Both<Side> => {
@@ -62,7 +62,7 @@ export async function openSides(run: Run, revisions: Both<Revision>): Promise<Si
         });
       };
       const base = at("base");
-      const before = isLocal && !run.options.all ? { side: base, leavesAlone } : undefined;
+      const before = reachesOnlyReaders && !run.options.all ? { side: base, leavesAlone } : undefined;
       return { base, head: revisions.head === revisions.base ? base : at("head", before) };
     };
     const onMerge: Both<Side> = open();
@@ -72,7 +72,7 @@ export async function openSides(run: Run, revisions: Both<Revision>): Promise<Si
       configs,
       urls,
       ...files,
-      reachesOnlyReaders: isLocal,
+      reachesOnlyReaders,
       leavesAlone,
       isRenderedBranch,
       onEveryBranch: once(() => open(() => true)),
@@ -87,7 +87,7 @@ export async function openSides(run: Run, revisions: Both<Revision>): Promise<Si
  * A change can reach further if it touches a symlink, a submodule, the config or a Kargo Stage, or makes a file too
  * large for the chart that holds it.
  */
-async function reachesOnlyReaders(
+async function isOnlyForReaders(
   { changedFiles: changed, addedOrDeleted }: Pick<Sides, "changedFiles" | "addedOrDeleted">,
   { base, head }: Both<Snapshot>,
   configs: Configs,

@@ -1,5 +1,8 @@
 // The words that name environments.
 
+import { memoize } from "./memo.ts";
+import { sharedCache } from "./shared-cache.ts";
+
 /** The stages in promotion order, each with its environments. Spellings of one environment are joined by spaces. */
 const STAGES = [
   ["development dev", "devel", "develop", "local", "minikube", "k3d", "sandbox", "sbx", "playground", "preview", "lab"],
@@ -14,11 +17,17 @@ const STAGE_BY_WORD = new Map(STAGES.flatMap((names, stage) => names.flat().map(
 /** These name other things too often to be taken for an environment wherever they stand. */
 const AMBIGUOUS = /^(local|minikube|k3d|lab|ci|load|preview|live|int|acc|sit|perf|canary|sandbox|playground)$/;
 
+const stagesByName = sharedCache<string, number | undefined>();
+
 /** The last stage. */
 export const PRODUCTION = STAGES.length - 1;
 
 /** The latest stage that any word of a name gives: production for `web-prod-eu`. */
 export function stageOf(name: string): number | undefined {
+  return memoize(stagesByName, name, () => latestStageIn(name));
+}
+
+function latestStageIn(name: string): number | undefined {
   const stages = name
     .toLowerCase()
     .replace(/\b(non|pre)[-_]prod/, "$1prod")

@@ -38,16 +38,17 @@ export interface FoundField {
 
 /** The fields that a pattern such as `spec.rules.*.host` names, below `from`. `*` is each item of a list. */
 export function fieldsAt(object: Json, pattern: string, from: FieldPath = []): FoundField[] {
-  let paths = [from];
-  for (const token of pattern ? pattern.split(".") : []) {
-    paths = paths.flatMap((path) =>
-      (token === "*" ? [...listAt(object, ...path).keys()] : [token]).map((step) => [...path, step]),
-    );
-  }
-  return paths.flatMap((path) => {
-    const value = valueAt(object, ...path);
-    return value === undefined ? [] : [{ path, value }];
-  });
+  const steps = pattern ? pattern.split(".") : [];
+  const found: FoundField[] = [];
+  const descend = (value: Json | undefined, path: FieldPath): void => {
+    if (value === undefined) return;
+    const step = steps[path.length - from.length];
+    if (step === undefined) found.push({ path, value });
+    else if (step === "*") listAt(value).forEach((item, index) => descend(item, [...path, index]));
+    else descend(valueAt(value, step), [...path, step]);
+  };
+  descend(valueAt(object, ...from), from);
+  return found;
 }
 
 /** Every string, number, boolean and null inside a value. */

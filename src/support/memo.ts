@@ -6,8 +6,11 @@ interface Store<K, V> {
 
 /** The value that a Map or WeakMap holds for a key, computed on first use. */
 export function memoize<K, V>(store: Store<K, V>, key: K, compute: () => V): V {
-  if (!store.has(key)) store.set(key, compute());
-  return store.get(key) as V;
+  const known = store.get(key);
+  if (known !== undefined || store.has(key)) return known as V;
+  const value = compute();
+  store.set(key, value);
+  return value;
 }
 
 /**

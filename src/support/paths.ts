@@ -36,6 +36,11 @@ export function isGlob(path: string): boolean {
   return /[*?[]/.test(path);
 }
 
+/** The path itself, or if it is a glob, the folder in which its matches are looked for. */
+export function searchedPathOf(path: string): string {
+  return isGlob(path) ? fixedPartOf(path) : path;
+}
+
 /** The folder under which all that a glob matches lies. */
 export function fixedPartOf(glob: string): string {
   return parentOf(/^[^*?[{\\]*/.exec(glob)?.[0] ?? "");

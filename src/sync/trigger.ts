@@ -53,7 +53,7 @@ export function permissionsOf(app: App): (resource: Resource) => boolean {
   return (resource) => {
     const { group, kind, namespace } = resource;
     const permitsAs = (isClusterScoped: boolean): boolean =>
-      !listForbidding(project, { ...resource, isClusterScoped }, app.instance.settings) &&
+      !listForbidding(project, { isClusterScoped, ...resource }, app.instance.settings) &&
       (isClusterScoped || permitsDestination(project, { ...resolvedDestinationOf(app), namespace }));
     const scope = isBuiltInClusterScoped(group, kind);
     return scope === undefined ? permitsAs(true) || permitsAs(false) : permitsAs(scope);

@@ -10,7 +10,9 @@ const indexes = new WeakMap<ChangedFiles, Map<string, string[]>>();
 /** The changed files at or under any of these paths. */
 export function changedUnder(paths: readonly string[], change: ChangedFiles): string[] {
   const index = memoize(indexes, change, () => indexByFolder(change.changedFiles));
-  return [...new Set(paths.flatMap((path) => index.get(path === "." ? "" : path) ?? []))];
+  const found = new Set<string>();
+  for (const path of paths) index.get(path === "." ? "" : path)?.forEach((file) => found.add(file));
+  return [...found];
 }
 
 /**
@@ -18,6 +20,7 @@ export function changedUnder(paths: readonly string[], change: ChangedFiles): st
  */
 export function changedInputs(preparation: Preparation, change: ChangedFiles): string[] {
   const changed = changedUnder(preparation.inputs, change);
+  if (changed.length === 0) return changed;
   const charts = preparation.sources.filter(({ tool }) => tool === "helm");
   const used = new Set(charts.flatMap(({ valueFiles }) => valueFiles.map(({ path }) => path)));
   const isUnused = (file: string): boolean =>

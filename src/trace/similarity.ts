@@ -1,3 +1,5 @@
+import { memoize } from "../support/memo.ts";
+import { sharedCache } from "../support/shared-cache.ts";
 import { documentName, documentOf, itemName, nodeAt, nodesDownTo, type OutlineNode } from "./outline/node.ts";
 
 // No renderer says which input produced a field, so inputs are ranked by how similar their keys and values are to it.
@@ -20,6 +22,8 @@ export interface Ranking<T> {
   readonly strong: T[];
   readonly weak: T[];
 }
+
+const simplifiedKeys = sharedCache<string | number, string>();
 
 const WEIGHT = { sameValue: 4, partOfValue: 2, referenced: 4, key: 2, relatedKey: 1, name: 3 };
 
@@ -83,7 +87,7 @@ function keysOf(node: OutlineNode): string[] {
 }
 
 function simplified(key: string | number): string {
-  return String(key).toLowerCase().replace(/[-_]/g, "");
+  return memoize(simplifiedKeys, key, () => String(key).toLowerCase().replace(/[-_]/g, ""));
 }
 
 function weighKeys(own: readonly string[], wanted: readonly string[]): number {

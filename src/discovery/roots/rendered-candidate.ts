@@ -66,8 +66,8 @@ async function renderCandidate(candidate: RootCandidate, options: LoadOptions): 
   const [fault, inputs] = [roots[0]?.fault, roots[0]?.preparation.inputs ?? []];
   const isUnevaluated = ({ preparation }: App): boolean => preparation.fault instanceof NotEvaluatedError;
   return {
-    ...candidate,
     key: sourceKeyOf(candidate),
+    ...candidate,
     fault,
     inputs,
     applications,

@@ -77,7 +77,7 @@ async function builtInProblems(
   if (!decoded?.isReadable) return decoded && [...decoded.problems];
   const kind = stringAt(object, "kind") ?? "";
   const check = (validation: Validation): void => checkFor(kind)(new Field(decoded.value, validation));
-  const validation: Validation = { ...options, problems: [] };
+  const validation: Validation = { problems: [], ...options };
   if (kind === "CustomResourceDefinition") {
     await loadPatterns();
     return [...validateInTime(options.release, check), ...decoded.problems];

@@ -2,12 +2,14 @@
 
 import { parseYaml } from "../../kubernetes/yaml/index.ts";
 import { asFault, RefusedError, unlessFault } from "../../support/errors.ts";
+import { scalarsIn } from "../../support/fields.ts";
 import type { FieldPath, Json } from "../../support/json.ts";
 import { once } from "../../support/memo.ts";
 import { hashOf } from "../../system/hash.ts";
 import type { RenderUnit, Source } from "../contract.ts";
 import { type Input, textOf } from "../inputs.ts";
-import { mapScalars, plaintextShapeOf } from "../sops.ts";
+import { replacingScalars, plaintextShapeOf } from "../sops.ts";
+import { forFurtherRender } from "../task.ts";
 import { type Values, valuesInput } from "./values.ts";
 
 type UnitOf = (source: Source, values: Values) => Promise<RenderUnit>;
@@ -33,12 +35,8 @@ export async function acceptingCiphertext(source: Source, values: Values, unitOf
     const refusal = await refusalOf(first);
     if (!refusal) return first;
     const skipSchemaValidation = source.spec.helm?.skipSchemaValidation || blamesOnly(refusal, fields);
-    const again: Source = {
-      ...source,
-      spec: { ...source.spec, helm: { ...source.spec.helm, skipSchemaValidation } },
-      // What the further renders read is among the first one's inputs.
-      reads: { ...source.reads, inputs: [...source.reads.inputs] },
-    };
+    const spec = { ...source.spec, helm: { ...source.spec.helm, skipSchemaValidation } };
+    const again = forFurtherRender({ ...source, spec });
     const unchecked = await unitOf(again, values);
     if (!(await refusalOf(unchecked))) return unchecked;
     const layers = values.layers.map(async (file, at) => (encrypted[at]?.length ? withMadeUpStrings(file) : file));
@@ -59,13 +57,8 @@ async function refusalOf(unit: RenderUnit): Promise<RefusedError | undefined> {
 
 async function encryptedFieldsIn(file: Input): Promise<FieldPath[]> {
   const text = await textOf(file);
-  const fields: FieldPath[] = [];
   const document = text.includes("ENC[") ? unlessFault(() => parseYaml(text)) : undefined;
-  mapScalars(document ?? null, (value, path) => {
-    if (plaintextShapeOf(value)) fields.push(path);
-    return value;
-  });
-  return fields;
+  return scalarsIn(document).flatMap(({ path, value }) => (plaintextShapeOf(value) ? [path] : []));
 }
 
 /** A subchart's schema names a field from the subchart's own values. A message that was cut short may blame more. */
@@ -89,5 +82,5 @@ async function withMadeUpStrings(file: Input): Promise<Input> {
     // The first letter keeps YAML from reading it as a number.
     return "x".padEnd(length, hashOf(value));
   };
-  return { ...valuesInput(file.path, mapScalars(parseYaml(await textOf(file)), madeUp)), fetched: file.fetched };
+  return { ...valuesInput(file.path, replacingScalars(parseYaml(await textOf(file)), madeUp)), fetched: file.fetched };
 }

@@ -9,7 +9,7 @@ import { refusalIn } from "../faults.ts";
 import { inputFrom, type Layout } from "../inputs.ts";
 import type { Execute, ProgramResult } from "../run/program.ts";
 import type { Task } from "../run/runner.ts";
-import { taskOf, unitOf } from "../task.ts";
+import { forFurtherRender, taskOf, unitOf } from "../task.ts";
 import { mayVary } from "./analysis/features.ts";
 import { builtChartOf } from "./build.ts";
 import { bundleOf } from "./bundle.ts";
@@ -47,8 +47,8 @@ export async function prepareHelm(source: Source, given?: Values): Promise<Rende
   }
   const helmValues = helmValuesOf(source, { chart: built.chart, values, unitOf: chartUnit });
   const unit = {
-    ...(await acceptingCiphertext(source, values, (each, given) => chartUnit(each, built.chart, given))),
     helmValues,
+    ...(await acceptingCiphertext(source, values, (each, given) => chartUnit(each, built.chart, given))),
   };
   await certainly(() => checkRefRevisions(source));
   const versions = ["", "v3", ...(isAtLeast(request.settings.version, "3.5") ? ["v4"] : [])];
@@ -58,8 +58,8 @@ export async function prepareHelm(source: Source, given?: Values): Promise<Rende
   const alternatives = subchartAlternatives(built.chart);
   if (alternatives.length === 0) return [unit];
   const variants: RenderUnit["variants"] = async () => {
-    const quiet = { ...source, reads: { ...reads, inputs: [...reads.inputs] } };
-    const others = alternatives.map(async (chart) => (await chartUnit(quiet, chart, values)).render());
+    const further = forFurtherRender(source);
+    const others = alternatives.map(async (chart) => (await chartUnit(further, chart, values)).render());
     return [...(await Promise.all(others)), ...((await unit.variants?.()) ?? [])];
   };
   return [{ ...unit, variants }];
@@ -98,17 +98,17 @@ async function chartUnit(source: Source, chart: Chart, values: Values): Promise<
     return result.ok ? result : { ...result, text: withOwnCallsRestored(result.text) };
   };
   const taskNamed = (variant: string, perform: Task["perform"]): Task => ({
-    ...taskOf(source, "helm"),
     key: hashOf(["helm", binary.version, digest, variant, flags, passedApis && digestOfApiVersions(passedApis)]),
     cost: 30 + layout.size,
     perform,
+    ...taskOf(source, "helm"),
   });
   const taskFor = (variant: RenderVariant): Task => ({
+    readsClock: features.readsClock,
     ...taskNamed(variant, async (execute) => {
       const isRewritten = features.isRandom || features.isUnordered;
       return template(isRewritten ? await withDeterministicFunctions(layout, variant) : layout, variant, execute);
     }),
-    readsClock: features.readsClock,
   });
   const renderGuarded: Task["perform"] = async (execute) => {
     const files = failedGuards.has(layout) ? undefined : await withFailingFunctions(layout);
@@ -131,10 +131,7 @@ async function chartUnit(source: Source, chart: Chart, values: Values): Promise<
     volatility: { ...features, isRandom: features.isRandom || isNameTemplate },
     guarded: variesOnlyInTemplates ? taskNamed("guarded", renderGuarded) : undefined,
   });
-  return {
-    ...unit,
-    readsApiVersions: features.readsApiVersions && isFromCluster,
-  };
+  return { readsApiVersions: features.readsApiVersions && isFromCluster, ...unit };
 }
 
 /**

@@ -7,6 +7,7 @@ import { isEqual, isObject, type Json, type JsonObject, objectAt } from "../../s
 import { memoize, once } from "../../support/memo.ts";
 import type { RenderUnit, Source } from "../contract.ts";
 import { digestOf, type Input, textOf } from "../inputs.ts";
+import { forFurtherRender } from "../task.ts";
 import { subchartsByKey, valueReadsOf } from "./analysis/value-reads.ts";
 import { type Chart, metadataIn, withSubcharts } from "./chart.ts";
 import { releasesIn } from "./releases.ts";
@@ -25,12 +26,12 @@ export function helmValuesOf(
   const { helm = {} } = source.spec;
   const defaults = chart.files.get(DEFAULTS);
   return {
-    ...chartSideOf(chart),
     layers: once(async () => [
       ...(defaults ? [{ ...(await layerOf(defaults)), type: "defaults" as const }] : []),
       ...(await Promise.all(values.layers.map(layerOf))),
       ...parameterLayers(helm),
     ]),
+    ...chartSideOf(chart),
     async renderWithout(given) {
       const keys = given.map(({ path }) => path);
       const ownKeys = given.filter(({ layer }) => layer.type === "defaults").map(({ path }) => path);
@@ -38,9 +39,8 @@ export function helmValuesOf(
       const files = own && own !== defaults ? new Map(chart.files).set(DEFAULTS, own) : undefined;
       const layers = await Promise.all(values.layers.map((layer) => fileWithout(layer, keys)));
       const parameters = helm.parameters?.filter(({ name = "" }) => !keys.some((key) => isUnder(pathOf(name), key)));
-      const spec = { ...source.spec, helm: { ...helm, parameters } };
-      const quiet = { ...source, spec, reads: { ...source.reads, inputs: [...source.reads.inputs] } };
-      const unit = await unitOf(quiet, files ? { ...chart, files } : chart, { ...values, layers });
+      const further = forFurtherRender({ ...source, spec: { ...source.spec, helm: { ...helm, parameters } } });
+      const unit = await unitOf(further, files ? { ...chart, files } : chart, { ...values, layers });
       return (await unit.render()).map(({ object }) => object);
     },
   };

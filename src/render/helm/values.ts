@@ -6,7 +6,7 @@ import type { HelmOptions } from "../../model/argocd.ts";
 import type { Fetched } from "../../model/sources.ts";
 import { asFault, certain, type Fault, needing, NotEvaluatedError, RefusedError } from "../../support/errors.ts";
 import { toJsonText } from "../../support/json.ts";
-import { fixedPartOf, isGlob, joinFromRoot } from "../../support/paths.ts";
+import { isGlob, joinFromRoot , searchedPathOf } from "../../support/paths.ts";
 import type { Source } from "../contract.ts";
 import { buildEnvironment, substitute } from "../environment.ts";
 import { type Input, inputFrom } from "../inputs.ts";
@@ -78,7 +78,7 @@ async function valueFilesOf(
   for (const [index, address] of addresses.entries()) {
     if (!address) continue;
     if ("path" in address && address.fetched.local === "side")
-      context.reads.watched.push([isGlob(address.path) ? fixedPartOf(address.path) : address.path]);
+      context.reads.watched.push([searchedPathOf(address.path)]);
     const found = existing(address, isPattern(address));
     if (found.length === 0 && "path" in address && address.isOptional) continue;
     if (found.length === 0 && ignoreMissingValueFiles) context.reads.skippedValueFiles.push(valueFiles[index] ?? "");

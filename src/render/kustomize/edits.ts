@@ -5,7 +5,7 @@ import { isAtLeast } from "../../argocd/version.ts";
 import type { KustomizeOptions } from "../../model/argocd.ts";
 import { RefusedError } from "../../support/errors.ts";
 import type { JsonObject } from "../../support/json.ts";
-import { fixedPartOf, isGlob, joinInside } from "../../support/paths.ts";
+import { isGlob, joinInside , searchedPathOf } from "../../support/paths.ts";
 import type { Source, Variables } from "../contract.ts";
 import { substitute } from "../environment.ts";
 import { expandGlob } from "../paths.ts";
@@ -51,7 +51,7 @@ export function additionsOf({ spec, fetched, directory, request, reads }: Source
   const { patches = [], components = [], ignoreMissingComponents } = spec.kustomize ?? {};
   const pathOf = (component: string): string | undefined => joinInside(directory, component.replace(/^\/+/, ""));
   const paths = fetched.local === "side" ? components.flatMap((component) => pathOf(component) ?? []) : [];
-  reads.watched.push(paths.map((path) => (isGlob(path) ? fixedPartOf(path) : path)));
+  reads.watched.push(paths.map(searchedPathOf));
   const exists = (component: string): boolean => {
     const path = pathOf(component);
     return path !== undefined && fetched.snapshot.resolve(path) !== undefined;

@@ -9,7 +9,7 @@ import { type RenderVariant, withDeterministicFunctions } from "../helm/determin
 import type { Layout } from "../inputs.ts";
 import type { Execute, ProgramResult } from "../run/program.ts";
 import type { Task } from "../run/runner.ts";
-import { documentsOf, objectsInDocument, parsingOutput, taskOf, unitOf } from "../task.ts";
+import { documentsOf, forFurtherRender, objectsInDocument, parsingOutput, taskOf, unitOf } from "../task.ts";
 import {
   type BuildOptions,
   buildOptionsKey,
@@ -44,13 +44,12 @@ export async function prepareKustomize(source: Source): Promise<RenderUnit[]> {
     const values = chartValuesOf(each, graph, (replaced) => buildAgain(source, replaced));
     return [[file.path, ...names].join(" "), values] as const;
   });
-  return [{ ...unit, renderWithoutEntry, helmCharts: new Map(helmCharts) }];
+  return [{ renderWithoutEntry, helmCharts: new Map(helmCharts), ...unit }];
 }
 
-/** A build for a rule to compare with the real one. What it reads is not recorded among the source's inputs. */
+/** A build for a rule to compare with the real one. */
 async function buildAgain(source: Source, replaced: Layout): Promise<JsonObject[]> {
-  const reads = { ...source.reads, inputs: [...source.reads.inputs], neededSettings: [] };
-  const { unit } = await buildUnit({ ...source, reads }, replaced);
+  const { unit } = await buildUnit(forFurtherRender(source), replaced);
   return (await unit.render()).map(({ object }) => object);
 }
 
@@ -75,7 +74,6 @@ async function buildUnit(source: Source, replaced?: Layout): Promise<{ unit: Ren
   const passedApis = charts?.readsApiVersions ? apiVersions : undefined;
   const flags = [...options.flags, ...(helm && kubeVersion ? [`--helm-kube-version=${kubeVersion}`] : [])];
   const taskFor = (variant: RenderVariant): Task => ({
-    ...taskOf(source, "kustomize"),
     key: hashOf([
       kustomize.version,
       helm?.version,
@@ -88,6 +86,7 @@ async function buildUnit(source: Source, replaced?: Layout): Promise<{ unit: Ren
     ]),
     cost: 15 * (1 + edits.length) + 3 * graph.size + (helm ? 100 : 0),
     readsClock: charts?.readsClock,
+    ...taskOf(source, "kustomize"),
     perform: (execute) => {
       const forHelm = helm
         ? [`--helm-command=${helm.path}`, ...(passedApis ?? []).map((each) => `--helm-api-versions=${each}`)]
@@ -109,7 +108,7 @@ async function buildUnit(source: Source, replaced?: Layout): Promise<{ unit: Ren
         : certain(refusal, graph.standIns.length === 0 && isCertainInKustomize(text));
     },
   });
-  return { unit: { ...unit, readsApiVersions: passedApis !== undefined && isFromCluster }, graph };
+  return { unit: { readsApiVersions: passedApis !== undefined && isFromCluster, ...unit }, graph };
 }
 
 function missingOptionIn(stderr: string): string | undefined {

@@ -86,7 +86,7 @@ export async function readKustomization(scan: FolderScan, place: KustomizeFolder
   if (!target || !("file" in target)) throw certain(new RefusedError(`${directory || "."} has no kustomization.yaml`));
   const text = await textOf(target.file);
   const document = await certainly(() => parsing(target.file, () => parseDocument(text)));
-  return { ...target, document: isObject(document) ? document : {} };
+  return { document: isObject(document) ? document : {}, ...target };
 }
 
 /**

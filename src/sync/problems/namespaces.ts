@@ -67,8 +67,6 @@ export async function missingNamespaces(app: App, change: Change): Promise<SyncP
     async ([name, resources]): Promise<SyncProblem[]> => {
       const isDestination = name === destination.namespace;
       if ((isDestination && createsNamespace(app)) || name === app.instance.settings.namespace) return [];
-      const resource = await firstNamespaced(resources, app);
-      if (!resource || (await isNamespaceProvided(name, app))) return [];
       // An Application that is unknown, or has no result, may render the Namespace.
       if (app.instance.sets.some(({ gaps }) => gaps.length > 0)) return [];
       const mayCreate = (other: App): boolean => createsNamespace(other) || other.preparation.fault !== undefined;
@@ -76,6 +74,8 @@ export async function missingNamespaces(app: App, change: Change): Promise<SyncP
       // A cluster that is new to git has been set up in some other way.
       if (base.applicationsOn(app.cluster.id, name).length > 0 || base.applicationsOn(app.cluster.id).length === 0)
         return [];
+      const resource = await firstNamespaced(resources, app);
+      if (!resource || (await isNamespaceProvided(name, app))) return [];
       if (await anyRenders(base, app, MADE_OR_USED, name)) return [];
 
       const typo = syncPolicy?.syncOptions?.find((option) => /^\s*create.?n\w+\s*[=:]\s*true/i.test(option));

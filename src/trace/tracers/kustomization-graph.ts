@@ -66,7 +66,7 @@ async function readLayers(
     const nodes = documents.flatMap((document) =>
       withLists(document.node).map((each) => ({ ...document, node: each })),
     );
-    for (const document of nodes) layers.push({ ...document, role, entries: via });
+    for (const document of nodes) layers.push({ role, entries: via, ...document });
     if (!documents.length && entry.value)
       layers.push(...(await readLayers(snapshot, posix.join(directory, entry.value), via, seen)));
   };

@@ -18,7 +18,7 @@ export function prune(
   schema: Schema,
   options: { keepsNulls: boolean },
 ): { value: Json; unknown: FieldPath[] } {
-  const pruning: Pruning = { ...options, unknown: [], path: [] };
+  const pruning: Pruning = { unknown: [], path: [], ...options };
   return { value: pruneValue(value, schema, pruning, false), unknown: pruning.unknown };
 }
 
