@@ -71,7 +71,11 @@ async function runRules({ only, selected, instanceWide }: CheckOptions, context:
   const ofPairs = (changeContext: ChangeContext): Promise<Observation[][]> =>
     mapInTurns(
       changeContext.change.pairs.filter(({ affected, base, head }) => affected && selected((head ?? base) as App)),
-      (pair) => byAllRules((rule) => checkPair(rule, pair, changeContext)),
+      async (pair) => {
+        // Some rules first study the chart, which would hold up the renders that all the others wait for.
+        if (!pair.unknown) await Promise.all([pair.base?.outcome(), pair.head?.outcome()]);
+        return byAllRules((rule) => checkPair(rule, pair, changeContext));
+      },
     );
   const ofApplications = change
     ? ofPairs({ ...context, change })

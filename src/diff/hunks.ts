@@ -3,7 +3,7 @@ import type { Hunk, ResourceChange } from "../model/application-change.ts";
 import { fromJsonText, type Json, type JsonObject, objectAt, toJsonText } from "../support/json.ts";
 import { oncePerPair } from "../support/memo.ts";
 import { childPlace, type FieldEdit, type FieldValue } from "./fields.ts";
-import { hunksIn, lineHunks, signedLines } from "./lines.ts";
+import { alignLines, hunksIn, lineHunks, signedLines } from "./lines.ts";
 
 const UNIFIED_CONTEXT = 3;
 const HUNK_CONTEXT = 2;
@@ -54,13 +54,13 @@ export function unifiedDiffs(before: JsonObject | undefined, after: JsonObject |
 
 const printedPair = oncePerPair((before: JsonObject, after: JsonObject): UnifiedDiffs => {
   const linesOf = (object: JsonObject): string[] => (object === ABSENT ? [] : yamlLines(object));
-  const all = signedLines(linesOf(before), linesOf(after));
+  const all = alignLines(linesOf(before), linesOf(after));
   const hunks = hunksIn(all, UNIFIED_CONTEXT);
   const diff = hunks
     .map(({ range, within, lines }) => `@@ ${range} @@${within && ` ${within}`}\n${lines.join("\n")}\n`)
     .join("");
-  const leavesOutLines = hunks.length > 0 && hunks[0]?.lines.length !== all.length;
-  return leavesOutLines && all.length <= MAX_FULL_DIFF_LINES ? { diff, fullDiff: `${all.join("\n")}\n` } : { diff };
+  const leavesOutLines = hunks.length > 0 && hunks[0]?.lines.length !== all.texts.length;
+  return leavesOutLines && all.texts.length <= MAX_FULL_DIFF_LINES ? { diff, fullDiff: `${signedLines(all).join("\n")}\n` } : { diff };
 });
 
 function comparableLines(before: Json, after: Json): [string[], string[]] | undefined {

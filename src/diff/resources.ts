@@ -2,6 +2,7 @@ import type { IgnoreRule } from "../config/ignore.ts";
 import { compareBytes } from "../git/snapshot.ts";
 import type { Effect, Fate, Fold, ResourceChange } from "../model/application-change.ts";
 import type { App, Resource } from "../model/fleet.ts";
+import { isTurnOver, nextTurn } from "../support/in-turns.ts";
 import { type ObjectFates, reasonFor } from "../sync/fates/fate.ts";
 import { effectsOf } from "./effects.ts";
 import type { FieldEdit } from "./fields.ts";
@@ -82,6 +83,7 @@ async function diffResource(pair: ObjectPair, context: PairContext): Promise<Res
   const { group, kind, namespace, name, hooks, file } = (after ?? before) as Resource;
   const apps = [base, head].filter((app) => app !== undefined);
   const ignoring = await ignoringFor(pair, apps, context.ignore);
+  while (isTurnOver()) await nextTurn();
   const isUnapplied = hooks.includes("Skip") && (before?.hooks.includes("Skip") ?? true);
   const wholeReason = isUnapplied ? "never-applied" : isWhole && "whole-application";
   const diff = diffObject(before && withoutRandom(before), after && withoutRandom(after), {

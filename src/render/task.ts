@@ -6,11 +6,12 @@ import type { RenderUnit, Source, ToolObject } from "./contract.ts";
 import type { Volatility } from "./helm/analysis/features.ts";
 import type { RenderVariant } from "./helm/deterministic-functions.ts";
 import { type InputGroups, isCredentialed } from "./input-groups.ts";
-import type { Piece } from "./run/pieces.ts";
+import { LARGE_DOCUMENT_BYTES, type Piece } from "./run/pieces.ts";
 import type { ProgramResult } from "./run/program.ts";
 import type { Task } from "./run/runner.ts";
 
 const documents = new WeakMap<Piece | ProgramResult, DocumentText[]>();
+const searches = new WeakMap<DocumentText, WeakMap<RegExp, boolean>>();
 const objects = new WeakMap<DocumentText, JsonObject[]>();
 
 /** The fields that all tasks of a source share. Without `inputs`, call it only after the inputs are all recorded. */
@@ -83,6 +84,13 @@ export function parsingOutput<T>(program: string, parse: () => T): T {
 
 /** The object of one document in a YAML stream, unless it is empty or is not wanted. */
 export function objectsInDocument(document: DocumentText, only: RegExp | undefined): JsonObject[] {
-  if (only && document.text.search(only) === -1) return [];
+  if (only && !matches(document, only)) return [];
   return memoize(objects, document, () => manifestIn(document).map(({ object }) => object));
+}
+
+/** A large document, such as a CRD, is the very same for every cluster, and is searched once. */
+function matches(document: DocumentText, pattern: RegExp): boolean {
+  const search = (): boolean => document.text.search(pattern) !== -1;
+  if (document.text.length < LARGE_DOCUMENT_BYTES) return search();
+  return memoize(memoize(searches, document, () => new WeakMap()), pattern, search);
 }

@@ -102,7 +102,7 @@ export function patternsFor(fragments: readonly string[]): RegExp[] {
   const byShape = groupBy(fragments, (fragment) => (isWord(fragment) ? "word" : isName(fragment) ? "name" : "other"));
   const [words, names, others = []] = (["word", "name", "other"] as const).map((shape) => byShape.get(shape));
   const literals = anyOf([...others, ...fragments.flatMap(base64Forms)]);
-  const asName = String.raw`(?<![A-Za-z\d][-_./])(?:${anyOf(names)})(?![-_./]?[A-Za-z\d])`;
+  const asName = String.raw`(?<![A-Za-z\d][-_./])(?:${anyOf(names)})(?![-_./]?[A-Za-z\d]|["']?:\s)`;
   const key = String.raw`(?:${MAY_NAME_CREDENTIAL.source})[\w.-]{0,80}["']?(?:,?\s*["']?value["']?)?\s*[:=]\s*["']?`;
   const asCredential = String.raw`(?:${key})(?:${anyOf(words)})(?![\w./-]|["']?:\s)|:(?:${anyOf(words)})@`;
   return [new RegExp(literals), ...(names ? [new RegExp(asName)] : []), ...(words ? [new RegExp(asCredential, "i")] : [])];

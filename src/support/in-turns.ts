@@ -2,6 +2,10 @@ import { setImmediate } from "node:timers/promises";
 
 /** Enough to keep every renderer and download busy. */
 const AT_ONCE = 64;
+const TURN_MS = 10;
+
+let turnStartedAt = 0;
+let comingTurn: Promise<void> | undefined;
 
 /**
  * Like `Promise.all` over `map`, with only so many items in progress. Each holds its unfinished work in memory, and a
@@ -14,9 +18,24 @@ export async function mapInTurns<T, R>(items: readonly T[], work: (item: T) => P
     for (const [index, item] of waiting) {
       results[index] = await work(item);
       // Work that needs no process would otherwise keep timers and signals waiting until all of it is done.
-      if (items.length > AT_ONCE) await setImmediate();
+      while (isTurnOver()) await nextTurn();
     }
   };
   await Promise.all(Array.from({ length: Math.min(AT_ONCE, items.length) }, takeTurns));
   return results;
+}
+
+/**
+ * Whether JavaScript has run for so long that the event loop should have a turn. Until it does, no renderer that has
+ * ended is followed by the next. Put `while (isTurnOver()) await nextTurn();` before a step that may be long.
+ */
+export function isTurnOver(): boolean {
+  return performance.now() - turnStartedAt > TURN_MS;
+}
+
+/** All that wait resume together, and the first of them may use the turn up. */
+export function nextTurn(): Promise<void> {
+  return (comingTurn ??= setImmediate().then(() => {
+    [comingTurn, turnStartedAt] = [undefined, performance.now()];
+  }));
 }

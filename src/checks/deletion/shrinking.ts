@@ -1,3 +1,4 @@
+import { isCrdObject } from "../../kubernetes/identity.ts";
 import { parseQuantity } from "../../kubernetes/quantity.ts";
 import { type FieldPath, isObject, type Json, type JsonObject, stringAt, valueAt } from "../../support/json.ts";
 import { oncePerPair } from "../../support/memo.ts";
@@ -15,7 +16,7 @@ export interface Shrinkage {
 
 /** The storage sizes that are smaller in the new version of a custom resource. */
 export const shrinkagesInSpec = oncePerPair((before: JsonObject, after: JsonObject) =>
-  shrinkagesBetween(before.spec, after.spec, ["spec"]),
+  isCrdObject(after) ? [] : shrinkagesBetween(before.spec, after.spec, ["spec"]),
 );
 
 export function shrinkagesBetween(

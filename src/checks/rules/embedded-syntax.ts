@@ -1,5 +1,6 @@
 import { withHashMasked } from "../../kubernetes/hash-suffix.ts";
 import { groupVersionOf } from "../../kubernetes/identity.ts";
+import { isCrd } from "../../kubernetes/identity.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import { parseJson } from "../../kubernetes/yaml/index.ts";
 import { renderedPair } from "../../queries/change.ts";
@@ -28,7 +29,7 @@ export const rule: Rule = {
     // A generated ConfigMap gets a new name with each edit.
     const earlier = new Map(sides.before.map(({ id, object }) => [withHashMasked(id), object]));
     return sides.after.flatMap((resource) => {
-      const before = earlier.get(withHashMasked(resource.id));
+      const before = isCrd(resource) ? undefined : earlier.get(withHashMasked(resource.id));
       return (before ? brokenTexts(before, resource.object) : []).map(({ path, problem }): Observation => {
         const message = `In ${resource.kind} ${resource.name}, ${formatPath(path)} held ${problem}. The sync succeeds, and the program that reads it fails. Correct the syntax.`;
         const [identity, subject] = [`${resource.id} ${formatPath(path)}`, { app: sides.head, resource, path }];

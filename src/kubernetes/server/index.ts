@@ -1,3 +1,4 @@
+import { isTurnOver, nextTurn } from "../../support/in-turns.ts";
 import { type FieldPath, type JsonObject, listAt, stringAt } from "../../support/json.ts";
 import { memoize } from "../../support/memo.ts";
 import { kubeMinorOf } from "../built-in-kinds.ts";
@@ -73,6 +74,7 @@ async function builtInProblems(
   object: JsonObject,
   options: { release: number; serverSide: boolean; hasOwnNodePortRange: boolean },
 ): Promise<Problem[] | undefined> {
+  while (isTurnOver()) await nextTurn();
   const decoded = decodeObject(object, options);
   if (!decoded?.isReadable) return decoded && [...decoded.problems];
   const kind = stringAt(object, "kind") ?? "";
@@ -80,6 +82,7 @@ async function builtInProblems(
   const validation: Validation = { problems: [], ...options };
   if (kind === "CustomResourceDefinition") {
     await loadPatterns();
+    while (isTurnOver()) await nextTurn();
     return [...validateInTime(options.release, check), ...decoded.problems];
   }
   check(validation);

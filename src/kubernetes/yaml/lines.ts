@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject } from "../../support/json.ts";
-import { memoize } from "../../support/memo.ts";
+import { memoize, once } from "../../support/memo.ts";
 import { sharedCache } from "../../support/shared-cache.ts";
 import { dumpYaml } from "./dump.ts";
 
@@ -12,16 +12,32 @@ interface Entry {
   readonly value: Json;
   /** At the margin. Unset until it is printed. */
   lines?: readonly string[];
+  /** Its lines at each place where it has stood. Equal lines are then the very same string, which is quick to compare. */
+  placed?: Map<Place, readonly string[]>;
+}
+
+/** Where an entry stands in a document. */
+interface Place {
+  readonly role: "field" | "opening" | "item";
+  /** What stands before its first line. The others are indented as far, less the dash of a list's item. */
+  readonly start: string;
 }
 
 interface PlacedEntry {
   readonly entry: Entry;
-  readonly role: "field" | "opening" | "item";
-  /** What stands before its first line, and before the others. */
-  readonly start: string;
-  readonly indent: string;
+  readonly place: Place;
 }
 
+/** What stands before a line, with all that can follow from it. */
+interface Margin {
+  readonly places: Record<Place["role"], Place>;
+  /** As wide, with no dash. */
+  blank(): Margin;
+  indented(): Margin;
+  dashed(): Margin;
+}
+
+const margins = sharedCache<string, Margin>();
 const entries = sharedCache<string, Map<Json, Entry>>();
 
 /** A longer text seldom repeats, and is slow to look up. */
@@ -32,28 +48,36 @@ const ITEM = "item";
 /** The lines of `dumpYaml`'s text. */
 export function yamlLines(value: Json): string[] {
   const placed: PlacedEntry[] = [];
-  if (isBlock(value)) place(value, "", "", placed);
-  print([...new Set(placed.map(({ entry }) => entry).filter(({ lines }) => !lines))]);
+  if (isBlock(value)) place(value, marginOf(""), placed);
+  const unprinted = new Set<Entry>();
+  for (const { entry } of placed) if (!entry.lines) unprinted.add(entry);
+  print([...unprinted]);
   if (placed.length === 0 || placed.some(dependsOnPlace)) return linesOfDump(value);
   const lines: string[] = [];
-  for (const { entry, role, start, indent } of placed) {
-    entry.lines?.forEach((line, index) => {
-      if (index > 0) lines.push(line && indent + line);
-      else if (role === "opening") lines.push(start + line.slice(0, -" null".length));
-      else lines.push(start + (role === "item" ? line.slice(`${ITEM}: `.length) : line));
-    });
+  for (const { entry, place: at } of placed) {
+    for (const line of memoize((entry.placed ??= new Map<Place, readonly string[]>()), at, () => linesAt(at, entry)))
+      lines.push(line);
   }
   return lines;
 }
 
-function place(block: JsonObject | Json[], first: string, indent: string, placed: PlacedEntry[]): void {
-  const deeper = `${indent}  `;
-  let start = first;
+function linesAt({ role, start }: Place, { lines = [] }: Entry): string[] {
+  const indent = " ".repeat(start.length - (role === "item" ? "- ".length : 0));
+  return lines.map((line, index) => {
+    if (index > 0) return line && indent + line;
+    if (role === "opening") return start + line.slice(0, -" null".length);
+    return start + (role === "item" ? line.slice(`${ITEM}: `.length) : line);
+  });
+}
+
+function place(block: JsonObject | Json[], first: Margin, placed: PlacedEntry[]): void {
+  const rest = first.blank();
+  let margin = first;
   if (Array.isArray(block)) {
     for (const item of block) {
-      if (isBlock(item)) place(item, `${start}- `, deeper, placed);
-      else placed.push({ entry: entryOf(ITEM, item), role: "item", start: `${start}- `, indent });
-      start = indent;
+      if (isBlock(item)) place(item, margin.dashed(), placed);
+      else placed.push({ entry: entryOf(ITEM, item), place: margin.dashed().places.item });
+      margin = rest;
     }
     return;
   }
@@ -61,11 +85,19 @@ function place(block: JsonObject | Json[], first: string, indent: string, placed
     const value = block[key];
     if (value === undefined) continue;
     const opens = isBlock(value);
-    placed.push({ entry: entryOf(key, opens ? null : value), role: opens ? "opening" : "field", start, indent });
-    const inner = Array.isArray(value) ? indent : deeper;
-    if (opens) place(value, inner, inner, placed);
-    start = indent;
+    placed.push({ entry: entryOf(key, opens ? null : value), place: margin.places[opens ? "opening" : "field"] });
+    if (opens) place(value, Array.isArray(value) ? rest : rest.indented(), placed);
+    margin = rest;
   }
+}
+
+function marginOf(start: string): Margin {
+  return memoize(margins, start, () => ({
+    places: { field: { role: "field", start }, opening: { role: "opening", start }, item: { role: "item", start } },
+    blank: once(() => marginOf(" ".repeat(start.length))),
+    indented: once(() => marginOf(`${start}  `)),
+    dashed: once(() => marginOf(`${start}- `)),
+  }));
 }
 
 function entryOf(key: string, value: Json): Entry {
@@ -88,7 +120,7 @@ function print(unprinted: readonly Entry[]): void {
 }
 
 /** `---` is quoted at the margin, a long key stands on its own line, and blank lines at the very end close the document. */
-function dependsOnPlace({ entry: { key, lines = [] }, start }: PlacedEntry): boolean {
+function dependsOnPlace({ entry: { key, lines = [] }, place: { start } }: PlacedEntry): boolean {
   return (start === "" && /^(?:---|\.\.\.)/.test(key)) || lines[0]?.startsWith("? ") || lines.at(-1) === "";
 }
 
@@ -98,5 +130,7 @@ function linesOfDump(value: Json): string[] {
 
 function isBlock(value: Json): value is JsonObject | Json[] {
   if (Array.isArray(value)) return value.length > 0;
-  return isObject(value) && Object.values(value).some((item) => item !== undefined);
+  if (!isObject(value)) return false;
+  for (const key in value) if (value[key] !== undefined) return true;
+  return false;
 }

@@ -18,12 +18,17 @@ export interface Bundle {
   readonly features: TemplateFeatures;
   /** Whether a template can read `.Files`. */
   readonly readsFiles: boolean;
+  /** The files of `layout` that are in a crds/ folder. */
+  readonly crds: Layout;
+  /** How a template may get at those: not at all, by naming `.Files`, or in ways that the analysis lost track of. */
+  readonly crdAccess: "none" | "named" | "any";
   readonly oversizedArchive: Oversized["archive"];
 }
 
 /** Helm itself reads these. A template can read any other file only through `.Files`. */
 const ESSENTIAL =
   /^(?:(?:Chart|requirements)\.(?:yaml|lock)|values\.(?:yaml|schema\.json))$|^(?:templates|crds|charts)\//;
+const CRDS = "crds/";
 const SCHEMA = "values.schema.json";
 
 const bundles = new WeakMap<Chart, Map<string, Promise<Bundle>>>();
@@ -47,10 +52,13 @@ export async function bundleOf(chart: Chart, options: BundleOptions): Promise<Bu
   const knowsValues = options.isComplete && !access.changesValues && !access.evaluatesText && !chart.subcharts.length;
   const layers = (): Input[] => [...filesOf(chart, (path) => path === "values.yaml"), ...options.values];
   const prefixes = knowsValues ? await withValues(access.prefixes, layers) : access.prefixes;
+  const mayReadCrds = mayBeRead(CRDS, prefixes) || prefixes.some((prefix) => prefix.startsWith(CRDS));
+  const crdAccess = access.gaveUpOn === "context" ? "any" : mayReadCrds ? "named" : "none";
   const variants = memoize(bundles, chart, () => new Map<string, Promise<Bundle>>());
-  return memoize(variants, JSON.stringify([prefixes, features, options.skipsSchema]), async () => ({
-    ...(await assemble(chart, prefixes, options)),
+  return memoize(variants, JSON.stringify([prefixes, features, crdAccess, options.skipsSchema]), async () => ({
     features,
+    crdAccess,
+    ...(await assemble(chart, prefixes, options)),
   }));
 }
 
@@ -63,8 +71,9 @@ async function assemble(
   root: Chart,
   prefixes: readonly string[],
   { sources, skipsSchema }: BundleOptions,
-): Promise<Omit<Bundle, "features">> {
+): Promise<Omit<Bundle, "features" | "crdAccess">> {
   const layout = new Map<string, Input>();
+  const crds = new Map<string, Input>();
   const inputs: Input[] = [];
   for (const { chart, folder } of withSubcharts(root)) {
     for (const input of chart.indirectInputs) inputs.push(input);
@@ -73,6 +82,7 @@ async function assemble(
       // We have already applied .helmignore. Helm would also apply it to the subcharts that we unpacked.
       if (path === ".helmignore" && chart === root && withSubcharts(root).length > 1) continue;
       inputs.push(file);
+      if (path.startsWith(CRDS)) crds.set(childOf(folder, path), file);
       layout.set(childOf(folder, path), path === SCHEMA && !skipsSchema ? await selfContained(file, sources) : file);
     }
   }
@@ -86,6 +96,7 @@ async function assemble(
     digest: digestOf(layout),
     inputs,
     readsFiles: prefixes.length > 0,
+    crds,
     oversizedArchive: oversized.archive,
   };
 }

@@ -7,7 +7,7 @@ import type { RenderUnit, Source, ToolObject } from "../contract.ts";
 import { capabilitiesOf, digestOfApiVersions } from "../environment.ts";
 import { refusalIn } from "../faults.ts";
 import { inputFrom, type Layout } from "../inputs.ts";
-import type { Execute, ProgramResult } from "../run/program.ts";
+import type { ProgramResult } from "../run/program.ts";
 import type { Task } from "../run/runner.ts";
 import { forFurtherRender, taskOf, unitOf } from "../task.ts";
 import { mayVary } from "./analysis/features.ts";
@@ -15,12 +15,13 @@ import { builtChartOf } from "./build.ts";
 import { bundleOf } from "./bundle.ts";
 import { acceptingCiphertext } from "./ciphertext.ts";
 import type { Chart } from "./chart.ts";
+import { crdPlaceholdersOf } from "./crd-files.ts";
 import { type RenderVariant, withDeterministicFunctions, withFailingFunctions } from "./deterministic-functions.ts";
-import { flagsOf, WORKSPACE_VALUES_FOLDER } from "./flags.ts";
+import { flagsOf } from "./flags.ts";
 import { helmValuesOf } from "./layers.ts";
 import { helmRefusal, objectsInHelmOutput } from "./output.ts";
 import { checkRefRevisions } from "./refs.ts";
-import { withFilesShared, withOwnCallsRestored } from "./shared-files.ts";
+import { templateRunner } from "./run-template.ts";
 import { hasSizeLimits, HELM_ARCHIVE_BYTES } from "./size-limits.ts";
 import { resolveValues, type Values } from "./values.ts";
 
@@ -70,12 +71,14 @@ async function chartUnit(source: Source, chart: Chart, values: Values): Promise<
   const { kubeVersion, apiVersions, isFromCluster } = capabilitiesOf(request, spec.helm);
   const flags = flagsOf(source, values, kubeVersion);
   const valueFiles = [...values.layers, ...values.fileParameters.values()];
-  const { layout, digest, inputs, features, readsFiles, oversizedArchive } = await bundleOf(chart, {
-    values: spec.helm?.parameters ? [...valueFiles, inputFrom("helm.parameters", flags.join("\n"))] : valueFiles,
+  const given = spec.helm?.parameters ? [...valueFiles, inputFrom("helm.parameters", flags.join("\n"))] : valueFiles;
+  const bundle = await bundleOf(chart, {
+    values: given,
     isComplete: values.fileParameters.size === 0,
     sources: request.sources,
     skipsSchema: spec.helm?.skipSchemaValidation,
   });
+  const { layout, digest, inputs, features, oversizedArchive } = bundle;
   reads.inputs.push(inputs);
   const binary = await services.binaries.find("helm", request.settings.version);
   if (oversizedArchive && hasSizeLimits(binary.version)) {
@@ -84,19 +87,13 @@ async function chartUnit(source: Source, chart: Chart, values: Values): Promise<
   }
   const askedApis = features.apiNames?.filter((name) => apiVersions.includes(name)) ?? apiVersions;
   const passedApis = features.readsApiVersions ? askedApis : undefined;
-  const runHelm = async (files: Layout, variant: string, execute: Execute): Promise<ProgramResult> => {
-    const [cwd] = await Promise.all([
-      services.workspace.write(files === layout ? `chart-${digest}` : `chart-${digest}-${variant}`, files),
-      services.workspace.write(WORKSPACE_VALUES_FOLDER, new Map(valueFiles.map((file) => [file.id, file]))),
-    ]);
-    const args = ["template", ".", ...flags, ...(passedApis ?? []).map((version) => `--api-versions=${version}`)];
-    return execute({ program: binary.path, args, cwd });
-  };
-  const template: typeof runHelm = async (files, variant, execute) => {
-    const quicker = readsFiles ? await withFilesShared(files) : files;
-    const result = await runHelm(quicker, quicker === files ? variant : `${variant}-shared`, execute);
-    return result.ok ? result : { ...result, text: withOwnCallsRestored(result.text) };
-  };
+  const template = templateRunner(bundle, {
+    program: binary.path,
+    flags: [...flags, ...(passedApis ?? []).map((version) => `--api-versions=${version}`)],
+    valueFiles,
+    given,
+    workspace: services.workspace,
+  });
   const taskNamed = (variant: string, perform: Task["perform"]): Task => ({
     key: hashOf(["helm", binary.version, digest, variant, flags, passedApis && digestOfApiVersions(passedApis)]),
     cost: 30 + layout.size,
@@ -118,7 +115,7 @@ async function chartUnit(source: Source, chart: Chart, values: Values): Promise<
     return { ok: false, text: "" };
   };
   const interpret = async (result: ProgramResult, only?: RegExp): Promise<ToolObject[]> => {
-    if (result.ok) return objectsInHelmOutput(result, chart, only);
+    if (result.ok) return objectsInHelmOutput(result, { chart, only, restore: (await crdPlaceholdersOf(bundle)).restore });
     const { text } = result;
     // A chart may refuse ciphertext or a placeholder, and accept the real value.
     const isCertain = reads.standIns.size === 0 && (await isCertainInHelm(text, [...inputs, ...valueFiles]));

@@ -1,4 +1,5 @@
 import { RefusedError } from "../../support/errors.ts";
+import { isTurnOver, nextTurn } from "../../support/in-turns.ts";
 import type { JsonObject } from "../../support/json.ts";
 import type { ToolObject } from "../contract.ts";
 import { parsing, refusalIn, shorten } from "../faults.ts";
@@ -6,6 +7,7 @@ import type { Input } from "../inputs.ts";
 import type { ProgramResult } from "../run/program.ts";
 import { documentsOf, objectsInDocument, parsingOutput } from "../task.ts";
 import type { Chart } from "./chart.ts";
+import type { CrdPlaceholders } from "./crd-files.ts";
 import { pathOf } from "./flags.ts";
 
 const SOURCE_COMMENT = /^# Source: (.*)$/m;
@@ -15,15 +17,21 @@ const LONGEST_HEADER = 4096;
 const TEMPLATE_NAME = /(?<![^\s:("'])([^\s:("']+\/templates\/[^\s:)"']+)(?::(\d+))?/g;
 
 /** The objects that Helm printed, each with the template that made it. */
-export function objectsInHelmOutput(output: ProgramResult, chart: Chart, only?: RegExp): ToolObject[] {
+export async function objectsInHelmOutput(
+  output: ProgramResult,
+  { chart, only, restore }: { chart: Chart; only: RegExp | undefined } & Pick<CrdPlaceholders, "restore">,
+): Promise<ToolObject[]> {
+  const objects: ToolObject[] = [];
   let file: Input | undefined;
-  return parsingOutput("helm", () => documentsOf(output)).flatMap((document) => {
+  for (const document of parsingOutput("helm", () => documentsOf(output).flatMap(restore))) {
     // The later documents of a file in crds/ have no comment of their own.
     const name = SOURCE_COMMENT.exec(document.text.slice(0, LONGEST_HEADER))?.[1];
     if (name !== undefined) file = fileNamed(name, chart);
+    while (isTurnOver()) await nextTurn();
     const parse = (): JsonObject[] => parsingOutput("helm", () => objectsInDocument(document, only));
-    return (file ? parsing(file, parse) : parse()).map((object) => ({ object, file: file?.path }));
-  });
+    for (const object of file ? parsing(file, parse) : parse()) objects.push({ object, file: file?.path });
+  }
+  return objects;
 }
 
 /** Helm's error, located in the file that it names. */

@@ -20,7 +20,7 @@ export interface Cache {
 }
 
 /** Raise it when an equal key could come to mean other output. */
-const FORMAT = 2;
+const FORMAT = 3;
 const CIPHER = "aes-256-gcm";
 const [NONCE_BYTES, TAG_BYTES] = [12, 16];
 

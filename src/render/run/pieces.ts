@@ -14,7 +14,7 @@ export interface Piece {
 export type PieceStore = Map<string, Piece>;
 
 /** A smaller document costs less to handle again than to keep in a file of its own. */
-const LARGE_DOCUMENT_BYTES = 32 * 1024;
+export const LARGE_DOCUMENT_BYTES = 32 * 1024;
 const SEPARATOR = Buffer.from("\n---\n");
 /** After any other line, such as a second separator, Kubernetes' reader does not simply start a document. */
 const STARTS_DOCUMENT = /[#a-z]/;
