@@ -97,7 +97,8 @@ function compareSchemas(before: Property, after: Property, path: string, found: 
 
 /** A quick test for the fields that a release leaves alone, or only describes in other words. Those are most. */
 function hasSameConstraints(before: Json | undefined, after: Json | undefined): boolean {
-  if (!isObject(before) || !isObject(after)) return before === after;
+  if (before === after) return true;
+  if (!isObject(before) || !isObject(after)) return false;
   return hasSameEntries(before, after, (key, was, is) => {
     if (key === "items" || key === "additionalProperties") return hasSameConstraints(was, is);
     if (key !== "properties" || !isObject(was) || !isObject(is))

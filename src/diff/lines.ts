@@ -109,8 +109,10 @@ function align(before: readonly string[], after: readonly string[]): Int32Array 
   const [was, is] = [before.map(numberOf), after.map(numberOf)];
   const shared = (own: readonly number[], other: readonly number[]): number[] => {
     const isInOther = new Uint8Array(numbers.size);
-    for (const number of other) isInOther[number] = 1;
-    return own.map((_, index) => index).filter((index) => isInOther[own[index] as number]);
+    other.forEach((number) => (isInOther[number] = 1));
+    const indexes: number[] = [];
+    for (let index = 0; index < own.length; index++) if (isInOther[own[index] as number]) indexes.push(index);
+    return indexes;
   };
   const [left, right] = [shared(was, is), shared(is, was)];
   const [leftLines, rightLines] = [left.map((i) => was[i] as number), right.map((j) => is[j] as number)];

@@ -1,6 +1,5 @@
 import { withHashMasked } from "../../kubernetes/hash-suffix.ts";
-import { groupVersionOf } from "../../kubernetes/identity.ts";
-import { isCrd } from "../../kubernetes/identity.ts";
+import { groupVersionOf, isCrd } from "../../kubernetes/identity.ts";
 import { formatPath } from "../../kubernetes/server/problem.ts";
 import { parseJson } from "../../kubernetes/yaml/index.ts";
 import { renderedPair } from "../../queries/change.ts";

@@ -13,6 +13,7 @@ import { MAX_DOCUMENT_DEPTH, MAX_DOCUMENT_SIZE } from "../../support/limits.ts";
 import { memoize } from "../../support/memo.ts";
 import { sharedCache } from "../../support/shared-cache.ts";
 import { construct } from "./construct.ts";
+import { parseByBlocks } from "./crd-blocks.ts";
 import { errorAt, TOO_DEEP, TOO_LARGE, YamlError } from "./errors.ts";
 import { withoutBom } from "./split.ts";
 import { toYaml12 } from "./to-yaml12.ts";
@@ -52,11 +53,13 @@ function parseFirst(input: string): Json {
   const isUnusual = UNUSUAL_CHARACTER.test(text);
   if (isUnusual) text = withPlainCharacters(text);
   text = firstDocument(text);
-  if (!(isUnusual && text.includes("\t")) && !AMBIGUOUS_COLON.test(text)) {
-    const events = eventsOf(text);
-    if (Array.isArray(events)) return construct(text, events);
-  }
-  return parseRewritten(toYaml12(text));
+  if (isUnusual && text.includes("\t")) return parseRewritten(toYaml12(text));
+  return parseByBlocks(text, { whole: parseWithoutTabs, block: parseDocument }) ?? parseWithoutTabs(text);
+}
+
+function parseWithoutTabs(text: string): Json {
+  const events = AMBIGUOUS_COLON.test(text) ? undefined : eventsOf(text);
+  return Array.isArray(events) ? construct(text, events) : parseRewritten(toYaml12(text));
 }
 
 function parseRewritten(text: string): Json {

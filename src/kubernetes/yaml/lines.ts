@@ -1,6 +1,7 @@
 import { isObject, type Json, type JsonObject } from "../../support/json.ts";
 import { memoize, once } from "../../support/memo.ts";
 import { sharedCache } from "../../support/shared-cache.ts";
+import { isCrdBlock } from "./crd-blocks.ts";
 import { dumpYaml } from "./dump.ts";
 
 // A large CRD has tens of thousands of entries, and few different ones. So js-yaml prints each different entry once, and
@@ -45,23 +46,49 @@ const LONGEST_REPEATED = 4000;
 /** A list's item is printed as the value of this key. */
 const ITEM = "item";
 
+/** A block that many CRDs have, at one margin. */
+interface PlacedBlock {
+  readonly placed: readonly Placed[];
+  /** Unset until it is printed. */
+  lines?: readonly string[];
+}
+
+type Placed = PlacedEntry | PlacedBlock;
+
+const placedBlocks = new WeakMap<JsonObject | Json[], Map<Margin, PlacedBlock>>();
+
 /** The lines of `dumpYaml`'s text. */
 export function yamlLines(value: Json): string[] {
-  const placed: PlacedEntry[] = [];
-  if (isBlock(value)) place(value, marginOf(""), placed);
+  const placed = isBlock(value) ? place(value, marginOf(""), []) : [];
+  const needed = entriesIn(placed, []);
   const unprinted = new Set<Entry>();
-  for (const { entry } of placed) if (!entry.lines) unprinted.add(entry);
+  for (const { entry } of needed) if (!entry.lines) unprinted.add(entry);
   print([...unprinted]);
-  if (placed.length === 0 || placed.some(dependsOnPlace)) return linesOfDump(value);
+  return placed.length === 0 || needed.some(dependsOnPlace) ? linesOfDump(value) : linesOf(placed);
+}
+
+/** Less those of the blocks that are printed already. */
+function entriesIn(placed: readonly Placed[], found: PlacedEntry[]): PlacedEntry[] {
+  for (const part of placed) {
+    if ("entry" in part) found.push(part);
+    else if (!part.lines) entriesIn(part.placed, found);
+  }
+  return found;
+}
+
+function linesOf(placed: readonly Placed[]): string[] {
   const lines: string[] = [];
-  for (const { entry, place: at } of placed) {
-    for (const line of memoize((entry.placed ??= new Map<Place, readonly string[]>()), at, () => linesAt(at, entry)))
-      lines.push(line);
+  for (const part of placed) {
+    const own =
+      "entry" in part
+        ? memoize((part.entry.placed ??= new Map<Place, readonly string[]>()), part.place, () => linesAt(part))
+        : (part.lines ??= linesOf(part.placed));
+    for (const line of own) lines.push(line);
   }
   return lines;
 }
 
-function linesAt({ role, start }: Place, { lines = [] }: Entry): string[] {
+function linesAt({ entry: { lines = [] }, place: { role, start } }: PlacedEntry): string[] {
   const indent = " ".repeat(start.length - (role === "item" ? "- ".length : 0));
   return lines.map((line, index) => {
     if (index > 0) return line && indent + line;
@@ -70,7 +97,14 @@ function linesAt({ role, start }: Place, { lines = [] }: Entry): string[] {
   });
 }
 
-function place(block: JsonObject | Json[], first: Margin, placed: PlacedEntry[]): void {
+function place(block: JsonObject | Json[], first: Margin, placed: Placed[]): Placed[] {
+  if (!isCrdBlock(block)) return placeEntries(block, first, placed);
+  const byMargin = memoize(placedBlocks, block, () => new Map<Margin, PlacedBlock>());
+  placed.push(memoize(byMargin, first, () => ({ placed: placeEntries(block, first, []) })));
+  return placed;
+}
+
+function placeEntries(block: JsonObject | Json[], first: Margin, placed: Placed[]): Placed[] {
   const rest = first.blank();
   let margin = first;
   if (Array.isArray(block)) {
@@ -79,7 +113,7 @@ function place(block: JsonObject | Json[], first: Margin, placed: PlacedEntry[])
       else placed.push({ entry: entryOf(ITEM, item), place: margin.dashed().places.item });
       margin = rest;
     }
-    return;
+    return placed;
   }
   for (const key of Object.keys(block).sort()) {
     const value = block[key];
@@ -89,6 +123,7 @@ function place(block: JsonObject | Json[], first: Margin, placed: PlacedEntry[])
     if (opens) place(value, Array.isArray(value) ? rest : rest.indented(), placed);
     margin = rest;
   }
+  return placed;
 }
 
 function marginOf(start: string): Margin {
