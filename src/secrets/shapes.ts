@@ -1,6 +1,9 @@
 // What a value looks like. These tests tell a credential from a setting where its key does not.
 
 const KEYWORD = /^(?:true|false|null|none|nil|yes|off|auto|enabled|disabled|required|optional|default|string)$/i;
+/** The choices that Kubernetes' own fields offer in most workloads. */
+const KUBERNETES_CHOICE =
+  /^(?:IfNotPresent|OnFailure|RollingUpdate|OnDelete|OrderedReady|ScheduleAnyway|DoNotSchedule|(?:Prefer)?NoSchedule|NoExecute|NotIn|DoesNotExist|RuntimeDefault|ClusterFirst|ClusterIP|NodePort|LoadBalancer|ImplementationSpecific|Read(?:Write|Only)(?:Once|Many)|FallbackToLogsOnError)$/;
 /** What a template, a shell, Argo CD or a secrets plugin replaces, and our own marks. */
 const PLACEHOLDER =
   /\{\{.{0,300}?\}\}|\$(?:__\w+)?\{[^}]{1,200}\}|\$\(\w+\)|(?<!\S)\$(?:[A-Z_]+\d?|[a-z][a-zA-Z]*|\w+[-_.:][\w.:-]+)$|<(?:path:[^>]+|[A-Za-z_ -]+)>|^(?:vault:|ref\+\w+:|op:\/\/).*|\((?:hidden|random)[^)]*\)?/g;
@@ -17,10 +20,10 @@ const HOSTS = new RegExp(`^(?:[a-z.]+@)?(?:${HOST})(?:,(?:${HOST}))*$`);
 const NUMBER_OR_VERSION = /^(?:\d{1,7}|(?:\d+(?:[a-z]{1,2}|[KMGT]i?B?|%))+|v?\d+(?:\.\d+)+(?:-[a-z]+[.\d]*)?)$/;
 const URL_OR_PATH = /^(?:[a-z][a-z\d+:]*:\/\/[\w.:,-]+|\.{0,2}(?=\/))([/?].*)?$/;
 
-/** It stands for a value, or switches something on or off. */
+/** It stands for a value, switches something on or off, or picks one of a few choices. */
 export function isPlaceholder(text: string): boolean {
   const rest = text.replace(PLACEHOLDER, "");
-  return KEYWORD.test(text) || (rest !== text && /^(?:Bearer|Basic)?[\sa-z_.:/@"'-]*$/.test(rest));
+  return KEYWORD.test(text) || KUBERNETES_CHOICE.test(text) || (rest !== text && /^(?:Bearer|Basic)?[\sa-z_.:/@"'-]*$/.test(rest));
 }
 
 /** One word or a small number, which any manifest may hold by chance. */

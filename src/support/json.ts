@@ -13,7 +13,8 @@ export function isObject(value: unknown): value is JsonObject {
 
 export function valueAt(value: unknown, ...path: FieldPath): Json | undefined {
   let current = value;
-  for (const step of path) {
+  for (let index = 0; index < path.length; index++) {
+    const step = path[index] as string | number;
     if (typeof current !== "object" || current === null || !Object.hasOwn(current, step)) return undefined;
     current = (current as Record<string | number, unknown>)[step];
   }

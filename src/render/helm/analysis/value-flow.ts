@@ -58,15 +58,16 @@ export class ValueFlow {
 
   /** What a key of any of these may hold. Asking a Helm value for a key records that it is read. */
   field(holders: readonly Holder[], key: string): Holder[] {
+    if (holders.length === 0) return [];
     const found = new Set<Holder>();
     const all = new Set(holders);
     for (const holder of all) {
       this.visited.add(holder);
-      for (const other of holder.merged) all.add(other);
-      for (const original of holder.copy?.from ?? []) all.add(original);
-      for (const [name, stored] of holder.stored) {
-        if (name === key || name === ANY_KEY || key === ANY_KEY) for (const each of stored) found.add(each);
-      }
+      holder.merged.forEach((other) => all.add(other));
+      holder.copy?.from.forEach((original) => all.add(original));
+      const { stored } = holder;
+      const matching = key === ANY_KEY ? [...stored.values()] : [stored.get(key), stored.get(ANY_KEY)];
+      matching.forEach((some) => some?.forEach((each) => found.add(each)));
       const { depth } = holder;
       if (depth === undefined) continue;
       if (depth >= DEEPEST) markWhole(holder);
@@ -76,6 +77,7 @@ export class ValueFlow {
   }
 
   readWhole(holders: readonly Holder[]): void {
+    if (holders.length === 0) return;
     const all = new Set(holders);
     const read = (holder: Holder, omitted?: ReadonlySet<string>): void => {
       this.visited.add(holder);
