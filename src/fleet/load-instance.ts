@@ -7,6 +7,7 @@ import { CONCERNS_ARGO_CD, MAY_CONCERN_ARGO_CD } from "../queries/prefilters.ts"
 import { limitFault } from "../render/faults.ts";
 import type { Side } from "../sides/side.ts";
 import { asFault, type Fault, NotEvaluatedError, type NotEvaluatedReason } from "../support/errors.ts";
+import { mapInBatches } from "../support/in-turns.ts";
 import { isEqual, stringAt } from "../support/json.ts";
 import { MAX_APP_OF_APPS_DEPTH, MAX_APPLICATIONS, MAX_LOAD_PASSES } from "../support/limits.ts";
 import { groupBy } from "../support/memo.ts";
@@ -121,7 +122,7 @@ async function loadLevels(pass: Pass): Promise<ControlPlaneInputs> {
       depth,
       pass,
     );
-    level = (await Promise.all(apps.map((app) => renderIfParent(app, pass)))).flat();
+    level = (await mapInBatches(apps, (app) => renderIfParent(app, pass))).flat();
   }
   return {
     objects: all.flat().flatMap(({ objects }) => objects),
@@ -195,7 +196,7 @@ async function addDefinitions(definitions: readonly Definition[], depth: number,
     instance.rejects.push({ definition: added[0].definition, fault: limit });
     return [];
   }
-  const prepared = await Promise.all(added.map(({ definition }) => prepareApp(definition, pass).catch(asFault)));
+  const prepared = await mapInBatches(added, ({ definition }) => prepareApp(definition, pass).catch(asFault));
   return added.flatMap(({ definition, duplicates }, index) => {
     const parts = prepared[index];
     if (parts && !(parts instanceof Error)) return pass.draft.add({ definition, duplicates, ...parts });

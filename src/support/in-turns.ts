@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 
 /** Enough to keep every renderer and download busy. */
 const AT_ONCE = 64;
+const BATCH = 256;
 const TURN_MS = 10;
 
 let turnStartedAt = 0;
@@ -22,6 +23,14 @@ export async function mapInTurns<T, R>(items: readonly T[], work: (item: T) => P
     }
   };
   await Promise.all(Array.from({ length: Math.min(AT_ONCE, items.length) }, takeTurns));
+  return results;
+}
+
+/** Like `Promise.all` over `map`, a batch at a time. Thousands of items at once spend their time in the garbage collector. */
+export async function mapInBatches<T, R>(items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]> {
+  const results: R[] = [];
+  for (let start = 0; start < items.length; start += BATCH)
+    results.push(...(await Promise.all(items.slice(start, start + BATCH).map(work))));
   return results;
 }
 

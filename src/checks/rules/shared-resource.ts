@@ -10,7 +10,7 @@ import {
   findOwners,
   searchApps,
   type SearchHit,
-  searchTermsFor,
+  searchTermsForManifest,
   wholeCluster,
 } from "../../sync/cluster/search.ts";
 import { failsOnShared } from "../../sync/options.ts";
@@ -44,7 +44,7 @@ export const rule: Rule = {
       if (!change) return searchApps(wholeCluster(instance, cluster.id), app, { ...query, terms: [] });
       if (!later) return undefined;
       if (!earlier || isMoved || isStricter)
-        return searchApps(wholeCluster(instance, cluster.id), app, { ...query, terms: searchTermsFor(resource) });
+        return searchApps(wholeCluster(instance, cluster.id), app, { ...query, terms: searchTermsForManifest(resource) });
       return isEqual(earlier.object, later.object) ? undefined : findOwners(app, resource);
     };
     const observations = (own ?? [])

@@ -4,6 +4,7 @@ import { DEFAULT_NAMESPACE, valueFilesOf, withDefaults } from "../../fleet/spec.
 import type { App, AppSet, Definition, Instance } from "../../model/fleet.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
 import { type Fault, NotEvaluatedError } from "../../support/errors.ts";
+import { mapInBatches } from "../../support/in-turns.ts";
 import { stringAt, toJsonText } from "../../support/json.ts";
 import { groupBy } from "../../support/memo.ts";
 import { parentOf } from "../../support/paths.ts";
@@ -37,19 +38,8 @@ export interface RenderedCandidate extends RootCandidate {
   readonly mayRender: readonly string[];
 }
 
-/** How many candidates are loaded at once. Thousands would spend their time in the garbage collector. */
-const BATCH = 128;
-
-export async function renderCandidates(
-  candidates: readonly RootCandidate[],
-  options: LoadOptions,
-): Promise<RenderedCandidate[]> {
-  const batches: RenderedCandidate[][] = [];
-  for (let start = 0; start < candidates.length; start += BATCH) {
-    const batch = candidates.slice(start, start + BATCH);
-    batches.push(await Promise.all(batch.map((candidate) => renderCandidate(candidate, options))));
-  }
-  return batches.flat();
+export function renderCandidates(candidates: readonly RootCandidate[], options: LoadOptions): Promise<RenderedCandidate[]> {
+  return mapInBatches(candidates, (candidate) => renderCandidate(candidate, options));
 }
 
 async function renderCandidate(candidate: RootCandidate, options: LoadOptions): Promise<RenderedCandidate> {

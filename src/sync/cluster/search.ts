@@ -14,8 +14,8 @@ export type Indexer<T> = (resources: readonly Resource[]) => Iterable<readonly [
 
 type ObjectName = Pick<Resource, "namespace" | "kind" | "name">;
 
-/** Text is matched in any case. */
-export type SearchTerm = string | RegExp;
+/** Text is matched in any case. A number also matches wherever one may be computed. */
+export type SearchTerm = string | RegExp | number;
 
 export interface SearchQuery<T> {
   readonly indexer: Indexer<T>;
@@ -48,6 +48,9 @@ const SEPARATOR = "[-_.:]";
 /** After YAML's or JSON's punctuation, a template's action, or a `printf` verb. */
 const VALUE_START = String.raw`(?:(?:^|[:=,[{]|[-&]\w*\s)[ \t]*|["'}\x60]|%[sv])`;
 const VALUE_END = String.raw`(?:[ \t]*(?:$|[:,#\]}])|["'{%$\x60])`;
+
+/** An action with a Helm function that counts, calculates, hashes, reads the clock, or cuts digits apart or joins them. */
+const COMPUTES_NUMBER = String.raw`\{\{[^}]*?(?:\b(?:until\w*|seq|(?:add1?|sub|mul|div|max|min)f?|mod|len|biggest|ceil|floor|round|toDecimal|\w+sum|rand\w+|uuidv4|now|b\d\d\w+|regex\w+|substr|repeat|nospace|Revision|Capabilities)\b|\brange\s+\$\w*\s*,|\btrunc\s+(?![56]\d\b)|\b(?:replace\s+\S+|join)\s+""|%\w%|\}\}\d*\{\{)`;
 
 const scopes = new WeakMap<Instance, Map<string, SearchScope>>();
 const entriesByRender = new WeakMap<readonly Resource[], Map<Indexer<unknown>, Map<string, unknown[]>>>();
@@ -88,7 +91,7 @@ export async function findOwners(self: App, object: ObjectName & Pick<Resource, 
  * So `name: web` and `{{ .Release.Name }}-api` match `web-api`, and `http://web` and `web-cache` do not.
  */
 function strictSearchTermsFor({ namespace, kind, name }: ObjectName): SearchTerm[] {
-  return [...partsOf(namespace), kind, ...partsOf(withoutHashSuffix(name))];
+  return [...partsOf(namespace), kind, ...partsOf(withoutHashSuffix(name)), ...numbersIn(namespace), ...numbersIn(name)];
 }
 
 function partsOf(name: string): RegExp[] {
@@ -111,6 +114,17 @@ function partsOf(name: string): RegExp[] {
 export function searchTermsFor({ namespace, kind, name }: ObjectName): string[] {
   const wordsOf = (text: string): string[] => text.split(/[^a-z\d]+/i).filter((word) => /^[a-z]{3,}$/i.test(word));
   return [...wordsOf(namespace), ...wordsOf(kind), ...wordsOf(withoutHashSuffix(name))];
+}
+
+/** The same with the numbers, for a name that is in a manifest. One that a controller makes, such as a pod's, has others. */
+export function searchTermsForManifest(object: ObjectName): SearchTerm[] {
+  return [...searchTermsFor(object), ...numbersIn(object.namespace), ...numbersIn(object.name)];
+}
+
+/** A number is all that tells `tenant-17` from thousands of others. One at the end of a long name may be cut short. */
+function numbersIn(name: string): number[] {
+  const words = withoutHashSuffix(name).split(/[^a-z\d]+/i).slice(0, name.length < CUT_NAME_LENGTH ? undefined : -1);
+  return words.filter((word) => /^\d{1,9}$/.test(word)).map(Number);
 }
 
 /** The matching objects of the scope's Applications, including those of `self`. Empty if `self` is the only one. */
@@ -162,14 +176,29 @@ function scopeOf(instance: Instance, name: string, members: () => readonly App[]
 }
 
 async function mentioning(apps: readonly App[], term: SearchTerm): Promise<App[]> {
-  const pattern = typeof term === "string" ? new RegExp(escapeRegExp(term), "i") : term;
+  const pattern = patternFor(term);
   const found = await Promise.all(
     apps.map(async (app) => {
-      const manifest = memoize(manifestTexts, app, () => toJsonText(app.manifest));
-      return app.preparation.fault === undefined && (pattern.test(manifest) || app.preparation.mentions(pattern));
+      const { preparation } = app;
+      if (preparation.fault) return false;
+      if (typeof term === "number" && runsProgram(preparation)) return true;
+      return pattern.test(memoize(manifestTexts, app, () => toJsonText(app.manifest))) || preparation.mentions(pattern);
     }),
   );
   return apps.filter((_, index) => found[index]);
+}
+
+function patternFor(term: SearchTerm): RegExp {
+  if (typeof term === "number") return new RegExp(String.raw`(?<!\d)0*${term}(?!\d)|${COMPUTES_NUMBER}`);
+  return typeof term === "string" ? new RegExp(escapeRegExp(term), "i") : term;
+}
+
+/** Jsonnet or a plugin, in whose text no search can tell arithmetic. */
+function runsProgram({ sources, inputs }: App["preparation"]): boolean {
+  return sources.some(({ tool, spec, fetched }) => {
+    if (spec.plugin || tool === "plugin" || tool === "stand-in") return true;
+    return tool === "directory" && (fetched?.local !== "side" || inputs.some((path) => path.endsWith("sonnet")));
+  });
 }
 
 async function indexAll<T>(apps: readonly App[], indexer: Indexer<T>): Promise<Map<string, SearchHit<T>[]>> {

@@ -6,7 +6,7 @@ import { describe } from "../../queries/describe.ts";
 import { stringAt } from "../../support/json.ts";
 import { groupBy, memoize } from "../../support/memo.ts";
 import { isSynced } from "../cluster/live.ts";
-import { type Indexer, indexOfApp, searchApps, searchTermsFor, wholeCluster } from "../cluster/search.ts";
+import { type Indexer, indexOfApp, searchApps, searchTermsForManifest, wholeCluster } from "../cluster/search.ts";
 import { kindKey, ownDefinition } from "../submissions.ts";
 import type { SyncProblem } from "./problem.ts";
 
@@ -103,7 +103,7 @@ export async function missingNamespaces(app: App, change: Change): Promise<SyncP
 }
 
 async function anyRenders(instance: Instance, self: App, indexer: Indexer<Resource>, name: string): Promise<boolean> {
-  const query = { indexer, key: name, terms: searchTermsFor({ namespace: "", kind: "", name }) };
+  const query = { indexer, key: name, terms: searchTermsForManifest({ namespace: "", kind: "", name }) };
   return (await searchApps(wholeCluster(instance, self.cluster.id), self, query)).length > 0;
 }
 
