@@ -60,7 +60,9 @@ const printedPair = oncePerPair((before: JsonObject, after: JsonObject): Unified
     .map(({ range, within, lines }) => `@@ ${range} @@${within && ` ${within}`}\n${lines.join("\n")}\n`)
     .join("");
   const leavesOutLines = hunks.length > 0 && hunks[0]?.lines.length !== all.texts.length;
-  return leavesOutLines && all.texts.length <= MAX_FULL_DIFF_LINES ? { diff, fullDiff: `${signedLines(all).join("\n")}\n` } : { diff };
+  return leavesOutLines && all.texts.length <= MAX_FULL_DIFF_LINES
+    ? { diff, fullDiff: `${signedLines(all).join("\n")}\n` }
+    : { diff };
 });
 
 function comparableLines(before: Json, after: Json): [string[], string[]] | undefined {

@@ -92,5 +92,9 @@ export function objectsInDocument(document: DocumentText, only: RegExp | undefin
 function matches(document: DocumentText, pattern: RegExp): boolean {
   const search = (): boolean => document.text.search(pattern) !== -1;
   if (document.text.length < LARGE_DOCUMENT_BYTES) return search();
-  return memoize(memoize(searches, document, () => new WeakMap()), pattern, search);
+  return memoize(
+    memoize(searches, document, () => new WeakMap()),
+    pattern,
+    search,
+  );
 }

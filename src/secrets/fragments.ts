@@ -105,7 +105,11 @@ export function patternsFor(fragments: readonly string[]): RegExp[] {
   const asName = String.raw`(?<![A-Za-z\d][-_./])(?:${anyOf(names)})(?![-_./]?[A-Za-z\d]|["']?:\s)`;
   const key = String.raw`(?:${MAY_NAME_CREDENTIAL.source})[\w.-]{0,80}["']?(?:,?\s*["']?value["']?)?\s*[:=]\s*["']?`;
   const asCredential = String.raw`(?:${key})(?:${anyOf(words)})(?![\w./-]|["']?:\s)|:(?:${anyOf(words)})@`;
-  return [new RegExp(literals), ...(names ? [new RegExp(asName)] : []), ...(words ? [new RegExp(asCredential, "i")] : [])];
+  return [
+    new RegExp(literals),
+    ...(names ? [new RegExp(asName)] : []),
+    ...(words ? [new RegExp(asCredential, "i")] : []),
+  ];
 }
 
 /** Visits the fields of our own records, but not those of the manifests in them. */

@@ -23,7 +23,11 @@ const URL_OR_PATH = /^(?:[a-z][a-z\d+:]*:\/\/[\w.:,-]+|\.{0,2}(?=\/))([/?].*)?$/
 /** It stands for a value, switches something on or off, or picks one of a few choices. */
 export function isPlaceholder(text: string): boolean {
   const rest = text.replace(PLACEHOLDER, "");
-  return KEYWORD.test(text) || KUBERNETES_CHOICE.test(text) || (rest !== text && /^(?:Bearer|Basic)?[\sa-z_.:/@"'-]*$/.test(rest));
+  return (
+    KEYWORD.test(text) ||
+    KUBERNETES_CHOICE.test(text) ||
+    (rest !== text && /^(?:Bearer|Basic)?[\sa-z_.:/@"'-]*$/.test(rest))
+  );
 }
 
 /** One word or a small number, which any manifest may hold by chance. */

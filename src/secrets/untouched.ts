@@ -5,7 +5,7 @@ import { hashOf } from "../system/hash.ts";
 import { openValueReader, specTextOf, type ValueReader } from "./applications.ts";
 import { type Fragments, fragmentsOfValue, patternsFor } from "./fragments.ts";
 import { MAY_NAME_CREDENTIAL } from "./keys.ts";
-import { hasRandomWord } from "./shapes.ts";
+import { secretValuesInText } from "./text-values.ts";
 
 /** Applications that a command has no other reason to render. A result may still hold a copy of their secret values. */
 export interface UntouchedApps {
@@ -44,7 +44,8 @@ export async function copiedValues(
 
   const patterns = fragments.length > MOST_FRAGMENTS ? undefined : patternsFor(fragments);
   const withSecrets = await mentioning(apps, NAMES_SECRET);
-  const toRender = patterns && !addsCredential ? await mentioning(withSecrets, inputTestFor(fragments)) : withSecrets;
+  const toRender =
+    patterns && !addsCredential ? await mentioning(withSecrets, inputTestFor(all, patterns)) : withSecrets;
   const toRead = apps.filter((app) => {
     const written = specTextOf(app);
     if (!MAY_NAME_CREDENTIAL.test(written)) return false;
@@ -58,15 +59,21 @@ export async function copiedValues(
 }
 
 /**
- * Whether a file may give a Secret one of the fragments. One that looks random counts anywhere. Any other, such as
- * `topologySpreadConstraints`, stands in most Applications, and does not count in a manifest of some other object.
+ * Whether a file may give a Secret one of the fragments. The manifest of some other object can get into a Secret only
+ * as a whole file, so only what would be secret in that file counts. A word such as `topologySpreadConstraints` does not.
  */
-function inputTestFor(fragments: readonly string[]): TextTest {
-  const random = patternsFor(fragments.filter(hasRandomWord));
-  const ordinary = patternsFor(fragments.filter((fragment) => !hasRandomWord(fragment)));
+function inputTestFor(fragments: ReadonlySet<string>, patterns: readonly RegExp[]): TextTest {
+  const holdsAny = (text: string): boolean => patterns.some((pattern) => pattern.test(text));
+  const isSecretInFile = (line: string): boolean =>
+    holdsAny(line) &&
+    secretValuesInText(line, "unknown", "file")
+      .flatMap(fragmentsOfValue)
+      .some((fragment) => fragments.has(fragment));
   return (text) =>
-    random.some((pattern) => pattern.test(text)) ||
-    text.split(/^---/m).some((document) => mayFillSecret(document) && ordinary.some((each) => each.test(document)));
+    holdsAny(text) &&
+    text
+      .split(/^---/m)
+      .some((document) => (mayFillSecret(document) ? holdsAny(document) : document.split("\n").some(isSecretInFile)));
 }
 
 function mayFillSecret(document: string): boolean {

@@ -1,12 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { renderApplications } from "../../src/commands/render.ts";
-import { parseManifests } from "../../src/kubernetes/yaml/index.ts";
+import { dumpYaml, parseManifests } from "../../src/kubernetes/yaml/index.ts";
 import { applicationSpec, argoObject } from "../support/argocd.ts";
 import { type Files, temporaryFolder, writeFiles } from "../support/files.ts";
 import { commit, createPullRequest, createRepository, git, REPO_URL } from "../support/repository.ts";
 import { application, chart, configMap, rootConfig, stream } from "../support/review.ts";
-import { essence, outcomes, plan, valueFile, warmCache } from "./support.ts";
+import { blockers, essence, outcomes, plan, valueFile, warmCache } from "./support.ts";
 
 /** Records each renderer process, and each Application whose objects are asked for. */
 function watchWork() {
@@ -177,4 +177,59 @@ data:
     const { reason } = await render(chartWith(`{{ .Files.Get "conf.txt" }}{{ include "absent" (deepCopy .) }}`));
     expect(reason).toContain('include "absent" (deepCopy .)');
   });
+});
+
+describe("a new Application among others that only a number tells apart", () => {
+  const tenant = (number: number, path = "chart") => stream(application(`tenant-${number}`, { path }));
+  const map = (namespace: string, value: string) => valueFile(value, { namespace });
+  const base = {
+    ".wetdiff.yaml": rootConfig(),
+    ...Object.fromEntries([1, 2, 170, 117].map((number) => [`argocd/${number}.yaml`, tenant(number)])),
+    ...chart("chart", { "map.yaml": map("{{ .Release.Name }}", "1") }),
+  };
+  const added = { "argocd/17.yaml": tenant(17) };
+
+  test("renders only the one that it is shown as a copy of", async () => {
+    const { processes, observer } = watchWork();
+    expect(outcomes(await plan(createPullRequest(base, added), { observer }))["tenant-17"]).toBe("added");
+    expect(processes).toEqual(["tenant-17", "tenant-1"]);
+  });
+
+  const template = (name: string, before = "", after = "") =>
+    chart("other", { "map.yaml": `${before}\n${map(`tenant-${name}`, "2")}${after}` }, { a: 1, b: 7, v: "1.7" });
+  test.each<[string, Files]>([
+    ["spells it", { "other/map.yaml": map("tenant-17", "2") }],
+    ["counts up to it", template("{{ . }}", "{{ range until 20 }}\n---", "{{ end }}")],
+    ["adds it up", template("{{ add 10 .Values.b }}")],
+    ["joins its digits", template("{{ .Values.a }}{{ .Values.b }}")],
+    ["takes a dot out of it", template("{{ replace `.` `` .Values.v }}")],
+    [
+      "computes it in Jsonnet",
+      {
+        "other/main.jsonnet":
+          "{ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'settings', namespace: 'tenant-' + (9 + 8) } }",
+      },
+    ],
+  ])("still finds one that %s", async (_, files) => {
+    const repo = createPullRequest({ ...base, "argocd/other.yaml": tenant(3, "other"), ...files }, added);
+    expect(blockers(await plan(repo))).toContain("shared-resource tenant-17");
+  });
+});
+
+test("a word that most workloads have is no reason to render others for their Secrets", async () => {
+  const pod = { spread: "topologySpreadConstraints", pull: "IfNotPresent" };
+  const repo = createPullRequest(
+    {
+      ".wetdiff.yaml": rootConfig(),
+      "argocd/all.yaml": stream(application("web"), application("mail")),
+      "apps/web/map.yaml": valueFile("1"),
+      "apps/mail/kustomization.yaml": "resources: [map.yaml]\nsecretGenerator: [{ name: mail, envs: [mail.env] }]",
+      "apps/mail/mail.env": "PULL=IfNotPresent\n",
+      "apps/mail/map.yaml": dumpYaml(configMap("mail", pod)),
+    },
+    { "apps/web/map.yaml": stream(configMap("settings", pod)) },
+  );
+  const { processes, observer } = watchWork();
+  expect(outcomes(await plan(repo, { observer }))).toEqual({ web: "changed", mail: "unchanged" });
+  expect(processes).toEqual([]);
 });

@@ -183,6 +183,34 @@ describe("a value that only an untouched Application's Secret holds", () => {
     for (const other of await Promise.all(others)) expect(changed(other)).toEqual(changed(result.plan));
   });
 
+  const manifest = (kind: string, rest: string) => `apiVersion: v1\nkind: ${kind}\nmetadata:\n  name: kept\n${rest}\n`;
+  const patched = (patch: string) =>
+    `resources: [own.yaml]\npatches: [{ path: in.yaml, target: { name: kept } }]${patch}`;
+  test.each([
+    [
+      "a manifest that is a Secret's file",
+      "secretGenerator: [{ name: kept, files: [in.yaml] }]",
+      manifest("Login", "password: correct-horse"),
+    ],
+    ["a patch that states another kind", patched(""), manifest("Any", "stringData:\n  entry: correct-horse")],
+    ["a JSON patch", patched(""), "- { op: add, path: /stringData, value: { entry: correct-horse } }"],
+    [
+      "a literal",
+      "apiVersion: kustomize.config.k8s.io/v1beta1\nsecretGenerator: [{ name: kept, literals: [entry=correct-horse] }]",
+      "",
+    ],
+  ])("is hidden though it looks ordinary and comes from %s", async (_, kustomization, file) => {
+    const kept = {
+      "apps/kept/kustomization.yaml": kustomization,
+      "apps/kept/in.yaml": file,
+      "apps/kept/own.yaml": manifest("Secret", ""),
+    };
+    const copy = configMap("web", { copy: "correct-horse", shown: copies.shown });
+    const result = everything(await review({ ...base, ...kept }, { "apps/web/all.yaml": stream(copy) }));
+    expect(result).toContain(copies.shown);
+    expect(result).not.toContain("correct-horse");
+  });
+
   test("stays hidden beside a later edit", async () => {
     const at = (a: string) => ({ "apps/web/all.yaml": stream(configMap("web", { a, password: "swordfish" })) });
     const result = await review({ ...base, ...at("1") }, at("2"));

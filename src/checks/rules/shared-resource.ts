@@ -44,7 +44,10 @@ export const rule: Rule = {
       if (!change) return searchApps(wholeCluster(instance, cluster.id), app, { ...query, terms: [] });
       if (!later) return undefined;
       if (!earlier || isMoved || isStricter)
-        return searchApps(wholeCluster(instance, cluster.id), app, { ...query, terms: searchTermsForManifest(resource) });
+        return searchApps(wholeCluster(instance, cluster.id), app, {
+          ...query,
+          terms: searchTermsForManifest(resource),
+        });
       return isEqual(earlier.object, later.object) ? undefined : findOwners(app, resource);
     };
     const observations = (own ?? [])

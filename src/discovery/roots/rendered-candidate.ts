@@ -38,7 +38,10 @@ export interface RenderedCandidate extends RootCandidate {
   readonly mayRender: readonly string[];
 }
 
-export function renderCandidates(candidates: readonly RootCandidate[], options: LoadOptions): Promise<RenderedCandidate[]> {
+export function renderCandidates(
+  candidates: readonly RootCandidate[],
+  options: LoadOptions,
+): Promise<RenderedCandidate[]> {
   return mapInBatches(candidates, (candidate) => renderCandidate(candidate, options));
 }
 

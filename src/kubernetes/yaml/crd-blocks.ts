@@ -21,7 +21,10 @@ const blockValues = new WeakSet<JsonObject | Json[]>();
  * The value of a large CRD. Undefined for any other text, for an invalid one, and where what looked like a block is
  * part of a string. The text is one document, with no tab and no carriage return.
  */
-export function parseByBlocks(text: string, parse: Record<"whole" | "block", (text: string) => Json>): Json | undefined {
+export function parseByBlocks(
+  text: string,
+  parse: Record<"whole" | "block", (text: string) => Json>,
+): Json | undefined {
   if (text.length < LEAST_LENGTH || !CRD.test(text) || REACHES_OUT.test(text)) return undefined;
   const blocks = new Map<string, string>();
   const outline = text.replace(BLOCK, (block, key: string) => {

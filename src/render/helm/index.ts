@@ -115,7 +115,8 @@ async function chartUnit(source: Source, chart: Chart, values: Values): Promise<
     return { ok: false, text: "" };
   };
   const interpret = async (result: ProgramResult, only?: RegExp): Promise<ToolObject[]> => {
-    if (result.ok) return objectsInHelmOutput(result, { chart, only, restore: (await crdPlaceholdersOf(bundle)).restore });
+    if (result.ok)
+      return objectsInHelmOutput(result, { chart, only, restore: (await crdPlaceholdersOf(bundle)).restore });
     const { text } = result;
     // A chart may refuse ciphertext or a placeholder, and accept the real value.
     const isCertain = reads.standIns.size === 0 && (await isCertainInHelm(text, [...inputs, ...valueFiles]));

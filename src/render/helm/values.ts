@@ -6,7 +6,7 @@ import type { HelmOptions } from "../../model/argocd.ts";
 import type { Fetched } from "../../model/sources.ts";
 import { asFault, certain, type Fault, needing, NotEvaluatedError, RefusedError } from "../../support/errors.ts";
 import { toJsonText } from "../../support/json.ts";
-import { isGlob, joinFromRoot , searchedPathOf } from "../../support/paths.ts";
+import { isGlob, joinFromRoot, searchedPathOf } from "../../support/paths.ts";
 import type { Source } from "../contract.ts";
 import { buildEnvironment, substitute } from "../environment.ts";
 import { type Input, inputFrom } from "../inputs.ts";

@@ -5,7 +5,7 @@ import { isAtLeast } from "../../argocd/version.ts";
 import type { KustomizeOptions } from "../../model/argocd.ts";
 import { RefusedError } from "../../support/errors.ts";
 import type { JsonObject } from "../../support/json.ts";
-import { isGlob, joinInside , searchedPathOf } from "../../support/paths.ts";
+import { isGlob, joinInside, searchedPathOf } from "../../support/paths.ts";
 import type { Source, Variables } from "../contract.ts";
 import { substitute } from "../environment.ts";
 import { expandGlob } from "../paths.ts";

@@ -50,7 +50,7 @@ const VALUE_START = String.raw`(?:(?:^|[:=,[{]|[-&]\w*\s)[ \t]*|["'}\x60]|%[sv])
 const VALUE_END = String.raw`(?:[ \t]*(?:$|[:,#\]}])|["'{%$\x60])`;
 
 /** An action with a Helm function that counts, calculates, hashes, reads the clock, or cuts digits apart or joins them. */
-const COMPUTES_NUMBER = String.raw`\{\{[^}]*?(?:\b(?:until\w*|seq|(?:add1?|sub|mul|div|max|min)f?|mod|len|biggest|ceil|floor|round|toDecimal|\w+sum|rand\w+|uuidv4|now|b\d\d\w+|regex\w+|substr|repeat|nospace|Revision|Capabilities)\b|\brange\s+\$\w*\s*,|\btrunc\s+(?![56]\d\b)|\b(?:replace\s+\S+|join)\s+""|%\w%|\}\}\d*\{\{)`;
+const COMPUTES_NUMBER = String.raw`\{\{[^}]*?(?:\b(?:until\w*|seq|(?:add1?|sub|mul|div|max|min)f?|mod|len|biggest|ceil|floor|round|toDecimal|\w+sum|rand\w+|uuidv4|now|b\d\d\w+|regex\w+|substr|repeat|nospace|Revision|Capabilities)\b|\brange\s+\$\w*\s*,|\btrunc\s+(?![56]\d\b)|\b(?:replace\s+\S+|join)\s+["\x60]{2}|%\w%|\}\}\d*\{\{)`;
 
 const scopes = new WeakMap<Instance, Map<string, SearchScope>>();
 const entriesByRender = new WeakMap<readonly Resource[], Map<Indexer<unknown>, Map<string, unknown[]>>>();
@@ -91,7 +91,13 @@ export async function findOwners(self: App, object: ObjectName & Pick<Resource, 
  * So `name: web` and `{{ .Release.Name }}-api` match `web-api`, and `http://web` and `web-cache` do not.
  */
 function strictSearchTermsFor({ namespace, kind, name }: ObjectName): SearchTerm[] {
-  return [...partsOf(namespace), kind, ...partsOf(withoutHashSuffix(name)), ...numbersIn(namespace), ...numbersIn(name)];
+  return [
+    ...partsOf(namespace),
+    kind,
+    ...partsOf(withoutHashSuffix(name)),
+    ...numbersIn(namespace),
+    ...numbersIn(name),
+  ];
 }
 
 function partsOf(name: string): RegExp[] {
@@ -123,7 +129,9 @@ export function searchTermsForManifest(object: ObjectName): SearchTerm[] {
 
 /** A number is all that tells `tenant-17` from thousands of others. One at the end of a long name may be cut short. */
 function numbersIn(name: string): number[] {
-  const words = withoutHashSuffix(name).split(/[^a-z\d]+/i).slice(0, name.length < CUT_NAME_LENGTH ? undefined : -1);
+  const words = withoutHashSuffix(name)
+    .split(/[^a-z\d]+/i)
+    .slice(0, name.length < CUT_NAME_LENGTH ? undefined : -1);
   return words.filter((word) => /^\d{1,9}$/.test(word)).map(Number);
 }
 

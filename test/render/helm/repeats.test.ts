@@ -35,13 +35,16 @@ spec:
 ${fields.join("")}`;
 }
 
-test("a bump on five clusters runs Helm ten times, and keeps each release's CRD once", async () => {
+test.each([
+  ["templates", "keeps each release's CRD once", 2],
+  ["crds", "keeps no CRD", 0],
+])("with a CRD in %s/, a bump on five clusters runs Helm ten times, and the cache %s", async (place, _, kept) => {
   const versions = ["1.0.0", "2.0.0"];
   const release = (version: string) => ({
     "shop/Chart.yaml": `apiVersion: v2\nname: shop\nversion: ${version}\n`,
     "shop/values.yaml": "# Make one with htpasswd.\npassword: given\n",
     "shop/README.md": "Passwords are hashed with bcrypt.",
-    "shop/crds/widgets.yaml": largeCrd(`As of ${version}.`),
+    [`shop/${place}/widgets.yaml`]: largeCrd(`As of ${version}.`),
     "shop/templates/settings.yaml": configMap("{{ .Release.Name }}", "{ version: {{ .Chart.Version }} }"),
     "shop/templates/unused.yaml": `{{ if .Values.extra }}{{ tpl (printf "%s" (values .Values.extra)) . }}{{ end }}
 {{ if .Capabilities.APIVersions.Has "autoscaling.k8s.io/v1" }}{{ end }}
@@ -83,8 +86,8 @@ test("a bump on five clusters runs Helm ten times, and keeps each release's CRD 
 
   const folder = path.join(cacheDir, "renders");
   const large = fs.readdirSync(folder).filter((name) => fs.statSync(path.join(folder, name)).size > 1000);
-  expect(large).toHaveLength(2);
-  fs.rmSync(path.join(folder, large[0]));
+  expect(large).toHaveLength(kept);
+  for (const name of large.slice(1)) fs.rmSync(path.join(folder, name));
   expect((await run()).plan).toEqual(plan);
 });
 
