@@ -50,6 +50,8 @@ export interface ChartRelease extends Pick<Fetched, "releasesSince"> {
 export interface HelmValues {
   /** Equal for charts whose templates and subcharts are equal. */
   templatesDigest(): string;
+  /** Equal for equal layers, which it does not parse. Unset if only parsing them tells. */
+  layersDigest?(): string;
   /** The keys under which the subcharts get their values. */
   readonly subcharts: readonly string[];
   /** In rising precedence, from the chart's own values.yaml. */

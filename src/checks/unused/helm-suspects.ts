@@ -59,6 +59,7 @@ export async function suspectsIn(head: HelmValues, base: HelmValues | undefined,
 
 /** The keys that are worth following through the templates. Most changes have none. */
 async function touchedKeys(head: HelmValues, base: HelmValues | undefined, change: Change): Promise<Touched[]> {
+  if (isSameChart(head, base) && head.layersDigest && head.layersDigest() === base?.layersDigest?.()) return [];
   const [layers, baseLayers = []] = await Promise.all([head.layers(), base?.layers()]);
   const all: Touched[] = [];
   for (const layer of layers.toReversed()) {

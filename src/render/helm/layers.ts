@@ -5,6 +5,7 @@ import type { HelmOptions } from "../../model/argocd.ts";
 import { ANY_KEY, type HelmValues, type ValuePath, type ValuesLayer } from "../../model/helm-values.ts";
 import { isEqual, isObject, type Json, type JsonObject, objectAt } from "../../support/json.ts";
 import { memoize, once } from "../../support/memo.ts";
+import { hashOf } from "../../system/hash.ts";
 import type { RenderUnit, Source } from "../contract.ts";
 import { digestOf, type Input, textOf } from "../inputs.ts";
 import { forFurtherRender } from "../task.ts";
@@ -31,6 +32,7 @@ export function helmValuesOf(
       ...(await Promise.all(values.layers.map(layerOf))),
       ...parameterLayers(helm),
     ]),
+    layersDigest: () => hashOf([defaults?.id, values.layers.map(({ id }) => id), helm.parameters]),
     ...chartSideOf(chart),
     async renderWithout(given) {
       const keys = given.map(({ path }) => path);
