@@ -72,7 +72,7 @@ async function runRules({ only, selected, instanceWide }: CheckOptions, context:
     mapInTurns(
       changeContext.change.pairs.filter(({ affected, base, head }) => affected && selected((head ?? base) as App)),
       async (pair) => {
-        // Some rules first study the chart, which would hold up the renders that all the others wait for.
+        // Some rules first analyse the chart's templates, which would hold up the renders that all the others wait for.
         if (!pair.unknown) await Promise.all([pair.base?.outcome(), pair.head?.outcome()]);
         return byAllRules((rule) => checkPair(rule, pair, changeContext));
       },

@@ -94,22 +94,18 @@ export function hideUnchangedCredentials(diff: string): string {
 }
 
 /**
- * These find any of the fragments in an Application's inputs, plain or in base64. As in a result, a name counts only
- * where it is no part of a longer one, and a word only as a credential.
+ * These find any of the fragments in an Application's inputs, plain or in base64. A word counts only as a credential.
+ * A name, such as `topologySpreadConstraints`, does not count as a YAML key or as a field in a template.
  */
 export function patternsFor(fragments: readonly string[]): RegExp[] {
   const anyOf = (texts: readonly string[] = []): string => [...new Set(texts)].map(escapeRegExp).join("|") || "(?!)";
   const byShape = groupBy(fragments, (fragment) => (isWord(fragment) ? "word" : isName(fragment) ? "name" : "other"));
   const [words, names, others = []] = (["word", "name", "other"] as const).map((shape) => byShape.get(shape));
   const literals = anyOf([...others, ...fragments.flatMap(base64Forms)]);
-  const asName = String.raw`(?<![A-Za-z\d][-_./])(?:${anyOf(names)})(?![-_./]?[A-Za-z\d]|["']?:\s)`;
+  const asName = String.raw`(?:${anyOf(names)})(?!\w*["']?:\s)(?<![\s(]\$?(?:\.\w+)+)`;
   const key = String.raw`(?:${MAY_NAME_CREDENTIAL.source})[\w.-]{0,80}["']?(?:,?\s*["']?value["']?)?\s*[:=]\s*["']?`;
   const asCredential = String.raw`(?:${key})(?:${anyOf(words)})(?![\w./-]|["']?:\s)|:(?:${anyOf(words)})@`;
-  return [
-    new RegExp(literals),
-    ...(names ? [new RegExp(asName)] : []),
-    ...(words ? [new RegExp(asCredential, "i")] : []),
-  ];
+  return [new RegExp(literals), ...(names ? [new RegExp(asName)] : []), ...(words ? [new RegExp(asCredential, "i")] : [])];
 }
 
 /** Visits the fields of our own records, but not those of the manifests in them. */
@@ -212,12 +208,20 @@ function fragmentsOfText(text: string, role: KeyRole): string[] {
   for (const { decoded } of base64RunsIn(text)) for (const line of decoded.split("\n")) plain.add(line.trim());
   const runs = [...new Set([...plain].flatMap(runsOf))];
   const glued = runs.filter((run) => run.length < LONGEST_FRAGMENT && isUnmistakable(run) && !isSettingValue(run));
+  const isSetting = role === "setting" || isSettingValue(text);
   const isWhole = role === "credential" || (isWord(text) && !isCommonWord(text));
   return [
     ...(isWhole ? [text.slice(0, LONGEST_FRAGMENT)] : []),
-    ...runs.filter(isDistinctive),
+    ...runs.filter((run) => isDistinctive(run) && !(isSetting && isInnerName(run, text))),
     ...glued.flatMap((run) => slicesOf(run, 0)),
   ];
+}
+
+/** Such as `team-a` in `quay.io/team-a/web`. A secret value that looks like a name is not hidden in such a place. */
+function isInnerName(run: string, text: string): boolean {
+  const [before = "", after, again] = text.split(run);
+  if (after === undefined || again !== undefined || !isName(run)) return false;
+  return /[A-Za-z\d][./]$/.test(before) || /^[./][A-Za-z\d]/.test(after);
 }
 
 function runsOf(text: string): string[] {

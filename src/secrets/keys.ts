@@ -6,7 +6,7 @@ export type KeyRole = "credential" | "credential-or-name" | "setting" | "unknown
 
 /** A quick test: a text that does not match holds no key that names a credential, and no login. */
 export const MAY_NAME_CREDENTIAL =
-  /pass|pw|secret|stringData|token|key|cred|auth|salt|dsn|webhook|connection|bearer|basic|\b(?:pin|pat|psk)\b|:[^\s@]{1,200}@/i;
+  /pass|pw|secret|stringData|token|key|cred|auth|salt|dsn|webhook|connection|bearer|basic|dockerconfig|(?:pin|pat|psk)(?:value)?(?![a-z])|:[^\s@]{1,200}@/i;
 
 // These are matched against a key's words, in lower case with a space between them.
 const NAMES_SECRET_OBJECT =

@@ -1,11 +1,9 @@
 import type { App } from "../model/fleet.ts";
-import type { TextTest } from "../model/rendering.ts";
 import { mentioning, NAMES_SECRET } from "../queries/prefilters.ts";
 import { hashOf } from "../system/hash.ts";
 import { openValueReader, specTextOf, type ValueReader } from "./applications.ts";
 import { type Fragments, fragmentsOfValue, patternsFor } from "./fragments.ts";
-import { MAY_NAME_CREDENTIAL } from "./keys.ts";
-import { secretValuesInText } from "./text-values.ts";
+import { mayHoldInSecrets } from "./inputs.ts";
 
 /** Applications that a command has no other reason to render. A result may still hold a copy of their secret values. */
 export interface UntouchedApps {
@@ -16,12 +14,6 @@ export interface UntouchedApps {
 
 /** Searching inputs for more fragments than these takes longer than rendering every Application that has a Secret. */
 const MOST_FRAGMENTS = 2000;
-const KUSTOMIZATION = /^apiVersion: *["']?kustomize\.config\./m;
-/** A kustomization fills a Secret with a patch of its data, a generator's literals, a replacement or a chart's values. */
-const KUSTOMIZATION_WITH_VALUES = /\b(?:data|stringData|literals|sourceValue|helmChart\w*|generators)\b/;
-const MANIFEST_FIELDS = [/^apiVersion: *["']?(?!builtin)\w/m, /^kind: *["']?[A-Z]/m, /^metadata:/m];
-/** An object that only kustomize reads, or a template that others can include. */
-const MANIFEST_WITH_VALUES = /\/local-config\b|\{\{-?\s*(?:define|block)\b/m;
 
 /** Plain data that tells whether a text may hold one of these Applications' secret values. Renders those with Secrets. */
 export async function secretDigestsOf(apps: readonly App[]): Promise<string[]> {
@@ -44,44 +36,15 @@ export async function copiedValues(
 
   const patterns = fragments.length > MOST_FRAGMENTS ? undefined : patternsFor(fragments);
   const withSecrets = await mentioning(apps, NAMES_SECRET);
-  const toRender =
-    patterns && !addsCredential ? await mentioning(withSecrets, inputTestFor(all, patterns)) : withSecrets;
+  const toRender = patterns && !addsCredential ? await mayHoldInSecrets(withSecrets, all, patterns) : withSecrets;
   const toRead = apps.filter((app) => {
-    const written = specTextOf(app);
-    if (!MAY_NAME_CREDENTIAL.test(written)) return false;
-    const text = written.replace(/\\(.)/g, (_, escaped: string) => (escaped === "n" ? "\n" : escaped));
+    const text = specTextOf(app).replace(/\\(.)/g, (_, escaped: string) => (escaped === "n" ? "\n" : escaped));
     return patterns?.some((pattern) => pattern.test(text)) ?? true;
   });
   const values = [...(await valuesOf(toRead, toRender, reader))].map(
     (value) => [value, fragmentsOfValue(value)] as const,
   );
   return new Map(values.filter(([, own]) => own.some((fragment) => all.has(fragment))));
-}
-
-/**
- * Whether a file may give a Secret one of the fragments. The manifest of some other object can get into a Secret only
- * as a whole file, so only what would be secret in that file counts. A word such as `topologySpreadConstraints` does not.
- */
-function inputTestFor(fragments: ReadonlySet<string>, patterns: readonly RegExp[]): TextTest {
-  const holdsAny = (text: string): boolean => patterns.some((pattern) => pattern.test(text));
-  const isSecretInFile = (line: string): boolean =>
-    holdsAny(line) &&
-    secretValuesInText(line, "unknown", "file")
-      .flatMap(fragmentsOfValue)
-      .some((fragment) => fragments.has(fragment));
-  return (text) =>
-    holdsAny(text) &&
-    text
-      .split(/^---/m)
-      .some((document) => (mayFillSecret(document) ? holdsAny(document) : document.split("\n").some(isSecretInFile)));
-}
-
-function mayFillSecret(document: string): boolean {
-  if (NAMES_SECRET.test(document)) return true;
-  if (KUSTOMIZATION.test(document)) return KUSTOMIZATION_WITH_VALUES.test(document);
-  // A patch with a target may state any kind.
-  const mayPatch = /^(?:data|stringData):/m.test(document) && !/^kind: *["']?ConfigMap\b/m.test(document);
-  return mayPatch || MANIFEST_WITH_VALUES.test(document) || !MANIFEST_FIELDS.every((field) => field.test(document));
 }
 
 async function valuesOf(toRead: readonly App[], toRender: readonly App[], reader: ValueReader): Promise<Set<string>> {

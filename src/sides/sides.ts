@@ -45,7 +45,7 @@ export async function openSides(run: Run, revisions: Both<Revision>): Promise<Si
   const changed = changedFiles(snapshots.base, snapshots.head);
   const addedOrDeleted = changed.filter((path) => !snapshots.base.entry(path) || !snapshots.head.entry(path));
   const files = { changedFiles: changed, addedOrDeleted };
-  const reachesOnlyReaders = await isOnlyForReaders(files, snapshots, configs);
+  const reachesOnlyReaders = await affectsOnlyItsReaders(files, snapshots, configs);
   const leavesAlone = reachesOnlyReaders ? untouchedTest(changed, addedOrDeleted) : (): boolean => false;
 
   function withUrls(urls: readonly string[]): Sides {
@@ -87,7 +87,7 @@ export async function openSides(run: Run, revisions: Both<Revision>): Promise<Si
  * A change can reach further if it touches a symlink, a submodule, the config or a Kargo Stage, or makes a file too
  * large for the chart that holds it.
  */
-async function isOnlyForReaders(
+async function affectsOnlyItsReaders(
   { changedFiles: changed, addedOrDeleted }: Pick<Sides, "changedFiles" | "addedOrDeleted">,
   { base, head }: Both<Snapshot>,
   configs: Configs,

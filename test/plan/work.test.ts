@@ -202,6 +202,8 @@ describe("a new Application among others that only a number tells apart", () => 
     ["counts up to it", template("{{ . }}", "{{ range until 20 }}\n---", "{{ end }}")],
     ["adds it up", template("{{ add 10 .Values.b }}")],
     ["joins its digits", template("{{ .Values.a }}{{ .Values.b }}")],
+    ["puts a value after a digit", template("1{{ .Values.b }}")],
+    ["ranges over a number", template("{{ $i }}", "{{ range $i := 20 }}\n---", "{{ end }}")],
     ["takes a dot out of it", template("{{ replace `.` `` .Values.v }}")],
     [
       "computes it in Jsonnet",
@@ -216,18 +218,20 @@ describe("a new Application among others that only a number tells apart", () => 
   });
 });
 
-test("a word that most workloads have is no reason to render others for their Secrets", async () => {
-  const pod = { spread: "topologySpreadConstraints", pull: "IfNotPresent" };
+test("words that most Applications have are no reason to render others for their Secrets", async () => {
+  const data = { resource: "serviceaccounts/token", pull: "IfNotPresent", image: "quay.io/team-a/web" };
+  const rules = [{ apiGroups: [""], resources: [data.resource], verbs: ["create"] }];
+  const role = { apiVersion: "rbac.authorization.k8s.io/v1", kind: "Role", metadata: { name: "mail" }, rules };
   const repo = createPullRequest(
     {
       ".wetdiff.yaml": rootConfig(),
       "argocd/all.yaml": stream(application("web"), application("mail")),
       "apps/web/map.yaml": valueFile("1"),
-      "apps/mail/kustomization.yaml": "resources: [map.yaml]\nsecretGenerator: [{ name: mail, envs: [mail.env] }]",
-      "apps/mail/mail.env": "PULL=IfNotPresent\n",
-      "apps/mail/map.yaml": dumpYaml(configMap("mail", pod)),
+      "apps/mail/kustomization.yaml": "resources: [role.yaml]\nsecretGenerator: [{ name: mail, envs: [mail.env] }]",
+      "apps/mail/mail.env": "PULL=IfNotPresent\nOWNER=team-a\n",
+      "apps/mail/role.yaml": dumpYaml(role),
     },
-    { "apps/web/map.yaml": stream(configMap("settings", pod)) },
+    { "apps/web/map.yaml": stream(configMap("settings", data)) },
   );
   const { processes, observer } = watchWork();
   expect(outcomes(await plan(repo, { observer }))).toEqual({ web: "changed", mail: "unchanged" });

@@ -193,6 +193,16 @@ describe("a value that only an untouched Application's Secret holds", () => {
       manifest("Login", "password: correct-horse"),
     ],
     ["a patch that states another kind", patched(""), manifest("Any", "stringData:\n  entry: correct-horse")],
+    [
+      "a variable in a manifest that is a Secret's file",
+      "secretGenerator: [{ name: kept, files: [in.yaml] }]",
+      manifest("Pod", "env:\n- name: DB_PASSWORD\n  value: correct-horse"),
+    ],
+    [
+      "another object, by a replacement",
+      `resources: [own.yaml, in.yaml]\nreplacements: [{ source: { kind: Any, fieldPath: spec.word }, targets: [{ select: { kind: Secret }, fieldPaths: [stringData.entry], options: { create: true } }] }]`,
+      manifest("Any", "spec:\n  word: correct-horse"),
+    ],
     ["a JSON patch", patched(""), "- { op: add, path: /stringData, value: { entry: correct-horse } }"],
     [
       "a literal",
@@ -209,6 +219,27 @@ describe("a value that only an untouched Application's Secret holds", () => {
     const result = everything(await review({ ...base, ...kept }, { "apps/web/all.yaml": stream(copy) }));
     expect(result).toContain(copies.shown);
     expect(result).not.toContain("correct-horse");
+  });
+
+  const withPassword = (action: string) => manifest("Secret", `stringData:\n  password: {{ ${action} }}`);
+  test.each([
+    ["a variable of an earlier document", "Summer2024!", `{{- $word := "Summer2024!" }}\n${manifest("ServiceAccount", "---")}${withPassword("$word")}`],
+    ["a name that it joins to another", "kept-TigerLilyRose", withPassword('printf "%s-TigerLilyRose" .Release.Name')],
+  ])("is hidden though a template takes it from %s", async (_, copy, text) => {
+    const { "apps/kept/kustomization.yaml": _kept, ...others } = base;
+    const head = { "apps/web/all.yaml": stream(configMap("web", { copy, shown: copies.shown })) };
+    const result = everything(await review({ ...others, ...chart("apps/kept", { "all.yaml": text }) }, head));
+    expect(result).toContain(copies.shown);
+    expect(result).not.toContain(copy);
+  });
+
+  test.each(["env.GITHUB_PAT", "githubPat"])("is hidden if it is the parameter %s of a spec", async (name) => {
+    const [copy, path] = ["ghp_a8Kd93jfLq0Zx7Vb2Nm4", "apps/shop"];
+    const holder = application("kept", { path, source: { helm: { parameters: [{ name, value: copy }] } } });
+    const head = { "apps/web/all.yaml": stream(configMap("web", { copy, shown: copies.shown })) };
+    const result = everything(await review({ ...base, "two/all.yaml": stream(holder) }, head));
+    expect(result).toContain(copies.shown);
+    expect(result).not.toContain(copy);
   });
 
   test("stays hidden beside a later edit", async () => {

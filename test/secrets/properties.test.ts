@@ -1,6 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { dumpYaml } from "../../src/kubernetes/yaml/index.ts";
+import { MAY_NAME_CREDENTIAL, roleOfKey } from "../../src/secrets/keys.ts";
 import { credentialsIn, secretValuesInObject } from "../../src/secrets/object-values.ts";
 import { openRedactor, redactLogText } from "../../src/secrets/redact.ts";
 import { secret } from "../support/review.ts";
@@ -134,4 +135,15 @@ test.each([
   ["ssh://git@github.com:22/x oci://r.example.com:5000/x@sha256:ab12 postgres://app:$(PASSWORD)@db", undefined],
 ])("a log keeps no login: %s", (line, expected) => {
   expect(redactLogText(line)).toBe(expected ?? line);
+});
+
+test("the quick test passes every key that may name a credential, however its words are joined", () => {
+  const words = "github pat pin psk pw salt dsn api key keys creds auth webhook url value dockerconfigjson".split(" ");
+  const upper = (word: string) => word[0].toUpperCase() + word.slice(1);
+  const keys = words
+    .flatMap((first) => words.flatMap((second) => [[first], [first, second], [first, second, "value"]]))
+    .flatMap((parts) => [parts.join("_").toUpperCase(), parts.join("-"), parts.map(upper).join(""), `${parts.join("_")}2`])
+    .filter((key) => roleOfKey(key).startsWith("credential"));
+  expect(keys).toContain("GITHUB_PAT");
+  expect(keys.filter((key) => !MAY_NAME_CREDENTIAL.test(`${key}: x`))).toEqual([]);
 });

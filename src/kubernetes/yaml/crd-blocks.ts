@@ -8,11 +8,11 @@ import { isObject, type Json, type JsonObject, setEntry } from "../../support/js
 /** A smaller document has too few blocks to repay the search. */
 const LEAST_LENGTH = 32 * 1024;
 const CRD = /^kind: CustomResourceDefinition$/m;
-/** An anchor or a directive gives meaning to the lines of other blocks. */
-const REACHES_OUT = /(?<![\w&])&[\w-]|^%/m;
+/** Either gives meaning to the lines of other blocks. */
+const ANCHOR_OR_DIRECTIVE = /(?<![\w&])&[\w-]|^%/m;
 /** A key alone on its line, with the 4 to 80 lines below it that are indented further, up to a line that is not. */
 const BLOCK = /^(( +)\w[\w.-]*:)\n(?=((?:\2 .*\n|\n){4,80}))\3(?!\2 | *[#\n])/gm;
-/** No document has it. With the braces that follow it, it is one value only where a block could stand. */
+/** Stands for a block while the rest is parsed. The braces that follow it are an error inside `{}` or `[]`, as a block is. */
 const MARK = `block-${randomUUID()}`;
 
 const blockValues = new WeakSet<JsonObject | Json[]>();
@@ -25,7 +25,7 @@ export function parseByBlocks(
   text: string,
   parse: Record<"whole" | "block", (text: string) => Json>,
 ): Json | undefined {
-  if (text.length < LEAST_LENGTH || !CRD.test(text) || REACHES_OUT.test(text)) return undefined;
+  if (text.length < LEAST_LENGTH || !CRD.test(text) || ANCHOR_OR_DIRECTIVE.test(text)) return undefined;
   const blocks = new Map<string, string>();
   const outline = text.replace(BLOCK, (block, key: string) => {
     const mark = `${MARK}{${blocks.size}}`;

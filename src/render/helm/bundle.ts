@@ -3,7 +3,7 @@ import { memoize } from "../../support/memo.ts";
 import { childOf } from "../../support/paths.ts";
 import { digestOf, type Input, type Layout } from "../inputs.ts";
 import type { TemplateFeatures } from "./analysis/features.ts";
-import { analyzeChart } from "./analysis/index.ts";
+import { analyzeChart, valuesExposeContext } from "./analysis/index.ts";
 import { mayBeRead } from "./analysis/texts.ts";
 import { type Chart, filesOf, withSubcharts } from "./chart.ts";
 import { withValues } from "./fixed-values.ts";
@@ -53,7 +53,10 @@ export async function bundleOf(chart: Chart, options: BundleOptions): Promise<Bu
   const layers = (): Input[] => [...filesOf(chart, (path) => path === "values.yaml"), ...options.values];
   const prefixes = knowsValues ? await withValues(access.prefixes, layers) : access.prefixes;
   const mayReadCrds = mayBeRead(CRDS, prefixes) || prefixes.some((prefix) => prefix.startsWith(CRDS));
-  const crdAccess = access.gaveUpOn === "context" ? "any" : mayReadCrds ? "named" : "none";
+  const hasCrds = (): boolean => filesOf(chart, (path) => path.startsWith(CRDS)).length > 0;
+  const isUntraced =
+    access.gaveUpOn === "context" || (access.gaveUpOn && hasCrds() && (await valuesExposeContext(chart, options.values)));
+  const crdAccess = isUntraced ? "any" : mayReadCrds ? "named" : "none";
   const variants = memoize(bundles, chart, () => new Map<string, Promise<Bundle>>());
   return memoize(variants, JSON.stringify([prefixes, features, crdAccess, options.skipsSchema]), async () => ({
     features,

@@ -25,9 +25,9 @@ export interface CrdPlaceholders {
   readonly restore: (document: DocumentText) => readonly DocumentText[];
 }
 
-const PLACEHOLDER = /^(# Source: (?!.*\/templates\/).*\n)(# wetdiff [\da-f]{64})\n/;
+const PLACEHOLDER = /^(# Source: .*\n)(# wetdiff [\da-f]{64})\n/;
 const NAMES_FILES = /\bFiles\b/;
-/** Helm takes the first for a file's name. No file's bytes have such a field, so the second is an error. */
+/** Put after `.Files`, it always fails: Helm takes its first half for a file's name, and no file's bytes have a field. */
 const NO_SUCH_FIELD = ".wetdiffFile.wetdiffFile";
 
 const byBundle = new WeakMap<Bundle, Promise<CrdPlaceholders>>();
@@ -54,8 +54,8 @@ async function openPlaceholders({ crds, crdAccess, digest }: Bundle): Promise<Cr
   return {
     async putIn(layout, values) {
       if (!isUsable) return undefined;
-      const lighter = new Map([...layout, ...placeholders]);
-      return crdAccess === "none" ? lighter : withFailingFiles(lighter, values);
+      const replaced = new Map([...layout, ...placeholders]);
+      return crdAccess === "none" ? replaced : withFailingFiles(replaced, values);
     },
     noteFailure(stderr) {
       isUsable &&= !stderr.includes(NO_SUCH_FIELD);

@@ -91,7 +91,7 @@ async function chartUnit(source: Source, chart: Chart, values: Values): Promise<
     program: binary.path,
     flags: [...flags, ...(passedApis ?? []).map((version) => `--api-versions=${version}`)],
     valueFiles,
-    given,
+    valueInputs: given,
     workspace: services.workspace,
   });
   const taskNamed = (variant: string, perform: Task["perform"]): Task => ({

@@ -13,7 +13,7 @@ export interface TemplateCommand {
   readonly flags: readonly string[];
   readonly valueFiles: readonly Input[];
   /** All that gives the chart values: those files, and the text of any parameters. */
-  readonly given: readonly Input[];
+  readonly valueInputs: readonly Input[];
   readonly workspace: Workspace;
 }
 
@@ -21,11 +21,11 @@ export interface TemplateCommand {
 type RunTemplate = (files: Layout, variant: string, execute: Execute) => Promise<ProgramResult>;
 
 export function templateRunner(bundle: Bundle, command: TemplateCommand): RunTemplate {
-  const { program, flags, valueFiles, given, workspace } = command;
+  const { program, flags, valueFiles, valueInputs, workspace } = command;
 
-  const run: RunTemplate = async (own, variant, execute) => {
-    const files = bundle.readsFiles ? await withFilesShared(own) : own;
-    const name = files === bundle.layout ? "" : `-${variant}${files === own ? "" : "-shared"}`;
+  const run: RunTemplate = async (given, variant, execute) => {
+    const files = bundle.readsFiles ? await withFilesShared(given) : given;
+    const name = files === bundle.layout ? "" : `-${variant}${files === given ? "" : "-shared"}`;
     const [cwd] = await Promise.all([
       workspace.write(`chart-${bundle.digest}${name}`, files),
       workspace.write(WORKSPACE_VALUES_FOLDER, new Map(valueFiles.map((file) => [file.id, file]))),
@@ -36,8 +36,8 @@ export function templateRunner(bundle: Bundle, command: TemplateCommand): RunTem
 
   return async (files, variant, execute) => {
     const placeholders = await crdPlaceholdersOf(bundle);
-    const lighter = await placeholders.putIn(files, given);
-    const result = lighter && (await run(lighter, `${variant}-${bundle.crdAccess}-placeholders`, execute));
+    const withPlaceholders = await placeholders.putIn(files, valueInputs);
+    const result = withPlaceholders && (await run(withPlaceholders, `${variant}-${bundle.crdAccess}-placeholders`, execute));
     if (result?.ok) return result;
     if (result) placeholders.noteFailure(result.text);
     return run(files, variant, execute);

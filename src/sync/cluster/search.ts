@@ -14,7 +14,7 @@ export type Indexer<T> = (resources: readonly Resource[]) => Iterable<readonly [
 
 type ObjectName = Pick<Resource, "namespace" | "kind" | "name">;
 
-/** Text is matched in any case. A number also matches wherever one may be computed. */
+/** Text is matched in any case. A number also matches any Application that may compute one. */
 export type SearchTerm = string | RegExp | number;
 
 export interface SearchQuery<T> {
@@ -49,8 +49,13 @@ const SEPARATOR = "[-_.:]";
 const VALUE_START = String.raw`(?:(?:^|[:=,[{]|[-&]\w*\s)[ \t]*|["'}\x60]|%[sv])`;
 const VALUE_END = String.raw`(?:[ \t]*(?:$|[:,#\]}])|["'{%$\x60])`;
 
-/** An action with a Helm function that counts, calculates, hashes, reads the clock, or cuts digits apart or joins them. */
-const COMPUTES_NUMBER = String.raw`\{\{[^}]*?(?:\b(?:until\w*|seq|(?:add1?|sub|mul|div|max|min)f?|mod|len|biggest|ceil|floor|round|toDecimal|\w+sum|rand\w+|uuidv4|now|b\d\d\w+|regex\w+|substr|repeat|nospace|Revision|Capabilities)\b|\brange\s+\$\w*\s*,|\btrunc\s+(?![56]\d\b)|\b(?:replace\s+\S+|join)\s+["\x60]{2}|%\w%|\}\}\d*\{\{)`;
+/** What in a chart or a kustomization can make a number that no file spells. */
+const MAKES_NUMBER = [
+  // Any action that does more than print a value.
+  String.raw`\{\{(?! *\.(?!Capabilities|Release\.Revision)[\w.]+(?: *\| *quote)? *\}\})`,
+  // Whatever can put digits side by side.
+  String.raw`\d\{\{|\}\}(?:\d|\{\{)|\bname(?:Prefix|Suffix)\b|\$\{?ARGOCD_`,
+].join("|");
 
 const scopes = new WeakMap<Instance, Map<string, SearchScope>>();
 const entriesByRender = new WeakMap<readonly Resource[], Map<Indexer<unknown>, Map<string, unknown[]>>>();
@@ -122,7 +127,7 @@ export function searchTermsFor({ namespace, kind, name }: ObjectName): string[] 
   return [...wordsOf(namespace), ...wordsOf(kind), ...wordsOf(withoutHashSuffix(name))];
 }
 
-/** The same with the numbers, for a name that is in a manifest. One that a controller makes, such as a pod's, has others. */
+/** Also requires the name's numbers. Not for an object that a controller makes: no file spells the 0 of the pod `db-0`. */
 export function searchTermsForManifest(object: ObjectName): SearchTerm[] {
   return [...searchTermsFor(object), ...numbersIn(object.namespace), ...numbersIn(object.name)];
 }
@@ -189,7 +194,7 @@ async function mentioning(apps: readonly App[], term: SearchTerm): Promise<App[]
     apps.map(async (app) => {
       const { preparation } = app;
       if (preparation.fault) return false;
-      if (typeof term === "number" && runsProgram(preparation)) return true;
+      if (typeof term === "number" && mayRunProgram(preparation)) return true;
       return pattern.test(memoize(manifestTexts, app, () => toJsonText(app.manifest))) || preparation.mentions(pattern);
     }),
   );
@@ -197,12 +202,12 @@ async function mentioning(apps: readonly App[], term: SearchTerm): Promise<App[]
 }
 
 function patternFor(term: SearchTerm): RegExp {
-  if (typeof term === "number") return new RegExp(String.raw`(?<!\d)0*${term}(?!\d)|${COMPUTES_NUMBER}`);
+  if (typeof term === "number") return new RegExp(String.raw`(?<!\d)0*${term}(?!\d)|${MAKES_NUMBER}`);
   return typeof term === "string" ? new RegExp(escapeRegExp(term), "i") : term;
 }
 
-/** Jsonnet or a plugin, in whose text no search can tell arithmetic. */
-function runsProgram({ sources, inputs }: App["preparation"]): boolean {
+/** Whether it runs a plugin or Jsonnet, which can compute any number. A remote directory's files may be Jsonnet. */
+function mayRunProgram({ sources, inputs }: App["preparation"]): boolean {
   return sources.some(({ tool, spec, fetched }) => {
     if (spec.plugin || tool === "plugin" || tool === "stand-in") return true;
     return tool === "directory" && (fetched?.local !== "side" || inputs.some((path) => path.endsWith("sonnet")));

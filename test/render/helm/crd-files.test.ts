@@ -47,30 +47,32 @@ test.each<[string, Files, boolean]>([
   ["a subchart that is on", { ...SUBCHART, "web/values.yaml": "wanted: true" }, true],
   ["a subchart that is off", { ...SUBCHART, "web/values.yaml": "wanted: false" }, true],
   ["a read that is not reached", reading("if .Values.on }}{{ .Files.Get `crds/a.yaml` | len }}{{ end"), true],
+  ["a folder called templates", { "web/crds/templates/b.yaml": crd("b") }, true],
   ["a byte order mark", { "web/crds/a.yaml": `\uFEFF${crd("a")}` }, false],
   ["a block that keeps its blank lines", { "web/crds/a.yaml": crd("a", "  text: |+\n    last\n\n") }, false],
   ["a template that reads it", reading(".Files.Get `crds/a.yaml` | len"), false],
   ["a template that reads it by a glob", reading("range .Files.Glob `**.yaml` }}{{ len . }}{{ end"), false],
   ["a template that reads it by a key", reading("(index . `Files`).Get `crds/a.yaml` | len"), false],
-  ["a template that prints its whole context", reading("toJson .Files | len }} {{ toJson (omit . `x`) | len"), false],
+  ["a template that prints its whole context", reading("gt (len (toJson .)) 40000"), false],
+  [
+    "a value that prints its whole context, beside a template that builds text for tpl",
+    {
+      ...reading('$_ := set .Values `x` (printf `{{ %s }}` `1`) }}{{ tpl .Values.x . }}{{ gt (len (tpl .Values.text .)) 40000'),
+      "web/values.yaml": "text: '{{ toJson . }}'",
+    },
+    false,
+  ],
   [
     "a value that reads it",
     { ...reading("tpl .Values.text ."), "web/values.yaml": "text: '{{ .Files.Get `crds/a.yaml` | len }}'" },
     false,
   ],
-])("large CRD files render as in Helm, with %s", async (name, more, isSpared) => {
+])("large CRD files render as in Helm, with %s", async (_, more, isSpared) => {
   const files = { ...BASE, ...more };
   const cwd = writeFiles(temporaryFolder(), files);
   const own = parseManifests(execFileSync("helm", ["template", "web", "--include-crds"], { cwd, encoding: "utf8" }));
   const { objects, given } = await render(files);
-  // The context has the cluster's versions in it.
-  const compared = (all) =>
-    Object.fromEntries(
-      all.map(({ metadata, spec, data }) => [
-        metadata.name,
-        name.includes("whole context") ? (spec ?? data.read.split(" ")[0]) : (spec ?? data),
-      ]),
-    );
+  const compared = (all) => Object.fromEntries(all.map(({ metadata, spec, data }) => [metadata.name, spec ?? data]));
   expect(compared(objects)).toEqual(compared(own.map(({ object }) => object)));
   expect(given < 100).toBe(isSpared);
 });

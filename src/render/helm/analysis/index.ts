@@ -9,7 +9,7 @@ import { accessOf, type ChartAccess, FULL_ACCESS } from "./access.ts";
 import { apiNamesIn } from "./api-names.ts";
 import { combineFeatures, mayVary, type TemplateFeatures, volatilityOf, volatilityOfActions } from "./features.ts";
 import { scanTemplateFile, scanValuesFile, volatilityOfValues } from "./files.ts";
-import type { ScannedTemplate } from "./template.ts";
+import { type ScannedTemplate, scanTemplate } from "./template.ts";
 import { mayBeRead } from "./texts.ts";
 
 /** What a chart's templates may read and do, with the values that an Application supplies. */
@@ -58,6 +58,13 @@ export async function analyzeChart(chart: Chart, supplied: SuppliedValues): Prom
   const inTemplates = own.features.apiNames;
   const elsewhere = features.readsApiVersions && inTemplates && (await namesAskedBy(access, files, values));
   return { access, features: { ...features, apiNames: elsewhere ? [...inTemplates, ...elsewhere] : undefined } };
+}
+
+/** For a chart that may give `tpl` any text: whether a value hands the context to a function such as `toJson`. */
+export async function valuesExposeContext(chart: Chart, supplied: readonly Input[]): Promise<boolean> {
+  const values = [...filesOf(chart, (path) => GIVES_VALUES.test(path)), ...supplied];
+  const texts = (await Promise.all(values.map(scanValuesFile))).flat();
+  return accessOf([scanTemplate("{{ tpl .Values.text . }}")], texts).gaveUpOn === "context";
 }
 
 async function analyzeTemplates(chart: Chart): Promise<TemplatesAnalysis> {
