@@ -86,10 +86,10 @@ export function openFragmentReader(): (part: unknown) => Fragments {
  * untouched Applications, which would otherwise render them for a one-line change.
  */
 export function hideUnchangedCredentials(diff: string): string {
-  const lines = [...readLines(diff, [], fragmentsOfText)];
+  const lines = [...readLines(diff, { signs: " ", tags: [], readText: fragmentsOfText })];
   return hide(
     diff,
-    lines.flatMap(({ sign, credentials, span }) => (sign === " " && credentials.length > 0 ? [span] : [])),
+    lines.flatMap(({ credentials, span }) => (credentials.length > 0 ? [span] : [])),
   );
 }
 
@@ -105,7 +105,11 @@ export function patternsFor(fragments: readonly string[]): RegExp[] {
   const asName = String.raw`(?:${anyOf(names)})(?!\w*["']?:\s)(?<![\s(]\$?(?:\.\w+)+)`;
   const key = String.raw`(?:${MAY_NAME_CREDENTIAL.source})[\w.-]{0,80}["']?(?:,?\s*["']?value["']?)?\s*[:=]\s*["']?`;
   const asCredential = String.raw`(?:${key})(?:${anyOf(words)})(?![\w./-]|["']?:\s)|:(?:${anyOf(words)})@`;
-  return [new RegExp(literals), ...(names ? [new RegExp(asName)] : []), ...(words ? [new RegExp(asCredential, "i")] : [])];
+  return [
+    new RegExp(literals),
+    ...(names ? [new RegExp(asName)] : []),
+    ...(words ? [new RegExp(asCredential, "i")] : []),
+  ];
 }
 
 /** Visits the fields of our own records, but not those of the manifests in them. */
@@ -152,7 +156,7 @@ function fragmentsOfFinding(message: string, { rule, new: isNew }: JsonObject): 
 function fragmentsOfDiff(diff: string, tags: readonly string[], readText: typeof fragmentsOfText): Fragments {
   const found: Fragments = { all: new Set(), addsCredential: false };
   const [removed, added] = [new Set<string>(), new Set<string>()];
-  for (const { sign, role, value, fragments, credentials } of readLines(diff, tags, readText)) {
+  for (const { sign, role, value, fragments, credentials } of readLines(diff, { signs: "-+ ", tags, readText })) {
     const side = { "-": removed, "+": added }[sign];
     for (const fragment of fragments) side?.add(fragment);
     for (const fragment of credentials) found.all.add(fragment);
@@ -176,12 +180,16 @@ interface DiffLine {
   readonly credentials: readonly string[];
 }
 
-/** The lines of a diff that change, and the others that may hold a credential. */
-function* readLines(diff: string, tags: readonly string[], readText: typeof fragmentsOfText): Generator<DiffLine> {
+/** Of the lines with one of these signs: those that change, and the others that may hold a credential. */
+function* readLines(
+  diff: string,
+  { signs, tags, readText }: { signs: string; tags: readonly string[]; readText: typeof fragmentsOfText },
+): Generator<DiffLine> {
   const unsigned = diff.replace(/^[-+]/gm, " ");
   for (const { 0: line, index } of unsigned.matchAll(/^ .+/gm)) {
-    const [start = "", key = ""] = KEY.exec(line) ?? [];
     const sign = diff.charAt(index);
+    if (!signs.includes(sign)) continue;
+    const [start = "", key = ""] = KEY.exec(line) ?? [];
     if (
       PUBLIC_KEY.test(key) ||
       (sign === " " && key !== "value" && !MAY_NAME_CREDENTIAL.test(line) && !/\d/.test(line))

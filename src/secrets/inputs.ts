@@ -7,7 +7,8 @@ import { fragmentsOfValue } from "./fragments.ts";
 import { secretValuesInObject } from "./object-values.ts";
 
 /** These can copy a field of any manifest into a Secret. */
-const COPIES_FIELDS = /^[\s{"',]*(?:replacements|vars)["']?:|\bReplacementTransformer\b|\bfromYaml\w*|\bstd\.parseYaml\b/m;
+const COPIES_FIELDS =
+  /^[\s{"',]*(?:replacements|vars)["']?:|\bReplacementTransformer\b|\bfromYaml\w*|\bstd\.parseYaml\b/m;
 const MANIFEST_FIELDS = [/^apiVersion: *["']?(?!builtin)\w/m, /^kind: *["']?[A-Z]/m, /^metadata:/m];
 /** A patch with a target may state any kind. */
 const HAS_DATA = /^["']?(?:data|stringData)["']?:/m;

@@ -223,7 +223,11 @@ describe("a value that only an untouched Application's Secret holds", () => {
 
   const withPassword = (action: string) => manifest("Secret", `stringData:\n  password: {{ ${action} }}`);
   test.each([
-    ["a variable of an earlier document", "Summer2024!", `{{- $word := "Summer2024!" }}\n${manifest("ServiceAccount", "---")}${withPassword("$word")}`],
+    [
+      "a variable of an earlier document",
+      "Summer2024!",
+      `{{- $word := "Summer2024!" }}\n${manifest("ServiceAccount", "---")}${withPassword("$word")}`,
+    ],
     ["a name that it joins to another", "kept-TigerLilyRose", withPassword('printf "%s-TigerLilyRose" .Release.Name')],
   ])("is hidden though a template takes it from %s", async (_, copy, text) => {
     const { "apps/kept/kustomization.yaml": _kept, ...others } = base;

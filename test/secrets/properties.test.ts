@@ -142,7 +142,12 @@ test("the quick test passes every key that may name a credential, however its wo
   const upper = (word: string) => word[0].toUpperCase() + word.slice(1);
   const keys = words
     .flatMap((first) => words.flatMap((second) => [[first], [first, second], [first, second, "value"]]))
-    .flatMap((parts) => [parts.join("_").toUpperCase(), parts.join("-"), parts.map(upper).join(""), `${parts.join("_")}2`])
+    .flatMap((parts) => [
+      parts.join("_").toUpperCase(),
+      parts.join("-"),
+      parts.map(upper).join(""),
+      `${parts.join("_")}2`,
+    ])
     .filter((key) => roleOfKey(key).startsWith("credential"));
   expect(keys).toContain("GITHUB_PAT");
   expect(keys.filter((key) => !MAY_NAME_CREDENTIAL.test(`${key}: x`))).toEqual([]);

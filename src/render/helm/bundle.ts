@@ -55,7 +55,8 @@ export async function bundleOf(chart: Chart, options: BundleOptions): Promise<Bu
   const mayReadCrds = mayBeRead(CRDS, prefixes) || prefixes.some((prefix) => prefix.startsWith(CRDS));
   const hasCrds = (): boolean => filesOf(chart, (path) => path.startsWith(CRDS)).length > 0;
   const isUntraced =
-    access.gaveUpOn === "context" || (access.gaveUpOn && hasCrds() && (await valuesExposeContext(chart, options.values)));
+    access.gaveUpOn === "context" ||
+    (access.gaveUpOn && hasCrds() && (await valuesExposeContext(chart, options.values)));
   const crdAccess = isUntraced ? "any" : mayReadCrds ? "named" : "none";
   const variants = memoize(bundles, chart, () => new Map<string, Promise<Bundle>>());
   return memoize(variants, JSON.stringify([prefixes, features, crdAccess, options.skipsSchema]), async () => ({

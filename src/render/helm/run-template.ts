@@ -37,7 +37,8 @@ export function templateRunner(bundle: Bundle, command: TemplateCommand): RunTem
   return async (files, variant, execute) => {
     const placeholders = await crdPlaceholdersOf(bundle);
     const withPlaceholders = await placeholders.putIn(files, valueInputs);
-    const result = withPlaceholders && (await run(withPlaceholders, `${variant}-${bundle.crdAccess}-placeholders`, execute));
+    const result =
+      withPlaceholders && (await run(withPlaceholders, `${variant}-${bundle.crdAccess}-placeholders`, execute));
     if (result?.ok) return result;
     if (result) placeholders.noteFailure(result.text);
     return run(files, variant, execute);

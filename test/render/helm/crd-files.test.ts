@@ -57,7 +57,9 @@ test.each<[string, Files, boolean]>([
   [
     "a value that prints its whole context, beside a template that builds text for tpl",
     {
-      ...reading('$_ := set .Values `x` (printf `{{ %s }}` `1`) }}{{ tpl .Values.x . }}{{ gt (len (tpl .Values.text .)) 40000'),
+      ...reading(
+        "$_ := set .Values `x` (printf `{{ %s }}` `1`) }}{{ tpl .Values.x . }}{{ gt (len (tpl .Values.text .)) 40000",
+      ),
       "web/values.yaml": "text: '{{ toJson . }}'",
     },
     false,
