@@ -9,15 +9,17 @@ import { type Input, textOf } from "./inputs.ts";
 /** Reads one render's inputs, and gives a function that searches them. A file that cannot be read matches. */
 export type InputSearch = (groups: InputGroups) => Promise<(test: TextTest) => boolean>;
 
-/** Undefined for a file that cannot be read. The render then reports it. */
+/** The text is undefined for a file that cannot be read. The render then reports it. */
 type FileText = { readonly text: string | undefined };
+/** For one test: whether a file passes it, or any file of a group. */
+type Answers = Map<FileText | FileText[], boolean>;
 
 /** Reads each file once, and searches each file and each group of files at most once for a test. */
 export function openSearch(): InputSearch {
   const files = new Map<Input["id"], Promise<FileText>>();
   const groupTexts = new WeakMap<readonly Input[], Promise<FileText[]>>();
-  const answers = new Map<string | TextTest, Map<FileText | FileText[], boolean>>();
-  const answersByTest = new WeakMap<TextTest, Map<FileText | FileText[], boolean>>();
+  const answers = new Map<string | TextTest, Answers>();
+  const answersByTest = new WeakMap<TextTest, Answers>();
 
   const read = (input: Input): Promise<FileText> =>
     memoize(files, input.id, () =>
@@ -27,8 +29,10 @@ export function openSearch(): InputSearch {
       ),
     );
   /** Two equal patterns share their answers. */
-  const answersTo = (test: TextTest): Map<FileText | FileText[], boolean> =>
-    memoize(answersByTest, test, () => memoize(answers, test instanceof RegExp ? String(test) : test, () => new Map()));
+  const answersTo = (test: TextTest): Answers =>
+    memoize(answersByTest, test, () =>
+      memoize(answers, test instanceof RegExp ? String(test) : test, (): Answers => new Map()),
+    );
 
   return async (groups) => {
     const texts = await Promise.all(

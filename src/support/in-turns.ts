@@ -3,6 +3,7 @@ import { setImmediate } from "node:timers/promises";
 /** Enough to keep every renderer and download busy. */
 const AT_ONCE = 64;
 const BATCH = 256;
+/** How long JavaScript runs before the event loop gets a turn. */
 const TURN_MS = 10;
 
 let turnStartedAt = 0;

@@ -1,0 +1,3 @@
+import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
+import{bodyOf,send}from"./chunk-QFILD5GT.js";async function revalidate(url,options,host){let{cached,access}=options,headers={"accept-encoding":"gzip",...cached?.etag&&{"if-none-match":cached.etag}},response=await send(url.href,{headers,access},host),credentialed=!!(access?.authorization||access?.tls?.certFile||url.username||url.search);return cached&&response.status===304?{...cached,credentialed}:{bytes:bodyOf(response,options),credentialed,
+etag:response.header("etag")}}export{revalidate};

@@ -1,3 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-import{printAndSetStatus,wantsColour}from"./chunk-5BWAPCTT.js";import{toJsonText}from"./chunk-HJZYDRBG.js";async function printPlan(plan,format,terminal){printAndSetStatus(terminal,await{json:()=>toJsonText(plan,2),text:async()=>(await import("./terminal-ODKE6LRD.js")).renderText(plan,{colour:wantsColour(terminal)}),markdown:async()=>(await import("./markdown-R3DDRA6I.js")).renderMarkdown(plan),html:async()=>(await import("./html-UDZZ5WOC.js")).renderHtml(plan),sarif:async()=>(await import("./sarif-W7XO5C6E.js")).
-renderSarif(plan)}[format](),plan.verdict)}export{printPlan};

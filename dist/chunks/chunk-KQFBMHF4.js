@@ -1,0 +1,2 @@
+import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
+import{compareBytes}from"./chunk-MKDUIQ2G.js";function inOrder(applications){return applications.map(app=>({app,key:`${app.instance}\0${app.name}\0${app.namespace}`})).sort((a,b)=>compareBytes(a.key,b.key)).map(({app})=>app)}function toolsOf(used){return[...new Map(used.map(({name,version,expected})=>[`${name} ${version} ${expected}`,{name,version,expected}]))].sort(([a],[b])=>compareBytes(a,b)).map(([,tool])=>tool)}export{inOrder,toolsOf};

@@ -1,0 +1,3 @@
+import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
+import{printAndSetStatus,wantsColour}from"./chunk-5BWAPCTT.js";import{toJsonText}from"./chunk-5UH6BMQ3.js";async function printPlan(plan,format,terminal){printAndSetStatus(terminal,await{json:()=>toJsonText(plan,2),text:async()=>(await import("./terminal-52YQLCD5.js")).renderText(plan,{colour:wantsColour(terminal)}),markdown:async()=>(await import("./markdown-NSXLWOCI.js")).renderMarkdown(plan),html:async()=>(await import("./html-L2M4N3FJ.js")).renderHtml(plan),sarif:async()=>(await import("./sarif-5ON6NN6Q.js")).
+renderSarif(plan)}[format](),plan.verdict)}export{printPlan};

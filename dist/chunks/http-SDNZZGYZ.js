@@ -1,2 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-import{basicAuthorization,bodyOf,httpUrl,send}from"./chunk-LQOZM46Q.js";import"./chunk-EHT5RWUU.js";import"./chunk-G67WUJF3.js";import"./chunk-CLSKNYTU.js";import"./chunk-VRVNYH76.js";import"./chunk-NL4JOOAH.js";import"./chunk-SKSZNDVI.js";import"./chunk-EYB3TOXQ.js";export{basicAuthorization,bodyOf,httpUrl,send};

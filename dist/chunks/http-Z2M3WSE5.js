@@ -1,0 +1,2 @@
+import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
+import{basicAuthorization,bodyOf,httpUrl,send}from"./chunk-QFILD5GT.js";import"./chunk-MSCPNZOM.js";import"./chunk-G67WUJF3.js";import"./chunk-CLSKNYTU.js";import"./chunk-XEZZBTQL.js";import"./chunk-NL4JOOAH.js";import"./chunk-SKSZNDVI.js";import"./chunk-EYB3TOXQ.js";export{basicAuthorization,bodyOf,httpUrl,send};

@@ -1,0 +1,3 @@
+import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
+import{pullArtifact,pullChart,pullChartAt}from"./chunk-Z7RILMKO.js";import"./chunk-LL6ZN63F.js";import"./chunk-QFILD5GT.js";import"./chunk-MSCPNZOM.js";import"./chunk-Z4A7WUKD.js";import"./chunk-7LOY6JZZ.js";import"./chunk-3K5ERW5M.js";import"./chunk-CURR76J5.js";import"./chunk-D7YOT77D.js";import"./chunk-LRWSZ5YA.js";import"./chunk-5UH6BMQ3.js";
+import"./chunk-G67WUJF3.js";import"./chunk-CLSKNYTU.js";import"./chunk-XEZZBTQL.js";import"./chunk-NL4JOOAH.js";import"./chunk-SKSZNDVI.js";import"./chunk-EYB3TOXQ.js";export{pullArtifact,pullChart,pullChartAt};

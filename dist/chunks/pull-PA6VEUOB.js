@@ -1,3 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-import{pullArtifact,pullChart,pullChartAt}from"./chunk-2FDYND7G.js";import"./chunk-KGPREE25.js";import"./chunk-LQOZM46Q.js";import"./chunk-EHT5RWUU.js";import"./chunk-Z4A7WUKD.js";import"./chunk-BSNPWOYT.js";import"./chunk-DJA4UJYC.js";import"./chunk-CURR76J5.js";import"./chunk-D7YOT77D.js";import"./chunk-LRWSZ5YA.js";import"./chunk-HJZYDRBG.js";
-import"./chunk-G67WUJF3.js";import"./chunk-CLSKNYTU.js";import"./chunk-VRVNYH76.js";import"./chunk-NL4JOOAH.js";import"./chunk-SKSZNDVI.js";import"./chunk-EYB3TOXQ.js";export{pullArtifact,pullChart,pullChartAt};

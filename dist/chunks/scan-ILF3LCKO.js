@@ -1,3 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-import{findArgoFiles,searchedFiles,textOrEmpty}from"./chunk-555NBSGN.js";import"./chunk-BXETSG2V.js";import"./chunk-6PFDICBB.js";import"./chunk-2PFTA2ZG.js";import"./chunk-O6GX37AM.js";import"./chunk-RXWSOI5L.js";import"./chunk-NY6NYN3B.js";import"./chunk-JVBPLM4T.js";import"./chunk-LRWSZ5YA.js";import"./chunk-HJZYDRBG.js";import"./chunk-VRVNYH76.js";
-import"./chunk-NL4JOOAH.js";import"./chunk-SKSZNDVI.js";import"./chunk-EYB3TOXQ.js";export{findArgoFiles,searchedFiles,textOrEmpty};

@@ -1,0 +1,3 @@
+import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
+import{findArgoFiles,searchedFiles,textOrEmpty}from"./chunk-KEKYMM73.js";import"./chunk-55LGNY2B.js";import"./chunk-PIEPINKC.js";import"./chunk-KPU2HZRE.js";import"./chunk-O6GX37AM.js";import"./chunk-7R3WLUMC.js";import"./chunk-UM4JRN3N.js";import"./chunk-JVBPLM4T.js";import"./chunk-LRWSZ5YA.js";import"./chunk-5UH6BMQ3.js";import"./chunk-XEZZBTQL.js";
+import"./chunk-NL4JOOAH.js";import"./chunk-SKSZNDVI.js";import"./chunk-EYB3TOXQ.js";export{findArgoFiles,searchedFiles,textOrEmpty};

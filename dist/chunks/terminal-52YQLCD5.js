@@ -1,0 +1,4 @@
+import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
+import{renderComparisonText,renderFindingsText,renderText}from"./chunk-USFQOYOR.js";import"./chunk-MH36SAEC.js";import"./chunk-Z2Z6B4YN.js";import"./chunk-VZFMVVAG.js";import"./chunk-LQBEPWCJ.js";import"./chunk-ESVLUJXK.js";import"./chunk-IUF5MSUB.js";import"./chunk-V37WKY5E.js";import"./chunk-AXQQA6MM.js";import"./chunk-PCWA4PU2.js";import"./chunk-27KCCHHY.js";
+import"./chunk-UIMRLSCW.js";import"./chunk-IZD27ZVG.js";import"./chunk-UM4JRN3N.js";import"./chunk-JVBPLM4T.js";import"./chunk-LRWSZ5YA.js";import"./chunk-5UH6BMQ3.js";import"./chunk-XEZZBTQL.js";import"./chunk-NL4JOOAH.js";import"./chunk-CBW4XDL5.js";import"./chunk-POPLGUGU.js";import"./chunk-ILOLYRET.js";import"./chunk-SKSZNDVI.js";
+import"./chunk-EYB3TOXQ.js";export{renderComparisonText,renderFindingsText,renderText};

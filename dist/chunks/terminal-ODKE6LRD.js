@@ -1,4 +1,0 @@
-import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);
-import{renderComparisonText,renderFindingsText,renderText}from"./chunk-NLBYK4BY.js";import"./chunk-X4GC75E4.js";import"./chunk-GYYK65DC.js";import"./chunk-QCQK22E7.js";import"./chunk-MM53DQ7V.js";import"./chunk-ZUHE2GGH.js";import"./chunk-IUF5MSUB.js";import"./chunk-JS2LEQWL.js";import"./chunk-AXQQA6MM.js";import"./chunk-CRRUJOHT.js";import"./chunk-DUREFGH6.js";
-import"./chunk-NFODBC7O.js";import"./chunk-KM2L5ALH.js";import"./chunk-NY6NYN3B.js";import"./chunk-JVBPLM4T.js";import"./chunk-LRWSZ5YA.js";import"./chunk-HJZYDRBG.js";import"./chunk-VRVNYH76.js";import"./chunk-NL4JOOAH.js";import"./chunk-CBW4XDL5.js";import"./chunk-POPLGUGU.js";import"./chunk-ILOLYRET.js";import"./chunk-SKSZNDVI.js";
-import"./chunk-EYB3TOXQ.js";export{renderComparisonText,renderFindingsText,renderText};
