@@ -33,6 +33,7 @@ const TAG = /^(?:(?:release|main|master|sha|sha256)[-_:])?(?:v?\d+(?:[-+._]\w+)*
 /** Such a line holds a type, Argo CD's sync options, or a digest of other lines. */
 const PUBLIC_KEY = /^(?:apiVersion|kind|argocd\.argoproj\.io\/(?:sync|compare)-options)$|checksum/i;
 const VERSION_KEY = /(?:image|tag|version|revision|digest)$/i;
+const FIELD_NAME = /^[a-z]+(?:[A-Z][a-z]+)+$/;
 const LONGEST_FRAGMENT = 200;
 /** A value that is run together with other letters is found by slices of this length, taken at every fourth offset. */
 const SLICE = 8;
@@ -95,19 +96,21 @@ export function hideUnchangedCredentials(diff: string): string {
 
 /**
  * These find any of the fragments in an Application's inputs, plain or in base64. A word counts only as a credential.
- * A name, such as `topologySpreadConstraints`, does not count as a YAML key or as a field in a template.
+ * What looks like a field's name, such as `topologySpreadConstraints`, is ignored as a YAML key and in a template's path.
  */
 export function patternsFor(fragments: readonly string[]): RegExp[] {
   const anyOf = (texts: readonly string[] = []): string => [...new Set(texts)].map(escapeRegExp).join("|") || "(?!)";
-  const byShape = groupBy(fragments, (fragment) => (isWord(fragment) ? "word" : isName(fragment) ? "name" : "other"));
-  const [words, names, others = []] = (["word", "name", "other"] as const).map((shape) => byShape.get(shape));
+  const byShape = groupBy(fragments, (fragment) =>
+    isWord(fragment) ? "word" : FIELD_NAME.test(fragment) ? "field" : "other",
+  );
+  const [words, fields, others = []] = (["word", "field", "other"] as const).map((shape) => byShape.get(shape));
   const literals = anyOf([...others, ...fragments.flatMap(base64Forms)]);
-  const asName = String.raw`(?:${anyOf(names)})(?!\w*["']?:\s)(?<![\s(]\$?(?:\.\w+)+)`;
+  const asValue = String.raw`(?:${anyOf(fields)})(?!\w*["']?:\s)(?<![\s(]\$?(?:\.\w+)+)`;
   const key = String.raw`(?:${MAY_NAME_CREDENTIAL.source})[\w.-]{0,80}["']?(?:,?\s*["']?value["']?)?\s*[:=]\s*["']?`;
   const asCredential = String.raw`(?:${key})(?:${anyOf(words)})(?![\w./-]|["']?:\s)|:(?:${anyOf(words)})@`;
   return [
     new RegExp(literals),
-    ...(names ? [new RegExp(asName)] : []),
+    ...(fields ? [new RegExp(asValue)] : []),
     ...(words ? [new RegExp(asCredential, "i")] : []),
   ];
 }
@@ -180,7 +183,7 @@ interface DiffLine {
   readonly credentials: readonly string[];
 }
 
-/** Of the lines with one of these signs: those that change, and the others that may hold a credential. */
+/** The lines that change, and the others that may hold a credential. `signs` picks among `-`, `+` and a space. */
 function* readLines(
   diff: string,
   { signs, tags, readText }: { signs: string; tags: readonly string[]; readText: typeof fragmentsOfText },
@@ -220,16 +223,19 @@ function fragmentsOfText(text: string, role: KeyRole): string[] {
   const isWhole = role === "credential" || (isWord(text) && !isCommonWord(text));
   return [
     ...(isWhole ? [text.slice(0, LONGEST_FRAGMENT)] : []),
-    ...runs.filter((run) => isDistinctive(run) && !(isSetting && isInnerName(run, text))),
+    ...runs.flatMap((run) => (isSetting ? wholeNamesAround(run, text) : run)).filter(isDistinctive),
     ...glued.flatMap((run) => slicesOf(run, 0)),
   ];
 }
 
-/** Such as `team-a` in `quay.io/team-a/web`. A secret value that looks like a name is not hidden in such a place. */
-function isInnerName(run: string, text: string): boolean {
-  const [before = "", after, again] = text.split(run);
-  if (after === undefined || again !== undefined || !isName(run)) return false;
-  return /[A-Za-z\d][./]$/.test(before) || /^[./][A-Za-z\d]/.test(after);
+/**
+ * For `team-a` in `quay.io/team-a/web:1`, gives `quay.io/team-a/web`. Masking hides a value that looks like a name only
+ * where it is no part of a longer one, so a search for the part gains nothing.
+ */
+function wholeNamesAround(run: string, text: string): string[] {
+  const names = isName(run) ? (text.match(/[\w.-]+(?:\/[\w.-]+)*/g) ?? []).filter((name) => name.includes(run)) : [];
+  const isPart = (name: string): boolean => name.split(/[./]/).includes(run) && isName(name);
+  return names.length > 0 && names.every(isPart) ? names : [run];
 }
 
 function runsOf(text: string): string[] {

@@ -1,23 +1,24 @@
-// Searches Applications' files for what their Secrets may hold. A change that adds a workload has dozens of fragments,
-// such as `serviceaccounts/token`, that stand in most Applications' Roles and Deployments, but cannot get into a Secret.
+// Searches Applications' files for what their Secrets may hold. A change that adds a workload has dozens of the fragments
+// that fragments.ts describes. Most, such as `serviceaccounts/token`, appear in every Role, but cannot get into a Secret.
 
 import type { App } from "../model/fleet.ts";
 import { mentioning, NAMES_SECRET } from "../queries/prefilters.ts";
 import { fragmentsOfValue } from "./fragments.ts";
 import { secretValuesInObject } from "./object-values.ts";
 
-/** These can copy a field of any manifest into a Secret. */
+/** These can copy a field of any manifest into a Secret. The last is a chart whose values look like a manifest. */
 const COPIES_FIELDS =
-  /^[\s{"',]*(?:replacements|vars)["']?:|\bReplacementTransformer\b|\bfromYaml\w*|\bstd\.parseYaml\b/m;
+  /^[\s{"',]*(?:replacements|vars)["']?:|\bReplacementTransformer\b|\bfromYaml|\bstd\.parseYaml\b|\.Values\.(?:apiVersion|kind|metadata|spec)\b/m;
 const MANIFEST_FIELDS = [/^apiVersion: *["']?(?!builtin)\w/m, /^kind: *["']?[A-Z]/m, /^metadata:/m];
-/** A patch with a target may state any kind. */
-const HAS_DATA = /^["']?(?:data|stringData)["']?:/m;
+/** A kustomize patch can set a Secret's data while it names another kind, or that of a Secret inside another object. */
+const HAS_DATA = /\b(?:data|stringData)["']?:/;
 const KUSTOMIZATION = /^apiVersion: *["']?kustomize\.config\./m;
 /** A kustomization fills a Secret with a patch of its data, a generator's literals, or a chart's values. */
 const KUSTOMIZATION_WITH_VALUES = /\b(?:data|stringData|literals|helmChart\w*|generators|transformers)\b/;
 const CRD = /^kind: *["']?CustomResourceDefinition\b/m;
 const DEFINES_TEMPLATE = /\{\{-?\s*(?:define|block)\b/;
-const ACTION = /\{\{[^]*?(?:\}\}|$)/g;
+/** An action can set a template's variable. It also keeps YAML from parsing, and so hides which variable a `value` is of. */
+const ACTION_OR_VALUE = /\{\{[^]*?(?:\}\}|$)|\bvalue["']?:\s*[^{\n]*/g;
 
 /** The Applications whose files may give a Secret one of the fragments, which the patterns find. */
 export async function mayHoldInSecrets(
@@ -30,11 +31,11 @@ export async function mayHoldInSecrets(
     secretValuesInObject({ apiVersion: "v1", kind: "Secret", stringData: { "file.yaml": document } })
       .flatMap(fragmentsOfValue)
       .some((fragment) => fragments.has(fragment));
-  // Another object's manifest can still set a template's variable, or be put into a Secret whole.
+  // Another object's manifest can still be put into a Secret whole.
   const givesAny = (document: string): boolean =>
     holdsAny(document) &&
     (!isOfOtherObject(document) ||
-      (document.match(ACTION) ?? []).some(holdsAny) ||
+      (document.match(ACTION_OR_VALUE) ?? []).some(holdsAny) ||
       (!CRD.test(document) && isSecretAsFile(document)));
 
   const holding = await mentioning(apps, holdsAny);
@@ -47,7 +48,7 @@ export async function mayHoldInSecrets(
 
 /** Whether a YAML document is a manifest or a kustomization that says nothing about a Secret's data. */
 function isOfOtherObject(document: string): boolean {
-  if (NAMES_SECRET.test(document) || HAS_DATA.test(document)) return false;
+  if (NAMES_SECRET.test(document) || (HAS_DATA.test(document) && !CRD.test(document))) return false;
   if (KUSTOMIZATION.test(document)) return !KUSTOMIZATION_WITH_VALUES.test(document);
   return MANIFEST_FIELDS.every((field) => field.test(document));
 }

@@ -200,6 +200,7 @@ describe("a new Application among others that only a number tells apart", () => 
   test.each<[string, Files]>([
     ["spells it", { "other/map.yaml": map("tenant-17", "2") }],
     ["counts up to it", template("{{ . }}", "{{ range until 20 }}\n---", "{{ end }}")],
+    ["has it in octal", { ...template("{{ .Values.a }}"), "other/values.yaml": "a: 021" }],
     ["adds it up", template("{{ add 10 .Values.b }}")],
     ["joins its digits", template("{{ .Values.a }}{{ .Values.b }}")],
     ["puts a value after a digit", template("1{{ .Values.b }}")],

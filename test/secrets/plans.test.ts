@@ -203,6 +203,11 @@ describe("a value that only an untouched Application's Secret holds", () => {
       `resources: [own.yaml, in.yaml]\nreplacements: [{ source: { kind: Any, fieldPath: spec.word }, targets: [{ select: { kind: Secret }, fieldPaths: [stringData.entry], options: { create: true } }] }]`,
       manifest("Any", "spec:\n  word: correct-horse"),
     ],
+    [
+      "a patch of a Secret inside another object",
+      "resources: [outer.yaml]\npatches: [{ path: in.yaml }]",
+      manifest("Object", "spec:\n  manifest:\n    stringData:\n      entry: correct-horse"),
+    ],
     ["a JSON patch", patched(""), "- { op: add, path: /stringData, value: { entry: correct-horse } }"],
     [
       "a literal",
@@ -213,6 +218,7 @@ describe("a value that only an untouched Application's Secret holds", () => {
     const kept = {
       "apps/kept/kustomization.yaml": kustomization,
       "apps/kept/in.yaml": file,
+      "apps/kept/outer.yaml": manifest("Object", "spec:\n  manifest:\n    apiVersion: v1\n    kind: Secret"),
       "apps/kept/own.yaml": manifest("Secret", ""),
     };
     const copy = configMap("web", { copy: "correct-horse", shown: copies.shown });
@@ -229,12 +235,47 @@ describe("a value that only an untouched Application's Secret holds", () => {
       `{{- $word := "Summer2024!" }}\n${manifest("ServiceAccount", "---")}${withPassword("$word")}`,
     ],
     ["a name that it joins to another", "kept-TigerLilyRose", withPassword('printf "%s-TigerLilyRose" .Release.Name')],
-  ])("is hidden though a template takes it from %s", async (_, copy, text) => {
+    [
+      "a templated manifest",
+      "Summer2024!",
+      withPassword('tpl (.Files.Get "pod.yaml") . | quote').replace("password", "pod.yaml"),
+      {
+        "apps/kept/pod.yaml": manifest(
+          "Pod",
+          "id: {{ .Release.Name }}-a\nenv:\n- name: DB_PASSWORD\n  value: Summer2024!",
+        ),
+      },
+    ],
+    [
+      "values that look like a manifest",
+      "Summer2024!",
+      withPassword(".Values.spec.bind"),
+      { "apps/kept/values.yaml": manifest("WebService", "spec:\n  bind: Summer2024!") },
+    ],
+    [
+      "a key of its values",
+      "correct-horse-battery",
+      withPassword("keys .Values.clients | sortAlpha | first"),
+      { "apps/kept/values.yaml": "clients:\n  correct-horse-battery: ci\n" },
+    ],
+  ])("is hidden though a template takes it from %s", async (_, copy, text, more = {}) => {
     const { "apps/kept/kustomization.yaml": _kept, ...others } = base;
     const head = { "apps/web/all.yaml": stream(configMap("web", { copy, shown: copies.shown })) };
-    const result = everything(await review({ ...others, ...chart("apps/kept", { "all.yaml": text }) }, head));
+    const result = everything(await review({ ...others, ...chart("apps/kept", { "all.yaml": text }), ...more }, head));
     expect(result).toContain(copies.shown);
     expect(result).not.toContain(copy);
+  });
+
+  test("is hidden in a URL though it looks like a path", async () => {
+    const own = {
+      "apps/plain/all.yaml": stream(secret("plain", { stringData: { password: "correct-horse/battery-staple" } })),
+    };
+    const url = "https://api.example.com/hook?key=correct-horse/battery-staple";
+    const result = everything(
+      await review({ ...base, ...own }, { "apps/web/all.yaml": stream(configMap("web", { url })) }),
+    );
+    expect(result).toContain("hook?key=(hidden)");
+    expect(result).not.toContain("battery-staple");
   });
 
   test.each(["env.GITHUB_PAT", "githubPat"])("is hidden if it is the parameter %s of a spec", async (name) => {

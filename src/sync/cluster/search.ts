@@ -132,7 +132,7 @@ export function searchTermsForManifest(object: ObjectName): SearchTerm[] {
   return [...searchTermsFor(object), ...numbersIn(object.namespace), ...numbersIn(object.name)];
 }
 
-/** A number is all that tells `tenant-17` from thousands of others. One at the end of a long name may be cut short. */
+/** A number is all that tells `tenant-17` from thousands of others. A chart may have cut the last word of a long name short, so that is left out. */
 function numbersIn(name: string): number[] {
   const words = withoutHashSuffix(name)
     .split(/[^a-z\d]+/i)
@@ -202,11 +202,13 @@ async function mentioning(apps: readonly App[], term: SearchTerm): Promise<App[]
 }
 
 function patternFor(term: SearchTerm): RegExp {
-  if (typeof term === "number") return new RegExp(String.raw`(?<!\d)0*${term}(?!\d)|${MAKES_NUMBER}`);
+  // YAML reads a number that starts with 0 as octal.
+  if (typeof term === "number")
+    return new RegExp(String.raw`(?<!\d)(?:0*${term}|0+${term.toString(8)})(?!\d)|${MAKES_NUMBER}`);
   return typeof term === "string" ? new RegExp(escapeRegExp(term), "i") : term;
 }
 
-/** Whether it runs a plugin or Jsonnet, which can compute any number. A remote directory's files may be Jsonnet. */
+/** Whether it runs a plugin or Jsonnet, which can compute any number. `inputs` omits another repository's files, so those may be Jsonnet. */
 function mayRunProgram({ sources, inputs }: App["preparation"]): boolean {
   return sources.some(({ tool, spec, fetched }) => {
     if (spec.plugin || tool === "plugin" || tool === "stand-in") return true;
