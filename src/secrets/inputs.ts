@@ -8,7 +8,7 @@ import { secretValuesInObject } from "./object-values.ts";
 
 /** These can copy a field of any manifest into a Secret. The last is a chart whose values look like a manifest. */
 const COPIES_FIELDS =
-  /^[\s{"',]*(?:replacements|vars)["']?:|\bReplacementTransformer\b|\bfromYaml|\bstd\.parseYaml\b|\.Values\.(?:apiVersion|kind|metadata|spec)\b/m;
+  /\b(?:replacements|vars)["']?:|\bReplacementTransformer\b|\bfromYaml|\bstd\.parseYaml\b|\.Values\.(?:apiVersion|kind|metadata|spec)\b/;
 const MANIFEST_FIELDS = [/^apiVersion: *["']?(?!builtin)\w/m, /^kind: *["']?[A-Z]/m, /^metadata:/m];
 /** A kustomize patch can set a Secret's data while it names another kind, or that of a Secret inside another object. */
 const HAS_DATA = /\b(?:data|stringData)["']?:/;

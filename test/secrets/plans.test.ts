@@ -204,6 +204,11 @@ describe("a value that only an untouched Application's Secret holds", () => {
       manifest("Any", "spec:\n  word: correct-horse"),
     ],
     [
+      "another object, by a replacement in a kustomization of one line",
+      `{ resources: [own.yaml, in.yaml], replacements: [{ source: { kind: Any, fieldPath: spec.word }, targets: [{ select: { kind: Secret }, fieldPaths: [stringData.entry], options: { create: true } }] }] }`,
+      manifest("Any", "spec:\n  word: correct-horse"),
+    ],
+    [
       "a patch of a Secret inside another object",
       "resources: [outer.yaml]\npatches: [{ path: in.yaml }]",
       manifest("Object", "spec:\n  manifest:\n    stringData:\n      entry: correct-horse"),
