@@ -50,7 +50,7 @@ export interface ChartRelease extends Pick<Fetched, "releasesSince"> {
 export interface HelmValues {
   /** Equal for charts whose templates and subcharts are equal. */
   templatesDigest(): string;
-  /** Equal for equal layers, which it does not parse. Unset if only parsing them tells. */
+  /** A hash of the values files and parameters, to compare them without parsing. Unset for a kustomization's chart. */
   layersDigest?(): string;
   /** The keys under which the subcharts get their values. */
   readonly subcharts: readonly string[];

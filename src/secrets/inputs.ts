@@ -10,14 +10,17 @@ import { secretValuesInObject } from "./object-values.ts";
 const COPIES_FIELDS =
   /\b(?:replacements|vars)["']?:|\bReplacementTransformer\b|\bfromYaml|\bstd\.parseYaml\b|\.Values\.(?:apiVersion|kind|metadata|spec)\b/;
 const MANIFEST_FIELDS = [/^apiVersion: *["']?(?!builtin)\w/m, /^kind: *["']?[A-Z]/m, /^metadata:/m];
-/** A kustomize patch can set a Secret's data while it names another kind, or that of a Secret inside another object. */
+/** A kustomize patch can set a Secret's data while it names another kind, or patch a Secret inside another object. */
 const HAS_DATA = /\b(?:data|stringData)["']?:/;
 const KUSTOMIZATION = /^apiVersion: *["']?kustomize\.config\./m;
 /** A kustomization fills a Secret with a patch of its data, a generator's literals, or a chart's values. */
 const KUSTOMIZATION_WITH_VALUES = /\b(?:data|stringData|literals|helmChart\w*|generators|transformers)\b/;
 const CRD = /^kind: *["']?CustomResourceDefinition\b/m;
 const DEFINES_TEMPLATE = /\{\{-?\s*(?:define|block)\b/;
-/** An action can set a template's variable. It also keeps YAML from parsing, and so hides which variable a `value` is of. */
+/**
+ * These count in any manifest. A `{{ }}` action can set a variable that a Secret further down uses. A `value` may be a
+ * container's password, which `isSecretAsFile` misses where actions keep the YAML from parsing.
+ */
 const ACTION_OR_VALUE = /\{\{[^]*?(?:\}\}|$)|\bvalue["']?:\s*[^{\n]*/g;
 
 /** The Applications whose files may give a Secret one of the fragments, which the patterns find. */

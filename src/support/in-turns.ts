@@ -27,7 +27,10 @@ export async function mapInTurns<T, R>(items: readonly T[], work: (item: T) => P
   return results;
 }
 
-/** Like `Promise.all` over `map`, a batch at a time. Thousands of items at once spend their time in the garbage collector. */
+/**
+ * Like `Promise.all` over `map`, a batch at a time. Thousands of items at once spend their time in the garbage collector.
+ * Unlike `mapInTurns`, it starts a whole batch together, so the render queue can pick the slowest of them first.
+ */
 export async function mapInBatches<T, R>(items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]> {
   const results: R[] = [];
   for (let start = 0; start < items.length; start += BATCH)

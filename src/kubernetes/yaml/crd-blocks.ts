@@ -8,7 +8,7 @@ import { isObject, type Json, type JsonObject, setEntry } from "../../support/js
 /** A smaller document has too few blocks to repay the search. */
 const LEAST_LENGTH = 32 * 1024;
 const CRD = /^kind: CustomResourceDefinition$/m;
-/** Either gives meaning to the lines of other blocks. */
+/** With a YAML anchor or a `%TAG` directive, one block can depend on another, and cannot be parsed alone. */
 const ANCHOR_OR_DIRECTIVE = /(?<![\w&])&[\w-]|^%/m;
 /** A key alone on its line, with the 4 to 80 lines below it that are indented further, up to a line that is not. */
 const BLOCK = /^(( +)\w[\w.-]*:)\n(?=((?:\2 .*\n|\n){4,80}))\3(?!\2 | *[#\n])/gm;

@@ -67,7 +67,7 @@ export function yamlLines(value: Json): string[] {
   return placed.length === 0 || needed.some(dependsOnPlace) ? linesOfDump(value) : linesOf(placed);
 }
 
-/** Less those of the blocks that are printed already. */
+/** Adds the entries to `found`, but not those of a shared block whose lines are known already. */
 function entriesIn(placed: readonly Placed[], found: PlacedEntry[]): PlacedEntry[] {
   for (const part of placed) {
     if ("entry" in part) found.push(part);

@@ -96,13 +96,7 @@ export async function findOwners(self: App, object: ObjectName & Pick<Resource, 
  * So `name: web` and `{{ .Release.Name }}-api` match `web-api`, and `http://web` and `web-cache` do not.
  */
 function strictSearchTermsFor({ namespace, kind, name }: ObjectName): SearchTerm[] {
-  return [
-    ...partsOf(namespace),
-    kind,
-    ...partsOf(withoutHashSuffix(name)),
-    ...numbersIn(namespace),
-    ...numbersIn(name),
-  ];
+  return [...partsOf(namespace), kind, ...partsOf(withoutHashSuffix(name)), ...[namespace, name].flatMap(numbersIn)];
 }
 
 function partsOf(name: string): RegExp[] {
@@ -129,10 +123,13 @@ export function searchTermsFor({ namespace, kind, name }: ObjectName): string[] 
 
 /** Also requires the name's numbers. Not for an object that a controller makes: no file spells the 0 of the pod `db-0`. */
 export function searchTermsForManifest(object: ObjectName): SearchTerm[] {
-  return [...searchTermsFor(object), ...numbersIn(object.namespace), ...numbersIn(object.name)];
+  return [...searchTermsFor(object), ...[object.namespace, object.name].flatMap(numbersIn)];
 }
 
-/** A number is all that tells `tenant-17` from thousands of others. A chart may have cut the last word of a long name short, so that is left out. */
+/**
+ * A number is all that tells `tenant-17` from thousands of others. The last word of a long name is left out, since a
+ * chart may have cut it short.
+ */
 function numbersIn(name: string): number[] {
   const words = withoutHashSuffix(name)
     .split(/[^a-z\d]+/i)
@@ -208,7 +205,10 @@ function patternFor(term: SearchTerm): RegExp {
   return typeof term === "string" ? new RegExp(escapeRegExp(term), "i") : term;
 }
 
-/** Whether it runs a plugin or Jsonnet, which can compute any number. `inputs` omits another repository's files, so those may be Jsonnet. */
+/**
+ * Whether it may run a plugin or Jsonnet, which can compute any number. A directory of another repository or revision
+ * counts too, since `inputs` does not list its files.
+ */
 function mayRunProgram({ sources, inputs }: App["preparation"]): boolean {
   return sources.some(({ tool, spec, fetched }) => {
     if (spec.plugin || tool === "plugin" || tool === "stand-in") return true;
